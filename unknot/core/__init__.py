@@ -1,0 +1,1 @@
+"""Settings, errors, source text and the cache."""

@@ -1,0 +1,11 @@
+"""Sizes past which input is refused. docs/settings.md states them."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+MAX_SOURCE_BYTES = 64 * KIB
+MAX_NESTING = 100  # levels of the syntax tree; libcst and `ast` recurse on it
+MAX_TEST_BYTES = 8 * MIB
+MAX_TESTS = 1000
+MAX_SAMPLES = 64
+MAX_BODY_BYTES = 2 * MIB

@@ -1,0 +1,100 @@
+"""A program as the student saved it, and the plain text that everything else works on."""
+
+import ast
+import difflib
+import io
+import re
+import threading
+import tokenize
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from unknot.core.errors import InputError, LimitError, SourceError
+from unknot.core.limits import KIB, MAX_NESTING, MAX_SOURCE_BYTES
+
+BOM = "\ufeff"
+_LINE_END = re.compile(r"\r\n?|\n")
+# Both the warning filters and the parser's depth counter are shared between threads.
+_PARSING = threading.Lock()
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if len(data) > limit:
+        raise LimitError(f"{path} is larger than the limit of {limit // KIB} KiB")
+    return data
+
+
+def lines(text: str) -> list[str]:
+    """Lines with their ends, as Python counts them: a form feed ends no line."""
+    return io.StringIO(text, newline="").readlines()
+
+
+@dataclass(frozen=True)
+class Source:
+    saved: str
+    """Every character of the file, with its byte order mark and line ends."""
+    encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        if len(self.saved.encode(self.encoding, "replace")) > MAX_SOURCE_BYTES:
+            limit = MAX_SOURCE_BYTES // KIB
+            raise LimitError(f"the program is larger than the limit of {limit} KiB")
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        data = read_bytes(path, MAX_SOURCE_BYTES)
+        try:
+            encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
+            return cls(data.decode(encoding), encoding)
+        except (SyntaxError, UnicodeError, LookupError) as error:
+            raise SourceError(
+                f"{path} is not in an encoding that Python reads ({error}); save it as UTF-8"
+            ) from error
+
+    @property
+    def code(self) -> str:
+        """The text with `\\n` line ends and no byte order mark."""
+        return _LINE_END.sub("\n", self.saved.removeprefix(BOM))
+
+    def as_saved(self, code: str) -> str:
+        """`code` in this file's conventions. A line that it shares keeps its own line end."""
+        saved = lines(self.saved.removeprefix(BOM))
+        first_end = _LINE_END.search(self.saved)
+        edited = lines(code.replace("\n", first_end[0] if first_end else "\n"))
+        matcher = difflib.SequenceMatcher(None, lines(self.code), lines(code), autojunk=False)
+        for old, new, size in matcher.get_matching_blocks():
+            edited[new : new + size] = saved[old : old + size]
+        return BOM * self.saved.startswith(BOM) + "".join(edited)
+
+
+def parse(code: str) -> ast.Module:
+    """The syntax tree of code that Python can compile; otherwise `SourceError` says why not."""
+    try:
+        with _PARSING, warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(code)
+            if _depth(tree) > MAX_NESTING:
+                raise RecursionError
+            compile(tree, "<program>", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        where = f"line {error.lineno}: " if error.lineno else ""
+        raise SourceError(f"{where}{error.msg}") from error
+    except UnicodeError as error:
+        raise SourceError("the text holds a lone surrogate, which is not a character") from error
+    except ValueError as error:
+        raise SourceError(str(error)) from error
+    except (RecursionError, MemoryError) as error:
+        raise SourceError(f"nesting is deeper than the limit of {MAX_NESTING} levels") from error
+    return tree
+
+
+def _depth(tree: ast.AST) -> int:
+    depth, level = 0, [tree]
+    while level := [child for node in level for child in ast.iter_child_nodes(node)]:
+        depth += 1
+    return depth

@@ -1,0 +1,110 @@
+"""An assignment: its tests, its rules and the code that runs beside a program."""
+
+import ast
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from unknot.core.cache import digest
+from unknot.core.errors import InputError, LimitError, SourceError
+from unknot.core.limits import MAX_TESTS
+from unknot.core.source import parse
+from unknot.course.literals import read_literal
+
+
+class Kind(StrEnum):
+    INPUT = "input"
+    """The program reads standard input; what it prints is compared."""
+    CALL = "call"
+    """An expression is evaluated after the program has run; its value is compared."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """One test."""
+
+    name: str
+    kind: Kind
+    given: str
+    expected: str
+    hidden: bool = False
+
+    def __post_init__(self) -> None:
+        try:
+            (self.given + self.expected).encode()
+        except UnicodeError as error:
+            raise InputError(f"test {self.name} holds a lone surrogate") from error
+        if self.kind is Kind.CALL:
+            self._check_call()
+
+    def _check_call(self) -> None:
+        try:
+            body = parse(self.given.strip()).body
+        except SourceError as error:
+            raise InputError(f"test {self.name}: the call is not valid Python: {error}") from error
+        if len(body) != 1 or not isinstance(body[0], ast.Expr):
+            raise InputError(f"test {self.name}: the call must be one Python expression")
+        try:
+            read_literal(self.expected)
+        except ValueError as error:
+            raise InputError(
+                f"test {self.name}: the expected value must be a Python literal, "
+                "such as 3, 'text' or [1, 2]"
+            ) from error
+
+
+class AssignmentSettings(BaseModel):
+    """`assignment.toml`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    version: Literal[1] = 1
+    title: str = ""
+    compare: Literal["lines", "tokens", "exact"] = "lines"
+    float_tolerance: float | None = Field(None, ge=0)
+    forbid: tuple[str, ...] = ()
+    forbid_syntax: tuple[str, ...] = ()
+    module: str = Field("main", pattern=r"^[^\W\d]\w{0,99}$")
+    hidden: tuple[str, ...] = ()
+    time_limit: float = Field(2, gt=0)
+    memory_limit: int = Field(256, ge=32)
+    processes: int = Field(1, ge=1)
+
+    @field_validator("forbid_syntax")
+    @classmethod
+    def _names_nodes(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in names:
+            node = vars(ast).get(name)
+            if not (isinstance(node, type) and issubclass(node, ast.AST)):
+                raise ValueError(f"{name!r} is not a node of Python's ast module, as ListComp is")
+        return names
+
+
+@dataclass(frozen=True)
+class Assignment:
+    tests: tuple[Case, ...]
+    settings: AssignmentSettings = field(
+        default_factory=lambda: AssignmentSettings.model_validate({})
+    )
+    name: str = ""
+    prelude: str = ""
+    generator: str = ""
+    """Source of `generate(random)`, which returns a new input for the behaviour gate."""
+    validator: str = ""
+    """Source of `valid(given)`, which says whether the behaviour gate may use an input."""
+
+    def __post_init__(self) -> None:
+        if not self.tests:
+            raise InputError("an assignment needs at least one test")
+        if len(self.tests) > MAX_TESTS:
+            raise LimitError(f"there are more tests than the limit of {MAX_TESTS}")
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with anything that can change a verdict or a suggestion."""
+        tests = [vars(test) for test in self.tests]
+        code = (self.prelude, self.generator, self.validator)
+        return digest(tests, self.settings.model_dump(), code)

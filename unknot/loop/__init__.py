@@ -1,0 +1,1 @@
+"""Propose, gate, select, present."""

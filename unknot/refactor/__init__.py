@@ -1,0 +1,1 @@
+"""Refactoring: its prompts, rules and ranking."""

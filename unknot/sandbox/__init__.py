@@ -1,0 +1,1 @@
+"""Runs programs in nsjail and judges what they do."""
