@@ -39,6 +39,11 @@ class Sample:
 
 Tick = Callable[[int], None]
 """Called now and then with the number of finished samples. What it raises ends the sampling."""
+TICK_SECONDS = 0.2
+"""How often an engine that is only waiting calls it."""
+
+MIN_ANSWER_TOKENS = 16
+"""A prompt that leaves less room than this is too long."""
 
 
 class Engine(Protocol):
@@ -51,6 +56,9 @@ class Engine(Protocol):
     @property
     def concurrency(self) -> int:
         """How many requests are worth having in flight."""
+
+    def start(self) -> None:
+        """Loads or launches the model now, and waits until it is ready. `sample` calls it."""
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
         """Exactly `request.n` samples, or `PromptTooLongError`, or another `EngineError`."""

@@ -1,0 +1,79 @@
+"""LoRA adapters, as peft saves them."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+
+from unknot.core.cache import digest
+from unknot.core.errors import EngineError, InputError
+from unknot.engine import models
+
+_CONFIG = "adapter_config.json"
+_WEIGHTS = "adapter_model.safetensors"
+_READS_HIDDEN_STATE = re.compile(r"\.layers\.(\d+)\.\w+\.(?:q|k|v|gate|up)_proj\.lora_A\.")
+
+
+@dataclass(frozen=True)
+class Adapter:
+    folder: Path
+    name: str
+    """Holds a hash of the content: under a reused name, vLLM would serve stale cached prefixes."""
+    base: str
+    rank: int
+    shapes: dict[str, list[int]]
+
+    def check_base(self, model: str, folder: Path | None) -> None:
+        """Refuses another base. A folder can have any name, so there the shapes decide."""
+        made_for, given = models.hub_name(self.base), models.hub_name(model)
+        refusal = f"the adapter {self.folder} was made for {self.base or 'another model'}"
+        if made_for and given and "/" in made_for and "/" in given:
+            if made_for.lower() != given.lower():
+                raise InputError(f"{refusal}, not {given}; pass --model {made_for}")
+        if folder and (misfit := self._misfit(folder)):
+            raise InputError(f"{refusal} and does not fit {model}: {misfit}")
+
+    def _misfit(self, folder: Path) -> str | None:
+        config = models.read_json(folder / "config.json")
+        width, depth = config.get("hidden_size"), config.get("num_hidden_layers")
+        for name, shape in self.shapes.items():
+            if width and depth and (match := _READS_HIDDEN_STATE.search(name)):
+                if shape[-1] != width:
+                    return f"its hidden size is {shape[-1]} and the model's is {width}"
+                if int(match[1]) >= depth:
+                    return f"it has more layers than the model's {depth}"
+        return None
+
+
+def read_adapter(path: str | None) -> Adapter | None:
+    if path is None:
+        return None
+    try:
+        folder = Path(path).expanduser().resolve()
+        config = models.read_json(folder / _CONFIG)
+        with (folder / _WEIGHTS).open("rb") as file:
+            content = hashlib.file_digest(file, "sha256").hexdigest()
+        with safe_open(folder / _WEIGHTS, "numpy") as weights:
+            shapes = {key: weights.get_slice(key).get_shape() for key in list(weights.keys())}
+    except (EngineError, OSError, RuntimeError, SafetensorError) as error:
+        raise InputError(
+            f"{path} is not a peft adapter, a folder with {_CONFIG} and {_WEIGHTS} ({error})"
+        ) from error
+    ranks = [shape[0] for key, shape in shapes.items() if ".lora_A." in key]
+    if not ranks or config.get("use_dora") or config.get("lora_bias"):
+        raise InputError(f"the adapter {folder} is not plain LoRA, the only kind that Unknot loads")
+    name = f"unknot-{digest(config, content)[:16]}"
+    base = str(config.get("base_model_name_or_path") or "")
+    return Adapter(folder, name, base, max(ranks), shapes)
+
+
+def fetch_base(model: str, adapter: Adapter | None) -> Path:
+    """The model's folder. An adapter that names another base is refused before any download."""
+    if adapter:
+        adapter.check_base(model, None)
+    folder = models.fetch(model)
+    if adapter:
+        adapter.check_base(model, folder)
+    return folder

@@ -1,0 +1,1 @@
+"""The model in this process. Only `engine` may be imported without importing torch."""

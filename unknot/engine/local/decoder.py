@@ -1,0 +1,133 @@
+"""The Llama and Qwen2 forward pass, over one key-value cache that all samples share.
+
+The cache is a pool of slots in no particular order. A mask says which slots each token may see,
+so one pass can extend many different continuations of the same prompt.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import rms_norm, scaled_dot_product_attention, silu
+
+from unknot.engine.local.kernels import Arithmetic, Linear
+
+
+def covers(config: Any) -> bool:
+    return (
+        config.model_type in ("llama", "qwen2")
+        and config.hidden_act == "silu"
+        and not getattr(config, "use_sliding_window", False)
+        and not getattr(config, "quantization_config", None)
+        # These rotate a token differently as the text grows, so a cached key would go stale.
+        and config.rope_parameters["rope_type"] not in ("dynamic", "longrope")
+    )
+
+
+@dataclass(frozen=True)
+class Batch:
+    tokens: list[int]
+    positions: list[int]
+    slots: list[int]
+    """Where each token's key and value are stored."""
+    visible: Tensor
+    """Booleans, a row for each token and a column for each slot up to the last in use."""
+
+
+@dataclass(frozen=True)
+class _Layer:
+    attention_norm: Tensor
+    qkv: Linear
+    out: Linear
+    mlp_norm: Tensor
+    gate_up: Linear
+    down: Linear
+
+
+class Decoder:
+    def __init__(self, model: Any, arithmetic: Arithmetic, slots: int) -> None:
+        """Takes `model` apart layer by layer, so that its weights are never all held twice."""
+        config, body = model.config, model.model
+        self._device, self._dtype = arithmetic.device, arithmetic.dtype
+        self._heads, self._kv_heads = config.num_attention_heads, config.num_key_value_heads
+        self._head_size = body.layers[0].self_attn.head_dim
+        self._epsilon = config.rms_norm_eps
+        self._embed, self._rotary = body.embed_tokens, body.rotary_emb
+        self._norm = body.norm.weight.to(self._device, self._dtype)
+        self._head = _joined(arithmetic, model.lm_head)
+        self._layers = [_layer(body.layers.pop(0), arithmetic) for _ in range(len(body.layers))]
+        shape = (len(self._layers), 2, self._kv_heads, slots, self._head_size)
+        # Memory is claimed as slots are first written, and none is read before that.
+        self._cache = torch.empty(shape, dtype=self._dtype, device=self._device)
+
+    def run(self, batch: Batch) -> Tensor:
+        """Stores the tokens' keys and values, and returns their last hidden states."""
+        x: Tensor = self._embed(torch.tensor(batch.tokens)).to(self._device, self._dtype)
+        angles = self._rotary(x, torch.tensor([batch.positions], device=self._device))
+        cos, sin = (part[0, :, None] for part in angles)
+        slots = torch.tensor(batch.slots, device=self._device)
+        mask = torch.where(batch.visible, 0.0, -torch.inf).to(x)
+        mask = mask.repeat(self._heads // self._kv_heads, 1)
+        for layer, cache in zip(self._layers, self._cache, strict=True):
+            qkv = layer.qkv(self._normed(x, layer.attention_norm))
+            qkv = qkv.view(len(x), -1, self._head_size)
+            qk = qkv[:, : -self._kv_heads]
+            first, second = qk.chunk(2, -1)
+            qk.copy_(qk * cos + torch.cat((-second, first), -1) * sin)
+            x = x + layer.out(self._attend(qkv.transpose(0, 1), cache, slots, mask))
+            gate, up = layer.gate_up(self._normed(x, layer.mlp_norm)).chunk(2, -1)
+            x = x + layer.down(silu(gate) * up)
+        return x
+
+    def logits(self, hidden: Tensor) -> Tensor:
+        return self._head(self._normed(hidden, self._norm))
+
+    def _normed(self, x: Tensor, weight: Tensor) -> Tensor:
+        return rms_norm(x, weight.shape, weight, self._epsilon)
+
+    def _attend(self, qkv: Tensor, cache: Tensor, slots: Tensor, mask: Tensor) -> Tensor:
+        cache[:, :, slots] = qkv[self._heads :].unflatten(0, (2, self._kv_heads))
+        keys, values = cache[:, None, :, : mask.shape[1]]
+        # Heads that share keys go in as further rows of one head, so the cache is not copied.
+        queries = qkv[: self._heads].reshape(1, self._kv_heads, -1, self._head_size)
+        mixed = scaled_dot_product_attention(queries, keys, values, mask)
+        return mixed.reshape(self._heads, len(slots), -1).transpose(0, 1).flatten(1)
+
+
+def _layer(layer: Any, arithmetic: Arithmetic) -> _Layer:
+    attention, mlp = layer.self_attn, layer.mlp
+    return _Layer(
+        layer.input_layernorm.weight.to(arithmetic.device, arithmetic.dtype),
+        _joined(arithmetic, attention.q_proj, attention.k_proj, attention.v_proj),
+        _joined(arithmetic, attention.o_proj),
+        layer.post_attention_layernorm.weight.to(arithmetic.device, arithmetic.dtype),
+        _joined(arithmetic, mlp.gate_proj, mlp.up_proj),
+        _joined(arithmetic, mlp.down_proj),
+    )
+
+
+def _joined(arithmetic: Arithmetic, *parts: Any) -> Linear:
+    """Several projections of one input, as one product."""
+    place = (arithmetic.device, arithmetic.dtype)
+    weights = [part.weight for part in parts]
+    product = arithmetic.linear(torch.cat(weights) if len(parts) > 1 else weights[0])
+    bias = None if parts[0].bias is None else torch.cat([part.bias for part in parts]).to(*place)
+    # An adapter stays beside the weights: merged, most of its small change would be rounded away.
+    downs, ups = zip(*map(_low_rank, parts), strict=True)
+    down, up = torch.cat(downs).to(*place), torch.block_diag(*ups).to(*place)  # type: ignore[no-untyped-call]
+
+    def linear(x: Tensor) -> Tensor:
+        y = product(x) if bias is None else product(x) + bias
+        return y.addmm_(x @ down.T, up.T) if len(down) else y
+
+    return linear
+
+
+def _low_rank(part: Any) -> tuple[Tensor, Tensor]:
+    """The two factors of a projection's LoRA update; of rank 0 if it has none."""
+    if not hasattr(part, "lora_A"):
+        rows, columns = part.weight.shape
+        return torch.empty(0, columns), torch.empty(rows, 0)
+    [name] = part.active_adapters
+    return part.lora_A[name].weight.float(), part.lora_B[name].weight.float() * part.scaling[name]

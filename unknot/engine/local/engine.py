@@ -1,0 +1,70 @@
+"""The in-process engine: one model, loaded on first use, and one request at a time."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from unknot import __version__
+from unknot.core.cache import digest
+from unknot.core.engine_settings import EngineSettings
+from unknot.core.errors import EngineError
+from unknot.engine import models
+from unknot.engine.adapters import fetch_base, read_adapter
+from unknot.engine.base import TICK_SECONDS, Request, Sample, Tick
+
+if TYPE_CHECKING:
+    from unknot.engine.local.model import Model
+
+
+class LocalEngine:
+    concurrency = 1
+
+    def __init__(self, settings: EngineSettings) -> None:
+        self._settings = settings
+        self._adapter = read_adapter(settings.adapter)
+        self._model: Model | None = None
+        self._turn = threading.RLock()
+        self._closed = False
+        self.identity = digest(
+            __version__,
+            models.fingerprint(settings.model),
+            self._adapter and self._adapter.name,
+            settings.precision,
+            settings.context,
+        )
+
+    def start(self) -> None:
+        if self._model is None:
+            self._loaded()
+
+    def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
+        def step(finished: int) -> None:
+            self._check_open()
+            if tick:
+                tick(finished)
+
+        while not self._turn.acquire(timeout=TICK_SECONDS):
+            step(0)
+        try:
+            return self._loaded().sample(request, step)
+        finally:
+            self._turn.release()
+
+    def close(self) -> None:
+        self._closed = True
+        self._model = None
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise EngineError("the engine is closed")
+
+    def _loaded(self) -> "Model":
+        with self._turn:
+            self._check_open()
+            model = self._model = self._model or self._load()
+            return model
+
+    def _load(self) -> "Model":
+        folder = fetch_base(self._settings.model, self._adapter)
+        from unknot.engine.local.model import load
+
+        return load(folder, self._adapter, self._settings)

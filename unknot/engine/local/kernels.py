@@ -1,0 +1,95 @@
+"""Matrix products, by whichever kernel this machine runs fastest."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+
+import torch
+from torch import Tensor
+
+from unknot.core.engine_settings import Precision
+from unknot.core.errors import EngineError
+
+Linear = Callable[[Tensor], Tensor]
+
+_BLOCK = 64  # channels that one rotation mixes
+_USUAL_ROWS = 32  # oneDNN lays weights out for an expected number of rows
+_SLAB = 256  # weight rows quantised at once: their float copy stays in the CPU's cache
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    device: str
+    dtype: torch.dtype
+    """Of activations and the key-value cache, and of weights unless `int8`."""
+    int8: bool = False
+
+    def linear(self, weight: Tensor) -> Linear:
+        """`x @ weight.T`. It may keep a repacked copy, so the caller can drop `weight`."""
+        if self.int8 and weight.shape[1] % _BLOCK == 0:
+            return _int8_linear(weight, self.dtype)
+        weight = weight.to(self.device, self.dtype)
+        if self.device == "cpu" and self.dtype == torch.bfloat16 and _cpu_has("avx512_bf16"):
+            packed = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS)
+            return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, None, "none", [], "")
+        return partial(torch.nn.functional.linear, weight=weight)
+
+
+def choose(precision: Precision) -> Arithmetic:
+    """Without instructions for it, bfloat16 is emulated and far slower than float32."""
+    if precision != "int8" and torch.cuda.is_available():
+        half = torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+        return Arithmetic("cuda", half if precision == "auto" else getattr(torch, precision))
+    if precision in ("bfloat16", "float32"):
+        return Arithmetic("cpu", getattr(torch, precision))
+    int8 = _cpu_has("avx2")
+    if precision == "int8" and not int8:
+        raise EngineError('int8 needs an x86 CPU with AVX2; set engine.precision to "auto"')
+    fast_bfloat16 = _cpu_has("avx512_bf16", "bf16")
+    return Arithmetic("cpu", torch.bfloat16 if fast_bfloat16 else torch.float32, int8)
+
+
+def _cpu_has(*features: str) -> bool:
+    found = torch.cpu.get_capabilities()
+    return torch.backends.mkldnn.is_available() and any(map(found.get, features))
+
+
+def _int8_linear(weight: Tensor, dtype: torch.dtype) -> Linear:
+    """Weights and activations in 8 bits, with a scale for each row of either.
+
+    A few channels are far larger than the rest and would use up the range. Rotating both sides
+    by the same orthogonal matrix spreads them out and leaves the product as it was.
+    """
+    whole, scales = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
+    for start in range(0, len(weight), _SLAB):
+        slab = slice(start, start + _SLAB)
+        whole[slab], scales[slab, None] = _quantise(_rotate(weight[slab].float()), 127)
+    packed = torch.ops.onednn.qlinear_prepack(whole, [_USUAL_ROWS, weight.shape[1]])
+    zeros = torch.zeros(len(scales), dtype=torch.long)
+    # Without VNNI, pairs of products are summed in 16 bits, which a full range would overflow.
+    top = 127 if _cpu_has("avx512_vnni", "avx_vnni") else 63
+
+    def linear(x: Tensor) -> Tensor:
+        levels, scale = _quantise(_rotate(x).float(), top)
+        unsigned = levels.add_(top).to(torch.uint8)  # oneDNN has no fast kernel for signed input
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            unsigned, 1.0, top, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return product.mul_(scale).to(dtype)
+
+    return linear
+
+
+def _quantise(rows: Tensor, top: int) -> tuple[Tensor, Tensor]:
+    scale = rows.abs().amax(-1, keepdim=True).clamp_(min=1e-12).div_(top)
+    return rows.div_(scale).round_(), scale
+
+
+def _rotate(rows: Tensor) -> Tensor:
+    return (rows.reshape(-1, _BLOCK) @ _hadamard(rows.dtype)).view(rows.shape)
+
+
+@cache
+def _hadamard(dtype: torch.dtype) -> Tensor:
+    signs = [[(-1) ** (i & j).bit_count() for j in range(_BLOCK)] for i in range(_BLOCK)]
+    return torch.tensor(signs, dtype=dtype) / _BLOCK**0.5

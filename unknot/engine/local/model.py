@@ -1,0 +1,76 @@
+"""Loading a model with transformers, and pairing it with the fastest sampler that covers it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from jinja2 import TemplateError
+
+from unknot.core.engine_settings import EngineSettings
+from unknot.core.errors import EngineError
+from unknot.engine.adapters import Adapter
+from unknot.engine.base import Request, Sample, Tick
+from unknot.engine.local import decoder, kernels, plain
+from unknot.engine.local.answers import Job
+from unknot.engine.local.sampler import ANSWER_SLOTS, Sampler
+from unknot.engine.models import gist
+
+
+@dataclass(frozen=True)
+class Model:
+    tokenizer: Any
+    end_tokens: set[int]
+    context: int
+    sampler: Callable[[Job, Tick], list[Sample]]
+
+    def sample(self, request: Request, tick: Tick) -> list[Sample]:
+        try:
+            with torch.inference_mode():
+                job = Job(request, self.tokenizer, self.end_tokens, self.context)
+                return self.sampler(job, tick)
+        except TemplateError as error:
+            raise EngineError(f"the model's chat template refuses the prompt: {error}") from error
+        except (MemoryError, torch.OutOfMemoryError) as error:
+            raise EngineError("the model ran out of memory; lower n or engine.context") from error
+
+
+def load(
+    folder: Path, adapter: Adapter | None, settings: EngineSettings, fast: bool = True
+) -> Model:
+    """With `fast` off, any model uses `generate`: the baseline for tests and benchmarks."""
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    arithmetic = kernels.choose(settings.precision)
+    try:
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        fast = fast and decoder.covers(config)
+        network = _network(folder, adapter, "auto" if fast else arithmetic.dtype)
+        ends = network.generation_config.eos_token_id
+        end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        context = min(
+            settings.context, getattr(config, "max_position_embeddings", settings.context)
+        )
+        sampler: Callable[[Job, Tick], list[Sample]] = (
+            Sampler(decoder.Decoder(network, arithmetic, context + ANSWER_SLOTS))
+            if fast
+            else partial(plain.generate, network.to(arithmetic.device))
+        )
+    except Exception as error:  # a damaged or foreign folder fails in too many ways to list
+        raise EngineError(f"cannot load the model in {folder}: {gist(error)}") from error
+    return Model(tokenizer, end_tokens - {None}, context, sampler)
+
+
+def _network(folder: Path, adapter: Adapter | None, dtype: torch.dtype | str) -> Any:
+    network: Any = transformers.AutoModelForCausalLM.from_pretrained(
+        folder, dtype=dtype, trust_remote_code=False, use_safetensors=True
+    )
+    if adapter:
+        from peft import PeftModel
+
+        network = PeftModel.from_pretrained(network, adapter.folder).get_base_model()
+    return network.eval().requires_grad_(False)

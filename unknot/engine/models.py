@@ -1,0 +1,105 @@
+"""Finding a model's files: in a folder, in the hub's cache, or else on the hub."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from unknot.core.cache import digest
+from unknot.core.errors import EngineError
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the hub's client is imported
+
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_SNAPSHOT = re.compile(r"/models--([^/]+)/snapshots/[^/]+/?$")
+_TOKENIZERS = ("tokenizer.json", "tokenizer.model", "vocab.json")
+# Repositories often hold the same weights again, as ONNX, GGUF or pickles.
+_NEEDED = ["*.json", "model*.safetensors", "tokenizer.model", "merges.txt", "*.jinja"]
+HOW_TO_GET = "give a model folder with --model, or connect to the network once to download it"
+
+
+def hub_name(model: str) -> str | None:
+    """The hub's name for `model`, which may be a folder in the hub's cache."""
+    if snapshot := _SNAPSHOT.search(model):
+        return snapshot[1].replace("--", "/")
+    return model if _HUB_NAME.fullmatch(model) and not _is_folder(model) else None
+
+
+def find(model: str) -> Path | None:
+    """The model's folder, or None if it has yet to be downloaded. Uses no network."""
+    if _is_folder(model):
+        folder = Path(model).expanduser().resolve()
+        if missing := _missing(folder):
+            raise EngineError(f"{folder} is not a whole model: it has no {missing}")
+        return folder
+    if not _HUB_NAME.fullmatch(model):
+        raise EngineError(f"the model {model} is neither a folder nor a hub name")
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(model, "config.json")
+    except ValueError as error:
+        raise EngineError(f"the model {model} is neither a folder nor a hub name") from error
+    if isinstance(config, str) and not _missing(Path(config).parent):
+        return Path(config).parent
+    return None
+
+
+def fetch(model: str) -> Path:
+    """The model's folder, after a download if need be. The bar is drawn on standard error."""
+    if folder := find(model):
+        return folder
+    from huggingface_hub import snapshot_download
+
+    print(f"Downloading {model}; this happens once.", file=sys.stderr)
+    try:
+        folder = Path(snapshot_download(model, allow_patterns=_NEEDED, ignore_patterns="*/*"))
+    except Exception as error:  # the hub's, its HTTP client's and the disk's share no base
+        raise EngineError(f"cannot download {model} ({gist(error)}); {HOW_TO_GET}") from error
+    if missing := _missing(folder):
+        raise EngineError(f"{model} is not a whole model: it has no {missing}")
+    return folder
+
+
+def fingerprint(model: str) -> str:
+    """Changes when a folder's files do. A hub name stands for itself, downloaded or not."""
+    if not _is_folder(model):
+        return model
+    folder = Path(model).expanduser().resolve()
+    files = sorted(path for pattern in _NEEDED for path in folder.glob(pattern) if path.is_file())
+    return digest([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+
+
+def weight_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.glob("model*.safetensors"))
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        value = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise EngineError(f"cannot read {path}: {gist(error)}") from error
+    if not isinstance(value, dict):
+        raise EngineError(f"cannot read {path}: it is not a JSON object")
+    return value
+
+
+def gist(error: BaseException) -> str:
+    """The first line of a library's message."""
+    return str(error).strip().partition("\n")[0][:300] or type(error).__name__
+
+
+def _is_folder(model: str) -> bool:
+    return os.path.isdir(os.path.expanduser(model))  # noqa: PTH111, PTH112 - these never raise
+
+
+def _missing(folder: Path) -> str | None:
+    """An interrupted download leaves some files out."""
+    index = folder / "model.safetensors.index.json"
+    shards = read_json(index).get("weight_map", {}).values() if index.is_file() else ()
+    needed = ["config.json", *(sorted(set(shards)) or ["model.safetensors"])]
+    if not any((folder / name).is_file() for name in _TOKENIZERS):
+        needed.append(_TOKENIZERS[0])
+    return next((name for name in needed if not (folder / name).is_file()), None)
