@@ -1,0 +1,193 @@
+"""Starts jails, bounds how many run at once, and ends them all on request."""
+
+import ast
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from unknot.core.cache import digest
+from unknot.core.errors import CancelledError, SandboxError
+from unknot.core.limits import MIB
+from unknot.core.settings import SandboxSettings
+from unknot.core.shipped import CONFIGS
+from unknot.core.source import parse
+from unknot.course.assignment import Assignment
+from unknot.sandbox.cgroups import cgroup_options
+from unknot.sandbox.command import nsjail_command
+from unknot.sandbox.interpreter import Interpreter
+from unknot.sandbox.jail import Jail, JailLostError, Run, harness
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Imported once, before the forks, if the program imports them. None starts or opens anything.
+_PRELOADED = frozenset(
+    "array bisect cmath collections copy dataclasses datetime decimal enum fractions functools "  # noqa: SIM905
+    "heapq itertools json math operator random re statistics string textwrap typing".split()
+)
+_CGROUP_SLACK = 128 * MIB  # the harness, and both scratch folders when full
+_CGROUP_TASKS = 64
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu: float
+    memory: int
+    output: int
+    processes: int
+
+
+class Sandbox:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: SandboxSettings) -> None:
+        self.settings = settings
+        self._slots = threading.Semaphore(settings.workers)
+        self._lock = threading.Lock()
+        self._live: set[Jail] = set()
+        self._closed = False
+
+    @cached_property
+    def interpreter(self) -> Interpreter:
+        return Interpreter.find(self.settings.python)
+
+    @cached_property
+    def cgroups(self) -> list[str]:
+        return cgroup_options() if self.settings.cgroups else []
+
+    @cached_property
+    def command(self) -> list[str]:
+        return nsjail_command(self.settings.nsjail, self.interpreter)
+
+    @cached_property
+    def identity(self) -> str:
+        """Changes with the interpreter, its package folders, the policy and the harness."""
+        packages = [path.stat().st_mtime for path in self.interpreter.packages]
+        policy = (CONFIGS / "nsjail.cfg").read_text()
+        return digest(self.interpreter.version, packages, self.command, policy, harness(False).hex())
+
+    def limits(self, assignment: Assignment) -> Limits:
+        """What the assignment asks for, up to the operator's ceilings."""
+        asked, most = assignment.settings, self.settings
+        longest = max(len(test.expected.encode()) for test in assignment.tests)
+        return Limits(
+            cpu=min(asked.time_limit, most.max_time_limit),
+            memory=min(asked.memory_limit, most.max_memory_limit) * MIB,
+            output=(4 + 2 * longest // MIB) * MIB,
+            processes=min(asked.processes, most.max_processes),
+        )
+
+    @contextmanager
+    def session(self, code: str, assignment: Assignment) -> Iterator["Session"]:
+        """A jail for this program. Raises `SourceError` if the program does not compile."""
+        limits = self.limits(assignment)
+        program = {
+            "code": code,
+            "prelude": assignment.prelude,
+            "module": assignment.settings.module,
+            "preload": sorted((_imports(code) | _imports(assignment.prelude)) & _PRELOADED),
+            "packages": [str(path) for path in self.interpreter.packages],
+        }
+        session = Session(self, limits, {"program": program, "limits": vars(limits)})
+        try:
+            yield session
+        finally:
+            session.close()
+
+    def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """`work` on all cores. Ctrl-C closes the sandbox, so that nothing is waited for."""
+        with ThreadPoolExecutor(self.settings.workers) as pool:
+            try:
+                return list(pool.map(work, items))
+            except KeyboardInterrupt:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for jail in self._live:
+                jail.interrupt()
+
+    def _open(self, limits: Limits, setup: dict[str, object]) -> Jail:
+        cgroups = self.cgroups
+        try:
+            return self._start(limits, setup, cgroups)
+        except JailLostError as error:
+            self._check_open()
+            if not cgroups:
+                raise SandboxError(f"the jail does not start; run `unknot doctor`\n{error}") from None
+        self.cgroups = []  # they looked writable, and may be what failed
+        return self._open(limits, setup)
+
+    def _start(self, limits: Limits, setup: dict[str, object], cgroups: list[str]) -> Jail:
+        command = [*self.command, *cgroups]
+        if cgroups:
+            command.append(f"--cgroup_mem_max={limits.memory + _CGROUP_SLACK}")
+            command.append(f"--cgroup_pids_max={limits.processes + _CGROUP_TASKS}")
+        with self._lock:
+            self._check_open()
+            jail = Jail.start([*command, "--", str(self.interpreter.executable)])
+            self._live.add(jail)
+        try:
+            with self._slots:
+                jail.load(harness(compiled=self.settings.python is None), setup)
+        except BaseException:
+            self._release(jail)
+            raise
+        return jail
+
+    def _release(self, jail: Jail) -> None:
+        with self._lock:
+            self._live.discard(jail)
+        jail.close()
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise CancelledError("the sandbox is closed")
+
+
+class Session:
+    """One program's jail, for one thread. It starts on first use, and again if it is spent."""
+
+    def __init__(self, sandbox: Sandbox, limits: Limits, setup: dict[str, object]) -> None:
+        self.limits = limits
+        self._sandbox = sandbox
+        self._setup = setup
+        self._jail: Jail | None = None
+
+    def run(self, mode: str, data: bytes, cpu: float | None = None) -> Run:
+        """One fork. A wall-clock time-out may be the machine's fault, so it is tried once more."""
+        try:
+            run = self._fork(mode, data, cpu or self.limits.cpu)
+            if not run.timed_out:
+                return run
+        except JailLostError:
+            self._sandbox._check_open()
+        return self._fork(mode, data, cpu or self.limits.cpu)
+
+    def close(self) -> None:
+        if self._jail:
+            self._sandbox._release(self._jail)
+            self._jail = None
+
+    def _fork(self, mode: str, data: bytes, cpu: float) -> Run:
+        if self._jail is None or self._jail.spent:
+            self.close()
+            self._jail = self._sandbox._open(self.limits, self._setup)
+        with self._sandbox._slots:
+            return self._jail.run(mode, data, cpu)
+
+
+def _imports(code: str) -> set[str]:
+    names: set[str] = set()
+    for node in ast.walk(parse(code)):
+        if isinstance(node, ast.Import):
+            names.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names.add(node.module or "")
+    return names
