@@ -29,9 +29,8 @@ class Adapter:
         """Refuses another base. A folder can have any name, so there the shapes decide."""
         made_for, given = models.hub_name(self.base), models.hub_name(model)
         refusal = f"the adapter {self.folder} was made for {self.base or 'another model'}"
-        if made_for and given and "/" in made_for and "/" in given:
-            if made_for.lower() != given.lower():
-                raise InputError(f"{refusal}, not {given}; pass --model {made_for}")
+        if made_for and given and made_for.lower() != given.lower():
+            raise InputError(f"{refusal}, not {given}; pass --model {made_for}")
         if folder and (misfit := self._misfit(folder)):
             raise InputError(f"{refusal} and does not fit {model}: {misfit}")
 

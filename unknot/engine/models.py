@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,18 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the hub's cl
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _SNAPSHOT = re.compile(r"/models--([^/]+)/snapshots/[^/]+/?$")
+_WEIGHTS = "model*.safetensors"
 _TOKENIZERS = ("tokenizer.json", "tokenizer.model", "vocab.json")
 # Repositories often hold the same weights again, as ONNX, GGUF or pickles.
-_NEEDED = ["*.json", "model*.safetensors", "tokenizer.model", "merges.txt", "*.jinja"]
+_NEEDED = ["*.json", _WEIGHTS, "tokenizer.model", "merges.txt", "*.jinja"]
 HOW_TO_GET = "give a model folder with --model, or connect to the network once to download it"
 
 
 def hub_name(model: str) -> str | None:
-    """The hub's name for `model`, which may be a folder in the hub's cache."""
+    """`owner/name`, if that is what `model` is or it is a folder in the hub's cache."""
     if snapshot := _SNAPSHOT.search(model):
         return snapshot[1].replace("--", "/")
-    return model if _HUB_NAME.fullmatch(model) and not _is_folder(model) else None
+    return model if "/" in model and _HUB_NAME.fullmatch(model) and not _is_folder(model) else None
 
 
 def find(model: str) -> Path | None:
@@ -63,6 +65,17 @@ def fetch(model: str) -> Path:
     return folder
 
 
+def download_bytes(model: str, timeout: float) -> int:
+    """The size of the weights on the hub, or 0 if it does not say."""
+    from huggingface_hub import model_info
+
+    try:
+        files = model_info(model, files_metadata=True, timeout=timeout).siblings or []
+    except Exception as error:  # as in `fetch`
+        raise EngineError(f"{model} is not here and cannot be fetched: {gist(error)}") from error
+    return sum(file.size or 0 for file in files if fnmatch(file.rfilename, _WEIGHTS))
+
+
 def fingerprint(model: str) -> str:
     """Changes when a folder's files do. A hub name stands for itself, downloaded or not."""
     if not _is_folder(model):
@@ -73,7 +86,7 @@ def fingerprint(model: str) -> str:
 
 
 def weight_bytes(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.glob("model*.safetensors"))
+    return sum(path.stat().st_size for path in folder.glob(_WEIGHTS))
 
 
 def read_json(path: Path) -> dict[str, Any]:

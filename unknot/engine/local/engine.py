@@ -8,7 +8,7 @@ from unknot.core.cache import digest
 from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import EngineError
 from unknot.engine import models
-from unknot.engine.adapters import fetch_base, read_adapter
+from unknot.engine.adapters import Adapter, fetch_base
 from unknot.engine.base import TICK_SECONDS, Request, Sample, Tick
 
 if TYPE_CHECKING:
@@ -18,9 +18,8 @@ if TYPE_CHECKING:
 class LocalEngine:
     concurrency = 1
 
-    def __init__(self, settings: EngineSettings) -> None:
-        self._settings = settings
-        self._adapter = read_adapter(settings.adapter)
+    def __init__(self, settings: EngineSettings, adapter: Adapter | None) -> None:
+        self._settings, self._adapter = settings, adapter
         self._model: Model | None = None
         self._turn = threading.RLock()
         self._closed = False

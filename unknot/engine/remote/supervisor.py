@@ -1,0 +1,96 @@
+"""The engine that owns its vLLM: starts it, starts it again when it dies, and stops it."""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic import SecretStr
+
+from unknot.core.cache import digest
+from unknot.core.engine_settings import EngineSettings
+from unknot.core.errors import EngineError, PromptTooLongError
+from unknot.engine import models
+from unknot.engine.adapters import Adapter, fetch_base
+from unknot.engine.base import TICK_SECONDS, Request, Sample, Tick
+from unknot.engine.remote.client import RemoteEngine
+from unknot.engine.remote.server import Server, arguments, command_for, log
+
+_DYING_SECONDS = 2  # between a broken connection and the exit that explains it
+
+
+@dataclass(frozen=True)
+class Launch:
+    server: Server
+    client: RemoteEngine
+
+
+class SupervisedEngine:
+    def __init__(self, settings: EngineSettings, adapter: Adapter | None) -> None:
+        self._settings, self._adapter = settings, adapter
+        self._command: list[str] = []
+        self._launch: Launch | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+        self.concurrency = settings.concurrency
+        self.identity = digest(
+            models.fingerprint(settings.model),
+            adapter and adapter.name,
+            settings.context,
+            settings.vllm.model_dump(exclude={"start_timeout"}),
+        )
+
+    def start(self) -> None:
+        self.ready()
+
+    def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
+        launch = self.ready(tick)
+        try:
+            return launch.client.sample(request, tick)
+        except EngineError as error:
+            if isinstance(error, PromptTooLongError) or not launch.server.ended.wait(
+                _DYING_SECONDS
+            ):
+                raise
+        # Only once more: it may be this request that kills the server.
+        return self.ready(tick).client.sample(request, tick)
+
+    def close(self) -> None:
+        self._closed = True
+        with self._lock:
+            if self._launch:
+                self._launch.client.close()
+                self._launch.server.stop()
+
+    def ready(self, tick: Tick | None = None) -> Launch:
+        """A server that answers, launched now if there is none."""
+        if not self._command:
+            program = command_for(self._settings)
+            folder = fetch_base(self._settings.model, self._adapter)
+            self._command = [program, *arguments(self._settings, folder, self._adapter)]
+        launch = self._current()
+        while not launch.server.ready.wait(TICK_SECONDS):
+            if launch.server.ended.is_set():
+                raise EngineError(launch.server.failure)
+            if tick:
+                tick(0)
+        return launch
+
+    def _current(self) -> Launch:
+        with self._lock:
+            if self._closed:
+                raise EngineError("the engine is closed")
+            if self._launch is None or self._launch.server.ended.is_set():
+                server = Server(self._command, self._settings.vllm.start_timeout)
+                address = {"url": server.url, "api_key": SecretStr(server.key)}
+                client = RemoteEngine(self._settings.model_copy(update=address), self._adapter)
+                threading.Thread(target=self._supervise, args=[server], daemon=True).start()
+                self._launch = Launch(server, client)
+            return self._launch
+
+    def _supervise(self, server: Server) -> None:
+        server.run()
+        # One that never came up is left until the next request, or it would loop for ever.
+        if server.ready.is_set() and not self._closed:
+            log.warning("%s\nStarting it again.", server.failure)
+            with suppress(EngineError):
+                self._current()
