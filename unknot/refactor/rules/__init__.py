@@ -1,0 +1,40 @@
+"""The model-free proposer: small named rewrites, each with a lesson. See docs/rules.md."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from unknot.refactor.rules.catalog import FINDERS, RUFF_CODES, RULES, Rule
+from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.render import presentable, render
+from unknot.refactor.rules.ruff_fixes import ruff_fixes
+
+__all__ = ["RULES", "Rewrite", "Rule", "rewrites"]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    rule: Rule
+    code: str
+    """The whole program after one application at one place."""
+    line: int
+    """Where that place starts in the program before."""
+
+
+def rewrites(code: str) -> Iterator[Rewrite]:
+    """Every rewrite of `code`, the most valuable first. Each still has to pass the gate."""
+    program = Program(code)
+    seen = {code}
+    for rewrite in _candidates(program):
+        if rewrite.code not in seen and presentable(code, rewrite.code):
+            seen.add(rewrite.code)
+            yield rewrite
+
+
+def _candidates(program: Program) -> Iterator[Rewrite]:
+    for finder in FINDERS:
+        for node in program.places(finder.kinds):
+            for edit in finder.find(program, node):
+                if (code := render(program, edit)) is not None:
+                    yield Rewrite(finder.rule, code, node.lineno)
+    for fix in ruff_fixes(program.code, tuple(RUFF_CODES)):
+        yield Rewrite(RUFF_CODES[fix.ruff_code], fix.code, fix.line)

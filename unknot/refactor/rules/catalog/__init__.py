@@ -1,0 +1,48 @@
+"""One rule a file. The file's name is the rule's, and its docstring is the lesson.
+
+A file has `find(program, node)`, whose annotation says which nodes it is shown, or `RUFF`, the
+codes of the ruff rules that do the work.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from typing import get_args, get_type_hints
+
+from unknot.refactor.rules.edits import Edit
+from unknot.refactor.rules.program import Place, Program
+
+# Rules that remove whole loops come first, and those that would disturb their patterns last.
+_ORDER = """
+    return-condition use-any-all use-map
+"""
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    lesson: str
+
+
+@dataclass(frozen=True)
+class Finder:
+    rule: Rule
+    kinds: tuple[type, ...]
+    find: Callable[[Program, Place], Iterator[Edit]]
+
+
+def _kinds(find: Callable[..., object]) -> tuple[type, ...]:
+    _, node, _ = get_type_hints(find).values()
+    return get_args(node) or (node,)
+
+
+_FILES = {name: import_module(f"{__name__}.{name.replace('-', '_')}") for name in _ORDER.split()}
+_BY_RULE = {Rule(name, " ".join(str(file.__doc__).split())): file for name, file in _FILES.items()}
+
+RULES = tuple(_BY_RULE)
+FINDERS = tuple(
+    Finder(rule, _kinds(file.find), file.find)
+    for rule, file in _BY_RULE.items()
+    if hasattr(file, "find")
+)
+RUFF_CODES = {code: rule for rule, file in _BY_RULE.items() for code in getattr(file, "RUFF", ())}

@@ -1,0 +1,60 @@
+"""This loop only finds out whether some item, or every item, passes a test. `any` and `all` ask
+that in one line, and `in` does when you look for an equal item.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.edits import Edit, Replace
+from unknot.refactor.rules.flow import (
+    is_pure,
+    setup,
+)
+from unknot.refactor.rules.loops import (
+    Scan,
+    scans,
+)
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import Program
+
+
+def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+    for scan in scans(program, loop):
+        if scan.test:
+            yield from _returned(scan)
+            yield from _flagged(scan)
+
+
+def _returned(scan: Scan) -> Iterator[Edit]:
+    following = scan.program.after(scan.loop)[:1]
+    match scan.body, following:
+        case [ast.Return(ast.Constant(bool(hit)))], [ast.Return(ast.Constant(bool(miss)))]:
+            if hit != miss:
+                yield [Replace([scan.loop, *following], [f"return {_question(scan, hit)}"])]
+
+
+def _flagged(scan: Scan) -> Iterator[Edit]:
+    match scan.body:
+        case [ast.Assign([flag], ast.Constant(bool(hit))), *rest] if not scan.sees(flag):
+            start = setup(scan.program, flag, scan.loop)
+            # `any` stops at the first hit, so a loop that carries on must have nothing else to do.
+            carries_on = not rest and is_pure(scan.program, [scan.loop.iter, *_tests(scan)])
+            ends = carries_on or scan.program.match(rest, "break") is not None
+            if start and ends and same(start.value, ast.Constant(not hit)):
+                yield scan.stored(start, _question(scan, hit))
+
+
+def _tests(scan: Scan) -> list[ast.expr]:
+    return [scan.test] if scan.test else []
+
+
+def _question(scan: Scan, hit: bool) -> str:
+    equal = scan.compared("==")
+    if equal and scan.is_item(equal[0]):
+        return f"{scan.text(equal[1])} {'in' if hit else 'not in'} {scan.source}"
+    clauses = scan.unfiltered().clauses()
+    if hit:
+        return f"any({scan.condition()} {clauses})"
+    if isinstance(scan.test, ast.BoolOp) and scan.wanted:
+        return f"not any({scan.condition()} {clauses})"
+    return f"all({scan.condition(holds=False)} {clauses})"

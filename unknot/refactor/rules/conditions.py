@@ -1,0 +1,120 @@
+"""Reading and writing conditions."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from unknot.refactor.rules.brackets import grouped
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import Program
+
+SIGNS: dict[type[ast.cmpop], str] = {
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+}
+_PAIRS = {"<": ">=", ">": "<=", "==": "!=", "in": "not in", "is": "is not"}
+OPPOSITE = _PAIRS | {no: yes for yes, no in _PAIRS.items()}
+MIRROR = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
+OUTCOMES = {
+    sign: frozenset(outcomes)
+    for sign, outcomes in {
+        "<": "<",
+        "<=": "<=",
+        ">": ">",
+        ">=": ">=",
+        "==": "=",
+        "!=": "<>",
+    }.items()
+}
+"""For each sign, which of less, equal and greater make it true."""
+_BOOLEAN_CALLS = {"all", "any", "bool", "isinstance", "startswith", "endswith"}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    left: ast.expr
+    sign: str
+    right: ast.expr
+
+    def sides(self) -> Iterator["Comparison"]:
+        """Itself, and the same written the other way round."""
+        yield self
+        if self.sign in MIRROR:
+            yield Comparison(self.right, MIRROR[self.sign], self.left)
+
+    def sign_for(self, left: ast.expr, right: ast.expr) -> str | None:
+        """Its sign when written with these two sides, if those are its sides."""
+        fitting = (s for s in self.sides() if same(s.left, left) and same(s.right, right))
+        return next((side.sign for side in fitting), None)
+
+
+def comparison(test: ast.expr | None) -> Comparison | None:
+    match test:
+        case ast.Compare(left, [op], [right]):
+            return Comparison(left, SIGNS[type(op)], right)
+    return None
+
+
+def negated(program: Program, test: ast.expr, swaps: Mapping[ast.expr, str] | None = None) -> str:
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        return program.text(test.operand, swaps)
+    if found := comparison(test):
+        left, right = program.text(found.left, swaps), program.text(found.right, swaps)
+        return grouped(f"{left} {OPPOSITE[found.sign]} {right}")
+    return grouped(f"not {program.text(test, swaps)}")
+
+
+def is_boolean(test: ast.expr) -> bool:
+    """Whether the value is surely True or False, and not merely truthy."""
+    match test:
+        case ast.Compare() | ast.UnaryOp(op=ast.Not()) | ast.Constant(value=bool()):
+            return True
+        case ast.BoolOp(values=values):
+            return all(map(is_boolean, values))
+        case ast.Call(func=ast.Name(id=name)):
+            return name in _BOOLEAN_CALLS
+        case ast.Call(func=ast.Attribute(attr=name)):
+            return name in _BOOLEAN_CALLS or name.startswith("is")
+    return False
+
+
+def operands(test: ast.expr, kind: type[ast.boolop]) -> list[ast.expr]:
+    """The parts that `and`, or `or`, joins; or else the test alone."""
+    return test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, kind) else [test]
+
+
+def joined(program: Program, word: str, parts: Sequence[ast.expr | str]) -> str:
+    """One `and` or `or` of all the parts. Mixed words get brackets, for the reader's sake."""
+    kind = ast.And if word == "and" else ast.Or
+    flat = [
+        x for part in parts for x in ([part] if isinstance(part, str) else operands(part, kind))
+    ]
+    texts = []
+    for part in flat:
+        if isinstance(part, ast.BoolOp) and len(flat) > 1:
+            texts.append(f"({program.written(part)})")
+        else:
+            texts.append(part if isinstance(part, str) else program.text(part))
+    return f" {word} ".join(texts)
+
+
+def with_run(program: Program, test: ast.BoolOp, start: int, stop: int, new: str) -> str:
+    """`test` with `new` in place of some neighbouring operands."""
+    word = "and" if isinstance(test.op, ast.And) else "or"
+    return joined(program, word, [*test.values[:start], new, *test.values[stop:]])
+
+
+def chain(branch: ast.If) -> list[ast.If]:
+    """An `if` and each `elif` after it."""
+    links = [branch]
+    while len(rest := links[-1].orelse) == 1 and isinstance(rest[0], ast.If):
+        links.append(rest[0])
+    return links

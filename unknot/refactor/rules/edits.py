@@ -1,0 +1,45 @@
+"""What a rule asks for. `render` turns it into a program."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Block:
+    """A new `if`, `for` or `while`. `header` has no colon."""
+
+    header: str
+    body: Sequence["Piece"]
+    orelse: Sequence["Piece"] = ()
+
+
+Piece: TypeAlias = str | ast.stmt | Block
+"""A new one-line statement, one of the student's that is kept with its comments, or a block."""
+
+
+@dataclass(frozen=True)
+class Replace:
+    """Neighbouring statements give way to `new`. An `elif` counts as a statement."""
+
+    old: Sequence[ast.stmt]
+    new: Sequence[Piece] = ()
+
+
+@dataclass(frozen=True)
+class Swap:
+    """An expression gives way to other text."""
+
+    old: ast.expr
+    new: str
+
+
+@dataclass(frozen=True)
+class Import:
+    """The program needs this import statement."""
+
+    statement: str
+
+
+Edit: TypeAlias = Sequence[Replace | Swap | Import]

@@ -1,0 +1,210 @@
+"""A `for` loop read as: for each item of a source that passes a test, do something."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from unknot.refactor.rules.brackets import grouped
+from unknot.refactor.rules.conditions import OPPOSITE, comparison, negated
+from unknot.refactor.rules.edits import Edit, Replace
+from unknot.refactor.rules.flow import changed, is_movable, is_pure, used_after
+from unknot.refactor.rules.patterns import Holes, same
+from unknot.refactor.rules.program import Program, names, walk
+
+
+@dataclass(frozen=True)
+class Span:
+    """The arguments of a `range` that counts up in ones. No start means zero."""
+
+    start: ast.expr | None
+    stop: ast.expr
+
+
+def span(program: Program, source: ast.expr) -> Span | None:
+    found = program.match(source, "range(B)", "range(0, B)", "range(0, B, 1)", "range(A, B)")
+    return Span(found.get("A"), found["B"]) if found else None
+
+
+def shifted(program: Program, number: ast.expr, by: int) -> str:
+    """The text of `number + by`, worked out as far as it goes."""
+    match number:
+        case ast.Constant(value=int(value)):
+            return str(value + by)
+        case ast.BinOp(left, ast.Add() | ast.Sub() as op, ast.Constant(value=int(value))):
+            return shifted(program, left, by + (value if isinstance(op, ast.Add) else -value))
+    text = program.text(number)
+    return grouped(f"{text} {'+' if by > 0 else '-'} {abs(by)}") if by else text
+
+
+def rounds(program: Program, source: ast.expr) -> str | None:
+    """How many numbers a range holds."""
+    match span(program, source):
+        case Span(None, stop):
+            return program.text(stop)
+        case Span(ast.Constant(value=int(start)), stop):
+            return shifted(program, stop, -start)
+    return None
+
+
+def lookups(program: Program, index: ast.expr, code: Sequence[ast.AST]) -> list[ast.Subscript]:
+    """Each `something[index]` that `code` reads, where `something` stays the same throughout."""
+    moving = changed(program, code) | names(index)
+    return [
+        node
+        for node in walk(code)
+        if isinstance(node, ast.Subscript)
+        and isinstance(node.ctx, ast.Load)
+        and same(node.slice, index)
+        and not names(node.value) & moving
+        and is_pure(program, node.value)
+    ]
+
+
+def uses(variable: ast.expr, code: Sequence[ast.AST]) -> int:
+    return sum(same(node, variable) for node in walk(code))
+
+
+def stretch(program: Program, sequence: ast.expr, indexes: Span) -> str:
+    """The part of `sequence` at these indexes."""
+    length = program.match(indexes.stop, "len(S)")
+    stop = "" if length and same(length["S"], sequence) else program.text(indexes.stop)
+    start = program.text(indexes.start) if indexes.start else ""
+    return program.text(sequence) + (f"[{start}:{stop}]" if start or stop else "")
+
+
+@dataclass(frozen=True)
+class Scan:
+    program: Program
+    loop: ast.For
+    item: str
+    source: str
+    swaps: Mapping[ast.expr, str]
+    """Where the loop counts indexes, each `sequence[index]` that `item` stands for."""
+    test: ast.expr | None
+    wanted: bool
+    """False where the loop skips the items that pass the test."""
+    body: list[ast.stmt]
+
+    def text(self, node: ast.expr) -> str:
+        return self.program.text(node, self.swaps)
+
+    def is_item(self, node: ast.expr) -> bool:
+        return node in self.swaps or (not self.swaps and same(node, self.loop.target))
+
+    def varies(self, node: ast.expr) -> bool:
+        return bool(names(node) & names(self.loop.target))
+
+    def sees(self, variable: ast.expr, *parts: ast.expr) -> bool:
+        """Whether the loop's head, its test or these parts mention the variable."""
+        code = [self.loop.target, self.loop.iter, *([self.test] if self.test else []), *parts]
+        root = variable
+        while isinstance(root, ast.Subscript):
+            root = root.value
+        return bool(names(root) & names(code)) or self.varies(variable)
+
+    def condition(self, holds: bool = True) -> str:
+        if self.test is None:
+            return str(holds)
+        is_plain = holds == self.wanted
+        return self.text(self.test) if is_plain else negated(self.program, self.test, self.swaps)
+
+    def compared(self, sign: str) -> tuple[ast.expr, ast.expr] | None:
+        """If the test is `varying SIGN fixed`, those two."""
+        found = comparison(self.test)
+        for side in found.sides() if found else ():
+            fits = side.sign == (sign if self.wanted else OPPOSITE[sign])
+            is_fixed = not self.varies(side.right) and is_pure(self.program, side.right)
+            if fits and is_fixed and self.varies(side.left):
+                return side.left, side.right
+        return None
+
+    def unfiltered(self) -> "Scan":
+        return replace(self, test=None)
+
+    def clauses(self) -> str:
+        test = f" if {self.condition()}" if self.test else ""
+        return f"for {self.item} in {self.source}{test}"
+
+    def ready(self, value: ast.expr) -> str | None:
+        """The values as an iterable that needs no comprehension, if there is one."""
+        if self.test is None and self.is_item(value):
+            return self.source
+        found = self.program.match(value, "F(X)")
+        if self.test is None and found and self.is_item(found["X"]):
+            function = found["F"]
+            if isinstance(function, ast.Name) and not self.varies(function):
+                return f"map({function.id}, {self.source})"
+        return None
+
+    def each(self, value: ast.expr) -> str:
+        """The values, as the only argument of a call."""
+        return self.ready(value) or f"{self.text(value)} {self.clauses()}"
+
+    def listed(self, value: ast.expr) -> str:
+        ready = self.ready(value)
+        return f"list({ready})" if ready else f"[{self.text(value)} {self.clauses()}]"
+
+    def stored(self, start: ast.Assign, value: str) -> Edit:
+        """One assignment takes the place of the loop and of the one that set its variable up."""
+        name = self.program.text(start.targets[0])
+        following = self.program.after(self.loop)[:1]
+        returned = self.program.match(following, "return X")
+        if returned and same(returned["X"], start.targets[0]):
+            return self._instead(start, [self.loop, *following], f"return {value}")
+        return self._instead(start, [self.loop], f"{name} = {value}")
+
+    def _instead(self, start: ast.Assign, old: list[ast.stmt], new: str) -> Edit:
+        if self.program.before(self.loop)[-1] is start:
+            return [Replace([start, *old], [new])]
+        return [Replace([start]), Replace(old, [new])]
+
+
+def scans(program: Program, loop: ast.For) -> Iterator[Scan]:
+    """The loop as a scan, unless later code needs what it leaves in its own variable."""
+    if loop.orelse or not is_movable(loop) or used_after(program, names(loop.target), loop):
+        return
+    test, wanted, body = _filter(loop.body)
+    item, source = program.written(loop.target), program.text(loop.iter)
+    yield _by_item(Scan(program, loop, item, source, {}, test, wanted, body))
+
+
+def _filter(body: list[ast.stmt]) -> tuple[ast.expr | None, bool, list[ast.stmt]]:
+    match body:
+        case [ast.If(test, [ast.Continue()], []), *rest] if rest:
+            return test, False, rest
+        case [ast.If(test, [ast.Continue() | ast.Pass()], [_, *_] as rest)]:
+            return test, False, rest
+        case [ast.If(test, rest, [] | [ast.Continue() | ast.Pass()])]:
+            return test, True, rest
+    return None, True, body
+
+
+def _by_item(scan: Scan) -> Scan:
+    """A loop whose index only ever looks into one sequence is a loop over that sequence."""
+    program, loop = scan.program, scan.loop
+    indexes, found = span(program, loop.iter), lookups(program, loop.target, loop.body)
+    if not indexes or not found or len(found) != uses(loop.target, loop.body):
+        return scan
+    sequence = found[0].value
+    if not all(same(lookup.value, sequence) for lookup in found):
+        return scan
+    source = stretch(program, sequence, indexes)
+    is_bare = not scan.test and all(_is_whole_value(program, lookup) for lookup in found)
+    if not program.match(indexes.stop, "len(S)") and not is_bare and not scan.test:
+        return scan
+    item = program.fresh("item", "element", "entry")
+    return replace(scan, item=item, source=source, swaps=dict.fromkeys(found, item))
+
+
+def _is_whole_value(program: Program, lookup: ast.expr) -> bool:
+    parent = program.parent[lookup]
+    return isinstance(parent, ast.stmt | ast.Call)
+
+
+def appended(program: Program, body: Sequence[ast.stmt]) -> Holes | None:
+    """If all that `body` does is add one value to a list: the list, L, and the value, E."""
+    return program.match(body, "L.append(E)", "L += [E]", "L.extend([E])")
+
+
+def is_empty_list(program: Program, value: ast.expr) -> bool:
+    return program.match(value, "[]", "list()") is not None

@@ -1,0 +1,98 @@
+"""Patterns are Python in which each capital letter is a hole for an expression.
+
+A hole that occurs twice stands for the same code. `A < B` also fits `b > a`, `A == B` fits either
+way round, and `A += B` also fits `a = a + b`.
+"""
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import TypeAlias
+
+Holes: TypeAlias = dict[str, ast.expr]
+
+MIRRORED: dict[type[ast.cmpop], type[ast.cmpop]] = {
+    ast.Lt: ast.Gt,
+    ast.Gt: ast.Lt,
+    ast.LtE: ast.GtE,
+    ast.GtE: ast.LtE,
+    ast.Eq: ast.Eq,
+    ast.NotEq: ast.NotEq,
+}
+_IGNORED = {"ctx", "kind", "type_comment"}
+
+
+def same(one: object, other: object) -> bool:
+    """Whether two nodes, or lists of them, are the same code, whatever their layout."""
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, ast.AST):
+        return all(same(*pair) for pair in _fields(one, other))
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(same, one, other))
+    return one == other
+
+
+def fit(pattern: str, code: object, is_shadowed: Callable[[ast.Name], bool]) -> Holes | None:
+    statements = _parsed(pattern)
+    wanted: object = statements
+    if isinstance(code, ast.expr) and isinstance(statements[0], ast.Expr):
+        wanted = statements[0].value
+    elif isinstance(code, ast.stmt):
+        code = [code]
+    return next(_Fitter(is_shadowed).fits(wanted, code, {}), None)
+
+
+@cache
+def _parsed(pattern: str) -> list[ast.stmt]:
+    return ast.parse(pattern).body
+
+
+def _fields(one: ast.AST, other: object) -> list[tuple[object, object]]:
+    fields = (field for field in one._fields if field not in _IGNORED)
+    return [(getattr(one, field), getattr(other, field)) for field in fields]
+
+
+def _spellings(code: ast.AST) -> Iterator[ast.AST]:
+    yield code
+    match code:
+        case ast.Compare(left, [op], [right]) if type(op) in MIRRORED:
+            yield ast.Compare(right, [MIRRORED[type(op)]()], [left])
+        case ast.Assign([ast.Name() | ast.Subscript() as target], ast.BinOp(left, sign, right)):
+            if same(target, left):
+                yield ast.AugAssign(target, sign, right)
+
+
+class _Fitter:
+    def __init__(self, is_shadowed: Callable[[ast.Name], bool]) -> None:
+        self._is_shadowed = is_shadowed
+
+    def fits(self, wanted: object, code: object, holes: Holes) -> Iterator[Holes]:
+        if isinstance(wanted, ast.Name):
+            yield from self._name(wanted.id, code, holes)
+        elif isinstance(wanted, ast.AST) and isinstance(code, ast.AST):
+            for spelling in _spellings(code):
+                if type(spelling) is type(wanted):
+                    yield from self._all(_fields(wanted, spelling), holes)
+        elif isinstance(wanted, list) and isinstance(code, list):
+            if len(wanted) == len(code):
+                yield from self._all(list(zip(wanted, code, strict=True)), holes)
+        elif same(wanted, code):
+            yield holes
+
+    def _name(self, name: str, code: object, holes: Holes) -> Iterator[Holes]:
+        if not name.isupper():
+            if isinstance(code, ast.Name) and code.id == name and not self._is_shadowed(code):
+                yield holes
+        elif name in holes:
+            if same(holes[name], code):
+                yield holes
+        elif isinstance(code, ast.expr) and not isinstance(code, ast.Starred | ast.Slice):
+            yield {**holes, name: code}
+
+    def _all(self, pairs: list[tuple[object, object]], holes: Holes) -> Iterator[Holes]:
+        if not pairs:
+            yield holes
+            return
+        for found in self.fits(*pairs[0], holes):
+            yield from self._all(pairs[1:], found)

@@ -1,0 +1,190 @@
+"""Replacing statements with libcst, which keeps every other line, indent and comment as it is."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import libcst as cst
+
+from unknot.refactor.rules.edits import Block, Piece, Replace
+from unknot.refactor.rules.program import Program
+
+# libcst has a class for each kind of statement, and no type for "has a body and leading lines".
+_Node = Any
+
+
+def replace_statements(program: Program, code: str, changes: Sequence[Replace]) -> str | None:
+    """`code` has the statements of `program`, though their expressions may differ.
+
+    None for the rare layout that libcst cannot read or does not write back as it was.
+    """
+    try:
+        module = cst.parse_module(code)
+        if module.code != code:
+            return None
+        return _Editor(program, module, changes).edited().code
+    except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
+        return None
+
+
+def _clauses(statement: ast.stmt, node: _Node) -> Iterator[tuple[str, list[ast.stmt], _Node]]:
+    """Each clause after the first: its field in `node`, its statements and its own node."""
+    for field in ("handlers", "cases"):
+        for ours, theirs in zip(
+            getattr(statement, field, ()), getattr(node, field, ()), strict=True
+        ):
+            yield field, ours.body, theirs
+    for field in ("orelse", "finalbody"):
+        if statements := getattr(statement, field, None):
+            yield field, statements, getattr(node, field)
+
+
+def _one_a_line(line: _Node) -> list[_Node]:
+    """`a; b`, or the rest of `if x: a`, as lines of their own."""
+    simple = isinstance(line, cst.SimpleStatementLine) and len(line.body) > 1
+    if not simple and not isinstance(line, cst.SimpleStatementSuite):
+        return [line]
+    parts = (part.with_changes(semicolon=cst.MaybeSentinel.DEFAULT) for part in line.body)
+    lines = [cst.SimpleStatementLine([part]) for part in parts]
+    lines[0] = lines[0].with_changes(leading_lines=getattr(line, "leading_lines", ()))
+    lines[-1] = lines[-1].with_changes(trailing_whitespace=line.trailing_whitespace)
+    return lines
+
+
+def _kept(pieces: Sequence[Piece]) -> Iterator[ast.stmt]:
+    for piece in pieces:
+        if isinstance(piece, Block):
+            yield from _kept([*piece.body, *piece.orelse])
+        elif isinstance(piece, ast.stmt):
+            yield piece
+
+
+def _comments(node: cst.CSTNode) -> Iterator[cst.Comment]:
+    if isinstance(node, cst.Comment):
+        yield node
+    for child in node.children:
+        yield from _comments(child)
+
+
+def _under(lines: Sequence[cst.EmptyLine], node: _Node) -> _Node:
+    return node.with_changes(leading_lines=[*lines, *node.leading_lines]) if lines else node
+
+
+class _Editor:
+    def __init__(self, program: Program, module: cst.Module, changes: Sequence[Replace]) -> None:
+        self._program, self._module = program, module
+        self._changes = {old: change for change in changes for old in change.old}
+        self._touched = {up for old in self._changes for up in (old, *program.ancestors(old))}
+        self._nodes: dict[ast.stmt, _Node] = {}
+        self._lines: dict[ast.stmt, _Node] = {}
+        self._pair(program.tree.body, module)
+
+    def edited(self) -> cst.Module:
+        body, left = self._block(self._program.tree.body)
+        return self._module.with_changes(body=body, footer=[*left, *self._module.footer])
+
+    def _pair(self, statements: list[ast.stmt], suite: _Node) -> None:
+        lines = suite.body if isinstance(suite, cst.IndentedBlock | cst.Module) else [suite]
+        units = [(line, node) for line in lines for node in _one_a_line(line)]
+        for statement, (line, node) in zip(statements, units, strict=True):
+            self._lines[statement], self._nodes[statement] = line, node
+            if body := getattr(statement, "body", None):
+                self._pair(body, node.body)
+            for _, block, clause in _clauses(statement, node):
+                self._pair(block, clause if isinstance(clause, cst.If) else clause.body)
+
+    def _block(self, statements: list[ast.stmt]) -> tuple[list[_Node], list[cst.EmptyLine]]:
+        """The edited lines, and the comments of removed statements that no line follows."""
+        opened = {self._lines[each] for each in statements if each in self._touched}
+        done: list[_Node] = []
+        waiting: list[cst.EmptyLine] = []
+        previous = None
+        for statement in statements:
+            line = self._lines[statement]
+            if change := self._changes.get(statement):
+                new, orphans = self._replaced(change) if statement is change.old[0] else ([], [])
+                waiting += orphans
+            elif line in opened:
+                new = [self._rebuilt(statement)]
+            else:
+                new = [line] if line is not previous else []
+            if new:
+                done += [_under(waiting, new[0]), *new[1:]]
+                waiting = []
+            previous = line
+        return done, waiting
+
+    def _replaced(self, change: Replace) -> tuple[list[_Node], list[cst.EmptyLine]]:
+        new = self._pieces(change.new, change)
+        first = self._nodes[change.old[0]]
+        above = [] if change.old[0] in _kept(change.new) else list(first.leading_lines)
+        if "#" not in self._program.code:
+            return new, above
+        placed = {comment for node in (*new, *above) for comment in _comments(node)}
+        lost = [c for old in change.old for c in _comments(self._nodes[old]) if c not in placed]
+        if len(lost) == 1 and len(new) == 1 and self._takes_trailing(new[0], lost[0]):
+            end = cst.TrailingWhitespace(cst.SimpleWhitespace("  "), lost.pop())
+            new = [new[0].with_changes(trailing_whitespace=end)]
+        return new, [*above, *(cst.EmptyLine(comment=comment) for comment in lost)]
+
+    def _takes_trailing(self, node: _Node, comment: cst.Comment) -> bool:
+        if not isinstance(node, cst.SimpleStatementLine) or node.trailing_whitespace.comment:
+            return False
+        return len(self._module.code_for_node(node)) + len(comment.value) < 80
+
+    def _pieces(self, pieces: Sequence[Piece], change: Replace) -> list[_Node]:
+        new: list[_Node] = []
+        for piece in pieces:
+            if isinstance(piece, str):
+                new.append(cst.parse_statement(piece))
+            elif isinstance(piece, Block):
+                node = cst.parse_statement(f"{piece.header}: pass")
+                body = cst.IndentedBlock(self._pieces(piece.body, change))
+                orelse = self._else(self._pieces(piece.orelse, change), node)
+                new.append(node.with_changes(body=body, orelse=orelse))
+            else:
+                new.append(self._rebuilt(piece))
+        return new
+
+    @staticmethod
+    def _else(lines: list[_Node], owner: _Node) -> _Node:
+        if len(lines) == 1 and isinstance(lines[0], cst.If) and isinstance(owner, cst.If):
+            return lines[0]
+        return cst.Else(cst.IndentedBlock(lines)) if lines else None
+
+    def _rebuilt(self, statement: ast.stmt) -> _Node:
+        node = self._nodes[statement]
+        if statement not in self._touched:
+            return node
+        fields: dict[str, _Node] = {}
+        if body := getattr(statement, "body", None):
+            fields["body"] = self._suite(body, node.body)
+        for field, block, clause in _clauses(statement, node):
+            if isinstance(clause, cst.If):
+                fields[field] = self._elif(block, node)
+            elif field in ("handlers", "cases"):
+                fields.setdefault(field, []).append(self._clause(block, clause))
+            else:
+                fields[field] = self._clause(block, clause)
+        return node.with_changes(**fields)
+
+    def _elif(self, block: list[ast.stmt], owner: _Node) -> _Node:
+        lines, left = self._block(block)
+        if left and not lines:
+            return cst.Else(cst.IndentedBlock([], footer=left))
+        return self._else(lines, owner)
+
+    def _clause(self, block: list[ast.stmt], clause: _Node) -> _Node:
+        suite = self._suite(block, clause.body)
+        edited = clause.with_changes(body=suite)
+        is_empty = isinstance(clause, cst.Else) and not suite.body and not any(_comments(edited))
+        return None if is_empty else edited
+
+    def _suite(self, statements: list[ast.stmt], suite: _Node) -> _Node:
+        if self._touched.isdisjoint(statements):
+            return suite
+        body, left = self._block(statements)
+        if not isinstance(suite, cst.IndentedBlock):
+            suite = cst.IndentedBlock([])
+        remarks = [line for line in left if line.comment]
+        return suite.with_changes(body=body, footer=[*remarks, *suite.footer])
