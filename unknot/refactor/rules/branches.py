@@ -1,6 +1,7 @@
 """Comparing the branches of an `if`."""
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from unknot.refactor.rules.patterns import same
@@ -27,24 +28,29 @@ def fork(program: Program, branch: ast.If) -> Fork | None:
     return None
 
 
-def differences(one: object, other: object) -> list[tuple[ast.expr, ast.expr]] | None:
-    """The smallest expressions in which two pieces of code differ; None if more than those do."""
+Pairs = list[tuple[ast.expr, ast.expr]]
+
+
+def differences(
+    one: object, other: object, is_whole: Callable[[ast.expr, ast.expr], bool] | None = None
+) -> Pairs | None:
+    """The smallest expressions in which two pieces of code differ; None if more than those do.
+
+    A pair that `is_whole` accepts is not taken apart further.
+    """
     if same(one, other):
         return []
-    inner = _inner_differences(one, other)
-    if inner is None and isinstance(one, ast.expr) and isinstance(other, ast.expr):
-        return [(one, other)]
-    return inner
+    whole = [(one, other)] if isinstance(one, ast.expr) and isinstance(other, ast.expr) else None
+    parts = _parts(one, other)
+    if parts is None or (whole and is_whole and is_whole(*whole[0])):
+        return whole
+    found = [differences(*pair, is_whole) for pair in parts]
+    return whole if None in found else [pair for part in found for pair in part or ()]
 
 
-def _inner_differences(one: object, other: object) -> list[tuple[ast.expr, ast.expr]] | None:
-    if type(one) is not type(other):
-        return None
-    if isinstance(one, ast.AST):
-        pairs = [(getattr(one, field), getattr(other, field)) for field in one._fields]
-    elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        pairs = list(zip(one, other, strict=True))
-    else:
-        return None
-    found = [differences(*pair) for pair in pairs]
-    return None if None in found else [pair for part in found for pair in part or ()]
+def _parts(one: object, other: object) -> list[tuple[object, object]] | None:
+    if isinstance(one, ast.AST) and type(one) is type(other):
+        return [(getattr(one, field), getattr(other, field)) for field in one._fields]
+    if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        return list(zip(one, other, strict=True))
+    return None

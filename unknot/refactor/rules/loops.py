@@ -145,18 +145,25 @@ class Scan:
         return f"list({ready})" if ready else f"[{self.text(value)} {self.clauses()}]"
 
     def stored(self, start: ast.Assign, value: str) -> Edit:
-        """One assignment takes the place of the loop and of the one that set its variable up."""
-        name = self.program.text(start.targets[0])
-        following = self.program.after(self.loop)[:1]
-        returned = self.program.match(following, "return X")
-        if returned and same(returned["X"], start.targets[0]):
-            return self._instead(start, [self.loop, *following], f"return {value}")
-        return self._instead(start, [self.loop], f"{name} = {value}")
+        return stored(self.program, start, self.loop, value)
 
-    def _instead(self, start: ast.Assign, old: list[ast.stmt], new: str) -> Edit:
-        if self.program.before(self.loop)[-1] is start:
-            return [Replace([start, *old], [new])]
-        return [Replace([start]), Replace(old, [new])]
+
+def stored(program: Program, start: ast.Assign, loop: ast.stmt, value: str) -> Edit:
+    """One assignment takes the place of a loop and of the line that set its variable up."""
+    old, new = [loop], f"{program.text(start.targets[0])} = {value}"
+    following = program.after(loop)[:1]
+    returned = program.match(following, "return X")
+    if returned and same(returned["X"], start.targets[0]):
+        old, new = [loop, *following], f"return {value}"
+    if program.before(loop)[-1] is start:
+        return [Replace([start, *old], [new])]
+    return [Replace([start]), Replace(old, [new])]
+
+
+def header(program: Program, loop: ast.For | ast.While) -> str:
+    if isinstance(loop, ast.While):
+        return f"while {program.text(loop.test)}"
+    return f"for {program.written(loop.target)} in {program.text(loop.iter)}"
 
 
 def scans(program: Program, loop: ast.For) -> Iterator[Scan]:

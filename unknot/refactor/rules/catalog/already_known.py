@@ -1,0 +1,48 @@
+"""The tests before this one have already settled the answer by the time it is reached. Use a plain
+`else`, or leave out the part that is known.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.conditions import (
+    joined,
+    operands,
+)
+from unknot.refactor.rules.edits import Edit, Replace, Swap
+from unknot.refactor.rules.facts import facts, verdict
+from unknot.refactor.rules.flow import (
+    LOOPS,
+    changed,
+    is_pure,
+)
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import SCOPES, Program, names
+
+
+def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+    if not is_pure(program, branch.test):
+        return
+    known = facts(program, branch)
+    kind = ast.Or if isinstance(getattr(branch.test, "op", None), ast.Or) else ast.And
+    parts = operands(branch.test, kind)
+    neutral = kind is ast.And
+    open_parts = [p for p in parts if (_is_member(program, p) or verdict(p, known)) is not neutral]
+    if not open_parts:
+        always = branch.body if neutral else branch.orelse
+        if always or program.is_elif(branch) or len(program.block(branch)) > 1:
+            yield [Replace([branch], always)]
+    elif len(open_parts) < len(parts):
+        yield [Swap(branch.test, joined(program, "and" if neutral else "or", open_parts))]
+
+
+def _is_member(program: Program, test: ast.expr) -> bool:
+    """`x in items`, inside `for x in items`."""
+    found, loop = program.match(test, "X in S"), program.around(test, *LOOPS, *SCOPES)
+    if not found or not isinstance(loop, ast.For) or names(test) & changed(program, loop.body):
+        return False
+    return (
+        same(found["X"], loop.target)
+        and same(found["S"], loop.iter)
+        and isinstance(loop.iter, ast.Name)
+    )

@@ -1,0 +1,28 @@
+"""An empty list, tuple or string counts as false. `not items` covers every kind of sequence with
+one test.
+"""
+
+import ast
+from collections.abc import Iterator
+from itertools import pairwise
+
+from unknot.refactor.rules.conditions import (
+    with_run,
+)
+from unknot.refactor.rules.edits import Edit, Swap
+from unknot.refactor.rules.flow import (
+    is_pure,
+)
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import Program
+
+
+def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
+    is_or = isinstance(test.op, ast.Or)
+    patterns = ("S == []", "S == ()", "len(S) == 0") if is_or else ("S != []", "S != ()")
+    for index, pair in enumerate(pairwise(test.values)):
+        one, other = (program.match(part, *patterns) for part in pair)
+        if one and other and same(one["S"], other["S"]) and is_pure(program, one["S"]):
+            sequence = program.text(one["S"])
+            new = f"not {sequence}" if is_or else f"len({sequence}) > 0"
+            yield [Swap(test, with_run(program, test, index, index + 2, new))]

@@ -1,0 +1,100 @@
+"""These branches all do the same thing, and differ only in one value that depends on the key. A
+dictionary holds such pairs, so that the code is written once and a new case is one more entry.
+"""
+
+import ast
+from collections.abc import Iterator
+from itertools import takewhile
+
+from unknot.refactor.rules.branches import differences
+from unknot.refactor.rules.conditions import (
+    chain,
+)
+from unknot.refactor.rules.edits import Block, Edit, Import, Replace
+from unknot.refactor.rules.flow import (
+    changed,
+    is_pure,
+)
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import Program, names
+
+_WORTH_IT = 3
+_OPERATORS = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "truediv",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.Pow: "pow",
+}
+
+
+def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+    """The table is made right above the `if`, where the names that it holds have their values."""
+    links = list(takewhile(lambda link: _is_case(program, link, branch), chain(branch)))
+    spots = _spots(links) if len(links) >= _WORTH_IT else None
+    if not spots or program.is_elif(branch) and _is_case(program, program.parent[branch], branch):
+        return
+    keys = [
+        program.written(link.test.comparators[0])
+        for link in links
+        if isinstance(link.test, ast.Compare)
+    ]
+    subject = program.text(getattr(branch.test, "left", branch.test))
+    if len({ast.literal_eval(key) for key in keys}) < len(keys):
+        return
+    for name, values, use, imports in _tables(program, spots):
+        table = ", ".join(f"{key}: {value}" for key, value in zip(keys, values, strict=True))
+        line = program.written(branch.body[0], {spots[0]: f"{name}[{subject}]{use}"})
+        lookup = Block(f"if {subject} in {name}", [line], links[-1].orelse)
+        head = branch
+        while program.is_elif(head) and isinstance(above := program.parent[head], ast.If):
+            head = above
+        if head is branch:
+            yield [Replace([branch], [f"{name} = {{{table}}}", lookup]), *imports]
+        elif not names(spots) & changed(program, [link.test for link in chain(head)]):
+            yield [
+                Replace([head], [f"{name} = {{{table}}}", head]),
+                Replace([branch], [lookup]),
+                *imports,
+            ]
+
+
+def _is_case(program: Program, link: ast.AST, first: ast.If) -> bool:
+    match link:
+        case ast.If(ast.Compare(left, [ast.Eq()], [ast.Constant()]), [line]):
+            is_alike = same(left, getattr(first.test, "left", None)) and type(line) is type(
+                first.body[0]
+            )
+            return is_alike and is_pure(program, left) and not hasattr(line, "body")
+    return False
+
+
+def _spots(links: list[ast.If]) -> list[ast.expr] | None:
+    """For each branch, the one expression in which it differs from the others."""
+    found = [differences(links[0].body, link.body) for link in links[1:]]
+    pairs = [each[0] for each in found if each and len(each) == 1]
+    if len(pairs) < len(found) or any(one is not pairs[0][0] for one, _ in pairs):
+        return None
+    return [pairs[0][0], *(other for _, other in pairs)]
+
+
+def _tables(
+    program: Program, spots: list[ast.expr]
+) -> Iterator[tuple[str, list[str], str, list[Import]]]:
+    """The table's name, its values, what follows a lookup in it, and the imports that it needs."""
+    if all(isinstance(spot, ast.Constant | ast.Name) for spot in spots):
+        if not any(isinstance(getattr(spot, "ctx", None), ast.Store) for spot in spots):
+            yield program.fresh("table", "lookup"), list(map(program.text, spots)), "", []
+        return
+    sums = [spot for spot in spots if isinstance(spot, ast.BinOp) and type(spot.op) in _OPERATORS]
+    if len(sums) < len(spots) or not all(
+        same([s.left, s.right], [sums[0].left, sums[0].right]) for s in sums
+    ):
+        return
+    functions = [_OPERATORS[type(spot.op)] for spot in sums]
+    if all(program.fresh(function) == function for function in functions):
+        use = f"({program.text(sums[0].left)}, {program.text(sums[0].right)})"
+        needed = Import(f"from operator import {', '.join(sorted(set(functions)))}")
+        yield program.fresh("operations"), functions, use, [needed]

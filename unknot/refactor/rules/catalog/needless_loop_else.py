@@ -1,0 +1,20 @@
+"""A loop's `else` is skipped only when the loop ends with `break`, and this loop has none. The
+code always runs, so write it after the loop.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.edits import Block, Edit, Replace
+from unknot.refactor.rules.flow import (
+    jumps,
+)
+from unknot.refactor.rules.loops import (
+    header,
+)
+from unknot.refactor.rules.program import Program
+
+
+def find(program: Program, loop: ast.For | ast.While) -> Iterator[Edit]:
+    if loop.orelse and not jumps(loop, ast.Break):
+        yield [Replace([loop], [Block(header(program, loop), loop.body), *loop.orelse])]

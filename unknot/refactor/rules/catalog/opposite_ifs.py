@@ -1,0 +1,39 @@
+"""Exactly one of these `if` statements runs. Joining them with `else` says so, and saves the last
+test.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import combinations, takewhile
+
+from unknot.refactor.rules.edits import Block, Edit, Piece, Replace
+from unknot.refactor.rules.facts import verdict
+from unknot.refactor.rules.flow import (
+    changed,
+    is_pure,
+)
+from unknot.refactor.rules.program import Program, names
+
+
+def find(program: Program, first: ast.If) -> Iterator[Edit]:
+    run = [first, *takewhile(_is_plain_if, program.after(first)[:2])]
+    for size in range(2, len(run) + 1):
+        branches = [branch for branch in run[:size] if isinstance(branch, ast.If)]
+        tests = [branch.test for branch in branches]
+        bodies = [line for branch in branches[:-1] for line in branch.body]
+        if first.orelse or not is_pure(program, tests) or names(tests) & changed(program, bodies):
+            return
+        if _are_exhaustive(tests):
+            rest: Sequence[Piece] = branches[-1].body
+            for branch in reversed(branches[:-1]):
+                rest = [Block(f"if {program.written(branch.test)}", branch.body, rest)]
+            yield [Replace(branches, rest)]
+
+
+def _is_plain_if(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and not statement.orelse
+
+
+def _are_exhaustive(tests: list[ast.expr]) -> bool:
+    apart = all(verdict(late, [(early, True)]) is False for early, late in combinations(tests, 2))
+    return apart and verdict(tests[-1], [(test, False) for test in tests[:-1]]) is True

@@ -1,0 +1,65 @@
+"""This `if` only picks the larger or the smaller of two values. `max` and `min` say that in a
+word.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.branches import differences, fork
+from unknot.refactor.rules.conditions import (
+    comparison,
+)
+from unknot.refactor.rules.edits import Edit, Replace, Swap
+from unknot.refactor.rules.flow import (
+    is_pure,
+    used_after,
+)
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import Program, names, walk
+
+
+def find(program: Program, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
+    found = comparison(branch.test)
+    if not found or found.sign not in ("<", "<=", ">", ">=") or not is_pure(program, branch.test):
+        return
+    small, large = (found.left, found.right) if "<" in found.sign else (found.right, found.left)
+    both = f"({program.text(found.left)}, {program.text(found.right)})"
+    if isinstance(branch, ast.IfExp):
+        for name, pair in (("min", [small, large]), ("max", [large, small])):
+            if same([branch.body, branch.orelse], pair):
+                yield [Swap(branch, name + both)]
+    elif choice := fork(program, branch):
+        swaps = _picks(choice.yes, choice.no, small, large)
+        if swaps and is_pure(program, [n for n in walk(choice.yes) if n in swaps]):
+            new = program.written(choice.yes, {spot: name + both for spot, name in swaps.items()})
+            yield [Replace(choice.statements, [new])]
+    elif not branch.orelse and not program.is_elif(branch):
+        yield from _updates(program, branch, small, large)
+
+
+def _picks(yes: object, no: object, small: ast.expr, large: ast.expr) -> dict[ast.expr, str] | None:
+    """Where `yes` has one of the two values and `no` the other; None if they differ otherwise."""
+    spots = differences(yes, no, lambda one, other: _pick(one, other, small, large) is not None)
+    picks = {one: _pick(one, other, small, large) for one, other in spots or ()}
+    if any(isinstance(getattr(spot, "ctx", None), ast.Store) for spot in picks):
+        return None
+    return {spot: name for spot, name in picks.items() if name} if all(picks.values()) else None
+
+
+def _pick(one: ast.expr, other: ast.expr, small: ast.expr, large: ast.expr) -> str | None:
+    if same([one, other], [small, large]):
+        return "min"
+    return "max" if same([one, other], [large, small]) else None
+
+
+def _updates(program: Program, branch: ast.If, small: ast.expr, large: ast.expr) -> Iterator[Edit]:
+    if found := program.match(branch.body, "A, B = B, A", "T = A\nA = B\nB = T"):
+        pair = [found["A"], found["B"]]
+        is_needed = "T" in found and used_after(program, names(found["T"]), branch)
+        if not is_needed and (same(pair, [small, large]) or same(pair, [large, small])):
+            both = f"{program.text(large)}, {program.text(small)}"
+            yield [Replace([branch], [f"{both} = min({both}), max({both})"])]
+    elif found := program.match(branch.body, "A = B"):
+        if name := _pick(found["B"], found["A"], small, large):
+            target = program.text(found["A"])
+            yield [Replace([branch], [f"{target} = {name}({target}, {program.text(found['B'])})"])]

@@ -1,0 +1,113 @@
+"""This loop prints items on one line with spaces between them. `print(*items)` hands all of them
+to `print` at once, which puts the spaces in.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from unknot.refactor.rules.conditions import (
+    comparison,
+)
+from unknot.refactor.rules.edits import Edit, Replace
+from unknot.refactor.rules.flow import (
+    is_pure,
+    used_after,
+)
+from unknot.refactor.rules.loops import (
+    Scan,
+    lookups,
+    scans,
+    shifted,
+    span,
+    stretch,
+)
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.printing import then_newline
+from unknot.refactor.rules.program import Program, names
+
+
+def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+    if loop.orelse or used_after(program, names(loop.target), loop):
+        return
+    for scan in scans(program, loop):
+        if not scan.test:
+            yield from _space_before_each(scan)
+            yield from _last_after_loop(scan)
+    yield from _last_inside_loop(program, loop)
+
+
+def _row(program: Program, loop: ast.For, value: ast.expr) -> list[str]:
+    """Ways to write all the values that the loop prints. A count is usually the whole length."""
+    indexes = span(program, loop.iter)
+    if same(value, loop.target):
+        return [program.text(loop.iter)]
+    if (
+        not indexes
+        or not isinstance(value, ast.Subscript)
+        or value not in lookups(program, loop.target, loop.body)
+    ):
+        return []
+    part = stretch(program, value.value, indexes)
+    return [part] if indexes.start else [program.text(value.value), part]
+
+
+def _space_before_each(scan: Scan) -> Iterator[Edit]:
+    program = scan.program
+    found = program.match(
+        scan.body,
+        "print('', E, end='')",
+        "print(' ' + str(E), end='')",
+        "print(' {}'.format(E), end='')",
+        "print(f' {E}', end='')",
+        "print(' %d' % E, end='')",
+        "print(' ', E, sep='', end='')",
+        "print(' ', E, end='', sep='')",
+    )
+    for row in _row(program, scan.loop, found["E"]) if found else ():
+        yield then_newline(program, scan.loop, f"{program.quoted('')}, *{row}")
+
+
+def _spaced(program: Program, body: Sequence[ast.stmt]) -> ast.expr | None:
+    patterns = ("print(E, end=' ')", "print(E, '', end='')", "print(str(E) + ' ', end='')")
+    found = program.match(
+        body, *patterns, "print('{} '.format(E), end='')", "print(f'{E} ', end='')"
+    )
+    return found["E"] if found else None
+
+
+def _last_after_loop(scan: Scan) -> Iterator[Edit]:
+    program, loop = scan.program, scan.loop
+    value, following = _spaced(program, scan.body), program.after(loop)[:1]
+    last = program.match(following, "print(E)")
+    if not value or not last or not is_pure(program, last["E"]):
+        return
+    rows = _row(program, loop, value)
+    final, indexes = program.match(last["E"], "S[I]"), span(program, loop.iter)
+    ends_row = final and indexes and program.text(final["S"]) in rows[:1]
+    if ends_row:
+        yield [Replace([loop, *following], [f"print(*{rows[0]})"])]
+    for row in rows[-1:] if ends_row else rows:
+        yield [Replace([loop, *following], [f"print(*{row}, {program.text(last['E'])})"])]
+
+
+def _last_inside_loop(program: Program, loop: ast.For) -> Iterator[Edit]:
+    match loop.body:
+        case [ast.If(test, one, other)] if _is_about_last(program, loop, test):
+            for usual, final in ((one, other), (other, one)):
+                value, last = _spaced(program, usual), program.match(final, "print(E)")
+                if value and last and same(value, last["E"]):
+                    for row in _row(program, loop, value):
+                        yield [Replace([loop], [f"print(*{row})"])]
+
+
+def _is_about_last(program: Program, loop: ast.For, test: ast.expr) -> bool:
+    indexes, found = span(program, loop.iter), comparison(test)
+    if not indexes or not found:
+        return False
+    last = shifted(program, indexes.stop, -1)
+    return any(
+        same(side.left, loop.target)
+        and side.sign in ("==", "!=", "<")
+        and shifted(program, side.right, 0) == last
+        for side in found.sides()
+    )

@@ -1,0 +1,31 @@
+"""These branches do exactly the same thing. Write that code once, under one condition that covers
+both cases.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.conditions import (
+    joined,
+)
+from unknot.refactor.rules.edits import Block, Edit, Replace
+from unknot.refactor.rules.flow import (
+    is_pure,
+    leaves,
+)
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import Program
+
+
+def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+    following = program.after(branch)
+    otherwise = branch.orelse or (following[: len(branch.body)] if leaves(branch.body) else [])
+    if same(branch.body, otherwise) and is_pure(program, branch.test):
+        yield [Replace([branch], branch.orelse)]
+    elif (
+        otherwise and isinstance(second := otherwise[0], ast.If) and same(branch.body, second.body)
+    ):
+        if len(branch.orelse) <= 1:
+            either = joined(program, "or", [branch.test, second.test])
+            old = [branch] if branch.orelse else [branch, second]
+            yield [Replace(old, [Block(f"if {either}", branch.body, second.orelse)])]

@@ -1,0 +1,68 @@
+"""Taking out the largest or smallest item again and again is a way of sorting. `sorted` does it in
+one call, much faster, and leaves the original list as it was.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.edits import Edit
+from unknot.refactor.rules.flow import (
+    changed,
+    setup,
+    used_after,
+)
+from unknot.refactor.rules.loops import (
+    appended,
+    is_empty_list,
+    stored,
+)
+from unknot.refactor.rules.patterns import Holes, same
+from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.ranking import arguments
+
+_HEADS = ("S", "len(S) > 0", "len(S) != 0", "len(S) >= 1", "S != []", "len(S)")
+_PICKS = ("F(S)", "F(S, key=K)")
+
+
+def find(program: Program, loop: ast.While | ast.For) -> Iterator[Edit]:
+    moved = _moved(program, loop.body)
+    pick = program.match(moved["B"], *_PICKS) if moved else None
+    if not moved or not pick or not same(pick["S"], moved["S"]) or loop.orelse:
+        return
+    start = setup(program, moved["L"], loop)
+    if (
+        not start
+        or not is_empty_list(program, start.value)
+        or not _empties(program, loop, pick["S"])
+    ):
+        return
+    gone = changed(program, loop) - names(moved["L"])
+    if program.match(pick["F"], "max", "min") is None or used_after(program, gone, loop):
+        return
+    key = f"key={program.text(pick['K'])}" if "K" in pick else ""
+    reverse = "reverse=True" if program.written(pick["F"]) == "max" else ""
+    yield stored(
+        program, start, loop, f"sorted({arguments(program.text(pick['S']), key, reverse)})"
+    )
+
+
+def _moved(program: Program, body: list[ast.stmt]) -> Holes | None:
+    """The item B that each round moves from list S to list L."""
+    named = program.match(body[:1], "N = B") or {}
+    steps = body[1:] if named else body
+    for add, remove in (steps, steps[::-1]) if len(steps) == 2 else ():
+        added, removed = appended(program, [add]), program.match(remove, "S.remove(E)")
+        if added and removed and same(added["E"], removed["E"]):
+            if named and same(named["N"], added["E"]):
+                return {**added, **removed, **named}
+            if not named and add is steps[0]:
+                return {**added, **removed, "B": added["E"]}
+    return None
+
+
+def _empties(program: Program, loop: ast.While | ast.For, source: ast.expr) -> bool:
+    if isinstance(loop, ast.While):
+        heads = (program.match(loop.test, head) for head in _HEADS)
+        return any(head and same(head["S"], source) for head in heads)
+    found = program.match(loop.iter, "range(len(S))", "range(0, len(S))")
+    return bool(found and same(found["S"], source))

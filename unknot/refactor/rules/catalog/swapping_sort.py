@@ -1,0 +1,93 @@
+"""These loops sort a list by swapping items that are in the wrong order. A list's `sort` method
+does that for you, and `key=` and `reverse=` say which order you want.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.edits import Edit, Replace
+from unknot.refactor.rules.flow import (
+    changed,
+    setup,
+    used_after,
+)
+from unknot.refactor.rules.loops import (
+    shifted,
+    span,
+)
+from unknot.refactor.rules.patterns import Holes, same
+from unknot.refactor.rules.program import Program, names, walk
+from unknot.refactor.rules.ranking import arguments, ranking
+
+_SWAPS = ("A, B = B, A", "A, B = (B, A)", "T = A\nA = B\nB = T")
+
+
+def find(program: Program, loop: ast.For | ast.While) -> Iterator[Edit]:
+    inner = _inner_loop(program, loop)
+    if not inner or loop.orelse or inner.orelse:
+        return
+    match inner.body:
+        case [ast.If(test, body, [] | [ast.Continue() | ast.Pass()])]:
+            steps = [step for step in body if not _sets_flag(step)]
+            swap = program.match(steps, *_SWAPS)
+            if swap and (call := _sort_call(program, loop, inner, test, swap)):
+                yield from _replaced(program, loop, swap, call)
+
+
+def _sets_flag(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant)
+
+
+def _inner_loop(program: Program, loop: ast.For | ast.While) -> ast.For | None:
+    """One pass over the list, which `loop` repeats for each item or until nothing moves."""
+    match loop:
+        case ast.For(body=[ast.For() as inner]) if span(program, loop.iter):
+            return inner
+        case ast.While(body=[reset, ast.For() as inner]) if _sets_flag(reset):
+            return inner if names(loop.test) == names(reset) else None
+    return None
+
+
+def _sort_call(
+    program: Program, loop: ast.stmt, inner: ast.For, test: ast.expr, swap: Holes
+) -> str | None:
+    for early, late in ((swap["A"], swap["B"]), (swap["B"], swap["A"])):
+        one, other = program.match(early, "S[I]"), program.match(late, "S[I]")
+        if not one or not other or not same(one["S"], other["S"]):
+            return None
+        order = ranking(program, test, early, late, program.fresh("item", "element"))
+        if order and _is_later(program, loop, inner, one["I"], other["I"]):
+            reverse = "reverse=True" if "<" in order.sign else ""
+            return f"{program.text(one['S'])}.sort({arguments(order.key, reverse)})"
+    return None
+
+
+def _is_later(
+    program: Program, loop: ast.stmt, inner: ast.For, early: ast.expr, late: ast.expr
+) -> bool:
+    """Neighbours, or an item and each item after it. Whether ties keep their order is for the gate."""
+    indexes = span(program, inner.iter)
+    if not indexes:
+        return False
+    if names([early, late]) == names(inner.target):
+        return shifted(program, early, 1) == shifted(program, late, 0)
+    outer = getattr(loop, "target", None)
+    starts_there = indexes.start is not None and names(indexes.start) == names(early)
+    return same(early, outer) and same(late, inner.target) and starts_there
+
+
+def _replaced(program: Program, loop: ast.stmt, swap: Holes, call: str) -> Iterator[Edit]:
+    if used_after(program, changed(program, loop) - names(swap["A"]) | _targets(loop), loop):
+        return
+    # The flag and the list's length were set up for these loops alone.
+    unused = [
+        start
+        for name in walk(loop)
+        if isinstance(name, ast.Name) and name.id not in names(swap["A"])
+        if (start := setup(program, name, loop)) and not used_after(program, {name.id}, loop)
+    ]
+    yield [*(Replace([start]) for start in dict.fromkeys(unused)), Replace([loop], [call])]
+
+
+def _targets(loop: ast.stmt) -> set[str]:
+    return names([node.target for node in ast.walk(loop) if isinstance(node, ast.For)])

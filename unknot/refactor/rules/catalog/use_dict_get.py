@@ -1,0 +1,37 @@
+"""This `if` only supplies a value for a key that is missing. A dictionary's `get(key, default)`
+does that in one step.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.branches import differences, fork
+from unknot.refactor.rules.edits import Edit, Replace
+from unknot.refactor.rules.flow import (
+    is_pure,
+)
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import Program, contains
+
+
+def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+    choice = fork(program, branch)
+    found = program.match(branch.test, "K in D.keys()", "K in D", "K not in D.keys()", "K not in D")
+    if not choice or not found or not is_pure(program, branch.test):
+        return
+    is_absent = contains(branch.test, ast.NotIn)
+    present, absent = (choice.no, choice.yes) if is_absent else (choice.yes, choice.no)
+    table, key = program.text(found["D"]), program.text(found["K"])
+    entry = ast.Subscript(found["D"], found["K"], ast.Load())
+    counted = program.match([present, absent], "T += N\nT = N")
+    if (
+        counted
+        and same(counted["T"], entry)
+        and isinstance(getattr(counted["N"], "value", None), int)
+    ):
+        new = f"{table}[{key}] = {table}.get({key}, 0) + {program.text(counted['N'])}"
+        yield [Replace(choice.statements, [new])]
+    match differences(present, absent):
+        case [(spot, ast.Constant() as default)] if same(spot, entry):
+            new = program.written(present, {spot: f"{table}.get({key}, {program.text(default)})"})
+            yield [Replace(choice.statements, [new])]

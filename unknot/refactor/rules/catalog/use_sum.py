@@ -1,0 +1,41 @@
+"""This loop adds values to a running total. `sum` does the adding, so there is no total to set up
+and update.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.edits import Edit, Replace
+from unknot.refactor.rules.flow import (
+    is_pure,
+    setup,
+)
+from unknot.refactor.rules.loops import (
+    scans,
+)
+from unknot.refactor.rules.program import Program, contains
+
+
+def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+    for scan in scans(program, loop):
+        found = program.match(scan.body, "N += E")
+        if not found or scan.sees(found["N"], found["E"]) or not is_pure(program, found["E"]):
+            continue
+        start = setup(program, found["N"], loop)
+        if (
+            start
+            and program.match(start.value, "0") is not None
+            and (scan.test or scan.varies(found["E"]))
+        ):
+            yield scan.stored(start, f"sum({scan.each(found['E'])})")
+        elif isinstance(found["N"], ast.Subscript) and _is_product(found["E"]) and not scan.test:
+            yield [Replace([loop], [f"{program.text(found['N'])} += sum({scan.each(found['E'])})"])]
+
+
+def _is_product(value: ast.expr) -> bool:
+    """With no start value in sight, this is the sign that numbers are added, and not text."""
+    return (
+        isinstance(value, ast.BinOp)
+        and isinstance(value.op, ast.Mult)
+        and not contains(value, ast.Constant)
+    )

@@ -1,0 +1,94 @@
+"""What earlier tests have already settled by the time a condition is reached."""
+
+import ast
+from collections.abc import Iterator
+
+from unknot.refactor.rules.conditions import OPPOSITE, OUTCOMES, Comparison, comparison, operands
+from unknot.refactor.rules.flow import LOOPS, changed, is_pure, leaves
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import SCOPES, Program, names
+
+Fact = tuple[ast.expr, bool]
+
+
+def facts(program: Program, statement: ast.stmt) -> list[Fact]:
+    """Tests whose outcome is known on reaching `statement`."""
+    known: list[Fact] = []
+    moved: set[str] = set()
+    for step, tests in _way_back(program, statement):
+        moved |= changed(program, step)
+        for test, outcome in tests:
+            if is_pure(program, test) and not names(test) & moved:
+                known += _parts(test, outcome)
+    return known
+
+
+def _way_back(program: Program, statement: ast.stmt) -> Iterator[tuple[list[ast.AST], list[Fact]]]:
+    """Code that may have run since, with the tests that control passed before it."""
+    for node in (statement, *program.ancestors(statement)):
+        parent = program.parent[node]
+        for earlier in reversed(program.before(node) if isinstance(node, ast.stmt) else []):
+            yield from _past(earlier)
+        if isinstance(parent, ast.If):
+            yield [parent.test], [(parent.test, node in parent.body)]
+        elif isinstance(parent, LOOPS):
+            yield [parent], []
+        else:
+            return
+
+
+def _past(statement: ast.stmt) -> Iterator[tuple[list[ast.AST], list[Fact]]]:
+    if isinstance(statement, ast.If) and leaves(statement.body):
+        for inner in reversed(statement.orelse):
+            yield from _past(inner)
+        yield [statement.test], [(statement.test, False)]
+    elif not isinstance(statement, SCOPES):
+        yield [statement], []
+
+
+def _parts(test: ast.expr, outcome: bool) -> list[Fact]:
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        return _parts(test.operand, not outcome)
+    parts = operands(test, ast.And if outcome else ast.Or)
+    return [(test, outcome)] if len(parts) == 1 else [f for x in parts for f in _parts(x, outcome)]
+
+
+def verdict(test: ast.expr, known: list[Fact]) -> bool | None:
+    """The outcome of `test`, if the facts settle it. Values are taken to be totally ordered."""
+    for fact, outcome in known:
+        if same(fact, test):
+            return outcome
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        inner = verdict(test.operand, known)
+        return None if inner is None else not inner
+    asked = comparison(test)
+    return _compared(asked, known) if asked else None
+
+
+def _compared(asked: Comparison, known: list[Fact]) -> bool | None:
+    signs = set(_signs(asked, known))
+    if asked.sign not in OUTCOMES:
+        settled = {asked.sign, OPPOSITE[asked.sign]} & signs
+        return asked.sign in settled if settled else None
+    possible = frozenset("<=>").intersection(*(OUTCOMES[s] for s in signs if s in OUTCOMES))
+    if possible <= OUTCOMES[asked.sign]:
+        return True
+    return None if possible & OUTCOMES[asked.sign] else False
+
+
+def _signs(asked: Comparison, known: list[Fact]) -> Iterator[str]:
+    """The signs that are known to hold between the two sides of `asked`."""
+    for fact, outcome in known:
+        if not (told := comparison(fact)):
+            continue
+        if sign := told.sign_for(asked.left, asked.right):
+            yield sign if outcome else OPPOSITE[sign]
+        elif told.sign == "==" and _is_other_parity(asked, told):
+            yield "!=" if outcome else "=="
+
+
+def _is_other_parity(asked: Comparison, told: Comparison) -> bool:
+    match asked.left, asked.right, told.right:
+        case ast.BinOp(_, ast.Mod(), ast.Constant(2)), ast.Constant(one), ast.Constant(other):
+            return {one, other} == {0, 1} and same(asked.left, told.left)
+    return False
