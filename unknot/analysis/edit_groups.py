@@ -1,0 +1,130 @@
+"""Which edits of a change evidently need each other."""
+
+import ast
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from unknot.analysis.pieces import CLAUSES, Piece, is_comment, read
+from unknot.analysis.scopes import Names, bound_name
+from unknot.core.source import lines
+
+_JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
+_MOVABLE = (ast.Compare, ast.Call, ast.BoolOp, ast.BinOp, ast.Subscript)
+
+
+@dataclass
+class _Side:
+    """What an edit takes out, or what it puts in."""
+
+    pieces: list[Piece] = field(default_factory=list)
+    mentions: Counter[Hashable] = field(default_factory=Counter)
+    bindings: Counter[Hashable] = field(default_factory=Counter)
+    contents: Counter[Hashable] = field(default_factory=Counter)
+    """Its comments, statements and larger expressions."""
+
+    @property
+    def outline(self) -> list[str]:
+        depth = min((piece.depth for piece in self.pieces), default=0)
+        return [piece.keyword for piece in self.pieces if piece.depth == depth and piece.keyword]
+
+    @property
+    def exits(self) -> int:
+        return sum(isinstance(piece.node, _JUMPS) for piece in self.pieces)
+
+
+class _Effect:
+    def __init__(self, rows: range, old: _Side, new: _Side) -> None:
+        self.rows = rows
+        self.pieces = old.pieces + new.pieces
+        self.defines = _differing(old.bindings, new.bindings)
+        self.uses = _differing(old.mentions, new.mentions) | set(old.bindings | new.bindings)
+        self.lost, self.gained = set(old.contents - new.contents), set(new.contents - old.contents)
+        self.reshapes = old.outline != new.outline
+        self.breaks_chain = self.reshapes and any(
+            side.pieces[0].keyword in CLAUSES for side in (old, new) if side.pieces
+        )
+        self.exits = new.exits - old.exits
+        self.has_exit = bool(old.exits or new.exits)
+        self.is_blank = not (self.pieces or old.contents or new.contents)
+
+    def needs(self, other: "_Effect") -> bool:
+        """`other` uses what this defines, or takes up what this drops."""
+        return bool(self.defines & other.uses or self.lost & other.gained)
+
+
+def group(before: str, after: str, spans: Sequence[tuple[range, range]]) -> list[frozenset[int]]:
+    old, new = _sides(before, [s[0] for s in spans]), _sides(after, [s[1] for s in spans])
+    effects = [_Effect(span[0], *sides) for span, *sides in zip(spans, old, new, strict=True)]
+    groups = {index: frozenset({index}) for index in range(len(spans))}
+    for a, b in _links(effects, read(before).pieces):
+        if b not in groups[a]:
+            groups |= dict.fromkeys(groups[a] | groups[b], groups[a] | groups[b])
+    return sorted(set(groups.values()), key=min)
+
+
+def _links(effects: list[_Effect], pieces: Sequence[Piece]) -> Iterator[tuple[int, int]]:
+    starts = [piece.rows.start for piece in pieces if piece.keyword not in CLAUSES]
+    for (a, first), (b, second) in combinations(enumerate(effects), 2):
+        if first.needs(second) or second.needs(first):
+            yield a, b
+        elif b == a + 1:
+            touching = not any(first.rows.stop <= row < second.rows.start for row in starts)
+            if touching and _one_construct(first, second):
+                yield a, b
+
+
+def _one_construct(first: _Effect, second: _Effect) -> bool:
+    """Of two edits with no statement between them, neither makes sense alone."""
+    if first.is_blank or second.is_blank:
+        return first.rows.stop == second.rows.start
+    if first.pieces and second.pieces and first.pieces[0].scope != second.pieces[0].scope:
+        return False
+    if second.breaks_chain:
+        return True
+    exits = first.has_exit and second.has_exit and (first.exits or second.exits)
+    return bool(exits or (first.breaks_chain and second.reshapes))
+
+
+def _differing(old: Counter[Hashable], new: Counter[Hashable]) -> set[Hashable]:
+    return set(old - new) | set(new - old)
+
+
+def _sides(code: str, spans: list[range]) -> list[_Side]:
+    program, source = read(code), lines(code)
+    names = Names(program.tree)
+    sides = [_Side() for _ in spans]
+    side_at = {row: side for side, rows in zip(sides, spans, strict=True) for row in rows}
+    for piece in program.pieces:
+        if side := side_at.get(piece.rows.start):
+            _add(side, piece, names)
+    for row, side in side_at.items():
+        if is_comment(source[row]):
+            side.contents[source[row].strip()] += 1
+    return sides
+
+
+def _add(side: _Side, piece: Piece, names: Names) -> None:
+    side.pieces.append(piece)
+    side.contents.update(filter(None, [piece.trailing_comment.strip()]))
+    side.contents.update(text.strip() for _, text in piece.inner)
+    if not piece.keyword:
+        side.contents[piece.scope, piece.key] += 1
+    if piece.keyword in ("if", "elif", "while"):
+        side.contents[piece.scope, ast.dump(piece.parts[0])] += 1
+    for node in {piece.node, *piece.nodes()}:
+        if isinstance(node, _MOVABLE) or _is_operand(node, piece):
+            side.contents[piece.scope, ast.dump(node)] += 1
+        scope, name = names.variable_at.get(node, (None, ""))
+        if scope and not isinstance(scope.node, ast.expr):
+            side.mentions[scope.path, name] += 1
+            if bound_name(node) or isinstance(node, ast.arg):
+                side.bindings[scope.path, name] += 1
+
+
+def _is_operand(node: ast.AST, piece: Piece) -> bool:
+    """A plain name or a negation that is a whole condition of an `and` or an `or`."""
+    return isinstance(node, ast.Name | ast.UnaryOp) and any(
+        isinstance(part, ast.BoolOp) and node in part.values for part in piece.parts
+    )
