@@ -91,6 +91,7 @@ class Assignment:
     )
     name: str = ""
     prelude: str = ""
+    reference: str = ""
     generator: str = ""
     """Source of `generate(random)`, which returns a new input for the behaviour gate."""
     validator: str = ""
@@ -106,5 +107,5 @@ class Assignment:
     def digest(self) -> str:
         """Changes with anything that can change a verdict or a suggestion."""
         tests = [vars(test) for test in self.tests]
-        code = (self.prelude, self.generator, self.validator)
+        code = (self.prelude, self.reference, self.generator, self.validator)
         return digest(tests, self.settings.model_dump(), code)

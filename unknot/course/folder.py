@@ -14,6 +14,7 @@ from unknot.core.source import Source, parse
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
 
 _KINDS = {".in": Kind.INPUT, ".call": Kind.CALL}
+_CODE = ("prelude", "reference", "generator", "validator")
 _ANSWERS = (".out", ".ans")
 
 
@@ -27,7 +28,7 @@ def load_assignment(folder: Path) -> Assignment:
         raise InputError(
             f"{tests_folder} holds no tests: pairs such as 01.in and 01.out, or 01.call and 01.out"
         )
-    code = {name: _code(files.get(f"{name}.py")) for name in ("prelude", "generator", "validator")}
+    code = {name: _code(files.get(f"{name}.py")) for name in _CODE}
     return Assignment(tests, settings, folder.resolve().name, **code)
 
 

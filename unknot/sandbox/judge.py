@@ -124,7 +124,10 @@ def _over_limit(run: Run, error: str, limits: Limits) -> tuple[Verdict, str] | N
 
 def _crash(run: Run, no_value: bool) -> tuple[Verdict, str] | None:
     if run.exit_code < 0:
-        return Verdict.RUNTIME_ERROR, f"it was ended by a signal: {signal.strsignal(-run.exit_code)}"
+        return (
+            Verdict.RUNTIME_ERROR,
+            f"it was ended by a signal: {signal.strsignal(-run.exit_code)}",
+        )
     if run.exit_code:
         stderr = run.stderr.decode(errors="replace").replace('File "/tmp/', 'File "').strip()
         return Verdict.RUNTIME_ERROR, stderr[-SHOWN:] or f"it exited with status {run.exit_code}"

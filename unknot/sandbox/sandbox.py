@@ -68,7 +68,9 @@ class Sandbox:
         """Changes with the interpreter, its package folders, the policy and the harness."""
         packages = [path.stat().st_mtime for path in self.interpreter.packages]
         policy = (CONFIGS / "nsjail.cfg").read_text()
-        return digest(self.interpreter.version, packages, self.command, policy, harness(False).hex())
+        return digest(
+            self.interpreter.version, packages, self.command, policy, harness(False).hex()
+        )
 
     def limits(self, assignment: Assignment) -> Limits:
         """What the assignment asks for, up to the operator's ceilings."""
@@ -120,7 +122,9 @@ class Sandbox:
         except JailLostError as error:
             self._check_open()
             if not cgroups:
-                raise SandboxError(f"the jail does not start; run `unknot doctor`\n{error}") from None
+                raise SandboxError(
+                    f"the jail does not start; run `unknot doctor`\n{error}"
+                ) from None
         self.cgroups = []  # they looked writable, and may be what failed
         return self._open(limits, setup)
 

@@ -47,7 +47,6 @@ def run(mode: str, program: Program) -> None:
         _batch(program, *marshal.loads(_take_input()))
         os._exit(0)
     call = _take_input().decode() if mode == "call" else None
-    _open_streams()
     status, error, value = _execute(program, call, typed=False)
     if error or value:
         _report(error, value)
@@ -61,7 +60,7 @@ def _batch(program: Program, inputs: list[tuple[str, str]], seconds: float, most
         _reopen(0, "/io/stdin", b"" if kind == "call" else given.encode())
         _reopen(1, "/io/stdout")
         _reopen(2, "/dev/null")
-        _open_streams()
+        open_streams()
         probes = Probes()
         _, error, value = _execute(program, given if kind == "call" else None, typed=True)
         with io.FileIO("/io/stdout") as file:
@@ -90,7 +89,8 @@ def _reopen(target: int, path: str, content: bytes = b"") -> None:
         os.close(fd)
 
 
-def _open_streams() -> None:
+def open_streams() -> None:
+    """Over descriptors 0 to 2. While unused, they suit any empty or unread files put there."""
     for fd, name in enumerate(("stdin", "stdout", "stderr")):
         stream = open(  # noqa: SIM115
             fd,

@@ -33,6 +33,8 @@ def main() -> None:
         send(str(error).encode(errors="replace"))
         return
     send(b"")
+    os.close(prepare(0, program))
+    runner.open_streams()
     gc.freeze()
     while True:
         serve(receive(), program, confinement)
@@ -53,8 +55,10 @@ def send(data: bytes) -> None:
     os.write(TO_HOST, len(data).to_bytes(4, "little") + data)
 
 
-def serve(job: dict[str, runner.Plain], program: runner.Program, rules: confine.Confinement) -> None:
-    report = prepare(job, program)
+def serve(
+    job: dict[str, runner.Plain], program: runner.Program, rules: confine.Confinement
+) -> None:
+    report = prepare(job["size"], program)
     pid = os.fork()
     if not pid:
         try:
@@ -75,7 +79,7 @@ def serve(job: dict[str, runner.Plain], program: runner.Program, rules: confine.
     os.close(report)
 
 
-def prepare(job: dict[str, runner.Plain], program: runner.Program) -> int:
+def prepare(size: int, program: runner.Program) -> int:
     """Put new files behind descriptors 0 to 2, and return the one for the report."""
     fd = os.open(program.path, os.O_WRONLY | os.O_CREAT, 0o600)
     os.write(fd, program.source)
@@ -85,8 +89,8 @@ def prepare(job: dict[str, runner.Plain], program: runner.Program) -> int:
         os.dup2(fd, target)
         os.close(fd)
     done = 0
-    while done < job["size"]:
-        done += os.splice(FROM_HOST, 0, job["size"] - done, offset_dst=done) or os._exit(0)
+    while done < size:
+        done += os.splice(FROM_HOST, 0, size - done, offset_dst=done) or os._exit(0)
     return os.open(runner.REPORT, os.O_RDWR | os.O_CREAT, 0o600)
 
 

@@ -1,0 +1,1 @@
+"""Runs two programs on many generated inputs and compares what they do."""

@@ -1,0 +1,68 @@
+"""The random choices behind one generated input."""
+
+import ast
+import random
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+LONGEST = 130
+
+
+class Mood(Enum):
+    """One mood holds for a whole input, so that its values tie, or are all negative, together."""
+
+    TINY = auto()
+    SMALL = auto()
+    SEEN = auto()
+    EDGE = auto()
+    NEGATIVE = auto()
+    LARGE = auto()
+    EXTREME = auto()
+
+
+_WEIGHTS = (22, 20, 24, 12, 8, 11, 3)
+
+
+@dataclass(frozen=True)
+class Constants:
+    """The numbers and strings written in a program: likely boundaries and keywords."""
+
+    numbers: tuple[float, ...] = ()
+    texts: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, tree: ast.AST) -> "Constants":
+        found = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+        numbers = {v for v in found if isinstance(v, int | float) and abs(v) < 1e19}
+        texts = {v for v in found if isinstance(v, str) and 0 < len(v) <= 30 and v.isprintable()}
+        return cls(tuple(sorted(numbers)), tuple(sorted(texts)))
+
+
+class Dice(random.Random):
+    def __init__(self, seed: int, constants: Constants) -> None:
+        super().__init__(seed)
+        self.constants = constants
+        self.shake(wild=False)
+
+    def shake(self, wild: bool) -> None:
+        """Starts a new input. A wild one may leave the ranges that the tests show."""
+        self.wild = wild
+        self.mood = self.choices(list(Mood), _WEIGHTS)[0]
+        self.echo = self.choice((0.0, 0.15, 0.15, 0.5))
+        self.drawn: dict[type, list[Any]] = {int: [], float: [], str: []}
+
+    def chance(self, probability: float) -> bool:
+        return self.random() < probability
+
+    def size(self, least: int, seen: int) -> int:
+        """A collection's length: mostly short, sometimes longer than any test's."""
+        roll = self.random()
+        if roll < 0.25:
+            return least + self.randrange(3)
+        if roll < 0.85:
+            return max(least, self.randint(2, 6))
+        if roll < 0.98 or not self.constants.numbers:
+            return max(least, self.randint(4, min(seen + 8, 24)))
+        size = int(self.choice(self.constants.numbers)) + self.randint(-1, 1)
+        return size if least <= size <= LONGEST else least + 1

@@ -1,0 +1,184 @@
+"""Chooses the inputs for one program, steered by the branches that it takes on them."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from unknot.core.errors import SourceError
+from unknot.core.source import parse
+from unknot.course.assignment import Assignment, Case, Kind
+from unknot.sandbox.differential import calls, supplied
+from unknot.sandbox.differential.dice import Constants, Dice
+from unknot.sandbox.differential.instrument import instrument
+from unknot.sandbox.differential.layout import learn_layout
+from unknot.sandbox.differential.runs import STOPPED, TOO_LONG, Outcome, Trial, outcomes
+from unknot.sandbox.differential.shape import Fit, Shape
+from unknot.sandbox.sandbox import Sandbox, Session
+
+NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,18}(?![\w.])")
+FRESH, WILD, STEERED, ROUNDS = 360, 60, 80, 3
+_MOST_TEST_SIZE = 20_000
+
+
+@dataclass(frozen=True)
+class Exploration:
+    runs: dict[Trial, Outcome]
+    """The inputs on which the program works, smallest first."""
+    probed: bool
+    seconds: float
+    """CPU time that is ample for one input."""
+
+
+@lru_cache(maxsize=64)
+def _seeds(tests: tuple[Case, ...], prelude: str) -> list[Trial]:
+    """The tests as trials. A shape learns from hidden tests only where it has no others."""
+    named = calls.literals(parse(prelude))
+    groups: dict[str, list[Case]] = {}
+    for test in tests:
+        template = calls.split(test.given.strip(), named)[0] if test.kind is Kind.CALL else ""
+        groups.setdefault(template, []).append(test)
+    seeds = []
+    for template, group in groups.items():
+        texts = [test.given for test in group if not test.hidden] or [t.given for t in group]
+        shape: Shape = (
+            calls.CallShape(template, [calls.split(text.strip(), named)[1] for text in texts])
+            if template
+            else learn_layout(texts)
+        )
+        for test in group:
+            text = test.given.strip() if template else test.given
+            seeds.append(Trial(test.kind, text, shape, test.hidden))
+    return sorted(seeds, key=lambda seed: seed.secret)
+
+
+def explore(sandbox: Sandbox, assignment: Assignment, code: str) -> Exploration:
+    try:
+        parse(watched := instrument(code))
+    except (SourceError, RecursionError):  # the probes took it past the nesting limit
+        watched = code
+    with sandbox.session(watched, assignment) as session:
+        explorer = _Explorer(sandbox, assignment, session, parse(code))
+        return Exploration(explorer.explore(), watched is not code, explorer.seconds)
+
+
+class _Explorer:
+    def __init__(
+        self, sandbox: Sandbox, assignment: Assignment, session: Session, tree: ast.Module
+    ) -> None:
+        self._sandbox, self._assignment, self._session = sandbox, assignment, session
+        self._seeds = _seeds(assignment.tests, assignment.prelude)
+        self._dice = Dice(0, Constants.of(tree))
+        self._tried: set[Trial] = set()
+        self._runs: dict[Trial, Outcome] = {}
+        self._marks: set[str] = set()
+        self._corpus: list[Trial] = []
+        self._nearest: dict[str, tuple[float, Trial]] = {}
+        self._unusual: list[Trial] = []
+        shortest = min(self._seeds, key=lambda seed: len(seed.text))
+        self.seconds = 0.05 + 2 * session.run(shortest.kind.value, shortest.text.encode()).cpu
+
+    def explore(self) -> dict[Trial, Outcome]:
+        self._keep(self._run([s for s in self._seeds if len(s.text) <= _MOST_TEST_SIZE]))
+        if self._assignment.generator:
+            self._keep(self._run(supplied.generated(self._sandbox, self._assignment)))
+        if self._assignment.validator or not self._assignment.generator:
+            self._invent()
+        return dict(sorted(self._runs.items(), key=lambda run: _bulk(run[0])))
+
+    def _invent(self) -> None:
+        self._keep(self._run(self._usual(self._fresh(FRESH, wild=False))))
+        for _ in range(ROUNDS):
+            self._keep(self._run(self._usual([*self._aimed(), *self._varied()])))
+        # An unusual input counts where the program has a branch that only such inputs reach: its
+        # author meant it to be handled.
+        unusual = [*self._usual(self._fresh(WILD, wild=True)), *self._unusual[: 2 * WILD]]
+        branches = {mark for mark in self._marks if "=" not in mark}
+        self._keep(
+            (trial, outcome)
+            for trial, outcome in self._run(unusual)
+            if any("=" not in mark and mark not in branches for mark in outcome.marks.split())
+        )
+
+    def _fresh(self, count: int, wild: bool) -> Iterator[Trial]:
+        origins = list({id(seed.shape): seed for seed in reversed(self._seeds)}.values())
+        for at in range(count):
+            origin = origins[at % len(origins)]
+            assert origin.shape
+            self._dice.shake(wild or (bool(self._assignment.validator) and at % 3 == 0))
+            yield replace(origin, text=origin.shape.make(self._dice))
+
+    def _aimed(self) -> list[Trial]:
+        """Moves a number by just what a comparison lacked to meet its boundary, or to pass it."""
+        trials = []
+        for site, (gap, trial) in self._nearest.items():
+            for side in (side for side in (0, 1, -1) if f"{site}={side}" not in self._marks):
+                numbers = list(NUMBER.finditer(trial.text))
+                for number in self._dice.sample(numbers, min(len(numbers), 6)):
+                    moves = {round(gap) - side, side - round(gap)} - {0}
+                    trials += [with_number(trial, number, int(number[0]) + m) for m in moves]
+        return self._dice.sample(trials, min(len(trials), STEERED))
+
+    def _varied(self) -> Iterator[Trial]:
+        """Small changes to the tests, and to the inputs that first reached something."""
+        dice = self._dice
+        for trial in dice.choices(self._corpus, k=STEERED) if self._corpus else ():
+            for _ in range(dice.randint(1, 2)):
+                if numbers := list(NUMBER.finditer(trial.text)):
+                    number = dice.choice(numbers)
+                    near = (number[0], dice.choice(numbers)[0], *dice.constants.numbers[:20], 0)
+                    value = int(dice.choice(near if dice.chance(0.5) else near[:2]))
+                    trial = with_number(trial, number, value + dice.choice((0, 0, 1, -1)))
+            yield trial
+
+    def _usual(self, trials: Iterable[Trial]) -> list[Trial]:
+        """Drops the broken ones and sets the unusual ones aside, unless a validator decides."""
+        usual = []
+        for trial in dict.fromkeys(trials):
+            if trial.shape and trial not in self._tried:
+                fit = trial.shape.fit(trial.text)
+                if fit is Fit.USUAL or (fit and self._assignment.validator):
+                    usual.append(trial)
+                elif fit:
+                    self._unusual.append(trial)
+        return usual
+
+    def _run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Outcome]]:
+        """From small to large, until most are too slow. A failure proves nothing and is dropped."""
+        new = sorted((t for t in dict.fromkeys(trials) if t not in self._tried), key=_bulk)
+        self._tried.update(new)
+        new = supplied.validated(self._sandbox, self._assignment, new)
+        waste = 0
+        for trial, outcome in zip(new, outcomes(self._session, new, self.seconds), strict=True):
+            waste = max(0, waste + {STOPPED: 15, TOO_LONG: 2}.get(outcome.error, -1))
+            if waste > 25:
+                return
+            if not outcome.error:
+                yield trial, outcome
+
+    def _keep(self, runs: Iterable[tuple[Trial, Outcome]]) -> None:
+        for trial, outcome in runs:
+            self._runs[trial] = outcome
+            if trial.secret and not all(s.secret for s in self._seeds if s.shape is trial.shape):
+                continue  # a hidden test steers nothing that a student may see
+            marks = outcome.marks.split()
+            if trial in self._seeds or not self._marks.issuperset(marks):
+                self._corpus.append(trial)
+                self._marks.update(marks)
+            for site, gap in _gaps(outcome):
+                if site not in self._nearest or abs(gap) < abs(self._nearest[site][0]):
+                    self._nearest[site] = gap, trial
+
+
+def _gaps(outcome: Outcome) -> Iterator[tuple[str, float]]:
+    for site, gap in re.findall(r"([0-9]+):(-?[0-9]{1,18}(?:\.[0-9]+)?)(?= |$)", outcome.gaps):
+        yield site, float(gap)
+
+
+def with_number(trial: Trial, number: re.Match[str], value: int) -> Trial:
+    return replace(trial, text=f"{trial.text[: number.start()]}{value}{trial.text[number.end() :]}")
+
+
+def _bulk(trial: Trial) -> tuple[int, int]:
+    return max(map(len, re.findall("[0-9]+", trial.text)), default=0), len(trial.text)

@@ -1,0 +1,77 @@
+"""Rewrites a program to report the branches it takes, and a call to report on its arguments.
+
+The functions that the rewritten code calls are in `inside/probes.py`.
+"""
+
+import ast
+from typing import Any
+
+from unknot.core.source import parse
+
+
+def _call(name: str, *arguments: str | ast.expr) -> ast.Call:
+    values = [ast.Constant(a) if isinstance(a, str) else a for a in arguments]
+    return ast.Call(ast.Name(name, ast.Load()), values, [])
+
+
+def entry_mark(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.If) -> str:
+    """The mark that shows that this statement's body has run."""
+    return f"L{node.lineno}+"
+
+
+class _Instrumenter(ast.NodeTransformer):
+    def __init__(self) -> None:
+        self._sites = 0
+
+    def _site(self) -> str:
+        self._sites += 1
+        return str(self._sites)
+
+    def _condition(self, test: ast.expr) -> ast.expr:
+        if isinstance(test, ast.BoolOp):
+            test.values = [self._condition(value) for value in test.values]
+            return test
+        return _call("__branch__", self._site(), test)
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.JoinedStr):  # before Python 3.12, quotes in one cannot nest
+            return node
+        self.generic_visit(node)
+        if isinstance(node, ast.If | ast.While | ast.IfExp):
+            node.test = self._condition(node.test)
+        if isinstance(node, ast.comprehension):
+            node.ifs = [self._condition(test) for test in node.ifs or [ast.Constant(True)]]
+        if isinstance(node, ast.Compare):
+            node.left = _call("__operand__", "", node.left)
+            node.comparators = [_call("__operand__", self._site(), c) for c in node.comparators]
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.If):
+            self._mark(node.body, entry_mark(node).removesuffix("+"))
+        if isinstance(node, ast.For | ast.ExceptHandler | ast.match_case):
+            self._mark(node.body, self._site())
+        return node
+
+    def _mark(self, body: list[ast.stmt], site: str) -> None:
+        docstring = isinstance(body[0], ast.Expr) and isinstance(body[0].value, ast.Constant)
+        body.insert(docstring, ast.Expr(_call("__branch__", site)))
+
+
+def instrument(code: str) -> str:
+    return ast.unparse(_Instrumenter().visit(parse(code)))
+
+
+def watch_arguments(call: str) -> str:
+    """The call, with every argument that may be changed in place handed to the probes first."""
+    tree = ast.parse(call, mode="eval")
+
+    def watched(value: ast.expr) -> ast.expr:
+        mutable = ast.List | ast.Dict | ast.Set | ast.Name
+        plain = isinstance(value, mutable | ast.Tuple)
+        if plain and any(isinstance(node, mutable) for node in ast.walk(value)):
+            return _call("__argument__", value)
+        return value
+
+    for node in [node for node in ast.walk(tree) if isinstance(node, ast.Call)]:
+        node.args = [watched(value) for value in node.args]
+        for keyword in node.keywords:
+            keyword.value = watched(keyword.value)
+    return ast.unparse(tree)
