@@ -66,6 +66,9 @@ def comparison(test: ast.expr | None) -> Comparison | None:
 def negated(program: Program, test: ast.expr, swaps: Mapping[ast.expr, str] | None = None) -> str:
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
         return program.text(test.operand, swaps)
+    answer = program.match(test, "F == False", "F != True")
+    if answer and isinstance(answer["F"], ast.Call):
+        return program.text(answer["F"], swaps)
     if found := comparison(test):
         left, right = program.text(found.left, swaps), program.text(found.right, swaps)
         return grouped(f"{left} {OPPOSITE[found.sign]} {right}")
@@ -118,3 +121,16 @@ def chain(branch: ast.If) -> list[ast.If]:
     while len(rest := links[-1].orelse) == 1 and isinstance(rest[0], ast.If):
         links.append(rest[0])
     return links
+
+
+def merged(program: Program, first: ast.expr, second: ast.expr, word: str) -> str | None:
+    """`first WORD second` as one comparison, where both compare the same two values."""
+    one, other = comparison(first), comparison(second)
+    sign = other.sign_for(one.left, one.right) if one and other else None
+    if not one or one.sign not in OUTCOMES or sign not in OUTCOMES:
+        return None
+    combine = frozenset.union if word == "or" else frozenset.intersection
+    for new, outcomes in OUTCOMES.items():
+        if outcomes == combine(OUTCOMES[one.sign], OUTCOMES[sign]):
+            return f"{program.text(one.left)} {new} {program.text(one.right)}"
+    return None

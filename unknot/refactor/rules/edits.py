@@ -8,9 +8,10 @@ from typing import TypeAlias
 
 @dataclass(frozen=True)
 class Block:
-    """A new `if`, `for` or `while`. `header` has no colon."""
+    """An `if`, `for` or `while` with other contents."""
 
-    header: str
+    header: str | ast.If | ast.For | ast.While
+    """New text, without the colon, or the statement whose first line is kept."""
     body: Sequence["Piece"]
     orelse: Sequence["Piece"] = ()
 

@@ -2,8 +2,16 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
-from unknot.refactor.rules.conditions import OPPOSITE, OUTCOMES, Comparison, comparison, operands
+from unknot.refactor.rules.conditions import (
+    OPPOSITE,
+    OUTCOMES,
+    SIGNS,
+    Comparison,
+    comparison,
+    operands,
+)
 from unknot.refactor.rules.flow import LOOPS, changed, is_pure, leaves
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import SCOPES, Program, names
@@ -20,7 +28,21 @@ def facts(program: Program, statement: ast.stmt) -> list[Fact]:
         for test, outcome in tests:
             if is_pure(program, test) and not names(test) & moved:
                 known += _parts(test, outcome)
+    for test, outcome in known[::-1]:
+        known += _by_elimination(test, outcome, known)
     return known
+
+
+def _by_elimination(test: ast.expr, outcome: bool, known: list[Fact]) -> list[Fact]:
+    """`a and b` failed, as did `a < x < b`, though all its parts but one are known to hold."""
+    if outcome:
+        return []
+    parts = operands(test, ast.And)
+    if isinstance(test, ast.Compare):
+        links = zip(pairwise([test.left, *test.comparators]), test.ops, strict=True)
+        parts = [ast.Compare(left, [op], [right]) for (left, right), op in links]
+    unsure = [part for part in parts if not verdict(part, known)] if len(parts) > 1 else []
+    return [(unsure[0], False)] if len(unsure) == 1 else []
 
 
 def _way_back(program: Program, statement: ast.stmt) -> Iterator[tuple[list[ast.AST], list[Fact]]]:
@@ -61,8 +83,14 @@ def verdict(test: ast.expr, known: list[Fact]) -> bool | None:
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
         inner = verdict(test.operand, known)
         return None if inner is None else not inner
-    asked = comparison(test)
-    return _compared(asked, known) if asked else None
+    if not isinstance(test, ast.Compare):
+        return None
+    sides = pairwise([test.left, *test.comparators])
+    links = zip(sides, test.ops, strict=True)
+    found = {_compared(Comparison(a, SIGNS[type(op)], b), known) for (a, b), op in links}
+    if False in found:
+        return False
+    return None if None in found else True
 
 
 def _compared(asked: Comparison, known: list[Fact]) -> bool | None:

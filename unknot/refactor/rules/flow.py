@@ -187,6 +187,9 @@ def _may_read(node: ast.AST, name: str) -> bool:
             return reads(node.iter, name) or bool(_first_use(node.orelse, name))
         case ast.For(iter=head) | ast.While(test=head) | ast.If(test=head):
             return reads(head, name) or any(_first_use(b, name) for b in (node.body, node.orelse))
+        case ast.Try():
+            blocks = (node.body, node.handlers, node.orelse, node.finalbody)
+            return any(_first_use(block, name) for block in blocks)
     return reads(node, name)
 
 

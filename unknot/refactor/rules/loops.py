@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.conditions import OPPOSITE, comparison, negated
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import changed, is_movable, is_pure, used_after
+from unknot.refactor.rules.flow import changed, is_movable, is_pure, reads, used_after
 from unknot.refactor.rules.patterns import Holes, same
 from unknot.refactor.rules.program import Program, names, walk
 
@@ -160,19 +160,21 @@ def stored(program: Program, start: ast.Assign, loop: ast.stmt, value: str) -> E
     return [Replace([start]), Replace(old, [new])]
 
 
-def header(program: Program, loop: ast.For | ast.While) -> str:
-    if isinstance(loop, ast.While):
-        return f"while {program.text(loop.test)}"
-    return f"for {program.written(loop.target)} in {program.text(loop.iter)}"
+def scan_of(program: Program, loop: ast.For) -> Scan | None:
+    """None if later code needs what the loop leaves in its own variable."""
+    if not is_movable(loop) or used_after(program, names(loop.target), loop):
+        return None
+    if any(reads(line, name) for line in loop.orelse for name in names(loop.target)):
+        return None
+    test, wanted, body = _filter(loop.body)
+    item, source = program.written(loop.target), program.text(loop.iter)
+    return _by_item(Scan(program, loop, item, source, {}, test, wanted, body))
 
 
 def scans(program: Program, loop: ast.For) -> Iterator[Scan]:
-    """The loop as a scan, unless later code needs what it leaves in its own variable."""
-    if loop.orelse or not is_movable(loop) or used_after(program, names(loop.target), loop):
-        return
-    test, wanted, body = _filter(loop.body)
-    item, source = program.written(loop.target), program.text(loop.iter)
-    yield _by_item(Scan(program, loop, item, source, {}, test, wanted, body))
+    """The loop as a scan, if it is one and has no `else`."""
+    if not loop.orelse and (scan := scan_of(program, loop)):
+        yield scan
 
 
 def _filter(body: list[ast.stmt]) -> tuple[ast.expr | None, bool, list[ast.stmt]]:

@@ -30,7 +30,7 @@ def ranking(
         mirror = _spots(side.right, lambda node: same(node, other))
         key = _shape(program, side.left, spots, item)
         if key and key == _shape(program, side.right, mirror, item):
-            rest = {n for n in ast.walk(side.left)} - {n for s in spots for n in ast.walk(s)}
+            rest = set(ast.walk(side.left)) - {n for s in spots for n in ast.walk(s)}
             if not names([n for n in rest if isinstance(n, ast.Name)]) & names([one, other]):
                 return Ranking(side.sign, key_argument(program, side.left, spots, item))
     return None

@@ -13,8 +13,8 @@ from unknot.refactor.rules.brackets import grouped, settle
 from unknot.refactor.rules.edits import Block, Edit, Import, Piece, Replace, Swap
 from unknot.refactor.rules.program import Program
 from unknot.refactor.rules.statements import replace_statements
+from unknot.refactor.rules.wrapping import MAX_COLUMNS
 
-MAX_COLUMNS = 100
 _BETTER_NAMES = {
     "sum": ("total", "subtotal"),
     "max": ("largest", "maximum"),
@@ -68,7 +68,9 @@ def _settled(pieces: Sequence[Piece]) -> list[Piece]:
     done: list[Piece] = []
     for piece in pieces:
         if isinstance(piece, Block):
-            header = _settled_line(f"{piece.header}: pass").removesuffix(": pass")
+            header = piece.header
+            if isinstance(header, str):
+                header = _settled_line(f"{header}: pass").removesuffix(": pass")
             done.append(Block(header, _settled(piece.body), _settled(piece.orelse)))
         else:
             done.append(_settled_line(piece) if isinstance(piece, str) else piece)

@@ -1,16 +1,23 @@
 """Replacing statements with libcst, which keeps every other line, indent and comment as it is."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from tokenize import COMMENT
 from typing import Any
 
 import libcst as cst
 
+from unknot.analysis.metrics import tokens
 from unknot.refactor.rules.edits import Block, Piece, Replace
 from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.wrapping import MAX_COLUMNS, wrapped
 
 # libcst has a class for each kind of statement, and no type for "has a body and leading lines".
 _Node = Any
+_Notes = dict[ast.stmt | None, list[cst.EmptyLine]]
+_ROOM_FOR_COMMENT = 72
 
 
 def replace_statements(program: Program, code: str, changes: Sequence[Replace]) -> str | None:
@@ -18,13 +25,18 @@ def replace_statements(program: Program, code: str, changes: Sequence[Replace]) 
 
     None for the rare layout that libcst cannot read or does not write back as it was.
     """
+    # libcst drops blank lines at the end of a file whose last line is only spaces.
+    text = code.rstrip()
+    end, _, blank = code[len(text) :].partition("\n")
+    text += end + "\n"
     try:
-        module = cst.parse_module(code)
-        if module.code != code:
+        module = cst.parse_module(text)
+        if module.code != text:
             return None
-        return _Editor(program, module, changes).edited().code
+        edited = _Editor(program, module, changes).edited().code
     except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
         return None
+    return edited + blank if len(code) >= len(text) else edited.removesuffix("\n")
 
 
 def _clauses(statement: ast.stmt, node: _Node) -> Iterator[tuple[str, list[ast.stmt], _Node]]:
@@ -54,7 +66,7 @@ def _one_a_line(line: _Node) -> list[_Node]:
 def _kept(pieces: Sequence[Piece]) -> Iterator[ast.stmt]:
     for piece in pieces:
         if isinstance(piece, Block):
-            yield from _kept([*piece.body, *piece.orelse])
+            yield from _kept([piece.header, *piece.body, *piece.orelse])
         elif isinstance(piece, ast.stmt):
             yield piece
 
@@ -115,36 +127,69 @@ class _Editor:
         return done, waiting
 
     def _replaced(self, change: Replace) -> tuple[list[_Node], list[cst.EmptyLine]]:
-        new = self._pieces(change.new, change)
+        """The new lines, and what goes above them."""
         first = self._nodes[change.old[0]]
         above = [] if change.old[0] in _kept(change.new) else list(first.leading_lines)
+        new = self._pieces(change.new, change, {})
         if "#" not in self._program.code:
             return new, above
         placed = {comment for node in (*new, *above) for comment in _comments(node)}
         lost = [c for old in change.old for c in _comments(self._nodes[old]) if c not in placed]
         if len(lost) == 1 and len(new) == 1 and self._takes_trailing(new[0], lost[0]):
-            end = cst.TrailingWhitespace(cst.SimpleWhitespace("  "), lost.pop())
-            new = [new[0].with_changes(trailing_whitespace=end)]
-        return new, [*above, *(cst.EmptyLine(comment=comment) for comment in lost)]
+            end = cst.TrailingWhitespace(cst.SimpleWhitespace("  "), lost[0])
+            return [new[0].with_changes(trailing_whitespace=end)], above
+        notes: _Notes = defaultdict(list)
+        for comment in lost:
+            notes[self._home(comment, change)].append(cst.EmptyLine(comment=comment))
+        return self._pieces(change.new, change, notes), [*above, *notes[None]]
+
+    @cached_property
+    def _rows(self) -> dict[cst.Comment, int]:
+        rows = (token.start[0] for token in tokens(self._program.code) if token.type == COMMENT)
+        return dict(zip(_comments(self._module), rows, strict=False))
+
+    def _home(self, comment: cst.Comment, change: Replace) -> ast.stmt | None:
+        """The kept statement that a comment from among kept ones goes above: the next, or last."""
+        row = self._rows.get(comment, 0)
+        kept = sorted(_kept(change.new), key=lambda statement: statement.lineno)
+        if not kept or row < kept[0].lineno:
+            return None
+        return next((statement for statement in kept if statement.lineno >= row), kept[-1])
 
     def _takes_trailing(self, node: _Node, comment: cst.Comment) -> bool:
         if not isinstance(node, cst.SimpleStatementLine) or node.trailing_whitespace.comment:
             return False
-        return len(self._module.code_for_node(node)) + len(comment.value) < 80
+        line = self._module.code_for_node(node)
+        return len(line) + len(comment.value) < _ROOM_FOR_COMMENT
 
-    def _pieces(self, pieces: Sequence[Piece], change: Replace) -> list[_Node]:
+    def _pieces(self, pieces: Sequence[Piece], change: Replace, notes: _Notes) -> list[_Node]:
         new: list[_Node] = []
         for piece in pieces:
             if isinstance(piece, str):
-                new.append(cst.parse_statement(piece))
+                new.append(self._statement(piece, change))
             elif isinstance(piece, Block):
-                node = cst.parse_statement(f"{piece.header}: pass")
-                body = cst.IndentedBlock(self._pieces(piece.body, change))
-                orelse = self._else(self._pieces(piece.orelse, change), node)
-                new.append(node.with_changes(body=body, orelse=orelse))
+                new.append(self._compound(piece, change, notes))
             else:
-                new.append(self._rebuilt(piece))
+                new.append(_under(notes.get(piece, []), self._rebuilt(piece)))
         return new
+
+    def _statement(self, text: str, change: Replace) -> _Node:
+        indent = self._module.default_indent
+        room = MAX_COLUMNS - change.old[0].col_offset * len(indent[0].expandtabs(4))
+        return cst.parse_statement(wrapped(text, room, indent))
+
+    def _compound(self, block: Block, change: Replace, notes: _Notes) -> _Node:
+        header = block.header
+        node: _Node
+        if isinstance(header, str):
+            node = cst.parse_statement(f"{header}: pass")
+        else:
+            node = _under(notes.get(header, []), self._nodes[header])
+        if isinstance(header, str) or block.body != header.body:
+            node = node.with_changes(
+                body=cst.IndentedBlock(self._pieces(block.body, change, notes))
+            )
+        return node.with_changes(orelse=self._else(self._pieces(block.orelse, change, notes), node))
 
     @staticmethod
     def _else(lines: list[_Node], owner: _Node) -> _Node:

@@ -4,12 +4,14 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import combinations, takewhile
 
 from unknot.refactor.rules.conditions import (
+    MIRROR,
     OPPOSITE,
     Comparison,
     comparison,
+    joined,
     with_run,
 )
 from unknot.refactor.rules.edits import Edit, Swap
@@ -19,25 +21,33 @@ from unknot.refactor.rules.flow import (
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import Program, contains, names
 
+_MAY_FAIL = (ast.Subscript, ast.Call, ast.Attribute, ast.Div, ast.FloorDiv, ast.Mod)
+
 
 def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
-    for index in range(len(test.values) - 1):
-        rest = test.values[index:]
-        equal = _all_equal(program, rest) if isinstance(test.op, ast.And) else []
-        if len(equal) > 2:
-            new, size = " == ".join(map(program.text, equal)), len(equal) - 1
-        else:
-            new, size = _between(program, rest[0], rest[1], isinstance(test.op, ast.Or)), 2
-        if new and is_pure(program, rest[:size]):
-            yield [Swap(test, with_run(program, test, index, index + size, new))]
+    parts, is_or = test.values, isinstance(test.op, ast.Or)
+    for index in range(0 if is_or else len(parts)):
+        equal = _all_equal(parts[index:])
+        stop = index + len(equal) - 1
+        if len(equal) > 2 and is_pure(program, equal):
+            new = " == ".join(map(program.text, equal))
+            yield [Swap(test, with_run(program, test, index, stop, new))]
+    for first, last in combinations(range(len(parts)), 2):
+        skipped = parts[first + 1 : last]
+        if skipped and contains(parts[last], *_MAY_FAIL):
+            continue
+        new = _between(program, parts[first], parts[last], is_or)
+        if new and is_pure(program, parts[first : last + 1]):
+            kept = [*parts[:first], new, *skipped, *parts[last + 1 :]]
+            yield [Swap(test, joined(program, "or" if is_or else "and", kept))]
 
 
-def _all_equal(program: Program, tests: list[ast.expr]) -> list[ast.expr]:
+def _all_equal(tests: list[ast.expr]) -> list[ast.expr]:
     """The values that the first tests compare with one constant, and then that constant."""
     found = list(takewhile(lambda each: each and each.sign == "==", map(comparison, tests)))
     equal = [each for each in found if each]
     run = list(takewhile(lambda each: same(each.right, equal[0].right), equal))
-    if not run or names(run[0].right) or any(contains(each.left, ast.Call) for each in run[1:]):
+    if not run or names(run[0].right) or contains([each.left for each in run], ast.Call, ast.BinOp):
         return []
     return [*(each.left for each in run), run[0].right]
 
@@ -51,18 +61,15 @@ def _between(program: Program, first: ast.expr, second: ast.expr, outside: bool)
     rising = [side for each in (one, other) for side in each.sides() if side.sign in ("<", "<=")]
     if len(rising) != 2:
         return ""
+    if text := _through(program, *rising):
+        return f"not {text}" if outside else text
     # The second test may be safe only because the first one held, so it must stay second.
-    is_guarded = contains(second, ast.Div, ast.FloorDiv, ast.Mod) or _indexes(second) - _indexes(
-        first
-    )
-    for low, high in [rising] if is_guarded else [rising, rising[::-1]]:
-        if text := _through(program, low, high):
-            return f"not {text}" if outside else text
-    return ""
-
-
-def _indexes(test: ast.expr) -> set[str]:
-    return {ast.dump(node) for node in ast.walk(test) if isinstance(node, ast.Subscript)}
+    high, low = rising
+    text = _through(program, low, high)
+    if text and contains([low.left], *_MAY_FAIL):
+        parts = (program.text(high.right), program.text(high.left), program.text(low.left))
+        text = f"{parts[0]} {MIRROR[high.sign]} {parts[1]} {MIRROR[low.sign]} {parts[2]}"
+    return f"not {text}" if outside and text else text
 
 
 def _through(program: Program, low: Comparison, high: Comparison) -> str:

@@ -9,14 +9,15 @@ from itertools import takewhile
 from unknot.refactor.rules.branches import differences
 from unknot.refactor.rules.conditions import (
     chain,
+    comparison,
 )
 from unknot.refactor.rules.edits import Block, Edit, Import, Replace
 from unknot.refactor.rules.flow import (
-    changed,
+    LOOPS,
     is_pure,
 )
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.program import SCOPES, Program, bound_name
 
 _WORTH_IT = 3
 _OPERATORS = {
@@ -31,34 +32,37 @@ _OPERATORS = {
 
 
 def find(program: Program, branch: ast.If) -> Iterator[Edit]:
-    """The table is made right above the `if`, where the names that it holds have their values."""
     links = list(takewhile(lambda link: _is_case(program, link, branch), chain(branch)))
     spots = _spots(links) if len(links) >= _WORTH_IT else None
-    if not spots or program.is_elif(branch) and _is_case(program, program.parent[branch], branch):
+    if not spots or _is_case(program, program.parent[branch], branch):
         return
-    keys = [
-        program.written(link.test.comparators[0])
-        for link in links
-        if isinstance(link.test, ast.Compare)
-    ]
-    subject = program.text(getattr(branch.test, "left", branch.test))
+    tests = [found for link in links if (found := comparison(link.test))]
+    keys, subject = [test.right for test in tests], program.text(tests[0].left)
     if len({ast.literal_eval(key) for key in keys}) < len(keys):
         return
     for name, values, use, imports in _tables(program, spots):
-        table = ", ".join(f"{key}: {value}" for key, value in zip(keys, values, strict=True))
+        pairs = (f"{program.text(key)}: {value}" for key, value in zip(keys, values, strict=True))
+        table = f"{name} = {{{', '.join(pairs)}}}"
         line = program.written(branch.body[0], {spots[0]: f"{name}[{subject}]{use}"})
         lookup = Block(f"if {subject} in {name}", [line], links[-1].orelse)
-        head = branch
-        while program.is_elif(head) and isinstance(above := program.parent[head], ast.If):
-            head = above
-        if head is branch:
-            yield [Replace([branch], [f"{name} = {{{table}}}", lookup]), *imports]
-        elif not names(spots) & changed(program, [link.test for link in chain(head)]):
-            yield [
-                Replace([head], [f"{name} = {{{table}}}", head]),
-                Replace([branch], [lookup]),
-                *imports,
-            ]
+        home = _home(program, branch, set(values))
+        if home is branch:
+            yield [Replace([branch], [table, lookup]), *imports]
+        else:
+            yield [Replace([home], [table, home]), Replace([branch], [lookup]), *imports]
+
+
+def _home(program: Program, branch: ast.If, values: set[str]) -> ast.stmt:
+    """The statement that the table goes above: outside the loops that leave its values alone."""
+    home: ast.stmt = branch
+    for node in takewhile(lambda node: not isinstance(node, SCOPES), program.ancestors(branch)):
+        if isinstance(node, ast.If) and program.is_elif(home) and home in node.orelse:
+            home = node
+        elif values & set(map(bound_name, ast.walk(node))):
+            break
+        elif isinstance(node, LOOPS):
+            home = node
+    return home
 
 
 def _is_case(program: Program, link: ast.AST, first: ast.If) -> bool:

@@ -24,5 +24,5 @@ def find(program: Program, branch: ast.If) -> Iterator[Edit]:
     if len(last) > 1 or hasattr(last[0], "body"):
         rest: list[Piece] = []
         for link in reversed(links):
-            rest = [Block(f"if {program.written(link.test)}", link.body, rest)]
+            rest = [Block(link, link.body, rest)]
         yield [Replace([branch], [*rest, *last])]

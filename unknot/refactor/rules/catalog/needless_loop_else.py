@@ -9,12 +9,10 @@ from unknot.refactor.rules.edits import Block, Edit, Replace
 from unknot.refactor.rules.flow import (
     jumps,
 )
-from unknot.refactor.rules.loops import (
-    header,
-)
 from unknot.refactor.rules.program import Program
 
 
 def find(program: Program, loop: ast.For | ast.While) -> Iterator[Edit]:
     if loop.orelse and not jumps(loop, ast.Break):
-        yield [Replace([loop], [Block(header(program, loop), loop.body), *loop.orelse])]
+        rest = [line for line in loop.orelse if not isinstance(line, ast.Pass)]
+        yield [Replace([loop], [Block(loop, loop.body), *rest])]

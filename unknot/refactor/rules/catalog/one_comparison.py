@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from unknot.refactor.rules.conditions import (
-    OUTCOMES,
-    comparison,
+    merged,
     with_run,
 )
 from unknot.refactor.rules.edits import Edit, Swap
@@ -17,18 +16,7 @@ from unknot.refactor.rules.program import Program
 
 
 def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
-    for index, pair in enumerate(pairwise(test.values)):
-        one, other = map(comparison, pair)
-        sign = other.sign_for(one.left, one.right) if one and other else None
-        if (
-            not one
-            or one.sign not in OUTCOMES
-            or sign not in OUTCOMES
-            or not is_pure(program, pair)
-        ):
-            continue
-        first, second = OUTCOMES[one.sign], OUTCOMES[sign]
-        outcomes = first | second if isinstance(test.op, ast.Or) else first & second
-        for merged in (merged for merged in OUTCOMES if OUTCOMES[merged] == outcomes):
-            new = f"{program.text(one.left)} {merged} {program.text(one.right)}"
+    word = "or" if isinstance(test.op, ast.Or) else "and"
+    for index, (first, second) in enumerate(pairwise(test.values)):
+        if (new := merged(program, first, second, word)) and is_pure(program, first):
             yield [Swap(test, with_run(program, test, index, index + 2, new))]

@@ -26,7 +26,7 @@ def find(program: Program, first: ast.If) -> Iterator[Edit]:
         if _are_exhaustive(tests):
             rest: Sequence[Piece] = branches[-1].body
             for branch in reversed(branches[:-1]):
-                rest = [Block(f"if {program.written(branch.test)}", branch.body, rest)]
+                rest = [Block(branch, branch.body, rest)]
             yield [Replace(branches, rest)]
 
 

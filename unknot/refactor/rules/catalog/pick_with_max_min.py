@@ -12,10 +12,9 @@ from unknot.refactor.rules.conditions import (
 from unknot.refactor.rules.edits import Edit, Replace, Swap
 from unknot.refactor.rules.flow import (
     is_pure,
-    used_after,
 )
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, names, walk
+from unknot.refactor.rules.program import Program, walk
 
 
 def find(program: Program, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
@@ -53,13 +52,7 @@ def _pick(one: ast.expr, other: ast.expr, small: ast.expr, large: ast.expr) -> s
 
 
 def _updates(program: Program, branch: ast.If, small: ast.expr, large: ast.expr) -> Iterator[Edit]:
-    if found := program.match(branch.body, "A, B = B, A", "T = A\nA = B\nB = T"):
-        pair = [found["A"], found["B"]]
-        is_needed = "T" in found and used_after(program, names(found["T"]), branch)
-        if not is_needed and (same(pair, [small, large]) or same(pair, [large, small])):
-            both = f"{program.text(large)}, {program.text(small)}"
-            yield [Replace([branch], [f"{both} = min({both}), max({both})"])]
-    elif found := program.match(branch.body, "A = B"):
-        if name := _pick(found["B"], found["A"], small, large):
-            target = program.text(found["A"])
-            yield [Replace([branch], [f"{target} = {name}({target}, {program.text(found['B'])})"])]
+    found = program.match(branch.body, "A = B")
+    if found and (name := _pick(found["B"], found["A"], small, large)):
+        target = program.text(found["A"])
+        yield [Replace([branch], [f"{target} = {name}({target}, {program.text(found['B'])})"])]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from unknot.refactor.rules.conditions import (
     joined,
+    merged,
 )
 from unknot.refactor.rules.edits import Block, Edit, Replace
 from unknot.refactor.rules.flow import (
@@ -20,12 +21,11 @@ from unknot.refactor.rules.program import Program
 def find(program: Program, branch: ast.If) -> Iterator[Edit]:
     following = program.after(branch)
     otherwise = branch.orelse or (following[: len(branch.body)] if leaves(branch.body) else [])
+    second = otherwise[0] if otherwise and len(branch.orelse) <= 1 else None
     if same(branch.body, otherwise) and is_pure(program, branch.test):
         yield [Replace([branch], branch.orelse)]
-    elif (
-        otherwise and isinstance(second := otherwise[0], ast.If) and same(branch.body, second.body)
-    ):
-        if len(branch.orelse) <= 1:
-            either = joined(program, "or", [branch.test, second.test])
-            old = [branch] if branch.orelse else [branch, second]
-            yield [Replace(old, [Block(f"if {either}", branch.body, second.orelse)])]
+    elif isinstance(second, ast.If) and same(branch.body, second.body):
+        one = is_pure(program, branch.test) and merged(program, branch.test, second.test, "or")
+        either = one or joined(program, "or", [branch.test, second.test])
+        old = [branch] if branch.orelse else [branch, second]
+        yield [Replace(old, [Block(f"if {either}", branch.body, second.orelse)])]

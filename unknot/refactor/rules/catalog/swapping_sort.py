@@ -17,7 +17,7 @@ from unknot.refactor.rules.loops import (
 )
 from unknot.refactor.rules.patterns import Holes, same
 from unknot.refactor.rules.program import Program, names, walk
-from unknot.refactor.rules.ranking import arguments, ranking
+from unknot.refactor.rules.ranking import Ranking, arguments, ranking
 
 _SWAPS = ("A, B = B, A", "A, B = (B, A)", "T = A\nA = B\nB = T")
 
@@ -56,24 +56,34 @@ def _sort_call(
         if not one or not other or not same(one["S"], other["S"]):
             return None
         order = ranking(program, test, early, late, program.fresh("item", "element"))
-        if order and _is_later(program, loop, inner, one["I"], other["I"]):
+        if order and _is_sort(program, loop, inner, (one["I"], other["I"]), order):
             reverse = "reverse=True" if "<" in order.sign else ""
             return f"{program.text(one['S'])}.sort({arguments(order.key, reverse)})"
     return None
 
 
-def _is_later(
-    program: Program, loop: ast.stmt, inner: ast.For, early: ast.expr, late: ast.expr
+def _is_sort(
+    program: Program,
+    loop: ast.stmt,
+    inner: ast.For,
+    pair: tuple[ast.expr, ast.expr],
+    order: Ranking,
 ) -> bool:
-    """Neighbours, or an item and each item after it. Whether ties keep their order is for the gate."""
-    indexes = span(program, inner.iter)
-    if not indexes:
+    """Only swaps of unequal neighbours keep ties in order, which shows when there is a key."""
+    indexes, (early, late) = span(program, inner.iter), pair
+    if not indexes or not _makes_all_passes(loop, inner):
         return False
-    if names([early, late]) == names(inner.target):
-        return shifted(program, early, 1) == shifted(program, late, 0)
+    if names(pair) == names(inner.target):
+        is_stable = not order.key or "=" not in order.sign
+        return is_stable and shifted(program, early, 1) == shifted(program, late, 0)
     outer = getattr(loop, "target", None)
     starts_there = indexes.start is not None and names(indexes.start) == names(early)
-    return same(early, outer) and same(late, inner.target) and starts_there
+    return same(early, outer) and same(late, inner.target) and starts_there and not order.key
+
+
+def _makes_all_passes(loop: ast.stmt, inner: ast.For) -> bool:
+    """With a count of its own, the outer loop may sort only a part."""
+    return not isinstance(loop, ast.For) or names(loop.iter) <= names([inner]) | {"len"}
 
 
 def _replaced(program: Program, loop: ast.stmt, swap: Holes, call: str) -> Iterator[Edit]:

@@ -5,24 +5,40 @@ that in one line, and `in` does when you look for an equal item.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.edits import Edit, Replace
+from unknot.refactor.rules.edits import Block, Edit, Replace
 from unknot.refactor.rules.flow import (
     is_pure,
     setup,
 )
 from unknot.refactor.rules.loops import (
     Scan,
-    scans,
+    scan_of,
 )
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.program import Program, contains, names
 
 
 def find(program: Program, loop: ast.For) -> Iterator[Edit]:
-    for scan in scans(program, loop):
-        if scan.test:
-            yield from _returned(scan)
-            yield from _flagged(scan)
+    scan = scan_of(program, loop)
+    # One question inside another is harder to read than the loops were.
+    if not scan or not scan.test or contains(scan.test, ast.GeneratorExp):
+        return
+    edits = [] if loop.orelse else [*_returned(scan), *_flagged(scan)]
+    yield from edits or _acted_on(scan)
+
+
+def _acted_on(scan: Scan) -> Iterator[Edit]:
+    """The loop leaves at the first hit, and what it does then has nothing to do with that item."""
+    loop, body = scan.loop, scan.body
+    action = body[:-1] if isinstance(body[-1], ast.Break) else body
+    if not isinstance(body[-1], ast.Break | ast.Return) or names(body) & names(loop.target):
+        return
+    if contains(action, ast.Break, ast.Continue):
+        return
+    if action:
+        yield [Replace([loop], [Block(f"if {_question(scan, True)}", action, loop.orelse)])]
+    elif loop.orelse:
+        yield [Replace([loop], [Block(f"if {_question(scan, False)}", loop.orelse)])]
 
 
 def _returned(scan: Scan) -> Iterator[Edit]:

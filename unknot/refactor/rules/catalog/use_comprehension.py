@@ -20,6 +20,7 @@ from unknot.refactor.rules.program import Program
 
 def find(program: Program, loop: ast.For) -> Iterator[Edit]:
     for scan in scans(program, loop):
+        yield from _tuple(scan)
         added = appended(program, scan.body)
         if not added or scan.sees(added["L"], added["E"]):
             continue
@@ -33,3 +34,12 @@ def find(program: Program, loop: ast.For) -> Iterator[Edit]:
 def _rebinds(scan: Scan) -> bool:
     """`a = a + [x]` makes a new list, where `extend` would alter one that may be shared."""
     return isinstance(scan.body[0], ast.Assign)
+
+
+def _tuple(scan: Scan) -> Iterator[Edit]:
+    program = scan.program
+    found = program.match(scan.body, "T += (E,)")
+    start = setup(program, found["T"], scan.loop) if found else None
+    is_empty = start and program.match(start.value, "()", "tuple()") is not None
+    if found and start and is_empty and not scan.sees(found["T"], found["E"]):
+        yield scan.stored(start, f"tuple({scan.each(found['E'])})")

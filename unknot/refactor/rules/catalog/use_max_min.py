@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from unknot.refactor.rules.edits import Edit, Replace
 from unknot.refactor.rules.flow import (
+    LOOPS,
     setup,
     used_after,
 )
@@ -16,7 +17,6 @@ from unknot.refactor.rules.loops import (
     shifted,
     span,
 )
-from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import Program, names
 from unknot.refactor.rules.ranking import Ranking, arguments, key_argument, ranking
 
@@ -89,10 +89,13 @@ def _best_index(scan: Scan, test: ast.expr, best: ast.expr, value: ast.expr) -> 
         return
     begin = program.text(indexes.start) if indexes.start else "0"
     starts = [shifted(program, start.value, by).replace(" ", "") for by in (0, 1)]
-    if begin.replace(" ", "") in starts and not same(value, getattr(test, "left", None)):
+    if begin.replace(" ", "") in starts:
         first = program.text(start.value)
         numbers = arguments(first if first != "0" else "", program.text(indexes.stop))
-        yield scan.stored(start, f"{_function(order)}(range({numbers}), {order.key})")
+        # An enclosing loop nearly always runs only while there are items left.
+        default = "" if isinstance(program.around(scan.loop, *LOOPS), LOOPS) else f"default={first}"
+        given = arguments(f"range({numbers})", order.key, default)
+        yield scan.stored(start, f"{_function(order)}({given})")
 
 
 def _best_and_key(

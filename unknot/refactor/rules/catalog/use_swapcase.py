@@ -5,6 +5,7 @@ method `swapcase` does both, and leaves other characters alone.
 import ast
 from collections.abc import Iterator
 
+from unknot.refactor.rules.branches import differences
 from unknot.refactor.rules.conditions import (
     chain,
 )
@@ -12,38 +13,41 @@ from unknot.refactor.rules.edits import Edit, Replace
 from unknot.refactor.rules.flow import (
     is_pure,
 )
+from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import Program, walk
+
+_FLIPS = {"C.islower()": "C.upper()", "C.isupper()": "C.lower()"}
 
 
 def find(program: Program, branch: ast.If) -> Iterator[Edit]:
-    links = chain(branch)
-    first = program.match(branch.test, "C.islower()", "C.isupper()")
-    if not first or len(links) > 2 or len(branch.body) != 1 or not is_pure(program, first["C"]):
+    first = program.match(branch.test, *_FLIPS)
+    if not first or len(branch.body) != 1 or hasattr(branch.body[0], "body"):
         return
-    letter = program.text(first["C"])
-    calls = [
-        n
-        for n in walk(branch.body)
-        if isinstance(n, ast.expr) and program.match(n, "C.upper()", "C.lower()")
-    ]
-    if len(calls) != 1 or hasattr(branch.body[0], "body"):
+    letter, links, flips = first["C"], chain(branch), dict(_FLIPS)
+    spots = [_spot(program, branch.body, flip, letter) for flip in _FLIPS.values()]
+    spot = spots[0] or spots[1]
+    if not spot or not is_pure(program, letter):
         return
 
-    def saying(value: str) -> str:
-        return program.written(branch.body[0], {calls[0]: value})
+    def does(block: list[ast.stmt], flip: str) -> bool:
+        found = differences(branch.body, block, lambda one, _: one is spot)
+        value = found[0][1] if found and len(found) == 1 and found[0][0] is spot else None
+        return _is(program, spot if found == [] else value, flip, letter)
 
-    flips = {
-        f"{letter}.islower()": saying(f"{letter}.upper()"),
-        f"{letter}.isupper()": saying(f"{letter}.lower()"),
-    }
-    if any(
-        [flips.pop(program.written(link.test), None)] != _texts(program, link.body)
-        for link in links
-    ):
-        return
-    if _texts(program, links[-1].orelse) == [*flips.values(), saying(letter)][:1]:
-        yield [Replace([branch], [saying(f"{letter}.swapcase()")])]
+    for link in links:
+        test = next((test for test in flips if _is(program, link.test, test, letter)), None)
+        if not test or not does(link.body, flips.pop(test)):
+            return
+    if does(links[-1].orelse, next(iter(flips.values()), "C")):
+        new = program.written(branch.body[0], {spot: f"{program.text(letter)}.swapcase()"})
+        yield [Replace([branch], [new])]
 
 
-def _texts(program: Program, block: list[ast.stmt]) -> list[str]:
-    return [program.written(statement) for statement in block]
+def _is(program: Program, node: ast.AST | None, pattern: str, letter: ast.expr) -> bool:
+    found = program.match(node, pattern) if isinstance(node, ast.expr) else None
+    return bool(found and same(found["C"], letter))
+
+
+def _spot(program: Program, body: list[ast.stmt], flip: str, letter: ast.expr) -> ast.expr | None:
+    calls = (node for node in walk(body) if isinstance(node, ast.Call))
+    return next((call for call in calls if _is(program, call, flip, letter)), None)

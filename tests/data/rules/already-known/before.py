@@ -1,0 +1,22 @@
+def f(a, b):
+    if a < b:
+        print("less")
+    elif a > b:
+        print("more")
+    # the only case left
+    elif b == a:
+        print("same")
+
+
+def g(a):
+    if a >= 3:
+        return "A"
+    if a >= 1 and a < 3:
+        return "B"
+
+
+def h(a):
+    if a % 2 == 0:
+        return "even"
+    elif a % 2 == 1:
+        return "odd"

@@ -1,0 +1,4 @@
+def f(n):
+    squares = [i * i for i in range(n)]
+    words = list(map(int, "1 2".split()))
+    return squares, words

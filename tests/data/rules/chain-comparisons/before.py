@@ -1,0 +1,7 @@
+def f(a, b, c):
+    print(a < b and b < c, a == 0 and b == 0 and c == 0, b < a or b > c)
+    print(a - c >= 0 and b > 0 and a + c <= 4)
+
+
+def g(a, xs):
+    return a < len(xs) and a >= xs[0]

@@ -1,0 +1,6 @@
+def f(a, b, c):
+    return a < b and a < c, a == 0 or b == 0
+
+
+def g(xs):
+    return 0 < xs.pop() and xs.pop() < 3

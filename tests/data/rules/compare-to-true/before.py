@@ -1,0 +1,3 @@
+def f(s):
+    if s.isupper() == True:
+        print(s)

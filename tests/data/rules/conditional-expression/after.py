@@ -1,0 +1,2 @@
+def f(a):
+    print("Yes" if a > 0 else "No")

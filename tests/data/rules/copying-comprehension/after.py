@@ -1,0 +1,3 @@
+def f(s):
+    a, b = s[:2]
+    return a, b, s.split(), list(s)

@@ -1,0 +1,2 @@
+def f(s):
+    return [c for c in s if c]

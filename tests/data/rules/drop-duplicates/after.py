@@ -1,0 +1,2 @@
+def f(xs):
+    return list(dict.fromkeys(xs))

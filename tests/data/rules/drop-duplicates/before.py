@@ -1,0 +1,7 @@
+def f(xs):
+    seen = []
+    for x in xs:
+        if x in seen:
+            continue
+        seen += [x]
+    return seen

@@ -1,0 +1,2 @@
+def f(xs, pairs):
+    return xs == [] or pairs == []

@@ -1,0 +1,7 @@
+def f(xs):
+    for x in xs:
+        if x > 0:
+            print(x)
+    for x in xs:
+        if x != 0:
+            print(x)

@@ -1,0 +1,11 @@
+def f(xs):
+    for x in xs:
+        if x > 0:
+            print(x)
+        else:
+            continue
+    for x in xs:
+        if x == 0:
+            pass
+        else:
+            print(x)

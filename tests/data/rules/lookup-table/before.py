@@ -1,0 +1,21 @@
+def f(s, a, b):
+    for op in s:
+        if op == "?":
+            break
+        elif op == "a":
+            print(a + b)
+        elif op == "b":
+            print(a - b)
+        elif op == "B":
+            print(a * b)
+
+
+def g(n):
+    if n == 1:
+        return "one"
+    elif n == 2:
+        return "two"
+    elif n == 3:
+        return "three"
+    else:
+        return "many"

@@ -1,0 +1,10 @@
+def f(xs):
+    # the next one
+    while (x := xs.pop()) != 0:
+        print(x)
+
+
+def g(n):
+    while n > 0:
+        n -= 2
+    return n

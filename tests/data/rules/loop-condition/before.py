@@ -1,0 +1,15 @@
+def f(xs):
+    while True:
+        x = xs.pop()  # the next one
+        if x == 0:
+            break
+        print(x)
+
+
+def g(n):
+    while 1:
+        if n <= 0:
+            break
+        else:
+            n -= 2
+    return n

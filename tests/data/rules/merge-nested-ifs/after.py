@@ -1,0 +1,4 @@
+def f(a, b):
+    if (a > 0 or b > 2) and b > 0:
+        print("""two
+        lines""")

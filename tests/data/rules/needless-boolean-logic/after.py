@@ -1,0 +1,2 @@
+def f(s):
+    return s.startswith(("a", "b")), "é" not in s

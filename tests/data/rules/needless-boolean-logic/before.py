@@ -1,0 +1,2 @@
+def f(s):
+    return s.startswith("a") or s.startswith("b"), not "é" in s

@@ -1,0 +1,2 @@
+def f(xs):
+    return sorted(xs), dict.fromkeys(xs, 0)

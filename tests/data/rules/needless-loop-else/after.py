@@ -1,0 +1,5 @@
+def f(xs):
+    for x in xs:  # each
+        print(x)
+    # afterwards
+    print("done")

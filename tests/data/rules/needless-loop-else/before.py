@@ -1,0 +1,6 @@
+def f(xs):
+    for x in xs:  # each
+        print(x)
+    # afterwards
+    else:
+        print("done")

@@ -1,0 +1,2 @@
+def f(n):
+    return list(range(0, n))

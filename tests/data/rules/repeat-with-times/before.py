@@ -1,0 +1,8 @@
+def f(n):
+    for _ in range(n + 1):
+        print('#', end='')
+    print()
+    line = ''
+    for i in range(1, n):
+        line += '-'
+    return line, [0 for _ in range(n)]

@@ -1,0 +1,15 @@
+def reads_emptied_list(xs):
+    done = []
+    while xs:
+        top = max(xs)
+        xs.remove(top)
+        done.append(top)
+    return done, xs
+
+
+def removes_first(xs):
+    done = []
+    while xs:
+        xs.remove(max(xs))
+        done.append(max(xs))
+    return done

@@ -1,0 +1,3 @@
+def f(n):
+    for _ in range(n):
+        print("hi")

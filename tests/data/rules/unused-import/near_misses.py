@@ -1,0 +1,5 @@
+import math
+
+
+def f(a):
+    return math.floor(a)

@@ -1,0 +1,3 @@
+def f(xs):
+    size = len(xs)
+    return xs

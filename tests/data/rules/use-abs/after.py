@@ -1,0 +1,3 @@
+def f(a):
+    a = abs(a)
+    return a

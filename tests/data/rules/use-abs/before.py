@@ -1,0 +1,4 @@
+def f(a):
+    if a < 0:
+        a = -a
+    return a

@@ -1,0 +1,4 @@
+def f(a):
+    if a < 1:
+        a = -a
+    return a

@@ -1,0 +1,14 @@
+def f(xs, a):
+    n = 0
+    for x in xs:
+        if a == x:
+            n = n + 1
+    return n
+
+
+def g(pairs, a):
+    hits = 0  # so far
+    for i in range(len(pairs)):
+        if pairs[i][1] == a:
+            hits += 1
+    print(hits)

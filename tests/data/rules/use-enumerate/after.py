@@ -1,0 +1,3 @@
+def f(xs):
+    for i, item in enumerate(xs):
+        print(i, item)

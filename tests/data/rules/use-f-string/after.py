@@ -1,0 +1,2 @@
+def f(a, b):
+    return f"é {a} {b}"

@@ -1,0 +1,2 @@
+def f(a, b):
+    return "é {} {}".format(a, b)

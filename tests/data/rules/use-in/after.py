@@ -1,0 +1,2 @@
+def f(a, n):
+    return a in (0, n - 1), a not in (1, 2) and n > 0

@@ -1,0 +1,2 @@
+def second_may_fail(a, xs):
+    return a == 0 or a == xs[a]

@@ -1,0 +1,2 @@
+def f(xs):
+    return ''.join(map(str, xs))

@@ -1,0 +1,5 @@
+def f(xs):
+    text = ''
+    for x in xs:
+        text += str(x)
+    return text

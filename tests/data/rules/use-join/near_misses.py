@@ -1,0 +1,5 @@
+def f(s):
+    text = ""
+    for c in s:
+        text = c + text
+    return text

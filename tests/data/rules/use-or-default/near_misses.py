@@ -1,0 +1,2 @@
+def f(a, b):
+    return b if a else a + 1

@@ -1,0 +1,5 @@
+import math
+
+
+def f(a):
+    return round(math.sin(a * math.pi / 180), 6)

@@ -1,0 +1,5 @@
+import math
+
+
+def f(a):
+    return a * 180 / math.pi

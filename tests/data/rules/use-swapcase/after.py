@@ -1,0 +1,3 @@
+def f(s):
+    for c in s:
+        print(c.swapcase(),end="")

@@ -1,0 +1,5 @@
+def f(n):
+    i = 1
+    while i <= n:
+        print(i)
+        i += 1

@@ -1,0 +1,13 @@
+def f(n):
+    i = 0
+    while i < n:
+        print(i)
+        i += 1
+    return i
+
+
+def g(xs):
+    i = 0
+    while i < len(xs):
+        xs.pop()
+        i += 1

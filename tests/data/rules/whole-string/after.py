@@ -1,0 +1,4 @@
+def f(s):
+    loud = s.upper()
+    print(s.swapcase())
+    return loud

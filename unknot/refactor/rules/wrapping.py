@@ -1,0 +1,33 @@
+"""Breaking a new statement that is too long for one line."""
+
+import ast
+from itertools import pairwise
+
+from unknot.core.errors import SourceError
+from unknot.refactor.rules.program import Program
+
+MAX_COLUMNS = 100
+_FUNCTION = "def f():\n "
+
+
+def wrapped(line: str, room: int, indent: str) -> str:
+    """`line` with what its last brackets hold on lines of its own, a clause a line if need be."""
+    if len(line) <= room or "\n" in line:
+        return line
+    try:
+        program = Program(_FUNCTION + line)
+    except SourceError:
+        return line
+    parts = program.places([ast.ListComp, ast.GeneratorExp])
+    if not parts or not isinstance(part := parts[0], ast.ListComp | ast.GeneratorExp):
+        return line
+    start, end = program.span(part)
+    code = program.code
+    cuts = [start + 1, end - 1]
+    if end - start + len(indent) > room:
+        for clause in part.generators:
+            cuts.append(code.rindex("for", 0, program.span(clause.target)[0]))
+            cuts += [code.rindex("if", 0, program.span(test)[0]) for test in clause.ifs]
+    cuts.sort()
+    inner = [indent + code[first:last].strip() for first, last in pairwise(cuts)]
+    return "\n".join([code[len(_FUNCTION) : start + 1], *inner, code[end - 1 :]])
