@@ -1,0 +1,80 @@
+"""What a layout finds in an export, and what an import reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from unknot.course.assignment import Case
+
+
+@dataclass(frozen=True)
+class Person:
+    identity: str
+    """What stays the same from one export to the next. The pseudonym is made from it."""
+    name: str = ""
+    number: str = ""
+    email: str = ""
+    aliases: tuple[str, ...] = ()
+    """Other names and ids to remove from this person's programs."""
+    namesakes: bool = False
+    """The identity is only a name, so `number` tells namesakes in one assignment apart."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    assignment: str
+    people: tuple[Person, ...]
+    origin: str
+    files: Mapping[str, bytes]
+    when: float | None = None
+    """Grows with time, across exports too. Without it, the order of arrival counts."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """An assignment's own material."""
+
+    assignment: str
+    tests: tuple[Case, ...] = ()
+    settings: Mapping[str, object] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something was imported, but not quite as its source has it."""
+
+    path: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Progress:
+    read: int
+    written: int
+
+
+@dataclass(frozen=True)
+class AssignmentResult:
+    assignment: str
+    authors: int
+    added: int
+    already_there: int
+    tests: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    layout: str
+    course: Path
+    map: Path
+    assignments: tuple[AssignmentResult, ...]
+
+
+Event = Skipped | Note | Progress
