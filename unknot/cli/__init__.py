@@ -1,1 +1,65 @@
-"""The command line."""
+"""The command line. Commands import their work when they run, so that `--help` is instant."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from unknot import __version__
+from unknot.cli import checking, importing, refactoring, running
+from unknot.cli.options import Exit, complain
+from unknot.core.errors import InputError, UnknotError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("demo")(refactoring.demo)
+app.command("refactor")(refactoring.refactor)
+app.command("judge")(checking.judge)
+app.command("verify")(checking.verify)
+app.command("metrics")(checking.metrics)
+app.command("import")(importing.import_course)
+app.command("serve")(running.serve)
+app.command("doctor")(running.doctor)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"unknot {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _unknot(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Show students a simpler version of their own Python program.
+
+    Exit status: 0 done, 1 the answer is no, 2 bad input, 3 no working sandbox or engine.
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clear up as after Ctrl-C
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="unknot")
+    except UnknotError as error:
+        complain(error)
+        sys.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.BROKEN)
+    except SystemExit as stop:
+        if stop.code == Exit.INTERRUPTED:  # jails and engine are closed; wait for no download
+            sys.stdout.flush()
+            os._exit(Exit.INTERRUPTED)
+        raise

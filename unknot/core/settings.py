@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_cache_path
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     EnvSettingsSource,
@@ -46,6 +46,11 @@ class RefactorSettings(_Table):
     shots: int = Field(3, ge=0, le=10)
     rounds: int = Field(3, ge=1)
     time_budget: float = Field(60, ge=0)
+
+    @field_validator("sources", mode="before")
+    @classmethod
+    def _comma_list(cls, value: object) -> object:
+        return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
 class ServerSettings(_Table):

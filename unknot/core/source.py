@@ -72,6 +72,20 @@ class Source:
             edited[new : new + size] = saved[old : old + size]
         return BOM * self.saved.startswith(BOM) + "".join(edited)
 
+    def replace(self, path: Path, saved: str) -> None:
+        """Puts `saved` in the file that this was read from, all at once and in its encoding."""
+        if Source.read(path) != self:
+            raise InputError(f"{path} has changed meanwhile, so it is left as it is")
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.unknot")
+        try:
+            draft.write_bytes(saved.encode(self.encoding))
+            draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        except (OSError, UnicodeError) as error:
+            draft.unlink(missing_ok=True)
+            raise InputError(f"cannot write {path}: {error}") from error
+
 
 def parse(code: str) -> ast.Module:
     """The syntax tree of code that Python can compile; otherwise `SourceError` says why not."""

@@ -92,6 +92,8 @@ class Assignment:
     name: str = ""
     prelude: str = ""
     reference: str = ""
+    examples: tuple[str, ...] = ()
+    """The names of the worked examples that suit this assignment best."""
     generator: str = ""
     """Source of `generate(random)`, which returns a new input for the behaviour gate."""
     validator: str = ""
@@ -108,4 +110,4 @@ class Assignment:
         """Changes with anything that can change a verdict or a suggestion."""
         tests = [vars(test) for test in self.tests]
         code = (self.prelude, self.reference, self.generator, self.validator)
-        return digest(tests, self.settings.model_dump(), code)
+        return digest(tests, self.settings.model_dump(), code, self.examples)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -28,7 +29,7 @@ def load_assignment(folder: Path) -> Assignment:
         raise InputError(
             f"{tests_folder} holds no tests: pairs such as 01.in and 01.out, or 01.call and 01.out"
         )
-    code = {name: _code(files.get(f"{name}.py")) for name in _CODE}
+    code: dict[str, Any] = {name: _code(files.get(f"{name}.py")) for name in _CODE}
     return Assignment(tests, settings, folder.resolve().name, **code)
 
 

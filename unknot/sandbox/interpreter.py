@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from unknot.core.errors import SandboxError
 
@@ -31,7 +32,7 @@ class Interpreter:
         if python is None:
             base = getattr(sys, "_base_executable", sys.executable)
             found = [base, sys.base_prefix, sysconfig.get_path("stdlib"), sys.version]
-            packages = []
+            packages: list[str] = []
         else:
             *found, packages = _ask(python)
         executable, prefix, stdlib = (Path(path).resolve() for path in found[:3])
@@ -62,7 +63,7 @@ class Interpreter:
         }
 
 
-def _ask(python: Path) -> list[str]:
+def _ask(python: Path) -> list[Any]:
     try:
         done = subprocess.run([python, "-I", "-c", _ASK], capture_output=True, timeout=60)
         return list(json.loads(done.stdout))

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
-from unknot import __version__
 from unknot.core.cache import Cache, digest
 from unknot.core.errors import SourceError
+from unknot.core.shipped import fingerprint
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.sandbox.compare import same_output, same_value
 from unknot.sandbox.jail import Run
@@ -62,7 +62,7 @@ class Judge:
         self._failures: Counter[str] = Counter()
         self._lock = threading.Lock()
         limits = vars(sandbox.limits(assignment))
-        self.identity = digest(__version__, sandbox.identity, assignment.digest, limits)
+        self.identity = digest(fingerprint(), sandbox.identity, assignment.digest, limits)
 
     def judge(self, code: str) -> Judgement:
         """Runs the tests in order, up to the first that fails."""

@@ -2,27 +2,21 @@
 
 import ast
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from unknot.core.cache import digest
 from unknot.core.errors import CancelledError, SandboxError
 from unknot.core.limits import MIB
 from unknot.core.settings import SandboxSettings
-from unknot.core.shipped import CONFIGS
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment
 from unknot.sandbox.cgroups import cgroup_options
 from unknot.sandbox.command import nsjail_command
 from unknot.sandbox.interpreter import Interpreter
 from unknot.sandbox.jail import Jail, JailLostError, Run, harness
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 # Imported once, before the forks, if the program imports them. None starts or opens anything.
 _PRELOADED = frozenset(
@@ -65,12 +59,9 @@ class Sandbox:
 
     @cached_property
     def identity(self) -> str:
-        """Changes with the interpreter, its package folders, the policy and the harness."""
-        packages = [path.stat().st_mtime for path in self.interpreter.packages]
-        policy = (CONFIGS / "nsjail.cfg").read_text()
-        return digest(
-            self.interpreter.version, packages, self.command, policy, harness(False).hex()
-        )
+        """Changes with the interpreter and with what is installed in its package folders."""
+        packages = [(str(path), path.stat().st_mtime) for path in self.interpreter.packages]
+        return digest(self.interpreter.version, packages, str(self.settings.nsjail))
 
     def limits(self, assignment: Assignment) -> Limits:
         """What the assignment asks for, up to the operator's ceilings."""
@@ -99,15 +90,6 @@ class Sandbox:
             yield session
         finally:
             session.close()
-
-    def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        """`work` on all cores. Ctrl-C closes the sandbox, so that nothing is waited for."""
-        with ThreadPoolExecutor(self.settings.workers) as pool:
-            try:
-                return list(pool.map(work, items))
-            except KeyboardInterrupt:
-                self.close()
-                raise
 
     def close(self) -> None:
         with self._lock:

@@ -39,8 +39,6 @@ class Evidence:
     counterexample: Counterexample | None = None
     """Withheld if it comes from a hidden test."""
     notes: tuple[str, ...] = ()
-    unchecked: tuple[str, ...] = ()
-    """Changed functions, or a changed `__main__` block, that no input runs."""
     repeatable: bool = True
 
 
@@ -58,7 +56,7 @@ class Baseline:
         runs = self._explored.runs
         with self._lock:  # candidates tend to share their mistakes
             trials = list(dict.fromkeys([*self._telling, *runs]))
-        evidence = Evidence(True, 0, unchecked=self._unchecked(code))
+        evidence = Evidence(True, 0)
         with self._sandbox.session(code, self._assignment) as session:
             results = zip(trials, self._run(session, trials), strict=True)
             for tried, (trial, outcome) in enumerate(results, 1):
@@ -165,7 +163,8 @@ class Baseline:
         repeatable = after.error != STOPPED
         return Evidence(False, 0, None if trial.secret else shown, notes, repeatable=repeatable)
 
-    def _unchecked(self, code: str) -> tuple[str, ...]:
+    def unchecked(self, code: str) -> tuple[str, ...]:
+        """The functions, or the `__main__` block, that `code` changes and that no input runs."""
         if not self._never_run:
             return ()
         theirs = {ast.dump(node) for _, node in _units(parse(code))}
@@ -184,7 +183,7 @@ def _units(
     for node in ast.walk(tree):
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                yield node.name, node
+                yield f"`{node.name}`", node
             case ast.If(test=ast.Compare(left=ast.Name("__name__"))):
                 yield "the `__main__` block", node
 

@@ -127,7 +127,12 @@ class _Explorer:
             for _ in range(dice.randint(1, 2)):
                 if numbers := list(NUMBER.finditer(trial.text)):
                     number = dice.choice(numbers)
-                    near = (number[0], dice.choice(numbers)[0], *dice.constants.numbers[:20], 0)
+                    near = [
+                        int(number[0]),
+                        int(dice.choice(numbers)[0]),
+                        0,
+                        *dice.constants.numbers,
+                    ]
                     value = int(dice.choice(near if dice.chance(0.5) else near[:2]))
                     trial = with_number(trial, number, value + dice.choice((0, 0, 1, -1)))
             yield trial

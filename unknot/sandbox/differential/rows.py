@@ -81,7 +81,7 @@ class Fields:
         return Fit.UNUSUAL if odd else fit
 
     def _least(self, field: Field) -> int:
-        return min(*field.seen, int(self._settled))  # type: ignore[no-any-return]
+        return int(min(*field.seen, self._settled))
 
     def _draw(self, field: Field, dice: Dice) -> Any:
         if field not in self.sizes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _ctypes
 import _signal  # type: ignore[import-not-found]
-import _struct  # type: ignore[import-not-found]
+import _struct
 import os
 import resource
 

@@ -7,7 +7,7 @@ kernel and never pass through its memory, so a fork inherits nothing of another 
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`
-import _struct  # type: ignore[import-not-found]
+import _struct
 import gc
 import marshal
 import os

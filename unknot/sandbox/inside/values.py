@@ -5,18 +5,22 @@ from __future__ import annotations
 import sys
 
 MOST_ITEMS = 1000  # taken from an iterator, which may have no end
-_SCALARS = (bool, int, float, complex, str, bytes)
-_BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
+_SCALARS: tuple[type, ...] = (bool, int, float, complex, str, bytes)
+_BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
 
 
 def describe(value: object, typed: bool) -> str:
-    """A literal that equals `value`, if there is one. `typed` names subclasses and opens objects."""
+    """A literal that equals `value`, if there is one. `typed` names subclasses too."""
     if value is None:
         return "None"
     kind = type(value)
     for base in (*_SCALARS, *_BRACKETS):
         if issubclass(kind, base):
-            text = _collection(value, base, typed) if base in _BRACKETS else base.__repr__(value)
+            text = (
+                _collection(value, base, typed)
+                if base in _BRACKETS
+                else vars(base)["__repr__"](value)
+            )
             named = typed and (kind is not base or kind is frozenset)
             return f"{kind.__name__}({text})" if named else text
     return f"<{kind.__name__}{_contents(value) if typed else ' object'}>"
@@ -26,12 +30,12 @@ def _collection(value: object, base: type, typed: bool) -> str:
     if isinstance(value, dict):
         items = [f"{describe(k, typed)}: {describe(v, typed)}" for k, v in dict.items(value)]
     else:
-        items = [describe(item, typed) for item in base.__iter__(value)]  # type: ignore
+        items = [describe(item, typed) for item in vars(base)["__iter__"](value)]
     if base in (set, frozenset) and not items:
         return "set()"
     if base not in (list, tuple):
         items.sort()
-    opening, closing = _BRACKETS[base]
+    opening, closing = tuple(_BRACKETS[base])
     return opening + ", ".join(items) + "," * (base is tuple and len(items) == 1) + closing
 
 

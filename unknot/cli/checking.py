@@ -1,0 +1,102 @@
+"""`unknot metrics`, `judge` and `verify`: the commands that need no model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from unknot.cli.options import (
+    AsJson,
+    AssignmentFolder,
+    Config,
+    Exit,
+    Files,
+    Profile,
+    say,
+    say_json,
+)
+
+if TYPE_CHECKING:
+    from unknot.analysis.metrics import Metrics
+    from unknot.sandbox.judge import Judgement
+
+
+def metrics(files: Files, as_json: AsJson = False) -> None:
+    """Measure programs' complexity and size."""
+    from unknot.analysis.metrics import measure
+    from unknot.cli.files import for_each
+    from unknot.core.source import Source
+
+    def show(file: Path, found: "Metrics") -> bool:
+        if as_json:
+            say_json(found, file=str(file))
+        else:
+            say("".join(f"{value:>10}" for value in vars(found).values()) + f"  {file}")
+        return True
+
+    if not as_json:
+        say(
+            "".join(f"{h:>10}" for h in ("CC", "cognitive", "lines", "tokens", "chars", "comments"))
+        )
+    for_each(files, lambda file: measure(Source.read(file).code), show, threads=1)
+
+
+def judge(
+    files: Files,
+    assignment: AssignmentFolder,
+    as_json: AsJson = False,
+    profile: Profile = None,
+    config: Config = None,
+) -> None:
+    """Run programs on an assignment's tests, in the jail."""
+    from unknot.cli.files import for_each
+    from unknot.cli.reports import judgement_text
+    from unknot.core.errors import SourceError
+    from unknot.core.settings import load_settings
+    from unknot.core.source import Source
+    from unknot.course.folder import load_assignment
+    from unknot.loop.workshop import Workshop
+    from unknot.sandbox.judge import Judgement, Verdict
+
+    def work(file: Path) -> "Judgement":
+        try:
+            return referee.judge(Source.read(file).code)
+        except SourceError as error:
+            return Judgement(Verdict.SYNTAX_ERROR, str(error))
+
+    def show(file: Path, judgement: "Judgement") -> bool:
+        if as_json:
+            say_json(judgement, file=str(file))
+        else:
+            say(f"{file}: {judgement_text(judgement)}")
+        return judgement.accepted
+
+    with Workshop(load_settings(profile, config)) as workshop:
+        referee = workshop.judge_for(load_assignment(assignment))
+        for_each(files, work, show, threads=2 * workshop.settings.sandbox.workers)
+
+
+def verify(
+    before: Annotated[Path, typer.Argument(metavar="BEFORE", help="The original program.")],
+    after: Annotated[Path, typer.Argument(metavar="AFTER", help="Its new version.")],
+    assignment: AssignmentFolder,
+    as_json: AsJson = False,
+    profile: Profile = None,
+    config: Config = None,
+) -> None:
+    """Look for an input on which two programs behave differently."""
+    from unknot.cli.reports import verification_text
+    from unknot.core.settings import load_settings
+    from unknot.core.source import Source
+    from unknot.course.folder import load_assignment
+    from unknot.loop.verify import verify
+    from unknot.loop.workshop import Workshop
+
+    codes = Source.read(before).code, Source.read(after).code
+    with Workshop(load_settings(profile, config)) as workshop:
+        found = verify(*codes, workshop.judge_for(load_assignment(assignment)))
+    if as_json:
+        say_json(found)
+    else:
+        say(verification_text(found))
+    raise typer.Exit(Exit.DONE if found.same else Exit.NO)

@@ -1,0 +1,92 @@
+"""A suggestion in the terminal, and the progress towards it."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.syntax import Syntax
+from rich.table import Table
+from rich.text import Text
+
+from unknot.cli.options import printable
+from unknot.cli.reports import judgement_text
+from unknot.loop.sampling import Progress
+from unknot.refactor.results import Refactoring, Status
+
+_QUIET_SECONDS = 10  # between lines of progress in a log
+_MEASURES = {"cc": "CC", "cognitive": "cognitive", "loc": "lines", "tokens": "tokens"}
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """On standard error: one line that rewrites itself, or in a log a line now and then."""
+    last = started = time.monotonic()
+    live = sys.stderr.isatty()
+
+    def show(text: str) -> None:
+        nonlocal last
+        now = time.monotonic()
+        line = printable(f"{text} ({now - started:.0f} s)" if text else "")
+        if live:
+            print(f"\r\033[K{line[-79:]}", end="\r", file=sys.stderr, flush=True)
+        elif text and now - last > _QUIET_SECONDS:
+            last = now
+            print(line, file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        show("")
+
+
+def show_refactoring(file: Path, answer: Refactoring) -> None:
+    console = Console(highlight=False)
+
+    def write(text: str, style: str = "", wrap: bool = True) -> None:
+        console.print(Text(printable(text), style), soft_wrap=not wrap)
+
+    def write_diff(diff: str) -> None:
+        body = printable(diff.split("\n", 2)[-1].rstrip("\n"))
+        console.print(Syntax("", "diff", theme="ansi_dark").highlight(body), soft_wrap=True, end="")
+
+    if answer.status is Status.INPUT_FAILS:
+        write(f"{file} must pass its tests first: {judgement_text(answer)}", wrap=False)
+        return
+    write(f"{file}: {_headline(answer)}", "bold", wrap=False)
+    for number, step in enumerate(answer.steps, 1):
+        change = f"CC {step.cc_change:+}" if step.cc_change else "less nesting"
+        write(f"\nStep {number}: {step.name} ({change}, {step.source})", "bold")
+        write(step.lesson)
+        write_diff(step.diff)
+    if answer.steps:
+        console.print("", _table(answer))
+        tried = f" and behaves as the original on {answer.inputs_tried} inputs"
+        write(f"It passes the tests{tried * bool(answer.inputs_tried)}.")
+    for tip in answer.tips:
+        write(f"\nTip for line {tip.line}: {tip.name}", "bold")
+        write(tip.lesson)
+        write_diff(tip.diff)
+    for note in answer.notes:
+        write(note)
+    if fates := Counter(candidate.fate.replace("_", " ") for candidate in answer.candidates):
+        write("Candidates: " + ", ".join(f"{n} {fate}" for fate, n in fates.most_common()), "dim")
+
+
+def _headline(answer: Refactoring) -> str:
+    assert answer.before and answer.after
+    if answer.status is Status.UNCHANGED:
+        return f"unchanged, no simpler version found (CC {answer.before.cc})"
+    return f"improved, CC {answer.before.cc} -> {answer.after.cc}"
+
+
+def _table(answer: Refactoring) -> Table:
+    table = Table("", box=None, pad_edge=False)
+    for title in _MEASURES.values():
+        table.add_column(title, justify="right")
+    for name, metrics in (("before", answer.before), ("after", answer.after)):
+        table.add_row(name, *(str(getattr(metrics, key)) for key in _MEASURES))
+    return table

@@ -1,0 +1,37 @@
+"""Verdicts and verifications as plain text."""
+
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from unknot.loop.verify import Verification
+    from unknot.refactor.results import Refactoring
+    from unknot.sandbox.judge import Judgement
+
+_MOST_LINES = 20
+
+
+def judgement_text(judgement: "Judgement | Refactoring") -> str:
+    failure = judgement.failure
+    parts = [judgement.verdict.replace("_", " ")]
+    if failure:
+        parts[0] += f" on {'hidden ' * failure.hidden}test {failure.test}"
+        shown = {"input": failure.input, "expected": failure.expected, "got": failure.got}
+        parts += [_block(name, text) for name, text in shown.items() if text is not None]
+    if judgement.message:
+        parts.append(indent(judgement.message, "  "))
+    return "\n".join(parts)
+
+
+def verification_text(found: "Verification") -> str:
+    parts = [f"No difference on {found.inputs_tried} inputs." if found.same else "They differ."]
+    if shown := found.counterexample:
+        parts += [_block(name, text) for name, text in vars(shown).items()]
+    return "\n".join([*parts, *found.notes])
+
+
+def _block(name: str, text: str) -> str:
+    lines = text.removesuffix("\n").split("\n") if text else ["(nothing)"]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"… {len(lines) - _MOST_LINES} more lines"]
+    return f"  {name:<10}" + ("\n" + " " * 12).join(lines)

@@ -1,0 +1,63 @@
+"""`unknot serve` and `unknot doctor`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from unknot.cli import options
+from unknot.cli.options import Exit, model_flags, say, say_json
+
+
+def serve(
+    host: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="127.0.0.1 by default.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(metavar="N", help="8080 by default.")] = None,
+    course: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Assignments that requests may name.")
+    ] = None,
+    sources: options.Sources = None,
+    n: options.Samples = None,
+    seed: options.Seed = None,
+    model: options.Model = None,
+    adapter: options.Adapter = None,
+    engine_url: options.EngineUrl = None,
+    profile: options.Profile = None,
+    config: options.Config = None,
+) -> None:
+    """Serve the HTTP API. With the gpu profile, also start and watch vLLM."""
+    from unknot.core.settings import load_settings
+    from unknot.serving.server import serve
+
+    flags = model_flags(model, adapter, engine_url, n, seed, sources)
+    server = {"host": host, "port": port, "course": course}
+    serve(load_settings(profile, config, server=server, **flags))
+
+
+def doctor(
+    as_json: options.AsJson = False,
+    model: options.Model = None,
+    adapter: options.Adapter = None,
+    engine_url: options.EngineUrl = None,
+    profile: options.Profile = None,
+    config: options.Config = None,
+) -> None:
+    """Check the jail, the model, the GPU and memory, and name the cure for each failure."""
+    from textwrap import indent
+
+    from unknot.core.settings import load_settings
+    from unknot.engine.checks import check_engine
+    from unknot.sandbox.checks import check_sandbox
+
+    settings = load_settings(
+        profile, config, **model_flags(model, adapter, engine_url, None, None, None)
+    )
+    checks = [*check_sandbox(settings.sandbox), *check_engine(settings.engine)]
+    for check in checks:
+        if as_json:
+            say_json(check)
+        else:
+            text = f"{check.name}: {check.detail}\n{check.cure}".strip()
+            say(("ok    " if check.ok else "FAIL  ") + indent(text, " " * 6).lstrip())
+    raise typer.Exit(Exit.DONE if all(check.ok for check in checks) else Exit.BROKEN)

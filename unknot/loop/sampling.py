@@ -1,0 +1,41 @@
+"""Asks the model for samples, once, and finds the code in each."""
+
+import re
+from collections.abc import Callable
+from dataclasses import asdict
+
+from unknot.core.cache import digest
+from unknot.engine.base import Finish, Request, Sample
+from unknot.loop.workshop import Workshop
+
+Progress = Callable[[str], None]
+"""Told what is going on, in a few words. What it raises ends the work."""
+
+_FENCE = re.compile(r"^ {0,3}```[ \t]*(\w*)[ \t]*$\n?|```\s*\Z", re.MULTILINE)
+
+
+def sample(workshop: Workshop, request: Request, progress: Progress) -> list[Sample]:
+    def tick(finished: int) -> None:
+        workshop.check_open()
+        progress(f"writing candidates, {finished} of {request.n} done")
+
+    key = digest("samples", workshop.engine.identity, asdict(request))
+    if rows := workshop.cache.get(key):
+        return [Sample(row["text"], Finish(row["finish"])) for row in rows]
+    tick(0)
+    samples = workshop.engine.sample(request, tick)
+    workshop.cache.put(key, [asdict(each) for each in samples])
+    return samples
+
+
+def extract_code(text: str) -> str:
+    """A sample continues an open code block, unless the server made it start one of its own."""
+    parts = _FENCE.split(text.replace("\r\n", "\n").replace("\r", "\n"))
+    blocks, languages = parts[::2], parts[1::2]
+    python = [at for at, name in enumerate(languages) if (name or "").lower().startswith("py")]
+    if python and (python[0] % 2 == 0 or not blocks[0].strip()):
+        code = blocks[python[0] + 1]
+    else:
+        opened = languages and (len(languages) % 2 == 0 or not blocks[0].strip())
+        code = blocks[1] if opened else blocks[0]
+    return code.lstrip("\n").rstrip() + "\n" if code.strip() else ""

@@ -1,0 +1,47 @@
+"""The `rules` proposer."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from unknot.refactor.results import Candidate, Tip, diff
+from unknot.refactor.rules import rewrites
+from unknot.refactor.search import Search
+from unknot.refactor.versions import Version, complexity
+
+_MOST_CHECKS = 60
+_MOST_TIPS = 3
+
+
+def apply_rules(search: Search, version: Version, round_: int = 1) -> Version:
+    """Rewrites until no rule that passes the gate makes the version simpler."""
+    search.progress("trying the rules")
+    checks = 0
+    while True:
+        now = complexity(version.code)
+        simpler = (each for each in rewrites(version.code) if complexity(each.code) < now)
+        for rewrite in islice(simpler, _MOST_CHECKS - checks):
+            checks += 1
+            ruling = search.gate.check(rewrite.code)
+            detail = f"{rewrite.rule.name}: {ruling.detail}".removesuffix(": ")
+            cc = complexity(rewrite.code)[0]
+            place = search.report(Candidate("rules", ruling.fate, detail, cc, round_))
+            if ruling.passed:
+                version = Version(rewrite.code, version, rewrite.rule, place)
+                search.versions.append(version)
+                break
+        else:
+            return version
+
+
+def tips(search: Search, code: str) -> tuple[Tip, ...]:
+    def found() -> Iterator[Tip]:
+        told = set()
+        neutral = (
+            each for each in rewrites(code) if complexity(each.code)[0] == complexity(code)[0]
+        )
+        for rewrite in islice(neutral, 4 * _MOST_TIPS):
+            if rewrite.rule not in told and search.gate.check(rewrite.code).passed:
+                told.add(rule := rewrite.rule)
+                yield Tip(rule.name, rule.lesson, rewrite.line, diff(code, rewrite.code))
+
+    return tuple(islice(found(), _MOST_TIPS))

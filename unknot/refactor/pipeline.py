@@ -1,0 +1,156 @@
+"""Refactoring one program: propose, gate, select, present."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from pydantic import TypeAdapter
+
+from unknot.analysis.lessons import lesson_for
+from unknot.analysis.metrics import Metrics, measure
+from unknot.core.cache import digest
+from unknot.core.errors import SourceError
+from unknot.core.settings import ProposerName, RefactorSettings
+from unknot.core.source import Source
+from unknot.course.assignment import Assignment
+from unknot.loop import minimise
+from unknot.loop.gate import Fate, Gate
+from unknot.loop.sampling import Progress
+from unknot.loop.workshop import Workshop
+from unknot.refactor import by_model
+from unknot.refactor.by_rules import apply_rules, tips
+from unknot.refactor.results import Refactoring, Status, Step, diff
+from unknot.refactor.search import Search
+from unknot.refactor.versions import Version, complexity
+
+_ANSWERS = TypeAdapter(Refactoring)
+_SIMPLEST = (1, 0)
+
+
+def refactor(
+    source: Source,
+    assignment: Assignment,
+    workshop: Workshop,
+    settings: RefactorSettings | None = None,
+    progress: Progress = lambda _: None,
+) -> Refactoring:
+    """The simplest version that passes the gate, or else the student's own text."""
+    settings = settings or workshop.settings.refactor
+    judge = workshop.judge_for(assignment)
+    progress("running the tests")
+    judgement = judge.judge(source.code)
+    if not judgement.accepted:
+        metrics = _metrics(source.code)
+        failed = Refactoring(Status.INPUT_FAILS, source.saved, metrics, metrics)
+        return replace(
+            failed, verdict=judgement.verdict, message=judgement.message, failure=judgement.failure
+        )
+    engine = workshop.engine.identity if "model" in settings.sources else None
+    options = settings.model_dump() | {"sources": sorted(settings.sources)}
+    key = digest("answer", judge.identity, engine, options, source.saved)
+    if row := workshop.cache.get(key):
+        return _ANSWERS.validate_python(row)
+    search = Search(workshop, settings, Gate(judge, source.code), progress, Version(source.code))
+    _simplify(search)
+    answer = _present(search, source)
+    if search.gate.repeatable:
+        workshop.cache.put(key, _ANSWERS.dump_python(answer, mode="json"))
+    return answer
+
+
+def programs_in_flight(workshop: Workshop) -> int:
+    """Enough to keep the engine full while other programs' candidates are judged."""
+    if "model" in workshop.settings.refactor.sources:
+        return workshop.engine.concurrency + workshop.engine.concurrency // 2
+    return workshop.settings.sandbox.workers + 1
+
+
+def _simplify(search: Search) -> None:
+    """The model sees the student's program, then the best so far for as long as CC falls."""
+    if "rules" in search.settings.sources:
+        apply_rules(search, search.original)
+    if "model" not in search.settings.sources:
+        return None
+    base, shown, deadline = search.original, set[str](), float("inf")
+    for round_ in range(1, search.settings.rounds + 1):
+        for unit in by_model.units(base.code):
+            if time.monotonic() > deadline:
+                search.notes.append("The time budget ran out, so more may be possible.")
+                return
+            if unit.code not in shown and complexity(search.best.code) > _SIMPLEST:
+                shown.add(unit.code)
+                deadline = min(deadline, time.monotonic() + search.settings.time_budget)
+                _gather(search, by_model.propose(search, base, unit, round_), round_)
+        if complexity(search.best.code)[0] >= complexity(base.code)[0]:
+            return None
+        base = search.best
+
+
+def _gather(search: Search, proposed: list[Version], round_: int) -> None:
+    earlier = search.best
+    search.versions += proposed
+    combined = by_model.combine(search, earlier, proposed)
+    if combined is not earlier:
+        search.versions.append(combined)
+        proposed = [*proposed, combined]
+    for version in proposed if "rules" in search.settings.sources else ():
+        apply_rules(search, version, round_)
+
+
+def _present(search: Search, source: Source) -> Refactoring:
+    search.progress("splitting the change into steps")
+    best = search.best
+    steps = tuple(_steps(search, best, source))
+    evidence = search.gate.check(best.code).evidence if steps else None
+    chosen = {version.candidate for version in best.trail}
+    sources = {step.source for step in steps}
+    return Refactoring(
+        status=Status.IMPROVED if steps else Status.UNCHANGED,
+        code=steps[-1].code if steps else source.saved,
+        before=measure(source.code),
+        after=measure(best.code),
+        source=min(sources, default=None),
+        candidates=tuple(
+            replace(candidate, fate=Fate.CHOSEN) if place in chosen else candidate
+            for place, candidate in enumerate(search.candidates)
+        ),
+        steps=steps,
+        tips=tips(search, best.code) if "rules" in search.settings.sources else (),
+        inputs_tried=evidence.inputs_tried if evidence else 0,
+        notes=tuple(dict.fromkeys([*(evidence.notes if evidence else ()), *search.notes])),
+    )
+
+
+def _steps(search: Search, best: Version, source: Source) -> Iterator[Step]:
+    for old, new in pairwise(best.trail):
+        proposer: ProposerName = "rules" if new.rule else "model"
+        codes = [new.code] if new.rule else _split(search, old.code, new.code)
+        for before, after in pairwise([old.code, *codes]):
+            if new.rule:
+                name, lesson = new.rule.name, new.rule.lesson
+            else:
+                found = lesson_for(before, after)
+                name, lesson = found.name, found.text
+            change = complexity(after)[0] - complexity(before)[0]
+            yield Step(name, lesson, proposer, change, diff(before, after), source.as_saved(after))
+
+
+def _split(search: Search, before: str, after: str) -> list[str]:
+    """An edit that simplifies nothing by itself has no lesson, so it stays with one that does."""
+    reached = [before]
+
+    def is_a_step(code: str) -> bool:
+        between = complexity(after) < complexity(code) < complexity(reached[-1])
+        if passes := between and search.gate.check(code).passed:
+            reached.append(code)
+        return passes
+
+    return minimise.split(before, after, is_a_step)
+
+
+def _metrics(code: str) -> Metrics | None:
+    try:
+        return measure(code)
+    except SourceError:
+        return None

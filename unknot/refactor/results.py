@@ -1,0 +1,75 @@
+"""What `refactor` answers. These are the JSON keys of the command line and of the HTTP API."""
+
+import difflib
+from dataclasses import dataclass
+from enum import StrEnum
+
+from unknot.analysis.metrics import Metrics
+from unknot.core.settings import ProposerName
+from unknot.core.source import lines
+from unknot.loop.gate import Fate
+from unknot.sandbox.judge import Failure, Verdict
+
+
+class Status(StrEnum):
+    IMPROVED = "improved"
+    UNCHANGED = "unchanged"
+    INPUT_FAILS = "input_fails"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    source: ProposerName
+    fate: Fate
+    detail: str = ""
+    cc: int | None = None
+    round: int = 1
+    function: str | None = None
+    """The function that the model was shown, if it was not shown the whole program."""
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    lesson: str
+    source: ProposerName
+    cc_change: int
+    diff: str
+    code: str
+    """The whole program after this step. It has passed the gate."""
+
+
+@dataclass(frozen=True)
+class Tip:
+    """A rewrite of the answer that reads better and is no simpler. It has passed the gate."""
+
+    name: str
+    lesson: str
+    line: int
+    diff: str
+
+
+@dataclass(frozen=True)
+class Refactoring:
+    status: Status
+    code: str
+    """With the line ends and byte order mark of the student's file."""
+    before: Metrics | None
+    """None for a program that does not compile."""
+    after: Metrics | None
+    source: ProposerName | None = None
+    """`model` if any step is the model's."""
+    candidates: tuple[Candidate, ...] = ()
+    steps: tuple[Step, ...] = ()
+    tips: tuple[Tip, ...] = ()
+    inputs_tried: int = 0
+    notes: tuple[str, ...] = ()
+    verdict: Verdict = Verdict.ACCEPTED
+    """With `message` and `failure`, the judge's word on the student's program."""
+    message: str = ""
+    failure: Failure | None = None
+
+
+def diff(before: str, after: str) -> str:
+    old, new = ([line.removesuffix("\n") + "\n" for line in lines(c)] for c in (before, after))
+    return "".join(difflib.unified_diff(old, new, "before", "after"))

@@ -1,0 +1,45 @@
+"""Versions of a program, how each was reached, and which is the simplest."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from unknot.analysis.metrics import cognitive, cyclomatic, similarity
+from unknot.core.errors import SourceError
+from unknot.core.source import parse
+from unknot.refactor.rules import Rule
+
+Complexity = tuple[int, int]
+"""CC, then cognitive complexity."""
+UNREADABLE: Complexity = (10**9, 0)
+
+
+@lru_cache(maxsize=1024)
+def complexity(code: str) -> Complexity:
+    try:
+        return cyclomatic(parse(code)), cognitive(code)
+    except SourceError:
+        return UNREADABLE
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """A version that has passed the gate, as have all before it."""
+
+    code: str
+    parent: "Version | None" = None
+    rule: Rule | None = None
+    """None for a change that the model wrote."""
+    candidate: int | None = None
+    """Its place in the report of candidates."""
+
+    @property
+    def trail(self) -> list["Version"]:
+        """From the student's program to this one."""
+        versions = [self]
+        while parent := versions[-1].parent:
+            versions.append(parent)
+        return versions[::-1]
+
+    @property
+    def rank(self) -> tuple[Complexity, float]:
+        return complexity(self.code), -similarity(self.trail[0].code, self.code)
