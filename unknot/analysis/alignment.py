@@ -1,15 +1,33 @@
 """Which piece of a new program each piece of the old one became."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from unknot.analysis.pieces import Piece, block_end
+from rapidfuzz.distance import LCSseq
+
+from unknot.analysis.pieces import Piece
 
 _FILLERS = frozenset({"else:", "pass", "break", "continue", "try:", "finally:"})
 _NEARBY = 0.6
 """What lying between the same neighbours is worth, where having every word is worth 1."""
+_REACH = 60
+"""How many pieces to either side an heir is looked for."""
+_MAX_COMPARISONS = 90_000
+
+
+def equal_pairs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """Places of equal items, in order. difflib's choice reads best, but is slow on long input."""
+    if len(old) * len(new) <= _MAX_COMPARISONS:
+        matcher = SequenceMatcher(None, old, new, autojunk=False)
+        blocks = [(run.a, run.b, run.size) for run in matcher.get_matching_blocks()]
+    else:
+        ids = {item: number for number, item in enumerate([*old, *new])}
+        found = LCSseq.editops([ids[item] for item in old], [ids[item] for item in new])
+        blocks = [(run.a, run.b, run.size) for run in found.as_matching_blocks()]
+    return [(i + step, j + step) for i, j, size in blocks for step in range(size)]
 
 
 def by_scope(pieces: Sequence[Piece]) -> dict[tuple[str, ...], list[int]]:
@@ -40,7 +58,10 @@ class Alignment:
         self._old_scopes, self._new_scopes = by_scope(old), by_scope(new)
         for scope, places in self._old_scopes.items():
             self._match_in_order(places, self._new_scopes.get(scope, []))
-        self._in_order = dict(self.kept)
+        self._in_order = {
+            scope: [was for was in places if was in self.kept]
+            for scope, places in self._old_scopes.items()
+        } | {(): sorted(self.kept)}
         self._match_moved()
 
     def _keep(self, was: int, now: int) -> None:
@@ -48,9 +69,8 @@ class Alignment:
 
     def _match_in_order(self, old: list[int], new: list[int]) -> None:
         keys = [self.old[i].key for i in old], [self.new[j].key for j in new]
-        for i, j, size in SequenceMatcher(None, *keys, autojunk=False).get_matching_blocks():
-            for was, now in zip(old[i : i + size], new[j : j + size], strict=True):
-                self._keep(was, now)
+        for i, j in equal_pairs(*keys):
+            self._keep(old[i], new[j])
 
     def _match_moved(self) -> None:
         free = defaultdict(list)
@@ -71,11 +91,11 @@ class Alignment:
             return Heir(inner.place, merged=False)
         earlier, later = self._neighbours(was)
         low, high = self.kept.get(earlier, -1), self.kept.get(later, len(self.new))
-        places = self._new_scopes.get(piece.scope, [])
+        places = self._within_reach(was, min(low + was - earlier, high))
         nearby = [place for place in places if low < place < high and place not in self.origin]
         if piece.text != "pass" and (found := self._most_alike(piece, places, nearby)) is not None:
             return Heir(found)
-        if later < self._parent_end(was):
+        if self._block_reaches(was, later):
             return Heir(high, merged=False)
         if nearby or low >= 0:
             return Heir(max(nearby, default=low), merged=False, follows=True)
@@ -83,15 +103,19 @@ class Alignment:
 
     def _neighbours(self, was: int) -> tuple[int, int]:
         """The nearest old pieces on either side that stayed where they were."""
-        scope = self.old[was].scope
-        places = [place for place in self._old_scopes[scope] if place in self._in_order]
-        if not scope or not places:
-            places = list(self._in_order)
-        earlier = max((place for place in places if place < was), default=-1)
-        return earlier, min((place for place in places if place > was), default=len(self.old))
+        places = self._in_order[self.old[was].scope] or self._in_order[()]
+        at = bisect(places, was)
+        return places[at - 1] if at else -1, places[at] if at < len(places) else len(self.old)
 
-    def _parent_end(self, was: int) -> int:
-        return block_end(self.old, was, self.old[was].depth - 1)
+    def _within_reach(self, was: int, expected: int) -> list[int]:
+        places = self._new_scopes.get(self.old[was].scope, [])
+        start = max(0, min(bisect(places, expected) - _REACH, len(places) - 2 * _REACH))
+        return places[start : start + 2 * _REACH]
+
+    def _block_reaches(self, was: int, later: int) -> bool:
+        depth = self.old[was].depth
+        inside = not depth or all(piece.depth >= depth for piece in self.old[was : later + 1])
+        return inside and later < len(self.old)
 
     def _most_alike(self, piece: Piece, places: list[int], nearby: list[int]) -> int | None:
         close, comments = set(nearby), set(piece.comments)

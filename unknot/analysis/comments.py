@@ -11,7 +11,7 @@ from unknot.analysis.layout import shift
 from unknot.analysis.pieces import Piece, indent_of, is_comment
 
 LONG_LINE = 100
-_FOR_THE_INTERPRETER = re.compile(r"#!|\s*#.*coding[:=]")
+FOR_THE_INTERPRETER = re.compile(r"#!|\s*#.*coding[:=]")
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Comments:
         old = self._alignment.old
         above = list(enumerate(old[was].above, 1))
         if not was:
-            ends = [n for n, line in above if not line.strip() or _FOR_THE_INTERPRETER.match(line)]
+            ends = [n for n, line in above if not line.strip() or FOR_THE_INTERPRETER.match(line)]
             return max(ends, default=0)
         if old[was - 1].depth <= old[was].depth:
             return 0
@@ -60,14 +60,12 @@ class Comments:
     def _close(self, previous: int, lines: Sequence[str]) -> None:
         if not lines:
             return
-        old = self._alignment.old
         if previous < 0 or not self._alignment.new:
             self.margins[0].closing += lines
             return
         width = max(len(indent_of(line)) for line in lines if is_comment(line))
-        sibling = next(
-            p for p in reversed(old[: previous + 1]) if len(p.indent) <= width or not p.depth
-        )
+        earlier = (self._alignment.old[was] for was in range(previous, -1, -1))
+        sibling = next(piece for piece in earlier if len(piece.indent) <= width or not piece.depth)
         self._follow(previous, sibling, lines)
 
     def _follow(self, previous: int, sibling: Piece, lines: Sequence[str]) -> None:

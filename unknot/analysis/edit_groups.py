@@ -11,6 +11,7 @@ from unknot.analysis.scopes import Names, bound_name
 from unknot.core.source import lines
 
 _JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
+_LOOPS = {"while", "for"}
 _MOVABLE = (ast.Compare, ast.Call, ast.BoolOp, ast.BinOp, ast.Subscript)
 
 
@@ -47,6 +48,7 @@ class _Effect:
         )
         self.exits = new.exits - old.exits
         self.has_exit = bool(old.exits or new.exits)
+        self.is_loop_header = {piece.keyword for piece in self.pieces} in ({"while"}, _LOOPS)
         self.is_blank = not (self.pieces or old.contents or new.contents)
 
     def needs(self, other: "_Effect") -> bool:
@@ -81,7 +83,7 @@ def _one_construct(first: _Effect, second: _Effect) -> bool:
         return first.rows.stop == second.rows.start
     if first.pieces and second.pieces and first.pieces[0].scope != second.pieces[0].scope:
         return False
-    if second.breaks_chain:
+    if second.breaks_chain or (second.exits and first.is_loop_header):
         return True
     exits = first.has_exit and second.has_exit and (first.exits or second.exits)
     return bool(exits or (first.breaks_chain and second.reshapes))
@@ -102,7 +104,17 @@ def _sides(code: str, spans: list[range]) -> list[_Side]:
     for row, side in side_at.items():
         if is_comment(source[row]):
             side.contents[source[row].strip()] += 1
+    for side, rows in zip(sides, spans, strict=True):
+        _forget_loop_variables(side, rows)
     return sides
+
+
+def _forget_loop_variables(side: _Side, rows: range) -> None:
+    """The variable of a loop that lies wholly inside an edit is of no concern to other edits."""
+    for piece in side.pieces:
+        if piece.keyword == "for" and vars(piece.node)["end_lineno"] <= rows.stop:
+            for name in map(bound_name, ast.walk(piece.parts[0])):
+                del side.mentions[piece.scope, name], side.bindings[piece.scope, name]
 
 
 def _add(side: _Side, piece: Piece, names: Names) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cached_property
 
+from unknot.analysis.alignment import equal_pairs
 from unknot.analysis.edit_groups import group
 from unknot.analysis.pieces import Piece, ended, read
 from unknot.core.source import lines
@@ -119,11 +119,11 @@ class _Differ:
 
     def _pairs(self, old: list[_Block], new: list[_Block]) -> Iterator[tuple[int, int]]:
         texts = [_text(self._old, b.rows) for b in old], [_text(self._new, b.rows) for b in new]
-        for tag, i, i_end, j, j_end in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
-            if tag == "equal" or (i_end - i) * (j_end - j) > _MAX_PAIRINGS:
-                yield from zip(range(i, i_end), range(j, j_end), strict=False)
-            else:
-                yield from ((i + a, j + b) for a, b in _most_alike(old[i:i_end], new[j:j_end]))
+        i = j = 0
+        for was, now in [*equal_pairs(*texts), (len(old), len(new))]:
+            yield from ((i + a, j + b) for a, b in _most_alike(old[i:was], new[j:now]))
+            yield from [(was, now)] if was < len(old) else []
+            i, j = was + 1, now + 1
 
     def _paired(self, old: _Block, new: _Block) -> Iterator[_Span]:
         if _text(self._old, old.rows) == _text(self._new, new.rows):
@@ -188,6 +188,8 @@ def _likeness(old: _Block, new: _Block) -> float:
 
 def _most_alike(old: list[_Block], new: list[_Block]) -> list[tuple[int, int]]:
     """The pairing that keeps both orders and has the greatest total likeness."""
+    if len(old) * len(new) > _MAX_PAIRINGS:
+        return [(place, place) for place in range(min(len(old), len(new)))]
     best = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
     for i in reversed(range(len(old))):
         for j in reversed(range(len(new))):

@@ -1,9 +1,11 @@
 """A program's functions one at a time, and putting a new version of one in its place."""
 
 import ast
+import builtins
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from unknot.analysis.comments import FOR_THE_INTERPRETER
 from unknot.analysis.layout import reindent, usual_step
 from unknot.analysis.metrics import cyclomatic
 from unknot.analysis.pieces import FUNCTIONS, Piece, Program, block_end, ended, indent_of, read
@@ -163,28 +165,34 @@ def _pieces_of(program: Program, node: ast.stmt) -> Sequence[Piece]:
 
 
 def _needs(program: Program, answer: Program, source: _Definition) -> list[ast.stmt]:
-    """The answer's top-level statements that define what the function uses and the program lacks."""
+    """The answer's top-level statements that define what the function uses and `program` lacks."""
     names, have = Names(answer.tree), Names(program.tree).module.bound
-    stars = {ast.dump(node) for node in program.tree.body if _is_import(node)}
-    needed: dict[int, ast.stmt] = {}
+    present = {ast.dump(node) for node in program.tree.body if _is_import(node)}
+    others = [node for node in answer.tree.body if node is not source.node]
+    offered = [node for node in others if not (_is_import(node) and ast.dump(node) in present)]
+    needed: dict[ast.stmt, ast.stmt] = {}
     wanted: set[str] = set()
     queue = [source.node]
     while queue:
-        variables = (names.variable_at.get(node) for node in ast.walk(queue.pop()))
-        wanted |= {v[1] for v in variables if v and v[0] in (names.module, None)} - have
-        for place, node in enumerate(answer.tree.body):
-            if node is source.node or ast.dump(node) in stars if _is_import(node) else False:
-                continue
-            if node is not source.node and (part := _providing(node, wanted)):
-                queue += [] if place in needed else [node]
-                needed[place] = part
-    return [needed[place] for place in sorted(needed)]
+        wanted |= _outer_names(queue.pop(), names) - have
+        parts = {node: part for node in offered if (part := _providing(node, wanted))}
+        queue += [part for node, part in parts.items() if node not in needed]
+        needed = parts
+    return list(needed.values())
+
+
+def _outer_names(node: ast.AST, names: Names) -> set[str]:
+    """The module's names that it uses, and `*` when one can only have come from a star import."""
+    variables = [names.variable_at[n] for n in ast.walk(node) if n in names.variable_at]
+    unknown = any(scope is None and not hasattr(builtins, name) for scope, name in variables)
+    found = {name for scope, name in variables if scope is names.module}
+    return found | {"*"} if unknown else found
 
 
 def _providing(node: ast.stmt, wanted: set[str]) -> ast.stmt | None:
     match node:
         case ast.Import() | ast.ImportFrom():
-            aliases = [a for a in node.names if a.name == "*" or bound_name(a) in wanted]
+            aliases = [a for a in node.names if (bound_name(a) or "*") in wanted]
             return type(node)(**{**vars(node), "names": aliases}) if aliases else None
         case ast.Assign() | ast.AnnAssign():
             return node if wanted & set(map(bound_name, ast.walk(node))) else None
@@ -222,9 +230,10 @@ def _row_above(program: Program, target: _Definition) -> int:
 
 
 def _row_before(piece: Piece) -> int:
+    """Above the comments that touch it, but below a shebang and a coding line."""
     row = piece.rows.start
     for line in reversed(piece.above):
-        if not line.startswith("#") or (row <= 2 and (line.startswith("#!") or "coding" in line)):
+        if not line.startswith("#") or (row <= 2 and FOR_THE_INTERPRETER.match(line)):
             break
         row -= 1
     return row

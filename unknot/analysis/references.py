@@ -64,7 +64,7 @@ class References:
                 sources = [s for s in self.bindings(node) if _may_be_alias(s)]
                 return {name for source in sources for name in self.dotted(source, aliases - 1)}
             case ast.alias():
-                name = self._imported[node]
+                name = self._imported[node].removeprefix("builtins.")
                 return {name if node.asname or name != node.name else name.partition(".")[0]}
             case ast.Attribute(value, attribute) if not self._is_own(value):
                 bases = self.dotted(value, aliases) or {""}

@@ -2,19 +2,20 @@
 
 import ast
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 
-from unknot.analysis.alignment import by_scope
+from unknot.analysis.alignment import by_scope, equal_pairs
 from unknot.analysis.pieces import Piece, Program, read
-from unknot.analysis.scopes import Mention, Names, Variable, parameters
+from unknot.analysis.scopes import Mention, Names, Scope, Variable, parameters
 from unknot.core.errors import SourceError
 from unknot.core.source import lines, parse
 
 _BY_TEXT = frozenset({"locals", "globals", "vars", "dir", "eval", "exec"})
 _SPELLED = re.compile(r"(?<=Name\(id=')\w+|(?<=arg\(arg=')\w+|(?<=Global\(names=).*?\]")
 _RENAMABLE = (ast.Name, ast.arg, ast.Global, ast.Nonlocal)
+_DECISIVE = 1000
+"""The votes of a place in a signature, which outweighs any likeness of statements."""
 
 
 def undo_renames(original: str, candidate: str) -> str:
@@ -25,11 +26,16 @@ def undo_renames(original: str, candidate: str) -> str:
         return candidate
     keywords = {node.arg for node in ast.walk(after.tree) if isinstance(node, ast.keyword)}
     chosen: dict[Mention, str] = {}
-    for (variable, name), _ in _votes(before, old_names, after, names).most_common():
-        mentions = names.variables[variable]
-        by_keyword = variable[1] in keywords and isinstance(mentions[0].node, ast.arg)
-        if mentions[0] not in chosen and not by_keyword and _is_safe(names, variable, name, chosen):
+    spelled: dict[str, set[Mention]] = defaultdict(set)
+    for mention in names.mentions:
+        spelled[mention.name].add(mention)
+    for ((home, current), name), _ in _votes(before, old_names, after, names).most_common():
+        mentions = names.variables[home, current]
+        by_keyword = current in keywords and any(isinstance(m.node, ast.arg) for m in mentions)
+        if mentions[0] not in chosen and not by_keyword and _is_safe(home, mentions, spelled[name]):
             chosen |= dict.fromkeys(mentions, name)
+            spelled[current].difference_update(mentions)
+            spelled[name].update(mentions)
     return _rewrite(candidate, after.tree, chosen) if chosen else candidate
 
 
@@ -46,7 +52,7 @@ def _votes(
         for old_node, node, weight in _counterparts(old, new):
             was = old_names.variable_at.get(old_node, (None, ""))
             scope, name = names.variable_at.get(node, (None, ""))
-            fresh = scope and ((scope.path, name) not in known or weight > 1)
+            fresh = scope and ((scope.path, name) not in known or weight == _DECISIVE)
             if fresh and was[0] and name != was[1] and name != "_":
                 votes[(scope, name), was[1]] += weight
     return votes
@@ -54,9 +60,8 @@ def _votes(
 
 def _counterparts(old: list[Piece], new: list[Piece]) -> Iterator[tuple[ast.AST, ast.AST, int]]:
     shapes = ([_SPELLED.sub("", piece.key) for piece in side] for side in (old, new))
-    for i, j, size in SequenceMatcher(None, *shapes, autojunk=False).get_matching_blocks():
-        for was, now in zip(old[i : i + size], new[j : j + size], strict=True):
-            yield from ((a, b, 1) for a, b in zip(was.nodes(), now.nodes(), strict=False))
+    for i, j in equal_pairs(*shapes):
+        yield from ((a, b, 1) for a, b in zip(old[i].nodes(), new[j].nodes(), strict=False))
     targets = dict(_loops(old))
     for source, target in _loops(new):
         if source in targets and type(target) is type(targets[source]):
@@ -66,7 +71,7 @@ def _counterparts(old: list[Piece], new: list[Piece]) -> Iterator[tuple[ast.AST,
     if len(old_parameters) == len(new_parameters):
         taken = {parameter.arg for parameter in old_parameters}
         signature = zip(old_parameters, new_parameters, strict=True)
-        yield from ((a, b, 1000) for a, b in signature if b.arg not in taken)
+        yield from ((a, b, _DECISIVE) for a, b in signature if b.arg not in taken)
 
 
 def _parameters(pieces: list[Piece]) -> list[ast.arg]:
@@ -81,20 +86,18 @@ def _loops(pieces: list[Piece]) -> Iterator[tuple[str, ast.expr]]:
                 yield _SPELLED.sub("", ast.dump(node.iter)), node.target
 
 
-def _is_safe(names: Names, variable: Variable, name: str, chosen: dict[Mention, str]) -> bool:
-    """No mention of `variable` would be caught by another `name`, and none would catch one."""
-    home, mentions = variable[0], names.variables[variable]
+def _is_safe(home: Scope | None, mentions: list[Mention], namesakes: set[Mention]) -> bool:
+    """With one name, none of a variable's `mentions` would be confused with the `namesakes`."""
     if home is None or isinstance(home.node, ast.ClassDef):
         return False
     if not all(isinstance(mention.node, _RENAMABLE) for mention in mentions):
         return False
     between = {s for mention in mentions for s in mention.scope.outwards if home in s.outwards}
-    for other in names.mentions:
-        if chosen.get(other, other.name) == name:
-            owner = other.scope.owner(other.name)
-            escapes = home in other.scope.outwards and not (owner and home in owner.outwards)
-            if escapes or owner in between:
-                return False
+    for other in namesakes:
+        owner = other.scope.owner(other.name)
+        escapes = home in other.scope.outwards and not (owner and home in owner.outwards)
+        if escapes or owner in between:
+            return False
     return True
 
 

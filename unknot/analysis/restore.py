@@ -4,15 +4,15 @@ import ast
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from typing import cast
 
 from unknot.analysis.alignment import Alignment
-from unknot.analysis.comments import Comments, Margins
 from unknot.analysis.docstrings import restore_docstrings
-from unknot.analysis.layout import shifted, step, usual_step
+from unknot.analysis.layout import usual_step
 from unknot.analysis.pieces import FUNCTIONS, Piece, Program, is_prose, read
 from unknot.analysis.renames import undo_renames
 from unknot.analysis.scopes import parameters
+from unknot.analysis.writer import Writer
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
 
@@ -51,28 +51,10 @@ def meaning(code: str) -> str:
 
 
 def rewrite(before: Program, after: Program) -> str:
+    """`after` in the writing of `before`, with a final newline."""
     old = before.pieces
     new = restore_docstrings(old, _nested_again(old, _with_signatures(old, after.pieces)))
-    alignment = Alignment(old, new)
-    steps = (usual_step(after.pieces), usual_step(old) or usual_step(after.pieces) or "    ")
-    indents = _indents(alignment, steps[1])
-    margins = Comments(alignment, before.ending, indents).margins
-    glued = _glued(alignment, margins)
-    spellings = {piece.key: piece for piece in old if not piece.inner}
-    out: list[str] = []
-    for place, piece in enumerate(new):
-        own = (
-            old[alignment.origin[place]] if place in alignment.origin else spellings.get(piece.key)
-        )
-        if own and place in glued:
-            out[-1] = own.glue
-        else:
-            out += [*margins[place].closing, *_spacing(alignment, place, margins[place], out)]
-            out += [*margins[place].above, indents[place]]
-        text = _as_written(own, piece, indents[place]) if own else None
-        out += [text or shifted(_uncommented(piece), indents[place], steps)]
-        out += [margins[place].trail + "\n"]
-    return "".join(out + margins[len(new)].closing + margins[len(new)].above)
+    return Writer(Alignment(old, new), before.ending, usual_step(after.pieces)).text()
 
 
 def _drop_annotations(node: ast.AST) -> None:
@@ -83,8 +65,7 @@ def _drop_annotations(node: ast.AST) -> None:
 
 
 def _unannotated(piece: Piece) -> Piece:
-    node = copy.copy(piece.node)
-    assert isinstance(node, FUNCTIONS)
+    node = copy.copy(cast(ast.FunctionDef, piece.node))
     node.args, node.body, node.decorator_list = copy.deepcopy(node.args), [ast.Pass()], []
     _drop_annotations(node)
     text = ast.unparse(node).rpartition("\n")[0]
@@ -122,66 +103,3 @@ def _nested_again(old: Sequence[Piece], new: list[Piece]) -> list[Piece]:
             piece = replace(piece, keyword="if", text=piece.text.removeprefix("el"))
         pieces.append(replace(piece, depth=piece.depth + len(open_until)) if open_until else piece)
     return pieces
-
-
-def _indents(alignment: Alignment, usual: str) -> list[str]:
-    """A block that the student wrote keeps its own step, even an odd one."""
-    old, levels, indents = alignment.old, [""], []
-    for place, piece in enumerate(alignment.new):
-        del levels[piece.depth + 1 :]
-        indents.append(levels[-1])
-        if piece.is_header:
-            was = alignment.origin.get(place)
-            if was is None and not (heir := alignment.origin.get(place + 1)) is None:
-                was = heir - 1 if heir else None
-            levels.append(levels[-1] + ((was is not None and step(*old[was : was + 2])) or usual))
-    return indents
-
-
-def _glued(alignment: Alignment, margins: dict[int, Margins]) -> set[int]:
-    """Pieces that stay on the line of the piece before, as the student had them."""
-    old, new = alignment.old, alignment.new
-    glued = {
-        now
-        for was, now in alignment.kept.items()
-        if old[was].glue
-        and alignment.kept.get(was - 1) == now - 1
-        and new[now].depth == new[now - 1].depth + new[now - 1].is_header
-        and not (margins[now].above or margins[now].closing or margins[now - 1].trail)
-    }
-    for first in [place for place in glued if new[place - 1].is_header]:
-        block = takewhile(lambda p: new[p].depth >= new[first].depth, range(first, len(new)))  # noqa: B023
-        if not glued.issuperset(block):
-            glued.remove(first)
-    return glued
-
-
-def _spacing(alignment: Alignment, place: int, margins: Margins, out: list[str]) -> list[str]:
-    """The candidate's blank lines stay only around the imports and definitions that it added."""
-    new = alignment.new
-    if not place or margins.closing or (margins.above and not margins.above[0].strip()):
-        return []
-    piece, previous = new[place], new[place - 1]
-    known = {alignment.old[was].scope for was in (alignment.origin.get(place),) if was is not None}
-    borders = piece.scope != previous.scope and not all(
-        any(old.scope == scope for old in alignment.old) for scope in (piece.scope, previous.scope)
-    )
-    imports = [isinstance(p.node, ast.Import | ast.ImportFrom) for p in (previous, piece)]
-    first = alignment.origin.get(place) == 0 or not known
-    after_import = imports == [True, False] and place - 1 not in alignment.origin and first
-    blanks = takewhile(lambda line: not line.strip(), piece.above)
-    return ["\n" for _ in blanks] if borders or after_import else []
-
-
-def _as_written(own: Piece, piece: Piece, indent: str) -> str:
-    text = shifted(own, indent)
-    return piece.keyword + text.removeprefix(own.keyword) if own.keyword != piece.keyword else text
-
-
-def _uncommented(piece: Piece) -> Piece:
-    rows: list[str | None] = list(piece.text.split("\n"))
-    for row, comment in piece.inner:
-        rows[row] = (rows[row] or "").removesuffix(comment).rstrip() or None
-    kept = [(row, line) for row, line in enumerate(rows) if line is not None]
-    quoted = frozenset(now for now, (row, _) in enumerate(kept) if row in piece.quoted)
-    return replace(piece, text="\n".join(line for _, line in kept), inner=(), quoted=quoted)
