@@ -1,6 +1,7 @@
 """Reading users' files, with errors that name the file and the cause."""
 
 import tomllib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,15 @@ from pydantic import ValidationError
 
 from unknot.core.errors import InputError
 from unknot.core.limits import MAX_TEST_BYTES
-from unknot.core.source import read_bytes
+from unknot.core.source import plain_text, read_bytes
 
 
 def read_text(path: Path, limit: int = MAX_TEST_BYTES) -> str:
     """UTF-8 text with `\\n` line ends and no byte order mark."""
     try:
-        text = read_bytes(path, limit).decode("utf-8-sig")
+        return plain_text(read_bytes(path, limit).decode())
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -28,11 +28,14 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def invalid(where: object, error: ValidationError) -> InputError:
-    """One line for everything that pydantic found wrong."""
-    problems = (
-        ".".join(map(str, item["loc"]))
+    return InputError(f"{where}: {problems(error.errors())}")
+
+
+def problems(errors: Sequence[Mapping[str, Any]]) -> str:
+    """One line for what pydantic found wrong."""
+    return "; ".join(
+        ".".join(map(str, item["loc"]))[:100]
         + ": "
         + ("unknown key" if item["type"] == "extra_forbidden" else item["msg"])
-        for item in error.errors()
+        for item in errors[:10]
     )
-    return InputError(f"{where}: {'; '.join(problems)}")

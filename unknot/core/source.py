@@ -30,6 +30,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
+def plain_text(text: str) -> str:
+    """With `\\n` line ends and no byte order mark."""
+    return _LINE_END.sub("\n", text.removeprefix(BOM))
+
+
 def lines(text: str) -> list[str]:
     """Lines with their ends, as Python counts them: a form feed ends no line."""
     return io.StringIO(text, newline="").readlines()
@@ -59,8 +64,7 @@ class Source:
 
     @property
     def code(self) -> str:
-        """The text with `\\n` line ends and no byte order mark."""
-        return _LINE_END.sub("\n", self.saved.removeprefix(BOM))
+        return plain_text(self.saved)
 
     def as_saved(self, code: str) -> str:
         """`code` in this file's conventions. A line that it shares keeps its own line end."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from unknot.core.cache import digest
+from unknot.core.source import plain_text
 from unknot.engine.base import Finish, Request, Sample
 from unknot.loop.workshop import Workshop
 
@@ -30,7 +31,7 @@ def sample(workshop: Workshop, request: Request, progress: Progress) -> list[Sam
 
 def extract_code(text: str) -> str:
     """A sample continues an open code block, unless the server made it start one of its own."""
-    parts = _FENCE.split(text.replace("\r\n", "\n").replace("\r", "\n"))
+    parts = _FENCE.split(plain_text(text))
     blocks, languages = parts[::2], parts[1::2]
     python = [at for at, name in enumerate(languages) if (name or "").lower().startswith("py")]
     if python and (python[0] % 2 == 0 or not blocks[0].strip()):

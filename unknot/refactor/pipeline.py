@@ -71,7 +71,7 @@ def _simplify(search: Search) -> None:
     if "rules" in search.settings.sources:
         apply_rules(search, search.original)
     if "model" not in search.settings.sources:
-        return None
+        return
     base, shown, deadline = search.original, set[str](), float("inf")
     for round_ in range(1, search.settings.rounds + 1):
         for unit in by_model.units(base.code):
@@ -83,7 +83,7 @@ def _simplify(search: Search) -> None:
                 deadline = min(deadline, time.monotonic() + search.settings.time_budget)
                 _gather(search, by_model.propose(search, base, unit, round_), round_)
         if complexity(search.best.code)[0] >= complexity(base.code)[0]:
-            return None
+            return
         base = search.best
 
 

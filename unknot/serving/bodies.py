@@ -1,0 +1,135 @@
+"""Request bodies, and the programs and assignments that they stand for."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from unknot.core.errors import InputError, UnknotError
+from unknot.core.files import invalid
+from unknot.core.limits import MAX_SAMPLES, MAX_TESTS
+from unknot.core.settings import ProposerName, RefactorSettings
+from unknot.core.source import plain_text
+from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
+from unknot.course.folder import assignment_folders, load_assignment
+
+
+class NoSuchAssignmentError(InputError):
+    pass
+
+
+def _is_unicode(text: str) -> str:
+    try:
+        text.encode()
+    except UnicodeError:
+        raise ValueError("the text holds a lone surrogate, which is not a character") from None
+    return text
+
+
+Text = Annotated[str, AfterValidator(_is_unicode)]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Test(_Body):
+    input: Text | None = Field(default=None, description="Standard input.")
+    call: Text | None = Field(default=None, description="A Python expression.")
+    output: Text = Field(description="What is printed, or the call's value as a literal.")
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.input is None) == (self.call is None):
+            raise ValueError("give either input or call")
+        return self
+
+    def case(self, name: str) -> Case:
+        kind, given = (
+            (Kind.INPUT, self.input or "") if self.call is None else (Kind.CALL, self.call)
+        )
+        return Case(name, kind, plain_text(given), plain_text(self.output))
+
+
+class Rules(_Body):
+    """As in `assignment.toml`."""
+
+    compare: Literal["lines", "tokens", "exact"] = "lines"
+    float_tolerance: float | None = None
+    forbid: tuple[Text, ...] = ()
+    forbid_syntax: tuple[Text, ...] = ()
+
+
+class Task(_Body):
+    tests: list[Test] | None = Field(default=None, min_length=1, max_length=MAX_TESTS)
+    rules: Rules | None = Field(default=None, description="Only with `tests`.")
+    assignment: Text | None = Field(default=None, description="A folder in the server's course.")
+    time_limit: float | None = Field(default=None, gt=0, description="Can only lower the limit.")
+    memory_limit: int | None = Field(default=None, ge=32, description="Can only lower the limit.")
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.tests is None) == (self.assignment is None):
+            raise ValueError("give either tests or assignment")
+        if self.rules and self.assignment is not None:
+            raise ValueError("an assignment has its own rules")
+        return self
+
+    def load(self, course: Path | None) -> Assignment:
+        found = self._given() if self.assignment is None else _stored(course, self.assignment)
+        lowered = {
+            name: min(asked, getattr(found.settings, name))
+            for name in ("time_limit", "memory_limit")
+            if (asked := getattr(self, name))
+        }
+        return replace(found, settings=found.settings.model_copy(update=lowered))
+
+    def _given(self) -> Assignment:
+        cases = tuple(test.case(str(number)) for number, test in enumerate(self.tests or (), 1))
+        try:
+            return Assignment(cases, AssignmentSettings(**dict(self.rules or Rules())))
+        except ValidationError as error:
+            raise invalid("rules", error) from error
+
+
+def _stored(course: Path | None, name: str) -> Assignment:
+    folders = {folder.name: folder for folder in assignment_folders(course)} if course else {}
+    if name not in folders:
+        hint = "" if course else "; the server was started without --course"
+        raise NoSuchAssignmentError(f"there is no assignment {name[:100]!r}{hint}")
+    try:
+        return load_assignment(folders[name])
+    except InputError as error:  # not the caller's fault, and it may quote a hidden test
+        raise UnknotError(f"{name} is not set up properly; `unknot judge` says why") from error
+
+
+_CODE = "a, b = map(int, input().split())\nif a > b:\n    print(a)\nelse:\n    print(b)\n"
+_TESTS = [{"input": "1 2\n", "output": "2\n"}, {"input": "7 3\n", "output": "7\n"}]
+
+
+class MetricsBody(_Body):
+    code: Text = Field(examples=[_CODE])
+
+
+class JudgeBody(Task):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"code": _CODE, "tests": _TESTS}]})  # type: ignore[dict-item]
+
+    code: Text
+
+
+class VerifyBody(Task):
+    before: Text
+    after: Text
+
+
+class RefactorBody(JudgeBody):
+    n: int | None = Field(default=None, ge=1, le=MAX_SAMPLES)
+    seed: int | None = Field(default=None, ge=0, lt=2**31)
+    sources: frozenset[ProposerName] | None = Field(default=None, min_length=1)
+
+    def settings(self, server: RefactorSettings) -> RefactorSettings:
+        if extra := (self.sources or frozenset()) - server.sources:
+            raise InputError(f"this server does not offer the source {min(extra)!r}")
+        asked = {"n": self.n, "seed": self.seed, "sources": self.sources}
+        return server.model_copy(update={k: v for k, v in asked.items() if v is not None})
