@@ -110,8 +110,7 @@ def _layer(layer: Any, arithmetic: Arithmetic) -> _Layer:
 def _joined(arithmetic: Arithmetic, *parts: Any) -> Linear:
     """Several projections of one input, as one product."""
     place = (arithmetic.device, arithmetic.dtype)
-    weights = [part.weight for part in parts]
-    product = arithmetic.linear(torch.cat(weights) if len(parts) > 1 else weights[0])
+    product = arithmetic.linear([part.weight for part in parts])
     bias = None if parts[0].bias is None else torch.cat([part.bias for part in parts]).to(*place)
     # An adapter stays beside the weights: merged, most of its small change would be rounded away.
     downs, ups = zip(*map(_low_rank, parts), strict=True)

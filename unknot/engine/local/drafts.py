@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 _BREAK = chr(sys.maxunicode)  # no token has this number
 # By the length of the match: how often the token that followed it then follows it again.
-_TRUST = {16: 0.95, 8: 0.88, 5: 0.8, 3: 0.7, 2: 0.55, 1: 0.35}
+_TRUST = {16: 0.95, 8: 0.9, 5: 0.82, 3: 0.75, 2: 0.55, 1: 0.4}
 _LONGEST_MATCH = max(_TRUST)
 
 

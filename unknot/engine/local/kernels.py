@@ -14,7 +14,7 @@ Linear = Callable[[Tensor], Tensor]
 
 _BLOCK = 64  # channels that one rotation mixes
 _USUAL_ROWS = 32  # oneDNN lays weights out for an expected number of rows
-_SLAB = 256  # weight rows quantised at once: their float copy stays in the CPU's cache
+_SLAB = 128  # weight rows quantised at once: their float copy stays in the CPU's cache
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,11 @@ class Arithmetic:
     """Of activations and the key-value cache, and of weights unless `int8`."""
     int8: bool = False
 
-    def linear(self, weight: Tensor) -> Linear:
-        """`x @ weight.T`. It may keep a repacked copy, so the caller can drop `weight`."""
-        if self.int8 and weight.shape[1] % _BLOCK == 0:
-            return _int8_linear(weight, self.dtype)
-        weight = weight.to(self.device, self.dtype)
+    def linear(self, weights: list[Tensor]) -> Linear:
+        """`x @ cat(weights).T`. It keeps its own copy, so the caller can drop `weights`."""
+        if self.int8 and weights[0].shape[1] % _BLOCK == 0:
+            return _int8_linear(weights, self.dtype)
+        weight = torch.cat(weights).to(self.device, self.dtype)
         if self.device == "cpu" and self.dtype == torch.bfloat16 and _cpu_has("avx512_bf16"):
             packed = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS)
             return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, None, "none", [], "")
@@ -54,18 +54,19 @@ def _cpu_has(*features: str) -> bool:
     return torch.backends.mkldnn.is_available() and any(map(found.get, features))
 
 
-def _int8_linear(weight: Tensor, dtype: torch.dtype) -> Linear:
+def _int8_linear(weights: list[Tensor], dtype: torch.dtype) -> Linear:
     """Weights and activations in 8 bits, with a scale for each row of either.
 
     A few channels are far larger than the rest and would use up the range. Rotating both sides
     by the same orthogonal matrix spreads them out and leaves the product as it was.
     """
-    whole, scales = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
-    for start in range(0, len(weight), _SLAB):
-        slab = slice(start, start + _SLAB)
-        whole[slab], scales[slab, None] = _quantise(_rotate(weight[slab].float()), 127)
-    packed = torch.ops.onednn.qlinear_prepack(whole, [_USUAL_ROWS, weight.shape[1]])
-    zeros = torch.zeros(len(scales), dtype=torch.long)
+    rows, columns = sum(map(len, weights)), weights[0].shape[1]
+    whole, scales, done = torch.empty(rows, columns, dtype=torch.int8), torch.empty(rows), 0
+    for slab in (slab for weight in weights for slab in weight.split(_SLAB)):
+        place = slice(done, done := done + len(slab))
+        whole[place], scales[place, None] = _quantise(_rotate(slab.to(dtype)).float(), 127)
+    packed = torch.ops.onednn.qlinear_prepack(whole, [_USUAL_ROWS, columns])
+    zeros = torch.zeros(rows, dtype=torch.long)
     # Without VNNI, pairs of products are summed in 16 bits, which a full range would overflow.
     top = 127 if _cpu_has("avx512_vnni", "avx_vnni") else 63
 

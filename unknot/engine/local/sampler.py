@@ -22,8 +22,8 @@ from unknot.engine.local.drafts import Drafter, spell
 ANSWER_SLOTS = 8192
 """Cache slots for answers. Samples that might not fit wait for others to finish."""
 _CHUNK = 64  # prompt tokens a pass
-_PASS_COST = 16  # what a pass costs before its first token, in tokens
-_MAX_DRAFT = 24
+_PASS_COST = 10  # tokens that are worth running in vain to save one pass
+_MAX_DRAFT = 16
 
 
 @dataclass
