@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from unknot.refactor.rules.conditions import (
     OPPOSITE,
@@ -14,7 +14,7 @@ from unknot.refactor.rules.conditions import (
 )
 from unknot.refactor.rules.flow import LOOPS, changed, is_pure, leaves
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import SCOPES, Program, names
+from unknot.refactor.rules.program import REACH, SCOPES, Program, names
 
 Fact = tuple[ast.expr, bool]
 
@@ -23,7 +23,7 @@ def facts(program: Program, statement: ast.stmt) -> list[Fact]:
     """Tests whose outcome is known on reaching `statement`."""
     known: list[Fact] = []
     moved: set[str] = set()
-    for step, tests in _way_back(program, statement):
+    for step, tests in islice(_way_back(program, statement), REACH):
         moved |= changed(program, step)
         for test, outcome in tests:
             if is_pure(program, test) and not names(test) & moved:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from unknot.refactor.rules.program import (
     FUNCTIONS,
+    REACH,
     SCOPES,
     Code,
     Program,
@@ -142,8 +143,10 @@ def used_after(program: Program, variables: set[str], statement: ast.stmt) -> bo
 def _read_later(program: Program, name: str, statement: ast.stmt) -> bool:
     may_jump = False
     for stretch in _stretches(program, name, statement):
-        first = _first_use(stretch, name)
-        may_jump = may_jump or contains(stretch, ast.Break, ast.Continue)
+        first = _first_use(stretch[:REACH], name)
+        if first is None and len(stretch) > REACH:
+            return True
+        may_jump = may_jump or contains(stretch[:REACH], ast.Break, ast.Continue)
         if first or (first is False and not may_jump and stretch == program.after(statement)):
             return first
     return False
@@ -198,7 +201,7 @@ def setup(program: Program, variable: ast.expr, statement: ast.stmt) -> ast.Assi
     if not isinstance(variable, ast.Name) or is_shared(program, variable.id, statement):
         return None
     between: list[ast.stmt] = []
-    for earlier in reversed(program.before(statement)):
+    for earlier in reversed(program.before(statement)[-REACH:]):
         match earlier:
             case ast.Assign([ast.Name(id=name)], value) if name == variable.id:
                 stale = names(value) & changed(program, between)

@@ -16,6 +16,8 @@ Place: TypeAlias = ast.stmt | ast.expr
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 SCOPES = (*FUNCTIONS, ast.ClassDef, ast.Module)
+REACH = 60
+"""How many statements, or operands, a rule looks along. It keeps long programs from taking long."""
 _ATOMS = (ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp, ast.Constant)
 
 
@@ -71,6 +73,7 @@ class Program:
             for node in self.every(*kinds)
             if isinstance(node, ast.stmt | ast.expr)
             and not isinstance(self.around(node, *SCOPES, ast.JoinedStr), _CLOSED)
+            and not (isinstance(node, ast.BoolOp) and len(node.values) > REACH)
         ]
         return sorted(found, key=lambda node: (node.lineno, node.col_offset))
 
@@ -84,20 +87,33 @@ class Program:
         return next((up for up in self.ancestors(node) if isinstance(up, kinds)), self.tree)
 
     def block(self, statement: ast.stmt) -> list[ast.stmt]:
-        parent = self.parent[statement]
-        blocks = (getattr(parent, field, []) for field in ("body", "orelse", "finalbody"))
-        return next(block for block in blocks if statement in block)
+        return self._positions[statement][0]
 
     def before(self, statement: ast.stmt) -> list[ast.stmt]:
-        block = self.block(statement)
-        return block[: block.index(statement)]
+        block, index = self._positions[statement]
+        return block[:index]
 
     def after(self, statement: ast.stmt) -> list[ast.stmt]:
-        block = self.block(statement)
-        return block[block.index(statement) + 1 :]
+        block, index = self._positions[statement]
+        return block[index + 1 :]
+
+    @cached_property
+    def _positions(self) -> dict[ast.stmt, tuple[list[ast.stmt], int]]:
+        fields = ("body", "orelse", "finalbody")
+        blocks = (
+            getattr(node, field, None) for node in {*self.parent.values()} for field in fields
+        )
+        return {
+            statement: (block, index)
+            for block in blocks
+            if isinstance(block, list)
+            for index, statement in enumerate(block)
+        }
 
     def is_elif(self, statement: ast.stmt) -> bool:
-        return isinstance(statement, ast.If) and self.written(statement).startswith("elif")
+        return isinstance(statement, ast.If) and self.code.startswith(
+            "elif", self.span(statement)[0]
+        )
 
     def span(self, node: Place) -> tuple[int, int]:
         end = self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)

@@ -21,6 +21,7 @@ from unknot.refactor.rules.flow import (
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import Program, contains, names
 
+_MOST_SKIPPED = 3
 _MAY_FAIL = (ast.Subscript, ast.Call, ast.Attribute, ast.Div, ast.FloorDiv, ast.Mod)
 
 
@@ -34,11 +35,11 @@ def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
             yield [Swap(test, with_run(program, test, index, stop, new))]
     for first, last in combinations(range(len(parts)), 2):
         skipped = parts[first + 1 : last]
-        if skipped and contains(parts[last], *_MAY_FAIL):
+        if len(skipped) > _MOST_SKIPPED or (skipped and contains(parts[last], *_MAY_FAIL)):
             continue
         new = _between(program, parts[first], parts[last], is_or)
         if new and is_pure(program, parts[first : last + 1]):
-            kept = [*parts[:first], new, *skipped, *parts[last + 1 :]]
+            kept: list[ast.expr | str] = [*parts[:first], new, *skipped, *parts[last + 1 :]]
             yield [Swap(test, joined(program, "or" if is_or else "and", kept))]
 
 
