@@ -98,5 +98,6 @@ def test_lesson_is_two_sentences(rule):
 
 def test_docs_list_the_rules_in_order_with_their_lessons():
     page = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
+    page = page.partition("## Adding a rule")[0]
     rows = re.findall(r"^\| `([a-z-]+)` \| (.+) \|$", page, re.MULTILINE)
     assert rows == [(rule.name, rule.lesson) for rule in RULES]

@@ -74,6 +74,17 @@ def test_import_is_added_where_it_belongs(top, expected):
     assert first(code, "use-combinations").code.startswith(expected)
 
 
+def test_lines_that_close_a_replaced_block_stay_below_it():
+    code = "def f():\n  t = 0\n  for x in xs:\n    t += x\n    # done\n    \ndef g(): pass\n"
+    after = "def f():\n  t = sum(xs)\n  # done\n  \ndef g(): pass\n"
+    assert first(code, "use-sum").code == after
+
+
+def test_blank_line_above_a_removed_elif_leaves_no_empty_else():
+    code = "if a:\n  f()\n\nelif b:\n  pass\n"
+    assert first(code, "idle-branch").code == "if a:\n  f()\n"
+
+
 def test_rewrite_names_the_line_of_its_place():
     assert first("\n\n" + SUM, "use-sum").line == 4
 

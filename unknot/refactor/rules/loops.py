@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.conditions import OPPOSITE, comparison, negated
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import changed, is_movable, is_pure, reads, used_after
+from unknot.refactor.rules.flow import changed, is_movable, is_pure, jumps, reads, used_after
 from unknot.refactor.rules.patterns import Holes, same
 from unknot.refactor.rules.program import Program, names, walk
 
@@ -217,3 +217,23 @@ def appended(program: Program, body: Sequence[ast.stmt]) -> Holes | None:
 
 def is_empty_list(program: Program, value: ast.expr) -> bool:
     return program.match(value, "[]", "list()") is not None
+
+
+def is_one_loop(program: Program, nest: Sequence[ast.For]) -> bool:
+    """Whether nested loops may be flattened: none is left early, no variable is read later."""
+    variables = names([loop.target for loop in nest])
+    if jumps(nest[-1], ast.Break) or any(loop.orelse for loop in nest):
+        return False
+    moving = changed(program, nest[-1].body)
+    sources = [loop.iter for loop in nest]
+    if not is_pure(program, sources) or (variables | names(sources)) & moving:
+        return False
+    return len(variables) == len(nest) and not used_after(program, variables, nest[0])
+
+
+def nested(loop: ast.For) -> list[ast.For]:
+    """The loop, and each loop that is the whole body of the one before."""
+    match loop.body:
+        case [ast.For() as inner]:
+            return [loop, *nested(inner)]
+    return [loop]

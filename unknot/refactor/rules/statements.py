@@ -16,7 +16,8 @@ from unknot.refactor.rules.wrapping import MAX_COLUMNS, wrapped
 
 # libcst has a class for each kind of statement, and no type for "has a body and leading lines".
 _Node = Any
-_Notes = dict[ast.stmt | None, list[cst.EmptyLine]]
+_Lines = list[cst.EmptyLine]
+_Notes = dict[ast.stmt | None, _Lines]
 _ROOM_FOR_COMMENT = 72
 
 
@@ -71,11 +72,24 @@ def _kept(pieces: Sequence[Piece]) -> Iterator[ast.stmt]:
             yield piece
 
 
-def _comments(node: cst.CSTNode) -> Iterator[cst.Comment]:
-    if isinstance(node, cst.Comment):
-        yield node
+def _descendants(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    yield node
     for child in node.children:
-        yield from _comments(child)
+        yield from _descendants(child)
+
+
+def _comments(node: cst.CSTNode) -> list[cst.Comment]:
+    return [each for each in _descendants(node) if isinstance(each, cst.Comment)]
+
+
+def _closing_lines(node: _Node) -> list[cst.EmptyLine]:
+    """The indented blank lines and comments at the end of a statement's last block."""
+    if orelse := getattr(node, "orelse", None):
+        return _closing_lines(orelse)
+    block = getattr(node, "body", None)
+    if not isinstance(block, cst.IndentedBlock) or isinstance(node, cst.Try | cst.TryStar):
+        return []
+    return [*_closing_lines(block.body[-1]), *block.footer]
 
 
 def _under(lines: Sequence[cst.EmptyLine], node: _Node) -> _Node:
@@ -89,6 +103,7 @@ class _Editor:
         self._touched = {up for old in self._changes for up in (old, *program.ancestors(old))}
         self._nodes: dict[ast.stmt, _Node] = {}
         self._lines: dict[ast.stmt, _Node] = {}
+        self._closing: set[cst.EmptyLine] = set()
         self._pair(program.tree.body, module)
 
     def edited(self) -> cst.Module:
@@ -113,35 +128,51 @@ class _Editor:
         previous = None
         for statement in statements:
             line = self._lines[statement]
+            new: list[_Node] = []
+            above: _Lines = []
+            below: _Lines = []
             if change := self._changes.get(statement):
-                new, orphans = self._replaced(change) if statement is change.old[0] else ([], [])
-                waiting += orphans
+                if statement is change.old[0]:
+                    new, above, below = self._replaced(change)
             elif line in opened:
                 new = [self._rebuilt(statement)]
-            else:
-                new = [line] if line is not previous else []
+            elif line is not previous:
+                new = [line]
+            waiting += above
             if new:
                 done += [_under(waiting, new[0]), *new[1:]]
                 waiting = []
+            waiting += below
             previous = line
         return done, waiting
 
-    def _replaced(self, change: Replace) -> tuple[list[_Node], list[cst.EmptyLine]]:
-        """The new lines, and what goes above them."""
+    def _replaced(self, change: Replace) -> tuple[list[_Node], _Lines, _Lines]:
+        """The new statements, and the blank lines and comments that go above and below them."""
         first = self._nodes[change.old[0]]
         above = [] if change.old[0] in _kept(change.new) else list(first.leading_lines)
         new = self._pieces(change.new, change, {})
-        if "#" not in self._program.code:
-            return new, above
-        placed = {comment for node in (*new, *above) for comment in _comments(node)}
+        below = _closing_lines(self._nodes[change.old[-1]])
+        if not below and "#" not in self._program.code:
+            return new, above, below
+        placed = {each for node in (*new, *above) for each in _descendants(node)}
+        below = [line for line in below if line not in placed]
+        self._closing.update(below)
+        placed |= {line.comment for line in below if line.comment}
         lost = [c for old in change.old for c in _comments(self._nodes[old]) if c not in placed]
+        new, homeless = self._with_comments(change, new, lost)
+        return new, [*above, *homeless], below
+
+    def _with_comments(
+        self, change: Replace, new: list[_Node], lost: list[cst.Comment]
+    ) -> tuple[list[_Node], _Lines]:
+        """`new` with the comments whose lines are gone, and those that have to go above it."""
         if len(lost) == 1 and len(new) == 1 and self._takes_trailing(new[0], lost[0]):
             end = cst.TrailingWhitespace(cst.SimpleWhitespace("  "), lost[0])
-            return [new[0].with_changes(trailing_whitespace=end)], above
+            return [new[0].with_changes(trailing_whitespace=end)], []
         notes: _Notes = defaultdict(list)
         for comment in lost:
             notes[self._home(comment, change)].append(cst.EmptyLine(comment=comment))
-        return self._pieces(change.new, change, notes), [*above, *notes[None]]
+        return self._pieces(change.new, change, notes), notes[None]
 
     @cached_property
     def _rows(self) -> dict[cst.Comment, int]:
@@ -215,8 +246,8 @@ class _Editor:
 
     def _elif(self, block: list[ast.stmt], owner: _Node) -> _Node:
         lines, left = self._block(block)
-        if left and not lines:
-            return cst.Else(cst.IndentedBlock([], footer=left))
+        if remarks := [line for line in left if line.comment]:
+            return cst.Else(cst.IndentedBlock(lines, footer=remarks))
         return self._else(lines, owner)
 
     def _clause(self, block: list[ast.stmt], clause: _Node) -> _Node:
@@ -231,5 +262,5 @@ class _Editor:
         body, left = self._block(statements)
         if not isinstance(suite, cst.IndentedBlock):
             suite = cst.IndentedBlock([])
-        remarks = [line for line in left if line.comment]
+        remarks = [line for line in left if line.comment or line in self._closing]
         return suite.with_changes(body=body, footer=[*remarks, *suite.footer])

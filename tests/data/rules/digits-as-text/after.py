@@ -1,16 +1,9 @@
 def f(n):
     x = abs(n) * 137
-    total = 0
-    while x > 0:
-        total += x % 10
-        x = x // 10
-    return total
+    return sum(map(int, str(x)))
 
 
 def g(n):
     x = abs(n) * 137
-    while x:
-        if x % 10 == 7:
-            print("lucky")
-            break
-        x //= 10
+    if "7" in str(x):
+        print("lucky")

@@ -16,7 +16,7 @@ from unknot.refactor.rules.program import Place, Program
 _ORDER = """
     unreachable-code use-max-min selection-sort swapping-sort drop-duplicates use-count
     return-condition use-any-all repeat-with-times print-unpacked use-swapcase whole-string
-    use-combinations swaps-to-sorted build-directly copying-comprehension use-map
+    digits-as-text use-combinations swaps-to-sorted build-directly copying-comprehension use-map
     needless-empty-check idle-branch already-known opposite-ifs empty-is-false one-comparison
     use-in chain-comparisons pick-with-max-min use-abs use-dict-get lookup-table loop-condition
     needless-loop-else unused-variable same-branches use-sum use-join use-comprehension use-product

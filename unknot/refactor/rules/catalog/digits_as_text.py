@@ -10,6 +10,7 @@ from unknot.refactor.rules.flow import (
     setup,
     used_after,
 )
+from unknot.refactor.rules.loops import stored
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import Program, contains, names
 
@@ -32,7 +33,8 @@ def find(program: Program, loop: ast.While) -> Iterator[Edit]:
 def _summed(program: Program, loop: ast.While, number: ast.Name) -> Iterator[Edit]:
     found = program.match(loop.body[:-1], "T += X % 10")
     start = setup(program, found["T"], loop) if found and same(found["X"], number) else None
-    if start and program.match(start.value, "0") is not None:
+    # A call of a hidden built-in is caught later, but `int` is only passed along here.
+    if start and program.match(start.value, "0") is not None and "int" not in program.bindings:
         yield stored(program, start, loop, f"sum(map(int, str({number.id})))")
 
 

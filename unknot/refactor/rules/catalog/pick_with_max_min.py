@@ -5,7 +5,7 @@ word.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.branches import differences, fork
+from unknot.refactor.rules.branches import Fork, differences, fork
 from unknot.refactor.rules.conditions import (
     comparison,
 )
@@ -14,7 +14,7 @@ from unknot.refactor.rules.flow import (
     is_pure,
 )
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, walk
+from unknot.refactor.rules.program import Program
 
 
 def find(program: Program, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
@@ -28,12 +28,17 @@ def find(program: Program, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
             if same([branch.body, branch.orelse], pair):
                 yield [Swap(branch, name + both)]
     elif choice := fork(program, branch):
-        swaps = _picks(choice.yes, choice.no, small, large)
-        if swaps and is_pure(program, [n for n in walk(choice.yes) if n in swaps]):
-            new = program.written(choice.yes, {spot: name + both for spot, name in swaps.items()})
-            yield [Replace(choice.statements, [new])]
+        yield from _merged(program, choice, _picks(choice.yes, choice.no, small, large), both)
     elif not branch.orelse and not program.is_elif(branch):
         yield from _updates(program, branch, small, large)
+
+
+def _merged(
+    program: Program, choice: Fork, picks: dict[ast.expr, str] | None, both: str
+) -> Iterator[Edit]:
+    if picks:
+        new = program.written(choice.yes, {spot: name + both for spot, name in picks.items()})
+        yield [Replace(choice.statements, [new])]
 
 
 def _picks(yes: object, no: object, small: ast.expr, large: ast.expr) -> dict[ast.expr, str] | None:

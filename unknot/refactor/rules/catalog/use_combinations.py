@@ -5,16 +5,14 @@ single loop.
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.flow import (
-    changed,
-    is_pure,
-    jumps,
-    used_after,
-)
 from unknot.refactor.rules.imports import imported
 from unknot.refactor.rules.loops import (
+    Span,
+    is_one_loop,
+    nested,
     shifted,
     span,
 )
@@ -24,36 +22,23 @@ from unknot.refactor.rules.ranking import arguments
 
 
 def find(program: Program, loop: ast.For) -> Iterator[Edit]:
-    nest = [loop]
-    while (
-        len(body := nest[-1].body) == 1
-        and isinstance(body[0], ast.For)
-        and _starts_past(program, body[0], nest[-1])
-    ):
-        nest.append(body[0])
+    steps = takewhile(lambda pair: _starts_past(program, pair[1], pair[0]), pairwise(nested(loop)))
+    nest = [loop, *(inner for _, inner in steps)]
     spans = [found for each in nest if (found := span(program, each.iter))]
-    if (
-        len(spans) != len(nest)
-        or len(nest) < 2
-        or jumps(nest[-1], ast.Break)
-        or any(each.orelse for each in nest)
-    ):
+    if len(spans) != len(nest) or len(nest) < 2 or not is_one_loop(program, nest):
         return
-    variables, stop = names([each.target for each in nest]), spans[-1].stop
-    bounds = [found.stop for found in spans]
-    if not is_pure(program, bounds) or names(bounds) & (variables | changed(program, body)):
-        return
-    if (
-        variables & changed(program, body)
-        or used_after(program, variables, loop)
-        or not _reach(program, bounds)
-    ):
-        return
+    stops = [found.stop for found in spans]
+    if not names(stops) & names([each.target for each in nest]) and _reach(program, stops):
+        yield _flattened(program, nest, spans)
+
+
+def _flattened(program: Program, nest: list[ast.For], spans: list[Span]) -> Edit:
+    loop, stop = nest[0], spans[-1].stop
     first = program.text(spans[0].start) if spans[0].start else ""
     name, imports = imported(program, "itertools", "combinations", loop)
     targets = ", ".join(program.written(each.target) for each in nest)
     header = f"for {targets} in {name}(range({arguments(first, program.text(stop))}), {len(nest)})"
-    yield [Replace([loop], [Block(header, body)]), *imports]
+    return [Replace([loop], [Block(header, nest[-1].body)]), *imports]
 
 
 def _starts_past(program: Program, inner: ast.For, outer: ast.For) -> bool:

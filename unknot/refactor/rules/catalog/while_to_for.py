@@ -18,6 +18,7 @@ from unknot.refactor.rules.flow import (
 )
 from unknot.refactor.rules.loops import (
     shifted,
+    uses,
 )
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import Program, contains, names
@@ -30,25 +31,27 @@ def find(program: Program, loop: ast.While) -> Iterator[Edit]:
     start = setup(program, step["I"], loop) if step else None
     if not step or not start or not body or loop.orelse or jumps(loop, ast.Continue):
         return
-    found, counter = comparison(loop.test), step["I"]
-    for side in found.sides() if found else ():
+    counter, stop = step["I"], _stop(program, loop.test, step["I"])
+    if not stop or not isinstance(getattr(start.value, "value", 0), int | ast.AST):
+        return
+    if names(loop.test) & changed(program, body) or used_after(program, names(counter), loop):
+        return
+    first = program.text(start.value)
+    bounds = arguments(first if first != "0" else "", stop)
+    counted = Block(f"for {program.text(counter)} in range({bounds})", body)
+    yield [Replace([start]), Replace([loop], [counted])]
+
+
+def _stop(program: Program, test: ast.expr, counter: ast.expr) -> str | None:
+    """The first number that the counter does not take."""
+    found = comparison(test)
+    if not found or contains(test, ast.Div) or not is_pure(program, test):
+        return None
+    for side in found.sides():
         if (
-            not same(side.left, counter)
-            or side.sign not in ("<", "<=")
-            or not is_pure(program, side.right)
+            same(side.left, counter)
+            and side.sign in ("<", "<=")
+            and not uses(counter, [side.right])
         ):
-            continue
-        is_whole = not contains(side.right, ast.Div) and isinstance(
-            getattr(start.value, "value", 0), int
-        )
-        if (
-            is_whole
-            and not names(loop.test) & changed(program, body)
-            and not used_after(program, names(counter), loop)
-        ):
-            first = program.text(start.value)
-            bounds = arguments(
-                first if first != "0" else "", shifted(program, side.right, int("=" in side.sign))
-            )
-            counted = Block(f"for {program.text(counter)} in range({bounds})", body)
-            yield [Replace([start]), Replace([loop], [counted])]
+            return shifted(program, side.right, int(side.sign == "<="))
+    return None
