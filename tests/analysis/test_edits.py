@@ -84,6 +84,18 @@ TOGETHER = {
         "if a:\n    g()\n    end()\nelse:\n    h()\n    end()\n",
         "if a:\n    g()\nelse:\n    h()\nend()\n",
     ),
+    "a list and the loop that filled it": (
+        "ys = []\nfor x in xs:\n    ys.append(x)\n",
+        "ys = list(xs)\n",
+    ),
+    "a row that is printed at once": (
+        "for x in xs:\n    print(x, end='')\nprint()\n",
+        "print(*xs, sep='')\n",
+    ),
+    "a widened comparison": (
+        "if a < b:\n    g()\nelif a == b:\n    g()\n",
+        "if a <= b:\n    g()\n",
+    ),
     "a table": (
         "if a == 1:\n    print('x')\nelif a == 2:\n    print('y')\nelse:\n    print('z')\n",
         "names = {1: 'x', 2: 'y'}\nprint(names.get(a, 'z'))\n",

@@ -70,3 +70,8 @@ def test_the_students_own_function_is_not_called_a_built_in():
     own = "def sum(xs):\n    return 0\n"
     before = own + "t = 0\nfor x in xs:\n    t += x\n"
     assert lesson_for(before, own + "t = sum(xs)\n").name == "fewer-decisions"
+
+
+def test_dropping_an_idle_branch_is_not_called_a_guard_clause():
+    before = "for x in a:\n if x:\n  continue\n else:\n  return x"
+    assert lesson(before, "for x in a:\n if not x:\n  return x").name == "rewritten"

@@ -17,7 +17,7 @@ ODD_PROGRAMS = [
     "def f(x):\n\t'''Doc.\n\n\tMore.'''\n\treturn(x)\n\t# after\n# outside\n",
     "xs = [1,  # one\n      # between\n      2]\ny = 1 + \\\n  2\n",
     "if a:\n  x = 1\nelse:\n  # why\n  if b:\n      x = 2\n  else:\n    x = 3\n",
-    "if a:\n    x = 1\n    'a note'\n# before else\nelse:\n    'another'\n    x = 2\n'''\nold\n'''\n",
+    "if a:\n    x = 1\n    'a note'\n# before\nelse:\n    'another'\n    x = 2\n'''\nold\n'''\n",
     "@d  # d\n# between\nclass A (object) :\n  def f(self) -> int :\n    'Only.'\n",
     "try: f()\nexcept E as e: g(lambda: 1)\nelse: h({1: 2})\nfinally: i()\n",
     "match  x:\n  # first\n  case [1, *r] if r: match = 1\n  case _:\n    case = 2\n",
@@ -203,6 +203,21 @@ CASES = {
         "x = 1\n",
         "class E(Exception):\n    'Added.'\n\nx = 1\n",
         "class E(Exception):\n    pass\n\nx = 1\n",
+    ),
+    "a comment on deleted code keeps its depth": (
+        "def f(x):\n    if x:\n        g()\n    # fill in\n    pass\n",
+        "def f(x):\n    if x:\n        g()\n",
+        "def f(x):\n    if x:\n        g()\n    # fill in\n",
+    ),
+    "literals keep their spelling in a new statement": (
+        'if a > 1e9:\n    print("Yes")\nelse:\n    print("No")\n',
+        "print('Yes' if a > 1000000000.0 else 'No', f'{a}', 'new')\n",
+        """print("Yes" if a > 1e9 else "No", f'{a}', 'new')\n""",
+    ),
+    "a note outlives the block that held only it": (
+        "if b:\n  a=1\nelse:\n  'note'\n",
+        "a = 1\n",
+        "a=1\n'note'\n",
     ),
     "comments outlive all the code": ("# a\nx = 1  # b\n", "", "# a\n# b\n"),
 }

@@ -87,7 +87,8 @@ class Alignment:
         if was in self.kept:
             return Heir(self.kept[was])
         piece = self.old[was]
-        if piece.keyword == "else" and not (inner := self.heir(was + 1)).follows:
+        has_body = was + 1 < len(self.old) and self.old[was + 1].depth > piece.depth
+        if piece.keyword == "else" and has_body and not (inner := self.heir(was + 1)).follows:
             return Heir(inner.place, merged=False)
         earlier, later = self._neighbours(was)
         low, high = self.kept.get(earlier, -1), self.kept.get(later, len(self.new))

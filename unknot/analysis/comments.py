@@ -73,6 +73,8 @@ class Comments:
         place, depth = place_after(self._alignment, previous, sibling.depth)
         level = (self._indents[j] for j in range(place - 1, -1, -1) if new[j].depth <= depth)
         indent = next(level, "")
+        if 0 < place < len(new) and new[place].depth == depth:
+            indent = self._indents[place]
         self.margins[place].closing += [shift(line, sibling.indent, indent) for line in lines]
 
     def _carry(self, was: int, above: list[str]) -> None:

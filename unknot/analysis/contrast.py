@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
@@ -12,13 +13,19 @@ from unknot.analysis.scopes import COMPREHENSIONS
 
 JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
 
+Identity = tuple[tuple[str, ...], str]
+
+
+def identity(piece: Piece) -> Identity:
+    return piece.scope, piece.key
+
 
 class Version:
     def __init__(self, code: str) -> None:
         program = read(code)
         self.pieces = [piece for piece in program.pieces if not piece.is_prose]
         self.references = References(program.tree)
-        self.keys = Counter(piece.key for piece in self.pieces)
+        self.keys = Counter(map(identity, self.pieces))
         self.cc = cyclomatic(program.tree)
 
     @cached_property
@@ -43,12 +50,21 @@ class Version:
         return {name.partition(".")[0] for a in aliases for name in self.references.dotted(a)}
 
     @cached_property
-    def unreachable(self) -> Counter[str]:
+    def unreachable(self) -> Counter[Identity]:
         dead: set[Piece] = set()
         for place, piece in enumerate(self.pieces):
             if isinstance(piece.node, JUMPS):
                 dead.update(self.pieces[place + 1 : block_end(self.pieces, place, piece.depth - 1)])
-        return Counter(piece.key for piece in dead)
+        return Counter(map(identity, dead))
+
+    @property
+    def in_branches(self) -> Iterator[Piece]:
+        """The pieces directly under an `if`, `elif` or `else`."""
+        headers = {-1: ""}
+        for piece in self.pieces:
+            headers[piece.depth] = piece.keyword
+            if headers[piece.depth - 1] in ("if", "elif", "else"):
+                yield piece
 
     @property
     def elses_after_jumps(self) -> int:
@@ -126,4 +142,10 @@ class Contrast:
 
     @property
     def lost_pieces(self) -> list[Piece]:
-        return [piece for piece in self.old.pieces if piece.key in self.lost]
+        return [piece for piece in self.old.pieces if identity(piece) in self.lost]
+
+    @property
+    def dedents(self) -> bool:
+        """Some statement is less deeply nested than it was."""
+        old, new = ({identity(p): p.depth for p in v.pieces} for v in (self.old, self.new))
+        return any(new[key] < old[key] for key in old.keys() & new.keys() if key not in self.lost)

@@ -4,9 +4,12 @@ import ast
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from unknot.analysis.alignment import Alignment
 from unknot.analysis.pieces import CLAUSES, Piece, block_end
+
+_MAX_LOOK_BACK = 5
 
 
 def restore_docstrings(old: Sequence[Piece], new: Sequence[Piece]) -> list[Piece]:
@@ -58,15 +61,28 @@ def place_after(
 ) -> tuple[int, int]:
     """The new place and depth of what stood at `depth` after old piece `previous`."""
     old, new = alignment.old, alignment.new
-    sibling = next(place for place in range(previous, -1, -1) if old[place].depth <= depth)
+    sibling = _landmark(alignment, previous, depth)
     anchor = alignment.heir(sibling).place
     if anchor < 0:
         return 0, 0
-    depth = min(new[anchor].depth, depth + new[anchor].depth - old[sibling].depth) if depth else 0
+    is_inside = old[sibling].depth < depth and _takes_statements(new[anchor])
+    depth = new[anchor].depth + is_inside if depth else 0
     place = block_end(new, max(anchor, alignment.heir(previous).place), depth)
     while whole_statement and place < len(new) and _continues(new, place, depth):
         place = block_end(new, place, depth)
-    return place, min(depth, new[place - 1].depth)
+    return place, min(depth, new[place - 1].depth + _takes_statements(new[place - 1]))
+
+
+def _landmark(alignment: Alignment, previous: int, depth: int) -> int:
+    """The nearest earlier statement of the same block that lives on, or the block's header."""
+    old = alignment.old
+    outer = (was for was in range(previous, -1, -1) if old[was].depth <= depth)
+    near = list(islice(outer, _MAX_LOOK_BACK))
+    return next((w for w in near if old[w].depth < depth or alignment.heir(w).merged), near[0])
+
+
+def _takes_statements(piece: Piece) -> bool:
+    return piece.is_header and piece.keyword != "match"
 
 
 def _continues(pieces: Sequence[Piece], place: int, depth: int) -> bool:

@@ -1,10 +1,10 @@
 """Which edits of a change evidently need each other."""
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import chain, combinations, pairwise
 
 from unknot.analysis.pieces import CLAUSES, Piece, is_comment, read
 from unknot.analysis.scopes import Names, bound_name
@@ -49,18 +49,24 @@ class _Effect:
         self.exits = new.exits - old.exits
         self.has_exit = bool(old.exits or new.exits)
         self.is_loop_header = {piece.keyword for piece in self.pieces} in ({"while"}, _LOOPS)
+        self.redefines = set(old.bindings & new.bindings)
+        self.drops = set() if new.pieces else set(old.mentions)
+        self.prints = any(piece.text.startswith("print(") for piece in old.pieces)
+        self.is_deletion = not new.pieces
         self.is_blank = not (self.pieces or old.contents or new.contents)
 
     def needs(self, other: "_Effect") -> bool:
         """`other` uses what this defines, or takes up what this drops."""
-        return bool(self.defines & other.uses or self.lost & other.gained)
+        shares_variable = self.defines & other.uses or self.redefines & other.drops
+        return bool(shares_variable or self.lost & other.gained)
 
 
 def group(before: str, after: str, spans: Sequence[tuple[range, range]]) -> list[frozenset[int]]:
     old, new = _sides(before, [s[0] for s in spans]), _sides(after, [s[1] for s in spans])
     effects = [_Effect(span[0], *sides) for span, *sides in zip(spans, old, new, strict=True)]
     groups = {index: frozenset({index}) for index in range(len(spans))}
-    for a, b in _links(effects, read(before).pieces):
+    pieces = read(before).pieces
+    for a, b in chain(_links(effects, pieces), _chain_links(effects, pieces)):
         if b not in groups[a]:
             groups |= dict.fromkeys(groups[a] | groups[b], groups[a] | groups[b])
     return sorted(set(groups.values()), key=min)
@@ -77,12 +83,28 @@ def _links(effects: list[_Effect], pieces: Sequence[Piece]) -> Iterator[tuple[in
                 yield a, b
 
 
+def _chain_links(effects: list[_Effect], pieces: Sequence[Piece]) -> Iterator[tuple[int, int]]:
+    """A clause that comes or goes depends on edits to the other headers of its statement."""
+    edit_at = {row: index for index, effect in enumerate(effects) for row in effect.rows}
+    chains: dict[int, list[int]] = defaultdict(list)
+    opened: dict[int, int] = {}
+    for place, piece in enumerate(pieces):
+        opened[piece.depth] = opened[piece.depth] if piece.keyword in CLAUSES else place
+        if piece.is_header and piece.rows.start in edit_at:
+            chains[opened[piece.depth]].append(edit_at[piece.rows.start])
+    for indexes in chains.values():
+        if any(effects[index].breaks_chain for index in indexes):
+            yield from pairwise(indexes)
+
+
 def _one_construct(first: _Effect, second: _Effect) -> bool:
     """Of two edits with no statement between them, neither makes sense alone."""
     if first.is_blank or second.is_blank:
         return first.rows.stop == second.rows.start
     if first.pieces and second.pieces and first.pieces[0].scope != second.pieces[0].scope:
         return False
+    if first.prints and second.prints and first.is_deletion != second.is_deletion:
+        return True
     if second.breaks_chain or (second.exits and first.is_loop_header):
         return True
     exits = first.has_exit and second.has_exit and (first.exits or second.exits)

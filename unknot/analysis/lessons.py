@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from unknot.analysis.contrast import Contrast
+from unknot.analysis.contrast import Contrast, identity
 
 _DO_A_LOOP = frozenset(
     {
@@ -57,7 +57,6 @@ def _removals(change: Contrast) -> Iterator[_Finding]:
     only_else = all(piece.keyword == "else" for piece in lost)
     yield "else-if-to-elif", only_else and change.fewer("else") and change.more("elif")
     yield "needless-else", only_else and new.elses_after_jumps < old.elses_after_jumps
-    yield "last-case-else", change.fewer("elif") and change.more("else")
     yield "branches-merged", _is_written_once(change)
     yield "needless-check", change.fewer("If") and change.same("loop")
     yield "needless-code", bool(lost) and not only_else
@@ -91,7 +90,10 @@ def _branches(change: Contrast) -> Iterator[_Finding]:
         yield "conditional-expression", change.more("IfExp")
         yield "branches-merged", _is_written_once(change)
         yield "conditions-merged", change.more("join")
-        yield "last-case-else", change.fewer("elif") and set(change.gained) == {"else"}
+        yield (
+            "last-case-else",
+            change.fewer("elif") and {key for _, key in change.gained} == {"else"},
+        )
     if change.fewer("join") or change.fewer("If"):
         yield "membership-test", change.more("in") and change.fewer("Compare")
         yield "chained-comparison", change.more("chain")
@@ -100,7 +102,7 @@ def _branches(change: Contrast) -> Iterator[_Finding]:
 def _others(change: Contrast) -> Iterator[_Finding]:
     yield "library-function", _from_library(change)
     yield "extract-function", change.more("def")
-    yield "guard-clause", change.more("guard") and change.same("If", "loop")
+    yield "guard-clause", change.more("guard") and change.same("If", "loop") and change.dedents
     yield "simpler-condition", change.fewer("join") and change.same("If", "loop")
     yield "swap", change.more("swap") and change.fewer("Assign")
     yield "builtin-function", [name for name in change.new_calls if name in _DO_A_LOOP - _WRAPPERS]
@@ -115,8 +117,10 @@ def _from_library(change: Contrast) -> list[str]:
 
 def _is_written_once(change: Contrast) -> bool:
     """A statement that several branches held is still there, but fewer times."""
-    return any(
-        not piece.keyword and piece.depth and change.new.keys[piece.key] and change.same("loop")
+    repeated = {
+        identity(piece)
         for piece in change.lost_pieces
-        if not isinstance(piece.node, ast.Pass)
-    ) and (change.fewer("If") or change.fewer("depth"))
+        if not piece.keyword and not isinstance(piece.node, ast.Pass | ast.Continue)
+    } & set(change.new.keys)
+    in_branches = any(identity(piece) in repeated for piece in change.old.in_branches)
+    return in_branches and change.same("loop")

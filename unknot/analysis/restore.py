@@ -3,13 +3,15 @@
 import ast
 import copy
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
 from unknot.analysis.alignment import Alignment
 from unknot.analysis.docstrings import restore_docstrings
 from unknot.analysis.layout import usual_step
-from unknot.analysis.pieces import FUNCTIONS, Piece, Program, is_prose, read
+from unknot.analysis.literals import respell
+from unknot.analysis.pieces import FUNCTIONS, Piece, Program, ended, is_prose, read
 from unknot.analysis.renames import undo_renames
 from unknot.analysis.scopes import parameters
 from unknot.analysis.writer import Writer
@@ -24,18 +26,19 @@ def restore(original: str, candidate: str) -> str:
     """
     try:
         renamed = undo_renames(original, candidate)
-        before, after = read(original), read(renamed)
     except SourceError:
         return original
-    wanted = meaning(renamed)
-    if wanted == meaning(original):
-        return original
-    text = rewrite(before, after)
-    text = text if original.endswith("\n") or not original else text.removesuffix("\n")
-    try:
-        return text if meaning(text) == wanted else renamed
-    except SourceError:
-        return renamed
+    except ValueError:  # `ast.dump` refuses to print an integer of thousands of digits
+        return candidate
+    with suppress(SourceError, ValueError):
+        wanted = meaning(renamed)
+        if wanted == meaning(original):
+            return original
+        text = rewrite(read(original), read(respell(original, renamed)))
+        text = text.removesuffix("\n" * (ended(original) != original))
+        if meaning(text) == wanted:
+            return text
+    return renamed
 
 
 def meaning(code: str) -> str:
