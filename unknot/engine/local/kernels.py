@@ -29,7 +29,7 @@ class Arithmetic:
         if self.int8 and weights[0].shape[1] % _BLOCK == 0:
             return _int8_linear(weights, self.dtype)
         weight = torch.cat(weights).to(self.device, self.dtype)
-        if self.device == "cpu" and self.dtype == torch.bfloat16 and _cpu_has("avx512_bf16"):
+        if self.device == "cpu" and self.dtype == torch.bfloat16 and cpu_has("avx512_bf16"):
             packed = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS)
             return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, None, "none", [], "")
         return partial(torch.nn.functional.linear, weight=weight)
@@ -42,14 +42,14 @@ def choose(precision: Precision) -> Arithmetic:
         return Arithmetic("cuda", half if precision == "auto" else getattr(torch, precision))
     if precision in ("bfloat16", "float32"):
         return Arithmetic("cpu", getattr(torch, precision))
-    int8 = _cpu_has("avx2")
+    int8 = cpu_has("avx2")
     if precision == "int8" and not int8:
         raise EngineError('int8 needs an x86 CPU with AVX2; set engine.precision to "auto"')
-    fast_bfloat16 = _cpu_has("avx512_bf16", "bf16")
+    fast_bfloat16 = cpu_has("avx512_bf16", "bf16")
     return Arithmetic("cpu", torch.bfloat16 if fast_bfloat16 else torch.float32, int8)
 
 
-def _cpu_has(*features: str) -> bool:
+def cpu_has(*features: str) -> bool:
     found = torch.cpu.get_capabilities()
     return torch.backends.mkldnn.is_available() and any(map(found.get, features))
 
@@ -68,7 +68,7 @@ def _int8_linear(weights: list[Tensor], dtype: torch.dtype) -> Linear:
     packed = torch.ops.onednn.qlinear_prepack(whole, [_USUAL_ROWS, columns])
     zeros = torch.zeros(rows, dtype=torch.long)
     # Without VNNI, pairs of products are summed in 16 bits, which a full range would overflow.
-    top = 127 if _cpu_has("avx512_vnni", "avx_vnni") else 63
+    top = 127 if cpu_has("avx512_vnni", "avx_vnni") else 63
 
     def linear(x: Tensor) -> Tensor:
         levels, scale = _quantise(_rotate(x).float(), top)

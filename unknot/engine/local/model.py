@@ -66,9 +66,12 @@ def load(
 
 
 def _network(folder: Path, adapter: Adapter | None, dtype: torch.dtype | str) -> Any:
-    network: Any = transformers.AutoModelForCausalLM.from_pretrained(
-        folder, dtype=dtype, trust_remote_code=False, use_safetensors=True
+    network: Any
+    network, report = transformers.AutoModelForCausalLM.from_pretrained(
+        folder, dtype=dtype, trust_remote_code=False, use_safetensors=True, output_loading_info=True
     )
+    if report["missing_keys"]:  # transformers has filled them with random numbers
+        raise ValueError(f"its weights lack {min(report['missing_keys'])}")
     if adapter:
         from peft import PeftModel
 

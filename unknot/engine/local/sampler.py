@@ -21,9 +21,9 @@ from unknot.engine.local.drafts import Drafter, spell
 
 ANSWER_SLOTS = 8192
 """Cache slots for answers. Samples that might not fit wait for others to finish."""
+MAX_DRAFT = 16
 _CHUNK = 64  # prompt tokens a pass
 _PASS_COST = 10  # tokens that are worth running in vain to save one pass
-_MAX_DRAFT = 16
 
 
 @dataclass
@@ -45,8 +45,8 @@ class _Branch:
 
 
 class Sampler:
-    def __init__(self, decoder: Decoder, max_draft: int = _MAX_DRAFT) -> None:
-        self._decoder, self._max_draft = decoder, max_draft
+    def __init__(self, decoder: Decoder) -> None:
+        self._decoder = decoder
         self._cached = ""  # the prompt whose keys and values fill the first slots, spelt
 
     def __call__(self, job: Job, tick: Tick) -> list[Sample]:
@@ -90,7 +90,7 @@ class Sampler:
         free = (slot for slot in count(len(job.prompt) - 1) if slot not in used)
         branches = []
         for text, group in groups.items():
-            limit = min(self._max_draft, job.max_tokens - len(text) - 1)
+            limit = min(MAX_DRAFT, job.max_tokens - len(text) - 1)
             tokens = [ord((start + text)[-1]), *drafter.draft(start + text, worthwhile, limit)]
             branches.append(_Branch(group, tokens, list(islice(free, len(tokens)))))
         return branches
