@@ -204,7 +204,9 @@ def test_a_table_of_the_students_own_constants_passes():
     assert ground(chain, PLAIN + "print({7: 13, 9: 34}[a])") is None
 
 
-@pytest.mark.parametrize("code", ["a = 1; b = 2", "if a: print(b)", f"print({'a + ' * 25}b)"])
+@pytest.mark.parametrize(
+    "code", ["a = 1; b = 2", "if a: print(b)", "if a:print(b)", f"print({'a + ' * 25}b)"]
+)
 def test_cramped_lines_are_refused_unless_the_student_writes_so(code):
     assert ground(PLAIN, PLAIN + code) is Ground.CRAMPED
     assert ground(PLAIN + code, PLAIN + code.replace("b", "a")) is None

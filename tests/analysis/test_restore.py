@@ -25,6 +25,7 @@ ODD_PROGRAMS = [
     "if lambda: 1: pass\nasync def f():\n async with a as b:\n  async for c in b: await c\n",
     "for a in b:\n\t   for c in a:\n\t\t   print(c)\n",
     "x = 1\n\x0c\ny = '\u2028'\n",
+    "for a in b:\n  if a:break\n  else:c=1;d=2\n",
     "# only a comment\n",
     "",
 ]

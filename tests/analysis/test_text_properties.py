@@ -58,7 +58,7 @@ def programs(draw):
 
     def clause(indent, header, depth):
         if pick([False, False, False, True]):
-            return line(indent, f"{header} {pick(SIMPLE)}")
+            return line(indent, header + pick(["", " "]) + pick(SIMPLE))
         return line(indent, header) + block(indent + step, depth + 1)
 
     return (block("", 0) + pick(ABOVE).format(step)).removesuffix(pick(["", "\n"]))

@@ -101,14 +101,21 @@ def _one_construct(first: _Effect, second: _Effect) -> bool:
     """Of two edits with no statement between them, neither makes sense alone."""
     if first.is_blank or second.is_blank:
         return first.rows.stop == second.rows.start
-    if first.pieces and second.pieces and first.pieces[0].scope != second.pieces[0].scope:
+    if len({effect.pieces[0].scope for effect in (first, second) if effect.pieces}) > 1:
         return False
-    if first.prints and second.prints and first.is_deletion != second.is_deletion:
-        return True
-    if second.breaks_chain or (second.exits and first.is_loop_header):
-        return True
-    exits = first.has_exit and second.has_exit and (first.exits or second.exits)
-    return bool(exits or (first.breaks_chain and second.reshapes))
+    return second.breaks_chain or _shift_output(first, second) or _shift_flow(first, second)
+
+
+def _shift_output(first: _Effect, second: _Effect) -> bool:
+    """One `print` goes, and the one beside it changes."""
+    return first.prints and second.prints and first.is_deletion != second.is_deletion
+
+
+def _shift_flow(first: _Effect, second: _Effect) -> bool:
+    """A jump or a clause comes or goes, and its neighbour makes up for it."""
+    if first.has_exit and second.has_exit:
+        return bool(first.exits or second.exits) or first.breaks_chain
+    return bool(second.exits and first.is_loop_header) or (first.breaks_chain and second.reshapes)
 
 
 def _differing(old: Counter[Hashable], new: Counter[Hashable]) -> set[Hashable]:

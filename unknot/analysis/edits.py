@@ -88,7 +88,7 @@ def _blocks(pieces: Sequence[Piece]) -> list[_Block]:
     top: list[_Block] = []
     path: list[_Block] = []
     for piece in pieces:
-        if piece.glue:
+        if piece.packed:
             path[-1].head = range(path[-1].head.start, piece.rows.stop)
         else:
             del path[piece.depth :]

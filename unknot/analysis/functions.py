@@ -149,7 +149,7 @@ def _verbatim(pieces: Sequence[Piece]) -> str:
     text = ""
     for piece in pieces:
         above = "".join(piece.above) if text else ""
-        text = text[:-1] + piece.glue if piece.glue else text + above + piece.indent
+        text = text[:-1] + piece.glue if piece.packed else text + above + piece.indent
         text += piece.text + piece.trail + "\n"
     return text
 

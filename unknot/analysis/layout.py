@@ -46,7 +46,7 @@ def reindent(pieces: Sequence[Piece], indent: str, new_step: str) -> str:
     text = ""
     for place, piece in enumerate(pieces):
         here = indent + new_step * (piece.depth - pieces[0].depth)
-        if place and piece.glue:
+        if place and piece.packed:
             text = text.removesuffix("\n") + piece.glue
         else:
             above = piece.above if place else ()

@@ -52,8 +52,10 @@ class Piece:
     """The blank lines and comments before it, with their line ends."""
     trail: str = ""
     """The rest of its last line, when no piece follows on that line."""
+    packed: bool = False
+    """It is on one logical line with the piece before."""
     glue: str = ""
-    """What joins it to the piece before, when both are on one logical line."""
+    """What then stands between the two, which may be nothing."""
     rows: range = range(0)
     """Its lines, counted from 0."""
     inner: tuple[tuple[int, str], ...] = ()
@@ -197,9 +199,10 @@ class _Reader:
         own = self._own_tokens(header=keyword not in ("", "@"))
         top, bottom = own[0].start[0] - 1, own[-1].end[0]
         start, end = self._offset(own[0].start), self._offset(own[-1].end)
-        glue = self._code[self._end : start] if self._end > self._starts[self.row] else ""
-        above = () if glue else tuple(self.lines[self.row : top])
-        self._indent = self._indent if glue else indent_of(self.lines[top])
+        packed = self._end > self._starts[self.row]
+        glue = self._code[self._end : start] if packed else ""
+        above = () if packed else tuple(self.lines[self.row : top])
+        self._indent = self._indent if packed else indent_of(self.lines[top])
         self._end = end
         trail = self._trail()
         return Piece(
@@ -211,6 +214,7 @@ class _Reader:
             self._indent,
             above,
             trail,
+            packed,
             glue,
             range(top, max(bottom, self.row)),
             tuple((t.start[0] - 1 - top, t.string) for t in own if t.type == tokenize.COMMENT),

@@ -73,13 +73,13 @@ class _Facts:
             rows = piece.text.split("\n")
             for row, comment in piece.inner:
                 rows[row] = rows[row].removesuffix(comment).rstrip()
-            start = found.pop() + piece.glue if piece.glue else piece.indent
+            start = found.pop() + piece.glue if piece.packed else piece.indent
             found += [""] if piece.is_prose else [start + rows[0], *rows[1:]]
         return found
 
     @property
     def packed(self) -> int:
-        return sum(bool(piece.glue) for piece in self.program.pieces)
+        return sum(piece.packed for piece in self.program.pieces)
 
 
 _facts = lru_cache(maxsize=32)(_Facts)

@@ -90,10 +90,7 @@ def _with_signatures(old: Sequence[Piece], new: Sequence[Piece]) -> list[Piece]:
 
 def _nested_again(old: Sequence[Piece], new: list[Piece]) -> list[Piece]:
     """An unchanged `if` that the student wrote under `else:` goes back there from its `elif`."""
-    chained = {piece.node for piece in old if piece.keyword == "elif"}
-    parents = [p.node for p in old if p.keyword == "else" and isinstance(p.node, ast.If)]
-    nested = {ast.dump(n.orelse[0]) for n in parents if len(n.orelse) == 1}
-    nested -= {ast.dump(node) for node in chained} if nested else set()
+    nested = _ifs_under_else(old)
     pieces: list[Piece] = []
     open_until: list[int] = []
     for piece in new:
@@ -106,3 +103,9 @@ def _nested_again(old: Sequence[Piece], new: list[Piece]) -> list[Piece]:
             piece = replace(piece, keyword="if", text=piece.text.removeprefix("el"))
         pieces.append(replace(piece, depth=piece.depth + len(open_until)) if open_until else piece)
     return pieces
+
+
+def _ifs_under_else(pieces: Sequence[Piece]) -> set[str]:
+    parents = [p.node for p in pieces if p.keyword == "else" and isinstance(p.node, ast.If)]
+    nested = {ast.dump(parent.orelse[0]) for parent in parents if len(parent.orelse) == 1}
+    return nested - {ast.dump(piece.node) for piece in pieces if nested and piece.keyword == "elif"}

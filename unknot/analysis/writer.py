@@ -59,7 +59,7 @@ class Writer:
         """A block that the student wrote keeps its own indentation, even an odd one."""
         origin = self._alignment.origin
         was = origin.get(place, origin.get(place + 1, 0) - 1)
-        if was < 0 or not self._old[was].is_header or self._old[was + 1].glue:
+        if was < 0 or not self._old[was].is_header or self._old[was + 1].packed:
             return outer + self._steps[1]
         header, first = self._old[was : was + 2]
         if header.indent == outer:
@@ -72,7 +72,7 @@ class Writer:
         glued = {
             now
             for was, now in kept.items()
-            if self._old[was].glue
+            if self._old[was].packed
             and kept.get(was - 1) == now - 1
             and new[now].depth == new[now - 1].depth + new[now - 1].is_header
             and not (margins[now].above or margins[now].closing or margins[now - 1].trail)
