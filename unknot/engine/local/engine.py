@@ -1,5 +1,6 @@
 """The in-process engine: one model, loaded on first use, and one request at a time."""
 
+import os
 import threading
 from typing import TYPE_CHECKING
 
@@ -64,6 +65,10 @@ class LocalEngine:
 
     def _load(self) -> "Model":
         folder = fetch_base(self._settings.model, self._adapter)
+        # Read as torch is imported. By default its threads spin for milliseconds while they wait
+        # for each other, which is ruinous when the cores are also judging programs.
+        if "OMP_WAIT_POLICY" not in os.environ:
+            os.environ.setdefault("GOMP_SPINCOUNT", "1000")
         from unknot.engine.local.model import load
 
         return load(folder, self._adapter, self._settings)
