@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from unknot import __version__
-from unknot.cli import checking, importing, refactoring, running
+from unknot.cli import checking, evaluating, importing, refactoring, running
 from unknot.cli.options import Exit, complain
 from unknot.core.errors import InputError, UnknotError
 
@@ -25,6 +25,8 @@ app.command("judge")(checking.judge)
 app.command("verify")(checking.verify)
 app.command("metrics")(checking.metrics)
 app.command("import")(importing.import_course)
+app.command("eval")(evaluating.evaluate)
+app.command("compare")(evaluating.compare)
 app.command("serve")(running.serve)
 app.command("doctor")(running.doctor)
 

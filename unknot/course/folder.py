@@ -13,6 +13,7 @@ from unknot.core.files import invalid, read_text, read_toml
 from unknot.core.limits import MAX_TESTS
 from unknot.core.source import Source, parse
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
+from unknot.course.selection import FILE_NAME, read_selection
 
 _KINDS = {".in": Kind.INPUT, ".call": Kind.CALL}
 _CODE = ("prelude", "reference", "generator", "validator")
@@ -27,10 +28,12 @@ def load_assignment(folder: Path) -> Assignment:
     tests = tuple(_tests(tests_folder, settings.hidden))
     if not tests:
         raise InputError(
-            f"{tests_folder} holds no tests: pairs such as 01.in and 01.out, or 01.call and 01.out"
+            f"{tests_folder} holds no tests: pairs such as 01.in and 01.out, or 01.call and "
+            "01.out (unittest and pytest files are not read)"
         )
     code: dict[str, Any] = {name: _code(files.get(f"{name}.py")) for name in _CODE}
-    return Assignment(tests, settings, folder.resolve().name, **code)
+    examples = read_selection(files.get(FILE_NAME))
+    return Assignment(tests, settings, folder.resolve().name, examples=examples, **code)
 
 
 def assignment_folders(course: Path) -> list[Path]:

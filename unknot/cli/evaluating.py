@@ -1,0 +1,102 @@
+"""`unknot eval` and `unknot compare`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from unknot.cli import options
+from unknot.cli.options import Exit, complain, model_flags, say, say_json
+from unknot.eval.options import Options, Score, Shard
+
+
+def _option(name: str, metavar: str | None, help: str, **more: Any) -> Any:
+    return typer.Option(*name.split(), metavar=metavar, help=help, show_default=False, **more)
+
+
+def evaluate(
+    course: Annotated[Path, typer.Argument(metavar="COURSE", help="A course or an assignment.")],
+    output: Annotated[Path, _option("--output -o", "DIR", "Where the run and its report go.")],
+    only: Annotated[
+        list[str] | None, _option("--only", "NAME", "An assignment, or a pattern. Repeatable.")
+    ] = None,
+    sample: Annotated[
+        int | None,
+        _option("--sample", "N", "Drop duplicates and outliers; draw N an assignment.", min=1),
+    ] = None,
+    protocol: Annotated[
+        bool, _option("--protocol", None, "Also run zero-shot, each one-shot and few-shot.")
+    ] = False,
+    select_by: Annotated[
+        Score, _option("--select-by", None, "What examples are scored by: pass by default.")
+    ] = Score.PASS,
+    no_save: Annotated[
+        bool, _option("--no-save", None, "Do not write the selected examples into the course.")
+    ] = False,
+    rescore: Annotated[
+        bool, _option("--rescore", None, "Score the kept samples again, with no model.")
+    ] = False,
+    ray: Annotated[str | None, _option("--ray", "ADDRESS", "Run on this Ray cluster.")] = None,
+    shard: Annotated[str, _option("--shard", "I/N", "Run one of N parts, from 0.")] = "0/1",
+    merge: Annotated[
+        list[Path] | None, _option("--merge", "DIR", "Take in a shard's work. Repeatable.")
+    ] = None,
+    as_json: options.AsJson = False,
+    sources: options.Sources = None,
+    n: options.Samples = None,
+    seed: options.Seed = None,
+    temperature: Annotated[
+        float | None, _option("--temperature", "T", "0.2 by default with --protocol.")
+    ] = None,
+    model: options.Model = None,
+    adapter: options.Adapter = None,
+    engine_url: Annotated[
+        list[str] | None, _option("--engine-url", "URL", "A running vLLM. Repeatable.")
+    ] = None,
+    profile: options.Profile = None,
+    config: options.Config = None,
+) -> None:
+    """Refactor every accepted program of a course, and write a report.
+
+    If it is stopped, the same command goes on where it was.
+    """
+    from unknot.cli.display import progress_line
+    from unknot.core.settings import load_settings
+    from unknot.eval import run, tables
+
+    flags = model_flags(model, adapter, None, n, seed, sources)
+    flags["refactor"]["temperature"] = temperature
+    asked = Options(
+        *(course, output, tuple(only or ()), sample, protocol, select_by, not no_save, rescore),
+        *(tuple(engine_url or ()), ray, Shard.read(shard), tuple(merge or ())),
+    )
+    with progress_line() as progress:
+        summary = run.evaluate(asked, load_settings(profile, config, **flags), progress, complain)
+    if as_json:
+        say_json(summary, report=str(output / "report.html"))
+    else:
+        say(f"{tables.headline(summary).markdown()}\n\n{tables.verdict(summary)}")
+        say(f"Report: {output / 'report.html'}")
+    if summary.errors:
+        complain(f"{summary.errors} failed; see {output / 'skipped.csv'}. Running again retries.")
+    if not summary.answers.programs and asked.shard.count == 1:
+        raise typer.Exit(Exit.NO)
+
+
+def compare(
+    first: Annotated[Path, typer.Argument(metavar="DIR", help="A run of `unknot eval`.")],
+    second: Annotated[Path, typer.Argument(metavar="OTHER", help="Another, on the same programs.")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Compare two runs of `unknot eval`, program by program."""
+    from unknot.eval import tables
+    from unknot.eval.comparing import compare_runs
+
+    found = compare_runs(first, second)
+    if as_json:
+        say_json(found)
+        return
+    say(f"{found.programs} programs are in both runs, and {found.unpaired} in only one.")
+    for name, (old, new) in found.changed.items():
+        say(f"{name}: {old} -> {new}")
+    say("\n" + tables.comparison(found, str(first), str(second)).markdown())

@@ -1,0 +1,123 @@
+"""Two runs side by side, on the programs that they share."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from unknot.analysis.metrics import Metrics
+from unknot.core.errors import InputError
+from unknot.core.files import invalid, read_text
+from unknot.eval import stats
+from unknot.eval.exports import MANIFEST, RESULTS
+from unknot.refactor.results import Status
+
+
+@dataclass(frozen=True)
+class Difference:
+    measure: str
+    is_rate: bool
+    programs: int
+    first: float
+    second: float
+    difference: stats.Estimate | None
+    """Second minus first."""
+    wilcoxon_p: float | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    programs: int
+    unpaired: int
+    changed: dict[str, tuple[Any, Any]]
+    """The settings in which the runs differ."""
+    measures: tuple[Difference, ...]
+
+
+class _Raw(BaseModel):
+    n: int = Field(ge=1)
+    passed: int
+    rewrites: int = Field(ge=0)
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        if not self.rewrites <= self.passed <= self.n:
+            raise ValueError("more samples pass than there are")
+        return self
+
+
+class _Result(BaseModel):
+    program: str
+    sha256: str
+    status: Status
+    after: Metrics
+    raw: _Raw | None
+
+
+class _Manifest(BaseModel):
+    version: Literal[1]
+    run: dict[str, Any]
+
+
+def compare_runs(first: Path, second: Path) -> Comparison:
+    ours, theirs = _results(first), _results(second)
+    pairs = [(ours[key], theirs[key]) for key in ours if key in theirs]
+    if not pairs:
+        raise InputError(f"{first} and {second} have no program in common")
+    old, new = _terms(first), _terms(second)
+    changed = {n: (old.get(n), new.get(n)) for n in old | new if old.get(n) != new.get(n)}
+    measures = [
+        _paired("CC of the answer", pairs, lambda r: r.after.cc, is_rate=False),
+        _paired("Improved", pairs, lambda r: r.status is Status.IMPROVED),
+        _paired("LOC of the answer", pairs, lambda r: r.after.loc, is_rate=False),
+        *_pass_rates([(a.raw, b.raw) for a, b in pairs if a.raw and b.raw]),
+    ]
+    return Comparison(len(pairs), len(ours.keys() ^ theirs.keys()), changed, tuple(measures))
+
+
+def _pass_rates(pairs: list[tuple[_Raw, _Raw]]) -> list[Difference]:
+    def at(k: int, label: str, count: str) -> Difference:
+        name = f"pass@{k}{label}"
+        return _paired(name, pairs, lambda raw: stats.pass_at_k(raw.n, getattr(raw, count), k))
+
+    ks = sorted({1, min(10, *(raw.n for pair in pairs for raw in pair))}) if pairs else []
+    counts = (("", "passed"), (" without copies", "rewrites"))
+    return [at(k, label, count) for label, count in counts for k in ks]
+
+
+def _paired(
+    name: str, pairs: list[Any], value: Callable[[Any], float], is_rate: bool = True
+) -> Difference:
+    first, second = ([float(value(pair[side])) for pair in pairs] for side in (0, 1))
+    change = stats.mean([b - a for a, b in zip(first, second, strict=True)])
+    p = stats.wilcoxon(first, second)
+    return Difference(name, is_rate, len(pairs), fmean(first), fmean(second), change, p)
+
+
+def _terms(folder: Path) -> dict[str, Any]:
+    try:
+        return _Manifest.model_validate_json(read_text(folder / MANIFEST)).run
+    except ValidationError as error:
+        raise invalid(folder / MANIFEST, error) from error
+
+
+def _results(folder: Path) -> dict[tuple[str, str], _Result]:
+    """A program is paired only with the same text at the same place in the course."""
+    path, found, number = folder / RESULTS, {}, 0
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(file, 1):  # noqa: B007 - the error names it
+                if line.strip():
+                    result = _Result.model_validate(json.loads(line))
+                    found[result.program, result.sha256] = result
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except ValidationError as error:
+        raise invalid(f"{path}, line {number}", error) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not one JSON object a line, in UTF-8: {error}") from error
+    return found

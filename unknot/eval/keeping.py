@@ -1,0 +1,46 @@
+"""The engine that one task sees: it answers from kept samples, and keeps what it has to draw."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+
+from unknot.core.cache import digest
+from unknot.core.errors import EngineError, PromptTooLongError
+from unknot.engine.base import Engine, Request, Sample, Tick
+from unknot.eval.tasks import Kept
+
+
+class KeepingEngine:
+    identity = "kept"
+    concurrency = 1
+
+    def __init__(self, kept: Kept, engines: Sequence[Engine]) -> None:
+        self._kept, self._engines = kept, engines
+        self.drawn: Kept = {}
+        self.missed = False
+        """A prompt had no kept samples, and there was no engine to ask."""
+
+    def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
+        key = digest(asdict(request))
+        if key not in self._kept and key not in self.drawn:
+            if not self._engines:
+                self.missed = True
+                return []
+            self.drawn[key] = self._draw(request, tick)
+        if not (samples := (self._kept | self.drawn)[key]):
+            raise PromptTooLongError("the prompt is too long")
+        return samples
+
+    def start(self) -> None:
+        """The engines belong to the worker, which starts and closes them."""
+
+    close = start
+
+    def _draw(self, request: Request, tick: Tick | None) -> list[Sample]:
+        for engine in self._engines[:-1]:
+            with suppress(EngineError):
+                return engine.sample(request, tick)
+        try:
+            return self._engines[-1].sample(request, tick)
+        except PromptTooLongError:
+            return []

@@ -1,0 +1,63 @@
+"""One program under one condition: what goes to a worker, and what comes back."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from unknot.core.engine_settings import EngineSettings
+from unknot.core.source import Source
+from unknot.course.assignment import Assignment
+from unknot.engine.base import Sample
+
+Kept = dict[str, list[Sample]]
+"""Samples by the digest of their request. An empty list stands for a prompt that is too long."""
+
+
+class Stage(StrEnum):
+    SCREEN = "screen"
+    """Is the student's program accepted?"""
+    ZERO_SHOT = "zero-shot"
+    ONE_SHOT = "one-shot"
+    FEW_SHOT = "few-shot"
+    ANSWER = "answer"
+    """The product's whole pipeline."""
+    FIRST_ROUND = "first-round"
+    """The raw samples of the whole program, where the pipeline has drawn them anyway."""
+
+
+@dataclass(frozen=True)
+class Condition:
+    stage: Stage
+    example: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.stage}: {self.example}".removesuffix(": ")
+
+
+SCREEN = Condition(Stage.SCREEN)
+ZERO_SHOT = Condition(Stage.ZERO_SHOT)
+FEW_SHOT = Condition(Stage.FEW_SHOT)
+ANSWER = Condition(Stage.ANSWER)
+FIRST_ROUND = Condition(Stage.FIRST_ROUND)
+
+
+@dataclass(frozen=True)
+class Task:
+    """Complete in itself: a worker needs none of the course's or the run's files."""
+
+    stage: Stage
+    source: Source
+    assignment: Assignment
+    """Its `examples` are those of the prompt."""
+    kept: Kept
+    engines: tuple[EngineSettings, ...]
+    """To try in turn. With none, only kept samples are used."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    row: dict[str, Any] | None
+    """As it is stored. None if there is nothing to report."""
+    drawn: Kept = field(default_factory=dict)
+    error: str = ""
+    """With an error, the next run tries the task again."""

@@ -1,0 +1,98 @@
+"""Does tasks: on a thread, in a process of this machine, or on a Ray node."""
+
+import threading
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from unknot.core.engine_settings import EngineSettings
+from unknot.core.errors import CancelledError, EngineError, PromptTooLongError, SandboxError
+from unknot.core.settings import Settings
+from unknot.core.source import Source
+from unknot.engine.base import Engine, Message, Request
+from unknot.engine.factory import open_engine
+from unknot.eval.keeping import KeepingEngine
+from unknot.eval.scoring import Scored, Trial, measures, score
+from unknot.eval.tasks import Outcome, Stage, Task
+from unknot.loop.sampling import sample
+from unknot.loop.workshop import Workshop
+from unknot.refactor.pipeline import refactor
+from unknot.refactor.prompts import request_for
+from unknot.refactor.results import Status, diff
+
+_SHOTS = {Stage.ZERO_SHOT: 0, Stage.ONE_SHOT: 1}
+_PROBE = Request((Message("user", "Say hello."),), n=1, temperature=0, seed=0, max_tokens=1)
+_NO_SAMPLES = "a prompt has no kept samples; run again without --rescore to draw them"
+
+
+class Worker:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._workshop = Workshop(settings)
+        # Only verdicts come from the shared cache: a hit on samples would leave them unkept.
+        self._uncached = settings.model_copy(update={"cache_size": 0})
+        self._engines: dict[EngineSettings, Engine] = {}
+        self._lock = threading.Lock()
+
+    def run(self, task: Task) -> Outcome:
+        """Raises only if the jail or the engine works for nobody. Other faults are the task's."""
+        engines = [self._engine(each) for each in task.engines]
+        keeper = KeepingEngine(task.kept, engines)
+        workshop = Workshop(self._uncached, keeper)
+        workshop.judge_for = self._workshop.judge_for
+        work = {Stage.SCREEN: _screen, Stage.ANSWER: _answer}.get(task.stage, _trial)
+        try:
+            row = work(task, workshop)
+        except CancelledError:
+            raise
+        except Exception as error:
+            self._workshop.check_open()
+            if isinstance(error, EngineError):
+                KeepingEngine({}, engines).sample(_PROBE)
+            if isinstance(error, SandboxError):
+                with self._workshop.sandbox.session("", task.assignment) as session:
+                    session.run("input", b"")
+            return Outcome(None, keeper.drawn, f"{type(error).__name__}: {error}")
+        missed = keeper.missed and task.stage is not Stage.FIRST_ROUND
+        return Outcome(row, keeper.drawn, _NO_SAMPLES * missed)
+
+    def close(self) -> None:
+        self._workshop.close()
+        for engine in list(self._engines.values()):
+            engine.close()
+
+    def _engine(self, settings: EngineSettings) -> Engine:
+        with self._lock:
+            if settings not in self._engines:
+                self._engines[settings] = open_engine(settings)
+            return self._engines[settings]
+
+
+def _screen(task: Task, workshop: Workshop) -> dict[str, Any]:
+    code = task.source.code
+    judgement = workshop.judge_for(task.assignment).judge(code)
+    measured = asdict(measures(code, code)) if judgement.accepted else None
+    return {"verdict": judgement.verdict, "measures": measured}
+
+
+def _answer(task: Task, workshop: Workshop) -> dict[str, Any]:
+    answer = refactor(task.source, task.assignment, workshop)
+    if answer.status is Status.INPUT_FAILS:
+        raise ValueError(f"it was accepted once, and then got {answer.verdict}")
+    before, after = task.source.code, Source(answer.code).code
+    return asdict(answer) | {
+        "diff": diff(before, after),
+        "measures": asdict(measures(before, after)),
+    }
+
+
+def _trial(task: Task, workshop: Workshop) -> dict[str, Any] | None:
+    settings = workshop.settings.refactor
+    settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
+    request = request_for(task.source.code, settings, task.assignment.examples)
+    trial = Trial((Scored(),) * settings.n)
+    with suppress(PromptTooLongError):
+        samples = sample(workshop, request, lambda _: None)
+        trial = score(task.source.code, samples, workshop.judge_for(task.assignment))
+    return asdict(trial) if trial.samples else None
