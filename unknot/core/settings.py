@@ -3,13 +3,14 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     EnvSettingsSource,
+    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     SettingsError,
@@ -39,7 +40,9 @@ class SandboxSettings(_Table):
 
 
 class RefactorSettings(_Table):
-    sources: frozenset[ProposerName] = Field(frozenset({"model", "rules"}), min_length=1)
+    sources: Annotated[frozenset[ProposerName], NoDecode] = Field(
+        frozenset({"model", "rules"}), min_length=1
+    )
     n: int = Field(10, ge=1, le=MAX_SAMPLES)
     temperature: float = Field(0.7, ge=0, le=2)
     seed: int = Field(0, ge=0, lt=2**31)

@@ -78,7 +78,7 @@ def _simplify(search: Search) -> None:
             if time.monotonic() > deadline:
                 search.notes.append("The time budget ran out, so more may be possible.")
                 return
-            if unit.code not in shown and complexity(search.best.code) > _SIMPLEST:
+            if unit.code not in shown and complexity(base.code) > _SIMPLEST:
                 shown.add(unit.code)
                 deadline = min(deadline, time.monotonic() + search.settings.time_budget)
                 _gather(search, by_model.propose(search, base, unit, round_), round_)

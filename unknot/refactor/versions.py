@@ -1,9 +1,11 @@
 """Versions of a program, how each was reached, and which is the simplest."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from unknot.analysis.metrics import cognitive, cyclomatic, similarity
+from rapidfuzz.distance import Indel
+
+from unknot.analysis.metrics import cognitive, cyclomatic, similarity, tokens
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.refactor.rules import Rule
@@ -40,6 +42,13 @@ class Version:
             versions.append(parent)
         return versions[::-1]
 
-    @property
-    def rank(self) -> tuple[Complexity, float]:
-        return complexity(self.code), -similarity(self.trail[0].code, self.code)
+    @cached_property
+    def rank(self) -> tuple[Complexity, int, float]:
+        """Characters alone would favour a longer rewrite, whose extra letters match by chance."""
+        original = self.trail[0].code
+        edits = Indel.distance(_words(original), _words(self.code))
+        return complexity(self.code), edits, -similarity(original, self.code)
+
+
+def _words(code: str) -> list[str]:
+    return [token.string for token in tokens(code)]

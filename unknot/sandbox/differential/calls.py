@@ -7,12 +7,10 @@ from itertools import permutations
 from typing import Any
 
 from unknot.sandbox.differential.dice import Dice
-from unknot.sandbox.differential.fields import Field
-from unknot.sandbox.differential.order import Order
 from unknot.sandbox.differential.shape import Fit
+from unknot.sandbox.differential.slots import SEQUENCES, Slot, items_of
 
 _HOLE = "__hole__"
-_SEQUENCES = (list, tuple)
 _COLLECTIONS = (list, tuple, set, dict)
 
 
@@ -58,88 +56,14 @@ def _write(value: Any) -> str:
         return "{" + ", ".join(sorted(map(_write, value))) + "}"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_write(k)}: {_write(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, _SEQUENCES):
+    if isinstance(value, SEQUENCES):
         inner = ", ".join(map(_write, value))
         return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(value) == 1)})"
     return repr(value)
 
 
-def _items(value: Any) -> list[Any]:
-    if isinstance(value, set):
-        return sorted(value, key=repr)
-    return list(value.items() if isinstance(value, dict) else value)
-
-
-class Slot:
-    """The values at one place of a call: scalars, records such as `("F", 19)`, or collections."""
-
-    def __init__(self, seen: Sequence[Any], nested: bool = False) -> None:
-        self._seen = seen
-        scalars = [value for value in seen if not isinstance(value, _COLLECTIONS)]
-        groups = [value for value in seen if isinstance(value, _COLLECTIONS)]
-        rows = [_items(group) for group in groups]
-        self._scalar = Field(scalars, settled=False) if scalars else None
-        self._columns: list[Slot] = []
-        self._item: Slot | None = None
-        self._order = Order.of([group for group in groups if isinstance(group, _SEQUENCES)])
-        self._longest = max(map(len, rows), default=0)
-        self._nested = nested
-        if _are_records(groups, nested):
-            self._columns = [Slot(column, nested=True) for column in zip(*rows, strict=True)]
-        elif rows:
-            self._item = Slot([item for row in rows for item in row] or [1], nested=True)
-        self._grid = self._longest > 1 and all(map(_is_grid, rows))
-        self._square = self._grid and all(len(row) == len(row[0]) for row in rows if row)
-
-    def draw(self, dice: Dice, size: int | None = None) -> Any:
-        like = dice.choice(self._seen)
-        if not isinstance(like, _COLLECTIONS):
-            return self._scalar and self._scalar.draw(dice)
-        if self._item is None:
-            return type(like)(column.draw(dice) for column in self._columns)
-        if size is None:
-            size = min(dice.size(0, self._longest), 5 if self._nested or self._grid else 999)
-        width = size if self._square else dice.randint(1, 4) if self._grid else None
-        items = self._order.arrange([self._item.draw(dice, width) for _ in range(size)])
-        return type(like)(items)
-
-    def fits(self, value: Any) -> bool:
-        if not isinstance(value, _COLLECTIONS):
-            return self._scalar is not None and self._scalar.fits(value)
-        items = _items(value)
-        if self._item is None:
-            columns = self._columns
-            return len(items) == len(columns) and all(map(Slot.fits, columns, items))
-        if self._grid and not _is_grid(items):
-            return False
-        if self._square and items and len(items) != len(items[0]):
-            return False
-        ordered = not isinstance(value, _SEQUENCES) or self._order.holds(items)
-        return ordered and all(map(self._item.fits, items))
-
-
-def _are_records(groups: Sequence[Any], nested: bool) -> bool:
-    if not all(isinstance(group, _SEQUENCES) for group in groups):
-        return False
-    layouts = {tuple(map(type, group)) for group in groups}
-    if len({len(layout) for layout in layouts}) != 1 or len(groups[0]) < 2:
-        return False
-    if len(layouts) == 1 and len(set(*layouts) - {int, float}) + _numeric(*layouts) > 1:
-        return True
-    tuples = all(isinstance(group, tuple) for group in groups)
-    return tuples and (nested or (len(groups) > 1 and len(groups[0]) <= 3))
-
-
-def _numeric(layout: tuple[type, ...]) -> bool:
-    return int in layout or float in layout
-
-
-def _is_grid(rows: Sequence[Any]) -> bool:
-    return all(isinstance(row, list) for row in rows) and len(set(map(len, rows))) <= 1
-
-
 def _length(value: Any) -> int | None:
-    return len(value) if isinstance(value, (*_SEQUENCES, str)) else None
+    return len(value) if isinstance(value, (*SEQUENCES, str)) else None
 
 
 def _counts(value: Any, other: Any) -> bool:
@@ -147,11 +71,11 @@ def _counts(value: Any, other: Any) -> bool:
 
 
 def _matches(value: Any, other: Any) -> bool:
-    return isinstance(value, _SEQUENCES) and len(value) == _length(other)
+    return isinstance(value, SEQUENCES) and len(value) == _length(other)
 
 
 def _within(value: Any, other: Any) -> bool:
-    return type(value) is int and isinstance(other, _SEQUENCES) and 0 <= value <= len(other)
+    return type(value) is int and isinstance(other, SEQUENCES) and 0 <= value <= len(other)
 
 
 class CallShape:
@@ -210,12 +134,12 @@ class CallShape:
 def _without_parts(value: Any) -> Iterator[Any]:
     if not isinstance(value, (*_COLLECTIONS, str)):
         return
-    items = _items(value)
+    items = items_of(value)
     build: Any = "".join if isinstance(value, str) else type(value)
     half = len(items) // 2
     if half > 1:
         yield from (build(items[:half]), build(items[half:]))
     for at, item in enumerate(items[:20]):
         yield build(items[:at] + items[at + 1 :])
-        if isinstance(value, _SEQUENCES):
+        if isinstance(value, SEQUENCES):
             yield from (build([*items[:at], x, *items[at + 1 :]]) for x in _without_parts(item))

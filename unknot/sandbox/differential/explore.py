@@ -11,14 +11,14 @@ from unknot.core.source import parse
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.sandbox.differential import calls, supplied
 from unknot.sandbox.differential.dice import Constants, Dice
-from unknot.sandbox.differential.instrument import instrument
+from unknot.sandbox.differential.instrument import INTENDED, instrument
 from unknot.sandbox.differential.layout import learn_layout
 from unknot.sandbox.differential.runs import STOPPED, TOO_LONG, Outcome, Trial, outcomes
 from unknot.sandbox.differential.shape import Fit, Shape
 from unknot.sandbox.sandbox import Sandbox, Session
 
 NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,18}(?![\w.])")
-FRESH, WILD, STEERED, ROUNDS = 360, 60, 80, 3
+FRESH, WILD, AIMED, VARIED, ROUNDS = 360, 60, 100, 50, 3
 _MOST_TEST_SIZE = 20_000
 
 
@@ -74,7 +74,7 @@ class _Explorer:
         self._runs: dict[Trial, Outcome] = {}
         self._marks: set[str] = set()
         self._corpus: list[Trial] = []
-        self._nearest: dict[str, tuple[float, Trial]] = {}
+        self._nearest: dict[tuple[str, frozenset[str]], tuple[float, Trial]] = {}
         self._unusual: list[Trial] = []
         shortest = min(self._seeds, key=lambda seed: len(seed.text))
         self.seconds = 0.05 + 2 * session.run(shortest.kind.value, shortest.text.encode()).cpu
@@ -94,11 +94,11 @@ class _Explorer:
         # An unusual input counts where the program has a branch that only such inputs reach: its
         # author meant it to be handled.
         unusual = [*self._usual(self._fresh(WILD, wild=True)), *self._unusual[: 2 * WILD]]
-        branches = {mark for mark in self._marks if "=" not in mark}
+        reached = set(self._marks)
         self._keep(
             (trial, outcome)
             for trial, outcome in self._run(unusual)
-            if any("=" not in mark and mark not in branches for mark in outcome.marks.split())
+            if any(mark.startswith(INTENDED) for mark in set(outcome.marks.split()) - reached)
         )
 
     def _fresh(self, count: int, wild: bool) -> Iterator[Trial]:
@@ -109,21 +109,23 @@ class _Explorer:
             self._dice.shake(wild or (bool(self._assignment.validator) and at % 3 == 0))
             yield replace(origin, text=origin.shape.make(self._dice))
 
-    def _aimed(self) -> list[Trial]:
-        """Moves a number by just what a comparison lacked to meet its boundary, or to pass it."""
-        trials = []
-        for site, (gap, trial) in self._nearest.items():
-            for side in (side for side in (0, 1, -1) if f"{site}={side}" not in self._marks):
-                numbers = list(NUMBER.finditer(trial.text))
-                for number in self._dice.sample(numbers, min(len(numbers), 6)):
-                    moves = {round(gap) - side, side - round(gap)} - {0}
-                    trials += [with_number(trial, number, int(number[0]) + m) for m in moves]
-        return self._dice.sample(trials, min(len(trials), STEERED))
+    def _aimed(self) -> Iterator[Trial]:
+        """Moves a number by just what a comparison lacked to meet its boundary, or to pass it.
+
+        A boundary is sought on each path, since it shows only where the other conditions let it.
+        """
+        dice = self._dice
+        starts = list(self._nearest.values())
+        for gap, trial in dice.choices(starts, k=AIMED) if starts else ():
+            if numbers := list(NUMBER.finditer(trial.text)):
+                number = dice.choice(numbers)
+                move = (round(gap) + dice.choice((0, 0, 0, 1, -1))) * dice.choice((1, -1))
+                yield with_number(trial, number, int(number[0]) + move)
 
     def _varied(self) -> Iterator[Trial]:
         """Small changes to the tests, and to the inputs that first reached something."""
         dice = self._dice
-        for trial in dice.choices(self._corpus, k=STEERED) if self._corpus else ():
+        for trial in dice.choices(self._corpus, k=VARIED) if self._corpus else ():
             for _ in range(dice.randint(1, 2)):
                 if numbers := list(NUMBER.finditer(trial.text)):
                     number = dice.choice(numbers)
@@ -171,13 +173,15 @@ class _Explorer:
             if trial in self._seeds or not self._marks.issuperset(marks):
                 self._corpus.append(trial)
                 self._marks.update(marks)
+            path = frozenset(mark for mark in marks if "=" not in mark)
             for site, gap in _gaps(outcome):
-                if site not in self._nearest or abs(gap) < abs(self._nearest[site][0]):
-                    self._nearest[site] = gap, trial
+                known = self._nearest.get((site, path))
+                if known is None or abs(gap) < abs(known[0]):
+                    self._nearest[site, path] = gap, trial
 
 
 def _gaps(outcome: Outcome) -> Iterator[tuple[str, float]]:
-    for site, gap in re.findall(r"([0-9]+):(-?[0-9]{1,18}(?:\.[0-9]+)?)(?= |$)", outcome.gaps):
+    for site, gap in re.findall(r"(s[0-9]+):(-?[0-9]{1,18}(?:\.[0-9]+)?)(?= |$)", outcome.gaps):
         yield site, float(gap)
 
 

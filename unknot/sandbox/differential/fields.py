@@ -42,6 +42,8 @@ class Numbers:
         if self.low >= 0:
             # Tests that come near zero again and again, and never use it, avoid it on purpose.
             self.least = int(self.low > 0 and sum(1 / v for v in self.seen if v < 10**9) >= 1.5)
+        if 1 < self.low < 10 and sum(value < 2 * self.low - 1 for value in self.seen) >= 6:
+            self.least = self.low  # as many would have fallen below it, were that allowed
 
     def usual(self, value: float) -> bool:
         return self.least <= value <= self.most

@@ -8,6 +8,10 @@ from typing import Any
 
 from unknot.core.source import parse
 
+INTENDED = "L"
+"""Starts a mark that shows a case that the author wrote code, or a range check, for."""
+_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+
 
 def _call(name: str, *arguments: str | ast.expr) -> ast.Call:
     values = [ast.Constant(a) if isinstance(a, str) else a for a in arguments]
@@ -16,38 +20,41 @@ def _call(name: str, *arguments: str | ast.expr) -> ast.Call:
 
 def entry_mark(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.If) -> str:
     """The mark that shows that this statement's body has run."""
-    return f"L{node.lineno}+"
+    return f"{INTENDED}{node.lineno}+"
 
 
 class _Instrumenter(ast.NodeTransformer):
     def __init__(self) -> None:
         self._sites = 0
 
-    def _site(self) -> str:
+    def _site(self, intended: bool = False) -> str:
         self._sites += 1
-        return str(self._sites)
+        return f"{INTENDED * intended}s{self._sites}"
 
-    def _condition(self, test: ast.expr) -> ast.expr:
+    def _condition(self, test: ast.expr, intended: bool) -> ast.expr:
         if isinstance(test, ast.BoolOp):
-            test.values = [self._condition(value) for value in test.values]
+            test.values = [self._condition(value, intended) for value in test.values]
             return test
-        return _call("__branch__", self._site(), test)
+        ordering = isinstance(test, ast.Compare) and isinstance(test.ops[0], _ORDERINGS)
+        return _call("__branch__", self._site(intended or ordering), test)
 
     def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.JoinedStr):  # before Python 3.12, quotes in one cannot nest
             return node
         self.generic_visit(node)
         if isinstance(node, ast.If | ast.While | ast.IfExp):
-            node.test = self._condition(node.test)
+            node.test = self._condition(node.test, isinstance(node, ast.IfExp))
         if isinstance(node, ast.comprehension):
-            node.ifs = [self._condition(test) for test in node.ifs or [ast.Constant(True)]]
+            node.ifs = [self._condition(test, False) for test in node.ifs or [ast.Constant(True)]]
         if isinstance(node, ast.Compare):
             node.left = _call("__operand__", "", node.left)
             node.comparators = [_call("__operand__", self._site(), c) for c in node.comparators]
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.If):
             self._mark(node.body, entry_mark(node).removesuffix("+"))
         if isinstance(node, ast.For | ast.ExceptHandler | ast.match_case):
-            self._mark(node.body, self._site())
+            self._mark(node.body, self._site(intended=True))
+        if isinstance(node, ast.If) and node.orelse and not isinstance(node.orelse[0], ast.If):
+            self._mark(node.orelse, self._site(intended=True))
         return node
 
     def _mark(self, body: list[ast.stmt], site: str) -> None:

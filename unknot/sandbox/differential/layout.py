@@ -66,7 +66,9 @@ class _Learner:
                 records = [_cut(doc[: count * span], span) for doc, count in pairs]
                 if rest is not None and (body := self._body(records, known)):
                     distinct = span == 1 and self.settled and kept_distinct(records)
-                    yield [Repeat(field, body, distinct, _cost(body) - 0.2 * len(docs)), *rest]
+                    # Counts that differ, and fit every test, are hardly ever an accident.
+                    credit = (10 if len(set(counts)) > 1 else 0.2) * len(docs)
+                    yield [Repeat(field, body, distinct, _cost(body) - credit), *rest]
 
     def _looped(self, docs: Docs, known: Known) -> Iterator[list[Block]]:
         endings = _sentinels(docs)

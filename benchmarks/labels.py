@@ -1,0 +1,38 @@
+"""Compares `judge` with Refactory's own labels, which are in its authors' folder names.
+
+python benchmarks/labels.py REFACTORY_COURSE
+"""
+
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from unknot.core.parallel import in_order
+from unknot.core.settings import load_settings
+from unknot.core.source import Source
+from unknot.course.folder import assignment_folders, load_assignment, submissions
+from unknot.loop.workshop import Workshop
+
+
+def main(course: Path) -> None:
+    counts: Counter[tuple[str, str]] = Counter()
+    started = time.monotonic()
+    with Workshop(load_settings(cache_size=0)) as workshop:
+        for folder in assignment_folders(course):
+            judge = workshop.judge_for(load_assignment(folder))
+            files = list(submissions(folder))
+            codes = (Source.read(file).code for file in files)
+            verdicts = in_order(judge.judge, codes, workshop.settings.sandbox.workers)
+            for file, found in zip(files, verdicts, strict=True):
+                label = file.parent.name.partition("_")[0]
+                counts[label, found.verdict] += 1
+                if found.accepted != (label == "correct"):
+                    print(file.parent.name, found)
+    for (label, verdict), count in sorted(counts.items()):
+        print(f"{label:8} {verdict:14} {count}")
+    print(f"{counts.total()} programs in {time.monotonic() - started:.0f} s")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

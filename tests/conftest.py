@@ -1,0 +1,23 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from unknot.core.settings import load_settings
+from unknot.loop.workshop import Workshop
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_cache_and_no_settings(monkeypatch, tmp_path_factory):
+    for name in [name for name in os.environ if name.startswith("UNKNOT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("UNKNOT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def workshop(own_cache_and_no_settings):
+    with Workshop(load_settings()) as opened:
+        yield opened
