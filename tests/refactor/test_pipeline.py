@@ -139,7 +139,7 @@ def test_rules_carry_on_from_the_models_candidate():
 
 
 def test_a_rewrite_that_only_reads_better_is_a_tip():
-    code = "n = input()\nprint('a ' + n + ' b ' + str(len(n)))\n"
+    code = "n = input()\nprint('a {} b {}'.format(n, len(n)))\n"
     answer = run([], code, assignment([("x\n", "a x b 1\n")]), sources="rules")
     assert (answer.status, answer.code) == ("unchanged", code)
     assert "+print(f'a {n} b {len(n)}')" in answer.tips[0].diff

@@ -97,27 +97,30 @@ class Sandbox:
             for jail in self._live:
                 jail.interrupt()
 
+    def command_for(self, limits: Limits) -> list[str]:
+        """nsjail, up to and including the interpreter."""
+        if cgroups := self.cgroups:
+            memory, tasks = limits.memory + _CGROUP_SLACK, limits.processes + _CGROUP_TASKS
+            cgroups = [*cgroups, f"--cgroup_mem_max={memory}", f"--cgroup_pids_max={tasks}"]
+        return [*self.command, *cgroups, "--", str(self.interpreter.executable)]
+
     def _open(self, limits: Limits, setup: dict[str, object]) -> Jail:
-        cgroups = self.cgroups
+        with_cgroups = bool(self.cgroups)
         try:
-            return self._start(limits, setup, cgroups)
+            return self._start(limits, setup)
         except JailLostError as error:
             self._check_open()
-            if not cgroups:
+            if not with_cgroups:
                 raise SandboxError(
                     f"the jail does not start; run `unknot doctor`\n{error}"
                 ) from None
         self.cgroups = []  # they looked writable, and may be what failed
         return self._open(limits, setup)
 
-    def _start(self, limits: Limits, setup: dict[str, object], cgroups: list[str]) -> Jail:
-        command = [*self.command, *cgroups]
-        if cgroups:
-            command.append(f"--cgroup_mem_max={limits.memory + _CGROUP_SLACK}")
-            command.append(f"--cgroup_pids_max={limits.processes + _CGROUP_TASKS}")
+    def _start(self, limits: Limits, setup: dict[str, object]) -> Jail:
         with self._lock:
             self._check_open()
-            jail = Jail.start([*command, "--", str(self.interpreter.executable)])
+            jail = Jail.start(self.command_for(limits))
             self._live.add(jail)
         try:
             with self._slots:

@@ -1,0 +1,32 @@
+"""A seeded choice of a course's accepted programs, spread over its assignments."""
+
+import random
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+from unknot.core.errors import InputError
+from unknot.core.source import Source
+from unknot.course.assignment import Assignment
+from unknot.course.folder import assignment_folders, load_assignment, submissions
+from unknot.loop.workshop import Workshop
+
+Program = tuple[Path, Source, Assignment]
+
+
+def accepted_programs(workshop: Workshop, course: Path, count: int, seed: int = 0) -> list[Program]:
+    def accepted(folder: Path) -> Iterator[Program]:
+        assignment, files = load_assignment(folder), list(submissions(folder))
+        random.Random(f"{seed} {folder.name}").shuffle(files)
+        for file in files:
+            try:
+                source = Source.read(file)
+            except InputError:
+                continue
+            if workshop.judge_for(assignment).judge(source.code).accepted:
+                yield file.resolve(), source, assignment
+
+    folders = assignment_folders(course)
+    random.Random(seed).shuffle(folders)
+    in_turn = chain.from_iterable(zip_longest(*map(accepted, folders)))
+    return list(islice(filter(None, in_turn), count))
