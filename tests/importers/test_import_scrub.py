@@ -107,3 +107,9 @@ def test_scrubbing_never_changes_what_a_program_does(pieces, quote):
     except SyntaxError:
         return
     assert behaviour(clean) == before
+
+
+@pytest.mark.parametrize("filler", [" ", "\t", "\\"])
+def test_a_comment_as_long_as_a_file_is_kept(filler):
+    code = f"#{filler * 64_000}x\n"
+    assert scrub_text(code, names()) == (code, False)

@@ -15,7 +15,8 @@ from pydantic import BaseModel, ValidationError
 
 from unknot.core.errors import InputError
 from unknot.core.files import invalid
-from unknot.core.limits import MAX_TEST_BYTES
+from unknot.core.limits import KIB, MAX_TEST_BYTES
+from unknot.course.importers.names import fold
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -35,24 +36,27 @@ def _text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
 
 
 def read_rows(path: Path, *required: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place, and its cells by lower-case column name. Only `Code` keeps its spaces."""
+    """Each row's place, and its cells by folded column name. Only `Code` keeps its spaces."""
     csv.field_size_limit(MAX_TEST_BYTES)
     with _text(path, newline="") as file:
-        reader = csv.reader(file, strict=True)
+        spaced = ", " in file.readline(KIB)  # otherwise a space may be a program's indentation
+        file.seek(0)
+        reader = csv.reader(file, strict=True, skipinitialspace=spaced)
         rows = (row for row in reader if any(cell.strip() for cell in row))
         try:
-            header = _header(path, next(rows, []), required)
+            first = next(rows, [])
+            header = _header(path, first, required)
             for row in rows:
                 where = f"{path}, line {reader.line_num}"
-                if [cell.strip().lower() for cell in row] != header:  # tables joined end to end
+                if row != first:  # tables joined end to end
                     yield where, _cells(where, header, row)
         except csv.Error as error:
             raise InputError(f"{path}, line {reader.line_num}: not valid CSV: {error}") from error
 
 
 def _header(path: Path, row: list[str], required: Iterable[str]) -> list[str]:
-    header = [cell.strip().lower() for cell in row]
-    if missing := [name for name in required if name.lower() not in header]:
+    header = [fold(cell) for cell in row]
+    if missing := [name for name in required if fold(name) not in header]:
         raise InputError(
             f"{path} has no column {', '.join(missing)}: its first row must name the columns, "
             f"with commas between them, but it is {','.join(row)[:80]!r}"

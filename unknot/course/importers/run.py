@@ -54,6 +54,8 @@ def import_export(
         raise type(error)(str(error).replace(f"{folder}/unpacked/zip", str(source))) from error
     except OSError as error:
         raise InputError(f"cannot use {error.filename or course}: {error.strerror}") from error
+    except UnicodeEncodeError as error:
+        raise InputError(f"cannot name a file {error.object!r}; use a UTF-8 locale") from error
     except sqlite3.Error as error:
         raise InputError(
             f"cannot use the ledger in {folder}, or a temporary file: {error}"

@@ -20,7 +20,7 @@ _TEXT = re.compile(
 _HEADER_CODE = re.compile(r"(import|from)\s.*|(__\w+__\s*=)?[\s\[\](),]*[rRuU]?")
 _BEFORE_DOCSTRING = re.compile(r"(\)( *->.*)?|class \w+) *:\s*[\r\n][ \t]*[rRuU]?\Z")
 _CREDIT = re.compile(r"__(authors?|email|maintainer|credits|copyright|student\w*)__")
-_CODING = re.compile(r"[ \t]*(-\*-|vim:)?[ \t]*\w*coding[:=][ \t]*[-\w.]+[ \t]*(-\*-|:)?\s*")
+_CODING = re.compile(r"\s*+(-\*-|vim:)?\s*+\w*coding[:=]\s*+[-\w.]++\s*+(-\*-|:)?\s*")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(\.[\w-]+)+")
 _HOME = re.compile(r"(?<=[/\\])((?:Users|home)[/\\]+)[^/\\\s]+")
 _LABEL = re.compile(
@@ -91,7 +91,7 @@ def _is_docstring(text: str, match: re.Match[str]) -> bool:
 def _prose(text: str, names: Names, header: bool) -> str:
     clean = _LINE.sub(lambda line: _line(line[0], names, header), text)
     # A name at the start of an escape, as in "C:\\bob", must not turn it into another one.
-    return clean if "\\" not in text else re.sub(rf"\\+(?={names.pseudonym})", "/", clean)
+    return clean if "\\" not in text else re.sub(rf"(?<!\\)\\++(?={names.pseudonym})", "/", clean)
 
 
 def _line(line: str, names: Names, header: bool) -> str:

@@ -6,8 +6,9 @@ from pathlib import Path
 from unknot.core.errors import InputError
 from unknot.core.files import read_text
 from unknot.course.assignment import Case, Kind
-from unknot.course.importers.export import Export, entries, find
+from unknot.course.importers.export import Export, entries, exact, find
 from unknot.course.importers.formats import read_rows, whole_number
+from unknot.course.importers.names import fold
 from unknot.course.importers.programs import program, uploads
 from unknot.course.importers.records import Attempt, Person, Task
 from unknot.course.importers.spool import Spool
@@ -45,9 +46,9 @@ def read(export: Export) -> Iterator[Attempt | Task]:
 
 def _settings(where: str, row: dict[str, str]) -> dict[str, object]:
     settings: dict[str, object] = {"title": row["name"]} if row.get("name") else {}
-    if time := whole_number(row.get("time_limit") or "0", f"{where}: time_limit"):
+    if time := whole_number(row.get("timelimit") or "0", f"{where}: time_limit"):
         settings["time_limit"] = time / 1000
-    if memory := whole_number(row.get("memory_limit") or "0", f"{where}: memory_limit"):
+    if memory := whole_number(row.get("memorylimit") or "0", f"{where}: memory_limit"):
         settings["memory_limit"] = max(_LEAST_MEMORY, memory // 1024)
     return settings
 
@@ -64,18 +65,22 @@ def _sample(export: Export, problem: str) -> tuple[Case, ...]:
         return ()
 
 
+def _is_python(row: dict[str, str]) -> bool:
+    return fold(row.get("language", "")) in ("", "python")
+
+
 def _attempts(export: Export, name: str, python: Path, table: Path) -> Iterator[Attempt]:
     with Spool[tuple[str, dict[str, str]] | str]() as spool:
         for where, row in read_rows(table, "submission_id", "user_id", "date"):
-            if row.get("language", "").lower() in ("", "python"):
-                spool.add(row["submission_id"].lower(), (where, row))
+            if _is_python(row) or exact(python, f"{row['submissionid']}.py"):
+                spool.add(row["submissionid"].lower(), (where, row))
         for path in export.entries(python):
             spool.add(path.stem.lower(), path.name)
         for group in spool.groups():
             rows = [item for item in group if not isinstance(item, str)]
             files = [python / item for item in group if isinstance(item, str)]
             if not files:
-                export.skip(table, f"{rows[0][1]['submission_id']!r} is listed, but has no file")
+                export.skip(table, f"{rows[0][1]['submissionid']!r} is listed, but has no file")
             for file in files:
                 yield from _attempt(export, name, file, rows)
 
@@ -83,13 +88,13 @@ def _attempts(export: Export, name: str, python: Path, table: Path) -> Iterator[
 def _attempt(
     export: Export, name: str, file: Path, rows: list[tuple[str, dict[str, str]]]
 ) -> Iterator[Attempt]:
-    if len({(row["user_id"], row["date"]) for _, row in rows}) > 1:
+    if len({(row["userid"], row["date"]) for _, row in rows}) > 1:
         raise InputError(f"{rows[1][0]}: {file.stem} is listed twice, with other values")
-    if not rows or not rows[0][1]["user_id"]:
+    if not rows or not rows[0][1]["userid"]:
         export.skip(file, "the problem's metadata names no user for it")
         return
     where, row = rows[0]
-    person = Person(row["user_id"].lower(), number=row["user_id"])
+    person = Person(row["userid"].lower(), number=row["userid"])
     files = program(export, file, uploads(export, file))
     when = whole_number(row["date"], f"{where}: date")
     yield Attempt(name, (person,), export.label(file), files, when)

@@ -55,7 +55,7 @@ def read(export: Export) -> Iterator[Attempt | Task]:
     if not _is_package(export.root):
         packages = {path.name: path for path in export.entries(export.root)}
         for name in sorted(name for name, path in packages.items() if not _is_package(path)):
-            export.skip(packages.pop(name), "not a problem package")
+            export.skip(packages.pop(name), f"not imported: {NEEDS}")
     for package, name in export.choose(packages).items():
         yield _task(export, packages[package], name)
         for verdict in export.entries(find(packages[package], "submissions")):

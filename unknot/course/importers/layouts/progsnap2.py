@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from unknot.core.errors import InputError
 from unknot.course.importers.export import Export, entries, exact, find
 from unknot.course.importers.formats import read_rows, timestamp, whole_number
+from unknot.course.importers.names import fold
 from unknot.course.importers.programs import Upload, program, uploads
 from unknot.course.importers.records import Attempt, Person
 from unknot.course.importers.spool import Spool
@@ -18,7 +19,7 @@ _TABLE = "MainTable.csv"
 NEEDS = f"it has no {_TABLE}"
 _COLUMNS = ("SubjectID", "EventType", "CodeStateID")
 # The first of these that an assignment has marks its attempts.
-_ATTEMPT_EVENTS = ("submit", "run.program", "run.test", "compile", "file.save")
+_ATTEMPT_EVENTS = ("submit", "runprogram", "runtest", "compile", "filesave")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,10 @@ def read(export: Export) -> Iterator[Attempt]:
             before = None
             for event, when in _in_order(group):
                 origin = f"CodeStates/{event.state}"
-                files = program(export, origin, _uploads(export, states, tabled, event.state))
+                if not (found := list(_uploads(export, states, tabled, event.state))):
+                    export.skip(origin, f"{_TABLE} names this code state, but it has no code")
+                    continue
+                files = program(export, origin, found)
                 if event.submitted or files != before:  # running again is no new attempt
                     person = Person(event.subject, number=event.subject)
                     yield Attempt(event.assignment, (person,), origin, files, when)
@@ -86,20 +90,21 @@ def _uploads(
 def _events(export: Export, table: Path) -> Iterator[_Event]:
     kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for _, row in read_rows(table, *_COLUMNS):
-        kinds[_problem(row)][row["eventtype"].lower()] += 1
+        kinds[_problem(row)][fold(row["eventtype"])] += 1
     marks = {
         problem: kind
         for problem, found in kinds.items()
         if (kind := next((kind for kind in _ATTEMPT_EVENTS if kind in found), None))
     }
     names = export.choose(marks)
-    others = sum(kinds[problem].total() - kinds[problem][marks[problem]] for problem in names)
-    others += sum(kinds[problem].total() for problem in kinds.keys() - marks.keys())
-    if others:
-        export.skip(table, f"events that are not attempts, such as edits: {others}")
+    others: Counter[str] = Counter()
+    for problem, found in kinds.items():
+        others.update({kind: count for kind, count in found.items() if kind != marks.get(problem)})
+    for kind, count in sorted(others.items()):
+        export.skip(table, f"events of type {kind!r}, which are not attempts: {count}")
     for where, row in read_rows(table, *_COLUMNS):
         problem = _problem(row)
-        if problem not in names or row["eventtype"].lower() != marks[problem]:
+        if problem not in names or fold(row["eventtype"]) != marks[problem]:
             continue
         if not (row["subjectid"] and row["codestateid"]):
             export.skip(table, f"{where}: the event has no SubjectID or no CodeStateID")

@@ -1,0 +1,72 @@
+import csv
+from contextlib import suppress
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from unknot.core.errors import InputError
+from unknot.course.importers.formats import read_rows, read_yaml, timestamp
+
+quick = settings(derandomize=True, max_examples=100, deadline=None)
+texts = st.text(st.sampled_from("a0 ,\"'\n:-#.é"), max_size=12)
+trees = st.recursive(
+    texts,
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from("abc"), inner),
+    max_leaves=6,
+)
+
+
+@pytest.fixture(scope="module")
+def file(tmp_path_factory):
+    return tmp_path_factory.mktemp("formats") / "file"
+
+
+@quick
+@given(st.lists(texts, max_size=4))
+def test_code_comes_out_of_a_table_as_it_went_in(file, programs):
+    with file.open("w", newline="", encoding="utf-8") as output:
+        csv.writer(output).writerows([("ID", "Code"), *enumerate(programs)])
+    assert [row["code"] for _, row in read_rows(file, "Code")] == programs
+
+
+@quick
+@given(trees)
+def test_yaml_is_read_as_it_was_written(file, tree):
+    file.write_text(yaml.safe_dump({"key": tree}))
+    assert read_yaml(file) == {"key": tree}
+
+
+@quick
+@given(st.text(st.sampled_from('a,"\n :-[]{}&*!<\0'), max_size=20))
+def test_any_text_is_read_or_refused_cleanly(file, text):
+    file.write_text("a: " + text)
+    with suppress(InputError):
+        assert "a" in read_yaml(file)
+    file.write_text("a,b\n" + text)
+    with suppress(InputError):
+        assert all(set(row) == {"a", "b"} for _, row in read_rows(file, "a"))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'user_id,Code\n7,"x, y"\n',
+        'User ID, CODE\n7, "x, y"\n',
+        '\nuser_id,Code,\n,,\n 7 ,"x, y",\n',
+    ],
+)
+def test_a_table_as_people_type_it_gives_the_same_row(file, table):
+    file.write_text(table)
+    assert [(row["userid"], row["code"]) for _, row in read_rows(file, "user_id")] == [
+        ("7", "x, y")
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1970-01-01T01:00:00", "1970-01-01 02:00:00.000000000 +01:00", "1970-01-01 01:00:00 UTC"],
+)
+def test_times_are_compared_in_utc(text):
+    assert timestamp(text, "here") == 3600
