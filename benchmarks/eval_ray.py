@@ -11,7 +11,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,10 +19,12 @@ import psutil
 
 from tests.eval import harness
 
-ADDRESS = "127.0.0.1:6379"
+RAY = (sys.executable, "-m", "ray.scripts.scripts")
+# Given 127.0.0.1, Ray looks for an outside address to use in its place.
+HEAD, SECOND = "127.0.0.2", "127.0.0.3"
+ADDRESS = f"{HEAD}:6379"
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too, this keeps Ray to loopback
     "RAY_health_check_initial_delay_ms": "0",
     "RAY_health_check_period_ms": "1000",
 }
@@ -38,9 +39,9 @@ def isolate() -> None:
 
 
 @contextmanager
-def node(*options: str) -> Iterator[subprocess.Popen[bytes]]:
-    command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--num-cpus=1"]
-    command += ["--node-ip-address=127.0.0.1", "--disable-usage-stats", "--num-gpus=0"]
+def node(address: str, *options: str) -> Iterator[subprocess.Popen[bytes]]:
+    command = [*RAY, "start", "--block", "--num-cpus=1"]
+    command += [f"--node-ip-address={address}", "--disable-usage-stats", "--num-gpus=0"]
     command += ["--object-store-memory=100000000", *options]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     try:
@@ -84,24 +85,25 @@ def main() -> None:
         Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
         os.environ.update(QUIET, HOME=scratch, RAY_TMPDIR=scratch, PYTHONUNBUFFERED="1")
         os.environ["UNKNOT_ENGINE__CONCURRENCY"] = "1"
+        subprocess.run([*RAY, "get-auth-token", "--generate"], check=True, capture_output=True)
         local, spread = Path(scratch, "local"), Path(scratch, "spread")
         command = [given.course, "--only", given.only, "--sample", given.sample, "-n", 4]
         command += ["--engine-url", one.url]
-        harness.finish(*command, "-o", local)
-        rows, asked = len(harness.results(local)), len(one.requests)
-        with node("--head", "--include-dashboard=false"), node(f"--address={ADDRESS}") as second:
+        with (
+            node(HEAD, "--head", "--include-dashboard=false"),
+            node(SECOND, f"--address={ADDRESS}") as second,
+        ):
             run = harness.start(*command, "--engine-url", two.url, "--ray", ADDRESS, "-o", spread)
             harness.wait_until(lambda: harness.results(spread) and is_working(second), run)
             kill_node(second)
-            print(f"killed a busy node at {len(harness.results(spread))} of {rows} rows")
-            began = time.monotonic()
+            print(f"killed a busy node at row {len(harness.results(spread))}", flush=True)
             assert run.wait() == 0
+        asked = len(one.requests), len(two.requests)
+        harness.finish(*command, "-o", local)
         same = harness.comparable(spread) == harness.comparable(local)
-        print(
-            f"finished {time.monotonic() - began:.0f} s later; same as a local run: {same}; "
-            f"requests to the two engines: {len(one.requests) - asked} and {len(two.requests)}"
-        )
-    sys.exit(not same or not two.requests)
+        rows = len(harness.results(spread))
+    print(f"{rows} rows; same as a local run: {same}; requests to each engine: {asked}")
+    sys.exit(not same or not all(asked))
 
 
 if __name__ == "__main__":

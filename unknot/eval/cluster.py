@@ -1,6 +1,8 @@
 """Tasks on a Ray cluster. Ray places them, and runs again those of a node that it loses."""
 
+import logging
 import os
+from importlib import import_module
 
 from unknot.core.errors import EngineError, InputError, UnknotError
 from unknot.core.settings import Settings
@@ -19,13 +21,13 @@ class Cluster:
             raise InputError("--ray takes the address of a running cluster, or auto")
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         try:
-            import ray
+            ray = import_module("ray")
         except ImportError as error:
             raise InputError("--ray needs Ray: pip install 'unknot[cluster]'") from error
         self._ray, self._settings = ray, settings
         try:
-            ray.init(address, log_to_driver=False, logging_level="ERROR")
-        except (OSError, RuntimeError, ValueError) as error:
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+        except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             raise EngineError(f"cannot join the Ray cluster at {address}: {error}") from error
         nodes = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
         if not (cores := [each for each in nodes if each]):
@@ -39,7 +41,8 @@ class Cluster:
     def run(self, task: Task) -> Outcome:
         errors = self._ray.exceptions
         try:
-            result = self._ray.get(self._remote.remote(self._settings, fingerprint(), task))
+            started = self._remote.remote(self._settings, fingerprint(), task)
+            result: Outcome | UnknotError = self._ray.get(started)
         except (errors.WorkerCrashedError, errors.OutOfMemoryError, errors.NodeDiedError):
             return Outcome(None, error=LOST)
         except errors.RayError as error:

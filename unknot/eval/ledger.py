@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from unknot.core.cache import digest
+from unknot.core.errors import InputError
 from unknot.core.settings import Settings
 from unknot.core.shipped import fingerprint
 from unknot.course.assignment import Assignment
@@ -20,7 +21,9 @@ from unknot.eval.store import Store
 from unknot.eval.tasks import ANSWER, SCREEN, Condition, Stage
 
 _TRIALS = TypeAdapter(Trial)
-_SCORING = digest([Path(__file__).with_name(n).read_text() for n in ("scoring.py", "worker.py")])
+_SCORING = digest(
+    [Path(__file__).with_name(name).read_text("utf-8") for name in ("scoring.py", "worker.py")]
+)
 
 
 @dataclass
@@ -43,7 +46,7 @@ class Ledger:
         python = str(self.settings.sandbox.python or platform.python_version())
         self._judging = digest(fingerprint(), _SCORING, ceilings, python)
         self._seen: dict[str, tuple[str, tuple[str, ...]]] = {}
-        self._load = lru_cache(maxsize=2)(load_assignment)
+        self._load = lru_cache(maxsize=2)(self._read)
 
     def tests_digest(self, name: str) -> str:
         return self._first_seen(name)[0]
@@ -56,13 +59,12 @@ class Ledger:
         return self.selection.get(name, self._first_seen(name)[1])
 
     def assignment(self, name: str, condition: Condition) -> Assignment:
-        loaded = self._load(self.course.folders[name])
-        return replace(loaded, examples=self.examples(name, condition))
+        return replace(self._load(name), examples=self.examples(name, condition))
 
     def key(self, program: Program, condition: Condition) -> str:
         name = program.assignment
         given = (self.tests_digest(name), self.examples(name, condition), program.digest)
-        return digest(self._judging, condition.stage, given)
+        return f"{condition.stage}/{digest(self._judging, given)}"
 
     def row(self, program: Program, condition: Condition) -> dict[str, Any] | None:
         outcome = self.store.outcome(self.key(program, condition))
@@ -98,6 +100,12 @@ class Ledger:
 
     def _first_seen(self, name: str) -> tuple[str, tuple[str, ...]]:
         if name not in self._seen:
-            loaded = self._load(self.course.folders[name])
-            self._seen[name] = replace(loaded, examples=()).digest, loaded.examples
+            self._load(name)
         return self._seen[name]
+
+    def _read(self, name: str) -> Assignment:
+        loaded = load_assignment(self.course.folders[name])
+        tests = replace(loaded, examples=()).digest
+        if self._seen.setdefault(name, (tests, loaded.examples))[0] != tests:
+            raise InputError(f"{self.course.folders[name]} changed during the run")
+        return loaded

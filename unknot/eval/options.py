@@ -48,5 +48,5 @@ class Options:
     rescore: bool = False
     engine_urls: tuple[str, ...] = ()
     ray: str | None = None
-    shard: Shard = Shard()  # noqa: RUF009 - it is frozen
+    shard: Shard = Shard()
     merge: tuple[Path, ...] = ()

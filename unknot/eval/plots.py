@@ -89,6 +89,9 @@ def _conflict(summary: Summary) -> Plot:
             if not one_shot:
                 axes.annotate(each.condition, point, xytext=(5, 4), textcoords="offset points")
     axes.margins(0.2)
+    left, right = axes.get_xlim()
+    axes.set_xlim(max(left - 0.02, -0.01), min(right + 0.02, 1.01))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return _plot("Passing against simplifying. Grey points are the one-shot prompts.", axes)
 

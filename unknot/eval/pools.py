@@ -12,6 +12,7 @@ from itertools import islice
 from multiprocessing.managers import BaseManager
 from typing import Any, Protocol, TypeVar
 
+from unknot.core.cache import Cache
 from unknot.core.errors import CancelledError
 from unknot.core.settings import Settings
 from unknot.eval.tasks import Outcome, Task
@@ -53,6 +54,7 @@ class Processes:
     threads, so that a remote engine stays full."""
 
     def __init__(self, settings: Settings) -> None:
+        Cache(settings.cache_dir, settings.cache_size).close()  # here, its fault can be named
         sandbox = settings.sandbox.model_copy(update={"workers": min(2, settings.sandbox.workers)})
         own = settings.model_copy(update={"sandbox": sandbox})
         self._load = Counter({_Process(own): 0 for _ in range(settings.sandbox.workers)})

@@ -35,7 +35,7 @@ def evaluate(
     course = read_course(options.course, options.only)
     exports.check_unused(options.output)
     with open_store(options.output) as store:
-        store.hold_to(terms(settings, options))
+        store.begin(terms(settings, options))
         for other in options.merge:
             store.merge(other)
         if options.rescore:

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb
-from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # it loads `stats`, which is slow, on first use
 
 RESAMPLES = 2000
 _CELLS_AT_ONCE = 100_000  # bounds the bootstrap's memory
@@ -56,10 +55,9 @@ def wilcoxon(before: Sequence[float], after: Sequence[float]) -> float | None:
     """The two-sided signed-rank test's p. Equal pairs are dropped; with no other there is none."""
     # Rounded, so that the last bit of a mean breaks no tie.
     differences = [d for a, b in zip(before, after, strict=True) if (d := round(b - a, 9))]
-    return float(stats.wilcoxon(differences).pvalue) if differences else None
+    return float(scipy.stats.wilcoxon(differences).pvalue) if differences else None
 
 
 def pearson(xs: Sequence[float], ys: Sequence[float]) -> float | None:
     varied = len(xs) > 2 and min(np.ptp(xs), np.ptp(ys)) > 1e-9
-    result: Any = stats.pearsonr(xs, ys) if varied else None
-    return float(result.statistic) if varied else None
+    return float(scipy.stats.pearsonr(xs, ys).statistic) if varied else None

@@ -11,7 +11,7 @@ from typing import Any
 
 from unknot.core.errors import InputError
 from unknot.engine.base import Finish, Sample
-from unknot.eval.tasks import Kept, Outcome
+from unknot.eval.tasks import Kept, Outcome, Stage
 
 FILE_NAME = "run.sqlite"
 FORMAT_VERSION = 1
@@ -37,11 +37,19 @@ class Store:
         rows = self._db.execute(f"SELECT name, value FROM {schema}.terms")
         return {name: json.loads(value) for name, value in rows}
 
+    def begin(self, terms: Mapping[str, object]) -> None:
+        """Until more than verdicts are stored, other terms are welcome: a flag may be mistyped."""
+        work = (
+            "SELECT 1 FROM samples UNION ALL "
+            f"SELECT 1 FROM outcomes WHERE row != 'null' AND key NOT LIKE '{Stage.SCREEN}%' LIMIT 1"
+        )
+        if not self._db.execute(work).fetchall():
+            self._db.execute("DELETE FROM terms WHERE name != 'format'")
+        self.hold_to(terms)
+
     def hold_to(self, terms: Mapping[str, object]) -> None:
         """Records what the run is made under, or refuses if it was begun under something else."""
-        begun = self.terms()
-        worked = self._db.execute("SELECT 1 FROM outcomes UNION ALL SELECT 1 FROM samples LIMIT 1")
-        if worked.fetchall() and (changes := _changes(begun, terms)):
+        if changes := _changes(self.terms(), terms):
             raise InputError(
                 f"{self._folder} holds a run with other settings ({changes}); "
                 "give those again, or name another folder with -o"

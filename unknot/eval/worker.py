@@ -48,19 +48,30 @@ class Worker:
             raise
         except Exception as error:
             self._workshop.check_open()
-            if isinstance(error, EngineError):
-                KeepingEngine({}, engines).sample(_PROBE)
-            if isinstance(error, SandboxError):
-                with self._workshop.sandbox.session("", task.assignment) as session:
-                    session.run("input", b"")
+            self._check_health(error, task, engines)
             return Outcome(None, keeper.drawn, f"{type(error).__name__}: {error}")
         missed = keeper.missed and task.stage is not Stage.FIRST_ROUND
+        if missed and row:
+            row["notes"] = [*row["notes"], "Some samples are missing, so more may be possible."]
         return Outcome(row, keeper.drawn, _NO_SAMPLES * missed)
 
     def close(self) -> None:
         self._workshop.close()
         for engine in list(self._engines.values()):
             engine.close()
+
+    def _check_health(self, fault: Exception, task: Task, engines: list[Engine]) -> None:
+        """Tries something trivial. Raises the plain classes, which can cross between processes."""
+        try:
+            if isinstance(fault, EngineError):
+                KeepingEngine({}, engines).sample(_PROBE)
+            if isinstance(fault, SandboxError):
+                with self._workshop.sandbox.session("", task.assignment) as session:
+                    session.run("input", b"")
+        except EngineError as error:
+            raise EngineError(str(error)) from error
+        except SandboxError as error:
+            raise SandboxError(str(error)) from error
 
     def _engine(self, settings: EngineSettings) -> Engine:
         with self._lock:

@@ -1,0 +1,40 @@
+"""A course of one assignment, and a way to evaluate it within the test's process."""
+
+from unittest.mock import patch
+
+from unknot.core.settings import load_settings
+from unknot.eval import runner
+from unknot.eval.options import Options
+from unknot.eval.run import evaluate
+from unknot.eval.worker import Worker
+
+CLUMSY = (
+    "a, b = map(int, input().split())  # two numbers\nif a > b:\n    m = a\nelse:\n    m = b\n"
+    "print(m)\n"
+)
+PLAIN = "x, y = map(int, input().split())\nprint(x if x > y else y)\n"
+BEST = "a, b = map(int, input().split())\nprint(max(a, b))\n"
+WRONG = "print(0)\n"
+
+
+def write_course(root, programs, assignment="larger"):
+    folder = root / assignment
+    (folder / "tests").mkdir(parents=True, exist_ok=True)
+    for name, given, expected in (("1", "3 8\n", "8\n"), ("2", "9 4\n", "9\n")):
+        (folder / "tests" / f"{name}.in").write_text(given)
+        (folder / "tests" / f"{name}.out").write_text(expected)
+    for author, code in programs.items():
+        (folder / "submissions" / author).mkdir(parents=True, exist_ok=True)
+        data = code if isinstance(code, bytes) else code.encode()
+        (folder / "submissions" / author / "01.py").write_bytes(data)
+    return root
+
+
+def run(course, output, *servers, refactor=None, **options):
+    """On threads, which start faster than the worker processes that other tests cover."""
+    asked = {"sources": "model" if servers else "rules", "n": 4, "rounds": 1} | (refactor or {})
+    cache = str(course.parent / "cache")
+    settings = load_settings(cache_dir=cache, engine={"retries": 0}, refactor=asked)
+    urls = tuple(server.url for server in servers)
+    with patch.object(runner, "Processes", Worker):
+        return evaluate(Options(course, output, engine_urls=urls, **options), settings)
