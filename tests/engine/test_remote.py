@@ -99,7 +99,7 @@ def test_lasting_faults_are_reported_at_once(server, reply, message):
 
 
 def test_the_token_cap_gives_way_before_a_prompt_is_called_too_long(server):
-    server.script = [TOO_LONG]
+    server.script = [(400, "max_tokens=9000 cannot be greater than max_model_len=2048.")]
     assert len(engine_for(server).sample(ask())) == 4
     assert ["max_tokens" in body for _, body in server.posts] == [True, False]
     server.script = [TOO_LONG, TOO_LONG]

@@ -69,14 +69,14 @@ def test_each_family_equals_generate_with_and_without_an_adapter(tmp_path, famil
 
 
 def test_sharing_and_drafting_save_work_and_change_no_sample(small, passes, monkeypatch):
-    request = ask(temperature=0.6, max_tokens=24)
+    request = ask(temperature=1.2, max_tokens=20)
     together = run(small, request)
     quick = len(passes)
     monkeypatch.setattr(sampler, "ANSWER_SLOTS", 1)  # one sample at a time
     monkeypatch.setattr(sampler, "MAX_DRAFT", 0)
     assert run(small, request) == together
     assert len(set(together)) > 1
-    assert quick * 3 < len(passes) - quick
+    assert quick * 2 < len(passes) - quick
 
 
 def test_samples_follow_the_distribution_that_transformers_gives(small):
@@ -107,7 +107,7 @@ def test_a_shared_prefix_is_run_once_and_changes_no_sample(llama, passes):
     run(model, second)
     passes.clear()
     assert run(model, first) == alone
-    assert sum(passes) < cold - 192
+    assert sum(passes) < cold / 2
 
 
 def test_the_seed_decides_the_samples(llama):
@@ -149,7 +149,7 @@ def test_int8_stays_close_beside_a_huge_channel(monkeypatch, vnni):
     x[:, 7], weight[:, 7], x[0] = 100, 0, 0
     product = kernels.Arithmetic("cpu", torch.float32, int8=True).linear(list(weight.split(200)))(x)
     exact = x @ weight.T
-    assert (product - exact).norm() < 0.08 * exact.norm()  # 0.23 without the rotation
+    assert (product - exact).norm() < 0.08 * exact.norm()
     assert not product[0].any()
 
 

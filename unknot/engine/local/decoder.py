@@ -87,7 +87,7 @@ class Decoder:
         return rms_norm(x, weight.shape, weight, self._epsilon)
 
     def _attend(self, qkv: Tensor, cache: Tensor, slots: Tensor, mask: Tensor) -> Tensor:
-        cache[:, :, slots] = qkv[self._heads :].unflatten(0, (2, self._kv_heads))
+        cache[:, :, slots] = torch.unflatten(qkv[self._heads :], 0, (2, self._kv_heads))
         keys, values = cache[:, None, :, : mask.shape[1]]
         # Heads that share keys go in as further rows of one head, so the cache is not copied.
         queries = qkv[: self._heads].reshape(1, self._kv_heads, -1, self._head_size)

@@ -51,7 +51,8 @@ def choose(precision: Precision) -> Arithmetic:
 
 def cpu_has(*features: str) -> bool:
     found = torch.cpu.get_capabilities()
-    return torch.backends.mkldnn.is_available() and any(map(found.get, features))
+    has_onednn: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    return has_onednn and any(map(found.get, features))
 
 
 def _int8_linear(weights: list[Tensor], dtype: torch.dtype) -> Linear:
@@ -62,7 +63,7 @@ def _int8_linear(weights: list[Tensor], dtype: torch.dtype) -> Linear:
     """
     rows, columns = sum(map(len, weights)), weights[0].shape[1]
     whole, scales, done = torch.empty(rows, columns, dtype=torch.int8), torch.empty(rows), 0
-    for slab in (slab for weight in weights for slab in weight.split(_SLAB)):
+    for slab in (slab for weight in weights for slab in torch.split(weight, _SLAB)):
         place = slice(done, done := done + len(slab))
         whole[place], scales[place, None] = _quantise(_rotate(slab.to(dtype)).float(), 127)
     packed = torch.ops.onednn.qlinear_prepack(whole, [_USUAL_ROWS, columns])
@@ -93,4 +94,4 @@ def _rotate(rows: Tensor) -> Tensor:
 @cache
 def _hadamard(dtype: torch.dtype) -> Tensor:
     signs = [[(-1) ** (i & j).bit_count() for j in range(_BLOCK)] for i in range(_BLOCK)]
-    return torch.tensor(signs, dtype=dtype) / _BLOCK**0.5
+    return torch.tensor(signs, dtype=dtype).div(_BLOCK**0.5)

@@ -66,10 +66,10 @@ def load(
 
 
 def _network(folder: Path, adapter: Adapter | None, dtype: torch.dtype | str) -> Any:
-    network: Any
-    network, report = transformers.AutoModelForCausalLM.from_pretrained(
+    loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
         folder, dtype=dtype, trust_remote_code=False, use_safetensors=True, output_loading_info=True
     )
+    network, report = loaded
     if report["missing_keys"]:  # transformers has filled them with random numbers
         raise ValueError(f"its weights lack {min(report['missing_keys'])}")
     if adapter:

@@ -58,7 +58,7 @@ class Sampler:
             tick(request.n - len(unfinished))
             branches = self._branches(job, unfinished[:at_once], answers)
             logits = self._decoder.logits(self._decoder.run(_batch(job, branches)))
-            parts = logits.split([len(branch.tokens) for branch in branches])
+            parts = torch.split(logits, [len(branch.tokens) for branch in branches])
             for branch, part in zip(branches, parts, strict=True):
                 _advance(job, branch, part)
         tick(request.n)

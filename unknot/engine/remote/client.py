@@ -16,7 +16,7 @@ from unknot.engine.adapters import Adapter
 from unknot.engine.base import Finish, Request, Sample, Tick
 from unknot.engine.remote.connection import Connection, RefusedError
 
-_TOO_LONG = ("context length", "context size", "context_length", "maximum model length")
+_TOO_LONG = ("context length", "context size", "context_length", "model length", "max_model_len")
 
 
 class _Card(BaseModel):
