@@ -22,7 +22,8 @@ _ORDER = """
     needless-loop-else unused-variable same-branches use-sum use-join use-comprehension use-product
     merge-nested-ifs needless-else conditional-expression while-to-for loop-over-items
     use-enumerate use-radians throwaway-variable needless-conversion needless-boolean-logic
-    use-or-default compare-to-true use-f-string range-from-zero needless-pass unused-import
+    use-or-default compare-to-true use-f-string added-text range-from-zero needless-pass
+    unused-import
 """
 
 

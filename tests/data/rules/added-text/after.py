@@ -1,0 +1,2 @@
+def f(a, b, s):
+    return f"{s}: {a} é {a + b}"

@@ -1,0 +1,2 @@
+def f(a, b, s):
+    return s + ": " + str(a) + " é " + str(a + b)

@@ -1,0 +1,45 @@
+"""This text is glued together with `+` and `str`. An f-string shows it as it will be printed, and
+converts each value for you.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from unknot.refactor.rules.edits import Edit, Swap
+from unknot.refactor.rules.program import Program
+
+_NEEDS_ESCAPING = re.compile(r"""["'\\{}\n]""")
+
+
+def find(program: Program, node: ast.BinOp) -> Iterator[Edit]:
+    parts = list(_terms(node))
+    if len(parts) < 3 or program.match(next(program.ancestors(node)), "A + B"):
+        return
+    texts = [p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str)]
+    values = [_unconverted(program, part) for part in parts]
+    if not texts or values == parts or not "".join(texts).isprintable():
+        return
+    if any(_NEEDS_ESCAPING.search(_bare(program, value)) for value in values):
+        return
+    bare = ((_bare(program, value), isinstance(value, ast.Constant)) for value in values)
+    fields = (text if constant else f"{{{text}}}" for text, constant in bare)
+    yield [Swap(node, "f" + program.quoted("".join(fields)))]
+
+
+def _terms(node: ast.expr) -> Iterator[ast.expr]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        yield from (*_terms(node.left), node.right)
+    else:
+        yield node
+
+
+def _unconverted(program: Program, part: ast.expr) -> ast.expr:
+    match part:
+        case ast.Call(ast.Name("str") as name, [value], []) if not program.is_shadowed(name):
+            return value
+    return part
+
+
+def _bare(program: Program, value: ast.expr) -> str:
+    return str(value.value) if isinstance(value, ast.Constant) else program.written(value)
