@@ -48,7 +48,7 @@ def jail_a_test(tests: int) -> None:
     with Workshop(load_settings(cache_size=0)) as workshop:
         sandbox = workshop.sandbox
         limits = sandbox.limits(Assignment(cases(1)))
-        command = [*sandbox.command_for(limits), "-S", "-c", CODE]
+        command = [*sandbox.command_for(limits), "-c", CODE]
 
         def passes(test: Case) -> bool:
             done = subprocess.run(command, input=test.given, capture_output=True, text=True)

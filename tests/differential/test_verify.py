@@ -76,6 +76,11 @@ def test_random_is_seeded(check):
     assert found.same and found.notes == ()
 
 
+def test_a_program_that_sleeps_still_meets_many_inputs(check):
+    code = "from time import sleep\nsleep(0.1)\n" + PLAIN
+    assert check(code, code, assignment(ECHO)).inputs_tried > 60
+
+
 def test_a_program_that_is_not_deterministic_is_held_to_its_tests(check):
     code = "import os\ndef f(n):\n    print(os.urandom(1)[0] % 2)\n    return n"
     found = check(code, code + " + 0", calls([("f(1)", "1")]))

@@ -13,23 +13,30 @@ HERE = Path(__file__).resolve().parent
 REPEATED = ("test_verdicts.py", "test_isolation.py", "test_lifetime.py")
 
 
+def bind(source, target):
+    make = f"if [ -d {source} ]; then mkdir -p {target}; else install -D /dev/null {target}; fi"
+    return f"{make}; mount --rbind {source} {target}"
+
+
 def opening(needed):
     """Commands that, in a private mount namespace, let anyone reach these folders."""
     closed = {p: [up for up in p.parents if not up.stat().st_mode & 1] for p in needed}
     hidden = [(shlex.quote(str(p)), shlex.quote(str(ups[-1]))) for p, ups in closed.items() if ups]
-    yield "mount -t tmpfs none /mnt && mkdir -m 1777 /mnt/tmp"
+    yield "umask 022 && mount -t tmpfs none /mnt && mkdir -m 1777 /mnt/tmp"
     for n, (path, _) in enumerate(hidden):
-        yield f"mkdir /mnt/{n} && mount --rbind {path} /mnt/{n}"
+        yield bind(path, f"/mnt/{n}")
     for top in dict.fromkeys(top for _, top in hidden):
         yield f"mount -t tmpfs none {top}"
     for n, (path, _) in enumerate(hidden):
-        yield f"mkdir -p {path} && mount --rbind /mnt/{n} {path}"
+        yield bind(f"/mnt/{n}", path)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
+@pytest.mark.skipif(not HERE.stat().st_mode & 1, reason="no other user may read this checkout")
 def test_the_jail_holds_for_an_ordinary_user():
     root = HERE.parent.parent
-    needed = sorted({Path(sys.base_prefix).resolve(), Path(sys.prefix).resolve(), root})
+    own = [root / name for name in ("unknot", "configs", "examples", "tests", "pyproject.toml")]
+    needed = sorted({Path(sys.base_prefix).resolve(), Path(sys.prefix).resolve(), *own})
     pytest_run = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     pytest_run += ["-k", "not cgroups", *(str(HERE / name) for name in REPEATED)]
     drop = ["setpriv", f"--reuid={USER}", f"--regid={USER}", "--clear-groups"]

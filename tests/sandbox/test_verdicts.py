@@ -46,8 +46,9 @@ def test_each_verdict(workshop, code, verdict):
         ("x = " + "(" * 500 + ")" * 500, "nested"),
         ("x = " + "-" * 50_000 + "1", "nesting"),
         ("x = 1" + " + 1" * 10_000, "nesting"),
+        ("x = 0x" + "f" * 5000, "digits"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_code_that_python_cannot_take_gets_its_cause(workshop, code, cause):
     found = judge(workshop, code)

@@ -1,6 +1,7 @@
 """Settings: a profile, then the user's file, then the environment, then flags. The last wins."""
 
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -25,6 +26,10 @@ from unknot.core.shipped import CONFIGS
 ProposerName = Literal["model", "rules"]
 
 
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+
+
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -33,7 +38,7 @@ class SandboxSettings(_Table):
     nsjail: Path | None = None
     python: Path | None = None
     cgroups: bool = True
-    workers: int = Field(default_factory=lambda: len(os.sched_getaffinity(0)), ge=1)
+    workers: int = Field(default_factory=_cores, ge=1)
     max_time_limit: float = Field(10, gt=0)
     max_memory_limit: int = Field(2048, ge=32)
     max_processes: int = Field(16, ge=1)

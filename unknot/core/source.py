@@ -96,8 +96,7 @@ def parse(code: str) -> ast.Module:
     try:
         with _PARSING, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(code)
-            if _depth(tree) > MAX_NESTING:
-                raise RecursionError
+            _check_size(tree)
             compile(tree, "<program>", "exec", dont_inherit=True)
     except SyntaxError as error:
         where = f"line {error.lineno}: " if error.lineno else ""
@@ -111,8 +110,12 @@ def parse(code: str) -> ast.Module:
     return tree
 
 
-def _depth(tree: ast.AST) -> int:
-    depth, level = 0, [tree]
-    while level := [child for node in level for child in ast.iter_child_nodes(node)]:
-        depth += 1
-    return depth
+def _check_size(tree: ast.AST) -> None:
+    level = [tree]
+    for _ in range(MAX_NESTING + 1):
+        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
+            return
+        for node in level:
+            if isinstance(node, ast.Constant) and isinstance(node.value, int):
+                str(node.value)  # Python limits digits here, and a long hex literal gets past
+    raise RecursionError

@@ -1,5 +1,6 @@
 """The `rules` proposer."""
 
+import time
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,15 +9,15 @@ from unknot.refactor.rules import rewrites
 from unknot.refactor.search import Search
 from unknot.refactor.versions import Version, complexity
 
-_MOST_CHECKS = 60
+_MOST_CHECKS, _MOST_SECONDS = 200, 60
 _MOST_TIPS = 3
 
 
-def apply_rules(search: Search, version: Version, round_: int = 1) -> Version:
+def apply_rules(search: Search, version: Version, round_: int = 1) -> None:
     """Rewrites until no rule that passes the gate makes the version simpler."""
-    search.progress("trying the rules")
-    checks = 0
-    while True:
+    checks, deadline = 0, time.monotonic() + _MOST_SECONDS
+    while time.monotonic() < deadline:
+        search.progress("trying the rules")
         now = complexity(version.code)
         simpler = (each for each in rewrites(version.code) if complexity(each.code) < now)
         for rewrite in islice(simpler, _MOST_CHECKS - checks):
@@ -30,7 +31,8 @@ def apply_rules(search: Search, version: Version, round_: int = 1) -> Version:
                 search.versions.append(version)
                 break
         else:
-            return version
+            return
+    search.notes.append("The rules ran out of time, so more may be possible.")
 
 
 def tips(search: Search, code: str) -> tuple[Tip, ...]:

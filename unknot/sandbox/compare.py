@@ -21,6 +21,8 @@ def same_output(expected: str, got: str, settings: AssignmentSettings) -> bool:
 
 def same_value(expected: str, got: str, settings: AssignmentSettings) -> bool:
     """Two literals, by Python's `==`. With `compare = "exact"`, 1, 1.0 and True differ."""
+    if got == expected.strip():
+        return True
     if len(got) > 10 * len(expected) + 1000:  # not worth parsing
         return False
     try:

@@ -2,6 +2,7 @@
 
 import ast
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ class Sandbox:
 
     def __init__(self, settings: SandboxSettings) -> None:
         self.settings = settings
-        self._slots = threading.Semaphore(settings.workers)
+        self._slots = threading.Semaphore(2 * settings.workers)  # one runs while one is answered
         self._lock = threading.Lock()
         self._live: set[Jail] = set()
         self._closed = False
@@ -148,6 +149,8 @@ class Session:
         self._sandbox = sandbox
         self._setup = setup
         self._jail: Jail | None = None
+        self.effort = 0.0
+        """CPU seconds so far, or for a program that waits, a tenth of its wall time."""
 
     def run(self, mode: str, data: bytes, cpu: float | None = None) -> Run:
         """One fork. A wall-clock time-out may be the machine's fault, so it is tried once more."""
@@ -169,7 +172,10 @@ class Session:
             self.close()
             self._jail = self._sandbox._open(self.limits, self._setup)
         with self._sandbox._slots:
-            return self._jail.run(mode, data, cpu)
+            started = time.monotonic()
+            run = self._jail.run(mode, data, cpu)
+        self.effort += max(run.cpu, (time.monotonic() - started) / 10)
+        return run
 
 
 def _imports(code: str) -> set[str]:

@@ -58,8 +58,9 @@ def create_app(workshop: Workshop) -> FastAPI:
         exception_handlers={UnknotError: _refuse, RequestValidationError: _refuse_body},
     )
     course = workshop.settings.server.course
-    # Requests that wait for the model have threads of their own, so they hold up no other route.
-    refactorings = anyio.CapacityLimiter(programs_in_flight(workshop))
+    # Refactorings have threads of their own, so those that wait for the model hold up nothing else.
+    with_model = anyio.CapacityLimiter(programs_in_flight(workshop))
+    without = anyio.CapacityLimiter(workshop.settings.sandbox.workers)
 
     @app.get("/healthz")
     async def healthz() -> dict[str, str]:
@@ -93,7 +94,8 @@ def create_app(workshop: Workshop) -> FastAPI:
                 raise CancelledError("the client has gone")
 
         work = (source, assignment, workshop, settings, progress)
-        return await anyio.to_thread.run_sync(refactor, *work, limiter=refactorings)
+        limiter = with_model if "model" in settings.sources else without
+        return await anyio.to_thread.run_sync(refactor, *work, limiter=limiter)
 
     return app
 

@@ -20,12 +20,13 @@ from unknot.sandbox.sandbox import Sandbox, Session
 NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,18}(?![\w.])")
 FRESH, WILD, AIMED, VARIED, ROUNDS = 360, 60, 100, 50, 3
 _MOST_TEST_SIZE = 20_000
+_ROUND_EFFORT, _LEAST_INPUTS = 0.6, 16
 
 
 @dataclass(frozen=True)
 class Exploration:
     runs: dict[Trial, Outcome]
-    """The inputs on which the program works, smallest first."""
+    """The inputs on which the program works, smallest first and hidden ones last."""
     probed: bool
     seconds: float
     """CPU time that is ample for one input."""
@@ -85,7 +86,7 @@ class _Explorer:
             self._keep(self._run(supplied.generated(self._sandbox, self._assignment)))
         if self._assignment.validator or not self._assignment.generator:
             self._invent()
-        return dict(sorted(self._runs.items(), key=lambda run: _bulk(run[0])))
+        return dict(sorted(self._runs.items(), key=lambda run: (run[0].secret, _bulk(run[0]))))
 
     def _invent(self) -> None:
         self._keep(self._run(self._usual(self._fresh(FRESH, wild=False))))
@@ -152,17 +153,18 @@ class _Explorer:
         return usual
 
     def _run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Outcome]]:
-        """From small to large, until most are too slow. A failure proves nothing and is dropped."""
+        """From small to large, until they get too slow. A failure proves nothing and is dropped."""
         new = sorted((t for t in dict.fromkeys(trials) if t not in self._tried), key=_bulk)
         self._tried.update(new)
         new = supplied.validated(self._sandbox, self._assignment, new)
-        waste = 0
-        for trial, outcome in zip(new, outcomes(self._session, new, self.seconds), strict=True):
+        waste, budget = 0, self._session.effort + _ROUND_EFFORT
+        results = zip(new, outcomes(self._session, new, self.seconds), strict=True)
+        for done, (trial, outcome) in enumerate(results, 1):
             waste = max(0, waste + {STOPPED: 15, TOO_LONG: 2}.get(outcome.error, -1))
-            if waste > 25:
-                return
             if not outcome.error:
                 yield trial, outcome
+            if waste > 25 or (self._session.effort > budget and done >= _LEAST_INPUTS):
+                return
 
     def _keep(self, runs: Iterable[tuple[Trial, Outcome]]) -> None:
         for trial, outcome in runs:

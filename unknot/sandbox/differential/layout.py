@@ -13,6 +13,7 @@ Known = dict[Field, list[int]]
 """Whole numbers that may be counts, with their value in each test."""
 
 _USUAL_SENTINELS = {"0", "-1", "-", ".", "#", "end", "quit", "q", "exit", "stop", "done"}
+_NO_ACCIDENT = 10  # the credit for counts that differ and all fit, or for a customary sentinel
 _MOST_TESTS, _MOST_SIZE, _MOST_ROWS, _MOST_TRIES = 24, 4000, 16, 400
 
 
@@ -66,18 +67,18 @@ class _Learner:
                 records = [_cut(doc[: count * span], span) for doc, count in pairs]
                 if rest is not None and (body := self._body(records, known)):
                     distinct = span == 1 and self.settled and kept_distinct(records)
-                    # Counts that differ, and fit every test, are hardly ever an accident.
-                    credit = (10 if len(set(counts)) > 1 else 0.2) * len(docs)
+                    credit = (_NO_ACCIDENT if len(set(counts)) > 1 else 0.2) * len(docs)
                     yield [Repeat(field, body, distinct, _cost(body) - credit), *rest]
 
     def _looped(self, docs: Docs, known: Known) -> Iterator[list[Block]]:
         endings = _sentinels(docs)
         docs = [doc[:-1] for doc in docs] if endings else docs
         least = min(*map(len, docs), int(self.settled or not endings))
+        usual = len(docs) > 1 and len(endings) == 1 and endings[0].lower() in _USUAL_SENTINELS
+        price = -_NO_ACCIDENT if usual else -0.1 if endings else 0.6
         for records in _ways_to_cut(docs):
             if body := self._body(records, known):
-                cost = _cost(body) + (-0.1 if endings else 0.6) * len(docs)
-                yield [Loop(body, endings, least, cost)]
+                yield [Loop(body, endings, least, _cost(body) + price * len(docs))]
 
     def _body(self, records: Sequence[Docs], known: Known) -> list[Block] | None:
         """Explains every test's records at once, each knowing its own test's numbers."""

@@ -17,7 +17,7 @@ STOPPED = "Stopped"
 """The fork ended during this input: a limit, a signal or `os._exit`."""
 
 _MOST_OUTPUT = 64 * KIB
-_BATCH = 250
+_BATCH, _BATCH_EFFORT = 250, 0.1
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,17 @@ def outcomes(
     session: Session, trials: Sequence[Trial], seconds: float, room: int = 1
 ) -> Iterator[Outcome]:
     """In order and lazily. An input gets `seconds` of CPU, and `room` times the usual output."""
-    done, size = 0, 40
+    done, size = 0, 16
     while batch := trials[done : done + size]:
         jobs = [trial.job for trial in batch]
         data = marshal.dumps((jobs, seconds, room * _MOST_OUTPUT))
+        effort = session.effort
         run = session.run("batch", data, session.limits.cpu + seconds)
         rows = run.records(6)[: len(batch)]
+        # The next batch is sized to end soon, so that a caller can stop a slow program in time.
+        size = min(_BATCH, 1 + int(len(rows) * _BATCH_EFFORT / (session.effort - effort)))
         yield from (Outcome(*row) for row in rows)
-        done, size = done + len(rows), _BATCH
+        done += len(rows)
         # The batch's own limits can end a fork too, so only an input that ran first is to blame
         # for anything but its own timer.
         if len(rows) < len(batch) and (not rows or run.exit_code == -signal.SIGPROF):

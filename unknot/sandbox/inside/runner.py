@@ -11,6 +11,7 @@ import marshal
 import os
 import site
 import sys
+import time
 from _json import encode_basestring_ascii as quote
 
 from .probes import MOST_STEPS, Probes
@@ -55,6 +56,7 @@ def run(mode: str, program: Program) -> None:
 
 def _batch(program: Program, inputs: list[tuple[str, str]], seconds: float, most: int) -> None:
     """Many generated inputs in one fork, each in a new namespace. Tests never come this way."""
+    vars(time)["sleep"] = lambda _: None  # a countdown must not take its time on every input
     for kind, given in inputs:
         _signal.setitimer(_signal.ITIMER_PROF, seconds)
         _reopen(0, "/io/stdin", b"" if kind == "call" else given.encode())
