@@ -13,7 +13,7 @@ Known = dict[Field, list[int]]
 """Whole numbers that may be counts, with their value in each test."""
 
 _USUAL_SENTINELS = {"0", "-1", "-", ".", "#", "end", "quit", "q", "exit", "stop", "done"}
-_NO_ACCIDENT = 10  # the credit for counts that differ and all fit, or for a customary sentinel
+_NO_ACCIDENT = 10  # the credit for counts that differ and all fit; a usual sentinel earns more
 _MOST_TESTS, _MOST_SIZE, _MOST_ROWS, _MOST_TRIES = 24, 4000, 16, 400
 
 
@@ -75,7 +75,7 @@ class _Learner:
         docs = [doc[:-1] for doc in docs] if endings else docs
         least = min(*map(len, docs), int(self.settled or not endings))
         usual = len(docs) > 1 and len(endings) == 1 and endings[0].lower() in _USUAL_SENTINELS
-        price = -_NO_ACCIDENT if usual else -0.1 if endings else 0.6
+        price = -3 * _NO_ACCIDENT if usual else -0.1 if endings else 0.6
         for records in _ways_to_cut(docs):
             if body := self._body(records, known):
                 yield [Loop(body, endings, least, _cost(body) + price * len(docs))]
