@@ -8,6 +8,8 @@ import anyio
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from unknot import __version__
 from unknot.analysis.metrics import Metrics, measure
@@ -51,7 +53,7 @@ def create_app(workshop: Workshop) -> FastAPI:
         title="Unknot",
         version=__version__,
         redoc_url=None,
-        max_body_size=MAX_BODY_BYTES,
+        middleware=[Middleware(RequestBodyLimitMiddleware, MAX_BODY_BYTES)],
         telemetry={"auto_configure": False},
         swagger_ui_parameters={"validatorUrl": None},
         responses={status: {"model": Problem} for status in (404, 413, 422, 503)},
