@@ -25,8 +25,8 @@ from unknot.engine.base import TICK_SECONDS
 from unknot.engine.models import read_json
 
 HOW_TO_INSTALL = (
-    "install vLLM in an environment of its own and set engine.vllm.command to its `vllm`, "
-    "or give --engine-url, or use --profile cpu"
+    "install Unknot's `gpu` extra, or set engine.vllm.command to the `vllm` of another "
+    "environment, or give --engine-url, or use --profile cpu"
 )
 _HOST = "127.0.0.1"  # vLLM's API key leaves some routes open
 _RANKS = (16, 32, 64, 128, 256, 320, 512)  # the limits that vLLM takes
