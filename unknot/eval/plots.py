@@ -87,7 +87,8 @@ def _conflict(summary: Summary) -> Plot:
             point = each.pass_at_k.value, cc.value
             axes.plot(*point, "o", color=_GREY if one_shot else _BLUE, zorder=3 - one_shot)
             if not one_shot:
-                axes.annotate(each.condition, point, xytext=(5, 4), textcoords="offset points")
+                offset = (-20, 7 if each is summary.conditions[0] else -14)  # they may coincide
+                axes.annotate(each.condition, point, xytext=offset, textcoords="offset points")
     axes.margins(0.2)
     left, right = axes.get_xlim()
     axes.set_xlim(max(left - 0.02, -0.01), min(right + 0.02, 1.01))
