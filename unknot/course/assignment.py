@@ -6,13 +6,14 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Field
 
 from unknot.core.cache import digest
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import MAX_TESTS
 from unknot.core.source import parse
 from unknot.course.literals import read_literal
+from unknot.course.rules import CourseRules
 
 
 class Kind(StrEnum):
@@ -56,31 +57,18 @@ class Case:
             ) from error
 
 
-class AssignmentSettings(BaseModel):
+class AssignmentSettings(CourseRules):
     """`assignment.toml`."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     version: Literal[1] = 1
     title: str = ""
     compare: Literal["lines", "tokens", "exact"] = "lines"
     float_tolerance: float | None = Field(None, ge=0)
-    forbid: tuple[str, ...] = ()
-    forbid_syntax: tuple[str, ...] = ()
     module: str = Field("main", pattern=r"^[^\W\d]\w{0,99}$")
     hidden: tuple[str, ...] = ()
     time_limit: float = Field(2, gt=0)
     memory_limit: int = Field(256, ge=32)
     processes: int = Field(1, ge=1)
-
-    @field_validator("forbid_syntax")
-    @classmethod
-    def _names_nodes(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        for name in names:
-            node = vars(ast).get(name)
-            if not (isinstance(node, type) and issubclass(node, ast.AST)):
-                raise ValueError(f"{name!r} is not a node of Python's ast module, as ListComp is")
-        return names
 
 
 @dataclass(frozen=True)
