@@ -101,7 +101,7 @@ def _answer(task: Task, workshop: Workshop) -> dict[str, Any]:
 def _trial(task: Task, workshop: Workshop) -> dict[str, Any] | None:
     settings = workshop.settings.refactor
     settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
-    request = request_for(task.source.code, settings, task.assignment.examples)
+    request = request_for(task.source.code, settings, task.assignment)
     trial = Trial((Scored(),) * settings.n)
     with suppress(PromptTooLongError):
         samples = sample(workshop, request, lambda _: None)

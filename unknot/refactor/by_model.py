@@ -83,10 +83,10 @@ def combine(search: Search, into: Version, others: Sequence[Version]) -> Version
 
 
 def _samples(search: Search, unit: Unit) -> list[Sample]:
-    examples = search.gate.judge.assignment.examples
+    assignment = search.gate.judge.assignment
     for shots in dict.fromkeys((search.settings.shots, 0)):
         request = request_for(
-            unit.code, search.settings.model_copy(update={"shots": shots}), examples
+            unit.code, search.settings.model_copy(update={"shots": shots}), assignment
         )
         try:
             return sample(search.workshop, request, search.progress)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from unknot.core.errors import InputError
 from unknot.core.settings import RefactorSettings
+from unknot.course.assignment import Assignment
 from unknot.engine.base import Message, Request
 
 
@@ -22,14 +23,21 @@ INSTRUCTION: str = _DATA["instruction"]
 EXAMPLES = {row["name"]: Example(**row) for row in _DATA["examples"]}
 
 
-def request_for(code: str, settings: RefactorSettings, examples: Sequence[str] = ()) -> Request:
-    """`examples` names the worked examples to prefer; the prompt shows `settings.shots`."""
-    if unknown := [name for name in examples if name not in EXAMPLES]:
+def request_for(
+    code: str,
+    settings: RefactorSettings,
+    assignment: Assignment | None = None,
+    nearest: Sequence[Example] = (),
+) -> Request:
+    """Shows `settings.shots` examples: `nearest`, those that the assignment names, then others."""
+    names = assignment.examples if assignment else ()
+    if unknown := [name for name in names if name not in EXAMPLES]:
         raise InputError(f"there is no example {unknown[0]!r}; choose from {', '.join(EXAMPLES)}")
+    general = (EXAMPLES[name] for name in dict.fromkeys([*names, *EXAMPLES]))
     messages = [Message("system", INSTRUCTION)]
-    for name in list(dict.fromkeys([*examples, *EXAMPLES]))[: settings.shots]:
-        messages.append(Message("user", _fenced(EXAMPLES[name].before)))
-        messages.append(Message("assistant", _fenced(EXAMPLES[name].after)))
+    for example in [*nearest, *general][: settings.shots]:
+        messages.append(Message("user", _fenced(example.before)))
+        messages.append(Message("assistant", _fenced(example.after)))
     messages.append(Message("user", _fenced(code)))
     # Code takes about a token for three bytes. An answer far longer than that is no simpler.
     max_tokens = 64 + len(code.encode()) * 2 // 3
