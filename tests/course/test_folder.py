@@ -47,3 +47,11 @@ def test_a_faulty_assignment_names_its_fault(tmp_path, files, message):
     write_files(tmp_path, base | {name: text for name, text in files.items() if text is not None})
     with pytest.raises(InputError, match=message):
         load_assignment(tmp_path)
+
+
+def test_starter_code_and_statement_are_read_and_change_the_digest(tmp_path):
+    bare = load_assignment(write_files(tmp_path, {"tests/1.in": "", "tests/1.out": ""}))
+    started = load_assignment(write_files(tmp_path, {"Starter.py": "def f(x):\r\n"}))
+    stated = load_assignment(write_files(tmp_path, {"statement.md": "\ufeffAdd them.\r\n"}))
+    assert (stated.starter, stated.statement) == ("def f(x):\n", "Add them.\n")
+    assert len({bare.digest, started.digest, stated.digest}) == 3

@@ -86,6 +86,9 @@ class Assignment:
     """Source of `generate(random)`, which returns a new input for the behaviour gate."""
     validator: str = ""
     """Source of `valid(given)`, which says whether the behaviour gate may use an input."""
+    starter: str = ""
+    """The code that students were given to start from. With its gaps, it may not compile."""
+    statement: str = ""
 
     def __post_init__(self) -> None:
         if not self.tests:
@@ -97,5 +100,5 @@ class Assignment:
     def digest(self) -> str:
         """Changes with anything that can change a verdict or a suggestion."""
         tests = [vars(test) for test in self.tests]
-        code = (self.prelude, self.reference, self.generator, self.validator)
-        return digest(tests, self.settings.model_dump(), code, self.examples)
+        code = (self.prelude, self.reference, self.generator, self.validator, self.starter)
+        return digest(tests, self.settings.model_dump(), code, self.examples, self.statement)

@@ -32,6 +32,8 @@ def load_assignment(folder: Path) -> Assignment:
             "01.out (unittest and pytest files are not read)"
         )
     code: dict[str, Any] = {name: _code(files.get(f"{name}.py")) for name in _CODE}
+    code["starter"] = Source.read(path).code if (path := files.get("starter.py")) else ""
+    code["statement"] = read_text(path) if (path := files.get("statement.md")) else ""
     examples = read_selection(files.get(FILE_NAME))
     return Assignment(tests, settings, folder.resolve().name, examples=examples, **code)
 
