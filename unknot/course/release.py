@@ -1,0 +1,46 @@
+"""An assignment's release date, and what a server gives students before it."""
+
+from datetime import UTC, date, datetime
+from enum import StrEnum
+
+from pydantic import BaseModel, field_serializer, field_validator
+
+
+class Limit(StrEnum):
+    """From the least help to the most."""
+
+    NOTHING = "nothing"
+    TIPS = "tips"
+    RULES = "rules"
+    EVERYTHING = "everything"
+
+
+class Release(BaseModel):
+    """The keys of `assignment.toml` that hold help back. They bind students on a server only."""
+
+    release: datetime | None = None
+    before_release: Limit = Limit.RULES
+
+    @field_validator("release", mode="before")
+    @classmethod
+    def _is_a_moment(cls, given: object) -> datetime | None:
+        """A date alone is its first moment. With no offset, the time is this machine's."""
+        if given is None:
+            return None
+        try:
+            text = given.isoformat() if isinstance(given, date) else given
+            moment = datetime.fromisoformat(text)  # type: ignore[arg-type]
+            return moment if moment.tzinfo else moment.astimezone()
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError("give a date, such as 2027-03-01 or 2027-03-01T17:00:00") from None
+
+    @field_serializer("release")
+    def _as_text(self, moment: datetime | None) -> str | None:
+        return moment.isoformat() if moment else None
+
+    def released(self) -> bool:
+        return self.release is None or self.release <= datetime.now(UTC)
+
+    def limit(self) -> Limit:
+        """What a student gets now."""
+        return Limit.EVERYTHING if self.released() else self.before_release
