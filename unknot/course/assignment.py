@@ -4,6 +4,7 @@ import ast
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -89,6 +90,8 @@ class Assignment:
     starter: str = ""
     """The code that students were given to start from. With its gaps, it may not compile."""
     statement: str = ""
+    folder: Path | None = field(default=None, compare=False)
+    """Where it was read from. Classmates' work and the course's adapters are found from there."""
 
     def __post_init__(self) -> None:
         if not self.tests:

@@ -35,7 +35,8 @@ def load_assignment(folder: Path) -> Assignment:
     code["starter"] = Source.read(path).code if (path := files.get("starter.py")) else ""
     code["statement"] = read_text(path) if (path := files.get("statement.md")) else ""
     examples = read_selection(files.get(FILE_NAME))
-    return Assignment(tests, settings, folder.resolve().name, examples=examples, **code)
+    home = folder.resolve()
+    return Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
 
 
 def assignment_folders(course: Path) -> list[Path]:
