@@ -29,7 +29,9 @@ class Cache:
         folder = folder.expanduser() / f"v{FORMAT_VERSION}"
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds students' code
-            self._store = diskcache.Cache(str(folder), size_limit=size * MIB)
+            self._store = diskcache.Cache(
+                str(folder), size_limit=size * MIB, sqlite_secure_delete=1
+            )
         except (OSError, sqlite3.Error) as error:
             raise InputError(
                 f"cannot use the cache in {folder} ({error}); delete it, or set UNKNOT_CACHE_DIR"
@@ -43,6 +45,10 @@ class Cache:
         if self._store is not None:
             with suppress(OSError, sqlite3.Error, diskcache.Timeout):  # a full disk costs no answer
                 self._store.set(key, json.dumps(value))
+
+    def clear(self) -> None:
+        if self._store is not None:
+            self._store.clear(retry=True)
 
     def close(self) -> None:
         if self._store is not None:

@@ -21,6 +21,7 @@ from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import InputError
 from unknot.core.files import invalid, read_toml
 from unknot.core.limits import MAX_SAMPLES
+from unknot.core.server_settings import ServerSettings
 from unknot.core.shipped import CONFIGS
 
 ProposerName = Literal["model", "rules"]
@@ -61,12 +62,6 @@ class RefactorSettings(_Table):
         return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
-class ServerSettings(_Table):
-    host: str = "127.0.0.1"
-    port: int = Field(8080, ge=1, le=65535)
-    course: Path | None = None
-
-
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="UNKNOT_",
@@ -81,7 +76,7 @@ class Settings(BaseSettings):
     engine: EngineSettings = Field(default_factory=EngineSettings)
     sandbox: SandboxSettings = Field(default_factory=lambda: SandboxSettings.model_validate({}))
     refactor: RefactorSettings = Field(default_factory=lambda: RefactorSettings.model_validate({}))
-    server: ServerSettings = Field(default_factory=lambda: ServerSettings.model_validate({}))
+    server: ServerSettings = Field(default_factory=ServerSettings)
 
     @classmethod
     def settings_customise_sources(
