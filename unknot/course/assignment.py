@@ -14,6 +14,7 @@ from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import MAX_TESTS
 from unknot.core.source import parse
 from unknot.course.literals import read_literal
+from unknot.course.release import Release
 from unknot.course.rules import CourseRules
 
 
@@ -58,7 +59,7 @@ class Case:
             ) from error
 
 
-class AssignmentSettings(CourseRules):
+class AssignmentSettings(Release, CourseRules):
     """`assignment.toml`."""
 
     version: Literal[1] = 1
