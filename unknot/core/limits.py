@@ -4,6 +4,7 @@ KIB = 1024
 MIB = 1024 * KIB
 
 MAX_SOURCE_BYTES = 64 * KIB
+MAX_PROJECT_FILE_BYTES = 2 * MIB  # for commands that only read code: clones, slim and lsp
 MAX_NESTING = 100  # levels of the syntax tree; libcst and `ast` recurse on it
 MAX_TEST_BYTES = 8 * MIB
 MAX_TESTS = 1000

@@ -7,7 +7,7 @@ import re
 import threading
 import tokenize
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from unknot.core.errors import InputError, LimitError, SourceError
@@ -45,18 +45,18 @@ class Source:
     saved: str
     """Every character of the file, with its byte order mark and line ends."""
     encoding: str = "utf-8"
+    limit: int = field(default=MAX_SOURCE_BYTES, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        if len(self.saved.encode(self.encoding, "replace")) > MAX_SOURCE_BYTES:
-            limit = MAX_SOURCE_BYTES // KIB
-            raise LimitError(f"the program is larger than the limit of {limit} KiB")
+        if len(self.saved.encode(self.encoding, "replace")) > self.limit:
+            raise LimitError(f"the program is larger than the limit of {self.limit // KIB} KiB")
 
     @classmethod
-    def read(cls, path: Path) -> "Source":
-        data = read_bytes(path, MAX_SOURCE_BYTES)
+    def read(cls, path: Path, limit: int = MAX_SOURCE_BYTES) -> "Source":
+        data = read_bytes(path, limit)
         try:
             encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
-            return cls(data.decode(encoding), encoding)
+            return cls(data.decode(encoding), encoding, limit)
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise SourceError(
                 f"{path} is not in an encoding that Python reads ({error}); save it as UTF-8"
@@ -78,7 +78,7 @@ class Source:
 
     def replace(self, path: Path, saved: str) -> None:
         """Puts `saved` in the file that this was read from, all at once and in its encoding."""
-        if Source.read(path) != self:
+        if Source.read(path, self.limit) != self:
             raise InputError(f"{path} has changed meanwhile, so it is left as it is")
         target = path.resolve()
         draft = target.with_name(f".{target.name}.unknot")
@@ -91,13 +91,17 @@ class Source:
             raise InputError(f"cannot write {path}: {error}") from error
 
 
-def parse(code: str) -> ast.Module:
-    """The syntax tree of code that Python can compile; otherwise `SourceError` says why not."""
+def parse(code: str, grammar_only: bool = False) -> ast.Module:
+    """The syntax tree of code that Python can compile; otherwise `SourceError` says why not.
+
+    `grammar_only` is quicker: it neither compiles the tree nor limits its depth.
+    """
     try:
         with _PARSING, warnings.catch_warnings(action="ignore"):
             tree = ast.parse(code)
-            _check_size(tree)
-            compile(tree, "<program>", "exec", dont_inherit=True)
+            if not grammar_only:
+                _check_size(tree)
+                compile(tree, "<program>", "exec", dont_inherit=True)
     except SyntaxError as error:
         where = f"line {error.lineno}: " if error.lineno else ""
         raise SourceError(f"{where}{error.msg}") from error
