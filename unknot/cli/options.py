@@ -41,6 +41,10 @@ Seed = Annotated[
 Sources = Annotated[
     str | None, _option("--sources", metavar="LIST", help="Proposers: model,rules by default.")
 ]
+Peers = Annotated[
+    Path | None,
+    _option("--peers", metavar="DIR", help="A copy of the assignment with classmates' work."),
+]
 
 
 def model_flags(
@@ -50,11 +54,13 @@ def model_flags(
     n: int | None,
     seed: int | None,
     sources: str | None,
+    peers: Path | None = None,
 ) -> dict[str, dict[str, object]]:
     """The flags in the shape of the settings file."""
     return {
         "engine": {"model": model, "adapter": adapter, "url": engine_url},
         "refactor": {"n": n, "seed": seed, "sources": sources},
+        "peers": {"folder": peers},
     }
 
 

@@ -24,7 +24,7 @@ from unknot.core.limits import MAX_SAMPLES
 from unknot.core.server_settings import ServerSettings
 from unknot.core.shipped import CONFIGS
 
-ProposerName = Literal["model", "rules"]
+ProposerName = Literal["model", "peers", "rules"]
 
 
 def _cores() -> int:
@@ -53,6 +53,8 @@ class RefactorSettings(_Table):
     temperature: float = Field(0.7, ge=0, le=2)
     seed: int = Field(0, ge=0, lt=2**31)
     shots: int = Field(3, ge=0, le=10)
+    tuned_shots: int = Field(0, ge=0, le=10)
+    min_similarity: float = Field(0.5, ge=0, le=1)
     rounds: int = Field(3, ge=1)
     time_budget: float = Field(60, ge=0)
 
@@ -60,6 +62,10 @@ class RefactorSettings(_Table):
     @classmethod
     def _comma_list(cls, value: object) -> object:
         return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+
+class PeersSettings(_Table):
+    folder: Path | None = None
 
 
 class Settings(BaseSettings):
@@ -76,6 +82,7 @@ class Settings(BaseSettings):
     engine: EngineSettings = Field(default_factory=EngineSettings)
     sandbox: SandboxSettings = Field(default_factory=lambda: SandboxSettings.model_validate({}))
     refactor: RefactorSettings = Field(default_factory=lambda: RefactorSettings.model_validate({}))
+    peers: PeersSettings = Field(default_factory=PeersSettings)
     server: ServerSettings = Field(default_factory=ServerSettings)
 
     @classmethod

@@ -14,7 +14,7 @@ EXAMPLES = _ROOT / "examples"
 @cache
 def fingerprint() -> str:
     """Changes with the code that judges and suggests, so an upgrade reuses no stale answer."""
-    parts = ("core", "analysis", "sandbox", "loop", "refactor")
+    parts = ("core", "analysis", "sandbox", "loop", "peers", "refactor", "repair")
     files = [path for part in parts for path in (_PACKAGE / part).rglob("*.*")]
     kept = sorted(path for path in [*files, *CONFIGS.glob("*.*")] if path.suffix != ".pyc")
     return hashlib.sha256(b"".join(path.read_bytes() for path in kept)).hexdigest()

@@ -1,0 +1,125 @@
+"""An assignment's programs, and the ones nearest to a student's."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from unknot.analysis.functions import Function, functions
+from unknot.analysis.metrics import cyclomatic
+from unknot.core.cache import digest
+from unknot.core.errors import SourceError
+from unknot.core.source import parse
+from unknot.peers.index import Index
+from unknot.peers.shapes import shape, tree_key
+from unknot.sandbox.judge import Judge
+
+
+@dataclass(frozen=True)
+class Peer:
+    author: str
+    code: str
+
+
+Twins = list[Peer]
+"""Programs with one syntax tree."""
+
+
+class _Library:
+    """Each index is built when it is first asked for."""
+
+    def __init__(self, peers: Iterable[Peer]) -> None:
+        self.peers = tuple(peers)
+        self.digest = digest([(peer.author, peer.code) for peer in self.peers])
+        self.authors_of: dict[str, set[str]] = defaultdict(set)
+        for peer in self.peers:
+            self.authors_of[peer.code].add(peer.author)
+
+    @cached_property
+    def twins(self) -> list[Twins]:
+        found: dict[str, Twins] = {}
+        for peer in self.peers:
+            try:
+                found.setdefault(tree_key(peer.code), []).append(peer)
+            except SourceError:
+                continue
+        return list(found.values())
+
+    @cached_property
+    def programs(self) -> Index[Twins]:
+        index = Index[Twins]()
+        for twins in self.twins:
+            index.add(shape(twins[0].code), twins)
+        return index
+
+    @cached_property
+    def programs_by_cc(self) -> dict[int, Index[Twins]]:
+        """Apart, or near programs that are no simpler would crowd out those that are."""
+        indexes: dict[int, Index[Twins]] = defaultdict(Index)
+        for twins in self.twins:
+            indexes[cyclomatic(parse(twins[0].code))].add(shape(twins[0].code), twins)
+        return dict(indexes)
+
+    @cached_property
+    def functions_by_cc(self) -> dict[tuple[str, int], Index[Twins]]:
+        indexes: dict[tuple[str, int], Index[Twins]] = defaultdict(Index)
+        for twins in self.twins:
+            for function in functions(twins[0].code):
+                indexes[function.name, function.cc].add(shape(function.code), twins)
+        return dict(indexes)
+
+
+class Classmates:
+    """Safe to share between threads. Nothing here is judged, except by `accepted`."""
+
+    def __init__(self, peers: Iterable[Peer] = ()) -> None:
+        self._library = _Library(peers)
+        self._left_out = frozenset[str]()
+
+    def __bool__(self) -> bool:
+        return any(peer.author not in self._left_out for peer in self._library.peers)
+
+    @property
+    def peers(self) -> tuple[Peer, ...]:
+        """Every attempt, by author and in time order, even those that do not compile."""
+        return tuple(peer for peer in self._library.peers if peer.author not in self._left_out)
+
+    @property
+    def digest(self) -> str:
+        """Changes with anything that can change what is found."""
+        return digest(self._library.digest, sorted(self._left_out))
+
+    def without(self, authors: Iterable[str]) -> "Classmates":
+        """It shares this one's indexes."""
+        view = copy.copy(self)
+        view._left_out = self._left_out.union(authors)
+        return view
+
+    def others(self, code: str) -> "Classmates":
+        """Without whoever handed in this very text: a student is not their own classmate."""
+        return self.without(self._library.authors_of.get(code, ()))
+
+    def nearest(self, code: str) -> list[Peer]:
+        """The closest in structure first, and one for each syntax tree. `code` need not compile."""
+        return self._closest(code, self._library.programs)
+
+    def accepted(self, code: str, judge: Judge) -> Iterator[Peer]:
+        """Those of `nearest` that pass the tests. Each is judged only as it is asked for."""
+        return (peer for peer in self.nearest(code) if judge.screen(peer.code).accepted)
+
+    def with_cc(self, code: str, cc: int) -> list[Peer]:
+        """As `nearest`, among the programs of one complexity."""
+        return self._closest(code, self._library.programs_by_cc.get(cc))
+
+    def with_function(self, function: Function, cc: int) -> list[Peer]:
+        """As `nearest`, by their function of this name, where it has this complexity."""
+        index = self._library.functions_by_cc.get((function.name, cc))
+        return self._closest(function.code, index)
+
+    def _closest(self, code: str, index: Index[Twins] | None) -> list[Peer]:
+        found = [twins for _, twins in index.nearest(shape(code))] if index else []
+        allowed = (
+            next((p for p in each if p.author not in self._left_out), None) for each in found
+        )
+        return [peer for peer in allowed if peer]
