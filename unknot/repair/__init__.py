@@ -1,0 +1,1 @@
+"""The smallest change that makes a failing program pass, given as hints."""
