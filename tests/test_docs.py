@@ -7,6 +7,7 @@ import pytest
 
 from unknot.core.settings import load_settings
 from unknot.course.assignment import AssignmentSettings
+from unknot.course.rules import CourseRules
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -31,6 +32,8 @@ def test_every_setting_is_documented():
     keys = [
         f"{table}.{key}" for table in ("refactor", "sandbox", "server") for key in tables[table]
     ]
-    for page, names in (("settings", keys), ("assignments", AssignmentSettings.model_fields)):
+    rules = CourseRules.model_fields.keys()
+    others = AssignmentSettings.model_fields.keys() - rules
+    for page, names in (("settings", keys), ("assignments", others), ("course-rules", rules)):
         text = (ROOT / f"docs/{page}.md").read_text()
         assert [name for name in names if f"`{name}`" not in text] == []
