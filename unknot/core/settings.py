@@ -21,6 +21,7 @@ from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import InputError
 from unknot.core.files import invalid, read_toml
 from unknot.core.limits import MAX_SAMPLES
+from unknot.core.repair_settings import RepairSettings
 from unknot.core.server_settings import ServerSettings
 from unknot.core.shipped import CONFIGS
 
@@ -82,6 +83,7 @@ class Settings(BaseSettings):
     engine: EngineSettings = Field(default_factory=EngineSettings)
     sandbox: SandboxSettings = Field(default_factory=lambda: SandboxSettings.model_validate({}))
     refactor: RefactorSettings = Field(default_factory=lambda: RefactorSettings.model_validate({}))
+    repair: RepairSettings = Field(default_factory=RepairSettings)
     peers: PeersSettings = Field(default_factory=PeersSettings)
     server: ServerSettings = Field(default_factory=ServerSettings)
 

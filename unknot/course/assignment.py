@@ -13,6 +13,7 @@ from unknot.core.cache import digest
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import MAX_TESTS
 from unknot.core.source import parse
+from unknot.course.hints import HintRules
 from unknot.course.literals import read_literal
 from unknot.course.release import Release
 from unknot.course.rules import CourseRules
@@ -59,7 +60,7 @@ class Case:
             ) from error
 
 
-class AssignmentSettings(Release, CourseRules):
+class AssignmentSettings(Release, HintRules, CourseRules):
     """`assignment.toml`."""
 
     version: Literal[1] = 1
