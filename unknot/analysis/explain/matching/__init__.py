@@ -1,0 +1,1 @@
+"""Decides what became of each container, function and statement."""

@@ -1,0 +1,1 @@
+"""The front ends: each reads source text into the model."""

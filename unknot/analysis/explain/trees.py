@@ -1,0 +1,155 @@
+"""Expressions and statements' heads as trees that are the same in every language."""
+
+from collections.abc import Callable, Iterator, Mapping
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+
+class Form(StrEnum):
+    NOTHING = auto()
+    NAME = auto()
+    SELF = auto()
+    LITERAL = auto()
+    MEMBER = auto()  # the label, of its one child
+    CALL = auto()  # callee, arguments
+    KEYWORD = auto()
+    INDEX = auto()
+    OPERATOR = auto()
+    COMPARE = auto()  # two children; a chain is an AND of these
+    NOT = auto()
+    AND = auto()
+    OR = auto()
+    TERNARY = auto()  # condition, then, otherwise
+    SEQUENCE = auto()
+    LAMBDA = auto()  # a SEQUENCE of parameters, the rest
+    COMPREHENSION = auto()  # the element, then FOR and IF clauses
+    OTHER = auto()
+
+    ASSIGN = auto()  # target, value; the label is the operator of `+=`
+    RETURN = auto()
+    JUMP = auto()
+    IF = auto()
+    FOR = auto()  # target, items
+    WHILE = auto()
+    CATCH = auto()  # types, name
+    BLOCK = auto()  # any other statement that holds statements
+
+
+class Node(NamedTuple):
+    form: Form
+    label: str = ""
+    children: tuple["Node", ...] = ()
+
+
+NOTHING = Node(Form.NOTHING)
+SELF = Node(Form.SELF)
+TRUE, FALSE = Node(Form.LITERAL, "True"), Node(Form.LITERAL, "False")
+Replacement = tuple[Node, Node]
+
+
+def name(text: str) -> Node:
+    return Node(Form.NAME, text)
+
+
+def member(text: str, of: Node = SELF) -> Node:
+    return Node(Form.MEMBER, text, (of,))
+
+
+def is_field(node: Node) -> bool:
+    return node.form is Form.MEMBER and node.children[0] == SELF
+
+
+def is_variable(node: Node) -> bool:
+    return node.form is Form.NAME or is_field(node)
+
+
+def called(node: Node) -> str:
+    """The last name of what a call calls; empty for anything else."""
+    if node.form is Form.CALL and node.children[0].form in (Form.NAME, Form.MEMBER):
+        return node.children[0].label
+    return ""
+
+
+def walk(node: Node) -> list[Node]:
+    """In the order of the text."""
+    found, waiting = [], [node]
+    while waiting:
+        found.append(node := waiting.pop())
+        waiting += node.children[::-1]
+    return found
+
+
+def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
+    """Applies `change` from the leaves up."""
+    if node.children:
+        node = Node(node.form, node.label, tuple(rewrite(each, change) for each in node.children))
+    return change(node)
+
+
+def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
+    """All at once, so that two names can trade places."""
+    if not values:
+        return node
+    if found := values.get(node):
+        return found
+    if not node.children:
+        return node
+    return Node(node.form, node.label, tuple(substitute(each, values) for each in node.children))
+
+
+def targets(node: Node) -> list[Node]:
+    """The variables that assigning to `node` binds."""
+    if node.form is Form.SEQUENCE or node[:2] == (Form.OPERATOR, "star"):
+        return [each for child in node.children for each in targets(child)]
+    return [node] if is_variable(node) else []
+
+
+def words(node: Node) -> list[str]:
+    return [each.label or each.form for each in walk(node)]
+
+
+def likeness(old: Node, new: Node) -> float:
+    return Indel.normalized_similarity(words(old), words(new))
+
+
+def replacements(old: Node, new: Node) -> Iterator[Replacement]:
+    """The smallest parts that differ. `NOTHING` stands opposite a part that came or went."""
+    if old == new:
+        return
+    if old.form is new.form and old.children and new.children:
+        if old.label != new.label:
+            yield old, new
+        for pair in aligned(old.children, new.children):
+            yield from replacements(*pair)
+    else:
+        yield old, new
+
+
+def aligned(old: tuple[Node, ...], new: tuple[Node, ...]) -> Iterator[Replacement]:
+    """Pairs children by place, around those that are equal or have the same keyword."""
+    old_keys, new_keys = (
+        [hash(each.label if each.form is Form.KEYWORD else each) for each in side]
+        for side in (old, new)
+    )
+    if len(old) == len(new) and all(each.form is not Form.KEYWORD for each in old + new):
+        yield from zip(old, new, strict=True)
+        return
+    i = j = 0
+    for a, b, size in Indel.opcodes(old_keys, new_keys).as_matching_blocks():
+        yield from _gap(list(old[i:a]), list(new[j:b]))
+        yield from zip(old[a : a + size], new[b : b + size], strict=True)
+        i, j = a + size, b + size
+
+
+def _gap(old: list[Node], new: list[Node]) -> Iterator[Replacement]:
+    while old and new:
+        if len(old) > len(new) and likeness(old[1], new[0]) > likeness(old[0], new[0]):
+            yield old.pop(0), NOTHING
+        elif len(new) > len(old) and likeness(old[0], new[1]) > likeness(old[0], new[0]):
+            yield NOTHING, new.pop(0)
+        else:
+            yield old.pop(0), new.pop(0)
+    yield from ((each, NOTHING) for each in old)
+    yield from ((NOTHING, each) for each in new)
