@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from unknot import __version__
-from unknot.cli import checking, evaluating, importing, refactoring, running
+from unknot.cli import checking, evaluating, explaining, importing, refactoring, running
 from unknot.cli.options import Exit, complain
 from unknot.core.errors import InputError, UnknotError
 
@@ -23,6 +23,7 @@ app.command("demo")(refactoring.demo)
 app.command("refactor")(refactoring.refactor)
 app.command("judge")(checking.judge)
 app.command("verify")(checking.verify)
+app.command("explain")(explaining.explain)
 app.command("metrics")(checking.metrics)
 app.command("import")(importing.import_course)
 app.command("eval")(evaluating.evaluate)
