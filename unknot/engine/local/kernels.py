@@ -1,5 +1,6 @@
 """Matrix products, by whichever kernel this machine runs fastest."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -66,20 +67,39 @@ def _int8_linear(weights: list[Tensor], dtype: torch.dtype) -> Linear:
     for slab in (slab for weight in weights for slab in torch.split(weight, _SLAB)):
         place = slice(done, done := done + len(slab))
         whole[place], scales[place, None] = _quantise(_rotate(slab.to(dtype)).float(), 127)
-    packed = torch.ops.onednn.qlinear_prepack(whole, [_USUAL_ROWS, columns])
-    zeros = torch.zeros(rows, dtype=torch.long)
     # Without VNNI, pairs of products are summed in 16 bits, which a full range would overflow.
-    top = 127 if cpu_has("avx512_vnni", "avx_vnni") else 63
+    kernel, top = (_onednn, 127) if cpu_has("avx512_vnni", "avx_vnni") else (_fbgemm, 63)
+    product = kernel(whole, scales, top)
 
     def linear(x: Tensor) -> Tensor:
         levels, scale = _quantise(_rotate(x).float(), top)
-        unsigned = levels.add_(top).to(torch.uint8)  # oneDNN has no fast kernel for signed input
-        product: Tensor = torch.ops.onednn.qlinear_pointwise(
-            unsigned, 1.0, top, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-        return product.mul_(scale).to(dtype)
+        return product(levels).mul_(scale).to(dtype)
 
     return linear
+
+
+def _onednn(weight: Tensor, scales: Tensor, top: int) -> Linear:
+    packed = torch.ops.onednn.qlinear_prepack(weight, [_USUAL_ROWS, weight.shape[1]])
+    zeros = torch.zeros(len(weight), dtype=torch.long)
+
+    def product(levels: Tensor) -> Tensor:
+        unsigned = levels.add_(top).to(torch.uint8)  # it has no fast kernel for signed input
+        result: Tensor = torch.ops.onednn.qlinear_pointwise(
+            unsigned, 1.0, top, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return result
+
+    return product
+
+
+def _fbgemm(weight: Tensor, scales: Tensor, top: int) -> Linear:
+    """Without VNNI, oneDNN lays the weights out again for every product, and FBGEMM does not."""
+    zeros = torch.zeros(len(weight), dtype=torch.long)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # deprecated in torch 2.13
+        quantised = torch._make_per_channel_quantized_tensor(weight, scales.double(), zeros, 0)
+    packed = torch.ops.quantized.linear_prepack(quantised, None)
+    multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+    return lambda levels: multiply(levels, 1.0, top, packed)
 
 
 def _quantise(rows: Tensor, top: int) -> tuple[Tensor, Tensor]:
