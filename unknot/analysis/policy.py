@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
 
+from unknot.analysis.bounds import Bounds
 from unknot.analysis.comments import LONG_LINE
 from unknot.analysis.interface import definitions
 from unknot.analysis.memorised import is_memorised
 from unknot.analysis.pieces import read
-from unknot.analysis.references import References, is_use_of
+from unknot.analysis.references import References
 from unknot.analysis.tricks import Trick, tricks
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment, Case, Kind
@@ -22,6 +23,7 @@ class Ground(StrEnum):
     """A comment or docstring is lost or changed."""
     INTERFACE = "interface"
     FORBIDDEN = "forbidden"
+    """It breaks one of the course's rules."""
     MEMORISED = "memorised"
     OBSCURE = "obscure"
     CRAMPED = "cramped"
@@ -38,7 +40,7 @@ def objection(original: str, candidate: str, assignment: Assignment) -> Objectio
     """The first reason not to show `candidate`. Raises `SourceError` unless both compile."""
     old, new = _facts(original), _Facts(candidate)
     checks = (
-        (Ground.FORBIDDEN, _forbidden(old, new, assignment)),
+        (Ground.FORBIDDEN, _forbidden(original, candidate, assignment)),
         (Ground.INTERFACE, _interface(old, new, assignment)),
         (Ground.COMMENT, _comments(old, new)),
         (Ground.MEMORISED, _memorised(old, new, assignment)),
@@ -85,16 +87,9 @@ class _Facts:
 _facts = lru_cache(maxsize=32)(_Facts)
 
 
-def _forbidden(old: _Facts, new: _Facts, assignment: Assignment) -> Iterator[str]:
-    for name in assignment.settings.forbid:
-        was, now = (any(is_use_of(name, use) for use in f.references.used) for f in (old, new))
-        if now and not was:
-            yield f"uses `{name}`, which this assignment forbids"
-    for name in assignment.settings.forbid_syntax:
-        kind = getattr(ast, name)
-        was, now = (any(isinstance(node, kind) for node in f.references.nodes) for f in (old, new))
-        if now and not was:
-            yield f"uses syntax that this assignment forbids ({name})"
+def _forbidden(original: str, candidate: str, assignment: Assignment) -> Iterator[str]:
+    if why := Bounds(assignment, original).breach(candidate):
+        yield why
 
 
 def _interface(old: _Facts, new: _Facts, assignment: Assignment) -> Iterator[str]:

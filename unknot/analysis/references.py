@@ -24,7 +24,8 @@ class References:
         self._called = {node.func for node in self.nodes if isinstance(node, ast.Call)}
         self._imported: dict[ast.AST, str] = {}
         self._assigned: dict[ast.AST, ast.expr] = {}
-        self._stars: list[str] = []
+        self.stars: list[str] = []
+        """The modules from which everything is imported."""
         for node in self.nodes:
             self._note(node)
 
@@ -33,7 +34,7 @@ class References:
             case ast.Import():
                 self._imported |= {alias: alias.name for alias in node.names}
             case ast.ImportFrom(module=module, names=[ast.alias(name="*")]):
-                self._stars.append(module or "")
+                self.stars.append(module or "")
             case ast.ImportFrom(module=module):
                 self._imported |= {alias: f"{module}.{alias.name}" for alias in node.names}
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
@@ -59,7 +60,7 @@ class References:
         """The outside things that an expression may be: `sorted`, `math.sqrt`, or `.sort`."""
         match node:
             case ast.Name() if node in self._outside:
-                return {node.id, *(f"{module}.{node.id}" for module in self._stars)}
+                return {node.id, *(f"{module}.{node.id}" for module in self.stars)}
             case ast.Name() if aliases:
                 sources = [s for s in self.bindings(node) if _may_be_alias(s)]
                 return {name for source in sources for name in self.dotted(source, aliases - 1)}
@@ -78,12 +79,26 @@ class References:
     @cached_property
     def used(self) -> frozenset[str]:
         """Everything that is named, imported or fetched by a string."""
-        found = {*self._imported.values(), *self._stars}
+        found = {*self._imported.values(), *self.stars}
         for node in self.nodes:
             if node in self._outside or isinstance(node, ast.Attribute):
                 found |= self.dotted(node)
             found.update(self._by_string(node))
         return frozenset(name.removeprefix("builtins.") for name in found)
+
+    @cached_property
+    def modules(self) -> frozenset[str]:
+        """Those that are imported, by a statement or by a string."""
+        found = set()
+        for node in self.nodes:
+            match node:
+                case ast.Import():
+                    found |= {alias.name for alias in node.names}
+                case ast.ImportFrom(module=str(module), level=0):
+                    found.add(module)
+                case ast.Call(args=[first, *_]) if self.called(node) & _IMPORT_BY_NAME:
+                    found.update(_strings([first]))
+        return frozenset(found)
 
     @cached_property
     def _outside(self) -> set[ast.AST]:

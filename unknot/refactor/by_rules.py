@@ -4,8 +4,9 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
+from unknot.analysis.bounds import Bounds
 from unknot.refactor.results import Candidate, Tip, diff
-from unknot.refactor.rules import rewrites
+from unknot.refactor.rules import Rewrite, rewrites
 from unknot.refactor.search import Search
 from unknot.refactor.versions import Version, complexity
 
@@ -19,7 +20,7 @@ def apply_rules(search: Search, version: Version, round_: int = 1) -> None:
     while time.monotonic() < deadline:
         search.progress("trying the rules")
         now = complexity(version.code)
-        simpler = (each for each in rewrites(version.code) if complexity(each.code) < now)
+        simpler = (each for each in _taught(search, version.code) if complexity(each.code) < now)
         for rewrite in islice(simpler, _MOST_CHECKS - checks):
             checks += 1
             ruling = search.gate.check(rewrite.code)
@@ -37,13 +38,17 @@ def apply_rules(search: Search, version: Version, round_: int = 1) -> None:
 
 def tips(search: Search, code: str) -> tuple[Tip, ...]:
     def found() -> Iterator[Tip]:
-        told = set()
-        neutral = (
-            each for each in rewrites(code) if complexity(each.code)[0] == complexity(code)[0]
-        )
+        told, cc = set(), complexity(code)[0]
+        neutral = (each for each in _taught(search, code) if complexity(each.code)[0] == cc)
         for rewrite in islice(neutral, 4 * _MOST_TIPS):
             if rewrite.rule not in told and search.gate.check(rewrite.code).passed:
                 told.add(rule := rewrite.rule)
                 yield Tip(rule.name, rule.lesson, rewrite.line, diff(code, rewrite.code))
 
     return tuple(islice(found(), _MOST_TIPS))
+
+
+def _taught(search: Search, code: str) -> Iterator[Rewrite]:
+    """The rewrites that keep the course's rules. No other is reported, or reaches the gate."""
+    bounds = Bounds(search.gate.judge.assignment, search.gate.original)
+    return (each for each in rewrites(code) if not bounds.breach(each.code))

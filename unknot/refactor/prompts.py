@@ -1,13 +1,20 @@
-"""The prompt: an instruction, worked examples, then the student's program."""
+"""The prompt: an instruction, the course's rules, worked examples, then the student's program."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+from unknot.analysis.bounds import Bounds, allowed_imports, losses, offences
+from unknot.analysis.levels import in_words
+from unknot.analysis.starter import fixed_lines
+from unknot.analysis.usage import usage
 from unknot.core.errors import InputError
 from unknot.core.settings import RefactorSettings
 from unknot.course.assignment import Assignment
+from unknot.course.rules import CourseRules, Level
 from unknot.engine.base import Message, Request
 
 
@@ -18,9 +25,14 @@ class Example:
     after: str
 
 
-_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))
+
+
+_DATA, _COURSE = _load("prompts.toml"), _load("prompts_course.toml")
 INSTRUCTION: str = _DATA["instruction"]
 EXAMPLES = {row["name"]: Example(**row) for row in _DATA["examples"]}
+PLAIN_EXAMPLES = {row["name"]: Example(**row) for row in _COURSE["examples"]}
 
 
 def request_for(
@@ -30,18 +42,73 @@ def request_for(
     nearest: Sequence[Example] = (),
 ) -> Request:
     """Shows `settings.shots` examples: `nearest`, those that the assignment names, then others."""
-    names = assignment.examples if assignment else ()
-    if unknown := [name for name in names if name not in EXAMPLES]:
-        raise InputError(f"there is no example {unknown[0]!r}; choose from {', '.join(EXAMPLES)}")
-    general = (EXAMPLES[name] for name in dict.fromkeys([*names, *EXAMPLES]))
-    messages = [Message("system", INSTRUCTION)]
-    for example in [*nearest, *general][: settings.shots]:
+    rules = assignment.settings if assignment else CourseRules()
+    examples = chain(
+        (each for each in nearest if _obeys(each, rules)),
+        _general(assignment.examples if assignment else (), rules),
+    )
+    messages = [Message("system", " ".join(_instruction(rules)))]
+    for example in islice(examples, settings.shots):
         messages.append(Message("user", _fenced(example.before)))
         messages.append(Message("assistant", _fenced(example.after)))
-    messages.append(Message("user", _fenced(code)))
+    remarks = _remarks(code, assignment) if assignment else ()
+    messages.append(Message("user", "\n".join([*remarks, _fenced(code)])))
     # Code takes about a token for three bytes. An answer far longer than that is no simpler.
     max_tokens = 64 + len(code.encode()) * 2 // 3
     return Request(tuple(messages), settings.n, settings.temperature, settings.seed, max_tokens)
+
+
+def _general(chosen: Sequence[str], rules: CourseRules) -> list[Example]:
+    """The same for a whole class, so that an engine reads them once."""
+    if unknown := [name for name in chosen if name not in EXAMPLES]:
+        raise InputError(f"there is no example {unknown[0]!r}; choose from {', '.join(EXAMPLES)}")
+    usual = [EXAMPLES[name] for name in dict.fromkeys([*chosen, *EXAMPLES])]
+    fitting = [each for each in usual if _obeys(each, rules)]
+    plain = [each for each in PLAIN_EXAMPLES.values() if _obeys(each, rules)]
+    if rules.level is Level.LOOPS_AND_IFS:
+        fitting = [*plain, *fitting]
+    elif fitting != usual or rules.keep:
+        fitting += plain
+
+    def shows_what_stays(example: Example) -> bool:
+        return any(usage(example.after).homes(name) for name in rules.keep)
+
+    return sorted(fitting, key=lambda each: (each.name not in chosen, not shows_what_stays(each)))
+
+
+def _obeys(example: Example, rules: CourseRules) -> bool:
+    broken = chain(offences(rules, example.after), losses(rules, example.before, example.after))
+    return next(broken, None) is None
+
+
+def _instruction(rules: CourseRules) -> Iterator[str]:
+    yield _COURSE["plain_instruction"] if rules.level is Level.LOOPS_AND_IFS else INSTRUCTION
+    if rules.level is not Level.ANYTHING:
+        yield _COURSE["levels"][rules.level]
+        yield from _sentence("allow", map(in_words, rules.allow))
+    yield from _sentence("forbid", map(in_words, (*rules.forbid, *rules.forbid_syntax)), "or")
+    if (imports := allowed_imports(rules)) is not None:
+        yield from _sentence("imports", map(in_words, imports)) or [_COURSE["no_imports"]]
+
+
+def _remarks(code: str, assignment: Assignment) -> Iterator[str]:
+    """`code` may be one function of the program."""
+    own = Bounds(assignment, code).own
+    kept = [
+        name for name in assignment.settings.keep if own is not None and usage(code).homes(name)
+    ]
+    given = (f"`{line.text.strip()}`" for line in fixed_lines(assignment.starter, code))
+    yield from _sentence("own", (in_words(each.construct) for each in own or ()))
+    yield from _sentence("keep", map(in_words, kept))
+    yield from _sentence("starter", given)
+
+
+def _sentence(name: str, items: Iterable[str], last: str = "and") -> list[str]:
+    """None with no items."""
+    if not (words := list(dict.fromkeys(items))):
+        return []
+    listed = f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return [_COURSE[name].format(listed)]
 
 
 def _fenced(code: str) -> str:
