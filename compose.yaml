@@ -4,19 +4,24 @@ services:
     build:
       context: .
       dockerfile: Dockerfile.gpu
+      args:
+        - TRAINING
     image: unknot-gpu
     restart: unless-stopped
     init: true
-    stop_grace_period: 30s
+    stop_grace_period: 60s
     ports:
       - "127.0.0.1:8080:8080"
     environment:
+      - UNKNOT_SERVER__COURSE=/courses/${COURSE:-main}
       # Passed on only if they are set on the host.
       - UNKNOT_ENGINE__MODEL
       - UNKNOT_ENGINE__ADAPTER
+      - UNKNOT_SERVER__DATABASE
       - HF_HUB_OFFLINE
     volumes:
       - ${MODELS_DIR:-models}:/models
+      - ${COURSES_DIR:-courses}:/courses
       - home:/home/unknot
     read_only: true
     tmpfs:
@@ -38,4 +43,5 @@ services:
 
 volumes:
   models:
+  courses:
   home:
