@@ -1,0 +1,106 @@
+"""`--server` and `unknot login`: a server does the work, so no jail or model is needed here."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from unknot.core.errors import InputError
+
+if TYPE_CHECKING:
+    from unknot.client import Client
+
+Server = Annotated[
+    str | None,
+    typer.Option(
+        "--server",
+        metavar="URL",
+        help="Let this Unknot server do it. -a may then name one of its assignments.",
+        show_default=False,
+    ),
+]
+_USED_HERE = ("files", "before", "after", "assignment", "as_json", "write")
+
+
+def login(url: Annotated[str, typer.Argument(metavar="URL", help="An Unknot server.")]) -> None:
+    """Ask for your key, and save it for --server."""
+    from unknot.client import terminal
+
+    with _errors_as_statuses():
+        terminal.login(url)
+
+
+def or_on_a_server(command: Callable[..., None]) -> Callable[..., None]:
+    """`command` with the option --server. Its name is a kind of job."""
+    signature = inspect.signature(command)
+
+    @wraps(command)
+    def either(*, server: str | None = None, **given: Any) -> None:
+        if server is None:
+            return command(**given)
+        changed = {k: v for k, v in given.items() if v != signature.parameters[k].default}
+        with _errors_as_statuses():
+            raise typer.Exit(_on_server(server, command.__name__, changed))
+
+    added = inspect.Parameter(
+        "server", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Server
+    )
+    either.__signature__ = signature.replace(parameters=[*signature.parameters.values(), added])  # type: ignore[attr-defined]
+    either.__annotations__ = {**command.__annotations__, "server": Server}
+    return either
+
+
+def _on_server(url: str, kind: str, given: Mapping[str, Any]) -> int:
+    from unknot.client import terminal
+
+    for name, value in given.items():
+        if value and name not in (*_USED_HERE, *terminal.CHOICES):
+            raise InputError(f"the option for {name.replace('_', ' ')} does not go with --server")
+    if "assignment" not in given:
+        raise InputError("--server needs an assignment; give -a")
+    client = terminal.connect(url)
+    body = _task(client, given["assignment"]) | terminal.choices(given)
+    files = given.get("files") or [given["before"], given["after"]]
+    errand = terminal.Errand(kind, files, body, "as_json" in given, "write" in given)
+    return terminal.carry_out(client, errand)
+
+
+def _task(client: "Client", named: Path) -> dict[str, object]:
+    """The server's assignment wins over a folder of its name, which is where students work."""
+    from unknot.client.terminal import assignment_named
+
+    name = named.as_posix()
+    offered = ((each.name, f"{each.course}/{each.name}") for each in client.assignments())
+    if named.is_dir() and not any(name in names for names in offered):
+        return _own_tests(named)
+    return assignment_named(name)
+
+
+def _own_tests(folder: Path) -> dict[str, object]:
+    from unknot.course.assignment import Kind
+    from unknot.course.folder import load_assignment
+    from unknot.course.rules import CourseRules
+
+    found = load_assignment(folder)
+    if found.prelude or any(test.kind not in (Kind.INPUT, Kind.CALL) for test in found.tests):
+        raise InputError(f"{folder} has a prelude or test files; upload it to the server instead")
+    rules = {*CourseRules.model_fields, "compare", "float_tolerance"}
+    return {
+        "tests": [{test.kind.value: test.given, "output": test.expected} for test in found.tests],
+        "rules": found.settings.model_dump(mode="json", include=rules, exclude_unset=True),
+        **found.settings.model_dump(include={"time_limit", "memory_limit"}, exclude_unset=True),
+    }
+
+
+@contextmanager
+def _errors_as_statuses() -> Iterator[None]:
+    from unknot.client import ClientError, terminal
+
+    try:
+        yield
+    except ClientError as error:
+        raise typer.Exit(terminal.complain(error)) from error

@@ -1,0 +1,66 @@
+"""Answers as plain text, for any terminal."""
+
+from textwrap import fill, indent
+
+from .answers import Job, Judgement, Refactoring, Repair, Verification
+
+_MOST_LINES = 20
+
+
+def progress(job: Job) -> str:
+    return f"number {job.position} in the queue" if job.position else job.progress or "working"
+
+
+def judgement(answer: Judgement) -> str:
+    headline, details = answer.verdict.replace("_", " "), []
+    if failure := answer.failure:
+        headline += f" on {'hidden ' * failure.hidden}test {failure.test}"
+        details = _samples(input=failure.input, expected=failure.expected, got=failure.got)
+    return "\n".join(filter(None, [headline, *details, indent(answer.message, "  ")]))
+
+
+def refactoring(answer: Refactoring) -> str:
+    if answer.status == "input_fails" or not (answer.before and answer.after):
+        return f"must pass its tests first: {judgement(answer)}"
+    parts = [f"unchanged (CC {answer.before.cc})"]
+    if answer.status == "improved":
+        parts = [f"improved, CC {answer.before.cc} -> {answer.after.cc}"]
+    for number, step in enumerate(answer.steps, 1):
+        change = f"CC {step.cc_change:+}" if step.cc_change else "less nesting"
+        parts += [f"\nStep {number}: {step.name} ({change}, {step.source})"]
+        parts += [fill(step.lesson, 79), _hunks(step.diff)]
+    for tip in answer.tips:
+        parts += [f"\nTip for line {tip.line}: {tip.name}", fill(tip.lesson, 79), _hunks(tip.diff)]
+    return "\n".join(filter(None, [*parts, *answer.notes]))
+
+
+def repair(answer: Repair) -> str:
+    if answer.status == "already_passes":
+        return "already passes its tests"
+    parts = [judgement(answer)]
+    parts += [f"Line {hint.line}: {hint.text or 'look here.'}" for hint in answer.hints]
+    if answer.status == "failed":
+        parts.append("No fix was found.")
+    elif answer.diff:
+        parts += ["A rewrite:" if answer.rewrite else "The fix:", _hunks(answer.diff)]
+    return "\n".join([*parts, *answer.notes])
+
+
+def verification(answer: Verification) -> str:
+    headline = f"no difference on {answer.inputs_tried} inputs" if answer.same else "they differ"
+    shown = _samples(**vars(answer.counterexample)) if answer.counterexample else []
+    return "\n".join([headline, *shown, *answer.notes])
+
+
+def _hunks(diff: str) -> str:
+    return diff.split("\n", 2)[-1].rstrip("\n")
+
+
+def _samples(**texts: str | None) -> list[str]:
+    rows = []
+    for name, text in texts.items():
+        lines = [] if text is None else text.removesuffix("\n").split("\n")
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES:] = [f"... {len(lines) - _MOST_LINES} more lines"]
+        rows += [f"  {'' if at else name:<10}{line}" for at, line in enumerate(lines)]
+    return rows
