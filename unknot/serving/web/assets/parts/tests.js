@@ -1,0 +1,55 @@
+// Tests: shown, and typed in.
+import { Check, Choice, Field, html } from "./basics.js";
+import { visible } from "./syntax.js";
+
+/** Text that a program reads or prints. `wrong` is the index of a line to point at. */
+export function Sample({ label, text, wrong }) {
+  const lines = visible(text).replace(/\n$/, "").split("\n");
+  const shown = lines.map((line, at) => (at === wrong ? html`<mark>${line}</mark>` : `${line}\n`));
+  return html`<div class="sample">
+    <span>${label}</span>
+    <pre tabindex=${lines.length > 10 ? 0 : undefined}>${text ? shown : html`<i>nothing</i>`}</pre>
+  </div>`;
+}
+
+export const Example = ({ test }) => html`<div class="samples">
+  <${Sample} label=${test.call == null ? "Input" : "Call"} text=${test.call ?? test.input ?? ""} />
+  <${Sample} label=${test.call == null ? "Output" : "Value"} text=${test.output ?? ""} />
+</div>`;
+
+export const BLANK_TEST = { kind: "input", given: "", output: "", hidden: false };
+
+export const toRow = (test) => ({
+  kind: test.call == null ? "input" : "call",
+  given: test.call ?? test.input,
+  output: test.output,
+  hidden: Boolean(test.hidden),
+});
+
+/** People leave out the last line end, which a program's `input()` and `print()` have. */
+export function fromRow({ kind, given, output, hidden }) {
+  const ended = (text) => (kind === "input" ? text.replace(/[^\n]$/, "$&\n") : text);
+  return { [kind]: ended(given), output: ended(output), ...(hidden && { hidden }) };
+}
+
+const KINDS = [["input", "Input and output"], ["call", "Call and value"]];
+
+export function TestRows({ rows, set, canHide }) {
+  const change = (at, key) => (value) => set(rows.with(at, { ...rows[at], [key]: value }));
+  const box = { as: "textarea", rows: 2, class: "mono", spellcheck: false, autocapitalize: "off" };
+  return html`<div class="stack tight">
+    ${rows.map((row, at) => html`<fieldset class="test">
+      <legend>Test ${at + 1}</legend>
+      <div class="columns">
+        <${Field} ...${box} label=${row.kind === "call" ? "Call" : "Input"} value=${row.given} set=${change(at, "given")} />
+        <${Field} ...${box} label=${row.kind === "call" ? "Value" : "Output"} value=${row.output} set=${change(at, "output")} />
+      </div>
+      <div class="row inline">
+        <${Choice} label="Kind" options=${KINDS} value=${row.kind} set=${change(at, "kind")} />
+        ${canHide && html`<${Check} label="Hidden from students" checked=${row.hidden} set=${change(at, "hidden")} />`}
+        ${rows.length > 1 && html`<button type="button" class="plain end" onClick=${() => set(rows.toSpliced(at, 1))}>Remove</button>`}
+      </div>
+    </fieldset>`)}
+    <div><button type="button" onClick=${() => set([...rows, { ...BLANK_TEST, kind: rows.at(-1).kind }])}>Add a test</button></div>
+  </div>`;
+}

@@ -1,0 +1,45 @@
+// A user's own earlier programs, and their say in what those are used for.
+import { call, get, path } from "../api.js";
+import { Badge, Check, html, Loaded, Problem, Table, useAction, useLoad, when, words } from "../parts/basics.js";
+import { link } from "../route.js";
+import { useState } from "../vendor/libraries.js";
+
+const PAGE = 25;
+const TONES = { done: "good", failed: "bad" };
+
+export const State = ({ job }) => html`<${Badge} tone=${TONES[job.state]}>${words(job.state)}<//>`;
+
+function Privacy({ me, course, reloadMe }) {
+  const action = useAction();
+  const url = path`v1/courses/${course}/members/${me.user}/left-out`;
+  const set = (leftOut) => action.run(() => call("PUT", url, { left_out: leftOut }).finally(reloadMe))();
+  return html`<section class="card stack tight">
+    <h2>Privacy</h2>
+    <p>Programs that you hand in to the course may be used to tune its model, and to suggest ideas to classmates.</p>
+    <${Check} label="Leave my programs out of both" set=${set} checked=${me.courses.find(({ name }) => name === course).left_out} />
+    <${Problem} error=${action.error} />
+  </section>`;
+}
+
+export function History({ me, course, staff, reloadMe }) {
+  const [before, setBefore] = useState();
+  const query = new URLSearchParams({ kind: "refactor", user: me.user, limit: PAGE, ...(before && { before }) });
+  const jobs = useLoad(() => get(`v1/jobs?${query}`), [before]);
+  const row = (job) => [
+    html`<a href=${link("simplify", { course: job.course ?? course, assignment: job.assignment ?? "/", job: job.id })}>
+      ${job.assignment ?? "Tests that I typed in"}
+    </a>`,
+    when(job.created),
+    html`<${State} job=${job} />`,
+  ];
+  return html`<h1>My work</h1>
+    <section class="card stack"><${Loaded} from=${jobs}>${(found) => html`
+      <${Table} label="My programs" columns=${["Assignment", "Sent", "State"]} rows=${found.map(row)}
+        empty="Programs that you send will be listed here." />
+      ${(before || found.length === PAGE) && html`<div class="row">
+        <button type="button" disabled=${!before} onClick=${() => setBefore()}>Newest</button>
+        <button type="button" disabled=${found.length < PAGE} onClick=${() => setBefore(found.at(-1).id)}>Older</button>
+      </div>`}`}
+    <//></section>
+    ${course && !staff && html`<${Privacy} me=${me} course=${course} reloadMe=${reloadMe} />`}`;
+}

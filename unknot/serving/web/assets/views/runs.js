@@ -1,0 +1,99 @@
+// Evaluations and training runs, their reports, and the adapter that the course uses.
+import { call, get, hasEnded, path, submit, useJob } from "../api.js";
+import { Choice, Field, html, Loaded, Problem, Table, useAction, useLoad, when, words } from "../parts/basics.js";
+import { Progress } from "../parts/progress.js";
+import { go, link } from "../route.js";
+import { useEffect, useState } from "../vendor/libraries.js";
+import { State } from "./history.js";
+
+const KINDS = ["evaluation", "training"];
+const REFRESH_SECONDS = 5;
+
+function Start({ kind, title, about, course, titles }) {
+  const [assignment, setAssignment] = useState("");
+  const [sample, setSample] = useState("");
+  const action = useAction();
+  const start = action.run(async () => {
+    const job = await submit({ kind, course, assignments: assignment ? [assignment] : undefined, sample: Number(sample) || undefined });
+    go("runs", { course, job: job.id });
+  });
+  return html`<form class="card stack tight" aria-label=${title} onSubmit=${start}>
+    <h2>${title}</h2>
+    <p class="quiet">${about}</p>
+    <div class="columns narrow">
+      <${Choice} label="Assignments" options=${[["", "All"], ...titles]} value=${assignment} set=${setAssignment} />
+      ${kind === "evaluation" && html`<${Field} label="Sample size" type="number" min="1" placeholder="All programs" value=${sample} set=${setSample} />`}
+    </div>
+    <${Problem} error=${action.error} />
+    <div><button class="primary" aria-busy=${action.busy}>Start ${kind}</button></div>
+  </form>`;
+}
+
+function Adapter({ course, made }) {
+  const adapters = useLoad(() => get(path`v1/courses/${course}/adapters`), [made]);
+  const action = useAction();
+  const choose = (name) => action.run(async () => {
+    await call("PUT", path`v1/courses/${course}/adapter`, { name: name || null }).finally(adapters.reload);
+    return `The course now uses ${name || "the base model"}.`;
+  })();
+  return html`<section class="card stack tight">
+    <h2>The course's model</h2>
+    <${Loaded} from=${adapters}>${(found) => html`<div class="columns">
+      <${Choice} label="Adapter in use" value=${found.find(({ active }) => active)?.name ?? ""} set=${choose}
+        options=${[["", "None: the base model"], ...found.map(({ name }) => [name, name])]} hint="A change takes effect at once." />
+    </div>`}<//>
+    <${Problem} error=${action.error} />
+    ${action.value && html`<p class="notice good" role="status">${action.value}</p>`}
+  </section>`;
+}
+
+function Run({ course, id }) {
+  const { job, offline, error } = useJob(id);
+  const file = (name) => path`v1/jobs/${id}/files/${name}`;
+  const { headline, files = [], adapter } = job?.result ?? {};
+  const report = files.find((name) => name.endsWith(".html"));
+  return html`<div><a href=${link("runs", { course })}>← All runs</a>
+      <h1>${job ? `${words(job.kind)} of ${when(job.created)}` : "Run"}</h1>
+    </div>
+    <${Progress} job=${job} offline=${offline} error=${error} />
+    ${job && !hasEnded(job) && html`<p class="quiet">You can close this page: the run goes on. Students' work goes first.</p>`}
+    ${job?.result && html`<section class="card stack tight">
+      <p class="as-typed">${headline}</p>
+      <div class="row">${files.map((name) => html`<a href=${file(name)} target="_blank">${name}</a>`)}</div>
+    </section>`}
+    ${adapter && html`<${Adapter} course=${course} made=${adapter} />`}
+    ${report && html`<iframe class="report" title="The report" sandbox="" src=${file(report)}></iframe>`}`;
+}
+
+function All({ course }) {
+  const listed = useLoad(() => get(path`v1/courses/${course}/assignments`), []);
+  const titles = listed.value?.map(({ name, title }) => [name, title || name]) ?? [];
+  const runs = useLoad(async () => {
+    const lists = await Promise.all(KINDS.map((kind) => get(path`v1/jobs?course=${course}&kind=${kind}`)));
+    return lists.flat().sort((a, b) => new Date(b.created) - new Date(a.created));
+  }, []);
+  useEffect(() => {
+    const timer = runs.value?.every(hasEnded) === false && setTimeout(runs.reload, REFRESH_SECONDS * 1000);
+    return () => clearTimeout(timer);
+  }, [runs.value]);
+  const row = (job) => [
+    html`<a href=${link("runs", { course, job: job.id })}>${words(job.kind)}</a>`,
+    when(job.created),
+    job.user,
+    html`<${State} job=${job} /> ${job.state === "running" && job.progress}`,
+  ];
+  return html`<h1>Runs</h1>
+    <div class="columns">
+      <${Start} kind="evaluation" title="Evaluate" course=${course} titles=${titles}
+        about="Simplifies the course's stored submissions, and reports how much simpler they get." />
+      <${Start} kind="training" title="Train" course=${course} titles=${titles}
+        about="Tunes an adapter on the course's stored submissions, and tries it against the base model." />
+    </div>
+    <section class="card"><${Loaded} from=${runs}>${(found) => html`
+      <${Table} label="Runs" columns=${["Run", "Started", "By", "State"]} rows=${found.map(row)} empty="No run has been started yet." />`}
+    <//></section>
+    <${Adapter} course=${course} made=${runs.value?.filter(hasEnded).length} />`;
+}
+
+export const Runs = ({ course, route }) =>
+  route.job ? html`<${Run} course=${course} id=${route.job} />` : html`<${All} course=${course} />`;
