@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from unknot import __version__
-from unknot.cli import checking, evaluating, explaining, importing, refactoring, running
+from unknot.cli import bundling, checking, evaluating, explaining, importing, refactoring, running
 from unknot.cli.options import Exit, complain
+from unknot.cli.remote import login, or_on_a_server
 from unknot.core.errors import InputError, UnknotError
 
 app = typer.Typer(
@@ -20,15 +21,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("demo")(refactoring.demo)
-app.command("refactor")(refactoring.refactor)
-app.command("judge")(checking.judge)
-app.command("verify")(checking.verify)
+app.command("refactor")(or_on_a_server(refactoring.refactor))
+app.command("judge")(or_on_a_server(checking.judge))
+app.command("verify")(or_on_a_server(checking.verify))
 app.command("explain")(explaining.explain)
 app.command("metrics")(checking.metrics)
 app.command("import")(importing.import_course)
 app.command("eval")(evaluating.evaluate)
 app.command("compare")(evaluating.compare)
 app.command("serve")(running.serve)
+app.command("login")(login)
+app.command("bundle")(bundling.bundle)
 app.command("doctor")(running.doctor)
 
 

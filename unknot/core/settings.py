@@ -118,7 +118,7 @@ def load_settings(
 
 
 def _environment() -> dict[str, Any]:
-    known = {"profile", "config", *Settings.model_fields}
+    known = {"profile", "config", "key", *Settings.model_fields}
     for name in os.environ:
         key = name.lower().removeprefix("unknot_").partition("__")[0]
         if name.startswith("UNKNOT_") and key not in known:
