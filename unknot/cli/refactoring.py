@@ -6,16 +6,26 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from unknot.cli import options
+from unknot.cli.authoring import Calls, Inputs, LevelName, level_named
 from unknot.cli.options import model_flags, say_json
 
 if TYPE_CHECKING:
     from unknot.core.source import Source
+    from unknot.course.assignment import Assignment
     from unknot.refactor.results import Refactoring
 
 
 def refactor(
     files: options.Files,
-    assignment: options.AssignmentFolder,
+    assignment: Annotated[
+        Path | None,
+        typer.Option(
+            "--assignment", "-a", metavar="DIR", help="An assignment, or a folder of tests."
+        ),
+    ] = None,
+    inputs: Inputs = None,
+    calls: Calls = None,
+    level: LevelName = None,
     write: Annotated[
         bool, typer.Option("--write", help="Save suggestions over the files.")
     ] = False,
@@ -29,12 +39,15 @@ def refactor(
     profile: options.Profile = None,
     config: options.Config = None,
 ) -> None:
-    """Suggest a simpler version of programs that pass their tests."""
+    """Suggest a simpler version of programs that pass their tests.
+
+    With --input or --call in place of -a, each program is its own reference.
+    """
+    from unknot.authoring.own_reference import refactor_alone
     from unknot.cli.display import progress_line, show_refactoring
     from unknot.cli.files import for_each
     from unknot.core.settings import load_settings
     from unknot.core.source import Source
-    from unknot.course.folder import load_assignment
     from unknot.loop.workshop import Workshop
     from unknot.refactor import pipeline
     from unknot.refactor.results import Status
@@ -43,6 +56,8 @@ def refactor(
         source = Source.read(file)
         label = f"{places[file]}/{len(files)} " * (len(files) > 1) + file.name
         told = lambda text: progress(f"{label}: {text}")  # noqa: E731
+        if assignment is None:
+            return source, refactor_alone(source, task, workshop, told)
         return source, pipeline.refactor(source, task, workshop, progress=told)
 
     def show(file: Path, result: "tuple[Source, Refactoring]") -> bool:
@@ -58,10 +73,30 @@ def refactor(
 
     flags = model_flags(model, adapter, engine_url, n, seed, sources)
     settings = load_settings(profile, config, **flags)
-    task = load_assignment(assignment)
+    task = _task(assignment, inputs or [], calls or [], level)
     places = {file: place for place, file in enumerate(files, 1)}
     with Workshop(settings) as workshop, progress_line() as progress:
         for_each(files, work, show, pipeline.programs_in_flight(workshop))
+
+
+def _task(
+    folder: Path | None, inputs: list[Path], calls: list[str], level: str | None
+) -> "Assignment":
+    from dataclasses import replace
+
+    from unknot.authoring.own_reference import without_tests
+    from unknot.authoring.samples import read_samples
+    from unknot.core.errors import InputError
+    from unknot.course.folder import load_assignment
+
+    if bool(folder) == bool(inputs or calls):
+        raise InputError(
+            "give either the tests, as -a DIR, or samples, as --input FILE or --call EXPR"
+        )
+    task = load_assignment(folder) if folder else without_tests(read_samples(inputs, calls))
+    if level is None:
+        return task
+    return replace(task, settings=task.settings.model_copy(update={"level": level_named(level)}))
 
 
 def demo(
@@ -81,5 +116,16 @@ def demo(
     folder = EXAMPLES / "rainfall"
     shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
     program = shown / "submissions" / "student" / "01.py"
-    choices = (sources, n, seed, model, adapter, engine_url, profile, config)
-    refactor([program], folder, False, as_json, *choices)
+    refactor(
+        [program],
+        folder,
+        as_json=as_json,
+        sources=sources,
+        n=n,
+        seed=seed,
+        model=model,
+        adapter=adapter,
+        engine_url=engine_url,
+        profile=profile,
+        config=config,
+    )

@@ -1,0 +1,1 @@
+"""An instructor's tools: starting, recording and checking an assignment."""
