@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +47,12 @@ class Cache:
                 self._store.set(key, json.dumps(value))
 
     def clear(self) -> None:
+        """SQLite's write-ahead log is emptied too, since it holds what was deleted."""
         if self._store is not None:
             self._store.clear(retry=True)
+            file = Path(self._store.directory, diskcache.core.DBNAME)
+            with closing(sqlite3.connect(file, timeout=60)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         if self._store is not None:
