@@ -1,0 +1,174 @@
+"""`unknot clones`."""
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from unknot.cli.options import AsJson, Exit, complain, printable, say, say_json
+from unknot.core.errors import InputError
+
+if TYPE_CHECKING:
+    from unknot.analysis.clones import Declined, Extraction, Finding
+    from unknot.analysis.clones.reading import Reading
+
+
+def clones(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Python files, or folders of them.")
+    ],
+    every: Annotated[
+        bool, typer.Option("--all", help="Also list duplicates that are not worth extracting.")
+    ] = False,
+    whole: Annotated[
+        bool, typer.Option("--project", help="Look for their copies in the whole project.")
+    ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 if an extraction is recommended.")
+    ] = False,
+    extract: Annotated[
+        str | None,
+        typer.Option(metavar="N|all", help="Make a function of group N, or of each recommended."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The name of that function.")
+    ] = None,
+    write: Annotated[
+        bool, typer.Option("--write", help="Save the extraction. Otherwise it prints a diff.")
+    ] = False,
+    sarif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a SARIF log; - prints it.")
+    ] = None,
+    as_json: AsJson = False,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An unknot.toml or pyproject.toml.")
+    ] = None,
+) -> None:
+    """Find duplicated statements, and make one function of those that are worth it."""
+    import gc
+
+    from unknot.analysis.clones.project import find_project
+    from unknot.analysis.clones.reading import Reading
+
+    if (write and not extract) or (name is not None and extract in (None, "all")):
+        raise InputError("--write needs --extract, and --name needs --extract N")
+    if sarif and (extract or (as_json and str(sarif) == "-")):
+        raise InputError("--sarif cannot go with --extract, nor --sarif - with --json")
+    gc.disable()  # the index only grows, and each collection would walk all of it
+    reading = Reading(find_project(paths[0], config, Path.cwd() if whole else None))
+    reading.add(paths)
+    asked, unread = set(reading.index.files), dict(reading.unread)
+    if whole:
+        reading.add([Path(os.path.relpath(reading.project.root))])
+    for why in unread.values():
+        complain(f"left out: {why}")
+    touching = asked if whole else None
+    if extract:
+        gc.enable()
+        status = _extract(reading, touching, extract, name, write, as_json)
+    else:
+        findings = reading.index.findings(touching)
+        if sarif:
+            _write_sarif(sarif, [f for f in findings if f.recommended or every], [*unread.values()])
+        if str(sarif) != "-":
+            _list(findings, len(asked), every, as_json)
+        status = Exit.NO if check and any(each.recommended for each in findings) else Exit.DONE
+    raise typer.Exit(Exit.BAD_INPUT if unread.keys() & map(str, paths) else status)
+
+
+def _list(findings: "list[Finding]", files: int, every: bool, as_json: bool) -> None:
+    for number, finding in enumerate(findings, 1):
+        if as_json:
+            say_json(finding, group=number)
+        elif finding.recommended or every:
+            advice = "extract" if finding.recommended else "leave"
+            say(f"Group {number}: {finding.headline}: {advice}")
+            say("".join(f"  {line}\n" for line in (*finding.fragments, *finding.reasons)))
+    if not as_json:
+        worth = sum(finding.recommended for finding in findings)
+        say(f"Files: {files}. Groups of duplicates: {len(findings)}. Worth extracting: {worth}.")
+        if worth:
+            say("`--extract N` shows a group as one function.")
+        if worth < len(findings) and not every:
+            say("`--all` lists the other groups.")
+
+
+def _write_sarif(file: Path, findings: "list[Finding]", unread: list[str]) -> None:
+    from unknot.analysis.clones.sarif import sarif
+
+    text = json.dumps(sarif(findings, unread), indent=1)
+    try:
+        typer.echo(text) if str(file) == "-" else file.write_text(text + "\n")
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from error
+
+
+def _extract(
+    reading: "Reading",
+    touching: set[str] | None,
+    which: str,
+    name: str | None,
+    write: bool,
+    as_json: bool,
+) -> Exit:
+    from unknot.analysis.clones import Extraction
+    from unknot.analysis.clones.sweep import sweep
+
+    if which == "all":
+        outcomes = list(sweep(reading.index, reading.context(), touching))
+    else:
+        outcomes = [_one(reading, reading.index.findings(touching), which, name)]
+    done = [outcome for _, outcome in outcomes if isinstance(outcome, Extraction)]
+    changed = {file: code for each in done for file, code in each.files.items()}
+    if write:
+        reading.save(changed)
+    for finding, outcome in outcomes:
+        _report(finding, outcome, as_json)
+    if not write and not as_json:
+        _print_diffs(reading, changed)
+    if not as_json:
+        then = "Run your tests." if write else "`--write` saves it."
+        typer.echo(f"No test has checked this. {then}" if done else "Nothing extracted.", err=True)
+    return Exit.DONE if done or not outcomes else Exit.NO
+
+
+def _one(
+    reading: "Reading", findings: "list[Finding]", which: str, name: str | None
+) -> "tuple[Finding, Extraction | Declined]":
+    from unknot.analysis.clones import Declined, extract_finding
+
+    finding = {str(number): each for number, each in enumerate(findings, 1)}.get(which)
+    if finding is None:
+        raise InputError(f"there is no group {which!r}: these files have {len(findings)}")
+    try:
+        return finding, extract_finding(reading.context() | reading.index.files, finding, name)
+    except Declined as refusal:
+        return finding, refusal
+
+
+def _report(finding: "Finding", outcome: "Extraction | Declined", as_json: bool) -> None:
+    from dataclasses import asdict
+
+    if isinstance(outcome, Exception):
+        told: dict[str, object] = {"extraction": None, "declined": str(outcome)}
+        line = f"Declined: {outcome}."
+    else:
+        told = {"extraction": asdict(outcome), "declined": None}
+        line = f"Extracted `{outcome.name}` from {', '.join(map(str, outcome.fragments))}."
+    if as_json:
+        say_json(finding, **told)
+    else:
+        typer.echo(printable(line), err=True)
+
+
+def _print_diffs(reading: "Reading", changed: dict[str, str]) -> None:
+    from difflib import unified_diff
+
+    from unknot.analysis.pieces import ended
+    from unknot.core.source import lines
+
+    for file, code in changed.items():
+        old = lines(ended(reading.original(file)))
+        say("".join(unified_diff(old, lines(code), file, file)).removesuffix("\n"))

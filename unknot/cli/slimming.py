@@ -1,0 +1,62 @@
+"""`unknot slim`."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from unknot.cli.options import AsJson, say, say_json
+from unknot.core.errors import InputError
+
+Choice = TypeVar("Choice", bound=StrEnum)
+_CPP = {".cpp", ".cc", ".cxx", ".c++", ".c", ".h", ".hh", ".hpp", ".hxx", ".ipp"}
+
+
+def slim(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Python or C++ code.")],
+    ratio: Annotated[
+        float | None, typer.Option(metavar="R", help="The share of tokens to remove, from 0 to 1.")
+    ] = None,
+    only: Annotated[
+        str,
+        typer.Option(
+            metavar="LIST",
+            help="Remove nothing but: symbols, other, control, invocations, identifiers, "
+            "signatures. With no ratio, all of them go.",
+        ),
+    ] = "",
+    language: Annotated[
+        str | None, typer.Option(metavar="NAME", help="python or cpp. The suffix tells by default.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Count in this model's tokens.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove the least important tokens, for a model to read. The result does not run."""
+    from unknot.analysis.slim import Category, Language, slim
+    from unknot.core.limits import MAX_PROJECT_FILE_BYTES
+    from unknot.core.source import Source
+
+    categories = [_choice(name, Category) for name in only.replace(",", " ").split()]
+    language = language or (Language.CPP if file.suffix.lower() in _CPP else Language.PYTHON)
+    code = Source.read(file, MAX_PROJECT_FILE_BYTES).code
+    count = None
+    if model:
+        from unknot.engine.counting import token_counter
+
+        count = token_counter(model)
+    slimmed = slim(code, ratio, _choice(language, Language), categories, count)
+    if as_json:
+        say_json(slimmed, file=str(file))
+    else:
+        say(slimmed.code.removesuffix("\n"))
+
+
+def _choice(name: str, choices: Iterable[Choice]) -> Choice:
+    for choice in choices:
+        if choice == name.lower():
+            return choice
+    raise InputError(f"{name!r} is not one of {', '.join(choices)}")
