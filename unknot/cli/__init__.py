@@ -8,7 +8,17 @@ from typing import Annotated
 import typer
 
 from unknot import __version__
-from unknot.cli import bundling, checking, evaluating, explaining, importing, refactoring, running
+from unknot.cli import (
+    bundling,
+    checking,
+    deduplicating,
+    evaluating,
+    explaining,
+    importing,
+    refactoring,
+    running,
+    slimming,
+)
 from unknot.cli.options import Exit, complain
 from unknot.cli.remote import login, or_on_a_server
 from unknot.core.errors import InputError, UnknotError
@@ -26,6 +36,8 @@ app.command("judge")(or_on_a_server(checking.judge))
 app.command("verify")(or_on_a_server(checking.verify))
 app.command("explain")(explaining.explain)
 app.command("metrics")(checking.metrics)
+app.command("clones")(deduplicating.clones)
+app.command("slim")(slimming.slim)
 app.command("import")(importing.import_course)
 app.command("eval")(evaluating.evaluate)
 app.command("compare")(evaluating.compare)
