@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from fastapi.testclient import TestClient
 
+from tests.serving.school import CODE, SIMPLE, TESTS
 from tests.support import ScriptedEngine, write_files
 from unknot.api import Unknot, load_assignment, metrics
 from unknot.core.errors import EngineError
@@ -13,9 +14,6 @@ from unknot.core.settings import load_settings
 from unknot.loop.workshop import Workshop
 from unknot.serving.app import create_app
 
-CODE = "def f(n):\n    if n > 0:\n        return True\n    return False\n"
-SIMPLE = "def f(n):\n    return n > 0\n"
-TESTS = [{"call": "f(3)", "output": "True"}, {"call": "f(-3)", "output": "False"}]
 JOB = {"code": CODE, "tests": TESTS}
 
 
@@ -33,7 +31,10 @@ def course(tmp_path):
 @pytest.fixture
 def client(engine, course):
     settings = load_settings(server={"course": course}, refactor={"sources": "model"})
-    with Workshop(settings, engine) as workshop, TestClient(create_app(workshop)) as opened:
+    with (
+        Workshop(settings, engine) as workshop,
+        TestClient(create_app(workshop), "http://localhost") as opened,
+    ):
         yield opened
 
 
@@ -54,6 +55,14 @@ def test_judge_verify_and_metrics(client):
     assert "null" in post(client, "judge", JOB | {"code": "\0"}).json()["message"]
     assert post(client, "verify", {"before": CODE, "after": SIMPLE, "tests": TESTS}).json()["same"]
     assert post(client, "metrics", {"code": "\ufeff" + CODE}).json()["cc"] == 2
+
+
+def test_explain_takes_texts_or_files(client):
+    pair = {"before": SIMPLE, "after": SIMPLE.replace("f(", "positive(")}
+    for body in (pair, {side: {"a.py": code} for side, code in pair.items()}):
+        found = post(client, "explain", body).json()["refactorings"]
+        assert [each["type"] for each in found] == ["Rename Method"]
+    assert "before: line 1" in post(client, "explain", pair | {"before": "("}).json()["detail"]
 
 
 def test_a_caller_can_lower_a_limit_and_not_raise_it(client):

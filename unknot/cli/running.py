@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from unknot.cli import options
+from unknot.cli.administering import course_flags
 from unknot.cli.options import Exit, model_flags, say, say_json
 
 
@@ -15,7 +16,8 @@ def serve(
     ] = None,
     port: Annotated[int | None, typer.Option(metavar="N", help="8080 by default.")] = None,
     course: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Assignments that requests may name.")
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="A course to offer. Repeatable.", show_default=False),
     ] = None,
     sources: options.Sources = None,
     n: options.Samples = None,
@@ -26,12 +28,12 @@ def serve(
     profile: options.Profile = None,
     config: options.Config = None,
 ) -> None:
-    """Serve the HTTP API. With the gpu profile, also start and watch vLLM."""
+    """Serve the web page and the HTTP API. With the gpu profile, also start and watch vLLM."""
     from unknot.core.settings import load_settings
     from unknot.serving.server import serve
 
     flags = model_flags(model, adapter, engine_url, n, seed, sources)
-    server = {"host": host, "port": port, "course": course}
+    server = {"host": host, "port": port, **course_flags(course)}
     serve(load_settings(profile, config, server=server, **flags))
 
 

@@ -1,1 +1,1 @@
-"""The HTTP API."""
+"""The service: HTTP API, accounts and durable jobs. `app.py` puts the parts together."""

@@ -1,22 +1,18 @@
 """Request bodies, and the programs and assignments that they stand for."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from unknot.core.errors import InputError, UnknotError
+from unknot.core.errors import InputError
 from unknot.core.files import invalid
 from unknot.core.limits import MAX_SAMPLES, MAX_TESTS
 from unknot.core.settings import ProposerName, RefactorSettings
 from unknot.core.source import plain_text
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
-from unknot.course.folder import assignment_folders, load_assignment
-
-
-class NoSuchAssignmentError(InputError):
-    pass
+from unknot.course.rules import CourseRules
+from unknot.serving.courses.catalog import Course
 
 
 def _is_unicode(text: str) -> str:
@@ -30,11 +26,11 @@ def _is_unicode(text: str) -> str:
 Text = Annotated[str, AfterValidator(_is_unicode)]
 
 
-class _Body(BaseModel):
+class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Test(_Body):
+class Test(Body):
     input: Text | None = Field(default=None, description="Standard input.")
     call: Text | None = Field(default=None, description="A Python expression.")
     output: Text = Field(description="What is printed, or the call's value as a literal.")
@@ -52,19 +48,18 @@ class Test(_Body):
         return Case(name, kind, plain_text(given), plain_text(self.output))
 
 
-class Rules(_Body):
+class Rules(CourseRules):
     """As in `assignment.toml`."""
 
     compare: Literal["lines", "tokens", "exact"] = "lines"
     float_tolerance: float | None = None
-    forbid: tuple[Text, ...] = ()
-    forbid_syntax: tuple[Text, ...] = ()
 
 
-class Task(_Body):
+class Task(Body):
     tests: list[Test] | None = Field(default=None, min_length=1, max_length=MAX_TESTS)
     rules: Rules | None = Field(default=None, description="Only with `tests`.")
-    assignment: Text | None = Field(default=None, description="A folder in the server's course.")
+    assignment: Text | None = Field(default=None, description="A folder in the course.")
+    course: Text | None = Field(default=None, description="Needed if the caller has several.")
     time_limit: float | None = Field(default=None, gt=0, description="Can only lower the limit.")
     memory_limit: int | None = Field(default=None, ge=32, description="Can only lower the limit.")
 
@@ -76,8 +71,8 @@ class Task(_Body):
             raise ValueError("an assignment has its own rules")
         return self
 
-    def load(self, course: Path | None) -> Assignment:
-        found = self._given() if self.assignment is None else _stored(course, self.assignment)
+    def load(self, course: Course | None) -> Assignment:
+        found = course.assignment(self.assignment or "") if course else self._given()
         lowered = {
             name: min(asked, getattr(found.settings, name))
             for name in ("time_limit", "memory_limit")
@@ -93,27 +88,17 @@ class Task(_Body):
             raise invalid("rules", error) from error
 
 
-def _stored(course: Path | None, name: str) -> Assignment:
-    folders = {folder.name: folder for folder in assignment_folders(course)} if course else {}
-    if name not in folders:
-        hint = "" if course else "; the server was started without --course"
-        raise NoSuchAssignmentError(f"there is no assignment {name[:100]!r}{hint}")
-    try:
-        return load_assignment(folders[name])
-    except InputError as error:  # not the caller's fault, and it may quote a hidden test
-        raise UnknotError(f"{name} is not set up properly; `unknot judge` says why") from error
-
-
 _CODE = "a, b = map(int, input().split())\nif a > b:\n    print(a)\nelse:\n    print(b)\n"
 _TESTS = [{"input": "1 2\n", "output": "2\n"}, {"input": "7 3\n", "output": "7\n"}]
+EXAMPLE: dict[str, Any] = {"code": _CODE, "tests": _TESTS}
 
 
-class MetricsBody(_Body):
+class MetricsBody(Body):
     code: Text = Field(examples=[_CODE])
 
 
 class JudgeBody(Task):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"code": _CODE, "tests": _TESTS}]})  # type: ignore[dict-item]
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     code: Text
 
@@ -123,13 +108,18 @@ class VerifyBody(Task):
     after: Text
 
 
-class RefactorBody(JudgeBody):
+class Sampling(Body):
     n: int | None = Field(default=None, ge=1, le=MAX_SAMPLES)
     seed: int | None = Field(default=None, ge=0, lt=2**31)
-    sources: frozenset[ProposerName] | None = Field(default=None, min_length=1)
+    sources: tuple[ProposerName, ...] | None = Field(default=None, min_length=1)
 
     def settings(self, server: RefactorSettings) -> RefactorSettings:
-        if extra := (self.sources or frozenset()) - server.sources:
+        sources = frozenset(self.sources or server.sources)
+        if extra := sources - server.sources:
             raise InputError(f"this server does not offer the source {min(extra)!r}")
-        asked = {"n": self.n, "seed": self.seed, "sources": self.sources}
+        asked = {"n": self.n, "seed": self.seed, "sources": sources}
         return server.model_copy(update={k: v for k, v in asked.items() if v is not None})
+
+
+class RefactorBody(Sampling, JudgeBody):
+    pass

@@ -1,36 +1,88 @@
-"""Runs the API until it is told to stop."""
+"""Runs the service until it is told to stop."""
 
+import logging
 import socket
 import sys
 from contextlib import suppress
+from ipaddress import ip_address
 
 import uvicorn
+from fastapi import FastAPI
 
-from unknot.core.errors import InputError, SandboxError
+from unknot.core.errors import EngineError, InputError, SandboxError
 from unknot.core.settings import Settings
-from unknot.course.folder import assignment_folders
 from unknot.loop.workshop import Workshop
 from unknot.sandbox.checks import check_sandbox
 from unknot.serving.app import create_app
+from unknot.serving.logs import log_as_json
+from unknot.serving.refusals import problem_for
+from unknot.serving.service import Service
 
-_GRACE_SECONDS = 5
+_LAST_ANSWERS_SECONDS = 5
+_IDLE_SECONDS = 75  # longer than a proxy or a client keeps a connection that it will use again
+_log = logging.getLogger(__name__)
+
+
+class Server(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        self._service: Service = app.state.service
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,  # sign-on is trusted by the peer's own address
+            timeout_keep_alive=_IDLE_SECONDS,
+            timeout_graceful_shutdown=int(self._service.settings.grace) + _LAST_ANSWERS_SECONDS,
+        )
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """First the workers, since uvicorn waits for the clients that follow a job."""
+        self._service.workers.drain(self._service.settings.grace)
+        await super().shutdown(sockets)
 
 
 def serve(settings: Settings) -> None:
     """It accepts requests only once the jail works and the model is ready."""
-    if settings.server.course:
-        assignment_folders(settings.server.course)
-    for check in check_sandbox(settings.sandbox):
-        if not check.ok:
-            raise SandboxError(f"{check.detail}\n{check.cure}")
     host, port = settings.server.host, settings.server.port
     with _bind(host, port) as listener, Workshop(settings) as workshop:
+        app = create_app(workshop)
+        _check(app.state.service, listener)
         if "model" in settings.refactor.sources:
-            workshop.engine.start()
-        config = uvicorn.Config(create_app(workshop), timeout_graceful_shutdown=_GRACE_SECONDS)
-        print(f"Unknot is at http://{host}:{port}/docs", file=sys.stderr)
+            _start_engine(app.state.service)
+        log_as_json()
+        address = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+        if sys.stderr.isatty():
+            print(f"Unknot is at {address}", file=sys.stderr)
+        _log.info("listening at %s", address)
         with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has stopped
-            uvicorn.Server(config).run([listener])
+            Server(app).run([listener])
+
+
+def _check(service: Service, listener: socket.socket) -> None:
+    if not (ip_address(listener.getsockname()[0]).is_loopback or service.door.is_locked()):
+        raise InputError(
+            f"{service.settings.host} is open to other machines, so it needs authentication: run "
+            "`unknot admin key NAME --administrator`, or set server.proxies"
+        )
+    for course in service.catalog.courses.values():
+        course.assignment_folders()
+    for check in check_sandbox(service.workshop.settings.sandbox):
+        if not check.ok:
+            raise SandboxError(f"{check.detail}\n{check.cure}")
+
+
+def _start_engine(service: Service) -> None:
+    """An engine on another server may come up later, and the rules answer until then."""
+    settings = service.workshop.settings
+    try:
+        service.workshop.engine.start()
+    except EngineError as error:
+        if not settings.engine.url or settings.refactor.sources == {"model"}:
+            raise
+        log_as_json()
+        problem_for(error)
+        service.bench.engine.report(up=False)
 
 
 def _bind(host: str, port: int) -> socket.socket:

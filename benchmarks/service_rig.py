@@ -1,0 +1,101 @@
+"""For `service.py`: real servers with the real jail, and a scripted engine, all on loopback.
+
+Run as a program, it is that engine.
+"""
+
+import json
+import re
+import socket
+import sys
+import time
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import psutil
+
+ENGINE_SECONDS = 0.2
+PROGRAM = "def f({0}):\n    if {0} > 0:\n        return True\n    return False\n"
+SIMPLER = "def f({0}):\n    return {0} > 0\n"
+
+
+class Process:
+    """Started again on the same port after each kill."""
+
+    def __init__(self, command: list[str], log: Path) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log, self._command = log, [sys.executable, *command, str(self.port)]
+        self.start()
+
+    def start(self) -> None:
+        with self.log.open("a") as log:
+            self.process = psutil.Popen(self._command, stdout=log, stderr=log)
+
+    def wait_until_up(self) -> None:
+        while not any(c.status == psutil.CONN_LISTEN for c in self.process.net_connections()):
+            if self.process.poll() is not None:
+                sys.exit(self.log.read_text()[-2000:])
+            time.sleep(0.3)
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def close(self) -> None:
+        self.process.terminate()
+        self.process.wait()
+
+
+def write_course(folder: Path) -> None:
+    (tests := folder / "sign/tests").mkdir(parents=True)
+    for number, given in enumerate((3, -3, 0)):
+        (tests / f"{number}.call").write_text(f"f({given})")
+        (tests / f"{number}.out").write_text(str(given > 0))
+
+
+def write_settings(folder: Path, engine: str, database: str | None, lease: int) -> Path:
+    (file := folder / "unknot.toml").write_text(
+        f'cache_dir = "{folder}/cache"\n[engine]\nurl = "{engine}/v1"\n[refactor]\nn = 2\n'
+        f'[server]\ncourse = "{folder}/course"\ndata_dir = "{folder}/data"\nlease = {lease}\n'
+        + (f'database = "{database}"\n' if database else "")
+    )
+    return file
+
+
+def enrol(config: Path, students: int) -> tuple[list[str], str]:
+    """The students' keys, and an administrator's."""
+    from unknot.core.settings import load_settings
+    from unknot.serving.access.accounts import Accounts
+    from unknot.serving.access.roster import read_roster
+    from unknot.serving.store.database import Database
+
+    roster = "\n".join(["user", *(f"student{number}" for number in range(students))])
+    with closing(Database(load_settings(config=config).server)) as database:
+        database.migrate()
+        if (accounts := Accounts(database)).ever_had_a_key():
+            sys.exit("give an empty database")
+        enrolled = accounts.enrol(read_roster(roster.encode(), "course"))
+        return [each.key for each in enrolled], accounts.new_key("admin", True).key
+
+
+class Engine(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        self._reply({"data": [{"id": "scripted"}]})
+
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        answer = SIMPLER.format(re.findall(r"def f\((\w+)\)", body)[-1])
+        time.sleep(ENGINE_SECONDS)
+        choices = [{"message": {"content": text}} for text in (answer, answer.replace(">", "<"))]
+        self._reply({"choices": choices})
+
+    def _reply(self, body: object) -> None:
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+
+if __name__ == "__main__":
+    ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Engine).serve_forever()

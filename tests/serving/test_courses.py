@@ -1,0 +1,68 @@
+"""Making and changing assignments over HTTP, and backing everything up."""
+
+import io
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from tests.serving.school import CODE, TASK, TESTS, open_school
+from unknot.core.errors import InputError
+from unknot.core.server_settings import ServerSettings
+from unknot.serving.store.backup import back_up, restore
+from unknot.serving.store.database import Database
+
+COURSE = "/v1/courses/cs1"
+
+
+def upload(school, files, query=""):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return school.post("teacher", f"{COURSE}/uploads{query}", data.getvalue())
+
+
+def test_a_new_assignment_is_judged_at_once_and_its_markup_stays_text(school):
+    name, markup = "<b>&'\"", "<script>alert(1)</script>"
+    body = {"tests": [TESTS[0], TESTS[1] | {"hidden": True}], "statement": markup}
+    made = school.call("teacher", "PUT", path := f"{COURSE}/assignments/{name}", body)
+    assert made.status_code == 201
+    assert school.call("teacher", "PUT", path, body, {"If-None-Match": "*"}).status_code == 409
+    shown = school.get("ann", path)
+    assert (shown.json()["statement"], shown.json()["hidden_tests"]) == (markup, 1)
+    assert shown.headers["Content-Type"] == "application/json"
+    assert shown.headers["X-Content-Type-Options"] == "nosniff"
+    judged = school.post("ann", "/v1/judge", {"code": CODE, "assignment": name})
+    assert judged.json()["verdict"] == "accepted"
+
+
+def test_a_bad_change_changes_nothing_and_a_good_one_keeps_the_submissions(school):
+    def files():
+        return {path: path.read_text() for path in school.course.rglob("*") if path.is_file()}
+
+    before, path = files(), f"{COURSE}/assignments/sign"
+    for bad in ({"settings": {"release": "soon"}}, {"reference": "("}, {"settings": {"x": [None]}}):
+        assert school.call("teacher", "PUT", path, bad).status_code == 422
+    outside = upload(school, {"../out/1.in": "", "../out/1.out": ""})
+    half = upload(school, {"a/1.in": "", "a/1.out": "", "b/1.in": ""})
+    new = {"sign/tests/1.call": "f(3)", "sign/tests/1.out": "False"}
+    assert [each.status_code for each in (outside, half, upload(school, new))] == [422, 422, 409]
+    assert files() == before
+    assert upload(school, new, "?replace=true").status_code == 201
+    assert school.post("ann", "/v1/judge", TASK).json()["verdict"] == "wrong_answer"
+    assert (school.course / "sign/submissions/Ann/01.py").read_text() == CODE
+
+
+def test_a_backup_restores_into_either_database(school, tmp_path, database_url):
+    job = school.end_of("ann", school.submit("ann", "judge"))
+    back_up(school.service.database, {"cs1": school.course}, file := tmp_path / "backup.zip")
+    new = tmp_path / "new"
+    with closing(Database(ServerSettings(data_dir=new / "data", database=database_url))) as empty:
+        restore(empty, {"cs1": new / "cs1"}, file)
+        with pytest.raises(InputError, match="in use"):
+            restore(empty, {}, file)
+        back_up(empty, {}, tmp_path / "again.zip")
+    assert (new / "cs1/sign/submissions/Ann/01.py").read_text() == CODE
+    with open_school(new, keys=False, database=database_url) as restored:
+        restored.keys = school.keys
+        assert restored.get("ann", f"/v1/jobs/{job['id']}").json() == job

@@ -1,0 +1,189 @@
+"""Users, their courses, their keys and their browsers' sessions. Only hashes are stored."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection, Select, select
+
+from unknot.core.errors import InputError
+from unknot.serving.access.people import LOCAL, Caller, Member, Role, Via
+from unknot.serving.refusals import NotFoundError
+from unknot.serving.store.database import Database, Mark, set_mark
+from unknot.serving.store.tables import keys, members, sessions, users
+
+SESSION_SECONDS = 12 * 3600
+
+
+@dataclass(frozen=True)
+class Key:
+    id: str
+    user: str
+    administrator: bool
+    created: str
+    revoked: str | None
+
+
+@dataclass(frozen=True)
+class NewKey:
+    id: str
+    user: str
+    key: str
+    """Shown this once."""
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    user: str
+    role: Role
+    key: str | None
+    """None for someone who has one already, or where none was asked for."""
+
+
+class Accounts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def ever_had_a_key(self) -> bool:
+        return self._database.marked(Mark.KEY_MADE) is not None
+
+    def by_key(self, key: str) -> Caller | None:
+        return self._by(_live_keys().where(keys.c.hash == _hash(key)), Via.KEY)
+
+    def by_session(self, token: str) -> Caller | None:
+        current = sessions.c.hash == _hash(token), sessions.c.expires > time.time()
+        return self._by(_live_keys().join(sessions).where(*current), Via.SESSION)
+
+    def by_sign_on(self, user: str) -> Caller:
+        """Someone whom no roster names is signed on, and in no course."""
+        with self._database.reading() as connection:
+            return _caller(connection, user, Via.PROXY, None)
+
+    def open_session(self, key_id: str) -> str:
+        token, now = secrets.token_urlsafe(32), time.time()
+        with self._database.writing() as connection:
+            connection.execute(sessions.delete().where(sessions.c.expires < now))
+            row = {"hash": _hash(token), "key": key_id, "expires": now + SESSION_SECONDS}
+            connection.execute(sessions.insert(), row)
+        return token
+
+    def close_session(self, token: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(sessions.delete().where(sessions.c.hash == _hash(token)))
+
+    def new_key(self, user: str, administrator: bool | None = None) -> NewKey:
+        """`administrator` changes the user, and so their other keys too. None leaves it."""
+        with self._database.writing() as connection:
+            _add_user(connection, user)
+            if administrator is not None:
+                change = users.update().values(administrator=administrator)
+                connection.execute(change.where(users.c.name == user))
+            return _add_key(connection, user)
+
+    def keys(self) -> list[Key]:
+        query = select(keys, users.c.administrator).join(users).order_by("user", "created")
+        with self._database.reading() as connection:
+            return [
+                Key(
+                    row.id,
+                    row.user,
+                    row.administrator,
+                    _time(row.created),
+                    _time(row.revoked) or None,
+                )
+                for row in connection.execute(query)
+            ]
+
+    def revoke(self, key_id: str) -> None:
+        with self._database.writing() as connection:
+            if connection.scalar(select(keys.c.id).where(keys.c.id == key_id)) is None:
+                raise NotFoundError(f"there is no key with the id {key_id!r}")
+            live = keys.c.id == key_id, keys.c.revoked.is_(None)
+            connection.execute(keys.update().where(*live).values(revoked=time.time()))
+
+    def enrol(self, roster: Sequence[Member], with_keys: bool = True) -> list[Enrolment]:
+        """All or nobody. The same roster again changes nothing, and nobody is removed."""
+        done = []
+        with self._database.writing() as connection:
+            have_keys = {row.user for row in connection.execute(_live_keys())}
+            for member in roster:
+                _add_user(connection, member.user)
+                same = members.c.user == member.user, members.c.course == member.course
+                connection.execute(members.delete().where(*same))
+                connection.execute(members.insert(), vars(member))
+                needs_key = with_keys and member.user not in have_keys
+                key = _add_key(connection, member.user).key if needs_key else None
+                done.append(Enrolment(member.user, member.role, key))
+        return done
+
+    def members(self, **where: str) -> list[Member]:
+        """By `course`, `user` or both."""
+        with self._database.reading() as connection:
+            return _members(connection, **where)
+
+    def staff(self, course: str) -> set[str]:
+        instructors = select(members.c.user).filter_by(course=course, role=Role.INSTRUCTOR)
+        query = instructors.union(select(users.c.name).where(users.c.administrator))
+        with self._database.reading() as connection:
+            return set(connection.scalars(query))
+
+    def remove(self, user: str, course: str | None) -> None:
+        """From one course; or with None, altogether."""
+        with self._database.writing() as connection:
+            connection.execute(
+                members.delete().where(members.c.user == user, members.c.course == course)
+                if course
+                else users.delete().where(users.c.name == user)
+            )
+
+    def exists(self, user: str) -> bool:
+        with self._database.reading() as connection:
+            return connection.scalar(select(users.c.name).where(users.c.name == user)) is not None
+
+    def _by(self, query: Select[str, str], via: Via) -> Caller | None:
+        with self._database.reading() as connection:
+            row = connection.execute(query).first()
+            return _caller(connection, row.user, via, row.id) if row else None
+
+
+def _live_keys() -> Select[str, str]:
+    return select(keys.c.id, keys.c.user).where(keys.c.revoked.is_(None))
+
+
+def _caller(connection: Connection, user: str, via: Via, key: str | None) -> Caller:
+    administrator = connection.scalar(select(users.c.administrator).where(users.c.name == user))
+    courses = {member.course: member for member in _members(connection, user=user)}
+    return Caller(user, via, bool(administrator), courses, key)
+
+
+def _members(connection: Connection, **where: str) -> list[Member]:
+    rows = connection.execute(select(members).filter_by(**where).order_by("user", "course"))
+    return [Member(row.user, row.course, Role(row.role), row.author) for row in rows]
+
+
+def _add_user(connection: Connection, user: str) -> None:
+    if user == LOCAL:
+        raise InputError(f"the name {LOCAL!r} is kept for a server with no keys")
+    if connection.scalar(select(users.c.name).where(users.c.name == user)) is None:
+        connection.execute(users.insert(), {"name": user, "administrator": False})
+
+
+def _add_key(connection: Connection, user: str) -> NewKey:
+    key_id = secrets.token_hex(6)
+    key = f"unknot_{key_id}_{secrets.token_hex(24)}"
+    row = {"id": key_id, "hash": _hash(key), "user": user, "created": time.time()}
+    connection.execute(keys.insert(), row)
+    set_mark(connection, Mark.KEY_MADE)
+    return NewKey(key_id, user, key)
+
+
+def _hash(secret: str) -> str:
+    """A secret has 192 random bits or more, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.strip().encode(errors="replace")).hexdigest()
+
+
+def _time(seconds: float | None) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds") if seconds else ""

@@ -1,0 +1,1 @@
+"""The courses that a server offers: reading, changing and summing them up."""

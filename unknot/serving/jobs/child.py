@@ -1,0 +1,88 @@
+"""Runs long work in a process of its own, at a low priority, in step with the job's progress.
+
+The child waits for an answer to each report, so holding the answer back pauses it.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from unknot.core.errors import UnknotError
+from unknot.loop.sampling import Progress
+from unknot.serving.jobs.records import Json
+from unknot.serving.logs import log_as_json
+from unknot.serving.refusals import JobFailedError, Problem, problem_for
+
+_STOP_SECONDS = 5
+
+
+def in_child(work: Callable[[Progress], Json], progress: Progress) -> Json:
+    """`work` must be one that pickle takes. What `progress` raises ends the process."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_main, args=(work, theirs))
+    process.start()
+    theirs.close()
+    try:
+        with ours:
+            outcome = _converse(ours, progress)
+    except (EOFError, ConnectionError):
+        raise UnknotError("the run's process was killed, perhaps for lack of memory") from None
+    finally:
+        process.terminate()
+        process.join(_STOP_SECONDS)
+        process.kill()
+        process.join()
+    if isinstance(outcome, Problem):
+        raise JobFailedError(outcome)
+    return outcome
+
+
+def _converse(child: Connection, progress: Progress) -> Json | Problem:
+    latest = "starting"
+    while True:
+        progress(latest)
+        if child.poll(0.5):
+            message: str | Json | Problem = child.recv()
+            if not isinstance(message, str):
+                return message
+            progress(latest := message)
+            child.send(None)
+
+
+def _main(work: Callable[[Progress], Json], parent: Connection) -> None:
+    os.setsid()  # Ctrl-C is for the server to act on
+    os.nice(10)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    log_as_json()
+    talking = threading.Lock()
+
+    def report(text: str) -> None:
+        with talking:
+            try:
+                parent.send(text)
+                parent.recv()
+            except (EOFError, ConnectionError):
+                raise KeyboardInterrupt from None
+
+    with suppress(KeyboardInterrupt, ConnectionError):
+        try:
+            parent.send(work(report))
+        except Exception as error:
+            parent.send(problem_for(error))
+    os._exit(0)
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_STOP_SECONDS)
+    os._exit(1)

@@ -1,0 +1,53 @@
+"""The kinds of job: each is a direct route's body with a `kind`, or a run over a course."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, TypeAdapter
+
+from unknot.serving import bodies, readings
+from unknot.serving.bodies import Body, Text
+
+
+def _example(schema: dict[str, Any]) -> None:
+    if (kind := schema["properties"]["kind"]["const"]) in ("refactor", "judge"):
+        schema["examples"] = [{"kind": kind, **bodies.EXAMPLE}]
+
+
+class _Job(Body):
+    model_config = ConfigDict(json_schema_extra=_example)
+
+    background: bool = Field(default=False, description="Batch work, which waits for the rest.")
+
+
+class RefactorJob(bodies.RefactorBody, _Job):
+    kind: Literal["refactor"]
+
+
+class JudgeJob(bodies.JudgeBody, _Job):
+    kind: Literal["judge"]
+
+
+class VerifyJob(bodies.VerifyBody, _Job):
+    kind: Literal["verify"]
+
+
+class ExplainJob(readings.ExplainBody, _Job):
+    kind: Literal["explain"]
+
+
+class Run(Body):
+    """Over the submissions in a course's folder. For its instructors."""
+
+    course: Text | None = None
+    assignments: tuple[Text, ...] = Field(default=(), max_length=1000)
+
+
+class EvaluationJob(Run, bodies.Sampling):
+    kind: Literal["evaluation"]
+    sample: int | None = Field(default=None, ge=1, le=10**6, description="Programs an assignment.")
+
+
+JobBody = Annotated[
+    RefactorJob | JudgeJob | VerifyJob | ExplainJob | EvaluationJob, Field(discriminator="kind")
+]
+JOB_BODY = TypeAdapter[JobBody](JobBody)

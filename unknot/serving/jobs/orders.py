@@ -1,0 +1,99 @@
+"""Decides whether a caller may have a job, how much help they get, and in which lane it starts."""
+
+from dataclasses import replace
+
+from unknot.core.errors import InputError
+from unknot.core.settings import Settings
+from unknot.core.source import Source
+from unknot.course.assignment import Assignment
+from unknot.course.release import Limit
+from unknot.serving import bodies
+from unknot.serving.access.people import Caller
+from unknot.serving.courses.catalog import Catalog, Course
+from unknot.serving.jobs.kinds import EvaluationJob, JobBody, Run
+from unknot.serving.jobs.records import Allowance, Lane, Order
+from unknot.serving.logs import request_id
+from unknot.serving.readings import Reading
+from unknot.serving.refusals import ForbiddenError
+
+
+def order_for(
+    body: JobBody, caller: Caller, catalog: Catalog, settings: Settings, previews: bool
+) -> Order:
+    """Whatever can be refused is refused here, before the job is accepted."""
+    request = body.model_dump(mode="json", exclude_unset=True)
+    order = Order(body.kind, caller.user, request, Lane.JAIL, request_id=request_id.get())
+    if isinstance(body, Run):
+        run = _course_of_run(body, caller, catalog, settings)
+        return replace(order, lane=Lane.BATCH, background=True, course=run.name)
+    check_enrolled(caller, catalog)
+    if isinstance(body, Reading):
+        return replace(order, background=body.background)
+    for key in ("code", "before", "after"):
+        Source(request.get(key, ""))
+    course = None if body.assignment is None else catalog.named(body.course, caller)
+    assignment = body.load(course)
+    helps = isinstance(body, bodies.Sampling)
+    if course:
+        allowance = _for_assignment(caller, course, assignment)
+    else:
+        allowance = _for_own_tests(caller, catalog) if helps else Allowance()
+    return replace(
+        order,
+        lane=_lane(body, allowance, settings, previews),
+        background=body.background,
+        course=course.name if course else None,
+        assignment=body.assignment,
+        allowance=allowance,
+    )
+
+
+def check_enrolled(caller: Caller, catalog: Catalog) -> None:
+    """A sign-on proxy lets the whole institution in."""
+    if catalog.courses and not catalog.of(caller):
+        raise ForbiddenError("you are in no course of this server")
+
+
+def _course_of_run(body: Run, caller: Caller, catalog: Catalog, settings: Settings) -> Course:
+    course = catalog.named(body.course, caller)
+    caller.must_teach(course.name)
+    found = course.assignments()
+    for name in body.assignments:
+        course.folder_of(name)
+        if isinstance(fault := found.get(name), str):
+            raise InputError(fault)
+    if isinstance(body, EvaluationJob):
+        body.settings(settings.refactor)
+    return course
+
+
+def _for_assignment(caller: Caller, course: Course, assignment: Assignment) -> Allowance:
+    if caller.teaches(course.name):
+        return Allowance()
+    if (limit := assignment.settings.limit()) is Limit.NOTHING:
+        release = f"{assignment.settings.release:%Y-%m-%d %H:%M %z}"
+        raise ForbiddenError(f"there is no help with this assignment until {release}")
+    return Allowance(student=True, limit=limit, author=caller.memberships[course.name].author)
+
+
+def _for_own_tests(caller: Caller, catalog: Catalog) -> Allowance:
+    """The strictest limit on the student, or an assignment's tests could be sent as their own."""
+    limits = {
+        found.settings.limit()
+        for course in catalog.of(caller)
+        if not caller.teaches(course.name)
+        for found in course.assignments().values()
+        if isinstance(found, Assignment)
+    }
+    limit = next((each for each in Limit if each in limits), Limit.EVERYTHING)
+    if limit is Limit.NOTHING:
+        raise ForbiddenError("while an assignment is closed, there is no help with your own tests")
+    return Allowance(limit=limit)
+
+
+def _lane(body: JobBody, allowance: Allowance, settings: Settings, previews: bool) -> Lane:
+    if not isinstance(body, bodies.Sampling):
+        return Lane.JAIL
+    sources = allowance.sources(body.settings(settings.refactor).sources)
+    starts_without = "model" not in sources or (previews and len(sources) > 1)
+    return Lane.JAIL if starts_without else Lane.MODEL

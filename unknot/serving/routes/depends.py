@@ -1,0 +1,56 @@
+"""What a route asks for in its signature: the service, the caller, a course that is theirs."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from unknot.serving.access.people import Caller
+from unknot.serving.courses.catalog import Course
+from unknot.serving.refusals import ForbiddenError
+from unknot.serving.service import Service
+
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+TheService = Annotated[Service, Depends(_service)]
+
+
+def signed_in(request: Request, service: TheService, bearer: _Bearer) -> Caller:
+    caller = service.door.admit(request, bearer.credentials if bearer else None)
+    request.state.user = caller.user
+    return caller
+
+
+SignedIn = Annotated[Caller, Depends(signed_in)]
+
+
+async def administrator(caller: SignedIn) -> None:
+    if not caller.administrator:
+        raise ForbiddenError("only an administrator may do this")
+
+
+async def _attended(course: str, caller: SignedIn, service: TheService) -> Course:
+    return service.catalog.named(course, caller)
+
+
+OwnCourse = Annotated[Course, Depends(_attended)]
+
+
+async def _taught(found: OwnCourse, caller: SignedIn) -> Course:
+    caller.must_teach(found.name)
+    return found
+
+
+TaughtCourse = Annotated[Course, Depends(_taught)]
+
+
+def raw_body(media_type: str) -> dict[str, object]:
+    """Describes a body that a route reads itself, after the caller has been checked."""
+    content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
+    return {"requestBody": {"required": True, "content": content}}

@@ -1,0 +1,80 @@
+"""Who is calling, and how a browser signs in with a key."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter, Request, Response
+
+from unknot.core.settings import ProposerName
+from unknot.serving.access.accounts import SESSION_SECONDS
+from unknot.serving.access.door import COOKIE
+from unknot.serving.access.people import Caller, Role, Via
+from unknot.serving.bodies import Body, Text
+from unknot.serving.courses.catalog import Course
+from unknot.serving.routes.depends import SignedIn, TheService
+from unknot.serving.service import Service
+
+router = APIRouter(prefix="/v1", tags=["signing in"])
+
+
+@dataclass(frozen=True)
+class MyCourse:
+    name: str
+    role: Role
+    left_out: bool
+
+
+@dataclass(frozen=True)
+class Me:
+    user: str
+    administrator: bool
+    via: Via
+    sources: list[ProposerName]
+    courses: list[MyCourse]
+
+
+class SignIn(Body):
+    key: Text
+
+
+@router.get("/me")
+def me(caller: SignedIn, service: TheService) -> Me:
+    return _me(caller, caller.via, service)
+
+
+@router.post("/session")
+def sign_in(body: SignIn, service: TheService, request: Request, response: Response) -> Me:
+    """Trades a key for a cookie, which scripts cannot read and which ends with the key."""
+    caller = service.door.admit(request, body.key)
+    assert caller.key
+    response.set_cookie(
+        COOKIE,
+        service.accounts.open_session(caller.key),
+        max_age=SESSION_SECONDS,
+        httponly=True,
+        samesite="strict",
+        secure=request.headers.get("origin", "").startswith("https:"),
+    )
+    return _me(caller, Via.SESSION, service)
+
+
+@router.delete("/session", status_code=204)
+def sign_out(service: TheService, request: Request, response: Response) -> None:
+    service.door.check_site(request)
+    if (token := request.cookies.get(COOKIE)) and service.accounts.by_session(token):
+        service.accounts.close_session(token)
+    response.delete_cookie(COOKIE)
+
+
+def _me(caller: Caller, via: Via, service: Service) -> Me:
+    courses = [
+        MyCourse(course.name, role, _is_left_out(caller, course))
+        for course in service.catalog.courses.values()
+        if (role := caller.role_in(course.name))
+    ]
+    sources = sorted(service.workshop.settings.refactor.sources)
+    return Me(caller.user, caller.administrator, via, sources, courses)
+
+
+def _is_left_out(caller: Caller, course: Course) -> bool:
+    member = caller.memberships.get(course.name)
+    return bool(member and course.left_out([member.author]))

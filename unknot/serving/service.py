@@ -1,0 +1,105 @@
+"""One server's parts, and their life from start to shutdown."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from unknot.loop.workshop import Workshop
+from unknot.refactor.pipeline import programs_in_flight
+from unknot.sandbox.checks import check_sandbox
+from unknot.serving.access.accounts import Accounts
+from unknot.serving.access.door import Door
+from unknot.serving.access.people import Caller
+from unknot.serving.courses.catalog import Catalog
+from unknot.serving.jobs.bench import Bench
+from unknot.serving.jobs.history import History
+from unknot.serving.jobs.kinds import JobBody
+from unknot.serving.jobs.orders import order_for
+from unknot.serving.jobs.queue import Queue
+from unknot.serving.jobs.records import Job, Lane
+from unknot.serving.jobs.watch import Watch
+from unknot.serving.jobs.workers import Workers
+from unknot.serving.meters import Meters
+from unknot.serving.privacy import Privacy
+from unknot.serving.refusals import DATABASE_AWAY, problem_for
+from unknot.serving.store.database import Database, Mark
+
+_TIDY_SECONDS = 30
+_JAIL_CHECK_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Readiness:
+    status: Literal["ok", "degraded", "unavailable"]
+    checks: dict[str, bool]
+
+
+class Service:
+    def __init__(self, workshop: Workshop) -> None:
+        self.workshop, self.settings = workshop, workshop.settings.server
+        self.catalog = Catalog(self.settings)
+        self.database = Database(self.settings)
+        self.database.migrate()
+        self.accounts = Accounts(self.database)
+        self.door = Door(self.settings, self.accounts)
+        self.history, self.queue = History(self.database), Queue(self.database, self.settings)
+        self.privacy = Privacy(self.database, self.catalog, workshop.cache)
+        self.watch, self.meters = Watch(self.history), Meters()
+        self.bench = Bench(workshop, self.catalog, self.history)
+        threads = {
+            Lane.JAIL: workshop.settings.sandbox.workers + 1,
+            Lane.MODEL: programs_in_flight(workshop),
+            Lane.BATCH: 1,
+        }
+        self.workers = Workers(self.queue, self.bench.do, threads, self.meters, self.watch.nudge)
+        self._jail_works, self._jail_checked = True, time.monotonic()
+
+    @asynccontextmanager
+    async def running(self, _: object = None) -> AsyncIterator[None]:
+        await asyncio.to_thread(self.privacy.tidy, self.settings.retention_days)
+        chores = [asyncio.create_task(self.watch.run()), asyncio.create_task(self._keep_tidy())]
+        self.workers.start()
+        try:
+            yield
+        finally:
+            self.workers.drain(self.settings.grace)
+            await asyncio.to_thread(self.workers.join)
+            for chore in chores:
+                chore.cancel()
+            self.database.close()
+
+    def submit(
+        self, body: JobBody, caller: Caller, retry_key: str | None = None, previews: bool = True
+    ) -> tuple[Job, bool]:
+        """The job, and whether it is new."""
+        order = order_for(body, caller, self.catalog, self.workshop.settings, previews)
+        job_id, new = self.queue.add(order, retry_key)
+        self.workers.wake()
+        return self.history.get(job_id), new
+
+    def readiness(self) -> Readiness:
+        if not self._jail_works or time.monotonic() > self._jail_checked + _JAIL_CHECK_SECONDS:
+            self._check_jail()
+        checks = {"database": False, "jail": self._jail_works, "workers": self.workers.working}
+        with suppress(*DATABASE_AWAY):
+            self.database.marked(Mark.KEY_MADE)
+            checks["database"] = True
+        ready, engine = all(checks.values()), self.bench.engine.up
+        if "model" in self.workshop.settings.refactor.sources:
+            checks["engine"] = engine
+        return Readiness("unavailable" if not ready else "ok" if engine else "degraded", checks)
+
+    def _check_jail(self) -> None:
+        self._jail_checked = time.monotonic()
+        self._jail_works = all(check.ok for check in check_sandbox(self.workshop.settings.sandbox))
+
+    async def _keep_tidy(self) -> None:
+        while True:
+            await asyncio.sleep(_TIDY_SECONDS)
+            try:
+                await asyncio.to_thread(self.privacy.tidy, self.settings.retention_days)
+            except Exception as error:  # it is tried again
+                problem_for(error)

@@ -1,0 +1,1 @@
+"""The database that the servers share, and its backup."""

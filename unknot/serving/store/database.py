@@ -1,0 +1,138 @@
+"""SQLite or PostgreSQL, behind one rule: there is one writer at a time, across all servers."""
+
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select
+
+from unknot.core.errors import InputError
+from unknot.core.server_settings import ServerSettings
+from unknot.serving.store.tables import marks
+
+_WAIT_SECONDS = 30
+_WRITER_LOCK = int.from_bytes(b"unknot")
+
+
+class Mark(StrEnum):
+    """Moments that every server must know of."""
+
+    KEY_MADE = "key_made"
+    """Once there, it stays: losing the last key must not open a server to all."""
+    CACHE_CLEARED = "cache_cleared"
+
+
+class Database:
+    def __init__(self, settings: ServerSettings) -> None:
+        self.folder = settings.data_dir.expanduser()
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._engine = _engine(settings, self.folder)
+        except OSError as error:
+            raise InputError(f"cannot use server.data_dir, {self.folder}: {error}") from error
+        self._sqlite = self._engine.dialect.name == "sqlite"
+        self._writer = threading.Lock()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Every read sees the same moment, and holds up no writer."""
+        with self._engine.connect() as connection:
+            repeatable = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            connection.exec_driver_sql("BEGIN" if self._sqlite else repeatable)
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """What is read here stays true until the commit, which is on disk when this returns."""
+        with self._writer, self._engine.begin() as connection:
+            connection.exec_driver_sql(
+                "BEGIN IMMEDIATE"
+                if self._sqlite
+                else f"SET LOCAL idle_in_transaction_session_timeout = '{_WAIT_SECONDS}s'; "
+                f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"  # a frozen server loses it
+            )
+            yield connection
+
+    def migrate(self, revision: str = "head") -> None:
+        config = Config()
+        folder = Path(__file__).with_name("migrations")
+        config.set_main_option("script_location", str(folder).replace("%", "%%"))
+        try:
+            with self.writing() as connection:
+                config.attributes["connection"] = connection
+                command.upgrade(config, revision)
+        except CommandError as error:
+            raise InputError(f"the data is from a newer version of Unknot ({error})") from error
+        except exc.DBAPIError as error:
+            raise InputError(f"cannot use the database {self._engine.url}: {error.orig}") from error
+
+    def marked(self, mark: Mark) -> float | None:
+        with self.reading() as connection:
+            at: float | None = connection.scalar(select(marks.c.time).where(marks.c.name == mark))
+        return at
+
+    def forget_deleted(self) -> None:
+        """SQLite's write-ahead log still holds the pages that a deletion replaced."""
+        if self._sqlite:
+            with self._writer, self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def set_mark(connection: Connection, mark: Mark) -> float:
+    connection.execute(marks.delete().where(marks.c.name == mark))
+    connection.execute(marks.insert().values(name=mark, time=(now := time.time())))
+    return now
+
+
+def _engine(settings: ServerSettings, folder: Path) -> Engine:
+    # No error may quote a row. The JSON is ASCII, so that any text can be stored.
+    options: dict[str, Any] = {"hide_parameters": True, "json_serializer": json.dumps}
+    if settings.database is None:
+        (file := folder / "unknot.sqlite").touch(0o600)
+        engine = create_engine(
+            URL.create("sqlite", database=str(file)),
+            connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
+            pool_size=15,
+            max_overflow=0,
+            **options,
+        )
+        event.listen(engine, "connect", _set_up_sqlite)
+        return engine
+    try:
+        url = make_url(settings.database.get_secret_value())
+        if url.get_backend_name() not in ("postgresql", "postgres"):
+            raise ValueError
+        return create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 5, "client_encoding": "utf8"},
+            pool_size=10,
+            max_overflow=0,
+            pool_pre_ping=True,
+            **options,
+        )
+    except (exc.ArgumentError, ValueError):  # their text may hold the password
+        raise InputError("server.database is a URL such as postgresql://USER@HOST/NAME") from None
+    except ImportError as error:
+        raise InputError("PostgreSQL needs the extra: pip install 'unknot[postgres]'") from error
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")

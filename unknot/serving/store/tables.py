@@ -1,0 +1,84 @@
+"""The tables as they are now. A change needs a migration. Times are seconds since 1970."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+_Json = JSON(none_as_null=True)
+
+users = Table(
+    "users",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("administrator", Boolean, nullable=False),
+)
+members = Table(
+    "members",
+    metadata,
+    Column("user", Text, ForeignKey("users.name", ondelete="CASCADE"), primary_key=True),
+    Column("course", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("author", Text, nullable=False),
+)
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("hash", Text, nullable=False, unique=True),
+    Column("user", Text, ForeignKey("users.name", ondelete="CASCADE"), nullable=False),
+    Column("created", Double, nullable=False),
+    Column("revoked", Double),
+)
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("key", Text, ForeignKey("keys.id", ondelete="CASCADE"), nullable=False),
+    Column("expires", Double, nullable=False),
+)
+marks = Table(
+    "marks",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("time", Double, nullable=False),
+)
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("lane", Text, nullable=False),
+    Column("background", Boolean, nullable=False),
+    Column("turn", Integer, nullable=False),
+    Column("user", Text, nullable=False),
+    Column("course", Text),
+    Column("assignment", Text),
+    Column("created", Double, nullable=False),
+    Column("started", Double),
+    Column("finished", Double),
+    Column("claim", Text),
+    Column("lease", Double),
+    Column("losses", Integer, nullable=False),
+    Column("progress", Text, nullable=False),
+    Column("retry_key", Text, unique=True),
+    Column("request_id", Text, nullable=False),
+    Column("allowance", _Json, nullable=False),
+    Column("error", _Json),
+    Column("request", _Json, nullable=False),
+    Column("preview", _Json),
+    Column("result", _Json),
+    Index("jobs_in_line", "state", "lane", "background", "turn", "created"),
+    Index("jobs_of_a_user", "user", "created"),
+    Index("jobs_of_a_course", "course", "created"),
+)
