@@ -9,6 +9,7 @@ import typer
 
 from unknot import __version__
 from unknot.cli import (
+    administering,
     bundling,
     checking,
     deduplicating,
@@ -44,6 +45,7 @@ app.command("compare")(evaluating.compare)
 app.command("serve")(running.serve)
 app.command("login")(login)
 app.command("bundle")(bundling.bundle)
+app.add_typer(administering.app, name="admin")
 app.command("doctor")(running.doctor)
 
 
