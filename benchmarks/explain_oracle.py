@@ -38,9 +38,16 @@ def commits(oracle: Path, hashes: str):
 
 def names_of(found: Finding) -> set[str]:
     """What is declared at its places, and the function or class that holds it."""
-    names = {place.name for place in (*found.before, *found.after)}
+    places = found.before + found.after
+    if found.type in ("Add Parameter", "Reorder Parameter"):  # the old function may be renamed
+        places = found.after
+    elif found.type == "Remove Parameter":
+        places = found.before
+    names = {place.name for place in places}
+    if found.type.endswith("Class") and places[0].name.endswith(".py"):
+        names.add("__module__")
     is_of_members = found.type.endswith((" Method", " Class", "class"))
-    if not is_of_members or found.type.startswith(("Extract", "Inline")):
+    if not is_of_members or found.type.startswith(("Extract", "Inline", "Rename")):
         names.add(found.scope)
     return {re.split(r"[./]", name.removesuffix(".py"))[-1] for name in names} - {""}
 

@@ -108,7 +108,7 @@ class Attributes:
             {
                 (a.variable.name, a.variable.value): a
                 for a in side.values()
-                if a.variable not in self.accounted
+                if a.variable not in self.accounted and _is_a_constant(a)
             }
             for side in (self._lost, self._gained)
         ]
@@ -200,3 +200,9 @@ def _is_hidden(old: Variable, new: Variable) -> bool:
     if old.access:
         return old.access == "public" != new.access
     return new.name.startswith("_") and not old.name.startswith("_")
+
+
+def _is_a_constant(attribute: Attribute) -> bool:
+    """Its value means the same in every function."""
+    is_declared = any(attribute.variable in s.declares for s in attribute.home.code.block)
+    return is_declared or attribute.variable.value.form is Form.LITERAL

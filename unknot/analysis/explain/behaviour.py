@@ -42,7 +42,12 @@ def changed_statements(
         yield finding(Change.ADD_STATEMENT, f"`{statement.text}`", [], places, scope)
     pairs = {a: b for a, b in mapping.pairs.items() if not (is_accounted(a) or is_accounted(b))}
     for old, new in pairs.items():
-        if not vocabulary.is_same(substitute(old.node, outer), new.node):
+        node = substitute(old.node, outer)
+        if (
+            vocabulary.is_stale(node)
+            if node == new.node
+            else not vocabulary.is_same(node, new.node)
+        ):
             what = f"`{old.text}` to `{new.text}`" if old.text != new.text else f"`{old.text}`"
             yield finding(Change.MODIFY_STATEMENT, what, [old.place], [new.place], scope)
     for old in _moved(pairing, pairs):
@@ -63,7 +68,9 @@ def _grouped(statements: list[Statement], body: Body) -> Iterator[tuple[Statemen
 
 def _moved(pairing: Pairing, pairs: dict[Statement, Statement]) -> Iterator[Statement]:
     """Those that changed their order, their branch, or the statement that holds them."""
-    back = {new: old for old, new in pairs.items()}
+    mapping = pairing.mapping
+    anchors = pairs | {a: b for a, b in mapping.pairs.items() if a.node.form is not Form.IF}
+    back = {new: old for old, new in anchors.items()}
 
     def home(
         statement: Statement, body: Body, kept: Collection[Statement]
@@ -82,10 +89,10 @@ def _moved(pairing: Pairing, pairs: dict[Statement, Statement]) -> Iterator[Stat
         ):
             continue
         (parent, arm), there = (
-            home(old, pairing.before, pairs),
+            home(old, pairing.before, anchors),
             home(pairs[old], pairing.after, back),
         )
-        if (parent and pairs[parent], arm) != there:
+        if (parent and anchors[parent], arm) != there:
             yield old
         else:
             siblings.setdefault(there, {})[pairing.after.index[pairs[old]]] = old

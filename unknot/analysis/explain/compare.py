@@ -6,11 +6,14 @@ from unknot.analysis.explain import behaviour
 from unknot.analysis.explain.attributes import Attributes
 from unknot.analysis.explain.bodies.calls import Callees, undo_calls
 from unknot.analysis.explain.bodies.conditions import explain_conditions
-from unknot.analysis.explain.bodies.loop_forms import undo_loop_forms
+from unknot.analysis.explain.bodies.leftovers import explain_rewordings, undo_dead_code
+from unknot.analysis.explain.bodies.loop_forms import undo_loop_else, undo_loop_forms
 from unknot.analysis.explain.bodies.loops import undo_pipelines
 from unknot.analysis.explain.bodies.pairing import Pairing, View
+from unknot.analysis.explain.bodies.regrouping import undo_regrouping
 from unknot.analysis.explain.bodies.renames import undo_renames
-from unknot.analysis.explain.bodies.temporaries import undo_temporaries
+from unknot.analysis.explain.bodies.temporaries import name_reassigned, undo_temporaries
+from unknot.analysis.explain.bodies.unproven import name_rewritten_loops
 from unknot.analysis.explain.classes import compare_containers, reshaped
 from unknot.analysis.explain.declarations import compare_declarations
 from unknot.analysis.explain.findings import Finding
@@ -62,6 +65,8 @@ def _compare_bodies(pairing: Pairing, inlined: Callees, extracted: Callees, matc
     if not pairing.is_settled:
         undo_calls(new, extracted, match)
         undo_calls(old, inlined, match)
+        undo_regrouping(new)
+        undo_regrouping(old)
         undo_renames(pairing)
         undo_pipelines(old)
         undo_pipelines(new)
@@ -69,7 +74,13 @@ def _compare_bodies(pairing: Pairing, inlined: Callees, extracted: Callees, matc
         undo_temporaries(new)
         undo_temporaries(old)
         undo_renames(pairing)
+        undo_dead_code(pairing)
+        name_reassigned(new)
+        name_reassigned(old)
+    undo_loop_else(pairing)
     explain_conditions(pairing)
+    explain_rewordings(pairing)
+    name_rewritten_loops(pairing)
 
 
 def _local_declarations(pairing: Pairing) -> Iterator[Finding]:

@@ -87,6 +87,7 @@ class Refactoring(StrEnum):
     SIMPLIFY_CONDITIONAL = "Simplify Conditional"
     REMOVE_REDUNDANT_ELSE = "Remove Redundant Else"
     REMOVE_DEAD_CODE = "Remove Dead Code"
+    REWRITE_EXPRESSION = "Rewrite Expression"
     CHANGE_LOOP_FORM = "Change Loop Form"
 
 

@@ -1,14 +1,12 @@
 """What happened to a function as a whole: its name, its home and its parameters."""
 
-from collections.abc import Iterator
-
 from unknot.analysis.explain.bodies.pairing import Pairing
 from unknot.analysis.explain.declarations import compare_declarations
 from unknot.analysis.explain.findings import Refactoring, finding
 from unknot.analysis.explain.matching.candidates import equal_pairs
 from unknot.analysis.explain.matching.programs import Match
 from unknot.analysis.explain.model import Variable
-from unknot.analysis.explain.trees import name
+from unknot.analysis.explain.trees import Form, name
 
 Parameters = dict[Variable, Variable]
 
@@ -37,7 +35,8 @@ def compare_signatures(pairing: Pairing, match: Match) -> Parameters:
 
 def _fate(pairing: Pairing, match: Match) -> Refactoring | None:
     old, new = pairing.old, pairing.new
-    is_renamed = old.name != new.name and not (old.is_constructor or old.name.startswith("~"))
+    is_constructor = old.is_constructor and new.is_constructor
+    is_renamed = old.name != new.name and not (is_constructor or old.name.startswith("~"))
     if match.containers.get(old.owner) is new.owner:
         return Refactoring.RENAME_METHOD if is_renamed else None
     if is_renamed:
@@ -52,7 +51,10 @@ def _fate(pairing: Pairing, match: Match) -> Refactoring | None:
 
 
 def _kept(pairing: Pairing) -> Parameters:
-    old, new = pairing.old.parameters, pairing.new.parameters
+    old, new = (
+        [each for each in side.parameters if each not in pairing.regrouped]
+        for side in (pairing.old, pairing.new)
+    )
     now = {each: pairing.renames.get(name(each.name), name(each.name)).label for each in old}
     kept = equal_pairs(old, new, lambda each: now.get(each, each.name))
     taken = set(kept.values())
@@ -73,7 +75,10 @@ def _kept(pairing: Pairing) -> Parameters:
 def _is_renamed_in_place(pairing: Pairing, old: Variable, new: Variable) -> bool:
     """No statement shows it, but one parameter stands where the other stood."""
     is_same_list = len(pairing.old.parameters) == len(pairing.new.parameters)
-    is_local = name(old.name) in pairing.after.uses or name(new.name) in pairing.old.body.uses
+    is_local = (
+        name(old.name) in pairing.after.bindings or name(new.name) in pairing.old.body.bindings
+    )
+    is_local |= name(old.name) in pairing.renames or name(new.name) in pairing.renames.values()
     return is_same_list and (old.type, old.star) == (new.type, new.star) and not is_local
 
 
@@ -90,12 +95,10 @@ def _report_the_rest(pairing: Pairing, kept: Parameters) -> None:
         for each in new.parameters
         if each not in kept.values() and name(each.name) not in from_local
     ]
-    for kind, before, after in _regrouped(pairing, lost, gained):
-        what = " to ".join(", ".join(each.name for each in side) for side in (before, after))
-        pairing.report(kind, what, [each.place for each in before], [each.place for each in after])
-        lost, gained = [p for p in lost if p not in before], [p for p in gained if p not in after]
+    lost, gained = ([p for p in side if p not in pairing.regrouped] for side in (lost, gained))
     for each in lost:
-        if bindings := new.body.bindings.get(name(each.name)):
+        bindings = new.body.bindings.get(name(each.name))
+        if bindings and bindings[0].node.form is Form.ASSIGN and bindings[0].declares:
             pairing.report(
                 Refactoring.LOCALIZE_PARAMETER, each.name, [each.place], [bindings[0].place]
             )
@@ -112,9 +115,3 @@ def _report_the_rest(pairing: Pairing, kept: Parameters) -> None:
             pairing.report(
                 Refactoring.ADD_PARAMETER, each.name or each.type, [old.place], [each.place]
             )
-
-
-def _regrouped(
-    pairing: Pairing, lost: list[Variable], gained: list[Variable]
-) -> Iterator[tuple[Refactoring, list[Variable], list[Variable]]]:
-    yield from ()

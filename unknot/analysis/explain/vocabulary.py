@@ -1,13 +1,13 @@
 """The differences that refactorings elsewhere in the program bring about in a statement."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from unknot.analysis.explain.bodies.calls import arguments
 from unknot.analysis.explain.matching.programs import Match
 from unknot.analysis.explain.model import Container, Function, Variable
-from unknot.analysis.explain.trees import Form, Node, called, member
+from unknot.analysis.explain.trees import Form, Node, called, member, walk
 
 _NAMED = (Form.NAME, Form.MEMBER)
 
@@ -33,6 +33,9 @@ class Vocabulary:
         default_factory=lambda: defaultdict(list)
     )
 
+    reordered: set[str] = field(default_factory=set)
+    """Only names that one function bears."""
+
     def is_same(self, old: Node, new: Node) -> bool:
         if old == new or (old, new) in self.equal or self._is_same_call(old, new):
             return True
@@ -46,6 +49,11 @@ class Vocabulary:
         if old.form is not new.form or len(old.children) != len(new.children):
             return False
         return all(map(self.is_same, old.children, new.children))
+
+    def is_stale(self, node: Node) -> bool:
+        """It calls a function as before, though that has moved its parameters about."""
+        calls = (part for part in walk(node) if called(part) in self.reordered)
+        return bool(self.reordered) and not all(self._is_same_call(c, c) for c in calls)
 
     def _without_accessor(self, node: Node) -> Node | None:
         if not (word := self.accessors.get(called(node))) or not node.children[0].children:
@@ -87,6 +95,15 @@ def vocabulary_of(match: Match, signatures: list[Signature]) -> Vocabulary:
             found.moved.add(_word(old))
     for signature in signatures:
         _add_function(found, signature, match)
+    bearers = Counter(function.name for function in match.new.functions)
+    for each in signatures:
+        places = (
+            (each.old.parameters.index(a), each.new.parameters.index(b))
+            for a, b in each.kept.items()
+        )
+        is_sole = each.old.name == each.new.name and bearers[each.new.name] == 1
+        if is_sole and not each.new.is_constructor and any(i != j for i, j in places):
+            found.reordered.add(each.new.name)
     return found
 
 

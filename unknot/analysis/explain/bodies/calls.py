@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from unknot.analysis.explain.bodies.pairing import View, edited, joined, with_values
 from unknot.analysis.explain.findings import Place, Refactoring
@@ -15,13 +16,17 @@ from unknot.analysis.explain.trees import (
     Form,
     Node,
     called,
+    is_variable,
     likeness,
     name,
+    replacements,
+    rewrite,
     substitute,
     targets,
     walk,
 )
 
+_SPREAD = "spread"
 _DEPTH = 3  # of extractions from extracted functions
 
 
@@ -66,6 +71,8 @@ class _Splice:
     site: Statement
     call: Node
     callee: Function
+    result: Node | None
+    """The variable that stands in the call's place on the other side."""
     evidence: dict[Place, Node] = field(default_factory=dict)
     """By place, what of each of the callee's statements is to be found on the other side."""
 
@@ -74,11 +81,16 @@ class _Splice:
         last = self.callee.block[-1]
         returns = [each for each in self.callee.body.all if each.node.form is Form.RETURN]
         is_expression = returns == [last]
+        if self.result and not is_expression:
+            site = with_values(self.site, {self.call: self.result})
+            assignment = Node(Form.ASSIGN, "", (self.result, self.call))
+            inner = replace(self, site=Statement(assignment, site.place, site.text), result=None)
+            return [*inner.statements(), site]
         is_site_kept = not returns or (not is_expression and bool(self.site.body))
 
         def copy(statement: Statement) -> list[Statement]:
-            made = replace(with_values(statement, values), origin=self.callee)
-            node = made.node
+            node = _spread(substitute(statement.node, values))
+            made = replace(statement, node=node, origin=self.callee)
             if node.form is Form.RETURN and not is_site_kept and node.children[0] != NOTHING:
                 if not _is_only_names(node.children[0]):
                     self.evidence[made.place] = node.children[0]
@@ -110,6 +122,7 @@ class _Splice:
             each.name: each.value for each in self.callee.parameters if each.value != NOTHING
         }
         values = {name(key): v for key, v in (defaults | arguments(self.call, self.callee)).items()}
+        values |= _gathered(self.call, self.callee)
         if self.call.children[0].form is Form.MEMBER and self.callee.owner.is_class:
             values[SELF] = self.call.children[0].children[0]
         last, site = self.callee.block[-1].node, self.site.node
@@ -118,6 +131,31 @@ class _Splice:
             if len(inside) == len(outside) and _is_only_names(last.children[0]):
                 values = dict(zip(inside, outside, strict=True)) | values
         return values
+
+
+def _gathered(call: Node, function: Function) -> dict[Node, Node]:
+    """What `*args` and `**kwargs` stand for, where the function passes them on."""
+    given, named = call.children[1:], arguments(call, function)
+    plain = len(list(takewhile(lambda each: not each.star, function.parameters)))
+    positional = [each for each in given if each.form is not Form.KEYWORD][plain:]
+    keywords = [
+        each for each in given if each.form is Form.KEYWORD and each.label[:-1] not in named
+    ]
+    forms = {"*": (Form.OPERATOR, "star", positional), "**": (Form.KEYWORD, "**=", keywords)}
+    return {
+        Node(form, label, (name(each.name),)): Node(Form.OTHER, _SPREAD, tuple(extra))
+        for each in function.parameters
+        if each.star
+        for form, label, extra in [forms[each.star]]
+    }
+
+
+def _spread(node: Node) -> Node:
+    def flat(part: Node) -> Node:
+        groups = (c.children if c[:2] == (Form.OTHER, _SPREAD) else [c] for c in part.children)
+        return part._replace(children=tuple(each for group in groups for each in group))
+
+    return rewrite(node, flat)
 
 
 def _is_only_names(node: Node) -> bool:
@@ -149,7 +187,9 @@ def _splices(view: View, callees: Callees, seen: set[str]) -> Iterator[_Splice]:
         for part in statement.parts:
             callee = callees.resolve(part, view.function) if called(part) not in seen else None
             if callee and callee is not statement.origin:
-                yield _Splice(statement, part, callee)
+                partner = view.partners().get(statement, statement)
+                opposite = dict(replacements(statement.node, partner.node)).get(part, NOTHING)
+                yield _Splice(statement, part, callee, opposite if is_variable(opposite) else None)
                 break
 
 
@@ -161,34 +201,37 @@ def _spliced(body: Body, made: dict[_Splice, list[Statement]]) -> Body:
 def _proofs(
     view: View, trial: Mapping, splices: Sequence[_Splice]
 ) -> dict[Function, list[Statement]]:
-    """The callees most of which is made of statements that the caller had, and those."""
-    partners, before = view.partners(trial), view.pairing.mapping
+    """The callees that are made of statements that the caller had, and those statements."""
     copies = defaultdict(list)
-    for statement in partners:
-        copies[statement.place].append(statement)
+    for copy, source in view.partners(trial).items():
+        if not view.pairing.mapping.is_kept(source):
+            copies[copy.place].append((copy, source))
+
+    def strength(node: Node, copy: Statement, source: Statement) -> float:
+        if copy.node == node:
+            return trial.strength[view.ordered(copy, source)[0]]
+        if copy.node == source.node:
+            return 1
+        best = max(likeness(trial.masked(node), trial.masked(part)) for part in source.parts)
+        return best * (best >= 0.7)
+
     found: dict[Function, list[Statement]] = {}
     for splice in splices:
-        sources, weight = [], 0.0
+        proof = []
         for place, node in splice.evidence.items():
-            for copy in copies[place]:
-                source = partners[copy]
-                strength = trial.strength[view.ordered(copy, source)[0]]
-                if copy.node != node:
-                    strength = max(
-                        likeness(trial.masked(node), trial.masked(p)) for p in source.parts
-                    )
-                    strength *= strength >= 0.7
-                if strength and not before.is_kept(source):
-                    sources.append(source)
-                    weight += strength
-                    break
-        if sources and _is_enough(sources, weight, len(splice.evidence)):
-            found.setdefault(splice.callee, []).extend(sources)
+            options = [(source, strength(node, copy, source)) for copy, source in copies[place]]
+            proof += [max(options, key=lambda each: each[1])] if options else []
+        proof = [each for each in proof if each[1]]
+        if _is_enough(proof, len(splice.evidence)):
+            found.setdefault(splice.callee, []).extend(source for source, _ in proof)
     return found
 
 
-def _is_enough(sources: list[Statement], weight: float, size: int) -> bool:
-    return weight >= 0.7 and (2 * len(sources) >= size or weight >= 3)
+def _is_enough(proof: list[tuple[Statement, float]], size: int) -> bool:
+    """Half of the callee was there before; or less, if that is substantial and word for word."""
+    weight = sum(strength for _, strength in proof)
+    exact = sum(strength == 1 and len(source.parts) >= 7 for source, strength in proof)
+    return weight >= 0.7 and (2 * len(proof) >= size or weight >= 3 or 8 * exact >= size)
 
 
 def _outside_functions(container: Container) -> Container:

@@ -13,10 +13,11 @@ from unknot.analysis.explain.bodies.traces import JUMPS, Block, Stretch, reached
 from unknot.analysis.explain.findings import Refactoring
 from unknot.analysis.explain.matching.candidates import in_order
 from unknot.analysis.explain.matching.statements import Mapping
-from unknot.analysis.explain.model import Body, Statement
+from unknot.analysis.explain.model import Statement
 from unknot.analysis.explain.trees import Form, Node, called, walk
 
 _MAX_STATEMENTS = 200  # of a stretch
+_CHOICES = ("max", "min", "abs", "get", "bool")
 _NEAR = 3
 _Named = tuple[Refactoring, list[Statement], list[Statement]]
 
@@ -91,10 +92,7 @@ def _around_ifs(gap: Stretch) -> Iterator[Stretch]:
 
 def _tests(statement: Statement) -> list[Node]:
     choices = [part.children[0] for part in statement.parts if part.form in (Form.IF, Form.TERNARY)]
-    return (
-        choices
-        or [p for p in statement.parts if p.form in LOGIC or called(p) in ("max", "min", "abs")][:1]
-    )
+    return choices or [p for p in statement.parts if p.form in LOGIC or called(p) in _CHOICES][:1]
 
 
 def _operands(test: Node) -> set[Node]:
@@ -189,19 +187,15 @@ def _other(mapping: Mapping, old: list[Statement], new: list[Statement]) -> Refa
         and sum(bool(s.orelse) for s in new) < sum(bool(s.orelse) for s in old)
     ):
         return Refactoring.REMOVE_REDUNDANT_ELSE
-    if lost and not gained and all(_is_unreachable(mapping.old, each) for each in lost):
-        return Refactoring.REMOVE_DEAD_CODE
+    if lost and not any(map(_has_a_choice, lost + gained)):
+        return Refactoring.REWRITE_EXPRESSION if gained else Refactoring.REMOVE_DEAD_CODE
     if len(_ifs(new)) < len(_ifs(old)) and len(gained) > len(_ifs(gained)):
         return Refactoring.REPLACE_CONDITIONAL_WITH_EXPRESSION
     return Refactoring.SIMPLIFY_CONDITIONAL
 
 
-def _is_unreachable(body: Body, statement: Statement) -> bool:
-    return any(
-        earlier.node.form in JUMPS
-        for each in (statement, *body.ancestors(statement))
-        for earlier in body.block_of(each)[: body.position[each]]
-    )
+def _has_a_choice(statement: Statement) -> bool:
+    return any(part.form in (Form.IF, Form.TERNARY, *LOGIC) for part in statement.parts)
 
 
 def _merged_catches(pairing: Pairing) -> None:

@@ -2,21 +2,22 @@
 
 from dataclasses import replace
 
-from unknot.analysis.explain.bodies.decisions import ZERO, is_same_test, negated
+from unknot.analysis.explain.bodies.decisions import is_same_test, negated
+from unknot.analysis.explain.bodies.idioms import ONE, ZERO
 from unknot.analysis.explain.bodies.pairing import Pairing, edited, with_values
 from unknot.analysis.explain.bodies.pipelines import counted
 from unknot.analysis.explain.findings import Refactoring
 from unknot.analysis.explain.matching.candidates import likely_pairs
 from unknot.analysis.explain.model import Body, Statement
-from unknot.analysis.explain.trees import TRUE, Form, Node, called, name, words
+from unknot.analysis.explain.trees import TRUE, Form, Node, called, name, substitute, words
 
-_ONE = Node(Form.LITERAL, "1")
+_BREAK = Node(Form.JUMP, "break")
 _Edits = dict[Statement, list[Statement]]
 
 
 def undo_loop_forms(pairing: Pairing) -> None:
     old, new = (
-        [s for s in body.all if _is_loop(s) and not pairing.mapping.is_kept(s)]
+        [s for s in body.all if is_loop(s) and not pairing.mapping.is_kept(s)]
         for body in (pairing.before, pairing.after)
     )
     edits: _Edits = {}
@@ -36,23 +37,38 @@ def undo_loop_forms(pairing: Pairing) -> None:
         pairing.remap(Body(edited(pairing.before.block, lambda s: edits.get(s, [s]))))
 
 
-def _is_loop(statement: Statement) -> bool:
+def undo_loop_else(pairing: Pairing) -> None:
+    """Without a `break`, a loop's `else` always runs."""
+    edits: _Edits = {}
+    for old, new in pairing.mapping.pairs.items():
+        is_dropped = is_loop(old) and old.orelse and not new.orelse
+        if is_dropped and all(s.node != _BREAK for each in old.body for s in each.family()):
+            edits[old] = [replace(old, orelse=()), *old.orelse]
+            what = f"after `{old.text}`"
+            pairing.report(Refactoring.REMOVE_REDUNDANT_ELSE, what, [old.place], [new.place])
+    if edits:
+        pairing.remap(Body(edited(pairing.before.block, lambda s: edits.get(s, [s]))))
+
+
+def is_loop(statement: Statement) -> bool:
     return statement.node.form in (Form.FOR, Form.WHILE) or statement.node.label == "for_statement"
 
 
 def _as_while(loop: Statement, other: Statement) -> _Edits:
-    """`while True: if done: break` as `while not done`."""
-    if other.node.form is not Form.WHILE or loop.node not in (
-        Node(Form.WHILE, "", (v,)) for v in (TRUE, _ONE)
-    ):
+    """`while True: if done: break` as `while not done`, with `:=` for a first assignment."""
+    is_endless = loop.node in (Node(Form.WHILE, "", (value,)) for value in (TRUE, ONE))
+    if not is_endless or other.node.form is not Form.WHILE or other.orelse:
         return {}
-    first = loop.body[0] if loop.body else loop
-    leaves = first.node.form is Form.IF and [s.node.label for s in first.body] == ["break"]
-    if leaves and is_same_test(negated(first.node.children[0]), other.node.children[0]):
-        return {
-            loop: [replace(loop, node=other.node, body=[*first.orelse, *loop.body[1:]])],
-            first: [],
-        }
+    block, test = list(loop.body), other.node.children[0]
+    if block and block[0].node.form is Form.ASSIGN and block[0].node in other.parts:
+        assignment = block.pop(0).node
+        test = substitute(test, {assignment: assignment.children[0]})
+    if not block or block[0].node.form is not Form.IF:
+        return {}
+    first, *rest = block
+    leaves = [each.node for each in first.body] == [_BREAK]
+    if leaves and is_same_test(negated(first.node.children[0]), test):
+        return {loop: [replace(loop, node=other.node, body=[*first.orelse, *rest])], first: []}
     return {}
 
 
@@ -112,8 +128,8 @@ def _counting(body: Body, loop: Statement) -> tuple[Node, Node, list[Statement]]
 
 def _is_step(node: Node, counter: Node) -> bool:
     return node in (
-        Node(Form.ASSIGN, "+", (counter, _ONE)),
-        Node(Form.ASSIGN, "", (counter, Node(Form.OPERATOR, "+", (counter, _ONE)))),
+        Node(Form.ASSIGN, "+", (counter, ONE)),
+        Node(Form.ASSIGN, "", (counter, Node(Form.OPERATOR, "+", (counter, ONE)))),
         *(Node(Form.OPERATOR, sign, (counter,)) for sign in ("++", "x++")),
     )
 
@@ -128,5 +144,5 @@ def _range(counter: Node, first: Node, test: Node) -> Node | None:
     last = test.children[1]
     if called(last) == "size" and last.children[0].children:
         last = Node(Form.CALL, "", (name("len"), last.children[0].children[0]))
-    stop = last if test.label == "<" else Node(Form.OPERATOR, "+", (last, _ONE))
+    stop = last if test.label == "<" else Node(Form.OPERATOR, "+", (last, ONE))
     return Node(Form.CALL, "", (name("range"), first, stop))

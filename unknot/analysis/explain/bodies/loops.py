@@ -1,20 +1,32 @@
 """Loops that became a comprehension or a built-in, or the reverse: rewrites each as one step."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from unknot.analysis.explain.bodies.decisions import negated
+from unknot.analysis.explain.bodies.idioms import ONE, ZERO
 from unknot.analysis.explain.bodies.pairing import View, edited, extent
 from unknot.analysis.explain.bodies.pipelines import Loop, Pipeline, counted, of_expression, of_loop
 from unknot.analysis.explain.findings import Refactoring
 from unknot.analysis.explain.model import Body, Statement
-from unknot.analysis.explain.trees import Form, Node, called, member, name, walk
+from unknot.analysis.explain.trees import (
+    NOTHING,
+    Form,
+    Node,
+    called,
+    member,
+    name,
+    substitute,
+    walk,
+)
 
 _EMPTY = {
     "sum": (Node(Form.LITERAL, "0"), Node(Form.LITERAL, "0.0")),
     "join": (Node(Form.LITERAL, "''"),),
     "list": (Node(Form.SEQUENCE, "[]"), Node(Form.CALL, "", (name("list"),))),
+    "tuple": (Node(Form.SEQUENCE, "()"), Node(Form.CALL, "", (name("tuple"),))),
     "set": (Node(Form.CALL, "", (name("set"),)),),
     "dict": (Node(Form.SEQUENCE, "{:}"), Node(Form.CALL, "", (name("dict"),))),
 }
@@ -39,7 +51,7 @@ def undo_pipelines(view: View) -> None:
     edits: dict[Statement, list[Statement]] = {}
     for loop in loops:
         items = loop.node.children[1]
-        found = offers[counted(items) or items] or offers[items]
+        found = offers[counted(items) or _with_first(items)] or offers[items]
         if found and not any(each in edits for each in view.own.ancestors(loop)):
             edits |= _replaced(view, loop, found)
     if edits:
@@ -59,7 +71,9 @@ def _replaced(
     view: View, loop: Statement, offers: list[_Offer]
 ) -> dict[Statement, list[Statement]]:
     """Takes the offer that it uses from `offers`."""
-    read = of_loop(loop)
+    read = None if _is_read_later(view.own, loop) else of_loop(loop)
+    if read and read.result in walk(read.pipeline.node):  # it looks at what it has collected
+        read = None
     start = _start(view.own, loop, read.result) if read and read.result else None
     if read:
         read = _by_start(read, start)
@@ -86,6 +100,17 @@ def _replaced(
     return _rewritten(loop, read, start, negated(value) if same and offer.is_negated else value)
 
 
+def _is_read_later(body: Body, loop: Statement) -> bool:
+    """A comprehension would not leave the loop's variables behind."""
+    family = list(loop.family())
+    for variable in loop.binds:
+        uses = body.uses[variable]
+        later = uses[bisect_right(uses, body.index[family[-1]], key=body.index.__getitem__) :]
+        if later and variable not in later[0].binds:
+            return True
+    return False
+
+
 def _start(body: Body, loop: Statement, result: Node) -> Statement | None:
     """The assignment that sets `result` up, if nothing uses it before the loop."""
     earlier = [s for s in body.uses.get(result, ()) if body.index[s] < body.index[loop]]
@@ -100,13 +125,24 @@ def _by_start(read: Loop, start: Statement | None) -> Loop:
     first, pipeline = start.node.children[1] if start else None, read.pipeline
     if pipeline.reducer == "sum" and first in _EMPTY["join"]:
         pipeline = replace(pipeline, reducer="join")
-    if (
-        pipeline.reducer == "sum"
-        and pipeline.element[:2] == (Form.SEQUENCE, "[]")
-        and len(pipeline.element.children) == 1
-    ):
-        pipeline = replace(pipeline, reducer="list", element=pipeline.element.children[0])
+    match pipeline.reducer, pipeline.element:
+        case "sum", Node(Form.SEQUENCE, "[]" | "()" as brackets, (item,)):
+            reducer = "list" if brackets == "[]" else "tuple"
+            pipeline = replace(pipeline, reducer=reducer, element=item)
+    target, items = pipeline.loops[0].children
+    is_begun = first == Node(Form.INDEX, "", (_with_first(items), ZERO))
+    if pipeline.reducer in ("max", "min") and is_begun:
+        whole = Node(Form.FOR, "", (target, _with_first(items)))
+        pipeline = replace(pipeline, loops=(whole, *pipeline.loops[1:]))
     return replace(read, pipeline=pipeline)
+
+
+def _with_first(items: Node) -> Node:
+    """`xs`, from `xs[1:]`."""
+    rest = Node(Form.OTHER, "Slice", (ONE, NOTHING, NOTHING))
+    return (
+        items.children[0] if items.form is Form.INDEX and items.children[1:] == (rest,) else items
+    )
 
 
 def _is_same(read: Loop, start: Statement | None, offer: _Offer) -> bool:
@@ -122,12 +158,15 @@ def _is_same(read: Loop, start: Statement | None, offer: _Offer) -> bool:
 
 def _is_neutral(read: Loop, first: Node, value: Node) -> bool:
     """For `max` and `min` it is the first item or infinity; a start of 0 could be the answer."""
-    if read.pipeline.reducer in _EMPTY:
-        return first in _EMPTY[read.pipeline.reducer] or called(value) == "accumulate"
-    is_infinite = any("inf" in part.label for part in walk(first))
-    return is_infinite or first == Node(
-        Form.INDEX, "", (read.pipeline.source, Node(Form.LITERAL, "0"))
-    )
+    pipeline = read.pipeline.plain()
+    if pipeline.reducer in _EMPTY:
+        return first in _EMPTY[pipeline.reducer] or called(value) == "accumulate"
+    element = pipeline.element.children[0] if pipeline.element.label == "by" else pipeline.element
+    item, items = pipeline.loops[0].children
+    if first == substitute(element, {item: Node(Form.INDEX, "", (items, ZERO))}):
+        return not pipeline.tests
+    words = "".join(part.label for part in walk(first))
+    return "inf" in words and ("-" in words) == (pipeline.reducer == "max")
 
 
 def _rewritten(
@@ -135,12 +174,16 @@ def _rewritten(
 ) -> dict[Statement, list[Statement]]:
     made = Statement(value, extent([loop])[0], loop.text, origin=loop.origin, is_rewritten=True)
     if read.result is None:
-        return {loop: [replace(made, node=Node(Form.IF, "", (value,)), body=read.found)]}
+        return {
+            loop: [
+                replace(made, node=Node(Form.IF, "", (value,)), body=read.found, orelse=loop.orelse)
+            ]
+        }
     if called(value) == "extend":
         return {loop: [made]}
     if start and _is_neutral(read, start.node.children[1], value):
         node = Node(Form.ASSIGN, "", (read.result, value))
         return {start: [], loop: [replace(made, node=node, declares=start.declares)]}
-    if read.pipeline.reducer in ("sum", "join", "list"):
+    if read.pipeline.reducer in ("sum", "join", "list", "tuple"):
         return {loop: [replace(made, node=Node(Form.ASSIGN, "+", (read.result, value)))]}
     return {loop: [replace(made, node=Node(Form.CALL, "", (member("update", read.result), value)))]}

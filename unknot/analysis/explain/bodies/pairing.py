@@ -1,13 +1,14 @@
 """Two versions of a function's body, as they are being made alike."""
 
+import builtins
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from unknot.analysis.explain.findings import Finding, Place, Refactoring, finding
 from unknot.analysis.explain.matching.statements import Mapping
-from unknot.analysis.explain.model import Body, Function, Statement
-from unknot.analysis.explain.trees import Node, name, substitute
+from unknot.analysis.explain.model import Body, Function, Statement, Variable
+from unknot.analysis.explain.trees import Form, Node, name, substitute
 
 T = TypeVar("T")
 Edit = Callable[[Statement], Sequence[Statement]]
@@ -17,10 +18,12 @@ class Pairing:
     def __init__(self, old: Function, new: Function) -> None:
         self.old, self.new = old, new
         self.parameters = [name(each.name) for each in (*old.parameters, *new.parameters)]
-        self.mapping = Mapping(old.body, new.body, self.parameters)
+        self.mapping = Mapping(_unshadowed(old.body, new), new.body, self.parameters)
         self.findings: list[Finding] = []
         self.renames: dict[Node, Node] = {}
         """The variables that have another name throughout. `before` already has the new ones."""
+        self.regrouped: set[Variable] = set()
+        """The parameters that were merged or split."""
         self.accounted: set[Statement] = set()
         """Statements that differ, for a reason that a refactoring gives."""
         self.placed: set[Statement] = set()
@@ -126,3 +129,12 @@ def joined(places: Iterable[Place]) -> list[Place]:
         else:
             found.append(place)
     return found
+
+
+def _unshadowed(old: Body, new: Function) -> Body:
+    """A variable `sum` gets a trailing space, if the new version calls the built-in instead."""
+    lost = old.bindings.keys() - new.body.bindings.keys() - {name(p.name) for p in new.parameters}
+    calls = (p for variable in lost for s in new.body.uses.get(variable, ()) for p in s.parts)
+    shadows = lost & {part.children[0] for part in calls if part.form is Form.CALL}
+    values = {each: name(f"{each.label} ") for each in shadows if each.label in vars(builtins)}
+    return Body(edited(old.block, lambda s: [with_values(s, values)])) if values else old

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from unknot.analysis.explain.bodies.decisions import LOGIC, is_same_test, negated
+from unknot.analysis.explain.bodies.idioms import ONE, ZERO, applied
 from unknot.analysis.explain.model import Statement
 from unknot.analysis.explain.trees import TRUE, Form, Node, called, name, substitute, targets, walk
 
 _ITEM = name("(item)")
-_ONE = Node(Form.LITERAL, "1")
 _BREAK, _CONTINUE = Node(Form.JUMP, "break"), Node(Form.JUMP, "continue")
 _COLLECTS = {"append": "list", "push_back": "list", "add": "set"}
-_REDUCERS = ("list", "set", "dict", "sum", "max", "min", "any", "all", "join", "extend")
+_REDUCERS = ("list", "tuple", "set", "dict", "sum", "max", "min", "any", "all", "join", "extend")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Pipeline:
 
 def counted(items: Node) -> Node | None:
     """`xs`, from `range(len(xs))`."""
-    given = [each for each in items.children[1:] if each != Node(Form.LITERAL, "0")]
+    given = [each for each in items.children[1:] if each != ZERO]
     is_count = called(items) == "range" and len(given) == 1 and called(given[0]) == "len"
     return given[0].children[-1] if is_count else None
 
@@ -76,27 +76,34 @@ def of_expression(node: Node) -> tuple[Pipeline, bool] | None:
     if node[:2] in ((Form.COMPARE, "in"), (Form.COMPARE, "not in")):
         return _search("any", TRUE, *node.children), node.label != "in"
     if word == "count" and len(given) == 1 and node.children[0].children:
-        return _search("sum", _ONE, given[0], node.children[0].children[0]), False
+        return _search("sum", ONE, given[0], node.children[0].children[0]), False
     if word == "accumulate" and len(given) == 3 and called(given[0]) == "begin":
         return replace(
             _stream(walk(given[0])[2 if given[0].children[0].children else -1]), reducer="sum"
         ), False
-    if len(given) != 1:
-        return None
-    stream = _stream(given[0])
-    if word == "len" and given[0].form is Form.COMPREHENSION:
-        return replace(stream, reducer="sum", element=_ONE), False
+    if word in ("max", "min") and len(given) == 2 and given[1].label == "key=":
+        stream = _stream(given[0])
+        key = applied(given[1].children[0], stream.element)
+        return replace(stream, reducer=word, element=_by_key(stream.element, key)), False
+    return _reduced(word, given[0]) if len(given) == 1 else None
+
+
+def _reduced(word: str, items: Node) -> tuple[Pipeline, bool] | None:
+    stream = _stream(items)
+    if word == "len" and items.form is Form.COMPREHENSION:
+        return replace(stream, reducer="sum", element=ONE), False
     if word in ("any", "all"):
         test = stream.element if word == "any" else negated(stream.element)
         return replace(stream.where(test), reducer="any", element=TRUE), word == "all"
     if word == "sum" and stream.element.form in LOGIC:
-        return replace(stream.where(stream.element), reducer=word, element=_ONE), False
+        return replace(stream.where(stream.element), reducer=word, element=ONE), False
     return (replace(stream, reducer=word), False) if word in _REDUCERS else None
 
 
 def _search(reducer: str, element: Node, wanted: Node, items: Node) -> Pipeline:
-    test = Node(Form.COMPARE, "==", (_ITEM, wanted))
-    return Pipeline(reducer, element, (Node(Form.FOR, "", (_ITEM, items)),), (test,))
+    stream = _stream(items)
+    test = Node(Form.COMPARE, "==", (stream.element, wanted))
+    return replace(stream.where(test), reducer=reducer, element=element)
 
 
 def _stream(node: Node) -> Pipeline:
@@ -106,12 +113,8 @@ def _stream(node: Node) -> Pipeline:
         return Pipeline("", element, tuple(c for c in clauses if c.form is Form.FOR), tests)
     if called(node) in ("map", "filter") and len(node.children) == 3:
         function, inner = node.children[1], _stream(node.children[2])
-        applied = Node(Form.CALL, "", (function, inner.element))
-        if function.form is Form.LAMBDA:
-            applied = substitute(
-                function.children[1], dict.fromkeys(function.children[0].children, inner.element)
-            )
-        return replace(inner, element=applied) if called(node) == "map" else inner.where(applied)
+        result = applied(function, inner.element)
+        return replace(inner, element=result) if called(node) == "map" else inner.where(result)
     return Pipeline("", _ITEM, (Node(Form.FOR, "", (_ITEM, node)),))
 
 
@@ -125,6 +128,15 @@ class Loop:
 
 
 def of_loop(loop: Statement) -> Loop | None:
+    if not loop.orelse:
+        return _read(loop)
+    found = _read(replace(loop, orelse=()))
+    leaves = [each for each in loop.family() if each.node == _BREAK]
+    is_flat = found and len(found.pipeline.loops) == 1
+    return found if found and found.result is None and is_flat and leaves else None
+
+
+def _read(loop: Statement) -> Loop | None:
     pipeline, block, values = Pipeline("", TRUE, ()), [loop], dict[Node, Node]()
     while block:
         first, node = block[0], substitute(block[0].node, values)
@@ -132,7 +144,7 @@ def of_loop(loop: Statement) -> Loop | None:
             pipeline, block = replace(pipeline, loops=(*pipeline.loops, node)), list(first.body)
         elif node.form is Form.IF and [each.node for each in first.body] == [_CONTINUE]:
             pipeline, block = pipeline.where(negated(node.children[0])), [*first.orelse, *block[1:]]
-        elif node.form is Form.IF and len(block) == 1 and not first.orelse:
+        elif node.form is Form.IF and len(block) == 1 and _is_idle(first.orelse):
             pipeline, block = pipeline.where(node.children[0]), list(first.body)
         elif (
             node[:2] == (Form.ASSIGN, "")
@@ -146,6 +158,10 @@ def of_loop(loop: Statement) -> Loop | None:
         else:
             break
     return None
+
+
+def _is_idle(block: Sequence[Statement]) -> bool:
+    return all(each.node == _CONTINUE for each in block)
 
 
 def _one_step(block: list[Statement], values: dict[Node, Node]) -> Node | None:
@@ -165,7 +181,8 @@ def _searching(pipeline: Pipeline, block: list[Statement]) -> Loop | None:
     bound = {each for loop in pipeline.loops for each in targets(loop.children[0])}
     last = block[-1].node
     is_flag = last[:2] == (Form.ASSIGN, "") and last.children[1].form is Form.LITERAL
-    stops = last.form in (Form.RETURN, Form.JUMP) or (is_flag and len(block) == 1)
+    leaves = last.form in (Form.RETURN, Form.JUMP) and last != _CONTINUE
+    stops = leaves or (is_flag and len(block) == 1)
     if (
         pipeline.tests
         and stops
@@ -185,7 +202,7 @@ def _collecting(pipeline: Pipeline, step: Node | None) -> Loop | None:
         case Node(Form.ASSIGN, "+", (result, item)):
             return loop("sum", item, result)
         case Node(Form.OPERATOR, "++" | "x++", (result,)):
-            return loop("sum", _ONE, result)
+            return loop("sum", ONE, result)
         case Node(Form.ASSIGN, "", (result, Node(Form.OPERATOR, "+", (left, item)))) if (
             left == result
         ):
@@ -200,11 +217,20 @@ def _collecting(pipeline: Pipeline, step: Node | None) -> Loop | None:
 def _extreme(pipeline: Pipeline, result: Node, value: Node) -> Loop | None:
     given = value.children[1:]
     if called(value) in ("max", "min") and len(given) == 2 and result in given:
-        return Loop(
-            replace(pipeline, reducer=called(value), element=given[given[0] == result]), result
-        )
-    signs = {">": "max", ">=": "max", "<": "min", "<=": "min"}
-    for sign, word in signs.items() if pipeline.tests else ():
-        if is_same_test(pipeline.tests[-1], Node(Form.COMPARE, sign, (value, result))):
-            return Loop(Pipeline(word, value, pipeline.loops, pipeline.tests[:-1]), result)
+        other = given[given[0] == result]
+        return Loop(replace(pipeline, reducer=called(value), element=other), result)
+    if not pipeline.tests or (test := pipeline.tests[-1]).form is not Form.COMPARE:
+        return None
+    for held, seen in (test.children, test.children[::-1]):
+        if substitute(held, {result: value}) == seen != held:
+            # By a key, `>=` would keep the last of equals, and `max` keeps the first.
+            signs = {">": "max", "<": "min"} | ({">=": "max", "<=": "min"} if seen == value else {})
+            for sign, word in signs.items():
+                if is_same_test(test, Node(Form.COMPARE, sign, (seen, held))):
+                    rest = pipeline.tests[:-1]
+                    return Loop(Pipeline(word, _by_key(value, seen), pipeline.loops, rest), result)
     return None
+
+
+def _by_key(element: Node, key: Node) -> Node:
+    return element if key == element else Node(Form.OTHER, "by", (element, key))

@@ -83,7 +83,7 @@ def _renames(pairing: Pairing) -> Iterator[_Rename]:
     for (old, new), sites in cast.items():
         roles = role(old, pairing.old, pairing.before), role(new, pairing.new, pairing.after)
         kind = _KINDS.get(roles)
-        if not kind or old in renamed:
+        if not kind or old in renamed or not _is_plausible(pairing, kind, old, new, sites):
             continue
         if new not in taken and _is_throughout(pairing, old, new, roles, sites, cast):
             renamed.add(old)
@@ -93,6 +93,22 @@ def _renames(pairing: Pairing) -> Iterator[_Rename]:
             reach := _own_stretch(pairing, old, new, sites)
         ):
             yield _Rename(old, new, _of_lambda(old, sites) or kind, sites, reach)
+
+
+def _is_plausible(pairing: Pairing, kind: Refactoring, old: Node, new: Node, sites: Sites) -> bool:
+    was, now = (
+        next((p for p in function.parameters if name(p.name) == variable), None)
+        for function, variable in ((pairing.old, old), (pairing.new, new))
+    )
+    if was in pairing.regrouped or now in pairing.regrouped:
+        return False
+    if kind is Refactoring.LOCALIZE_PARAMETER:
+        return pairing.after.bindings[new][0].node.form is Form.ASSIGN
+    if was and now:
+        names = [[p.name for p in each.parameters] for each in (pairing.old, pairing.new)]
+        at = names[0].index(was.name)
+        return bool(was.star) <= bool(now.star) and names[1][at : at + 1] != [was.name]
+    return len(sites) > 1 or pairing.mapping.strength[sites[0][0]] >= 0.8
 
 
 def _is_throughout(
@@ -120,7 +136,7 @@ def _is_throughout(
             before.uses.get(new, []), [t for (a, _), s in cast.items() if a == new for t, _ in s]
         )
     if Role.ATTRIBUTE in roles:
-        is_bound = any(old in a.binds and new in b.binds for a, b in sites)
+        is_bound = not is_field(old) and any(old in a.binds and new in b.binds for a, b in sites)
         return is_gone and is_fresh and (is_bound or _attribute_came_or_went(pairing, old, new))
     return is_gone and is_fresh
 
@@ -148,7 +164,7 @@ def _own_stretch(pairing: Pairing, old: Node, new: Node, sites: Sites) -> range 
     clashes += [s for s in after.uses.get(old, ()) if after.index[s] in new_reach]
     later = next((s for s in after.uses.get(old, ()) if after.index[s] >= new_reach.stop), None)
     is_read_later = later is not None and old not in later.binds
-    is_read = len(sites) > 1 or first.parts.count(old) > 1
+    is_read = len(sites) > 1 or first.parts.count(old) > 1 or old not in after.uses
     return reach if is_read and not clashes and not is_read_later else None
 
 
@@ -162,14 +178,14 @@ def mentions(variable: Node, function: Function, statements: list[Statement]) ->
     """Its declaration, if it is a parameter, and these statements. The first has its name."""
     declared = [each.place for each in function.parameters if name(each.name) == variable]
     first, *rest = *declared, *(statement.place for statement in statements)
-    return [replace(first, name=variable.label), *rest]
+    return [replace(first, name=variable.label.strip()), *rest]
 
 
 def _report(pairing: Pairing, rename: _Rename) -> None:
     old, new = zip(*rename.sites, strict=True)
     pairing.report(
         rename.kind,
-        f"{rename.old.label} to {rename.new.label}",
+        f"{rename.old.label.strip()} to {rename.new.label}",
         mentions(rename.old, pairing.old, list(old)),
         mentions(rename.new, pairing.new, list(new)),
         new[0].origin,

@@ -1,10 +1,14 @@
 """Extract Variable and Inline Variable: puts a value in place of its name, and maps again."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from rapidfuzz.distance import Indel
+
+from unknot.analysis.explain.bodies.effects import effects, written
+from unknot.analysis.explain.bodies.loop_forms import is_loop
 from unknot.analysis.explain.bodies.pairing import View, edited, with_values
-from unknot.analysis.explain.bodies.renames import Role, role
+from unknot.analysis.explain.bodies.renames import Role, Sites, role
 from unknot.analysis.explain.findings import Refactoring
 from unknot.analysis.explain.matching.statements import Mapping
 from unknot.analysis.explain.model import Body, Statement
@@ -19,6 +23,8 @@ from unknot.analysis.explain.trees import (
     walk,
 )
 
+_MAX_DEFINITIONS = 8
+_MAX_DISTANCE = 500
 _MAX_PARTS = 400  # of a value; `b = a + a; c = b + b` would otherwise double at each step
 
 
@@ -33,38 +39,78 @@ def undo_temporaries(view: View) -> None:
     """On the new side this finds extractions, and on the old side inlinings."""
     if all(map(view.pairing.mapping.is_kept, view.other.all)):
         return
-    candidates = list(_candidates(view))
-    if not candidates:
-        return
+    candidates = [each for variable in _one_sided(view) for each in _lives(view.own, variable)]
+    proven = _proven(view, candidates) if candidates else {}
+    if safe := [each for each in proven if _can_move(view.own, each, proven)]:
+        view.remap(_expanded(view.own, safe)[0])
+    for each, found in proven.items():
+        _report(view, each.definition, each.variable, found)
+
+
+def _proven(view: View, candidates: list[_Temporary]) -> dict[_Temporary, Sites]:
     body, values, copies = _expanded(view.own, candidates)
     trial = view.trial(body)
-    proven = {}
-    for each in candidates:
-        pairs = (
-            (user, view.partners(trial).get(copies[user])) for user in each.users if user in copies
-        )
+    proven: dict[_Temporary, Sites] = {}
+    served: dict[Statement, Sites] = {}
+    for each in sorted(candidates, key=lambda each: -view.own.index[each.definition]):
+        pairs = ((u, view.partners(trial).get(copies[u])) for u in each.users if u in copies)
         found = [(u, s) for u, s in pairs if s and _had(view, trial, s, u, each, values[each])]
-        if found:
-            proven[each] = found
-    for each in reversed(candidates):  # a temporary that only serves another
-        heirs = [t for t in proven if t.definition in each.users]
-        if each not in proven and (
-            found := [p for t in heirs for p in proven[t] if values[each] in p[1].parts]
-        ):
-            proven[each] = found
-    if proven:
-        view.remap(_expanded(view.own, [each for each in candidates if each in proven])[0])
-    for each, found in proven.items():
-        _report(view, each, found)
+        # A temporary may only serve another.
+        through = (pair for user in each.users for pair in served.get(user, ()))
+        if found := found or [pair for pair in through if values[each] in pair[1].parts]:
+            proven[each] = served[each.definition] = found
+    return proven
 
 
-def _candidates(view: View) -> Iterator[_Temporary]:
-    """Plain assignments to local names that the other side does not have."""
-    own = view.own
-    theirs = {*view.other.uses, *(name(each.name) for each in view.other_function.parameters)}
-    for variable in own.bindings:
-        if variable not in theirs and role(variable, view.function, own) is Role.LOCAL:
-            yield from _lives(own, variable)
+def _can_move(body: Body, temporary: _Temporary, others: Collection[_Temporary]) -> bool:
+    """Its value is the same where it is used, and any effect happens once and in its turn."""
+    definition, last = temporary.definition, temporary.users[-1]
+    around = set(body.ancestors(definition))
+    loops = [s for s in (last, *body.ancestors(last)) if is_loop(s) and s not in around]
+    loops = [s for s in loops if s is not last or s.node.form is Form.WHILE]
+    between = body.all[body.index[definition] + 1 : body.index[last]][:_MAX_DISTANCE]
+    between += [each for loop in loops[-1:] for each in loop.family()][:_MAX_DISTANCE]
+    read = definition.variables - set(definition.binds)
+    is_shared = definition.node.children[1].form in (Form.SEQUENCE, Form.COMPREHENSION)
+    watched = {*read, *[temporary.variable] * is_shared}
+    if any(not watched.isdisjoint(written(s)) for s in between if s is not definition):
+        return False
+    if not effects(definition.node):
+        return True
+    is_once = sum(user.parts.count(temporary.variable) for user in temporary.users) == 1
+    peers = {each.definition: each.variable for each in others if each.users == [last]}
+    rivals = [s for s in between if effects(s.node)]
+    at = last.parts.index
+    is_first = all(s in peers and at(peers[s]) > at(temporary.variable) for s in rivals)
+    return (
+        is_once and is_first and not loops and body.parent.get(last) is body.parent.get(definition)
+    )
+
+
+def name_reassigned(view: View) -> None:
+    """A variable that took over a value, but is given others too. Those stay behaviour changes."""
+    partners, named = view.partners(), {f.description.split()[0] for f in view.pairing.findings}
+    for variable in _one_sided(view):
+        definitions = [s for s in view.own.bindings[variable] if _names_a_value(s, variable)]
+        pairs = [(s, partners[s]) for s in view.own.uses[variable] if s in partners]
+        for definition in definitions[:_MAX_DEFINITIONS] * (variable.label not in named):
+            if found := [p for p in pairs if _gave_up(*p, variable, definition.node.children[1])]:
+                _report(view, definition, variable, found)
+                break
+
+
+def _gave_up(user: Statement, source: Statement, variable: Node, value: Node) -> bool:
+    if user.node.children[:2] == (variable, value) and user.node.form is Form.ASSIGN:
+        is_named = source.node.form is Form.ASSIGN and source.node.children[1] == value
+        return bool(value.children) and value in source.parts and not is_named
+    return (value, variable) in replacements(source.node, user.node)
+
+
+def _one_sided(view: View) -> list[Node]:
+    """The local variables that the other side does not have."""
+    theirs = {*view.other.bindings, *(name(each.name) for each in view.other_function.parameters)}
+    own = (each for each in view.own.bindings if each not in theirs and each not in view.other.uses)
+    return [each for each in own if role(each, view.function, view.own) is Role.LOCAL]
 
 
 def _lives(body: Body, variable: Node) -> Iterator[_Temporary]:
@@ -124,26 +170,27 @@ def _had(
     temporary: _Temporary,
     value: Node,
 ) -> bool:
-    """`source`, on the other side, has the value where `user` has the name."""
+    """`source`, on the other side, has the value, or nearly, where `user` has the name."""
     if view.pairing.mapping.is_kept(source):
         return False
     if source.parts.count(value) > user.parts.count(value):
-        return True
+        return value.form is not Form.NAME or source.node.form is not Form.ASSIGN
     replaced = (a for a, b in replacements(source.node, user.node) if b == temporary.variable)
-    return any(
-        part.form is value.form
-        and part.children
-        and likeness(trial.masked(part), trial.masked(value)) >= 0.7
-        for part in replaced
-    )
+    return any(_is_nearly(trial.masked(part), trial.masked(value)) for part in replaced)
 
 
-def _report(view: View, temporary: _Temporary, found: list[tuple[Statement, Statement]]) -> None:
-    definition, word = temporary.definition, temporary.variable.label
-    if not definition.is_rewritten:
+def _is_nearly(old: Node, new: Node) -> bool:
+    if old.form is new.form is Form.LITERAL:
+        return Indel.normalized_similarity(old.label, new.label) >= 0.6
+    return bool(old.children) and (old in walk(new) or likeness(old, new) >= 0.6)
+
+
+def _report(view: View, definition: Statement, variable: Node, found: Sites) -> None:
+    is_an_argument = not definition.origin and all(source.origin for _, source in found)
+    if not definition.is_rewritten and not is_an_argument:
         view.report(
             Refactoring.EXTRACT_VARIABLE if view.of_new else Refactoring.INLINE_VARIABLE,
-            word,
+            word := variable.label.strip(),
             [replace(definition.place, name=word), *(user.place for user, _ in found)],
             [source.place for _, source in found],
             definition.origin if view.of_new else None,

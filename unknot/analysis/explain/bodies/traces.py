@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from unknot.analysis.explain.bodies.decisions import LOGIC, Case, always
+from unknot.analysis.explain.bodies.decisions import Case, always, is_boolean
+from unknot.analysis.explain.bodies.idioms import canonical
 from unknot.analysis.explain.matching.statements import Mapping
 from unknot.analysis.explain.model import Body, Statement
-from unknot.analysis.explain.trees import FALSE, NOTHING, TRUE, Form, Node, called, walk
+from unknot.analysis.explain.trees import NOTHING, Form, Node, walk
 
 JUMPS = (Form.RETURN, Form.JUMP)
 _CONTINUE = Node(Form.JUMP, "continue")
@@ -29,11 +30,11 @@ class Stretch:
     new: Block
 
     def does_the_same(self) -> bool:
-        return self._agrees(
-            lambda statement, case: (
-                statement.node if self.mapping.is_kept(statement) else case.value(statement.node)
-            )
-        )
+        def step(statement: Statement, case: Case) -> Node:
+            node = statement.node
+            return canonical(node if self.mapping.is_kept(statement) else case.value(node))
+
+        return self._agrees(step)
 
     def branches_the_same(self) -> bool:
         """The steps that both sides have are taken in the same cases. Others may have changed."""
@@ -49,10 +50,14 @@ class Stretch:
 
     def _agrees(self, step: Callable[[Statement, Case], Node | None]) -> bool:
         def claim(case: Case) -> bool:
-            old = self._trace(self.old, self.mapping.old, case.fresh(), step)
-            new = self._trace(self.new, self.mapping.new, case.fresh(), step)
-            pairs = zip(old, new, strict=True)
-            return len(old) == len(new) and all(_is_same(*pair, case) for pair in pairs)
+            cases = case.fresh(), case.fresh()
+            old = self._trace(self.old, self.mapping.old, cases[0], step)
+            new = self._trace(self.new, self.mapping.new, cases[1], step)
+            if len(old) != len(new):
+                return False
+            ends = case.fresh(), case.fresh()
+            is_same = all(_is_same(*pair, ends) for pair in zip(old, new, strict=True))
+            return is_same and cases[1].then(ends[1]).is_as_safe_as(cases[0].then(ends[0]))
 
         return always(claim)
 
@@ -64,9 +69,8 @@ class Stretch:
         while waiting:
             statement = waiting.pop()
             if statement.node.form is Form.IF:
-                taken = (
-                    statement.body if case.truth(statement.node.children[0]) else statement.orelse
-                )
+                is_true = case.truth(canonical(statement.node.children[0]))
+                taken = statement.body if is_true else statement.orelse
                 waiting += reversed(taken)
                 continue
             if (node := step(statement, case)) and not _does_nothing(node, case):
@@ -103,20 +107,11 @@ def _implied_ends(last: Statement, body: Body) -> list[Node]:
     return []
 
 
-def _is_boolean(node: Node) -> bool:
-    if node.form in (Form.AND, Form.OR):
-        return all(map(_is_boolean, node.children))
-    return node.form in LOGIC or node in (TRUE, FALSE) or called(node) in ("bool", "any", "all")
-
-
-def _is_same(old: Node, new: Node, case: Case) -> bool:
-    if case.is_equal(old, new):
+def _is_same(old: Node, new: Node, cases: tuple[Case, Case]) -> bool:
+    if cases[0].is_equal(old, new):
         return True
-    kinds = [_is_boolean(each) for each in (old, new)]
-    is_test = [each.form in (*LOGIC, Form.CALL, Form.NAME, Form.MEMBER) for each in (old, new)]
-    if all(kinds) or (kinds[0] and is_test[1]) or (kinds[1] and is_test[0]):
-        return case.truth(old) == case.truth(new)
+    if is_boolean(old) and is_boolean(new):
+        return cases[0].truth(old) == cases[1].truth(new)
     is_alike = old[:2] == new[:2] and len(old.children) == len(new.children)
-    return is_alike and all(
-        _is_same(*pair, case) for pair in zip(old.children, new.children, strict=True)
-    )
+    pairs = zip(old.children, new.children, strict=True)
+    return is_alike and all(_is_same(*pair, cases) for pair in pairs)

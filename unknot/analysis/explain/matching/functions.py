@@ -6,20 +6,21 @@ from rapidfuzz.distance import Indel
 
 from unknot.analysis.explain.matching.candidates import best_pairs, equal_pairs, likely_pairs
 from unknot.analysis.explain.matching.statements import Mapping
-from unknot.analysis.explain.model import Body, Function
+from unknot.analysis.explain.model import Body, Function, Kind
 from unknot.analysis.explain.trees import Form, called, name, words
 
 Pairs = dict[Function, Function]
 
 
 def in_one_container(old: Sequence[Function], new: Sequence[Function]) -> Pairs:
-    """By signature, then by name, then by body."""
+    """By signature, then by name and body."""
     pairs = equal_pairs(old, new, _signature)
     old, new = _rest(old, new, pairs)
-    namesakes = _namesakes(old, new)
-    scored = [(_as_renamed(a, b), a, b) for a, b in likely_pairs(old, new, features)]
-    scored = [each for each in scored if each[1].name != each[2].name]
-    return pairs | best_pairs([*((_as_kept(a, b), a, b) for a, b in namesakes), *scored])
+    known = {each.name for each in old}
+    newcomers = {each.name: each for each in new if each.name not in known}
+    kept = [(_as_kept(a, b, newcomers), a, b) for a, b in _namesakes(old, new)]
+    others = ((a, b) for a, b in likely_pairs(old, new, features) if _key(a) != _key(b))
+    return pairs | best_pairs([*kept, *((_as_renamed(a, b), a, b) for a, b in others)])
 
 
 def across_containers(old: Sequence[Function], new: Sequence[Function]) -> Pairs:
@@ -75,6 +76,7 @@ class _Likeness:
         parameters = [name(each.name) for each in (*old.parameters, *new.parameters)]
         found = Mapping(_whole(old), _whole(new), parameters)
         self.sizes = len(found.old.all), len(found.new.all)
+        self.parts = sum(len(each.parts) for each in found.old.all)
         self.mapped = sum(strength > 0 for strength in found.strength.values())
         self.exact = sum(strength == 1 for strength in found.strength.values())
         self.share = 2 * sum(found.strength.values()) / (sum(self.sizes) or 1)
@@ -85,8 +87,9 @@ class _Likeness:
             )
         )
         self.names = Indel.normalized_similarity(old.name.lower(), new.name.lower())
+        self.has_parameters = bool(old.parameters)
         self.same_doc = bool(old.doc) and old.doc == new.doc
-        self.same_parameters = [p.name for p in old.parameters] == [p.name for p in new.parameters]
+        self.same_parameters = _names(old) == _names(new)
         self.is_stub = (
             all(s.node.form is Form.JUMP or len(s.parts) < 3 for s in found.old.all)
             and max(self.sizes) <= 1
@@ -98,23 +101,30 @@ class _Likeness:
             self.share
             + self.words / 2
             + self.names / 4
-            + (self.same_doc + self.same_parameters) / 10
+            + self.same_doc / 10
+            + self.same_parameters * (0.4 if self.has_parameters else 0.1)
         )
 
 
-def _as_kept(old: Function, new: Function) -> float:
-    """A name counts for as much as half a body, and for all of it if the body is still called."""
+def _as_kept(old: Function, new: Function, newcomers: dict[str, Function]) -> float:
+    """A name counts for half a body; for more if it calls a new function that may have the body."""
     calls = {called(part) for statement in new.body.all for part in statement.parts}
-    delegates = len(new.body.all) < len(old.body.all) and any(
-        f.name in calls for f in new.owner.functions
-    )
-    return _Likeness(old, new).score + 0.75 + delegates
+    helpers = [newcomers[each] for each in calls if each in newcomers]
+    is_shorter = len(new.body.all) < len(old.body.all)
+    took_over = any(_names(each) == _names(old) != _names(new) for each in helpers)
+    return _Likeness(old, new).score + 0.5 + (is_shorter and bool(helpers) and not took_over)
+
+
+def _names(function: Function) -> list[str]:
+    return [each.name for each in function.parameters]
 
 
 def _as_renamed(old: Function, new: Function) -> float:
-    if old.is_constructor != new.is_constructor:
-        return 0
     found = _Likeness(old, new)
+    if old.is_constructor != new.is_constructor:
+        return found.score * (
+            found.share >= 0.8 and (found.same_parameters or found.exact > 2) and not found.is_stub
+        )
     if found.is_stub:
         hints = (
             found.same_doc
@@ -144,4 +154,10 @@ def as_moved(old: Function, new: Function) -> float:
     if old.name == new.name:
         is_alike = 2 * found.mapped > max(found.sizes) or not any(found.sizes)
         return (found.score + 1) * (is_alike and not old.name.startswith("__"))
-    return found.score * (not found.is_stub and found.share >= 0.7)
+    if (
+        Kind.FUNCTION in (old.owner.kind, new.owner.kind)
+        and old.owner.module.name != new.owner.module.name
+    ):
+        return 0
+    is_telling = found.exact > 1 or found.names >= 0.6 or (found.exact and found.parts >= 8)
+    return found.score * bool(not found.is_stub and found.share >= 0.7 and is_telling)

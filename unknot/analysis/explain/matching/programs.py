@@ -1,15 +1,10 @@
 """Matches two versions of a program: its containers, and then the functions in them."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from unknot.analysis.explain.matching import functions
-from unknot.analysis.explain.matching.candidates import (
-    best_pairs,
-    equal_pairs,
-    likely_pairs,
-    overlap,
-)
+from unknot.analysis.explain.matching.containers import by_contents, by_name
 from unknot.analysis.explain.model import Container, Function, Kind, base_name
 
 
@@ -40,11 +35,11 @@ class Match:
         self.functions: list[tuple[Function, Function]] = []
         """A method that is pulled up or pushed down may be in several pairs."""
         self._matched: set[Function] = set()
-        self._pair(equal_pairs(old.modules, new.modules, lambda each: each.name))
+        self._pair(by_name(old.modules, new.modules))
         self._pair_by_members(Kind.MODULE)
         self._pair_by_members(Kind.CLASS)
         self._pair_in_hierarchy()
-        self._pair_functions(functions.across_containers(*self._free_functions()).items())
+        self._pair_functions(functions.across_containers(self.removed, self.added).items())
 
     @property
     def removed(self) -> list[Function]:
@@ -74,9 +69,9 @@ class Match:
             if old in self.containers or new in self.origins:
                 continue
             self.containers[old], self.origins[new] = new, old
-            self._pair(
-                equal_pairs(old.children, new.children, lambda each: (each.name, each.is_class))
-            )
+            if old.name != new.name:  # what was renamed may have been reorganised as well
+                self._pair(by_contents(old.children, new.children))
+            self._pair(by_name(old.children, new.children))
             free = ([f for f in side.functions if f not in self._matched] for side in (old, new))
             self._pair_functions(functions.in_one_container(*free).items())
 
@@ -93,8 +88,7 @@ class Match:
             return is_wanted and each not in self.containers and each not in self.origins
 
         old, new = (list(filter(is_free, side.containers)) for side in (self.old, self.new))
-        pairs = likely_pairs(old, new, lambda each: [each.name, *_members(each), *_contents(each)])
-        self._pair(best_pairs((_likeness(a, b), a, b) for a, b in pairs))
+        self._pair(by_contents(old, new))
 
     def _pair_in_hierarchy(self) -> None:
         added = defaultdict(list)
@@ -109,34 +103,3 @@ class Match:
                 if functions.as_moved(old, new)
             ]
         )
-
-    def _free_functions(self) -> tuple[list[Function], list[Function]]:
-        return self.removed, self.added
-
-
-def _members(container: Container) -> Iterator[Hashable]:
-    yield from ("()" + each.name for each in container.functions if not each.is_constructor)
-    yield from container.attributes
-    for child in container.children:
-        yield from _members(child) if child.kind is Kind.NAMESPACE else [child.name]
-
-
-def _contents(container: Container) -> Iterator[Hashable]:
-    for each in container.family():
-        for function in (each.code, *each.functions):
-            yield from (part.label for s in function.body.all for part in s.parts if part.label)
-
-
-def _likeness(old: Container, new: Container) -> float:
-    if (old.kind is Kind.ENUM) != (new.kind is Kind.ENUM):
-        return 0
-    members = overlap(_members(old), _members(new))
-    contents = overlap(_contents(old), _contents(new))
-    same_name = old.name.rpartition("/")[2] == new.name.rpartition("/")[2]
-    if not any(_contents(old)) and not any(_contents(new)):
-        is_empty = not any(_members(old)) and not any(_members(new))
-        contents = members or float(is_empty and old.is_class and old.bases == new.bases)
-    if not any(_members(old)) and not any(_members(new)):
-        members = contents
-    score = members + contents + same_name / 2
-    return score * (members + contents >= (0.6 if same_name else 1.1))
