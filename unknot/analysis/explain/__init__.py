@@ -13,7 +13,7 @@ from unknot.analysis.explain.findings import (
     Skipped,
 )
 from unknot.analysis.explain.languages import Language
-from unknot.analysis.explain.versions import explain, explain_texts
+from unknot.analysis.explain.versions import explain, explain_texts, refactoring_names
 
 __all__ = [
     "Change",
@@ -25,4 +25,5 @@ __all__ = [
     "Skipped",
     "explain",
     "explain_texts",
+    "refactoring_names",
 ]

@@ -57,6 +57,12 @@ def explain_texts(
     return _explanation(_compare(sides[0], sides[1], [], Language(language)), [])
 
 
+def refactoring_names(before: str, after: str) -> tuple[str, ...]:
+    """Each kind of refactoring between two Python programs, once."""
+    found = explain_texts(before, after).refactorings
+    return tuple(dict.fromkeys(each.type.value for each in found))
+
+
 def _read(path: str, text: str, language: Language) -> Container:
     if len(text) > MAX_FILE_BYTES:
         raise LimitError(f"{path} is larger than the limit of {MAX_FILE_BYTES // MIB} MiB")
