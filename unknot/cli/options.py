@@ -29,7 +29,9 @@ AsJson = Annotated[bool, _option("--json", help="Print one JSON object a line.")
 Profile = Annotated[str | None, _option("--profile", metavar="NAME", help="cpu (default) or gpu.")]
 Config = Annotated[Path | None, _option("--config", metavar="FILE", help="A settings file.")]
 Model = Annotated[str | None, _option("--model", metavar="NAME", help="A hub name or a folder.")]
-Adapter = Annotated[str | None, _option("--adapter", metavar="DIR", help="A LoRA adapter.")]
+Adapter = Annotated[
+    str | None, _option("--adapter", metavar="DIR", help="A LoRA adapter, or none.")
+]
 EngineUrl = Annotated[
     str | None,
     _option("--engine-url", metavar="URL", help="A running vLLM, as http://127.0.0.1:8000/v1."),
@@ -39,7 +41,8 @@ Seed = Annotated[
     int | None, _option("--seed", metavar="N", help="The sampling seed: 0 by default.")
 ]
 Sources = Annotated[
-    str | None, _option("--sources", metavar="LIST", help="Proposers: model,rules by default.")
+    str | None,
+    _option("--sources", metavar="LIST", help="Proposers: model,rules by default; peers."),
 ]
 Peers = Annotated[
     Path | None,

@@ -1,8 +1,10 @@
 """LoRA adapters, as peft saves them."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
@@ -11,8 +13,11 @@ from unknot.core.cache import digest
 from unknot.core.errors import EngineError, InputError
 from unknot.engine import models
 
-_CONFIG = "adapter_config.json"
-_WEIGHTS = "adapter_model.safetensors"
+CONFIG = "adapter_config.json"
+WEIGHTS = "adapter_model.safetensors"
+CARD = "unknot.json"
+NO_ADAPTER = "none"
+"""In place of a folder, it asks for the base model even where a course has chosen an adapter."""
 _READS_HIDDEN_STATE = re.compile(r"\.layers\.(\d+)\.\w+\.(?:q|k|v|gate|up)_proj\.lora_A\.")
 
 
@@ -24,6 +29,8 @@ class Adapter:
     base: str
     rank: int
     shapes: dict[str, list[int]]
+    tasks: frozenset[str] = frozenset()
+    """What `unknot finetune` trained it for. It needs no worked examples there."""
 
     def check_base(self, model: str, folder: Path | None) -> None:
         """Refuses another base. A folder can have any name, so there the shapes decide."""
@@ -47,25 +54,47 @@ class Adapter:
 
 
 def read_adapter(path: str | None) -> Adapter | None:
-    if path is None:
+    if path in (None, NO_ADAPTER):
         return None
     try:
-        folder = Path(path).expanduser().resolve()
-        config = models.read_json(folder / _CONFIG)
-        with (folder / _WEIGHTS).open("rb") as file:
+        folder = Path(str(path)).expanduser().resolve()
+        config = models.read_json(folder / CONFIG)
+        with (folder / WEIGHTS).open("rb") as file:
             content = hashlib.file_digest(file, "sha256").hexdigest()
-        with safe_open(folder / _WEIGHTS, "numpy") as weights:
+        with safe_open(folder / WEIGHTS, "numpy") as weights:
             shapes = {key: weights.get_slice(key).get_shape() for key in list(weights.keys())}
+        tasks = tasks_of(folder)
     except (EngineError, OSError, RuntimeError, SafetensorError) as error:
         raise InputError(
-            f"{path} is not a peft adapter, a folder with {_CONFIG} and {_WEIGHTS} ({error})"
+            f"{path} is not a peft adapter, a folder with {CONFIG} and {WEIGHTS} ({error})"
         ) from error
     ranks = [shape[0] for key, shape in shapes.items() if ".lora_A." in key]
     if not ranks or config.get("use_dora") or config.get("lora_bias"):
         raise InputError(f"the adapter {folder} is not plain LoRA, the only kind that Unknot loads")
     name = f"unknot-{digest(config, content)[:16]}"
     base = str(config.get("base_model_name_or_path") or "")
-    return Adapter(folder, name, base, max(ranks), shapes)
+    return Adapter(folder, name, base, max(ranks), shapes, tasks)
+
+
+def tasks_of(folder: Path) -> frozenset[str]:
+    """What the card in an adapter's or a merged model's folder says that it was trained for."""
+    card = os.path.expanduser(folder / CARD)  # noqa: PTH111 - these never raise
+    found = models.read_json(Path(card)).get("tasks") if os.path.isfile(card) else None  # noqa: PTH113
+    return frozenset(map(str, found if isinstance(found, list) else ()))
+
+
+def current_adapter(path: str) -> Adapter | None:
+    """As `read_adapter`, but the weights are hashed again only once they have changed."""
+    try:
+        status = (Path(path).expanduser() / WEIGHTS).stat()
+    except (OSError, RuntimeError):
+        return read_adapter(path)
+    return _unchanged(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=32)
+def _unchanged(path: str, stamp: tuple[int, int, int]) -> Adapter | None:
+    return read_adapter(path)
 
 
 def fetch_base(model: str, adapter: Adapter | None) -> Path:

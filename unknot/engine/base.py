@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+
+if TYPE_CHECKING:
+    from unknot.engine.adapters import Adapter
 
 
 @dataclass(frozen=True)
@@ -64,3 +67,9 @@ class Engine(Protocol):
         """Exactly `request.n` samples, or `PromptTooLongError`, or another `EngineError`."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Adaptable(Protocol):
+    def wearing(self, adapter: "Adapter | None") -> Engine:
+        """The same model or server with another adapter. Closing this engine closes that one."""

@@ -110,10 +110,14 @@ def _gpu_sizes() -> list[int]:
     return [int(word) * MIB if word.isdigit() else shared for word in output.split()]
 
 
-def _memory(weights: int) -> Check:
+def free_memory() -> int:
     files = [Path(name) for name in _CONTAINER_LIMITS if os.access(name, os.R_OK)]
     limits = [int(text) for file in files if (text := file.read_text().strip()).isdigit()]
-    free, need = min([psutil.virtual_memory().available, *limits]), weights + _WORKING_MEMORY
+    return min([psutil.virtual_memory().available, *limits])
+
+
+def _memory(weights: int) -> Check:
+    free, need = free_memory(), weights + _WORKING_MEMORY
     detail = f"{_gib(free)} available; the engine needs about {_gib(need)}"
     cure = "" if free >= need else f"free some memory or raise the container's limit, {_SMALLER}"
     return Check("memory", free >= need, detail, cure)

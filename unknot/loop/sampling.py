@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from unknot.core.cache import digest
 from unknot.core.source import plain_text
-from unknot.engine.base import Finish, Request, Sample
+from unknot.engine.base import Engine, Finish, Request, Sample
 from unknot.loop.workshop import Workshop
 
 Progress = Callable[[str], None]
@@ -15,16 +15,21 @@ Progress = Callable[[str], None]
 _FENCE = re.compile(r"^ {0,3}```[ \t]*(\w*)[ \t]*$\n?|```\s*\Z", re.MULTILINE)
 
 
-def sample(workshop: Workshop, request: Request, progress: Progress) -> list[Sample]:
+def sample(
+    workshop: Workshop, request: Request, progress: Progress, engine: Engine | None = None
+) -> list[Sample]:
+    """`engine` is one from `workshop.engine_for`, which wears a course's adapter."""
+
     def tick(finished: int) -> None:
         workshop.check_open()
         progress(f"writing candidates, {finished} of {request.n} done")
 
-    key = digest("samples", workshop.engine.identity, asdict(request))
+    engine = engine or workshop.engine
+    key = digest("samples", engine.identity, asdict(request))
     if rows := workshop.cache.get(key):
         return [Sample(row["text"], Finish(row["finish"])) for row in rows]
     tick(0)
-    samples = workshop.engine.sample(request, tick)
+    samples = engine.sample(request, tick)
     workshop.cache.put(key, [asdict(each) for each in samples])
     return samples
 

@@ -1,16 +1,22 @@
 """What a command, a server or a batch job holds open: the sandbox, the engine and the cache."""
 
+import copy
 import threading
 from functools import lru_cache
-from typing import Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from unknot.core.cache import Cache
 from unknot.core.errors import CancelledError
 from unknot.core.settings import Settings
 from unknot.course.assignment import Assignment
-from unknot.engine.base import Engine
+from unknot.engine.base import Adaptable, Engine
+from unknot.engine.shelf import Shelf
 from unknot.sandbox.judge import Judge
 from unknot.sandbox.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from unknot.engine.adapters import Adapter
 
 
 class Workshop:
@@ -22,8 +28,9 @@ class Workshop:
         self.cache = Cache(settings.cache_dir, settings.cache_size)
         self.judge_for = lru_cache(maxsize=16)(self._new_judge)
         self._engine = engine
+        self._wearing: dict[str, Engine] = {}
         self._lock = threading.Lock()
-        self._closed = False
+        self._closed = threading.Event()
 
     @property
     def engine(self) -> Engine:
@@ -35,13 +42,51 @@ class Workshop:
                 self._engine = open_engine(self.settings.engine)
             return self._engine
 
+    def adapter_for(self, assignment: Assignment, task: str = "refactor") -> "Adapter | None":
+        """The one in the settings, or else the course's choice, unless it learnt another task."""
+        from unknot.engine.adapters import current_adapter
+
+        if given := self.settings.engine.adapter:
+            return current_adapter(given)
+        folder = self._chosen(assignment)
+        adapter = current_adapter(str(folder)) if folder else None
+        return adapter if adapter and task in (adapter.tasks or {task}) else None
+
+    def engine_for(self, assignment: Assignment, task: str = "refactor") -> Engine:
+        engine = self.engine
+        adapter = None if self.settings.engine.adapter else self.adapter_for(assignment, task)
+        if adapter is None or not isinstance(engine, Adaptable):
+            return engine
+        with self._lock:
+            if adapter.name not in self._wearing:
+                self._wearing[adapter.name] = engine.wearing(adapter)
+            return self._wearing[adapter.name]
+
+    def is_tuned(self, assignment: Assignment, task: str = "refactor") -> bool:
+        """Whether the model learnt this task from a course, in an adapter or merged with one."""
+        from unknot.engine.adapters import tasks_of
+
+        adapter = self.adapter_for(assignment, task)
+        return task in (adapter.tasks if adapter else tasks_of(Path(self.settings.engine.model)))
+
+    def wearing(self, adapter: str) -> Self:
+        """A view with this as its `engine.adapter`. Close this workshop, and not the view."""
+        from unknot.engine.adapters import read_adapter
+
+        view, engine = copy.copy(self), self.engine
+        worn = self.settings.engine.model_copy(update={"adapter": adapter})
+        view.settings = self.settings.model_copy(update={"engine": worn})
+        if isinstance(engine, Adaptable):
+            view._engine = engine.wearing(read_adapter(adapter))
+        return view
+
     def check_open(self) -> None:
-        if self._closed:
+        if self._closed.is_set():
             raise CancelledError("stopped")
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
+            self._closed.set()
         self.sandbox.close()
         if self._engine:
             self._engine.close()
@@ -52,6 +97,11 @@ class Workshop:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _chosen(self, assignment: Assignment) -> Path | None:
+        if assignment.folder and isinstance(self.engine, Adaptable):
+            return Shelf(assignment.folder.parent).chosen()
+        return None
 
     def _new_judge(self, assignment: Assignment) -> Judge:
         return Judge(self.sandbox, assignment, self.cache)

@@ -1,9 +1,7 @@
 """The `model` proposer: one round of sampling, and the most that can be made of the samples."""
 
 import ast
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from unknot.analysis.functions import functions, splice
 from unknot.analysis.restore import restore
@@ -11,16 +9,15 @@ from unknot.core.errors import LimitError, PromptTooLongError, SourceError
 from unknot.core.parallel import in_order
 from unknot.core.source import Source, lines, parse
 from unknot.engine.base import Finish, Sample
-from unknot.loop import minimise
 from unknot.loop.gate import Fate, Ruling
 from unknot.loop.sampling import extract_code, sample
 from unknot.refactor.prompts import request_for
 from unknot.refactor.results import Candidate
+from unknot.refactor.salvage import salvaged, trimmed
 from unknot.refactor.search import Search
-from unknot.refactor.versions import UNREADABLE, Version, complexity
+from unknot.refactor.versions import Version, complexity
 
 _LONG_PROGRAM = 15  # lines from which a small model does better on one function at a time
-_MOST_PARTS = 12
 
 
 @dataclass(frozen=True)
@@ -66,30 +63,19 @@ def propose(search: Search, base: Version, unit: Unit, round_: int) -> list[Vers
             passed.append(Version(code, base, candidate=place))
         elif ruling.fate is not Fate.DUPLICATE:
             failed.append(code)
-    passed += _salvaged(search, base, failed, min(passed, key=lambda v: v.rank, default=base))
-    return [_trimmed(search, version) for version in sorted(passed, key=lambda v: v.rank)[:3]]
-
-
-def combine(search: Search, into: Version, others: Sequence[Version]) -> Version:
-    """Takes each function from whichever version has it simplest."""
-    for other in others:
-        ours = {each.name: each.code for each in functions(into.code)}
-        for theirs in functions(other.code):
-            if theirs.name in ours and complexity(theirs.code) < complexity(ours[theirs.name]):
-                code = splice(into.code, theirs.name, other.code)
-                if code and search.improves(code, into):
-                    into = Version(code, into, candidate=other.candidate)
-    return into
+    best = min(passed, key=lambda version: version.rank, default=base)
+    passed += salvaged(search, base, failed, best, "model")
+    return [trimmed(search, version) for version in sorted(passed, key=lambda v: v.rank)[:3]]
 
 
 def _samples(search: Search, unit: Unit) -> list[Sample]:
     assignment = search.gate.judge.assignment
+    engine = search.workshop.engine_for(assignment)
     for shots in dict.fromkeys((search.settings.shots, 0)):
-        request = request_for(
-            unit.code, search.settings.model_copy(update={"shots": shots}), assignment
-        )
+        settings = search.settings.model_copy(update={"shots": shots})
+        request = request_for(unit.code, settings, assignment, search.examples)
         try:
-            return sample(search.workshop, request, search.progress)
+            return sample(search.workshop, request, search.progress, engine)
         except PromptTooLongError:
             continue
     search.notes.append(f"{unit.function or 'The program'} is too long for the model.")
@@ -119,25 +105,4 @@ def _rule(search: Search, base: Version, code: str) -> Ruling:
         return failure
     if complexity(code) >= complexity(base.code):
         return Ruling(Fate.NOT_SIMPLER)
-    return search.gate.check(code)
-
-
-def _salvaged(search: Search, base: Version, failed: list[str], best: Version) -> Iterator[Version]:
-    """The simplest sound part of a rejected candidate, if it beats the best whole one."""
-    parts = {part: None for code in failed for part in minimise.parts(base.code, code)}
-    hopeful = (part for part in parts if complexity(part) < complexity(best.code) < UNREADABLE)
-    for part in islice(sorted(hopeful, key=complexity), _MOST_PARTS):
-        if search.gate.check(part).passed:
-            detail = "The sound part of a rejected candidate."
-            place = search.report(Candidate("model", Fate.PASSED, detail, complexity(part)[0]))
-            yield Version(part, base, candidate=place)
-            return
-
-
-def _trimmed(search: Search, version: Version) -> Version:
-    def as_good(code: str) -> bool:
-        return complexity(code) <= complexity(version.code) and search.gate.check(code).passed
-
-    assert version.parent
-    code = minimise.trim(version.parent.code, version.code, as_good)
-    return Version(code, version.parent, candidate=version.candidate)
+    return search.check(code, "model")

@@ -3,29 +3,34 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from pydantic import TypeAdapter
 
 from unknot.analysis.lessons import lesson_for
-from unknot.analysis.metrics import Metrics, measure
+from unknot.analysis.metrics import Metrics, measure, similarity
 from unknot.core.cache import digest
 from unknot.core.errors import SourceError
-from unknot.core.settings import ProposerName, RefactorSettings
+from unknot.core.settings import RefactorSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
 from unknot.loop import minimise
 from unknot.loop.gate import Fate, Gate
 from unknot.loop.sampling import Progress
 from unknot.loop.workshop import Workshop
-from unknot.refactor import by_model
+from unknot.peers import Classmates, classmates_for
+from unknot.refactor import by_model, by_peers
 from unknot.refactor.by_rules import apply_rules, tips
+from unknot.refactor.closeness import floor_for_model
+from unknot.refactor.prompts import Example
 from unknot.refactor.results import Refactoring, Status, Step, diff
+from unknot.refactor.salvage import combine
 from unknot.refactor.search import Search
 from unknot.refactor.versions import Version, complexity
 
 _ANSWERS = TypeAdapter(Refactoring)
 _SIMPLEST = (1, 0)
+_MOST_MINED = 8
 
 
 def refactor(
@@ -34,8 +39,12 @@ def refactor(
     workshop: Workshop,
     settings: RefactorSettings | None = None,
     progress: Progress = lambda _: None,
+    classmates: Classmates | None = None,
 ) -> Refactoring:
-    """The simplest version that passes the gate, or else the student's own text."""
+    """The simplest version that passes the gate, or else the student's own text.
+
+    `classmates` replaces those that the settings lead to.
+    """
     settings = settings or workshop.settings.refactor
     judge = workshop.judge_for(assignment)
     progress("running the tests")
@@ -46,13 +55,15 @@ def refactor(
         return replace(
             failed, verdict=judgement.verdict, message=judgement.message, failure=judgement.failure
         )
-    engine = workshop.engine.identity if "model" in settings.sources else None
+    search = Search(workshop, settings, Gate(judge, source.code), progress, Version(source.code))
+    engine = workshop.engine_for(assignment).identity if "model" in settings.sources else None
+    classmates = _classmates(search, classmates)
     options = settings.model_dump() | {"sources": sorted(settings.sources)}
-    key = digest("answer", judge.identity, engine, options, source.saved)
+    help_ = classmates and (classmates.digest, bool(workshop.settings.peers.folder))
+    key = digest("answer", judge.identity, engine, options, help_ or None, source.saved)
     if row := workshop.cache.get(key):
         return _ANSWERS.validate_python(row)
-    search = Search(workshop, settings, Gate(judge, source.code), progress, Version(source.code))
-    _simplify(search)
+    simplify(search, classmates)
     answer = _present(search, source)
     if search.gate.repeatable:
         workshop.cache.put(key, _ANSWERS.dump_python(answer, mode="json"))
@@ -66,12 +77,68 @@ def programs_in_flight(workshop: Workshop) -> int:
     return workshop.settings.sandbox.workers + 1
 
 
-def _simplify(search: Search) -> None:
-    """The model sees the student's program, then the best so far for as long as CC falls."""
-    if "rules" in search.settings.sources:
+def simplify(search: Search, classmates: Classmates) -> None:
+    """Gives each proposer its turn, the cheapest first."""
+    sources = search.settings.sources
+    if "rules" in sources:
         apply_rules(search, search.original)
-    if "model" not in search.settings.sources:
-        return
+    if "peers" in sources:
+        borrow(search, classmates)
+    if "model" in sources:
+        ask_the_model(search, classmates)
+
+
+def ask_the_model(search: Search, classmates: Classmates) -> None:
+    if complexity(search.original.code) > _SIMPLEST:
+        _brief_the_model(search, classmates)
+        _rounds(search)
+
+
+def borrow(search: Search, classmates: Classmates) -> None:
+    search.floors["peers"] = search.settings.min_similarity
+    _gather(search, by_peers.whole_programs(search, classmates), 1)
+    _gather(search, by_peers.single_functions(search, classmates), 1)
+
+
+def _classmates(search: Search, given: Classmates | None) -> Classmates:
+    """Those whose work may help, as candidates or as examples."""
+    sources, peers = search.settings.sources, search.workshop.settings.peers
+    if not ("peers" in sources or ("model" in sources and peers.folder)):
+        return Classmates()
+    found = classmates_for(search.gate.judge.assignment, peers) if given is None else given
+    if not (others := found.others(search.original.code)):
+        search.notes.append("There are no classmates' programs to learn from.")
+    return others
+
+
+def _brief_the_model(search: Search, classmates: Classmates) -> None:
+    """A model that has seen classmates' code, in training or in its prompt, may recite it."""
+    if tuned := search.workshop.is_tuned(search.gate.judge.assignment):
+        search.settings = search.settings.model_copy(update={"shots": search.settings.tuned_shots})
+    if search.workshop.settings.peers.folder and classmates:
+        nearest = islice(_nearest_pairs(search, classmates), search.settings.shots)
+        search.examples = tuple(nearest)[::-1]  # the nearest stands next to the student's
+    if tuned or search.examples:
+        search.floors["model"] = floor_for_model(search)
+
+
+def _nearest_pairs(search: Search, classmates: Classmates) -> Iterator[Example]:
+    """Mined as they are needed. Each is an answer in its own right, and is cached as one."""
+    judge, workshop = search.gate.judge, search.workshop
+    settings = RefactorSettings.model_validate(
+        {"sources": "rules,peers", "min_similarity": search.settings.min_similarity}
+    )
+    for peer in islice(classmates.accepted(search.original.code, judge), _MOST_MINED):
+        search.progress("mining examples from classmates' programs")
+        answer = refactor(
+            Source(peer.code), judge.assignment, workshop, settings, classmates=classmates
+        )
+        if answer.before and answer.after and answer.after.cc < answer.before.cc:
+            yield Example("classmate", peer.code, answer.code)
+
+
+def _rounds(search: Search) -> None:
+    """The model sees the student's program, then the best so far for as long as CC falls."""
     base, shown, deadline = search.original, set[str](), float("inf")
     for round_ in range(1, search.settings.rounds + 1):
         for unit in by_model.units(base.code):
@@ -90,7 +157,7 @@ def _simplify(search: Search) -> None:
 def _gather(search: Search, proposed: list[Version], round_: int) -> None:
     earlier = search.best
     search.versions += proposed
-    combined = by_model.combine(search, earlier, proposed)
+    combined = combine(search, earlier, proposed)
     if combined is not earlier:
         search.versions.append(combined)
         proposed = [*proposed, combined]
@@ -119,12 +186,12 @@ def _present(search: Search, source: Source) -> Refactoring:
         tips=tips(search, best.code) if "rules" in search.settings.sources else (),
         inputs_tried=evidence.inputs_tried if evidence else 0,
         notes=tuple(dict.fromkeys([*(evidence.notes if evidence else ()), *search.notes])),
+        similarity=similarity(source.code, best.code),
     )
 
 
 def _steps(search: Search, best: Version, source: Source) -> Iterator[Step]:
     for old, new in pairwise(best.trail):
-        proposer: ProposerName = "rules" if new.rule else "model"
         codes = [new.code] if new.rule else _split(search, old.code, new.code)
         for before, after in pairwise([old.code, *codes]):
             if new.rule:
@@ -133,7 +200,9 @@ def _steps(search: Search, best: Version, source: Source) -> Iterator[Step]:
                 found = lesson_for(before, after)
                 name, lesson = found.name, found.text
             change = complexity(after)[0] - complexity(before)[0]
-            yield Step(name, lesson, proposer, change, diff(before, after), source.as_saved(after))
+            yield Step(
+                name, lesson, new.proposer, change, diff(before, after), source.as_saved(after)
+            )
 
 
 def _split(search: Search, before: str, after: str) -> list[str]:

@@ -58,7 +58,7 @@ class Refactoring:
     """None for a program that does not compile."""
     after: Metrics | None
     source: ProposerName | None = None
-    """`model` if any step is the model's."""
+    """The first of `model`, `peers` and `rules` that has a step."""
     candidates: tuple[Candidate, ...] = ()
     steps: tuple[Step, ...] = ()
     tips: tuple[Tip, ...] = ()
@@ -68,6 +68,8 @@ class Refactoring:
     """With `message` and `failure`, the judge's word on the student's program."""
     message: str = ""
     failure: Failure | None = None
+    similarity: float = 1
+    """Of `code` to the student's program: one minus the edit distance over the longer length."""
 
 
 def diff(before: str, after: str) -> str:

@@ -1,12 +1,13 @@
 """Versions of a program, how each was reached, and which is the simplest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from rapidfuzz.distance import Indel
 
 from unknot.analysis.metrics import cognitive, cyclomatic, similarity, tokens
 from unknot.core.errors import SourceError
+from unknot.core.settings import ProposerName
 from unknot.core.source import parse
 from unknot.refactor.rules import Rule
 
@@ -30,9 +31,24 @@ class Version:
     code: str
     parent: "Version | None" = None
     rule: Rule | None = None
-    """None for a change that the model wrote."""
+    """None for a change that is no single rule's."""
     candidate: int | None = None
     """Its place in the report of candidates."""
+    source: ProposerName = "model"
+    """Who proposed it, if it has no rule."""
+    lender: str | None = None
+    """The classmate whose program it comes from. No answer names them."""
+
+    @property
+    def proposer(self) -> ProposerName:
+        return "rules" if self.rule else self.source
+
+    @property
+    def proposers(self) -> set[ProposerName]:
+        return {version.proposer for version in self.trail[1:]}
+
+    def lent_by(self, author: str) -> "Version":
+        return replace(self, lender=author)
 
     @property
     def trail(self) -> list["Version"]:

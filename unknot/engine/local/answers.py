@@ -18,10 +18,7 @@ class Job:
     def __init__(self, request: Request, tokenizer: Any, end_tokens: set[int], context: int):
         self.request = request
         self._tokenizer, self._end_tokens = tokenizer, end_tokens
-        text = _chat(request.messages, tokenizer) + request.answer_start
-        self.prompt: list[int] = tokenizer.encode(
-            text, add_special_tokens=not tokenizer.chat_template
-        )
+        self.prompt = prompt_tokens(request, tokenizer)
         room = context - len(self.prompt)
         if room < MIN_ANSWER_TOKENS:
             raise PromptTooLongError(
@@ -59,6 +56,11 @@ class Job:
             if span <= len(text) and text.endswith(text[-span:-period]):
                 return text[-span:] not in self.spelt_prompt
         return False
+
+
+def prompt_tokens(request: Request, tokenizer: Any) -> list[int]:
+    text = _chat(request.messages, tokenizer) + request.answer_start
+    return list(tokenizer.encode(text, add_special_tokens=not tokenizer.chat_template))
 
 
 def _chat(messages: tuple[Message, ...], tokenizer: Any) -> str:

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import rms_norm, scaled_dot_product_attention, silu
 
 from unknot.engine.local.kernels import Arithmetic, Linear
+from unknot.engine.local.lora import Factors
 
 
 def covers(config: Any) -> bool:
@@ -45,6 +46,32 @@ class _Layer:
     down: Linear
 
 
+class _Projection:
+    """Several projections of one input, as one product."""
+
+    def __init__(self, arithmetic: Arithmetic, parts: dict[str, Any]) -> None:
+        self._place = (arithmetic.device, arithmetic.dtype)
+        self._product = arithmetic.linear([part.weight for part in parts.values()])
+        biases = [part.bias for part in parts.values() if part.bias is not None]
+        self._bias = torch.cat(biases).to(*self._place) if biases else None
+        self.shapes = {name: tuple(part.weight.shape) for name, part in parts.items()}
+        self.wear({})
+
+    def wear(self, factors: Factors) -> None:
+        """It stays beside the weights: merged, most of its small change would be rounded away."""
+        pairs = [
+            factors.get(name, (torch.empty(0, columns), torch.empty(rows, 0)))
+            for name, (rows, columns) in self.shapes.items()
+        ]
+        downs, ups = zip(*pairs, strict=True)
+        self._down = torch.cat(downs).to(*self._place)
+        self._up = torch.block_diag(*ups).to(*self._place)  # type: ignore[no-untyped-call]
+
+    def __call__(self, x: Tensor) -> Tensor:
+        y = self._product(x) if self._bias is None else self._product(x) + self._bias
+        return y.addmm_(x @ self._down.T, self._up.T) if len(self._down) else y
+
+
 class Decoder:
     def __init__(self, model: Any, arithmetic: Arithmetic, slots: int) -> None:
         """Takes `model` apart layer by layer, so that its weights are never all held twice."""
@@ -55,11 +82,21 @@ class Decoder:
         self._epsilon = config.rms_norm_eps
         self._embed, self._rotary = body.embed_tokens, body.rotary_emb
         self._norm = body.norm.weight.to(self._device, self._dtype)
-        self._head = _joined(arithmetic, model.lm_head)
-        self._layers = [_layer(body.layers.pop(0), arithmetic) for _ in range(len(body.layers))]
+        self._arithmetic, self._projections = arithmetic, list[_Projection]()
+        self._head = self._joined(model, "", "lm_head")
+        self._layers = [self._layer(body.layers.pop(0), at) for at in range(len(body.layers))]
         shape = (len(self._layers), 2, self._kv_heads, slots, self._head_size)
         # Memory is claimed as slots are first written, and none is read before that.
         self._cache = torch.empty(shape, dtype=self._dtype, device=self._device)
+
+    def wear(self, factors: Factors) -> None:
+        """Changes the adapter, and leaves the weights as they are."""
+        shapes = {name: shape for each in self._projections for name, shape in each.shapes.items()}
+        for name, (down, up) in factors.items():
+            if shapes.get(name) != (len(up), down.shape[1]):
+                raise ValueError(f"the adapter's {name} does not fit the model")
+        for projection in self._projections:
+            projection.wear(factors)
 
     def run(self, batch: Batch) -> Tensor:
         """Stores the tokens' keys and values, and returns their last hidden states."""
@@ -83,6 +120,22 @@ class Decoder:
     def logits(self, hidden: Tensor) -> Tensor:
         return self._head(self._normed(hidden, self._norm))
 
+    def _layer(self, layer: Any, number: int) -> _Layer:
+        path = f"model.layers.{number}."
+        return _Layer(
+            layer.input_layernorm.weight.to(self._device, self._dtype),
+            self._joined(layer, path, "self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
+            self._joined(layer, path, "self_attn.o_proj"),
+            layer.post_attention_layernorm.weight.to(self._device, self._dtype),
+            self._joined(layer, path, "mlp.gate_proj", "mlp.up_proj"),
+            self._joined(layer, path, "mlp.down_proj"),
+        )
+
+    def _joined(self, owner: Any, path: str, *names: str) -> _Projection:
+        parts = {path + name: owner.get_submodule(name) for name in names}
+        self._projections.append(_Projection(self._arithmetic, parts))
+        return self._projections[-1]
+
     def _normed(self, x: Tensor, weight: Tensor) -> Tensor:
         return rms_norm(x, weight.shape, weight, self._epsilon)
 
@@ -93,40 +146,3 @@ class Decoder:
         queries = qkv[: self._heads].reshape(1, self._kv_heads, -1, self._head_size)
         mixed = scaled_dot_product_attention(queries, keys, values, mask)
         return mixed.reshape(self._heads, len(slots), -1).transpose(0, 1).flatten(1)
-
-
-def _layer(layer: Any, arithmetic: Arithmetic) -> _Layer:
-    attention, mlp = layer.self_attn, layer.mlp
-    return _Layer(
-        layer.input_layernorm.weight.to(arithmetic.device, arithmetic.dtype),
-        _joined(arithmetic, attention.q_proj, attention.k_proj, attention.v_proj),
-        _joined(arithmetic, attention.o_proj),
-        layer.post_attention_layernorm.weight.to(arithmetic.device, arithmetic.dtype),
-        _joined(arithmetic, mlp.gate_proj, mlp.up_proj),
-        _joined(arithmetic, mlp.down_proj),
-    )
-
-
-def _joined(arithmetic: Arithmetic, *parts: Any) -> Linear:
-    """Several projections of one input, as one product."""
-    place = (arithmetic.device, arithmetic.dtype)
-    product = arithmetic.linear([part.weight for part in parts])
-    bias = None if parts[0].bias is None else torch.cat([part.bias for part in parts]).to(*place)
-    # An adapter stays beside the weights: merged, most of its small change would be rounded away.
-    downs, ups = zip(*map(_low_rank, parts), strict=True)
-    down, up = torch.cat(downs).to(*place), torch.block_diag(*ups).to(*place)  # type: ignore[no-untyped-call]
-
-    def linear(x: Tensor) -> Tensor:
-        y = product(x) if bias is None else product(x) + bias
-        return y.addmm_(x @ down.T, up.T) if len(down) else y
-
-    return linear
-
-
-def _low_rank(part: Any) -> tuple[Tensor, Tensor]:
-    """The two factors of a projection's LoRA update; of rank 0 if it has none."""
-    if not hasattr(part, "lora_A"):
-        rows, columns = part.weight.shape
-        return torch.empty(0, columns), torch.empty(rows, 0)
-    [name] = part.active_adapters
-    return part.lora_A[name].weight.float(), part.lora_B[name].weight.float() * part.scaling[name]

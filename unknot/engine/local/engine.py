@@ -2,6 +2,7 @@
 
 import os
 import threading
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unknot import __version__
@@ -16,14 +17,48 @@ if TYPE_CHECKING:
     from unknot.engine.local.model import Model
 
 
+class _Holder:
+    """The one copy of the model, which wears the adapter of whoever has the turn."""
+
+    def __init__(self, settings: EngineSettings) -> None:
+        self.settings = settings
+        self.turn = threading.RLock()
+        self.model: Model | None = None
+        self.closed = False
+        self._worn: Adapter | None = None
+
+    def check_open(self) -> None:
+        if self.closed:
+            raise EngineError("the engine is closed")
+
+    def wearing(self, adapter: Adapter | None) -> "Model":
+        with self.turn:
+            self.check_open()
+            if (model := self.model) is None or adapter != self._worn:
+                folder = fetch_base(self.settings.model, adapter)
+                if not (model and model.wear(adapter)):
+                    model = self.model = None  # so that two are never held at once
+                    model = self.model = self._load(folder, adapter)
+                self._worn = adapter
+            return model
+
+    def _load(self, folder: Path, adapter: Adapter | None) -> "Model":
+        # Read as torch is imported. By default its threads spin for milliseconds while they wait
+        # for each other, which is ruinous when the cores are also judging programs.
+        if "OMP_WAIT_POLICY" not in os.environ:
+            os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+        from unknot.engine.local.model import load
+
+        return load(folder, adapter, self.settings)
+
+
 class LocalEngine:
     concurrency = 1
 
-    def __init__(self, settings: EngineSettings, adapter: Adapter | None) -> None:
-        self._settings, self._adapter = settings, adapter
-        self._model: Model | None = None
-        self._turn = threading.RLock()
-        self._closed = False
+    def __init__(
+        self, settings: EngineSettings, adapter: Adapter | None, holder: _Holder | None = None
+    ) -> None:
+        self._adapter, self._holder = adapter, holder or _Holder(settings)
         self.identity = digest(
             __version__,
             models.fingerprint(settings.model),
@@ -33,42 +68,25 @@ class LocalEngine:
         )
 
     def start(self) -> None:
-        if self._model is None:
-            self._loaded()
+        if self._holder.model is None:
+            self._holder.wearing(self._adapter)
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
         def step(finished: int) -> None:
-            self._check_open()
+            self._holder.check_open()
             if tick:
                 tick(finished)
 
-        while not self._turn.acquire(timeout=TICK_SECONDS):
+        while not self._holder.turn.acquire(timeout=TICK_SECONDS):
             step(0)
         try:
-            return self._loaded().sample(request, step)
+            return self._holder.wearing(self._adapter).sample(request, step)
         finally:
-            self._turn.release()
+            self._holder.turn.release()
+
+    def wearing(self, adapter: Adapter | None) -> "LocalEngine":
+        return LocalEngine(self._holder.settings, adapter, self._holder)
 
     def close(self) -> None:
-        self._closed = True
-        self._model = None
-
-    def _check_open(self) -> None:
-        if self._closed:
-            raise EngineError("the engine is closed")
-
-    def _loaded(self) -> "Model":
-        with self._turn:
-            self._check_open()
-            model = self._model = self._model or self._load()
-            return model
-
-    def _load(self) -> "Model":
-        folder = fetch_base(self._settings.model, self._adapter)
-        # Read as torch is imported. By default its threads spin for milliseconds while they wait
-        # for each other, which is ruinous when the cores are also judging programs.
-        if "OMP_WAIT_POLICY" not in os.environ:
-            os.environ.setdefault("GOMP_SPINCOUNT", "1000")
-        from unknot.engine.local.model import load
-
-        return load(folder, self._adapter, self._settings)
+        self._holder.closed = True
+        self._holder.model = None

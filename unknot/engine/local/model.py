@@ -14,7 +14,7 @@ from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import EngineError
 from unknot.engine.adapters import Adapter
 from unknot.engine.base import Request, Sample, Tick
-from unknot.engine.local import decoder, kernels, plain
+from unknot.engine.local import decoder, kernels, lora, plain
 from unknot.engine.local.answers import Job
 from unknot.engine.local.sampler import ANSWER_SLOTS, Sampler
 from unknot.engine.models import gist
@@ -26,6 +26,16 @@ class Model:
     end_tokens: set[int]
     context: int
     sampler: Callable[[Job, Tick], list[Sample]]
+
+    def wear(self, adapter: Adapter | None) -> bool:
+        """False if it takes loading the model again."""
+        if not (isinstance(self.sampler, Sampler) and lora.fits_decoder(adapter)):
+            return False
+        try:
+            self.sampler.wear(lora.factors(adapter))
+        except (OSError, KeyError, ValueError) as error:
+            raise EngineError(f"cannot use the adapter: {gist(error)}") from error
+        return True
 
     def sample(self, request: Request, tick: Tick) -> list[Sample]:
         try:
@@ -48,8 +58,8 @@ def load(
     try:
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        fast = fast and decoder.covers(config)
-        network = _network(folder, adapter, "auto" if fast else arithmetic.dtype)
+        fast = fast and decoder.covers(config) and lora.fits_decoder(adapter)
+        network = _network(folder, *((None, "auto") if fast else (adapter, arithmetic.dtype)))
         ends = network.generation_config.eos_token_id
         end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         context = min(
@@ -62,7 +72,9 @@ def load(
         )
     except Exception as error:  # a damaged or foreign folder fails in too many ways to list
         raise EngineError(f"cannot load the model in {folder}: {gist(error)}") from error
-    return Model(tokenizer, end_tokens - {None}, context, sampler)
+    model = Model(tokenizer, end_tokens - {None}, context, sampler)
+    model.wear(adapter)
+    return model
 
 
 def _network(folder: Path, adapter: Adapter | None, dtype: torch.dtype | str) -> Any:

@@ -18,6 +18,7 @@ from unknot.engine.base import Finish, Sample, Tick
 from unknot.engine.local.answers import Job
 from unknot.engine.local.decoder import Batch, Decoder
 from unknot.engine.local.drafts import Drafter, spell
+from unknot.engine.local.lora import Factors
 
 ANSWER_SLOTS = 8192
 """Cache slots for answers. Samples that might not fit wait for others to finish."""
@@ -48,6 +49,10 @@ class Sampler:
     def __init__(self, decoder: Decoder) -> None:
         self._decoder = decoder
         self._cached = ""  # the prompt whose keys and values fill the first slots, spelt
+
+    def wear(self, factors: Factors) -> None:
+        self._cached = ""
+        self._decoder.wear(factors)
 
     def __call__(self, job: Job, tick: Tick) -> list[Sample]:
         request = job.request

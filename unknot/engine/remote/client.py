@@ -1,6 +1,8 @@
 """The engine for a server that already runs: vLLM, or any other with the OpenAI chat API."""
 
+import copy
 import os
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -60,7 +62,7 @@ class RemoteEngine:
         self._settings, self._adapter = settings, adapter
         self._connection = Connection(settings)
         self._served: Served | None = None
-        self._closed = False
+        self._closed = threading.Event()
         self.concurrency = settings.concurrency
 
     @property
@@ -89,7 +91,12 @@ class RemoteEngine:
         return samples
 
     def close(self) -> None:
-        self._closed = True
+        self._closed.set()
+
+    def wearing(self, adapter: Adapter | None) -> "RemoteEngine":
+        other = copy.copy(self)
+        other._adapter, other._served = adapter, None
+        return other
 
     def find_model(self, waiting: Callable[[], None] = lambda: None) -> tuple[Served, list[str]]:
         """The base model to ask for, and the names of all that the server lists."""
@@ -108,7 +115,7 @@ class RemoteEngine:
         return Served(card.id, card.root, card.owned_by == "vllm"), [card.id for card in cards]
 
     def _check_open(self) -> None:
-        if self._closed:
+        if self._closed.is_set():
             raise EngineError("the engine is closed")
 
     def _serve(self, waiting: Callable[[], None]) -> Served:

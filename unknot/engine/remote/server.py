@@ -37,6 +37,7 @@ _ENVIRONMENT = {
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
     "HF_HUB_OFFLINE": "1",
+    "VLLM_ALLOW_RUNTIME_LORA_UPDATING": "True",  # behind the key, as is all of /v1
     "VLLM_HOST_IP": _HOST,
 }
 

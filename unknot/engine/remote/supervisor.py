@@ -22,6 +22,27 @@ _DYING_SECONDS = 2  # between a broken connection and the exit that explains it
 class Launch:
     server: Server
     client: RemoteEngine
+    adapter: Adapter | None
+
+    def client_for(self, adapter: Adapter | None) -> RemoteEngine:
+        return self.client if adapter == self.adapter else self.client.wearing(adapter)
+
+
+@dataclass(frozen=True)
+class _Wearing:
+    owner: "SupervisedEngine"
+    adapter: Adapter | None
+    identity: str
+    concurrency: int
+
+    def start(self) -> None:
+        self.owner.ready().client_for(self.adapter).start()
+
+    def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
+        return self.owner.sample_with(self.adapter, request, tick)
+
+    def close(self) -> None:
+        self.owner.close()
 
 
 class SupervisedEngine:
@@ -43,16 +64,26 @@ class SupervisedEngine:
         self.ready()
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
+        return self.sample_with(self._adapter, request, tick)
+
+    def wearing(self, adapter: Adapter | None) -> _Wearing:
+        identity = digest(self.identity, adapter and adapter.name)
+        return _Wearing(self, adapter, identity, self.concurrency)
+
+    def sample_with(
+        self, other: Adapter | None, request: Request, tick: Tick | None
+    ) -> list[Sample]:
+        """With `other` in place of the adapter that the server was started with."""
         launch = self.ready(tick)
         try:
-            return launch.client.sample(request, tick)
+            return launch.client_for(other).sample(request, tick)
         except EngineError as error:
             if isinstance(error, PromptTooLongError) or not launch.server.ended.wait(
                 _DYING_SECONDS
             ):
                 raise
         # Only once more: it may be this request that kills the server.
-        return self.ready(tick).client.sample(request, tick)
+        return self.ready(tick).client_for(other).sample(request, tick)
 
     def close(self) -> None:
         self._closed = True
@@ -84,7 +115,7 @@ class SupervisedEngine:
                 address = {"url": server.url, "api_key": SecretStr(server.key)}
                 client = RemoteEngine(self._settings.model_copy(update=address), self._adapter)
                 threading.Thread(target=self._supervise, args=[server], daemon=True).start()
-                self._launch = Launch(server, client)
+                self._launch = Launch(server, client, self._adapter)
             return self._launch
 
     def _supervise(self, server: Server) -> None:

@@ -1,0 +1,1 @@
+from tests.engine.conftest import llama, lora, server  # noqa: F401

@@ -1,0 +1,193 @@
+"""Training: its arithmetic on a tiny model, and whole runs on the real small one."""
+
+import json
+from contextlib import closing
+
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file
+
+from tests.finetune.course import COUNTING, LOOP, SUM, write_course
+from tests.support import SMALL_MODEL, ScriptedEngine
+from unknot.core.engine_settings import EngineSettings
+from unknot.core.errors import CancelledError, EngineError, InputError
+from unknot.core.settings import load_settings
+from unknot.core.source import Source
+from unknot.course.folder import load_assignment
+from unknot.engine import models
+from unknot.engine.adapters import WEIGHTS, read_adapter
+from unknot.engine.base import Message, Request
+from unknot.engine.factory import open_engine
+from unknot.finetune import catalogue, prompting, run, storing
+from unknot.finetune.job import ADAPTER, JOB, Exercise, TrainingJob
+from unknot.finetune.options import MiningOptions, Order
+from unknot.finetune.pairs import Pair, write_pairs
+from unknot.finetune.recipes import Recipe, load_recipe
+from unknot.finetune.training import memory, network
+from unknot.finetune.training.batches import Example, rows
+from unknot.finetune.training.loop import train
+from unknot.finetune.trial import Attempt, Trial, score
+from unknot.loop.workshop import Workshop
+from unknot.refactor.pipeline import refactor
+
+ASK = Request((Message("system", "Simplify."), Message("user", "x = 1")), 1, 0, 0, 8)
+TAUGHT = "unknotted = 42\n"
+EXAMPLES = [Example([5, 6, 7, 8], [9, 10]), Example([5, 6, 11, 12, 13], [14, 15, 16])]
+
+
+def job_for(model, answers=(TAUGHT,), **recipe):
+    exercises = tuple(Exercise(request=ASK, answer=f"{each}```") for each in answers)
+    folder = models.fetch(str(model))
+    return TrainingJob(base=str(model), folder=folder, recipe=Recipe(**recipe), exercises=exercises)
+
+
+@pytest.fixture(scope="module")
+def small():
+    with closing(open_engine(EngineSettings(model=SMALL_MODEL, precision="float32"))) as engine:
+        yield engine
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Starting a process that imports torch takes seconds. One test below does it."""
+
+    def launch(recipe, folder, progress):
+        train(storing.load(TrainingJob, folder / JOB), folder, lambda event: progress("training"))
+
+    monkeypatch.setattr(run, "launch", launch)
+
+
+@pytest.mark.parametrize("four_bit", [False, True])
+def test_a_few_steps_change_what_the_small_model_writes(tmp_path, small, four_bit):
+    job = job_for(SMALL_MODEL, four_bit=four_bit, steps=3, batch_size=1, learning_rate=2e-3)
+    events = []
+    train(job, tmp_path, events.append)
+    assert events[-1].loss < events[0].loss
+    assert small.wearing(read_adapter(str(tmp_path / ADAPTER))).sample(ASK) != small.sample(ASK)
+
+
+def test_a_packed_row_has_the_loss_of_separate_answers_and_none_for_prompts(llama):
+    model = transformers.AutoModelForCausalLM.from_pretrained(llama)
+    expected = sum(
+        len(each.answer)
+        * model(
+            torch.tensor([each.prompt + each.answer]),
+            labels=torch.tensor([[-100] * len(each.prompt) + each.answer]),
+        ).loss.item()
+        for each in EXAMPLES
+    )
+    for most, count in ((100, 1), (8, 2)):
+        losses = [network.summed_loss(model, row, "cpu").item() for row in rows(EXAMPLES, most)]
+        assert len(losses) == count and sum(losses) == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("change", [{"int8": True}, {"gradient_checkpointing": True}])
+def test_savings_keep_the_gradients_direction(llama, change):
+    def gradient(**recipe):
+        model = network.load(job_for(llama, **{"int8": False} | recipe), torch.device("cpu"))
+        network.summed_loss(model, next(rows(EXAMPLES, 100)), "cpu").backward()
+        return torch.cat([each.grad.flatten() for each in model.parameters() if each.requires_grad])
+
+    assert torch.cosine_similarity(gradient(), gradient(**change), 0) > 0.97
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, llama):
+    def stop(event):
+        if event.step == 2:
+            raise CancelledError
+
+    job = job_for(llama, ["a\n", "b\n", "c\n"], steps=4, batch_size=1, checkpoint_seconds=0)
+    whole, parted, resumed = tmp_path / "whole", tmp_path / "parted", []
+    whole.mkdir(), parted.mkdir()
+    train(job, whole, lambda _: None)
+    with pytest.raises(CancelledError):
+        train(job, parted, stop)
+    train(job, parted, resumed.append)
+    one, other = (load_file(folder / ADAPTER / WEIGHTS) for folder in (whole, parted))
+    assert [event.step for event in resumed] == [3, 4]
+    assert all(torch.equal(one[name], other[name]) for name in one)
+
+
+def test_a_run_that_cannot_fit_is_refused_before_mining(tmp_path, llama, monkeypatch, in_process):
+    monkeypatch.setattr(memory, "free_memory", lambda: 2**20)
+    monkeypatch.setattr(run, "mine", None)
+    refusal = pytest.raises(EngineError, match=r"needs about .* GiB .* try --four-bit")
+    with Workshop(load_settings(engine={"model": str(llama)})) as workshop, refusal:
+        run.finetune(Order(write_course(tmp_path, total={"al": LOOP})), workshop)
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_training_uses_the_prompts_that_serving_sends(tmp_path, lora, long):
+    helpers = "".join(
+        f"def f{n}(x):\n    if x:\n        return {n}\n    return 0\n" for n in range(4)
+    )
+    before = helpers * long + LOOP
+    task = load_assignment(write_course(tmp_path, total={}) / "total")
+    (tmp_path / "unknot.json").write_text('{"tasks": ["refactor"]}')
+    engine = ScriptedEngine([])
+    settings = load_settings(engine={"model": str(tmp_path)}, refactor={"sources": "model"})
+    with Workshop(settings, engine) as workshop:
+        refactor(Source(before), task, workshop)
+        pair = Pair(assignment="total", before=before, after=helpers * long + SUM)
+        taught = list(prompting.exercises(pair, task, workshop))
+    assert [each.request for each in taught] == engine.requests and len(taught) == (
+        4 if long else 1
+    )
+
+
+def test_a_course_becomes_an_adapter_with_a_card_and_a_trial(tmp_path, llama, in_process):
+    course = write_course(tmp_path, total={"al": LOOP}, dots={"bo": COUNTING})
+    mining = MiningOptions(hold_out=("dots",), test_share=0)
+    order = Order(course, name="autumn", changes={"steps": 2}, mining=mining)
+    settings = load_settings(engine={"model": str(llama)}, refactor={"n": 1})
+
+    def stop(text):
+        if text.startswith("trial"):
+            raise CancelledError
+
+    with Workshop(settings) as workshop:
+        with pytest.raises(CancelledError):
+            run.finetune(order, workshop, stop)
+        said = []
+        tuned = run.finetune(order, workshop, said.append)
+        with pytest.raises(InputError, match="exists already"):
+            run.finetune(order, workshop)
+    assert "training" not in said and "not clearly better" in "".join(tuned.summary())
+    assert (tuned.card.authors, tuned.card.pairs, tuned.card.tasks) == (("al",), 1, ("refactor",))
+    assert list(tuned.card.trial.parts) == ["refactor, unseen assignments"]
+    assert (tuned.folder / "loss.png").read_bytes().startswith(b"\x89PNG")
+    assert catalogue.listing(course)[0].verdict == tuned.card.verdict
+    assert catalogue.forget(course, "AL") == catalogue.Forgotten(1, ("autumn",))
+    kept = [path for path in tuned.folder.parent.rglob("*") if path.is_file()]
+    assert not any(b"for x in xs" in path.read_bytes() for path in kept)
+
+
+def test_a_pairs_file_is_trained_on_in_a_process_of_its_own(tmp_path, llama):
+    write_pairs(file := tmp_path / "p.jsonl", [Pair(assignment="a", before=LOOP, after=SUM)])
+    said, output = [], tmp_path / "out"
+    with Workshop(load_settings(engine={"model": str(llama)})) as workshop:
+        with pytest.raises(InputError, match="give -o or --course"):
+            run.finetune(Order(file), workshop)
+        tuned = run.finetune(Order(file, output, changes={"steps": 2}), workshop, said.append)
+    assert any("step 2 of 2" in text for text in said) and "no trial" in tuned.card.verdict
+    assert json.loads((output / "adapter_config.json").read_text())["peft_type"] == "LORA"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "p.jsonl"]
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "word"),
+    [(12, 1, "is better"), (2, 0, "not clearly"), (9, 7, "not clearly"), (0, 9, "is worse")],
+)
+def test_the_verdict_needs_more_than_chance(wins, losses, word):
+    yes, no = Attempt(True, 4, 2, 0.6), Attempt(False, 4, 4)
+    overall = score([(no, yes)] * wins + [(yes, no)] * losses)
+    assert word in Trial(n=5, overall=overall, parts={}).verdict
+
+
+def test_the_shipped_recipes_load_and_a_slip_in_ones_own_is_named(tmp_path):
+    found = [load_recipe(name, {"epochs": None}) for name in ("cpu", "gpu", "multi-gpu")]
+    assert [(each.four_bit, each.processes) for each in found] == [(False, 1), (True, 1), (True, 0)]
+    (file := tmp_path / "own.toml").write_text("epoch = 3\n")
+    with pytest.raises(InputError, match="epoch: unknown key"):
+        load_recipe(str(file), {})

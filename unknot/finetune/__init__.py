@@ -1,0 +1,1 @@
+"""Training pairs, LoRA training, and an adapter's trial. See docs/finetune.md."""

@@ -1,0 +1,87 @@
+"""What an adapter's folder says about it: `unknot.json`, a README and a plot of the loss."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from statistics import fmean
+from typing import Literal
+
+from unknot.engine.adapters import CARD
+from unknot.finetune import storing
+from unknot.finetune.job import Outcome
+from unknot.finetune.pairs import Task
+from unknot.finetune.recipes import Recipe
+from unknot.finetune.storing import Record
+from unknot.finetune.trial import Trial
+
+PLOT = "loss.png"
+NO_TRIAL = "There was no trial, so it is not known whether the adapter is better than its base."
+
+
+class AdapterCard(Record):
+    version: Literal[1] = 1
+    base: str
+    created: datetime
+    tasks: tuple[Task, ...]
+    data_hash: str
+    pairs: int
+    assignments: tuple[str, ...]
+    authors: tuple[str, ...]
+    """Everyone whose code it learnt from."""
+    recipe: Recipe
+    training: Outcome
+    trial: Trial | None = None
+
+    @property
+    def verdict(self) -> str:
+        return self.trial.verdict if self.trial else NO_TRIAL
+
+
+def read_adapter_card(folder: Path) -> AdapterCard | None:
+    """None for an adapter that was made elsewhere."""
+    return storing.load(AdapterCard, folder / CARD) if (folder / CARD).exists() else None
+
+
+def write_adapter_card(folder: Path, card: AdapterCard) -> None:
+    storing.save(card, folder / CARD)
+    storing.write(folder / "README.md", _readme(card))
+    _plot(card.training.losses, folder / PLOT)
+
+
+def _readme(card: AdapterCard) -> str:
+    facts = {
+        "Base model": card.base,
+        "Tasks": ", ".join(card.tasks),
+        "Made": f"{card.created:%Y-%m-%d %H:%M} UTC",
+        "Data": f"{card.pairs} pairs from {len(card.assignments)} assignments",
+        "Data hash": card.data_hash,
+        "Steps": len(card.training.losses),
+        "Recipe": ", ".join(f"{key} = {value}" for key, value in card.recipe if value is not None),
+    }
+    parts = card.trial.parts.items() if card.trial else ()
+    paragraphs = [
+        "---\nlibrary_name: peft\n---\n# A LoRA adapter made by `unknot finetune`",
+        "It learnt from students' programs and can repeat them. Share it only as you would those.",
+        "\n".join(f"- {name}: {fact}" for name, fact in facts.items()),
+        f"## Trial\n\n{card.verdict}",
+        *(f"- {name}: {part}" for name, part in parts if len(parts) > 1),
+        f"![The training loss]({PLOT})",
+    ]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _plot(losses: Sequence[float], path: Path) -> None:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    steps, window = range(1, len(losses) + 1), max(2, len(losses) // 10)
+    smooth = [fmean(losses[max(0, step - window) : step]) for step in steps]
+    figure = Figure(figsize=(7, 3.5), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(steps, losses, ".", color="#9db8d9", label="each step")
+    axes.plot(steps, smooth, color="#1f4e8c", label=f"mean of the last {window}")
+    axes.set(xlabel="Step", ylabel="Training loss for each answer token", ylim=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    figure.savefig(path, dpi=120)

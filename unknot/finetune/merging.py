@@ -1,0 +1,50 @@
+"""An adapter folded into its base, as one model folder for servers that take no adapters."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from unknot.core.errors import EngineError, InputError
+from unknot.engine import models
+from unknot.engine.adapters import CARD, Adapter, fetch_base, read_adapter
+from unknot.finetune import storing
+
+
+def merge(adapter_folder: Path, output: Path, model: str | None = None) -> None:
+    """`model` is the base, where the adapter's own word for it will not do."""
+    adapter = read_adapter(str(adapter_folder.absolute()))
+    assert adapter
+    if not (model := model or adapter.base):
+        raise InputError(f"{adapter_folder} does not name its base model; give --model")
+    storing.check_vacant(output)
+    base = fetch_base(model, adapter)
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=output.parent, prefix=".") as scratch:
+            _write(base, adapter, draft := Path(scratch) / "model")
+            draft.rename(output)
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror or error}") from error
+
+
+def _write(base: Path, adapter: Adapter, folder: Path) -> None:
+    import torch
+    import transformers
+    from peft import PeftModel
+
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        # bfloat16 has too few digits: it would round much of the adapter's small change away.
+        network = transformers.AutoModelForCausalLM.from_pretrained(
+            base, dtype=torch.float16, trust_remote_code=False, use_safetensors=True
+        )
+        tuned: Any = PeftModel.from_pretrained(network, adapter.folder, torch_device="cpu")
+        merged = tuned.merge_and_unload(safe_merge=True)
+    except (RuntimeError, ValueError, KeyError) as error:
+        raise EngineError(f"cannot merge the adapter: {models.gist(error)}") from error
+    merged.save_pretrained(folder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(base, trust_remote_code=False)
+    tokenizer.save_pretrained(folder)
+    if (adapter.folder / CARD).exists():  # by it, Unknot knows to leave out the worked examples
+        shutil.copy(adapter.folder / CARD, folder)

@@ -1,0 +1,148 @@
+"""`unknot mine`: from a course's submissions to pairs."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from unknot.core.errors import SourceError
+from unknot.core.parallel import in_order
+from unknot.course.assignment import Assignment
+from unknot.course.folder import load_assignment
+from unknot.eval.programs import read_course
+from unknot.finetune import splitting
+from unknot.finetune.options import MiningOptions
+from unknot.finetune.pairs import DataCard, Origin, Pair, Split
+from unknot.finetune.splitting import Novelty, Pool, Reason
+from unknot.finetune.targets import Miner, Target
+from unknot.loop.sampling import Progress
+from unknot.loop.workshop import Workshop
+from unknot.peers import Classmates, Peer
+from unknot.peers.shapes import tree_key
+from unknot.refactor.versions import complexity
+
+
+@dataclass(frozen=True)
+class Mined:
+    pairs: list[Pair]
+    card: DataCard
+
+
+def mine(
+    root: Path, workshop: Workshop, options: MiningOptions, progress: Progress = lambda _: None
+) -> Mined:
+    """Splits the course, finds a target for each distinct accepted program, and counts the rest."""
+    course, seed = read_course(root, options.only), workshop.settings.refactor.seed
+    left_out = Counter[str]()
+    pools = splitting.split(course, options, seed, left_out)
+    most = options.most or splitting.balanced_size(pools)
+    shift = _Shift(workshop, options, most, progress, left_out)
+    pairs: list[Pair] = []
+    for pool in pools:
+        pairs += shift.pairs(pool, load_assignment(course.folders[pool.assignment]))
+    asked = asdict(options) | {"sources": sorted(options.sources), "most": most, "seed": seed}
+    del asked["without"]  # the card is no place for their names
+    card = DataCard(
+        course=root.resolve(),
+        settings=asked | {"min_similarity": workshop.settings.refactor.min_similarity},
+        programs=len(course.programs),
+        left_out=+left_out,
+        rejected=shift.rejected,
+        skipped=course.skipped,
+    )
+    return Mined(pairs, card.counting(pairs))
+
+
+@dataclass
+class _Shift:
+    workshop: Workshop
+    options: MiningOptions
+    most: int
+    progress: Progress
+    left_out: Counter[str]
+    rejected: Counter[str] = field(default_factory=Counter)
+    trained_on: set[str] = field(default_factory=set)
+    """The syntax trees of all programs and targets on the training side."""
+    owed: float = 0
+    """How many more simple programs the pairs so far leave room for."""
+
+    def pairs(self, pool: Pool, assignment: Assignment) -> list[Pair]:
+        found = list(self._targets(pool, assignment))
+        for _, target in found:
+            self.rejected.update(target.rejected)
+        if pool.split is Split.TEST:  # a trial needs them all, or it would see only easy ones
+            return [_pair(pool, program, target) for program, target in found]
+        pairs = [_pair(pool, program, target) for program, target in found if target.code]
+        pairs += self._already_simple(pool, found, pairs)
+        for code in [*(each.code for each in pool.attempts), *(pair.after for pair in pairs)]:
+            with suppress(SourceError):
+                self.trained_on.add(tree_key(code))
+        return pairs
+
+    def _targets(self, pool: Pool, assignment: Assignment) -> Iterator[tuple[Peer, Target]]:
+        programs = self._chosen(pool, assignment)
+        histories: dict[str, list[Peer]] = defaultdict(list)
+        for attempt in pool.attempts:
+            histories[attempt.author].append(attempt)
+
+        def work(program: Peer) -> Target:
+            if pool.split is Split.TEST and not self.options.test_targets:
+                return Target(source=Origin.NOT_SOUGHT)
+            history = histories[program.author]
+            return miner.target(program, history[history.index(program) + 1 :])
+
+        classmates, alive = Classmates(pool.attempts), lambda _: self.workshop.check_open()
+        miner = Miner(self.workshop, assignment, self.options.sources, classmates, alive)
+        targets = in_order(work, programs, self.workshop.settings.sandbox.workers)
+        for done, (program, target) in enumerate(zip(programs, targets, strict=True), 1):
+            self.progress(f"mining {pool.assignment} ({pool.split}), {done} of {len(programs)}")
+            yield program, target
+
+    def _chosen(self, pool: Pool, assignment: Assignment) -> list[Peer]:
+        judge, novelty = self.workshop.judge_for(assignment), Novelty()
+        seen = self.trained_on if pool.split is Split.TEST else set()
+        most, share = self.most, self.options.test_share
+        most = math.ceil(most * share / (1 - share)) if pool.split is Split.TEST and share else most
+        chosen: list[Peer] = []
+        seed = self.workshop.settings.refactor.seed
+        for program in splitting.distinct(pool, seen, seed, self.left_out):
+            if len(chosen) == most:
+                self.left_out[Reason.BALANCE] += 1
+                continue
+            self.progress(f"judging {pool.assignment} ({pool.split}), {len(chosen)} accepted")
+            if not judge.screen(program.code).accepted:
+                self.left_out[Reason.NOT_ACCEPTED] += 1
+            elif not novelty.admit(program.code):
+                self.left_out[Reason.NEAR_DUPLICATE] += 1
+            else:
+                chosen.append(program)
+        return chosen
+
+    def _already_simple(
+        self, pool: Pool, found: Sequence[tuple[Peer, Target]], pairs: Sequence[Pair]
+    ) -> list[Pair]:
+        """Not every program that resists is simple: none may be more complex than all targets."""
+        ceiling = max((complexity(pair.after)[0] for pair in pairs), default=1)
+        simple = [each for each, target in found if target.simple]
+        simple = [each for each in simple if complexity(each.code)[0] <= ceiling]
+        simple.sort(key=lambda each: complexity(each.code))
+        share = self.options.simple_share
+        self.owed += len(pairs) * share / (1 - share)
+        kept = simple[: int(self.owed)]
+        self.owed -= len(kept)
+        self.left_out[Reason.ENOUGH_SIMPLE] += len(simple) - len(kept)
+        self.left_out[Reason.NOTHING_SIMPLER] += len(found) - len(pairs) - len(simple)
+        return [_pair(pool, each, Target()) for each in kept]
+
+
+def _pair(pool: Pool, program: Peer, target: Target) -> Pair:
+    return Pair(
+        assignment=pool.assignment,
+        before=program.code,
+        after=target.code or program.code,
+        split=pool.split,
+        source=target.source,
+        authors=(program.author, *target.lenders),
+    )

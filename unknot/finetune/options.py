@@ -1,0 +1,59 @@
+"""What `unknot mine` and `unknot finetune` are asked to do. Quick to import."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from unknot.core.errors import InputError
+
+
+class Quarry(StrEnum):
+    """Where targets are looked for. The rules always run, since they tidy every target."""
+
+    HISTORY = "history"
+    PEERS = "peers"
+    RULES = "rules"
+    MODEL = "model"
+
+
+@dataclass(frozen=True)
+class MiningOptions:
+    sources: frozenset[Quarry] = frozenset({Quarry.HISTORY, Quarry.PEERS, Quarry.RULES})
+    only: tuple[str, ...] = ()
+    """Names of assignments, or patterns."""
+    hold_out: tuple[str, ...] = ()
+    """The same, for assignments that go to the test split whole."""
+    test_share: float = 0.15
+    """Of the authors."""
+    simple_share: float = 0.1
+    """Of the training pairs, the most that map an already simple program to itself."""
+    most: int | None = None
+    """Training programs of one assignment. By default, three times the usual assignment's."""
+    repairs: bool = False
+    test_targets: bool = True
+    """Without them, a held-out row only holds a program. A trial needs no more."""
+    without: frozenset[str] = frozenset()
+    """Authors to leave out, beside those in the course's opt-out file."""
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.test_share < 1 and 0 <= self.simple_share < 1):
+            raise InputError("a share is at least 0 and less than 1")
+
+
+@dataclass(frozen=True)
+class Order:
+    data: Path
+    """A course, an assignment, or a pairs file."""
+    output: Path | None = None
+    """The adapter's folder. By default it goes among the course's adapters, under `name`."""
+    name: str | None = None
+    course: Path | None = None
+    """For a pairs file whose card does not say where its course is."""
+    recipe: str | None = None
+    """One of configs/training, or a file like them. By default `gpu` where Unknot runs vLLM."""
+    changes: Mapping[str, object] = field(default_factory=dict)
+    """To the recipe. None means not given."""
+    mining: MiningOptions = MiningOptions()
+    trial_size: int = 100
+    """The most held-out programs in the trial. 0 skips it."""

@@ -1,0 +1,132 @@
+"""Training pairs, the file that holds them, and the data card beside it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, ValidationError, field_validator
+
+from unknot.core.cache import digest
+from unknot.core.errors import InputError
+from unknot.core.files import invalid, read_text
+from unknot.core.source import Source
+from unknot.finetune import storing
+from unknot.finetune.storing import Record
+from unknot.peers.consent import among
+
+
+class Split(StrEnum):
+    TRAIN = "train"
+    TEST = "test"
+
+
+class Task(StrEnum):
+    REFACTOR = "refactor"
+    REPAIR = "repair"
+
+
+class Origin(StrEnum):
+    """Where a target comes from. The first that had a part in it counts."""
+
+    MODEL = "model"
+    PEERS = "peers"
+    HISTORY = "history"
+    RULES = "rules"
+    ITSELF = "itself"
+    NOT_SOUGHT = "not_sought"
+    """The program is held out for a trial, and no target was looked for."""
+    GIVEN = "given"
+    """The row does not say."""
+
+
+class Pair(Record):
+    version: Literal[1] = 1
+    assignment: str
+    before: str
+    after: str
+    split: Split = Split.TRAIN
+    task: Task = Task.REFACTOR
+    source: Origin = Origin.GIVEN
+    authors: tuple[str, ...] = ()
+    """Who wrote `before`, and then each classmate whose code is in `after`."""
+
+    @field_validator("before", "after")
+    @classmethod
+    def _plain(cls, code: str) -> str:
+        try:
+            return Source(code).code
+        except InputError as error:
+            raise ValueError(str(error)) from error
+
+
+class DataCard(Record):
+    version: Literal[1] = 1
+    course: Path
+    settings: dict[str, object]
+    programs: int
+    pairs: dict[str, int] = Field(default_factory=dict)
+    """By split."""
+    sources: dict[str, int] = Field(default_factory=dict)
+    assignments: dict[str, int] = Field(default_factory=dict)
+    """These two count the training pairs only."""
+    left_out: dict[str, int]
+    """Programs that gave no pair, by reason."""
+    rejected: dict[str, int]
+    """Targets that the gate refused, by reason."""
+    skipped: dict[str, str] = Field(default_factory=dict)
+    """Files and assignments that cannot be read, and why."""
+
+    def counting(self, pairs: Sequence[Pair]) -> "DataCard":
+        train = [pair for pair in pairs if pair.split is Split.TRAIN]
+        counts = {
+            "pairs": Counter(pair.split.value for pair in pairs),
+            "sources": Counter(pair.source.value for pair in train),
+            "assignments": Counter(pair.assignment for pair in train),
+        }
+        return self.model_copy(update={key: dict(value) for key, value in counts.items()})
+
+
+def card_path(pairs_file: Path) -> Path:
+    return pairs_file.with_name(f"{pairs_file.stem}.card.json")
+
+
+def read_card(pairs_file: Path) -> DataCard | None:
+    path = card_path(pairs_file)
+    return storing.load(DataCard, path) if path.exists() else None
+
+
+def read_pairs(path: Path) -> list[Pair]:
+    pairs = []
+    for number, line in enumerate(read_text(path, storing.MAX_FILE_BYTES).split("\n"), 1):
+        try:
+            pairs += [Pair.model_validate_json(line)] if line.strip() else []
+        except ValidationError as error:
+            raise invalid(f"{path}, line {number}", error) from error
+    return pairs
+
+
+def write_pairs(path: Path, pairs: Sequence[Pair], card: DataCard | None = None) -> None:
+    if card:
+        storing.save(card.counting(pairs), card_path(path))
+    storing.write(path, "".join(pair.model_dump_json() + "\n" for pair in pairs))
+
+
+def without_authors(pairs: Iterable[Pair], authors: Iterable[str]) -> list[Pair]:
+    """Also drops the pairs to which one of them only lent code."""
+    pairs = list(pairs)
+    gone = among({author for pair in pairs for author in pair.authors}, authors)
+    return [pair for pair in pairs if gone.isdisjoint(pair.authors)]
+
+
+def remove_author(path: Path, author: str) -> int:
+    """How many pairs that took out of the file."""
+    pairs = read_pairs(path)
+    if len(kept := without_authors(pairs, [author])) < len(pairs):
+        write_pairs(path, kept, read_card(path))
+    return len(pairs) - len(kept)
+
+
+def data_hash(pairs: Iterable[Pair]) -> str:
+    return digest([(pair.task, pair.assignment, pair.before, pair.after) for pair in pairs])

@@ -1,0 +1,48 @@
+"""A pair as the prompts that serving would send for it, each with the answer to learn."""
+
+import ast
+from collections.abc import Iterator
+from contextlib import suppress
+
+from unknot.analysis.functions import functions, splice
+from unknot.core.errors import SourceError
+from unknot.core.source import parse
+from unknot.course.assignment import Assignment
+from unknot.engine.base import Request
+from unknot.finetune.job import Exercise
+from unknot.finetune.pairs import Pair
+from unknot.loop.workshop import Workshop
+from unknot.refactor.by_model import Unit, units
+from unknot.refactor.prompts import request_for
+
+
+def exercises(pair: Pair, assignment: Assignment | None, workshop: Workshop) -> Iterator[Exercise]:
+    """Raises `SourceError` for a pair that does not compile."""
+    parse(pair.after)
+    settings = workshop.settings.refactor
+    settings = settings.model_copy(update={"shots": settings.tuned_shots})
+    for unit in units(pair.before):  # a long program is served a function at a time
+        if answer := _answer(unit, pair):
+            yield _exercise(request_for(unit.code, settings, assignment), answer)
+
+
+def _exercise(request: Request, code: str) -> Exercise:
+    return Exercise(request=request, answer=f"{code.strip()}\n{request.stop}")
+
+
+def _answer(unit: Unit, pair: Pair) -> str | None:
+    """A function's new version comes with the imports and helpers that the program lacked."""
+    if unit.function is None:
+        return pair.after
+    with suppress(SourceError):
+        if spliced := splice(pair.before, unit.function, pair.after):
+            had = {each.name for each in functions(pair.before)} - {unit.function}
+            new = [each.code for each in functions(spliced) if each.name not in had]
+            imports = [line for line in _imports(spliced) if line not in _imports(pair.before)]
+            return "".join(imports) + "\n".join(new)
+    return None
+
+
+def _imports(code: str) -> list[str]:
+    found = (node for node in parse(code).body if isinstance(node, ast.Import | ast.ImportFrom))
+    return [ast.unparse(node) + "\n" for node in found]

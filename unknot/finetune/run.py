@@ -1,0 +1,180 @@
+"""`unknot finetune`: from a course or a pairs file to an adapter that has had its trial."""
+
+import shlex
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from unknot.core.cache import digest
+from unknot.core.errors import InputError, SourceError
+from unknot.course.assignment import Assignment
+from unknot.course.folder import assignment_folders, load_assignment
+from unknot.engine import models
+from unknot.engine.shelf import Shelf
+from unknot.finetune import prompting, storing
+from unknot.finetune.card import PLOT, AdapterCard, read_adapter_card, write_adapter_card
+from unknot.finetune.job import ADAPTER, JOB, OUTCOME, Exercise, Outcome, TrainingJob
+from unknot.finetune.launching import launch
+from unknot.finetune.mining import mine
+from unknot.finetune.options import Order
+from unknot.finetune.pairs import (
+    Pair,
+    Split,
+    data_hash,
+    read_card,
+    read_pairs,
+    without_authors,
+    write_pairs,
+)
+from unknot.finetune.recipes import load_recipe
+from unknot.finetune.splitting import course_folder
+from unknot.finetune.trial import run_trial
+from unknot.finetune.workspace import workspace, workspace_of
+from unknot.loop.sampling import Progress
+from unknot.loop.workshop import Workshop
+from unknot.peers import opted_out
+
+
+@dataclass(frozen=True)
+class Tuned:
+    folder: Path
+    card: AdapterCard
+    course: Path | None = None
+    """If the adapter is among a course's."""
+
+    def summary(self) -> Iterator[str]:
+        card, training = self.card, self.card.training
+        yield (
+            f"Trained on {card.pairs} pairs: {len(training.losses)} steps in "
+            f"{training.seconds / 60:.1f} minutes."
+        )
+        if training.too_long:
+            yield f"{training.too_long} examples were longer than max_tokens, and were left out."
+        yield card.verdict
+        if card.trial and len(card.trial.parts) > 1:
+            yield from (f"  {name}: {part}" for name, part in card.trial.parts.items())
+        yield f"The adapter, its card and {PLOT} are in {self.folder}"
+        if self.course and (card.trial is None or card.trial.better):
+            words = ["use", str(self.course), self.folder.name, "--model", card.base]
+            yield f"To serve it: unknot adapters {shlex.join(words)}"
+
+
+def finetune(order: Order, workshop: Workshop, progress: Progress = lambda _: None) -> Tuned:
+    """Checks memory, mines, trains and holds the trial. The same order resumes a stopped run."""
+    usual = "gpu" if workshop.settings.engine.vllm.launch else "cpu"
+    recipe, course = load_recipe(order.recipe or usual, order.changes), _course(order)
+    place = _asked_place(order, course)
+    model = workshop.settings.engine.model
+    given = read_pairs(order.data) if order.data.is_file() else None
+    folder = models.fetch(model)
+    job = TrainingJob(base=models.hub_name(model) or str(folder), folder=folder, recipe=recipe)
+    if given is None:
+        _check_memory(job, progress)
+        mined = mine(order.data, workshop, replace(order.mining, test_targets=False), progress)
+    refused = [*order.mining.without, *(opted_out(course) if course else ())]
+    pairs = without_authors(mined.pairs if given is None else given, refused)
+    assignments = _assignments(course, pairs)
+    job = job.model_copy(update={"exercises": tuple(_exercises(pairs, assignments, workshop))})
+    if not job.exercises:
+        raise InputError(f"{order.data} gives no pair to train on")
+    shelved = course if order.output is None else None
+    if place is None:
+        assert course
+        place = Shelf(course).folder(f"tuned-{digest(job.model_dump_json())[:8]}")
+        if (card := read_adapter_card(place)) and not workspace_of(place).exists():
+            return Tuned(place, card, shelved)
+    if given is None:
+        write_pairs(place.with_name(f"{place.name}.pairs.jsonl"), pairs, mined.card)
+    card = _make(place, job, pairs, assignments, order.trial_size, workshop, progress)
+    return Tuned(place, card, shelved)
+
+
+def _make(
+    place: Path,
+    job: TrainingJob,
+    pairs: Sequence[Pair],
+    assignments: Mapping[str, Assignment],
+    trial_size: int,
+    workshop: Workshop,
+    progress: Progress,
+) -> AdapterCard:
+    """The adapter is in its place before the trial starts, so a trial that fails loses nothing."""
+    taught = [pair for pair in pairs if pair.split is Split.TRAIN]
+    authors = sorted({author for pair in taught for author in pair.authors})
+    with workspace(place, job, authors) as folder:
+        made = (folder / ADAPTER).exists() or place.exists()
+        if not (made and (folder / OUTCOME).exists()):
+            storing.check_vacant(place)
+            launch(job.recipe, folder, progress)
+        card = AdapterCard(
+            base=job.base,
+            created=datetime.now(UTC).replace(microsecond=0),
+            tasks=tuple(sorted({pair.task for pair in taught})),
+            data_hash=data_hash(taught),
+            pairs=len(taught),
+            assignments=tuple(sorted({pair.assignment for pair in taught})),
+            authors=tuple(authors),
+            recipe=job.recipe,
+            training=storing.load(Outcome, folder / OUTCOME),
+        )
+        if (folder / ADAPTER).exists():
+            write_adapter_card(folder / ADAPTER, card)
+            storing.move(folder / ADAPTER, place)
+        if trial := run_trial(place, pairs, trial_size, assignments, workshop, progress):
+            write_adapter_card(place, card := card.model_copy(update={"trial": trial}))
+    return card
+
+
+def _course(order: Order) -> Path | None:
+    if order.data.is_dir():
+        return course_folder(order.data)
+    if not order.data.is_file():
+        raise InputError(f"there is no course or pairs file at {order.data}")
+    if order.course:
+        assignment_folders(order.course)  # it says why a folder cannot be read
+        return course_folder(order.course)
+    card = read_card(order.data)
+    return course_folder(card.course) if card and card.course.is_dir() else None
+
+
+def _asked_place(order: Order, course: Path | None) -> Path | None:
+    """None leaves the name to be made from the data and the recipe."""
+    if order.output and order.name:
+        raise InputError("give --output or --name, and not both")
+    if order.output:
+        place = order.output.resolve()
+    elif course is None:
+        raise InputError(f"it is not known which course {order.data} is from; give -o or --course")
+    elif order.name:
+        place = Shelf(course).folder(order.name)
+    else:
+        return None
+    if not (workspace_of(place) / OUTCOME).exists():  # or else its trial was stopped
+        storing.check_vacant(place)
+    return place
+
+
+def _check_memory(job: TrainingJob, progress: Progress) -> None:
+    """Mining can take an hour, so a run that cannot fit is refused before it."""
+    with tempfile.TemporaryDirectory() as folder:
+        storing.save(job, Path(folder) / JOB)
+        launch(job.recipe, Path(folder), lambda _: progress("checking memory"))
+
+
+def _assignments(course: Path | None, pairs: Sequence[Pair]) -> dict[str, Assignment]:
+    names = {pair.assignment for pair in pairs}
+    folders = assignment_folders(course) if course else []
+    return {folder.name: load_assignment(folder) for folder in folders if folder.name in names}
+
+
+def _exercises(
+    pairs: Sequence[Pair], assignments: Mapping[str, Assignment], workshop: Workshop
+) -> Iterator[Exercise]:
+    for number, pair in enumerate(pairs, 1):
+        try:
+            if pair.split is Split.TRAIN:
+                yield from prompting.exercises(pair, assignments.get(pair.assignment), workshop)
+        except SourceError as error:
+            raise InputError(f"pair {number}, of {pair.assignment}: {error}") from error

@@ -1,0 +1,118 @@
+"""Deciding, before any pairing, which programs train and which are held out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from pathlib import Path
+from statistics import median
+
+from unknot.core.cache import digest
+from unknot.core.errors import InputError, SourceError
+from unknot.eval.programs import Course
+from unknot.finetune.options import MiningOptions
+from unknot.finetune.pairs import Split
+from unknot.peers import Peer, opted_out
+from unknot.peers.consent import among
+from unknot.peers.index import Index
+from unknot.peers.shapes import shape, tree_key
+
+_NEAR_DUPLICATE = 0.97
+_IMBALANCE, _NEVER_TOO_MANY = 3, 50
+
+
+class Reason(StrEnum):
+    """Why a program gave no pair."""
+
+    OPTED_OUT = "opted_out"
+    NOT_ACCEPTED = "not_accepted"
+    DUPLICATE = "duplicate"
+    NEAR_DUPLICATE = "near_duplicate"
+    SEEN_IN_TRAINING = "seen_in_training"
+    """A held-out author's program has the syntax tree of a training program or target."""
+    BALANCE = "balance"
+    NOTHING_SIMPLER = "nothing_simpler"
+    ENOUGH_SIMPLE = "enough_simple"
+
+
+@dataclass(frozen=True)
+class Pool:
+    """One assignment's programs in one split. A pair is never made across two pools."""
+
+    assignment: str
+    split: Split
+    attempts: tuple[Peer, ...]
+    """By author, in time order."""
+
+
+def course_folder(path: Path) -> Path:
+    """`path` is a course, or one of its assignments."""
+    is_assignment = any(each.name.lower() == "submissions" for each in path.glob("*"))
+    return path.resolve().parent if is_assignment else path.resolve()
+
+
+def split(course: Course, options: MiningOptions, seed: int, left_out: Counter[str]) -> list[Pool]:
+    """The training pools come first. An author is on one side in every assignment."""
+    authors = {program: Path(program.name).parent.name for program in course.programs}
+    refused = [*options.without, *opted_out(course_folder(course.root))]
+    gone = among(authors.values(), refused)
+    held = held_out_authors(set(authors.values()), options.test_share, seed)
+    unseen = _matching(list(course.folders), options.hold_out)
+    pools: dict[tuple[Split, str], list[Peer]] = defaultdict(list)
+    for program, author in authors.items():
+        if author in gone:
+            left_out[Reason.OPTED_OUT] += 1
+            continue
+        side = Split.TEST if author in held or program.assignment in unseen else Split.TRAIN
+        pools[side, program.assignment].append(Peer(author, course.source(program).code))
+    ordered = sorted(pools, key=lambda key: key[0] is Split.TEST)
+    return [Pool(name, side, tuple(pools[side, name])) for side, name in ordered]
+
+
+def held_out_authors(authors: set[str], share: float, seed: int) -> set[str]:
+    drawn = sorted(authors, key=lambda author: digest(seed, author))
+    return set(drawn[: round(share * len(drawn))])
+
+
+def balanced_size(pools: Sequence[Pool]) -> int:
+    sizes = [len(pool.attempts) for pool in pools if pool.split is Split.TRAIN] or [0]
+    return max(_NEVER_TOO_MANY, round(_IMBALANCE * median(sizes)))
+
+
+def distinct(pool: Pool, seen: set[str], seed: int, left_out: Counter[str]) -> Iterator[Peer]:
+    """In a random order, one program for each syntax tree that is not in `seen`."""
+    trees = set()
+    for peer in sorted(pool.attempts, key=lambda peer: digest(seed, peer.author, peer.code)):
+        try:
+            tree = tree_key(peer.code)
+        except SourceError:
+            left_out[Reason.NOT_ACCEPTED] += 1
+            continue
+        if tree in seen or tree in trees:
+            left_out[Reason.SEEN_IN_TRAINING if tree in seen else Reason.DUPLICATE] += 1
+        else:
+            trees.add(tree)
+            yield peer
+
+
+class Novelty:
+    """Tells whether a program differs by more than a few tokens from all those it let through."""
+
+    def __init__(self) -> None:
+        self._index = Index[None]()
+
+    def admit(self, code: str) -> bool:
+        nearest = self._index.nearest(found := shape(code))
+        if novel := not nearest or nearest[0][0] < _NEAR_DUPLICATE:
+            self._index.add(found, None)
+        return novel
+
+
+def _matching(names: list[str], patterns: Sequence[str]) -> set[str]:
+    found: set[str] = set()
+    for pattern in patterns:
+        if not (matches := {n for n in names if n == pattern or fnmatchcase(n, pattern)}):
+            raise InputError(f"there is no assignment {pattern!r} to hold out")
+        found |= matches
+    return found

@@ -1,0 +1,1 @@
+"""What runs in the training process. Importing the modules here imports torch."""

@@ -1,0 +1,48 @@
+"""Whether a run fits in memory, worked out before any weight is loaded."""
+
+import torch
+import transformers
+
+from unknot.core.errors import EngineError
+from unknot.core.limits import MIB
+from unknot.engine.checks import free_memory
+from unknot.finetune.job import TrainingJob
+from unknot.finetune.training.network import weight_type
+
+_GIB = 1024 * MIB
+_LIBRARIES = _GIB // 2
+_NF4_BYTES = 0.52  # a weight, with its share of the scales
+
+
+def check(job: TrainingJob, device: torch.device, sharing: int) -> None:
+    """`sharing` processes use this machine's memory. Each has a GPU to itself."""
+    on_gpu = device.type == "cuda"
+    need = needed(job) * (1 if on_gpu else sharing)
+    free = torch.cuda.mem_get_info(device)[0] if on_gpu else free_memory()
+    if need > free:
+        cures = ["--four-bit"] * (not job.recipe.four_bit)
+        cures += ["gradient_checkpointing in the recipe"] * (not job.recipe.gradient_checkpointing)
+        cures += ["a lower max_tokens in the recipe", "a smaller --model"]
+        raise EngineError(
+            f"training needs about {need / _GIB:.1f} GiB of {'GPU ' * on_gpu}memory, and "
+            f"{free / _GIB:.1f} GiB is free; try {', or '.join(cures)}"
+        )
+
+
+def needed(job: TrainingJob) -> float:
+    """Bytes, for one process. The model is built without storage, to count its parts."""
+    recipe, size = job.recipe, weight_type(job.recipe.device).itemsize
+    config = transformers.AutoConfig.from_pretrained(job.folder, trust_remote_code=False)
+    with torch.device("meta"):
+        model = transformers.AutoModelForCausalLM.from_config(config)  # type: ignore[no-untyped-call]
+    head = model.get_output_embeddings()
+    linear = [m for m in model.modules() if isinstance(m, torch.nn.Linear) and m is not head]
+    inner = sum(each.weight.numel() for each in linear)
+    widths = sum(each.in_features + each.out_features for each in linear)
+    weights = inner * (_NF4_BYTES if recipe.four_bit else size)
+    weights += (model.num_parameters() - inner) * size
+    adapter = widths * recipe.rank * 4 * 4  # with its gradient and the optimiser's two moments
+    kept = 2 / config.num_hidden_layers + 0.05 if recipe.gradient_checkpointing else 1
+    activations = recipe.max_tokens * widths * (size + 2) * kept
+    logits = recipe.max_tokens // 2 * head.out_features * 4 * 3
+    return float(weights + adapter + activations + logits + _LIBRARIES)

@@ -1,0 +1,73 @@
+"""The base model with a fresh adapter on it."""
+
+from typing import Any
+
+import torch
+import transformers
+from peft import LoraConfig, get_peft_model
+
+from unknot.engine.local.kernels import cpu_has
+from unknot.finetune.job import TrainingJob
+from unknot.finetune.recipes import Recipe
+from unknot.finetune.training import int8
+from unknot.finetune.training.batches import Row
+
+
+def weight_type(device: str) -> torch.dtype:
+    """Without instructions for it, bfloat16 is emulated and far slower than float32."""
+    native = torch.cuda.is_bf16_supported(False) if device == "cuda" else cpu_has("avx512_bf16")
+    return torch.bfloat16 if native else torch.float32
+
+
+def in_int8(recipe: Recipe) -> bool:
+    plain = recipe.device == "cpu" and not recipe.four_bit and weight_type("cpu") == torch.float32
+    return recipe.int8 and plain and cpu_has("avx2")
+
+
+def load(job: TrainingJob, device: torch.device) -> Any:
+    """The adapter's own weights are float32, whatever the base's are."""
+    recipe, dtype = job.recipe, weight_type(job.recipe.device)
+    nf4 = (
+        transformers.BitsAndBytesConfig(  # type: ignore[no-untyped-call]
+            load_in_4bit=True,
+            bnb_4bit_quant_type="nf4",
+            bnb_4bit_use_double_quant=True,
+            bnb_4bit_compute_dtype=dtype,
+        )
+        if recipe.four_bit
+        else None
+    )
+    base: Any = transformers.AutoModelForCausalLM.from_pretrained(
+        job.folder,
+        dtype=dtype,
+        device_map={"": device},
+        attn_implementation="sdpa",  # it takes a mask of our own
+        trust_remote_code=False,
+        use_safetensors=True,
+        **({"quantization_config": nf4} if nf4 else {}),
+    )
+    if recipe.gradient_checkpointing:
+        base.gradient_checkpointing_enable({"use_reentrant": False})
+    torch.manual_seed(recipe.seed)
+    lora = LoraConfig(
+        task_type="CAUSAL_LM",
+        r=recipe.rank,
+        lora_alpha=2 * recipe.rank,
+        target_modules="all-linear",
+    )
+    model = get_peft_model(base, lora)
+    lora.base_model_name_or_path = job.base  # a hub name, and not its place in this cache
+    if in_int8(recipe):
+        int8.quantise(model)
+    return model.train()
+
+
+def summed_loss(model: Any, row: Row, device: torch.device) -> torch.Tensor:
+    logits = model(
+        input_ids=row.tokens[None].to(device),
+        position_ids=row.positions[None].to(device),
+        attention_mask=row.visible[None, None].to(device),
+        logits_to_keep=row.asked.to(device),
+        use_cache=False,
+    ).logits[0]
+    return torch.nn.functional.cross_entropy(logits.float(), row.labels.to(device), reduction="sum")

@@ -1,0 +1,98 @@
+"""The `peers` proposer: classmates' simpler programs and functions, in the student's names."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from unknot.analysis.functions import functions, splice
+from unknot.analysis.metrics import similarity
+from unknot.analysis.restore import restore
+from unknot.core.source import parse
+from unknot.peers import Classmates, Peer, in_names_of
+from unknot.refactor.results import Candidate
+from unknot.refactor.salvage import salvaged, trimmed
+from unknot.refactor.search import Search
+from unknot.refactor.versions import Version, complexity
+
+_MOST_JUDGED, _NEIGHBOURS = 24, 4  # of each lower complexity
+_MOST_LEVELS = 8
+_MOST_CHECKS, _MOST_SALVAGED = 8, 3
+
+
+def whole_programs(search: Search, classmates: Classmates) -> list[Version]:
+    """The simplest of the near programs that passes the gate, or a sound part of a simpler one."""
+    base, offers = search.original, dict[str, Peer]()
+    for cc in _levels_below(complexity(search.best.code)[0]):
+        for peer in _accepted(search, classmates.with_cc(base.code, cc)):
+            if code := in_names_of(base.code, peer.code):
+                offers.setdefault(code, peer)
+    whole, failed = _first_to_pass(search, base, offers)
+    failed.sort(key=lambda code: -similarity(base.code, code))
+    found = [whole] if whole else []
+    for code in failed[:_MOST_SALVAGED]:
+        best = min([search.best, *found], key=lambda version: version.rank)
+        for part in salvaged(search, base, [code], best, "peers"):
+            found.append(part.lent_by(offers[code].author))
+    return [trimmed(search, version) for version in found]
+
+
+def single_functions(search: Search, classmates: Classmates) -> list[Version]:
+    """The best version so far with one function after another swapped for a classmate's."""
+    start = version = search.best
+    own = functions(start.code)
+    for function in own:
+        if len(own) == 1 and function.code.strip() == start.code.strip():
+            break  # it is the whole program
+        offers: dict[str, Peer] = {}
+        for cc in _levels_below(function.cc):
+            for peer in _accepted(search, classmates.with_function(function, cc)):
+                theirs = in_names_of(version.code, peer.code)
+                if code := theirs and splice(version.code, function.name, theirs):
+                    offers.setdefault(restore(version.code, code), peer)
+        if swapped := _first_to_pass(search, version, offers, function.name)[0]:
+            version = trimmed(search, swapped)
+    return [] if version is start else [version]
+
+
+def _levels_below(cc: int) -> list[int]:
+    """For a very complex program: the simplest, and the nearest below it."""
+    levels, half = list(range(1, cc)), _MOST_LEVELS // 2
+    return levels if len(levels) <= _MOST_LEVELS else levels[:half] + levels[-half:]
+
+
+def _accepted(search: Search, peers: Iterable[Peer]) -> Iterator[Peer]:
+    search.progress("looking at classmates' programs")
+    judged = islice(peers, _MOST_JUDGED)
+    fair = (peer for peer in judged if not _may_dodge_a_ban(search, peer.code))
+    return islice((peer for peer in fair if not search.gate.tests(peer.code)), _NEIGHBOURS)
+
+
+def _may_dodge_a_ban(search: Search, code: str) -> bool:
+    """Where `sorted` is banned some use `heapq`. No list of names foresees every such way."""
+    banned = search.gate.judge.assignment.settings.forbid
+    return bool(banned) and not _modules(code) <= _modules(search.original.code)
+
+
+def _modules(code: str) -> set[str | None]:
+    nodes = list(ast.walk(parse(code)))
+    whole = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    return {*whole, *(node.module for node in nodes if isinstance(node, ast.ImportFrom))}
+
+
+def _first_to_pass(
+    search: Search, base: Version, offers: dict[str, Peer], function: str | None = None
+) -> tuple[Version | None, list[str]]:
+    """Tries the simplest and then the closest first. Gives those that failed before it too."""
+    original, failed, checks = search.original.code, list[str](), 0
+    simpler = (code for code in offers if complexity(code)[0] < complexity(base.code)[0])
+    for code in sorted(simpler, key=lambda c: (complexity(c)[0], -similarity(original, c))):
+        if (checks := checks + (not search.too_far(code, "peers"))) > _MOST_CHECKS:
+            break
+        ruling = search.check(code, "peers")
+        cc = complexity(code)[0]
+        place = search.report(Candidate("peers", ruling.fate, ruling.detail, cc, 1, function))
+        if ruling.passed:
+            version = Version(code, base, candidate=place, source="peers")
+            return version.lent_by(offers[code].author), failed
+        failed.append(code)
+    return None, failed

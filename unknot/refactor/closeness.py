@@ -1,0 +1,29 @@
+"""How far from the student's program a model may go once it knows classmates' code."""
+
+from unknot.refactor.rules import rewrites
+from unknot.refactor.search import Search, nearness
+from unknot.refactor.versions import complexity
+
+_MOST_REWRITES = 20
+_LEEWAY = 0.05
+
+
+def floor_for_model(search: Search) -> float:
+    """The setting, or about as far as the rules would go, if that is further.
+
+    A loop that becomes one call leaves little of the text, and is the student's program still.
+    The rules only measure here. Nothing that they write is shown, so it needs no gate.
+    """
+    original = search.original.code
+    floor, reach = search.settings.min_similarity, nearness(original, rewritten(original))
+    return floor if reach >= floor else max(0, reach - _LEEWAY)
+
+
+def rewritten(code: str) -> str:
+    """What the rules would make of it if the gate refused nothing."""
+    for _ in range(_MOST_REWRITES):
+        simpler = (each.code for each in rewrites(code) if complexity(each.code) < complexity(code))
+        if (found := next(simpler, None)) is None:
+            break
+        code = found
+    return code
