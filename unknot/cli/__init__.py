@@ -19,6 +19,7 @@ from unknot.cli import (
     refactoring,
     running,
     slimming,
+    tuning,
 )
 from unknot.cli.options import Exit, complain
 from unknot.cli.remote import login, or_on_a_server
@@ -42,6 +43,9 @@ app.command("slim")(slimming.slim)
 app.command("import")(importing.import_course)
 app.command("eval")(evaluating.evaluate)
 app.command("compare")(evaluating.compare)
+app.command("mine")(tuning.mine)
+app.command("finetune")(tuning.finetune)
+app.add_typer(tuning.adapters, name="adapters")
 app.command("serve")(running.serve)
 app.command("login")(login)
 app.command("bundle")(bundling.bundle)

@@ -31,6 +31,7 @@ def refactor(
     ] = False,
     as_json: options.AsJson = False,
     sources: options.Sources = None,
+    peers: options.Peers = None,
     n: options.Samples = None,
     seed: options.Seed = None,
     model: options.Model = None,
@@ -71,7 +72,7 @@ def refactor(
             source.replace(file, answer.code)
         return answer.status is not Status.INPUT_FAILS
 
-    flags = model_flags(model, adapter, engine_url, n, seed, sources)
+    flags = model_flags(model, adapter, engine_url, n, seed, sources, peers)
     settings = load_settings(profile, config, **flags)
     task = _task(assignment, inputs or [], calls or [], level)
     places = {file: place for place, file in enumerate(files, 1)}

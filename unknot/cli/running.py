@@ -20,6 +20,7 @@ def serve(
         typer.Option(metavar="DIR", help="A course to offer. Repeatable.", show_default=False),
     ] = None,
     sources: options.Sources = None,
+    peers: options.Peers = None,
     n: options.Samples = None,
     seed: options.Seed = None,
     model: options.Model = None,
@@ -32,7 +33,7 @@ def serve(
     from unknot.core.settings import load_settings
     from unknot.serving.server import serve
 
-    flags = model_flags(model, adapter, engine_url, n, seed, sources)
+    flags = model_flags(model, adapter, engine_url, n, seed, sources, peers)
     server = {"host": host, "port": port, **course_flags(course)}
     serve(load_settings(profile, config, server=server, **flags))
 
