@@ -43,6 +43,8 @@ SAME = [
     ("Rewrite Expression", "a = a + 1; g(a)", "a += 1; g(a)"),
     ("Extract Variable", "g(a * b + 1)", "area = a * b; g(area + 1)"),
     ("Inline Variable", "t = input(); g(t)", "g(input())"),
+    ("Inline Variable", "if a:; >> r = g(); else:; >> r = h(); return r", "if a:; >> return g(); else:; >> return h()"),
+    ("Replace Conditional With Expression", "if a > b:; >> m = a; else:; >> m = b; print(m)", "print(max(a, b))"),
     ("Merge Catch", "try:; >> g(); except A:; >> h(); except B:; >> h()", "try:; >> g(); except (A, B):; >> h()"),
 ]  # fmt: skip
 DIFFERENT = [
@@ -61,6 +63,7 @@ DIFFERENT = [
     ("t = input(); u = input(); g(u, t)", "g(input(), input())"),
     ("t = []; t.append(a); g(t)", "[].append(a); g([])"),
     ("t = xs[0]; for x in b:; >> g(t); >> xs.pop(0)", "for x in b:; >> g(xs[0]); >> xs.pop(0)"),
+    ("if a:; >> while b:; >> >> g(); else:; >> while b:; >> >> h()", "if not a:; >> while b:; >> >> g(); else:; >> while b:; >> >> h()"),
     ("return a - b", "return b - a"),
     ("g(); h()", "h(); g()"),
     ("for x in xs:; >> g(x); h()", "for x in xs:; >> g(x); >> h()"),

@@ -5,16 +5,17 @@ A stretch is first shown to branch as it did. Only then is the difference given 
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 from unknot.analysis.explain.bodies.decisions import LOGIC, is_same_test, negated
 from unknot.analysis.explain.bodies.pairing import Pairing, joined
-from unknot.analysis.explain.bodies.traces import JUMPS, Block, Stretch, reached
+from unknot.analysis.explain.bodies.traces import JUMPS, Stretch, reached
 from unknot.analysis.explain.findings import Refactoring
 from unknot.analysis.explain.matching.candidates import in_order
 from unknot.analysis.explain.matching.statements import Mapping
 from unknot.analysis.explain.model import Statement
-from unknot.analysis.explain.trees import Form, Node, called, walk
+from unknot.analysis.explain.trees import Form, Node, called, name, walk
 
 _MAX_STATEMENTS = 200  # of a stretch
 _CHOICES = ("max", "min", "abs", "get", "bool")
@@ -24,6 +25,8 @@ _Named = tuple[Refactoring, list[Statement], list[Statement]]
 
 def explain_conditions(pairing: Pairing) -> None:
     mapping = pairing.mapping
+    tops = (f.owner for f in (pairing.old, pairing.new) if f is f.owner.code)
+    shared = {name(word) for home in tops for word in home.attributes}
     blocks = [(pairing.before.block, pairing.after.block)]
     for old, new in mapping.pairs.items():
         blocks += [(old.body, new.body), (old.orelse, new.orelse)] * bool(old.body or old.orelse)
@@ -33,15 +36,16 @@ def explain_conditions(pairing: Pairing) -> None:
     for old_block, new_block in sorted(
         blocks, key=lambda b: pairing.before.index[b[0][0]] if b[0] else 0
     ):
-        for gap in _gaps(mapping, old_block, new_block):
+        for gap in _gaps(Stretch(mapping, old_block, new_block, shared)):
             for stretch in (*_around_ifs(gap), gap):
                 if pairing.placed.isdisjoint([*stretch.old, *stretch.new]):
                     _explain(pairing, stretch)
     _merged_catches(pairing)
 
 
-def _gaps(mapping: Mapping, old: Block, new: Block) -> Iterator[Stretch]:
+def _gaps(whole: Stretch) -> Iterator[Stretch]:
     """What lies between the statements that have not changed."""
+    mapping, old, new = whole.mapping, whole.old, whole.new
     place = {statement: at for at, statement in enumerate(new)}
     fixed = {
         place[mapping.pairs[s]]: at
@@ -51,7 +55,7 @@ def _gaps(mapping: Mapping, old: Block, new: Block) -> Iterator[Stretch]:
     i = j = 0
     for b, a in [*((b, fixed[b]) for b in sorted(in_order(list(fixed)))), (len(new), len(old))]:
         if i < a or j < b:
-            yield Stretch(mapping, old[i:a], new[j:b])
+            yield replace(whole, old=old[i:a], new=new[j:b])
         i, j = a + 1, b + 1
 
 
@@ -85,9 +89,8 @@ def _around_ifs(gap: Stretch) -> Iterator[Stretch]:
         for j in sorted(places, key=lambda j: abs(j - i * len(gap.new) // len(gap.old)))[:_NEAR]:
             for back, more, extra in product((0, 1), repeat=3):
                 if back <= i and i + more < len(gap.old) and j + extra < len(gap.new):
-                    yield Stretch(
-                        gap.mapping, gap.old[i - back : i + 1 + more], gap.new[j : j + 1 + extra]
-                    )
+                    old, new = gap.old[i - back : i + 1 + more], gap.new[j : j + 1 + extra]
+                    yield replace(gap, old=old, new=new)
 
 
 def _tests(statement: Statement) -> list[Node]:
@@ -108,21 +111,30 @@ def _explain(pairing: Pairing, stretch: Stretch) -> None:
     if not lost and not gained:
         return
     if stretch.does_the_same():
-        if not any(each.is_rewritten for each in (*old, *new)):
-            names = list(_classic(stretch.mapping, old, new)) or [
-                (_other(stretch.mapping, old, new), lost, gained)
-            ]
-            for named in names:
-                _report(pairing, named)
+        names = list(_exact_names(stretch, lost, gained))
         pairing.accounted.update(lost + gained)
-    elif (
-        names := list(_classic(stretch.mapping, old, new, False))
-    ) and stretch.branches_the_same():
-        for named in names:
-            _report(pairing, named)
     else:
-        return
+        names = list(_classic(stretch.mapping, old, new, is_exact=False))
+        if not names or not stretch.branches_the_same():
+            return
+    for named in names:
+        _report(pairing, named)
     pairing.placed.update(old + new)
+
+
+def _exact_names(
+    stretch: Stretch, lost: list[Statement], gained: list[Statement]
+) -> Iterator[_Named]:
+    old, new = list(reached(stretch.old)), list(reached(stretch.new))
+    if any(each.is_rewritten for each in (*old, *new)):
+        return
+    names = list(_classic(stretch.mapping, old, new))
+    if not names and (_ifs(lost + gained) or not stretch.temporaries):
+        names = [(_other(stretch.mapping, old, new), lost, gained)]
+    yield from names
+    for statement in stretch.temporaries.values() if not names else ():
+        is_old = statement in stretch.mapping.old.index
+        yield Refactoring.INLINE_VARIABLE if is_old else Refactoring.EXTRACT_VARIABLE, lost, gained
 
 
 def _ifs(statements: list[Statement]) -> list[Statement]:
@@ -217,6 +229,10 @@ def _merged_catches(pairing: Pairing) -> None:
 def _report(pairing: Pairing, named: _Named) -> None:
     kind, old, new = named
     pairing.accounted.update(old + new)
+    lines = {line for statement in new for line in statement.place.lines}
+    is_of_a_variable = kind in (Refactoring.INLINE_VARIABLE, Refactoring.EXTRACT_VARIABLE)
+    if is_of_a_variable and any(f.type is kind and lines & {*f.lines} for f in pairing.findings):
+        return  # it was named before its branches were looked at
     before, after = (
         " and ".join(f"`{s.text}`" for s in (_ifs(side) or side[:1])[:2]) for side in (old, new)
     )

@@ -1,13 +1,15 @@
 """Compares two stretches of branching code by the steps that each takes in every case."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from unknot.analysis.explain.bodies.decisions import Case, always, is_boolean
+from unknot.analysis.explain.bodies.effects import effects, is_pure
 from unknot.analysis.explain.bodies.idioms import canonical
 from unknot.analysis.explain.matching.statements import Mapping
 from unknot.analysis.explain.model import Body, Statement
-from unknot.analysis.explain.trees import NOTHING, Form, Node, walk
+from unknot.analysis.explain.trees import NOTHING, Form, Node, substitute, walk
 
 JUMPS = (Form.RETURN, Form.JUMP)
 _CONTINUE = Node(Form.JUMP, "continue")
@@ -28,9 +30,27 @@ class Stretch:
     mapping: Mapping
     old: Block
     new: Block
+    shared: Collection[Node]
+    """The variables that other functions can see."""
+
+    @cached_property
+    def temporaries(self) -> dict[Node, Statement]:
+        """The names that only one side has, and only here, with a first assignment of each."""
+        found: dict[Node, Statement] = {}
+        old, new = self.mapping.old, self.mapping.new
+        for block, body, other in ((self.old, old, new), (self.new, new, old)):
+            here = dict.fromkeys(reached(block))
+            for statement, variable in ((s, v) for s in here for v in s.binds):
+                is_own = variable not in other.uses and variable not in self.shared
+                is_local = variable.form is Form.NAME and variable not in body.globals
+                if is_own and is_local and all(user in here for user in body.uses[variable]):
+                    found.setdefault(variable, statement)
+        return found
 
     def does_the_same(self) -> bool:
         def step(statement: Statement, case: Case) -> Node:
+            if statement.body:  # what changed inside it is told apart
+                return _whole(self.mapping.pairs.get(statement, statement), statement.node)
             node = statement.node
             return canonical(node if self.mapping.is_kept(statement) else case.value(node))
 
@@ -41,10 +61,12 @@ class Stretch:
         shared = {s.node for s in reached(self.old)} & {s.node for s in reached(self.new)}
 
         def step(statement: Statement, _: Case) -> Node | None:
-            if partner := self.mapping.pairs.get(statement):
-                return partner.node
-            is_known = statement in self.mapping.back or statement.node in shared
-            return statement.node if is_known or statement.node.form in JUMPS else None
+            partner = self.mapping.pairs.get(statement)
+            if partner or statement in self.mapping.back:
+                known = partner or statement
+                return _whole(known, known.node) if known.body else known.node
+            is_known = statement.node in shared or statement.node.form in JUMPS
+            return statement.node if is_known else None
 
         return self._agrees(step)
 
@@ -78,7 +100,29 @@ class Stretch:
                 case.note(statement)
             if statement.node.form in JUMPS:
                 break
+        steps = _folded(steps, self.temporaries)
         return steps[:-1] if steps and steps[-1] in _implied_ends(block[-1], body) else steps
+
+
+def _whole(statement: Statement, head: Node) -> Node:
+    """A statement that holds others, as a step."""
+    held = [each.node for each in statement.family()][1:]
+    return Node(Form.BLOCK, str(hash(tuple(held))), (canonical(head),))
+
+
+def _folded(steps: list[Node], temporaries: Collection[Node]) -> list[Node]:
+    """With the value in place of a temporary that only the next step reads."""
+    found: list[Node] = []
+    for step in reversed(steps):
+        if found and step[:2] == (Form.ASSIGN, "") and step.children[0] in temporaries:
+            variable, value = step.children
+            readers = [at for at, each in enumerate(found) for p in walk(each) if p == variable]
+            is_in_turn = is_pure(value) or not any(map(effects, found[-1].children))
+            if readers == [len(found) - 1] and is_in_turn and found[-1].form is not Form.BLOCK:
+                found[-1] = substitute(found[-1], {variable: value})
+                continue
+        found.append(step)
+    return found[::-1]
 
 
 def _does_nothing(node: Node, case: Case) -> bool:
@@ -89,8 +133,9 @@ def _overwrites(node: Node, earlier: Node) -> bool:
     if not node[:2] == earlier[:2] == (Form.ASSIGN, ""):
         return False
     target, value = node.children
-    is_pure = all(part.form is not Form.CALL for part in walk(earlier))
-    return is_pure and target == earlier.children[0] and target not in walk(value)
+    return (
+        is_pure(earlier.children[1]) and target == earlier.children[0] and target not in walk(value)
+    )
 
 
 def _implied_ends(last: Statement, body: Body) -> list[Node]:
