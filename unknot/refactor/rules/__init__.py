@@ -1,5 +1,6 @@
 """The model-free proposer: small named rewrites, each with a lesson. See docs/rules.md."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from unknot.refactor.rules.render import presentable, render
 from unknot.refactor.rules.ruff_fixes import ruff_fixes
 
 __all__ = ["RULES", "Rewrite", "Rule", "rewrites"]
+
+_TO_TRUE = re.compile(r"[=!]= *(True|False)\b")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,19 @@ def _candidates(program: Program) -> Iterator[Rewrite]:
         for node in program.places(finder.kinds):
             for edit in finder.find(program, node):
                 if (code := render(program, edit)) is not None:
-                    yield Rewrite(finder.rule, code, node.lineno)
+                    for version in (*_tidied(program.code, code), code):
+                        yield Rewrite(finder.rule, version, node.lineno)
     for fix in ruff_fixes(program.code, tuple(RUFF_CODES)):
         yield Rewrite(RUFF_CODES[fix.ruff_code], fix.code, fix.line)
+
+
+def _tidied(before: str, code: str) -> Iterator[str]:
+    """A line that a rule writes should not pass `== True` on, where it can do without."""
+    old = {line.strip() for line in before.split("\n")}
+    rows = enumerate(code.split("\n"), 1)
+    new = {row for row, line in rows if line.strip() not in old and _TO_TRUE.search(line)}
+    for fix in ruff_fixes(code, ("E712",)) if new else ():
+        if fix.line in new:
+            yield from _tidied(before, fix.code)
+            yield fix.code
+            return

@@ -142,10 +142,30 @@ class Scan:
 
     def listed(self, value: ast.expr) -> str:
         ready = self.ready(value)
+        if ready and value in self.swaps and _is_slice_of_list(self.program, value, ready):
+            return ready
         return f"list({ready})" if ready else f"[{self.text(value)} {self.clauses()}]"
 
     def stored(self, start: ast.Assign, value: str) -> Edit:
         return stored(self.program, start, self.loop, value)
+
+
+def _is_slice_of_list(program: Program, lookup: ast.expr, source: str) -> bool:
+    """Such a slice is a new list already. The variable must only ever be given lists."""
+    match lookup:
+        case ast.Subscript(ast.Name(name)) if source != name and name in program.bindings:
+            places = (program.parent[node] for node in program.bindings[name])
+            return all(_gives_a_list(program, place) for place in places)
+    return False
+
+
+def _gives_a_list(program: Program, place: ast.AST) -> bool:
+    match place:
+        case ast.Assign(value=ast.List() | ast.ListComp() | ast.BinOp(right=ast.List())):
+            return True
+        case ast.Assign(value=value):
+            return program.match(value, "list()", "list(S)", "sorted(S)", "S.split()") is not None
+    return isinstance(place, ast.AugAssign)
 
 
 def stored(program: Program, start: ast.Assign, loop: ast.stmt, value: str) -> Edit:
@@ -207,7 +227,12 @@ def _by_item(scan: Scan) -> Scan:
 
 def _is_whole_value(program: Program, lookup: ast.expr) -> bool:
     parent = program.parent[lookup]
-    return isinstance(parent, ast.stmt | ast.Call)
+    return isinstance(parent, ast.stmt | ast.Call) or _is_alone_in(parent)
+
+
+def _is_alone_in(parent: ast.AST) -> bool:
+    """As in `items += [xs[i]]`."""
+    return isinstance(parent, ast.List | ast.Tuple) and len(parent.elts) == 1
 
 
 def appended(program: Program, body: Sequence[ast.stmt]) -> Holes | None:

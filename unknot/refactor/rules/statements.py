@@ -11,7 +11,8 @@ import libcst as cst
 
 from unknot.analysis.metrics import tokens
 from unknot.refactor.rules.edits import Block, Piece, Replace
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.program import Program, walk
 from unknot.refactor.rules.wrapping import MAX_COLUMNS, wrapped
 
 # libcst has a class for each kind of statement, and no type for "has a body and leading lines".
@@ -183,9 +184,17 @@ class _Editor:
         """The kept statement that a comment from among kept ones goes above: the next, or last."""
         row = self._rows.get(comment, 0)
         kept = sorted(_kept(change.new), key=lambda statement: statement.lineno)
-        if not kept or row < kept[0].lineno:
+        if not kept or row < kept[0].lineno or self._is_on_a_lost_line(comment, change):
             return None
         return next((statement for statement in kept if statement.lineno >= row), kept[-1])
+
+    def _is_on_a_lost_line(self, comment: cst.Comment, change: Replace) -> bool:
+        """It describes work that the new code now does, and no line that is kept."""
+        inner = (node for node in walk(change.old) if isinstance(node, ast.Assign | ast.AugAssign))
+        lost = (
+            node for node in inner if not any(same(node, k) for k in walk([*_kept(change.new)]))
+        )
+        return any(comment in _comments(self._nodes[node]) for node in lost)
 
     def _takes_trailing(self, node: _Node, comment: cst.Comment) -> bool:
         if not isinstance(node, cst.SimpleStatementLine) or node.trailing_whitespace.comment:

@@ -1,3 +1,3 @@
 def f(xs):
     a, b = map(str, xs[:2])
-    return a, b, list(map(abs, xs)), sum(map(abs, xs)), "".join(map(str, xs))
+    return a, b, [abs(x) for x in xs], sum(map(abs, xs)), "".join(map(str, xs))

@@ -10,11 +10,18 @@ from unknot.refactor.rules.conditions import (
 )
 from unknot.refactor.rules.edits import Block, Edit, Replace
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.program import Program, contains
 
 
 def find(program: Program, branch: ast.If) -> Iterator[Edit]:
     match branch.body:
         case [ast.If(test, body, orelse)] if same(orelse, branch.orelse):
-            both = joined(program, "and", [branch.test, test])
-            yield [Replace([branch], [Block(f"if {both}", body, branch.orelse)])]
+            if not any(map(_joins_bitwise, (branch.test, test))):
+                both = joined(program, "and", [branch.test, test])
+                yield [Replace([branch], [Block(f"if {both}", body, branch.orelse)])]
+
+
+def _joins_bitwise(test: ast.expr) -> bool:
+    """`(a < b) & (b < c) and d` would leave the reader to work out which binds first."""
+    is_bitwise = isinstance(test, ast.BinOp) and isinstance(test.op, ast.BitAnd | ast.BitOr)
+    return is_bitwise and contains(test, ast.Compare)

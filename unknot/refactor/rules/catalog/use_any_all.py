@@ -4,6 +4,7 @@ that in one line, and `in` does when you look for an equal item.
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from unknot.refactor.rules.edits import Block, Edit, Replace
 from unknot.refactor.rules.flow import (
@@ -23,6 +24,8 @@ def find(program: Program, loop: ast.For) -> Iterator[Edit]:
     # One question inside another is harder to read than the loops were.
     if not scan or not scan.test or contains(scan.test, ast.GeneratorExp):
         return
+    if isinstance(scan.body[0], ast.Return) and program.match(scan.body[1:], "break") is not None:
+        scan = replace(scan, body=scan.body[:1])
     edits = [] if loop.orelse else [*_returned(scan), *_flagged(scan)]
     yield from edits or _acted_on(scan)
 

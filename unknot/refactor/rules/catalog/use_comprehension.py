@@ -22,13 +22,19 @@ def find(program: Program, loop: ast.For) -> Iterator[Edit]:
     for scan in scans(program, loop):
         yield from _tuple(scan)
         added = appended(program, scan.body)
-        if not added or scan.sees(added["L"], added["E"]):
+        if not added or scan.sees(added["L"], added["E"]) or _takes_out(added["E"]):
             continue
         start = setup(program, added["L"], loop)
         if start and is_empty_list(program, start.value):
             yield scan.stored(start, scan.listed(added["E"]))
         elif (ready := scan.ready(added["E"])) and not _rebinds(scan):
             yield [Replace([loop], [f"{program.text(added['L'])}.extend({ready})"])]
+
+
+def _takes_out(value: ast.expr) -> bool:
+    """Nobody expects a comprehension to empty another list as it goes."""
+    methods = (node.attr for node in ast.walk(value) if isinstance(node, ast.Attribute))
+    return any(method.startswith("pop") for method in methods)
 
 
 def _rebinds(scan: Scan) -> bool:

@@ -33,8 +33,8 @@ def find(program: Program, node: ast.ListComp | ast.GeneratorExp) -> Iterator[Ed
         # As a call's only argument, a generator shares the call's brackets.
         shares = isinstance(parent, ast.Call) and program.span(parent)[1] == program.span(node)[1]
         yield [Swap(node, f"({mapped})" if shares else mapped)]
-    else:
-        yield [Swap(node, mapped if _is_read_once(program, parent) else f"list({mapped})")]
+    elif _is_read_once(program, parent):  # `list(map(...))` would be no simpler than it was
+        yield [Swap(node, mapped)]
 
 
 def _is_read_once(program: Program, parent: ast.AST) -> bool:
