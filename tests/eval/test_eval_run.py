@@ -61,7 +61,8 @@ def test_the_measures_are_those_worked_by_hand(course, out):
     assert raw.profile["comments_kept"].value == 1 / 2
     assert raw.profile["format_distance"].value == 0
     assert raw.cc_change.value == -1 / 6
-    answers = summary.answers
+    answers, named = summary.answers, {"Replace Conditional With Expression": 1}
+    assert (raw.passing, raw.refactorings, answers.refactorings) == (3, named, {"model": named})
     assert (answers.before["cc"].value, answers.after["cc"].value) == (2, 1.5)
     assert answers.after["comments_kept"].value == 1
     assert (answers.proposers, answers.cc_removed) == ({"model": 1}, {"model": 1})

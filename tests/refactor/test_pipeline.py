@@ -53,6 +53,7 @@ def test_steps_are_small_each_passes_and_the_last_is_the_answer(workshop):
     answer = run([SIMPLE])
     assert [step.cc_change for step in answer.steps] == [-1, -2]
     assert answer.steps[-1].code == answer.code
+    assert "Replace Loop With Pipeline" in {n for step in answer.steps for n in step.refactorings}
     for step in answer.steps:
         assert step.lesson and "\n+" in step.diff
         assert verify(PROGRAM, step.code, workshop.judge_for(assignment(TESTS))).same

@@ -60,6 +60,8 @@ def show_refactoring(file: Path, answer: Refactoring) -> None:
     for number, step in enumerate(answer.steps, 1):
         change = f"CC {step.cc_change:+}" if step.cc_change else "less nesting"
         write(f"\nStep {number}: {step.name} ({change}, {step.source})", "bold")
+        if step.refactorings:
+            write("Refactoring: " + ", ".join(step.refactorings), "dim")
         write(step.lesson)
         write_diff(step.diff)
     if answer.steps:

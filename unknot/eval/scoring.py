@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Levenshtein
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
+from unknot.analysis.explain import refactoring_names
 from unknot.analysis.metrics import measure, similarity, tokens
 from unknot.core.errors import InputError
 from unknot.core.source import Source, parse
@@ -45,6 +46,8 @@ class Scored:
     """It has the syntax tree of the student's program."""
     measures: Measures | None = None
     """Only if it passes the tests."""
+    refactorings: tuple[str, ...] = ()
+    """Likewise."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,9 @@ def _score(original: str, sample: Sample, judge: Judge) -> Scored:
         if sample.finish is Finish.CUT_OFF or not tree.body:
             return Scored()
         copy = ast.dump(tree) == ast.dump(parse(original))
-        return Scored(True, copy, measures(original, code) if judge.screen(code).accepted else None)
+        if not judge.screen(code).accepted:
+            return Scored(True, copy)
+        return Scored(True, copy, measures(original, code), refactoring_names(original, code))
     except InputError:
         return Scored()
 

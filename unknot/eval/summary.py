@@ -36,6 +36,9 @@ class Sampled:
     wilcoxon_p: float | None
     cc_distance_r: float | None
     chars_distance_r: float | None
+    passing: int
+    refactorings: dict[str, int]
+    """How many of the passing samples make each."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Answers:
     cc_removed: dict[str, int]
     fates: dict[str, dict[str, int]]
     """Candidates, by proposer and fate."""
+    refactorings: dict[str, dict[str, int]]
+    """Programs, by the proposer of a step and the refactorings that it makes."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +142,10 @@ class _Totals:
 
 def _sampled(ledger: Ledger, condition: Condition, k: int) -> Sampled:
     totals, means = _Totals(), defaultdict[str, list[float]](list)
+    made, passes = Counter[str](), 0
     for _, original, trial in ledger.trials(condition, ledger.programs):
+        made.update(name for each in trial.samples for name in each.refactorings)
+        passes += len(trial.passing)
         n, passing = len(trial.samples), trial.passing
         totals.add("compilability", sum(each.compiles for each in trial.samples), n)
         for name, passed in (("pass", len(passing)), ("rewrite", trial.rewrites)):
@@ -158,6 +166,8 @@ def _sampled(ledger: Ledger, condition: Condition, k: int) -> Sampled:
         wilcoxon_p=stats.wilcoxon(means["cc_before"], means["cc"]),
         cc_distance_r=stats.pearson(means["cc_before"], means["distance"]),
         chars_distance_r=stats.pearson(means["chars"], means["distance"]),
+        passing=passes,
+        refactorings=dict(made.most_common()),
     )
 
 
@@ -187,7 +197,17 @@ def _answers(ledger: Ledger) -> Answers:
         proposers=dict(sorted(proposers.items())),
         cc_removed=dict(sorted(removed.items())),
         fates={source: dict(counts) for source, counts in sorted(fates.items())},
+        refactorings=_refactorings(ledger),
     )
+
+
+def _refactorings(ledger: Ledger) -> dict[str, dict[str, int]]:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for _, row in ledger.answers():
+        made = {(step["source"], name) for step in row["steps"] for name in step["refactorings"]}
+        for source, name in sorted(made):
+            counts[source][name] += 1
+    return {source: dict(each.most_common()) for source, each in sorted(counts.items())}
 
 
 def _assignments(ledger: Ledger) -> tuple[AssignmentRow, ...]:

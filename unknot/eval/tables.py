@@ -1,5 +1,6 @@
 """A summary as tables of text, for the report, the terminal and the docs alike."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -148,6 +149,23 @@ def proposers(summary: Summary) -> Table:
 
     rows = [[n, share(improved, n), share(removed, n)] for n in sorted(improved | removed, key=len)]
     return Table(["Steps by", "Programs improved", "CC removed"], rows)
+
+
+def refactorings(summary: Summary) -> Table:
+    sampled, kept = _main_conditions(summary), summary.answers.refactorings
+    columns = [*(each.refactorings for each in sampled), *kept.values()]
+    totals = [*(each.passing for each in sampled), *[summary.answers.programs] * len(kept)]
+    names = sum(map(Counter, columns), Counter[str]())
+
+    def cell(count: int | None, total: int) -> str:
+        return f"{count} ({count / total:.0%})" if count else NONE
+
+    rows = [
+        [name, *(cell(each.get(name), total) for each, total in zip(columns, totals, strict=True))]
+        for name, _ in names.most_common()
+    ]
+    header = [f"Passing samples, {each.condition}" for each in sampled]
+    return Table(["Refactoring", *header, *(f"Answers, by {source}" for source in kept)], rows)
 
 
 def comparison(found: "Comparison", first: str, second: str) -> Table:

@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 
 from pydantic import TypeAdapter
 
+from unknot.analysis.explain import refactoring_names
 from unknot.analysis.lessons import lesson_for
 from unknot.analysis.metrics import Metrics, measure, similarity
 from unknot.core.cache import digest
@@ -200,9 +201,8 @@ def _steps(search: Search, best: Version, source: Source) -> Iterator[Step]:
                 found = lesson_for(before, after)
                 name, lesson = found.name, found.text
             change = complexity(after)[0] - complexity(before)[0]
-            yield Step(
-                name, lesson, new.proposer, change, diff(before, after), source.as_saved(after)
-            )
+            shown, named = diff(before, after), refactoring_names(before, after)
+            yield Step(name, lesson, new.proposer, change, shown, source.as_saved(after), named)
 
 
 def _split(search: Search, before: str, after: str) -> list[str]:

@@ -37,6 +37,8 @@ class Step:
     diff: str
     code: str
     """The whole program after this step. It has passed the gate."""
+    refactorings: tuple[str, ...] = ()
+    """As `unknot explain` names them."""
 
 
 @dataclass(frozen=True)
