@@ -152,3 +152,21 @@ def test_a_tangled_change_is_taken_apart():
 def test_what_cannot_be_read_is_refused(code):
     with pytest.raises(SourceError, match="after: "):
         explain_texts(BANK, code, Language.CPP)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "#define loop(i, n) for (int i = 0; i < n; i++)\nvoid f() { loop(i, v.size()) g(i, 1); }",
+        "void f() {\n  rep(i, n) rep(j, n) { g(i, 1); }\n}",
+        "class A {\n  Q_OBJECT\npublic slots:\n  void f() { g(i, 1); }\nsignals:\n  void h();\n};",
+        '#ifdef __cplusplus\nextern "C" {\n#endif\nvoid f() { g(i, 1); }\n'
+        "#ifdef __cplusplus\n}\n#endif\n",
+        'TEST_CASE("it adds", "[sums]") {\n  SECTION("one") { g(i, 1); }\n}',
+        "void f(std::vector<int> v = {}) { g(i, 1); }",
+    ],
+)
+def test_usual_macros_do_not_stop_it(code):
+    (change,) = explain_texts(code, code.replace("i, 1", "i, 2"), Language.CPP).behavior_changes
+    line = code[: code.index("g(i, 1)")].count("\n") + 1
+    assert (change.type, change.lines) == ("Modify Statement", (line,))

@@ -8,19 +8,12 @@ import tree_sitter_cpp
 from tree_sitter import Language, Parser
 from tree_sitter import Node as Syntax
 
+from unknot.analysis.explain.readers.cpp_macros import repaired, undecorated
 from unknot.core.errors import SourceError
 from unknot.core.limits import MAX_NESTING
 
 _CPP = Language(tree_sitter_cpp.language())
 _MAX_DEPTH = 2 * MAX_NESTING  # each `else if` is two levels
-_MACRO = rb"\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b"
-# What a missing header would have defined away: `class API Name`, and a macro on its own line.
-_DECORATION = re.compile(
-    rb"(?:(?<=\bclass )|(?<=\bstruct ))[A-Z][A-Z0-9_]+(?= +(?!final\b)\w+\s*(?:final\s*)?[:{])"
-    rb"|^[ \t]*%b(?=[ \t]*$)" % _MACRO,
-    re.MULTILINE,
-)
-_SPECIFIER = re.compile(rb"%b(?=[ \t]+\w[\w:<>]*[ \t*&]+[\w~])" % _MACRO)
 _MODIFIERS = frozenset(
     {"storage_class_specifier", "type_qualifier", "virtual_specifier", "virtual", "noexcept"}
     | {"explicit_function_specifier", "ref_qualifier"}
@@ -30,15 +23,11 @@ _WRAPPING = frozenset(f"{kind}_declarator" for kind in _WRAPPERS)
 
 
 def parse_cpp(code: str) -> Syntax:
-    """`SourceError` unless it parses, once macros that only decorate are set aside."""
-
-    def blank(found: re.Match[bytes]) -> bytes:
-        return b" " * len(found[0])
-
-    data = _DECORATION.sub(blank, code.encode(errors="replace"))
-    root = Parser(_CPP).parse(data).root_node
+    """`SourceError` unless it parses, once the usual macros are set aside."""
+    code = undecorated(code)
+    root = Parser(_CPP).parse(code.encode(errors="replace")).root_node
     if root.has_error:
-        root = Parser(_CPP).parse(_SPECIFIER.sub(blank, data)).root_node
+        root = Parser(_CPP).parse(repaired(code).encode(errors="replace")).root_node
     if root.has_error:
         while inner := next((child for child in root.children if child.has_error), None):
             root = inner
