@@ -1,0 +1,127 @@
+"""`unknot repair`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from unknot.cli import options
+from unknot.cli.options import model_flags, say, say_json
+
+if TYPE_CHECKING:
+    from unknot.core.source import Source
+    from unknot.repair.results import Repair
+
+
+def _option(name: str, metavar: str | None, help: str) -> object:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False)
+
+
+def repair(
+    files: options.Files,
+    assignment: options.AssignmentFolder,
+    level: Annotated[
+        str, _option("--level", "LEVEL", "How much to show: test, where, kind or patch (default).")
+    ] = "patch",
+    write: Annotated[bool, _option("--write", None, "Save repairs over the files.")] = False,
+    simplify: Annotated[bool, _option("--simplify", None, "Then refactor what passes.")] = False,
+    as_json: options.AsJson = False,
+    sources: Annotated[
+        str | None, _option("--sources", "LIST", "Proposers: rules,peers,model by default.")
+    ] = None,
+    peers: options.Peers = None,
+    n: options.Samples = None,
+    seed: options.Seed = None,
+    model: options.Model = None,
+    adapter: options.Adapter = None,
+    engine_url: options.EngineUrl = None,
+    profile: options.Profile = None,
+    config: options.Config = None,
+) -> None:
+    """Find the smallest change that makes failing programs pass, and give it as hints."""
+    from unknot.cli.display import progress_line, show_refactoring
+    from unknot.cli.files import for_each
+    from unknot.core.errors import InputError
+    from unknot.core.settings import load_settings
+    from unknot.core.source import Source
+    from unknot.course.folder import load_assignment
+    from unknot.course.hints import Level
+    from unknot.loop.workshop import Workshop
+    from unknot.refactor.pipeline import refactor
+    from unknot.repair import pipeline
+    from unknot.repair.results import Status, up_to
+
+    def work(file: Path) -> "tuple[Source, Repair]":
+        source = Source.read(file)
+        answer = pipeline.repair(source, task, workshop, None, lambda t: progress(f"{file}: {t}"))
+        return source, up_to(answer, Level(level))
+
+    def show(file: Path, result: "tuple[Source, Repair]") -> bool:
+        source, answer = result
+        passing = answer.code if answer.status is not Status.FAILED else None
+        simpler = (
+            refactor(Source(passing), task, workshop, None, progress)
+            if simplify and passing
+            else None
+        )
+        progress("")
+        if as_json:
+            say_json(
+                answer,
+                file=str(file),
+                **({"simplified": simpler and asdict(simpler)} if simplify else {}),
+            )
+        else:
+            say(_text(file, answer, offer=not simplify))
+        if simpler and not as_json:
+            show_refactoring(file, simpler)
+        if write and passing and answer.status is Status.REPAIRED:
+            source.replace(file, passing)
+        return answer.status is not Status.FAILED
+
+    if (level := level.lower()) not in list(Level):
+        raise InputError(f"--level takes one of {', '.join(Level)}, not {level!r}")
+    if level != Level.PATCH and (write or simplify):
+        raise InputError("--write and --simplify would show the patch, so they take no --level")
+    flags = model_flags(model, adapter, engine_url, n, seed, sources, peers)
+    settings = load_settings(profile, config, repair=flags["refactor"], **flags)
+    task = load_assignment(assignment)
+    with Workshop(settings) as workshop, progress_line() as progress:
+        for_each(files, work, show, pipeline.programs_in_flight(workshop))
+
+
+def _text(file: Path, answer: "Repair", offer: bool) -> str:
+    from unknot.cli.reports import judgement_text
+    from unknot.repair.results import Status
+    from unknot.sandbox.judge import Judgement
+
+    offered = ["Add --simplify to look for a simpler version."] * offer
+    if answer.status is Status.ALREADY_PASSES:
+        return "\n".join([f"{file}: it already passes the tests.", *offered])
+    judgement = Judgement(answer.verdict, answer.message, answer.failure)
+    parts = [f"{file}: {judgement_text(judgement)}", ""]
+    for hint in answer.hints:
+        where = (
+            f"Lines {hint.line}-{hint.end_line}"
+            if hint.end_line > hint.line
+            else f"Line {hint.line}"
+        )
+        parts.append(f"{where}: {hint.text}" if hint.text else where)
+    if answer.diff:
+        parts += ["", answer.diff.split("\n", 2)[-1]]
+    is_shown = answer.status is Status.REPAIRED and answer.code is not None
+    return "\n".join([*parts, _outcome(answer), *answer.notes, *offered * is_shown])
+
+
+def _outcome(answer: "Repair") -> str:
+    if answer.source is None:
+        return "No repair was found."
+    size = (
+        "" if answer.distance is None else f", {answer.distance} token{'s' * (answer.distance > 1)}"
+    )
+    kind = "a rewrite of most of the program" if answer.rewrite else "a repair"
+    whom = {"reference": "the reference", "classmates": "accepted programs"}
+    beyond = whom.get(answer.checked_against or "")
+    agrees = f", and agrees with {beyond} on {answer.inputs_tried} more inputs" if beyond else ""
+    return f"There is {kind} ({answer.source}{size}). It passes the tests{agrees}."

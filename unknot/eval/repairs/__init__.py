@@ -1,0 +1,1 @@
+"""`unknot eval --repair`: every failing program of a course through `repair`."""

@@ -1,0 +1,42 @@
+"""Few-shot examples: classmates' fixes of programs that fail the tests as the student's does."""
+
+from itertools import groupby, islice, pairwise
+
+from rapidfuzz.distance import Hamming
+
+from unknot.peers import Classmates
+from unknot.repair.model.prompts import Shot
+from unknot.repair.search import Search
+from unknot.repair.text.tokens import distance
+
+_MOST_AUTHORS, _MOST_ATTEMPTS = 300, 6
+
+
+def nearest_shots(search: Search, code: str, classmates: Classmates) -> list[Shot]:
+    """By the Hamming distance between the vectors of failed tests, and the nearest last."""
+    histories = (
+        [peer.code for peer in attempts][-_MOST_ATTEMPTS:]
+        for _, attempts in groupby(classmates.peers, lambda peer: peer.author)
+    )
+    several = islice((history for history in histories if len(history) > 1), _MOST_AUTHORS)
+    pairs = [Shot(*pair) for history in several for pair in pairwise(history)]
+    if not (pairs and search.settings.shots):
+        return []
+    codes = list(dict.fromkeys([code, *(each for s in pairs for each in (s.wrong, s.right))]))
+    tests = search.standard.tests
+    failed = {
+        each: [not search.is_right(*pair) for pair in zip(results, tests, strict=True)]
+        for each, results in zip(codes, search.bench.run(codes, tests), strict=True)
+    }
+    fixes = [shot for shot in pairs if not any(failed[shot.right])]
+    fixes.sort(
+        key=lambda s: (Hamming.distance(failed[code], failed[s.wrong]), distance(code, s.wrong))
+    )
+    sound = (
+        shot
+        for shot in fixes
+        if search.allows(shot.right)
+        and search.judge.screen(shot.right).accepted
+        and not search.judge.screen(shot.wrong).accepted
+    )
+    return list(islice(sound, search.settings.shots))[::-1]

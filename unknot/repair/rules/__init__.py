@@ -1,0 +1,1 @@
+"""The `rules` proposer: small changes at the lines that failing tests point to."""

@@ -1,0 +1,88 @@
+"""The wrong name: misspelt, never defined or imported, or just another variable."""
+
+import ast
+import sys
+from collections.abc import Iterable, Iterator
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from unknot.course.assignment import Kind
+from unknot.repair.rules.program import Mutant, Program
+from unknot.repair.text.naming import renamed
+from unknot.repair.text.outline import Line
+
+_METHODS = sorted({m for kind in (str, list, dict, set) for m in dir(kind) if m[0] != "_"})
+_KIN = [
+    group.split()
+    for group in (
+        "min max",
+        "int float str eval",
+        "list tuple set sorted",
+        "any all",
+        "sum len",
+        "append extend add",
+        "remove pop",
+        "upper lower",
+        "find index count",
+        "keys values items",
+        "sort reverse",
+        "strip split",
+    )
+]
+_PYTHON_2 = {"raw_input": "input", "xrange": "range", "long": "int"}
+_MATH = frozenset({"sqrt", "pi", "floor", "ceil", "sin", "cos", "radians", "factorial", "gcd"})
+
+
+def mutants(program: Program) -> Iterator[Mutant]:
+    for node, _ in program.expressions:
+        if isinstance(node, ast.Name):
+            yield from _name(program, node)
+        elif isinstance(node, ast.Attribute):
+            close = () if node.attr in _METHODS else _closest(node.attr, _METHODS)
+            for new in (*close, *_kin(node.attr)):
+                yield program.put(1.5, node, f"{program.atom(node.value)}.{new}")
+    yield from _called_by_tests(program)
+
+
+def _name(program: Program, node: ast.Name) -> Iterator[Mutant]:
+    own, row = program.variables_at(node.lineno), node.lineno
+    if node.id not in program.known:
+        meant = [_PYTHON_2.get(node.id, node.id), *_closest(node.id, sorted(program.known)), *own]
+        for rank, new in enumerate(dict.fromkeys(meant)):
+            yield Mutant(0.5 + rank / 10, row, renamed(program.code, {node.id: new}))
+        yield program.put(1.5, node, repr(node.id))
+        yield from _defined(program, node)
+    elif node.id in own:
+        yield from (program.put(1.8, node, new) for new in own if new != node.id)
+    else:
+        yield from (program.put(1.8, node, new) for new in _kin(node.id))
+        if node.id in (names := [function.name for function in program.functions]):
+            yield from (program.put(1.8, node, new) for new in names if new != node.id)
+
+
+def _defined(program: Program, node: ast.Name) -> Iterator[Mutant]:
+    texts = [f"import {node.id}"] * (node.id in sys.stdlib_module_names)
+    texts += [f"from math import {node.id}"] * (node.id in _MATH)
+    first = program.outline.lines[0]
+    for text in texts:
+        lines = [Line(text, 0, above=first.above), first._replace(above="")]
+        yield Mutant(0.4, node.lineno, program.outline.spliced(0, 1, lines))
+
+
+def _called_by_tests(program: Program) -> Iterator[Mutant]:
+    called = (test.given.partition("(")[0] for test in program.shown if test.kind is Kind.CALL)
+    for name in dict.fromkeys(called):
+        for function in program.functions if name not in program.known else ():
+            yield Mutant(0.3, 0, renamed(program.code, {function.name: name}))
+
+
+def _closest(name: str, known: Iterable[str]) -> list[str]:
+    found = process.extract(
+        name, list(known), scorer=OSA.normalized_similarity, processor=str.lower, limit=2
+    )
+    return [match for match, score, _ in found if score >= 0.5]
+
+
+def _kin(name: str) -> list[str]:
+    return [other for group in _KIN if name in group for other in group if other != name]

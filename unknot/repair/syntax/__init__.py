@@ -1,0 +1,1 @@
+"""Syntax errors: first each line by itself, then how the lines fit together."""

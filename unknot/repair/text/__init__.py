@@ -1,0 +1,1 @@
+"""Programs as tokens and lines. Nothing here needs a program to compile."""

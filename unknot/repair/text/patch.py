@@ -1,0 +1,278 @@
+"""The difference between two programs, as edits that can be taken or left one by one.
+
+Whatever is taken, the result keeps the first program's comments and layout, and has none of the
+second's comments.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import combinations, pairwise
+
+from rapidfuzz.distance import Levenshtein
+
+from unknot.repair.text.outline import CLAUSES, Line, Outline, outline
+from unknot.repair.text.tokens import TOKEN, is_name, spans, words
+
+Edits = frozenset[int]
+_MOST_CELLS = 40_000  # of the alignment's table; past that, lines are paired by equality
+_JOINED = re.compile(r"\w\w")
+
+
+@dataclass
+class Pair:
+    """A line of either program, or of both."""
+
+    old: Line | None
+    new: Line | None
+    old_parent: int = -1
+    new_parent: int = -1
+    whole: int | None = None
+    """The edit that inserts or deletes it."""
+    move: int | None = None
+    """The edit that puts it under another header."""
+    hunks: dict[int, tuple[int, int, int, int]] = field(default_factory=dict)
+    """The edits within it: which old tokens give way to which new ones."""
+
+    @property
+    def edits(self) -> list[int]:
+        return [edit for edit in (self.whole, self.move, *self.hunks) if edit is not None]
+
+
+class Patch:
+    def __init__(self, before: str, after: str) -> None:
+        self._outline, theirs = outline(before), outline(after)
+        self.pairs = _paired(self._outline, theirs)
+        self._count = 0
+        for pair in self.pairs:
+            self._number(pair)
+        self.edits: Edits = frozenset(range(self._count))
+
+    def apply(self, chosen: Collection[int]) -> str:
+        """Only some choices compile."""
+        return self.write(self.lines(chosen))
+
+    def write(self, lines: Sequence[Line]) -> str:
+        return self._outline.write(lines)
+
+    def lines(self, chosen: Collection[int]) -> list[Line]:
+        lines: list[Line] = []
+        inner = {-1: 0}  # the depth of what stands under each pair
+        deepest, opened = 0, False
+        for at, pair in enumerate(self.pairs):
+            line = _line(pair, chosen)
+            theirs = pair.old is None or pair.move in chosen
+            depth = inner[at] = inner[pair.new_parent if theirs else pair.old_parent]
+            if line and line.text:
+                depth = deepest if opened else min(depth, deepest)
+                line, opened = line.at(depth), line.is_header
+                deepest = inner[at] = depth + opened
+            if line:
+                lines.append(line)
+        return lines
+
+    @cached_property
+    def groups(self) -> list[Edits]:
+        """Sets of edits that may well stand or fall together, single ones too."""
+        changed = [frozenset(pair.edits) for pair in self.pairs if pair.edits]
+        found = [
+            *(frozenset({edit}) for edit in self.edits),
+            *changed,
+            *(a | b for a, b in pairwise(changed)),
+            *self._blocks(),
+            *self._runs(),
+            *self._by_name(),
+            *(
+                frozenset(two)
+                for pair in self.pairs
+                if len(pair.hunks) <= 5
+                for two in combinations(pair.hunks, 2)
+            ),
+        ]
+        return [group for group in dict.fromkeys(found) if group]
+
+    def _number(self, pair: Pair) -> None:
+        if pair.old and pair.new:
+            for hunk in _hunks(pair.old.text, pair.new.text):
+                pair.hunks[self._next()] = hunk
+            parent = pair.old_parent
+            while parent >= 0 and self.pairs[parent].new is None:
+                parent = self.pairs[parent].old_parent
+            pair.move = self._next() if parent != pair.new_parent else None
+        elif not (pair.old and pair.old.is_prose):
+            pair.whole = self._next()
+
+    def _next(self) -> int:
+        self._count += 1
+        return self._count - 1
+
+    def _blocks(self) -> Iterator[Edits]:
+        """Each header with all under it, then with its `else` too, and with only the moves."""
+        for side in ("old", "new"):
+            lines = [(getattr(pair, side), pair) for pair in self.pairs]
+            for at, (header, first) in enumerate(lines):
+                if header and header.is_header:
+                    edits = set(first.edits)
+                    moves = set(edits)
+                    for line, pair in lines[at + 1 :]:
+                        if line and line.depth <= header.depth:
+                            yield frozenset(edits)
+                            if line.depth < header.depth or line.words[0] not in CLAUSES:
+                                break
+                        edits.update(pair.edits if line else ())
+                        moves.update(() if pair.move is None else [pair.move])
+                    yield from (frozenset(edits), frozenset(moves))
+
+    def _runs(self) -> Iterator[Edits]:
+        """Neighbouring changed lines, and among them those that only come or only go."""
+        run: list[Pair] = []
+        for pair in [*self.pairs, Pair(None, None)]:
+            if pair.edits:
+                run.append(pair)
+                continue
+            for part in (run, [p for p in run if not p.old], [p for p in run if not p.new]):
+                yield frozenset(edit for each in part for edit in each.edits)
+            run = []
+        yield frozenset(p.whole for p in self.pairs if not p.new and p.whole is not None)
+
+    def _by_name(self) -> Iterator[Edits]:
+        """The edits that bring in or take out one name."""
+        found: dict[str, set[int]] = {}
+        for pair in self.pairs:
+            old, new = (line.words if line else () for line in (pair.old, pair.new))
+            touched = {edit: old[a:b] + new[c:d] for edit, (a, b, c, d) in pair.hunks.items()}
+            if pair.whole is not None:
+                touched[pair.whole] = old + new
+            for edit, names in touched.items():
+                for name in filter(is_name, names):
+                    found.setdefault(name, set()).add(edit)
+        return map(frozenset, found.values())
+
+
+def _line(pair: Pair, chosen: Collection[int]) -> Line | None:
+    if pair.old is None:
+        return pair.new if pair.whole in chosen else None
+    if pair.new is None:
+        return pair.old.saying("") if pair.whole in chosen else pair.old
+    taken = tuple(hunk for edit, hunk in pair.hunks.items() if edit in chosen)
+    return pair.old.saying(_edited(pair.old.text, pair.new.text, taken)) if taken else pair.old
+
+
+@lru_cache(maxsize=4096)
+def _edited(old: str, new: str, hunks: tuple[tuple[int, int, int, int], ...]) -> str:
+    """The student's spacing stays, and on either side of what comes or goes it is the other's."""
+    ours, theirs = spans(old), spans(new)
+    text, done = "", 0
+    for a, b, c, d in hunks:
+        start = ours[a - 1].end() if a else 0
+        end = ours[b].start() if b < len(ours) else len(old)
+        if (
+            a < b
+            and c < d
+            and _is_alike(ours[a][0], theirs[c][0], ours[b - 1][0], theirs[d - 1][0])
+        ):
+            start, end, piece = (
+                ours[a].start(),
+                ours[b - 1].end(),
+                new[theirs[c].start() : theirs[d - 1].end()],
+            )
+        else:
+            piece = new[
+                theirs[c - 1].end() if c else 0 : theirs[d].start() if d < len(theirs) else None
+            ]
+        text, done = _join(_join(text, old[done:start]), piece), end
+    return _join(text, old[done:]).strip()
+
+
+def _is_alike(*ends: str) -> bool:
+    """Words give way to words, or one operator to another."""
+    kinds = {word[-1].isalnum() or word[-1] in "_'\"" for word in ends}
+    return len(kinds) == 1 and not any(word in "()[]{},.:" for word in ends)
+
+
+def _join(left: str, right: str) -> str:
+    return left + " " * bool(_JOINED.match(left[-1:] + right[:1])) + right
+
+
+@lru_cache(maxsize=1 << 14)
+def _key(text: str) -> tuple[str, ...]:
+    """The kind of quote is the student's to choose."""
+    return tuple(word.replace('"', "'") for word in words(text))
+
+
+@lru_cache(maxsize=4096)
+def _hunks(old: str, new: str) -> tuple[tuple[int, int, int, int], ...]:
+    found: list[tuple[int, int, int, int]] = []
+    for tag, a, b, c, d in Levenshtein.opcodes(_key(old), _key(new)).as_list():
+        if tag != "equal":
+            if found and found[-1][1::2] == (a, c):
+                a, _, c, _ = found.pop()
+            found.append((a, b, c, d))
+    return tuple(found)
+
+
+def _paired(ours: Outline, theirs: Outline) -> list[Pair]:
+    kept = [at for at, line in enumerate(theirs.lines) if not line.is_prose]
+    bare = [Line(_uncommented(theirs.lines[at].text), theirs.lines[at].depth) for at in kept]
+    pairs: list[Pair] = []
+    old_places, new_places = {-1: -1}, {-1: -1}
+    for i, j in _aligned(ours.lines, bare):
+        pair = Pair(None if i is None else ours.lines[i], None if j is None else bare[j])
+        if i is not None:
+            old_places[i], pair.old_parent = len(pairs), old_places[ours.parents[i]]
+        if j is not None:
+            new_places[kept[j]] = len(pairs)
+            pair.new_parent = new_places.get(theirs.parents[kept[j]], -1)
+        pairs.append(pair)
+    return pairs
+
+
+def _uncommented(text: str) -> str:
+    return TOKEN.sub(lambda token: token[0] * (token[0][0] != "#"), text) if "#" in text else text
+
+
+def _aligned(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]:
+    """Both programs' lines in order, paired so that the fewest tokens change."""
+    i = j = 0
+    texts = [[hash(_key(line.text)) for line in side] for side in (old, new)]
+    same = Levenshtein.opcodes(*texts).as_matching_blocks()
+    if len(old) * len(new) <= _MOST_CELLS:
+        same = same[-1:]
+    for a, b, size in same:
+        for x, y in _cheapest(old[i:a], new[j:b]):
+            yield None if x is None else i + x, None if y is None else j + y
+        yield from ((a + n, b + n) for n in range(size))
+        i, j = a + size, b + size
+
+
+def _cheapest(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]:
+    ours, theirs = [_key(line.text) for line in old], [_key(line.text) for line in new]
+    saved = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
+    for i in reversed(range(len(old) * (len(old) * len(new) <= _MOST_CELLS))):
+        row, below, line = saved[i], saved[i + 1], old[i]
+        for j in reversed(range(len(new))):
+            gain = _gain(ours[i], theirs[j]) - 0.9 * min(2, abs(line.depth - new[j].depth))
+            row[j] = max(below[j], row[j + 1], 0 if line.is_prose else below[j + 1] + gain)
+    i = j = 0
+    while i < len(old) or j < len(new):
+        if i < len(old) and saved[i][j] == saved[i + 1][j]:
+            yield i, None
+            i += 1
+        elif saved[i][j] == saved[i][j + 1]:
+            yield None, j
+            j += 1
+        else:
+            yield i, j
+            i, j = i + 1, j + 1
+
+
+@lru_cache(maxsize=1 << 15)
+def _gain(old: tuple[str, ...], new: tuple[str, ...]) -> float:
+    """What pairing two lines saves. A header pairs only with a header."""
+    if (old[-1] == ":") != (new[-1] == ":") and old[0] != new[0]:
+        return -1
+    if "def" in (old[0], new[0]) and old[0] != new[0]:
+        return -1
+    kinship = 20 if old[:2] == new[:2] and old[0] == "def" else old[0] == new[0]
+    return max(len(old), len(new)) - Levenshtein.distance(old, new) + kinship + 0.5
