@@ -10,7 +10,9 @@ from unknot.cli import options
 from unknot.cli.options import model_flags, say, say_json
 
 if TYPE_CHECKING:
+    from unknot.core.settings import Settings
     from unknot.core.source import Source
+    from unknot.eval.options import Options
     from unknot.repair.results import Repair
 
 
@@ -89,6 +91,23 @@ def repair(
     task = load_assignment(assignment)
     with Workshop(settings) as workshop, progress_line() as progress:
         for_each(files, work, show, pipeline.programs_in_flight(workshop))
+
+
+def evaluate_course(asked: "Options", settings: "Settings", as_json: bool) -> None:
+    """`unknot eval --repair`."""
+    from unknot.cli.display import progress_line
+    from unknot.eval.repairs.report import table
+    from unknot.eval.repairs.run import evaluate_repairs
+
+    with progress_line() as progress:
+        summary = evaluate_repairs(asked, settings, progress)
+    report = asked.output / "report.html"
+    if as_json:
+        say_json(summary, report=str(report))
+    else:
+        say(f"{table({'All programs': summary}).markdown()}\n\nReport: {report}")
+    if not summary.programs and asked.shard.count == 1:
+        raise typer.Exit(options.Exit.NO)
 
 
 def _text(file: Path, answer: "Repair", offer: bool) -> str:
