@@ -39,7 +39,7 @@ def test_tests_are_read_as_people_save_them(tmp_path):
         ({"assignment.toml": "version = 2"}, "version"),
         ({"assignment.toml": "forbid_syntax = ['listcomp']"}, "as ListComp is"),
         ({"prelude.py": "def"}, "prelude.py: line 1"),
-        ({"test_it.py": "", "1.in": None}, "unittest and pytest files"),
+        ({"test_it.py": "", "1.in": None}, "holds no tests"),
     ],
 )
 def test_a_faulty_assignment_names_its_fault(tmp_path, files, message):

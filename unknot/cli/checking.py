@@ -44,23 +44,30 @@ def metrics(files: Files, as_json: AsJson = False) -> None:
 def judge(
     files: Files,
     assignment: AssignmentFolder,
+    every: Annotated[
+        bool, typer.Option("--all", help="Report every test, as is done for test files anyway.")
+    ] = False,
     as_json: AsJson = False,
     profile: Profile = None,
     config: Config = None,
 ) -> None:
-    """Run programs on an assignment's tests, in the jail."""
+    """Run programs, each a file or a folder of modules, on an assignment's tests, in the jail."""
     from unknot.cli.files import for_each
     from unknot.cli.reports import judgement_text
     from unknot.core.errors import SourceError
     from unknot.core.settings import load_settings
     from unknot.core.source import Source
     from unknot.course.folder import load_assignment
+    from unknot.course.submission import programs
     from unknot.loop.workshop import Workshop
     from unknot.sandbox.judge import Judgement, Verdict
 
     def work(file: Path) -> "Judgement":
         try:
-            return referee.judge(Source.read(file).code)
+            program = programs(task, file)[0]
+            referee = workshop.judge_for(program.assignment)
+            run = referee.report if every or task.has_suites else referee.judge
+            return run(Source.read(program.file).code)
         except SourceError as error:
             return Judgement(Verdict.SYNTAX_ERROR, str(error))
 
@@ -72,7 +79,8 @@ def judge(
         return judgement.accepted
 
     with Workshop(load_settings(profile, config)) as workshop:
-        referee = workshop.judge_for(load_assignment(assignment))
+        task = load_assignment(assignment)
+        workshop.judge_for(task)  # a jail that cannot be had is said once
         for_each(files, work, show, threads=2 * workshop.settings.sandbox.workers)
 
 
@@ -89,12 +97,14 @@ def verify(
     from unknot.core.settings import load_settings
     from unknot.core.source import Source
     from unknot.course.folder import load_assignment
+    from unknot.course.submission import changed
     from unknot.loop.verify import verify
     from unknot.loop.workshop import Workshop
 
-    codes = Source.read(before).code, Source.read(after).code
+    program, version = changed(load_assignment(assignment), before, after)
+    codes = Source.read(program.file).code, Source.read(version).code
     with Workshop(load_settings(profile, config)) as workshop:
-        found = verify(*codes, workshop.judge_for(load_assignment(assignment)))
+        found = verify(*codes, workshop.judge_for(program.assignment))
     if as_json:
         say_json(found)
     else:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from unknot.loop.verify import Verification
     from unknot.refactor.results import Refactoring
-    from unknot.sandbox.judge import Judgement
+    from unknot.sandbox.judge import Judgement, Mark
 
 _MOST_LINES = 20
 
@@ -20,7 +20,12 @@ def judgement_text(judgement: "Judgement | Refactoring") -> str:
         parts += [_block(name, text) for name, text in shown.items() if text is not None]
     if judgement.message:
         parts.append(indent(judgement.message, "  "))
-    return "\n".join(parts)
+    return "\n".join([*parts, *map(_mark_text, getattr(judgement, "tests", ()))])
+
+
+def _mark_text(mark: "Mark") -> str:
+    outcome = "skipped" if mark.skipped else mark.verdict.replace("accepted", "passed")
+    return f"  {outcome.replace('_', ' '):<15}{mark.name}{' (hidden)' * mark.hidden}"
 
 
 def verification_text(found: "Verification") -> str:

@@ -1,22 +1,27 @@
 """An assignment: its tests, its rules and the code that runs beside a program."""
 
 import ast
+import hashlib
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from pydantic import Field
 
 from unknot.core.cache import digest
 from unknot.core.errors import InputError, LimitError, SourceError
-from unknot.core.limits import MAX_TESTS
+from unknot.core.limits import MAX_TESTS, MIB
 from unknot.core.source import parse
+from unknot.course.comparison import Comparison, Prompts
 from unknot.course.hints import HintRules
 from unknot.course.literals import read_literal
 from unknot.course.release import Release
 from unknot.course.rules import CourseRules
+
+MAX_FILES, MAX_FILES_BYTES = 400, 4 * MIB  # beside the program, and again for each test
+PROCESSES_FOR_SUITES = 4
 
 
 class Kind(StrEnum):
@@ -24,6 +29,31 @@ class Kind(StrEnum):
     """The program reads standard input; what it prints is compared."""
     CALL = "call"
     """An expression is evaluated after the program has run; its value is compared."""
+    SNIPPET = "snippet"
+    """Statements are added to the end of the program; what is printed is compared."""
+    DOCTEST = "doctest"
+    """Examples run beside the imported program; what each shows is compared."""
+    SUITE = "suite"
+    """A unittest or pytest file, which holds its own expectations."""
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    """From the folder in which the program runs."""
+    data: bytes = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if {"", ".", ".."} & set(self.path.split("/")) or not self.path.isprintable():
+            raise InputError(f"{self.path!r} cannot name a file beside the program")
+
+
+@dataclass(frozen=True)
+class Module:
+    """A module that tests import or start, and where they look for it."""
+
+    name: str
+    path: str
 
 
 @dataclass(frozen=True)
@@ -35,14 +65,39 @@ class Case:
     given: str
     expected: str
     hidden: bool = False
+    stdin: str = ""
+    """For a test whose `given` is code."""
+    args: tuple[str, ...] = ()
+    files: tuple[File, ...] = ()
+    writes: tuple[File, ...] = ()
+    """The files that the program must leave behind."""
+    comparison: Comparison | None = None
+    path: str = ""
+    """Where a suite's own file goes."""
+    uses: tuple[Module, ...] = ()
 
     def __post_init__(self) -> None:
         try:
-            (self.given + self.expected).encode()
+            "".join((self.given, self.expected, self.stdin, *self.args)).encode()
         except UnicodeError as error:
             raise InputError(f"test {self.name} holds a lone surrogate") from error
         if self.kind is Kind.CALL:
             self._check_call()
+        try:
+            parse(self.code) if self.kind in (Kind.SNIPPET, Kind.SUITE, Kind.DOCTEST) else None
+        except (SourceError, ValueError) as error:
+            raise InputError(f"test {self.name} is not valid: {error}") from error
+        _check_size(self.files, f"test {self.name} has")
+        _check_size(self.writes, f"test {self.name} expects")
+
+    @property
+    def code(self) -> str:
+        """The Python that this test runs."""
+        if self.kind is Kind.DOCTEST:
+            from unknot.course.doctests import code_of  # `doctest` is slow to import
+
+            return code_of(self.given)
+        return {Kind.INPUT: "", Kind.CALL: self.given.strip()}.get(self.kind, self.given)
 
     def _check_call(self) -> None:
         try:
@@ -60,14 +115,16 @@ class Case:
             ) from error
 
 
-class AssignmentSettings(Release, HintRules, CourseRules):
+class AssignmentSettings(Comparison, Release, HintRules, CourseRules):
     """`assignment.toml`."""
 
     version: Literal[1] = 1
     title: str = ""
-    compare: Literal["lines", "tokens", "exact"] = "lines"
-    float_tolerance: float | None = Field(None, ge=0)
-    module: str = Field("main", pattern=r"^[^\W\d]\w{0,99}$")
+    prompts: Prompts = Prompts.SHOWN
+    module: str = Field("main", max_length=200, pattern=r"^[\w-]+(\.[\w-]+)*$")
+    doctests: bool | None = None
+    checker_args: tuple[str, ...] = ()
+    python: str = ""
     hidden: tuple[str, ...] = ()
     time_limit: float = Field(2, gt=0)
     memory_limit: int = Field(256, ge=32)
@@ -94,16 +151,69 @@ class Assignment:
     statement: str = ""
     folder: Path | None = field(default=None, compare=False)
     """Where it was read from. Classmates' work and the course's adapters are found from there."""
+    files: tuple[File, ...] = ()
+    """Data and other modules, beside the program in every test."""
+    place: str = ""
+    """The program's path among them. By default, that of `module`."""
+    checker: str = ""
+    """Source of what decides about an output, where many are right."""
 
     def __post_init__(self) -> None:
         if not self.tests:
             raise InputError("an assignment needs at least one test")
         if len(self.tests) > MAX_TESTS:
             raise LimitError(f"there are more tests than the limit of {MAX_TESTS}")
+        _check_size(self.files, "the program is given")
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    @property
+    def program_path(self) -> str:
+        return self.place or module_path(self.settings.module)
+
+    @cached_property
+    def has_suites(self) -> bool:
+        return any(test.kind is Kind.SUITE for test in self.tests)
+
+    @property
+    def processes(self) -> int:
+        chosen = "processes" in self.settings.model_fields_set or not self.has_suites
+        return self.settings.processes if chosen else PROCESSES_FOR_SUITES
 
     @cached_property
     def digest(self) -> str:
         """Changes with anything that can change a verdict or a suggestion."""
-        tests = [vars(test) for test in self.tests]
+        tests = [list(map(_plain, vars(test).values())) for test in self.tests]
         code = (self.prelude, self.reference, self.generator, self.validator, self.starter)
-        return digest(tests, self.settings.model_dump(), code, self.examples, self.statement)
+        beside = (_plain(self.files), self.place, self.checker, self.processes)
+        settings = self.settings.model_dump()
+        return digest(tests, settings, code, beside, self.examples, self.statement)
+
+
+def module_path(module: str) -> str:
+    return module.replace(".", "/") + ".py"
+
+
+def module_name(path: str) -> str:
+    return ".".join(PurePosixPath(path).with_suffix("").parts).removesuffix(".__init__")
+
+
+def _check_size(files: tuple[File, ...], who: str) -> None:
+    if len(files) > MAX_FILES or sum(len(file.data) for file in files) > MAX_FILES_BYTES:
+        raise LimitError(
+            f"{who} more than the limit of {MAX_FILES} files and {MAX_FILES_BYTES // MIB} MiB"
+        )
+
+
+def _plain(value: object) -> object:
+    match value:
+        case tuple():
+            return list(map(_plain, value))
+        case File():
+            return value.path, hashlib.sha256(value.data).hexdigest()
+        case Module():
+            return vars(value)
+        case Comparison():
+            return value.model_dump(exclude_unset=True)
+    return value

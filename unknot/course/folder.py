@@ -1,71 +1,94 @@
 """Reading a course from disk. docs/assignments.md gives the layout."""
 
 import re
-from collections.abc import Iterator
-from fnmatch import fnmatch
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from unknot.core.errors import InputError, LimitError, SourceError
+from unknot.core.errors import InputError, SourceError
 from unknot.core.files import invalid, read_text, read_toml
-from unknot.core.limits import MAX_TESTS
 from unknot.core.source import Source, parse
-from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
+from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind, Module, module_name
+from unknot.course.imports import read_code
+from unknot.course.listing import CODE, OWN_CODE, entries, matches, read_files, walk
+from unknot.course.pairs import grouped, read_pairs
+from unknot.course.project import Project
 from unknot.course.selection import FILE_NAME, read_selection
+from unknot.course.submission import placed
 
-_KINDS = {".in": Kind.INPUT, ".call": Kind.CALL}
-_CODE = ("prelude", "reference", "generator", "validator")
-_ANSWERS = (".out", ".ans")
+_NAMES_A_PAIR = re.compile(r"""\.in["']""")
 
 
-def load_assignment(folder: Path) -> Assignment:
-    """`folder` is an assignment, or a bare folder of tests."""
-    files = _entries(folder)
+def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assignment:
+    """`folder` is an assignment, a bare folder of tests, or a repository with test files.
+
+    `tests` take the place of the folder's own.
+    """
+    files = entries(folder)
     settings = _settings(files.get("assignment.toml"))
-    tests_folder = files.get("tests", folder)
-    tests = tuple(_tests(tests_folder, settings.hidden))
-    if not tests:
-        raise InputError(
-            f"{tests_folder} holds no tests: pairs such as 01.in and 01.out, or 01.call and "
-            "01.out (unittest and pytest files are not read)"
-        )
-    code: dict[str, Any] = {name: _code(files.get(f"{name}.py")) for name in _CODE}
+    code: dict[str, Any] = {name: _code(files.get(f"{name}.py")) for name in CODE}
     code["starter"] = Source.read(path).code if (path := files.get("starter.py")) else ""
     code["statement"] = read_text(path) if (path := files.get("statement.md")) else ""
+    found, project = read_tests(folder, settings, unanswered=tests is not None)
+    if not (tests := tuple(found if tests is None else tests)):
+        raise InputError(
+            f"{_tests_folder(folder)} holds no tests: pairs such as 01.in and 01.out, or 01.call "
+            "and 01.out; doctests; or unittest and pytest files named as test_NAME.py is"
+        )
+    data = {file.path: file for file in (*project.data(), *read_files(_inner(folder, "files")))}
     examples = read_selection(files.get(FILE_NAME))
     home = folder.resolve()
-    return Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
+    assignment = Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
+    return placed(replace(assignment, files=tuple(data.values())), project)
+
+
+def read_tests(
+    folder: Path, settings: AssignmentSettings, unanswered: bool = False
+) -> tuple[list[Case], Project]:
+    """The tests, and the files that are no part of a pair."""
+    inner = _tests_folder(folder)
+    groups = grouped(inner, True, unanswered)
+    apart = list(filter(None, [_inner(folder, "submissions")]))
+    paired = [path for parts in groups for path in parts.values()]
+    project = Project(walk(folder, [*apart, *paired]), settings.hidden)
+    if not project.suites:
+        groups = grouped(inner, unanswered=unanswered)
+    elif paired and any(map(_NAMES_A_PAIR.search, project.suites.values())):
+        # They are the data of a test file, which knows how to use them.
+        groups, project = [], Project(walk(folder, apart), settings.hidden)
+    tests = list(read_pairs(groups, settings.hidden))
+    for path in project.doctests.values():
+        hidden = matches(settings.hidden, path.stem, path.name)
+        tests.append(Case(path.stem, Kind.DOCTEST, read_text(path), "", hidden))
+    tests = [project.furnished(test) if test.kind is Kind.DOCTEST else test for test in tests]
+    tests += project.cases()
+    if settings.doctests or (settings.doctests is None and not tests):
+        tests += _docstring_tests(project, settings)
+    return tests, project
 
 
 def assignment_folders(course: Path) -> list[Path]:
-    return [path for path in _entries(course).values() if path.is_dir()]
+    return [path for path in entries(course).values() if path.is_dir()]
 
 
 def submissions(assignment: Path) -> Iterator[Path]:
     """Every one-file attempt, by author and then in time order."""
-    folder = _entries(assignment).get("submissions")
-    for author in _entries(folder).values() if folder else ():
+    folder = entries(assignment).get("submissions")
+    for author in entries(folder).values() if folder else ():
         if author.is_dir():
-            yield from (path for name, path in _entries(author).items() if name.endswith(".py"))
+            yield from (path for name, path in entries(author).items() if name.endswith(".py"))
 
 
-def _entries(folder: Path) -> dict[str, Path]:
-    """A folder's visible entries by lower-case name, 2 before 10. No twin in case is lost."""
-    try:
-        paths = [path for path in folder.iterdir() if not path.name.startswith(".")]
-    except OSError as error:
-        raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
-    entries: dict[str, Path] = {}
-    for path in sorted(paths, key=lambda path: _natural(path.name)):
-        name = path.name.lower()
-        entries[path.name + "/" + name if name in entries else name] = path
-    return entries
+def _inner(folder: Path, name: str) -> Path | None:
+    path = entries(folder).get(name)
+    return path if path and path.is_dir() else None
 
 
-def _natural(name: str) -> str:
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name) + name
+def _tests_folder(folder: Path) -> Path:
+    return _inner(folder, "tests") or folder
 
 
 def _settings(path: Path | None) -> AssignmentSettings:
@@ -84,27 +107,20 @@ def _code(path: Path | None) -> str:
     return code
 
 
-def _tests(folder: Path, hidden: tuple[str, ...]) -> Iterator[Case]:
-    files = list(_entries(folder).values())
-    given = _by_stem([path for path in files if path.suffix.lower() in _KINDS])
-    answers = _by_stem([path for path in files if path.suffix.lower() in _ANSWERS])
-    if len(given) > MAX_TESTS:
-        raise LimitError(f"{folder} holds more tests than the limit of {MAX_TESTS}")
-    for stem, path in answers.items():
-        if stem not in given:
-            raise InputError(f"{path} has no {path.stem}.in or {path.stem}.call beside it")
-    for stem, path in given.items():
-        if stem not in answers:
-            raise InputError(f"{path} has no {path.stem}.out beside it")
-        names = (stem, path.name.lower())
-        secret = any(fnmatch(name, pattern.lower()) for pattern in hidden for name in names)
-        kind = _KINDS[path.suffix.lower()]
-        yield Case(path.stem, kind, read_text(path), read_text(answers[stem]), secret)
+def _docstring_tests(project: Project, settings: AssignmentSettings) -> Iterator[Case]:
+    """From the reference or the starter code, or else from the folder's own modules."""
+    from unknot.course.doctests import in_docstrings  # `doctest` is slow to import
 
+    def tests(name: str, *uses: Module) -> Iterator[Case]:
+        for title, text in in_docstrings(read_code(project.files[name])):
+            test = Case(title, Kind.DOCTEST, text, "", matches(settings.hidden, title))
+            yield replace(project.furnished(test), uses=uses)
 
-def _by_stem(paths: list[Path]) -> dict[str, Path]:
-    found: dict[str, Path] = {}
-    for path in paths:
-        if (other := found.setdefault(path.stem.lower(), path)) != path:
-            raise InputError(f"{other} and {path.name} belong to the same test; keep one")
-    return found
+    modules = {name.lower(): name for name in project.files if re.fullmatch(r"[\w-]+\.py", name)}
+    for name in filter(None, map(modules.get, ("reference.py", "starter.py"))):
+        if found := list(tests(name)):
+            yield from found
+            return
+    for name in modules.values():
+        if name.lower() not in OWN_CODE and name not in project.suites:
+            yield from tests(name, Module(module_name(name), name))

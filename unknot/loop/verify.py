@@ -43,7 +43,10 @@ def verify(before: str, after: str, judge: Judge) -> Verification:
 
 def _failed_test(judgement: Judgement, tried: int, notes: list[str]) -> Verification:
     failure, verdict = judgement.failure, judgement.verdict.replace("_", " ")
-    assert failure
+    if not failure:
+        return Verification(
+            False, tried, None, (*notes, f"For the new version, {judgement.message}.")
+        )
     shown = Counterexample(failure.input or "", "passes the test", f"gets {verdict}")
     note = f"The new version gets {verdict} on test {failure.test}."
     return Verification(False, tried, None if failure.hidden else shown, (*notes, note))

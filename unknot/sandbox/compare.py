@@ -1,25 +1,68 @@
 """Whether output or a value matches what is expected. This runs on the host."""
 
 import math
+import re
 from typing import Any
 
-from unknot.course.assignment import AssignmentSettings
+from unknot.core.errors import InputError
+from unknot.core.source import plain_text
+from unknot.course.comparison import Comparison
 from unknot.course.literals import read_literal
 
+Tolerances = tuple[float, float] | None
+_REGEX_SECONDS = 2
 
-def same_output(expected: str, got: str, settings: AssignmentSettings) -> bool:
+
+def same_output(expected: str, got: str, settings: Comparison) -> bool:
+    how = settings.compare
+    if how == "regex":
+        return _found(expected.removesuffix("\n"), got, settings.ignore_case)
     if expected == got:
         return True
-    tolerance = settings.float_tolerance
-    if tolerance is not None or settings.compare == "tokens":
-        ours, theirs = expected.split(), got.split()
+    if settings.ignore_case:
+        expected, got = expected.lower(), got.lower()
+    if how == "included":
+        return _trimmed(expected) in _trimmed(got)
+    tolerances = settings.tolerances
+    if tolerances or how == "tokens":
+        spaced = how == "exact" and settings.float_tolerance is None
+        ours, theirs = (re.split(r"(\s+)", t) if spaced else t.split() for t in (expected, got))
         return len(ours) == len(theirs) and all(
-            a == b or _close(a, b, tolerance) for a, b in zip(ours, theirs, strict=True)
+            a == b or _close(a, b, tolerances) for a, b in zip(ours, theirs, strict=True)
         )
-    return settings.compare == "lines" and _lines(expected) == _lines(got)
+    if how == "trimmed":
+        return _trimmed(expected) == _trimmed(got)
+    return _lines(expected) == _lines(got) if how == "lines" else expected == got
 
 
-def same_value(expected: str, got: str, settings: AssignmentSettings) -> bool:
+def same_file(expected: bytes, got: bytes, settings: Comparison) -> bool:
+    """Text is compared as output is, whatever its line ends."""
+    try:
+        ours, theirs = (plain_text(data.decode()) for data in (expected, got))
+    except UnicodeDecodeError:
+        return expected == got
+    return same_output(ours, theirs, settings)
+
+
+def _trimmed(text: str) -> str:
+    return text.replace("\r\n", "\n").strip()
+
+
+def _found(pattern: str, got: str, ignore_case: bool) -> bool:
+    # Unlike `re`, it can be stopped: an output must not be able to hang the host.
+    import regex  # type: ignore[import-untyped]
+
+    try:
+        flags = regex.IGNORECASE * ignore_case
+        texts = dict.fromkeys((_trimmed(got), got))
+        return any(regex.search(pattern, text, flags, timeout=_REGEX_SECONDS) for text in texts)
+    except TimeoutError:
+        return False
+    except regex.error as error:
+        raise InputError(f"an expected output is no regular expression: {error.msg}") from error
+
+
+def same_value(expected: str, got: str, settings: Comparison) -> bool:
     """Two literals, by Python's `==`. With `compare = "exact"`, 1, 1.0 and True differ."""
     if got == expected.strip():
         return True
@@ -29,14 +72,14 @@ def same_value(expected: str, got: str, settings: AssignmentSettings) -> bool:
         ours, theirs = read_literal(expected), read_literal(got)
     except ValueError:
         return False
-    return _equal(ours, theirs, settings.float_tolerance, settings.compare == "exact")
+    return _equal(ours, theirs, settings.tolerances, settings.compare == "exact")
 
 
 def _lines(text: str) -> list[str]:
     return [line.rstrip() for line in text.rstrip().split("\n")]
 
 
-def _equal(a: Any, b: Any, tolerance: float | None, exact: bool) -> bool:
+def _equal(a: Any, b: Any, tolerance: Tolerances, exact: bool) -> bool:
     if type(a) is not type(b) and exact:
         return False
     if isinstance(a, list | tuple) and type(a) is type(b):
@@ -48,7 +91,7 @@ def _equal(a: Any, b: Any, tolerance: float | None, exact: bool) -> bool:
     return bool(a == b or (a != a and b != b) or (numbers and _close(a, b, tolerance)))
 
 
-def _close(expected: str | float, got: str | float, tolerance: float | None) -> bool:
+def _close(expected: str | float, got: str | float, tolerance: Tolerances) -> bool:
     if tolerance is None:
         return False
     try:
@@ -56,4 +99,4 @@ def _close(expected: str | float, got: str | float, tolerance: float | None) -> 
     except (ValueError, OverflowError):
         return False
     # The slack keeps a difference of exactly the tolerance from failing by rounding.
-    return math.isfinite(a) and abs(a - b) <= tolerance * max(1, abs(a)) * (1 + 1e-9)
+    return math.isfinite(a) and abs(a - b) <= max(tolerance[0], tolerance[1] * abs(a)) * (1 + 1e-9)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from unknot.core.errors import SandboxError, SourceError
 
-_MODULES = ("values", "probes", "confine", "runner", "supervisor")
+_MODULES = ("values", "probes", "confine", "scratch", "runner")
 _REPLY = struct.Struct("=id??III")
 _PATIENCE = 60  # seconds for the harness's own work
 
@@ -67,10 +67,11 @@ class Run:
 
 
 @cache
-def harness(compiled: bool) -> bytes:
+def harness(compiled: bool, extras: tuple[str, ...] = ()) -> bytes:
     """`compiled` saves the jail that work, and suits only the interpreter that runs Unknot."""
     folder = Path(__file__).with_name("inside")
-    sources = [(name, (folder / f"{name}.py").read_text("utf-8")) for name in _MODULES]
+    names = (*_MODULES, *extras, "supervisor")
+    sources = [(name, (folder / f"{name}.py").read_text("utf-8")) for name in names]
     if compiled:
         return marshal.dumps([(name, compile(text, "<jail>", "exec")) for name, text in sources])
     return marshal.dumps(sources)

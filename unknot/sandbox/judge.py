@@ -1,55 +1,24 @@
 """Gives a program its verdict on an assignment's tests."""
 
-import signal
 import threading
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from enum import StrEnum
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from typing import Any
 
 from unknot.core.cache import Cache, digest
 from unknot.core.errors import SourceError
 from unknot.core.shipped import fingerprint
-from unknot.course.assignment import Assignment, Case, Kind
-from unknot.sandbox.compare import same_output, same_value
-from unknot.sandbox.jail import Run
-from unknot.sandbox.sandbox import Limits, Sandbox, Session
+from unknot.course.assignment import Assignment, Case
+from unknot.sandbox.checker import Checker
+from unknot.sandbox.marking import Marker
+from unknot.sandbox.sandbox import Sandbox
+from unknot.sandbox.verdicts import SHOWN, Failure, Finding, Judgement, Mark, Verdict, clip
 
-SHOWN = 2000  # characters of an input or output that a failure keeps
+__all__ = ["SHOWN", "Failure", "Judge", "Judgement", "Mark", "Verdict"]
 
-
-class Verdict(StrEnum):
-    ACCEPTED = "accepted"
-    WRONG_ANSWER = "wrong_answer"
-    RUNTIME_ERROR = "runtime_error"
-    TIME_LIMIT = "time_limit"
-    MEMORY_LIMIT = "memory_limit"
-    OUTPUT_LIMIT = "output_limit"
-    SYNTAX_ERROR = "syntax_error"
-
-
-@dataclass(frozen=True)
-class Failure:
-    """The first failing test. A hidden one gives its name and nothing else."""
-
-    test: str
-    hidden: bool = False
-    input: str | None = None
-    expected: str | None = None
-    got: str | None = None
-
-
-@dataclass(frozen=True)
-class Judgement:
-    verdict: Verdict
-    message: str = ""
-    failure: Failure | None = None
-    repeatable: bool = True
-    """False after a wall-clock time-out, which a busy machine can cause. Never cache those."""
-
-    @property
-    def accepted(self) -> bool:
-        return self.verdict is Verdict.ACCEPTED
+_IN_ORDER, _ANY_ORDER, _EVERY_TEST = "in order", "any order", "every test"
 
 
 class Judge:
@@ -66,73 +35,68 @@ class Judge:
 
     def judge(self, code: str) -> Judgement:
         """Runs the tests in order, up to the first that fails."""
-        return self._cached("in order", code, self.assignment.tests)
+        return self._cached(_IN_ORDER, code, self.assignment.tests)
+
+    def report(self, code: str) -> Judgement:
+        """The same judgement, with a mark for every test."""
+        return self._cached(_EVERY_TEST, code, self.assignment.tests)
 
     def screen(self, code: str) -> Judgement:
         """For candidates, where any failure will do: the tests that failed most go first."""
         with self._lock:
             tests = sorted(self.assignment.tests, key=lambda test: -self._failures[test.name])
-        judgement = self._cached("any order", code, tests)
+        judgement = self._cached(_ANY_ORDER, code, tests)
         if judgement.failure:
             with self._lock:
-                self._failures[judgement.failure.test] += 1
+                self._failures[judgement.failure.test.partition("::")[0]] += 1
         return judgement
 
     def _cached(self, order: str, code: str, tests: Iterable[Case]) -> Judgement:
         key = digest("verdict", self.identity, order, code)
         if row := self._cache.get(key):
-            failure = row["failure"] and Failure(**row["failure"])
-            return Judgement(Verdict(row["verdict"]), row["message"], failure)
+            return _stored(row)
         try:
-            with self.sandbox.session(code, self.assignment) as session:
-                failures = (self._try(session, test) for test in tests)
-                judgement = next(filter(None, failures), Judgement(Verdict.ACCEPTED))
+            with ExitStack() as stack:
+                session = stack.enter_context(self.sandbox.session(code, self.assignment, True))
+                checker = stack.enter_context(Checker(self.sandbox, self.assignment))
+                marker = Marker(session, checker, advising=order != _ANY_ORDER)
+                judgement = _judgement(_findings(marker, tests), order == _EVERY_TEST)
         except SourceError as error:
             return Judgement(Verdict.SYNTAX_ERROR, str(error))
         if judgement.repeatable:
             self._cache.put(key, asdict(judgement))
         return judgement
 
-    def _try(self, session: Session, test: Case) -> Judgement | None:
-        is_call = test.kind is Kind.CALL
-        run = session.run(test.kind.value, (test.given.strip() if is_call else test.given).encode())
-        error, value = next(iter(run.records(2)), ("", ""))
-        got = value if is_call else run.stdout.decode(errors="replace")
-        fault = _over_limit(run, error, session.limits) or _crash(run, is_call and not value)
-        same = same_value if is_call else same_output
-        if not fault and same(test.expected, got, self.assignment.settings):
-            return None
-        verdict, message = fault or (Verdict.WRONG_ANSWER, "")
-        if test.hidden:
-            return Judgement(verdict, "", Failure(test.name, hidden=True), not run.timed_out)
-        failure = Failure(test.name, False, *map(_clip, (test.given, test.expected, got)))
-        return Judgement(verdict, message, failure, not run.timed_out)
+
+def _findings(marker: Marker, tests: Iterable[Case]) -> Iterator[tuple[Finding, bool]]:
+    """With whether each is hidden. This is the one place where a hidden test is silenced."""
+    seen: set[str] = set()
+    for test in tests:
+        for found in marker.mark(test):
+            if not test.hidden:
+                seen.add(found.name.partition("[")[0] + found.verdict)
+                yield found, False
+            elif not test.path or found.name + found.verdict not in seen:
+                kept = {"repeatable": found.repeatable, "skipped": found.skipped}
+                yield Finding(found.name, found.verdict, **kept), True  # type: ignore[arg-type]
 
 
-def _over_limit(run: Run, error: str, limits: Limits) -> tuple[Verdict, str] | None:
-    killed_by = -run.exit_code
-    if killed_by == signal.SIGXFSZ or max(len(run.stdout), len(run.report)) > limits.output:
-        return Verdict.OUTPUT_LIMIT, f"it wrote more than {limits.output >> 20} MiB"
-    if run.cpu > limits.cpu or killed_by in (signal.SIGPROF, signal.SIGXCPU):
-        return Verdict.TIME_LIMIT, f"it used more than {limits.cpu:g} s of CPU time"
-    if run.timed_out:
-        return Verdict.TIME_LIMIT, "it kept waiting or sleeping"
-    if error == "MemoryError" or killed_by == signal.SIGKILL:  # the cgroup's way
-        return Verdict.MEMORY_LIMIT, f"it needed more than {limits.memory >> 20} MiB"
-    return None
+def _judgement(findings: Iterable[tuple[Finding, bool]], every_test: bool) -> Judgement:
+    judgement, marks, repeatable = Judgement(Verdict.ACCEPTED), [], True
+    for found, hidden in findings:
+        marks.append(Mark(found.name, found.verdict, hidden, found.skipped))
+        repeatable &= found.repeatable
+        if found.verdict is not Verdict.ACCEPTED and judgement.accepted:
+            texts = (text and clip(text) for text in (found.input, found.expected, found.got))
+            judgement = Judgement(found.verdict, found.message, Failure(found.name, hidden, *texts))
+            if not every_test:
+                break
+    if judgement.accepted and all(mark.skipped for mark in marks):
+        judgement = Judgement(Verdict.WRONG_ANSWER, "every test was skipped")
+    return replace(judgement, repeatable=repeatable, tests=tuple(marks) if every_test else ())
 
 
-def _crash(run: Run, no_value: bool) -> tuple[Verdict, str] | None:
-    if run.exit_code < 0:
-        return (
-            Verdict.RUNTIME_ERROR,
-            f"it was ended by a signal: {signal.strsignal(-run.exit_code)}",
-        )
-    if run.exit_code:
-        stderr = run.stderr.decode(errors="replace").replace('File "/tmp/', 'File "').strip()
-        return Verdict.RUNTIME_ERROR, stderr[-SHOWN:] or f"it exited with status {run.exit_code}"
-    return (Verdict.RUNTIME_ERROR, "it exited before the call returned") if no_value else None
-
-
-def _clip(text: str) -> str:
-    return text if len(text) <= SHOWN else f"{text[:SHOWN]}… ({len(text)} characters in all)"
+def _stored(row: dict[str, Any]) -> Judgement:
+    failure = row["failure"] and Failure(**row["failure"])
+    marks = (Mark(**mark | {"verdict": Verdict(mark["verdict"])}) for mark in row["tests"])
+    return Judgement(Verdict(row["verdict"]), row["message"], failure, tests=tuple(marks))

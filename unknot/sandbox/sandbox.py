@@ -1,9 +1,8 @@
 """Starts jails, bounds how many run at once, and ends them all on request."""
 
-import ast
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,18 +11,13 @@ from unknot.core.cache import digest
 from unknot.core.errors import CancelledError, SandboxError
 from unknot.core.limits import MIB
 from unknot.core.settings import SandboxSettings
-from unknot.core.source import parse
 from unknot.course.assignment import Assignment
 from unknot.sandbox.cgroups import cgroup_options
 from unknot.sandbox.command import nsjail_command
+from unknot.sandbox.furnishing import Furnishing, furnishing, setup
 from unknot.sandbox.interpreter import Interpreter
 from unknot.sandbox.jail import Jail, JailLostError, Run, harness
 
-# Imported once, before the forks, if the program imports them. None starts or opens anything.
-_PRELOADED = frozenset(
-    "array bisect cmath collections copy dataclasses datetime decimal enum fractions functools "  # noqa: SIM905
-    "heapq itertools json math operator random re statistics string textwrap typing".split()
-)
 _CGROUP_SLACK = 128 * MIB  # the harness, and both scratch folders when full
 _CGROUP_TASKS = 64
 
@@ -67,26 +61,29 @@ class Sandbox:
     def limits(self, assignment: Assignment) -> Limits:
         """What the assignment asks for, up to the operator's ceilings."""
         asked, most = assignment.settings, self.settings
-        longest = max(len(test.expected.encode()) for test in assignment.tests)
+        longest = max(
+            # A report spends up to six bytes on one of a file.
+            len(test.expected.encode()) + 3 * sum(len(file.data) for file in test.writes)
+            for test in assignment.tests
+        )
         return Limits(
             cpu=min(asked.time_limit, most.max_time_limit),
             memory=min(asked.memory_limit, most.max_memory_limit) * MIB,
             output=(4 + 2 * longest // MIB) * MIB,
-            processes=min(asked.processes, most.max_processes),
+            processes=min(assignment.processes, most.max_processes),
         )
 
     @contextmanager
-    def session(self, code: str, assignment: Assignment) -> Iterator["Session"]:
-        """A jail for this program. Raises `SourceError` if the program does not compile."""
-        limits = self.limits(assignment)
-        program = {
-            "code": code,
-            "prelude": assignment.prelude,
-            "module": assignment.settings.module,
-            "preload": sorted((_imports(code) | _imports(assignment.prelude)) & _PRELOADED),
-            "packages": [str(path) for path in self.interpreter.packages],
-        }
-        session = Session(self, limits, {"program": program, "limits": vars(limits)})
+    def session(
+        self, code: str, assignment: Assignment, judging: bool = False
+    ) -> Iterator["Session"]:
+        """A jail for this program. Raises `SourceError` if the program does not compile.
+
+        `judging` loads the test libraries once, ahead of all test files.
+        """
+        furnished = furnishing(assignment, self.interpreter)
+        program = setup(code, assignment, furnished, judging)
+        session = Session(self, assignment, furnished, code, program)
         try:
             yield session
         finally:
@@ -98,17 +95,17 @@ class Sandbox:
             for jail in self._live:
                 jail.interrupt()
 
-    def command_for(self, limits: Limits) -> list[str]:
+    def command_for(self, limits: Limits, options: Sequence[str] = ()) -> list[str]:
         """nsjail, up to and including the interpreter."""
         if cgroups := self.cgroups:
             memory, tasks = limits.memory + _CGROUP_SLACK, limits.processes + _CGROUP_TASKS
             cgroups = [*cgroups, f"--cgroup_mem_max={memory}", f"--cgroup_pids_max={tasks}"]
-        return [*self.command, *cgroups, "--", str(self.interpreter.executable)]
+        return [*self.command, *options, *cgroups, "--", str(self.interpreter.executable)]
 
-    def _open(self, limits: Limits, setup: dict[str, object]) -> Jail:
+    def _open(self, session: "Session") -> Jail:
         with_cgroups = bool(self.cgroups)
         try:
-            return self._start(limits, setup)
+            return self._start(session)
         except JailLostError as error:
             self._check_open()
             if not with_cgroups:
@@ -116,16 +113,17 @@ class Sandbox:
                     f"the jail does not start; run `unknot doctor`\n{error}"
                 ) from None
         self.cgroups = []  # they looked writable, and may be what failed
-        return self._open(limits, setup)
+        return self._open(session)
 
-    def _start(self, limits: Limits, setup: dict[str, object]) -> Jail:
+    def _start(self, session: "Session") -> Jail:
+        furnished = session._furnished
         with self._lock:
             self._check_open()
-            jail = Jail.start(self.command_for(limits))
+            jail = Jail.start(self.command_for(session.limits, furnished.options))
             self._live.add(jail)
         try:
             with self._slots:
-                jail.load(harness(compiled=self.settings.python is None), setup)
+                jail.load(harness(self.settings.python is None, furnished.harness), session._setup)
         except BaseException:
             self._release(jail)
             raise
@@ -144,10 +142,21 @@ class Sandbox:
 class Session:
     """One program's jail, for one thread. It starts on first use, and again if it is spent."""
 
-    def __init__(self, sandbox: Sandbox, limits: Limits, setup: dict[str, object]) -> None:
-        self.limits = limits
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        assignment: Assignment,
+        furnished: Furnishing,
+        code: str,
+        program: dict[str, object],
+    ) -> None:
+        self.assignment = assignment
+        self.code = code
+        self.limits = sandbox.limits(assignment)
+        self.packages = furnished.packages
+        self._furnished = furnished
         self._sandbox = sandbox
-        self._setup = setup
+        self._setup: dict[str, object] = {"program": program, "limits": vars(self.limits)}
         self._jail: Jail | None = None
         self.effort = 0.0
         """CPU seconds so far, or for a program that waits, a tenth of its wall time."""
@@ -170,19 +179,9 @@ class Session:
     def _fork(self, mode: str, data: bytes, cpu: float) -> Run:
         if self._jail is None or self._jail.spent:
             self.close()
-            self._jail = self._sandbox._open(self.limits, self._setup)
+            self._jail = self._sandbox._open(self)
         with self._sandbox._slots:
             started = time.monotonic()
             run = self._jail.run(mode, data, cpu)
         self.effort += max(run.cpu, (time.monotonic() - started) / 10)
         return run
-
-
-def _imports(code: str) -> set[str]:
-    names: set[str] = set()
-    for node in ast.walk(parse(code)):
-        if isinstance(node, ast.Import):
-            names.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            names.add(node.module or "")
-    return names

@@ -28,7 +28,7 @@ def is_tests_folder(folder: Path) -> bool:
 
 def read_task(export: Export, folder: Path, assignment: str) -> Task:
     """`folder` is an assignment, or a bare folder of tests."""
-    tests = load_assignment(folder).tests
+    tests = tuple(test for test in load_assignment(folder).tests if test.kind in _SUFFIXES)
     extras = {name: path for name in _EXTRAS if (path := find(folder, name))}
     for path in sorted(entries(find(folder, "tests") or folder)):
         is_test = path.suffix.lower() in (*_SUFFIXES.values(), ".out", ".ans")

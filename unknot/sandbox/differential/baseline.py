@@ -5,28 +5,30 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice
 
 from unknot.core.source import parse
-from unknot.course.assignment import Assignment, AssignmentSettings
-from unknot.sandbox.compare import same_output, same_value
+from unknot.course.assignment import Assignment
+from unknot.sandbox.checker import Checker
 from unknot.sandbox.differential import supplied
+from unknot.sandbox.differential.differences import Differences, described
 from unknot.sandbox.differential.explore import NUMBER, explore, with_number
 from unknot.sandbox.differential.instrument import entry_mark
-from unknot.sandbox.differential.runs import STOPPED, TOO_LONG, Outcome, Trial, outcomes
+from unknot.sandbox.differential.runs import STOPPED, Outcome, Trial, outcomes
 from unknot.sandbox.differential.shape import Fit
 from unknot.sandbox.sandbox import Sandbox, Session
 
 NOT_DETERMINISTIC = (
     "The original does not always do the same on the same input, so only the tests were compared."
 )
+ANOTHER_ANSWER = "On some inputs it gives another answer, which the checker accepts too."
 STOPS_MUTATING = "The original changes an argument in place, and this version does not."
 
 
 @dataclass(frozen=True)
 class Counterexample:
     input: str
-    """Standard input or a call."""
+    """Standard input or code, and any arguments and files."""
     before: str
     after: str
 
@@ -45,8 +47,12 @@ class Evidence:
 class Baseline:
     """Safe to share between threads."""
 
-    def __init__(self, sandbox: Sandbox, assignment: Assignment, code: str) -> None:
+    def __init__(
+        self, sandbox: Sandbox, assignment: Assignment, code: str, own: bool = True
+    ) -> None:
+        """Without `own`, the others are someone else's: what the tests leave open may differ."""
         self._sandbox, self._assignment, self._code = sandbox, assignment, code
+        self._differs = Differences(assignment, own)
         self._explored = explore(sandbox, assignment, code)
         self._seconds = max(0.5, 5 * self._explored.seconds)
         self._telling: list[Trial] = []
@@ -57,7 +63,10 @@ class Baseline:
         with self._lock:  # candidates tend to share their mistakes
             trials = list(dict.fromkeys([*self._telling, *runs]))
         evidence = Evidence(True, 0)
-        with self._sandbox.session(code, self._assignment) as session:
+        with (
+            self._sandbox.session(code, self._assignment) as session,
+            Checker(self._sandbox, self._assignment) as checker,
+        ):
             results = zip(trials, self._run(session, trials), strict=True)
             for tried, (trial, outcome) in enumerate(results, 1):
                 if outcome == runs[trial]:
@@ -65,6 +74,8 @@ class Baseline:
                 if not self._differs(runs[trial], outcome):
                     if outcome.mutations != runs[trial].mutations:
                         evidence = replace(evidence, notes=(STOPS_MUTATING,))
+                elif self._differs.excused(trial, runs[trial], outcome, checker):
+                    evidence = replace(evidence, notes=(ANOTHER_ANSWER,))
                 elif not self._deterministic:
                     return Evidence(True, 0, notes=(NOT_DETERMINISTIC,), repeatable=False)
                 elif found := self._confirm(session, trial, outcome, shrink):
@@ -73,16 +84,6 @@ class Baseline:
 
     def _run(self, session: Session, trials: Sequence[Trial]) -> Iterator[Outcome]:
         return outcomes(session, trials, self._seconds, room=2)
-
-    def _differs(self, before: Outcome, after: Outcome) -> bool:
-        settings = self._assignment.settings
-        changes = zip_longest(before.mutations.split("\n"), after.mutations.split("\n"))
-        return not before.error and (
-            bool(after.error)
-            or not same_output(before.printed, after.printed, settings)
-            or not _same_typed(before.value, after.value, settings)
-            or any(theirs and theirs != ours for ours, theirs in changes)
-        )
 
     @cached_property
     def _deterministic(self) -> bool:
@@ -126,9 +127,12 @@ class Baseline:
     ) -> Trial | None:
         before = zip(trials, outcomes(original, trials, self._explored.seconds), strict=True)
         working = {trial: outcome for trial, outcome in before if not outcome.error}
-        for trial, after in zip(working, self._run(other, list(working)), strict=True):
-            if self._differs(working[trial], after) and self._in_scope(trial):
-                return trial
+        with Checker(self._sandbox, self._assignment) as checker:
+            for trial, after in zip(working, self._run(other, list(working)), strict=True):
+                pair = working[trial], after
+                real = self._differs(*pair) and not self._differs.excused(trial, *pair, checker)
+                if real and self._in_scope(trial):
+                    return trial
         return None
 
     def _in_scope(self, trial: Trial) -> bool:
@@ -158,7 +162,7 @@ class Baseline:
         return supplied.validated(self._sandbox, self._assignment, fitting)
 
     def _against(self, trial: Trial, before: Outcome, after: Outcome) -> Evidence:
-        shown = Counterexample(trial.text, _describe(before), _describe(after))
+        shown = Counterexample(trial.shown, described(before), described(after))
         notes = ("The input comes from a hidden test, so it is not shown.",) * trial.secret
         repeatable = after.error != STOPPED
         return Evidence(False, 0, None if trial.secret else shown, notes, repeatable=repeatable)
@@ -186,21 +190,3 @@ def _units(
                 yield f"`{node.name}`", node
             case ast.If(test=ast.Compare(left=ast.Name("__name__"))):
                 yield "the `__main__` block", node
-
-
-def _same_typed(before: str, after: str, settings: AssignmentSettings) -> bool:
-    if before == after or settings.float_tolerance is None:
-        return before == after
-    return same_value(before, after, settings.model_copy(update={"compare": "exact"}))
-
-
-def _describe(outcome: Outcome) -> str:
-    if outcome.error in (STOPPED, TOO_LONG):
-        return "runs past a limit, or ends abruptly"
-    parts = [
-        outcome.printed and f"prints {outcome.printed[:300]!r}",
-        outcome.value and f"returns {outcome.value[:300]}",
-        outcome.error and f"raises {outcome.error}",
-        *(new and f"changes an argument to {new[:300]}" for new in outcome.mutations.split("\n")),
-    ]
-    return ", ".join(filter(None, parts)) or "prints nothing"

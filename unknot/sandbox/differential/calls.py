@@ -1,8 +1,8 @@
-"""The shape of `.call` tests: one expression whose literals are holes to fill."""
+"""The shape of tests that are code: a call, or statements, whose literals are holes to fill."""
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import permutations
 from typing import Any
 
@@ -15,12 +15,12 @@ _COLLECTIONS = (list, tuple, set, dict)
 
 
 class _Holes(ast.NodeTransformer):
-    def __init__(self, named: Mapping[str, Any]) -> None:
-        self.named = named
+    def __init__(self, named: Mapping[str, Any], kept: Collection[str]) -> None:
+        self.named, self.kept = named, kept
         self.values: list[Any] = []
 
     def visit(self, node: ast.AST) -> Any:
-        if isinstance(node, ast.JoinedStr | ast.Lambda | ast.Slice):
+        if self._stays(node):
             return node
         if isinstance(node, ast.Subscript):  # the index picks from the result; it is no input
             node.value = self.visit(node.value)
@@ -32,11 +32,22 @@ class _Holes(ast.NodeTransformer):
             return self.generic_visit(node)
         return ast.Name(_HOLE)
 
+    def _stays(self, node: ast.AST) -> bool:
+        match node:
+            case ast.JoinedStr() | ast.Lambda() | ast.Slice() | ast.pattern():
+                return True
+            case ast.Call(ast.Name("__import__" | "open")) | ast.Name(ctx=ast.Store() | ast.Del()):
+                return True
+        return isinstance(node, ast.Constant) and node.value in self.kept
 
-def split(call: str, named: Mapping[str, Any]) -> tuple[str, list[Any]]:
-    """The call with holes, and what was in them. `named` holds the prelude's literals."""
-    holes = _Holes(named)
-    return ast.unparse(holes.visit(ast.parse(call, mode="eval").body)), holes.values
+
+def split(call: str, named: Mapping[str, Any], kept: Collection[str] = ()) -> tuple[str, list[Any]]:
+    """The code with holes, and what was in them. `named` holds the prelude's literals."""
+    holes = _Holes(named, kept)
+    tree = ast.parse(call)
+    lone = tree.body[0] if len(tree.body) == 1 else None
+    visited = holes.visit(lone.value if isinstance(lone, ast.Expr) else tree)
+    return ast.unparse(visited), holes.values
 
 
 def literals(prelude: ast.Module) -> dict[str, Any]:
@@ -79,8 +90,11 @@ def _within(value: Any, other: Any) -> bool:
 
 
 class CallShape:
-    def __init__(self, template: str, rows: Sequence[Sequence[Any]]) -> None:
-        self._template = template
+    def __init__(
+        self, template: str, rows: Sequence[Sequence[Any]], kept: Collection[str] = ()
+    ) -> None:
+        """`kept` holds the strings that name files."""
+        self._template, self._kept = template, kept
         self._slots = [Slot(column) for column in zip(*rows, strict=True)]
         different = len(set(map(repr, rows)))
 
@@ -104,7 +118,7 @@ class CallShape:
 
     def fit(self, text: str) -> Fit:
         try:
-            template, values = split(text, {})
+            template, values = split(text, {}, self._kept)
         except (SyntaxError, ValueError):
             return Fit.BROKEN
         if (
@@ -118,7 +132,7 @@ class CallShape:
         return Fit.USUAL if usual else Fit.UNUSUAL
 
     def shorter(self, text: str) -> Iterator[str]:
-        template, values = split(text, {})
+        template, values = split(text, {}, self._kept)
         for at, value in enumerate(values if template == self._template else ()):
             for less in _without_parts(value):
                 changed = [*values[:at], less, *values[at + 1 :]]

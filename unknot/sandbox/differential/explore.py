@@ -4,17 +4,16 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
-from unknot.course.assignment import Assignment, Case, Kind
-from unknot.sandbox.differential import calls, supplied
+from unknot.course.assignment import Assignment
+from unknot.sandbox.differential import samples, supplied
 from unknot.sandbox.differential.dice import Constants, Dice
 from unknot.sandbox.differential.instrument import INTENDED, instrument
-from unknot.sandbox.differential.layout import learn_layout
-from unknot.sandbox.differential.runs import STOPPED, TOO_LONG, Outcome, Trial, outcomes
-from unknot.sandbox.differential.shape import Fit, Shape
+from unknot.sandbox.differential.recording import IMPORT_ONLY, recorded
+from unknot.sandbox.differential.runs import STOPPED, TOO_LONG, Outcome, Trial, effort_of, outcomes
+from unknot.sandbox.differential.shape import Fit
 from unknot.sandbox.sandbox import Sandbox, Session
 
 NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,18}(?![\w.])")
@@ -32,44 +31,24 @@ class Exploration:
     """CPU time that is ample for one input."""
 
 
-@lru_cache(maxsize=64)
-def _seeds(tests: tuple[Case, ...], prelude: str) -> list[Trial]:
-    """The tests as trials. A shape learns from hidden tests only where it has no others."""
-    named = calls.literals(parse(prelude))
-    groups: dict[str, list[Case]] = {}
-    for test in tests:
-        template = calls.split(test.given.strip(), named)[0] if test.kind is Kind.CALL else ""
-        groups.setdefault(template, []).append(test)
-    seeds = []
-    for template, group in groups.items():
-        texts = [test.given for test in group if not test.hidden] or [t.given for t in group]
-        shape: Shape = (
-            calls.CallShape(template, [calls.split(text.strip(), named)[1] for text in texts])
-            if template
-            else learn_layout(texts)
-        )
-        for test in group:
-            text = test.given.strip() if template else test.given
-            seeds.append(Trial(test.kind, text, shape, test.hidden))
-    return sorted(seeds, key=lambda seed: seed.secret)
-
-
 def explore(sandbox: Sandbox, assignment: Assignment, code: str) -> Exploration:
     try:
         parse(watched := instrument(code))
     except (SourceError, RecursionError):  # the probes took it past the nesting limit
         watched = code
+    given = (*samples.given_by_tests(assignment, code), *recorded(sandbox, assignment, code))
+    seeds = samples.seeds(given, assignment.prelude)
     with sandbox.session(watched, assignment) as session:
-        explorer = _Explorer(sandbox, assignment, session, parse(code))
+        explorer = _Explorer(sandbox, session, seeds, parse(code))
         return Exploration(explorer.explore(), watched is not code, explorer.seconds)
 
 
 class _Explorer:
     def __init__(
-        self, sandbox: Sandbox, assignment: Assignment, session: Session, tree: ast.Module
+        self, sandbox: Sandbox, session: Session, seeds: list[Trial], tree: ast.Module
     ) -> None:
-        self._sandbox, self._assignment, self._session = sandbox, assignment, session
-        self._seeds = _seeds(assignment.tests, assignment.prelude)
+        self._sandbox, self._assignment, self._session = sandbox, session.assignment, session
+        self._seeds = seeds
         self._dice = Dice(0, Constants.of(tree))
         self._tried: set[Trial] = set()
         self._runs: dict[Trial, Outcome] = {}
@@ -78,15 +57,15 @@ class _Explorer:
         self._nearest: dict[tuple[str, frozenset[str]], tuple[float, Trial]] = {}
         self._unusual: list[Trial] = []
         shortest = min(self._seeds, key=lambda seed: len(seed.text))
-        self.seconds = 0.05 + 2 * session.run(shortest.kind.value, shortest.text.encode()).cpu
+        self.seconds = 0.05 + 2 * effort_of(session, shortest)
 
     def explore(self) -> dict[Trial, Outcome]:
         self._keep(self._run([s for s in self._seeds if len(s.text) <= _MOST_TEST_SIZE]))
         if self._assignment.generator:
-            self._keep(self._run(supplied.generated(self._sandbox, self._assignment)))
+            self._keep(self._run(supplied.generated(self._sandbox, self._assignment, self._seeds)))
         if self._assignment.validator or not self._assignment.generator:
             self._invent()
-        return dict(sorted(self._runs.items(), key=lambda run: (run[0].secret, _bulk(run[0]))))
+        return dict(sorted(self._runs.items(), key=lambda run: _turn(run[0])))
 
     def _invent(self) -> None:
         self._keep(self._run(self._usual(self._fresh(FRESH, wild=False))))
@@ -104,6 +83,7 @@ class _Explorer:
 
     def _fresh(self, count: int, wild: bool) -> Iterator[Trial]:
         origins = list({id(seed.shape): seed for seed in reversed(self._seeds)}.values())
+        origins = [seed for seed in origins if seed.text != IMPORT_ONLY] or origins
         for at in range(count):
             origin = origins[at % len(origins)]
             assert origin.shape
@@ -154,7 +134,7 @@ class _Explorer:
 
     def _run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Outcome]]:
         """From small to large, until they get too slow. A failure proves nothing and is dropped."""
-        new = sorted((t for t in dict.fromkeys(trials) if t not in self._tried), key=_bulk)
+        new = sorted((t for t in dict.fromkeys(trials) if t not in self._tried), key=_turn)
         self._tried.update(new)
         new = supplied.validated(self._sandbox, self._assignment, new)
         waste, budget = 0, self._session.effort + _ROUND_EFFORT
@@ -191,5 +171,7 @@ def with_number(trial: Trial, number: re.Match[str], value: int) -> Trial:
     return replace(trial, text=f"{trial.text[: number.start()]}{value}{trial.text[number.end() :]}")
 
 
-def _bulk(trial: Trial) -> tuple[int, int]:
-    return max(map(len, re.findall("[0-9]+", trial.text)), default=0), len(trial.text)
+def _turn(trial: Trial) -> tuple[bool, int, int]:
+    """Small before large, and hidden ones last."""
+    digits = max(map(len, re.findall("[0-9]+", trial.text)), default=0)
+    return trial.secret, digits, len(trial.text)

@@ -11,6 +11,11 @@ from unknot.core.source import parse
 INTENDED = "L"
 """Starts a mark that shows a case that the author wrote code, or a range check, for."""
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_GUARD = """\
+try: pass
+except Exception as __fault__:
+    if not __raised__(__fault__): raise
+"""
 
 
 def _call(name: str, *arguments: str | ast.expr) -> ast.Call:
@@ -66,9 +71,21 @@ def instrument(code: str) -> str:
     return ast.unparse(_Instrumenter().visit(parse(code)))
 
 
-def watch_arguments(call: str) -> str:
+def watch_steps(code: str) -> str:
+    """The statements, with each one's value, or what the program raises, handed to the probes."""
+    steps: list[ast.stmt] = []
+    for step in ast.parse(watch_arguments(code, "exec")).body:
+        if isinstance(step, ast.Expr):
+            step.value = _call("__value__", step.value)
+        guarded = ast.parse(_GUARD).body[0]
+        vars(guarded)["body"] = [step]
+        steps.append(guarded)
+    return ast.unparse(ast.Module(steps, []))
+
+
+def watch_arguments(call: str, mode: str = "eval") -> str:
     """The call, with every argument that may be changed in place handed to the probes first."""
-    tree = ast.parse(call, mode="eval")
+    tree = ast.parse(call, mode=mode)
 
     def watched(value: ast.expr) -> ast.expr:
         mutable = ast.List | ast.Dict | ast.Set | ast.Name

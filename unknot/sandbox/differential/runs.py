@@ -5,11 +5,14 @@ import signal
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 from unknot.core.limits import KIB
 from unknot.course.assignment import Kind
-from unknot.sandbox.differential.instrument import watch_arguments
+from unknot.sandbox.differential.instrument import watch_arguments, watch_steps
+from unknot.sandbox.differential.parts import BETWEEN, Frame
 from unknot.sandbox.differential.shape import Shape
+from unknot.sandbox.marking import with_parts
 from unknot.sandbox.sandbox import Session
 
 TOO_LONG = "TooLong"
@@ -22,17 +25,35 @@ _BATCH, _BATCH_EFFORT = 250, 0.1
 
 @dataclass(frozen=True)
 class Trial:
-    """One input."""
+    """One input. For a doctest or a test file, the code is the calls that it was seen to make."""
 
     kind: Kind
     text: str
     shape: Shape | None = field(default=None, compare=False)
     secret: bool = field(default=False, compare=False)
     """It is, or was made from, a hidden test."""
+    frame: Frame = Frame()  # noqa: RUF009
+
+    @property
+    def main(self) -> str:
+        """Standard input, or the code."""
+        return self.frame.split(self.text)[-1]
+
+    @property
+    def shown(self) -> str:
+        return with_parts(self.main, self.frame.described(self.text))
+
+    def with_main(self, main: str) -> "Trial":
+        text = BETWEEN.join([*self.frame.split(self.text)[:-1], main])
+        return Trial(self.kind, text, None, self.secret, self.frame)
 
     @cached_property
-    def job(self) -> tuple[str, str]:
-        return self.kind.value, watch_arguments(self.text) if self.kind is Kind.CALL else self.text
+    def job(self) -> tuple[object, ...]:
+        main, stdin, args, files = self.frame.unpack(self.text)
+        if self.kind is Kind.INPUT:
+            return self.kind.value, "", main, args, files
+        watch = watch_arguments if self.kind is Kind.CALL else watch_steps
+        return self.kind.value, watch(main), stdin, args, files
 
 
 @dataclass(frozen=True)
@@ -44,6 +65,17 @@ class Outcome:
     """A line an argument, empty for one that is unchanged."""
     marks: str = field(default="", compare=False)
     gaps: str = field(default="", compare=False)
+    wording: str = ""
+    """Prompts that are not shown, and the messages of exceptions that the program raises."""
+    written: str = ""
+    """A literal of the files that changed."""
+
+
+def effort_of(session: Session, trial: Trial) -> float:
+    """CPU seconds for one input in a fork of its own."""
+    if trial.kind in (Kind.INPUT, Kind.CALL) and not trial.frame.size:
+        return session.run(trial.kind.value, trial.text.encode()).cpu
+    return session.run("batch", marshal.dumps(([trial.job], session.limits.cpu, _MOST_OUTPUT))).cpu
 
 
 def outcomes(
@@ -52,11 +84,13 @@ def outcomes(
     """In order and lazily. An input gets `seconds` of CPU, and `room` times the usual output."""
     done, size = 0, 16
     while batch := trials[done : done + size]:
+        # In one fork, a program could carry a hidden input over into what is shown of another.
+        batch = list(next(groupby(batch, lambda trial: trial.secret))[1])
         jobs = [trial.job for trial in batch]
         data = marshal.dumps((jobs, seconds, room * _MOST_OUTPUT))
         effort = session.effort
         run = session.run("batch", data, session.limits.cpu + seconds)
-        rows = run.records(6)[: len(batch)]
+        rows = run.records(8)[: len(batch)]
         # The next batch is sized to end soon, so that a caller can stop a slow program in time.
         size = min(_BATCH, 1 + int(len(rows) * _BATCH_EFFORT / (session.effort - effort)))
         yield from (Outcome(*row) for row in rows)

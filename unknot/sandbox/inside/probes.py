@@ -7,6 +7,7 @@ import builtins
 from .values import show
 
 MOST_STEPS = 20_000
+_RAISE = compile("raise", "", "exec").co_code[2]  # importing `opcode` would slow every start
 
 
 class TooLong(BaseException):
@@ -14,14 +15,22 @@ class TooLong(BaseException):
 
 
 class Probes:
-    def __init__(self) -> None:
+    def __init__(self, path: str) -> None:
+        self.wording: list[str] = []
+        """Prompts that are not shown, and the messages of exceptions."""
+        self._path = path
+        self._values: list[str] = []
         self.steps = 0
         self.marks: set[str] = set()
         self.gaps: dict[str, float] = {}
         self._arguments: list[tuple[object, str]] = []
         self._last: object = None
         vars(builtins).update(
-            __branch__=self.branch, __operand__=self.operand, __argument__=self.argument
+            __branch__=self.branch,
+            __operand__=self.operand,
+            __argument__=self.argument,
+            __value__=self.value,
+            __raised__=self.raised,
         )
 
     def branch(self, site: str, condition: object = True) -> bool:
@@ -49,6 +58,26 @@ class Probes:
     def argument(self, value: object) -> object:
         self._arguments.append((value, show(value, True)))
         return value
+
+    def value(self, value: object) -> None:
+        self._values.append(show(value, True))
+
+    def raised(self, fault: Exception) -> bool:
+        """What the program raises in so many words is its answer, and no failure."""
+        last = fault.__traceback__
+        while last and last.tb_next:
+            last = last.tb_next
+        if not last or last.tb_frame.f_code.co_filename != self._path:
+            return False
+        code = last.tb_frame.f_code.co_code
+        if code[last.tb_lasti] != _RAISE or isinstance(fault, AssertionError):
+            return False
+        self._values.append(f"<raised {type(fault).__name__}>")
+        self.wording.append(show(fault.args, True))
+        return True
+
+    def values(self) -> str:
+        return ", ".join(self._values)
 
     def mutations(self) -> str:
         """A line for each argument: what it has become, or nothing if it is as it was."""

@@ -14,66 +14,156 @@ import sys
 import time
 from _json import encode_basestring_ascii as quote
 
+from . import scratch
 from .probes import MOST_STEPS, Probes
 from .values import show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import ModuleType
     from typing import Any
 
     Plain = Any
 
 REPORT = "/io/report"
-HARNESS_FRAMES = 7
+HARNESS_FRAMES = 8
 Module = type(sys)
 
 
 class Program:
     def __init__(self, setup: dict[str, Plain]) -> None:
         self.module: str = setup["module"]
-        self.path = f"/tmp/{self.module}.py"
-        self.source: bytes = setup["code"].encode()
+        self.prompts: str = setup["prompts"]
+        self.files: dict[str, bytes] = setup["files"] | {setup["place"]: setup["code"].encode()}
+        self.own_path = "/tmp/" + setup["place"]
+        self.path = "/tmp/" + setup["entry"]
+        """The module that runs first. It is the program itself, unless that is one of several."""
         self.prelude = compile(setup["prelude"], "<prelude>", "exec", dont_inherit=True)
-        self.code = compile(setup["code"], self.path, "exec", dont_inherit=True)
+        self.code = compile(setup["code"], self.own_path, "exec", dont_inherit=True)
+        if self.path != self.own_path:
+            self.code = compile(self.files[setup["entry"]], self.path, "exec", dont_inherit=True)
+        sys.path += setup["packages"]
         for name in setup["preload"]:
-            __import__(name)
+            try:
+                __import__(name)
+            except Exception:  # the program's own import will say what is wrong
+                continue
         site.setquit()
         sys.argv = [self.path]
-        sys.path[:] = ["/tmp", *sys.path, *setup["packages"]]
+        sys.path[:0] = setup["roots"]
         sys.setrecursionlimit(sys.getrecursionlimit() + HARNESS_FRAMES)
+
+    def start(self, namespace: dict[str, Plain]) -> dict[str, Plain]:
+        """Runs it, and returns its namespace."""
+        if "." in namespace["__name__"] or self.path.endswith("/__init__.py"):
+            return self._import(namespace["__name__"])
+        if "." in self.module:
+            namespace["__package__"] = self.module.rpartition(".")[0]
+        exec(self.prelude, namespace)
+        exec(self.code, namespace)
+        return namespace
+
+    def _import(self, name: str) -> dict[str, Plain]:
+        """A module in a package, whose `__init__.py` may import it in turn."""
+        del sys.modules[name]
+        self.hook_prelude()
+        __import__(self.module)
+        return vars(sys.modules[self.module])
+
+    def hook_prelude(self) -> None:
+        """For when Python's own `import` runs the program."""
+        loader = sys.modules["_frozen_importlib_external"].SourceFileLoader
+        usual = loader.__mro__[-2].exec_module
+
+        def exec_module(its_loader: Plain, module: ModuleType) -> None:
+            if os.path.realpath(its_loader.path) == self.path:
+                exec(self.prelude, vars(module))
+            usual(its_loader, module)
+
+        if self.prelude.co_names:
+            loader.exec_module = exec_module
+
+
+KINDS: dict[str, Plain] = {}
+"""Runners of doctests and test files. Only a jail that needs one is sent its module."""
 
 
 def run(mode: str, program: Program) -> None:
     if mode == "batch":
         _batch(program, *marshal.loads(_take_input()))
         os._exit(0)
-    call = _take_input().decode() if mode == "call" else None
-    status, error, value = _execute(program, call, typed=False)
+    if mode == "job":
+        os._exit(_job(program, marshal.loads(_take_input())))
+    call = _take_input().decode() if mode == "call" else ""
+    _ask(program.prompts, [])
+    status, error, value = _execute(program, mode, call, typed=False)
     if error or value:
-        _report(error, value)
+        report(error, value)
     os._exit(status)
 
 
-def _batch(program: Program, inputs: list[tuple[str, str]], seconds: float, most: int) -> None:
+def _job(program: Program, job: dict[str, Plain]) -> int:
+    """A test that is more than standard input or a call."""
+    _reopen(0, "/io/stdin", job["stdin"].encode())
+    scratch.lay(job["files"])
+    sys.argv += job["args"]
+    _ask(job["prompts"], [])
+    status, error, value = _execute(program, job["kind"], job["code"], typed=False)
+    for name, content in scratch.written().items() if job["writes"] else ():
+        report("file", name, content)
+    report("end", error, value)
+    return status
+
+
+def _batch(program: Program, inputs: list[Plain], seconds: float, most: int) -> None:
     """Many generated inputs in one fork, each in a new namespace. Tests never come this way."""
     vars(time)["sleep"] = lambda _: None  # a countdown must not take its time on every input
-    for kind, given in inputs:
+    several = sum(name.endswith(".py") for name in program.files) > 1
+    sys.dont_write_bytecode = not several
+    for kind, code, stdin, args, files in inputs:
         _signal.setitimer(_signal.ITIMER_PROF, seconds)
-        _reopen(0, "/io/stdin", b"" if kind == "call" else given.encode())
+        _reopen(0, "/io/stdin", stdin.encode())
         _reopen(1, "/io/stdout")
         _reopen(2, "/dev/null")
         open_streams()
-        probes = Probes()
-        _, error, value = _execute(program, given if kind == "call" else None, typed=True)
+        scratch.lay(files)
+        sys.argv = [program.path, *args]
+        probes = Probes(program.own_path)
+        _ask(program.prompts, probes.wording)
+        _, error, value = _execute(program, kind, code, typed=True)
         with io.FileIO("/io/stdout") as file:
-            printed = file.read(most + 1)
-        mutations = probes.mutations()
-        if probes.steps > MOST_STEPS or len(printed) + len(value) + len(mutations) > most:
-            error, value, printed, mutations = "TooLong", "", b"", ""
+            printed = file.read(most + 1).decode(errors="replace")
+        written = scratch.restore(program.files, files, most)
+        if several:
+            _forget_modules()
+        shown = [value or probes.values(), printed, probes.mutations()]
+        effects = ["".join(probes.wording), written]
+        if probes.steps > MOST_STEPS or sum(map(len, shown + effects)) > most:
+            error, shown, effects = "TooLong", [""] * 3, [""] * 2
         gaps = " ".join([f"{where}:{gap}" for where, gap in probes.gaps.items()])
-        _report(
-            error, value, printed.decode(errors="replace"), mutations, " ".join(probes.marks), gaps
-        )
+        report(error, *shown, " ".join(probes.marks), gaps, *effects)
+
+
+def _forget_modules() -> None:
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith("/tmp/"):
+            del sys.modules[name]
+            package, _, last = name.rpartition(".")
+            getattr(sys.modules.get(package), "__dict__", {}).pop(last, None)
+
+
+def _ask(prompts: str, unshown: list[str], usual: Plain = input) -> None:
+    """Makes `input` show what the expected output holds of it."""
+
+    def input(prompt: object = "", /) -> str:
+        if prompts == "omitted":
+            unshown.append(str(prompt))
+            return usual()  # type: ignore[no-any-return]
+        line: str = usual(prompt)
+        sys.stdout.write(line + "\n")
+        return line
+
+    builtins.input = usual if prompts == "shown" else input
 
 
 def _take_input() -> bytes:
@@ -106,9 +196,9 @@ def open_streams() -> None:
         setattr(sys, f"__{name}__", stream)
 
 
-def _execute(program: Program, call: str | None, typed: bool) -> tuple[int, str, str]:
-    """The exit status, what went wrong, and the call's value. A call imports the program."""
-    name = "__main__" if call is None else program.module
+def _execute(program: Program, kind: str, code: Plain, typed: bool) -> tuple[int, str, str]:
+    """The exit status, what went wrong, and a call's value."""
+    name = "__main__" if kind in ("input", "snippet", "suite") else program.module
     sys.modules[name] = Module(name)
     namespace = vars(sys.modules[name])
     namespace.update(__file__=program.path, __builtins__=builtins)
@@ -116,17 +206,22 @@ def _execute(program: Program, call: str | None, typed: bool) -> tuple[int, str,
         sys.modules["random"].seed(0)
     status, error, value = 0, "", ""
     try:
-        exec(program.prelude, namespace)
-        exec(program.code, namespace)
-        if call is not None:
-            value = show(eval(compile(call, "<test>", "eval", dont_inherit=True), namespace), typed)
+        if kind in KINDS and not typed:
+            KINDS[kind](program, code, namespace)
+        else:
+            namespace = program.start(namespace)
+            if kind == "call":
+                value = show(eval(compile(code, "<test>", "eval", 0, True), namespace), typed)
+            elif code:
+                exec(compile(code, "<test>", "exec", 0, True), namespace)
     except SystemExit as stop:
         status = _exit_status(stop.code)
-        error = "SystemExit" if status or call is not None else ""
+        error = "SystemExit" if status or kind not in ("input", "snippet") else ""
     except BaseException as fault:
         status, error = 1, type(fault).__name__
         if not typed:
-            fault.__traceback__ = fault.__traceback__ and fault.__traceback__.tb_next
+            while (top := fault.__traceback__) and top.tb_frame.f_globals is globals():
+                fault.__traceback__ = top.tb_next
             sys.excepthook(type(fault), fault, fault.__traceback__)
     _finish(namespace)
     del namespace
@@ -164,7 +259,7 @@ def _flush(*streams: Plain) -> None:
             continue
 
 
-def _report(*fields: str) -> None:
+def report(*fields: str) -> None:
     fd = os.open(REPORT, os.O_WRONLY | os.O_APPEND)
     os.write(fd, f"[{','.join(map(quote, fields))}]\n".encode())
     os.close(fd)

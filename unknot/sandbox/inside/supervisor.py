@@ -13,7 +13,7 @@ import marshal
 import os
 import select
 
-from . import confine, runner
+from . import confine, runner, scratch
 
 REPLY = "=id??III"  # wait status, CPU seconds, timed out, jail spent, three lengths
 STDERR_TAIL = 4096
@@ -81,9 +81,7 @@ def serve(
 
 def prepare(size: int, program: runner.Program) -> int:
     """Put new files behind descriptors 0 to 2, and return the one for the report."""
-    fd = os.open(program.path, os.O_WRONLY | os.O_CREAT, 0o600)
-    os.write(fd, program.source)
-    os.close(fd)
+    scratch.lay(program.files)
     for target, path in enumerate(("/io/stdin", "/io/stdout", "/io/stderr")):
         fd = os.open(path, os.O_RDWR | os.O_CREAT | (os.O_APPEND if target else 0), 0o600)
         os.dup2(fd, target)

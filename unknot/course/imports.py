@@ -1,0 +1,113 @@
+"""Which modules some code needs, and where in a tree of files they are. No code is run."""
+
+import ast
+import posixpath
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from unknot.core.errors import InputError, SourceError
+from unknot.core.limits import MAX_PROJECT_FILE_BYTES
+from unknot.core.source import Source, parse
+from unknot.course.assignment import Module, module_name, module_path
+
+# What tests commonly import that is no part of a course.
+_LIBRARIES = re.compile(
+    r"_?pytest\w*|gradescope_utils|mock|nose2?|hypothesis|parameterized|ddt|timeout_decorator"
+    r"|func_timeout|pexpect|freezegun|numpy|pandas|scipy|matplotlib|sympy|sklearn|networkx|PIL"
+    r"|requests|yaml|pylint|pycodestyle|flake8|python_ta|colorama|typing_extensions|six|__main__"
+)
+_SCRIPT = re.compile(r"(?<![\w*{}./-])(?:/autograder/\w+/|\.{1,2}/)*((?:[\w-]+/)*[\w-]+\.py)\b")
+_LOADERS = re.compile(r"import_module|__import__|run_module|importorskip|find_spec")
+
+
+def read_code(path: Path) -> str:
+    return Source.read(path, MAX_PROJECT_FILE_BYTES).code
+
+
+@lru_cache(maxsize=64)
+def _nodes(code: str) -> list[ast.AST]:
+    with suppress(SourceError):
+        return list(ast.walk(parse(code, grammar_only=True)))
+    return []
+
+
+def strings(code: str) -> list[str]:
+    """Its string literals, less docstrings."""
+    notes = {node.value for node in _nodes(code) if isinstance(node, ast.Expr)}
+    constants = (n for n in _nodes(code) if isinstance(n, ast.Constant) and n not in notes)
+    return [node.value for node in constants if isinstance(node.value, str)]
+
+
+def _imported(code: str) -> Iterator[tuple[int, str, list[str]]]:
+    """Each import's dots, module, and the names taken from it."""
+    for node in _nodes(code):
+        match node:
+            case ast.Import(names):
+                yield from ((0, alias.name, []) for alias in names)
+            case ast.ImportFrom(module, names, level):
+                yield level, module or "", [alias.name for alias in names]
+            case ast.Call(function, [ast.Constant(str(name)), *_]):
+                if _LOADERS.search(ast.unparse(function)) and re.fullmatch(r"[\w-][\w.-]*", name):
+                    yield 0, name, []
+
+
+class Tree:
+    """Python files by their paths from one folder. `roots` are the folders that imports try."""
+
+    def __init__(self, files: Mapping[str, Path], roots: Sequence[str] = ("",)) -> None:
+        self.files = files
+        self.roots = roots
+
+    def reached(self, code: str, path: str, scripts: bool = False) -> list[Module]:
+        """What the `code` at `path` needs, nearest first. Some may be missing from the tree.
+
+        With `scripts`, a string that names a Python file counts too.
+        """
+        found: dict[str, Module] = {}
+        pending = [(code, path)]
+        while pending:
+            for module in self._named(*pending.pop(0), scripts):
+                if found.setdefault(module.path, module) is module and module.path in self.files:
+                    with suppress(InputError):  # Python will say what is wrong with it
+                        pending.append((read_code(self.files[module.path]), module.path))
+        return [module for module in found.values() if module.path != path]
+
+    def _named(self, code: str, path: str, scripts: bool) -> Iterator[Module]:
+        folders = folders_above(path)
+        for dots, name, taken in _imported(code):
+            package = module_name(folders[dots - 1]) if 0 < dots < len(folders) else ""
+            full = ".".join(filter(None, (package, name)))
+            roots = [""] if dots else [*folders, *self.roots]
+            inner = [f"{full}.{one}".lstrip(".") for one in taken]
+            found = [module for one in (*inner, full) for module in self._find(one, roots)]
+            yield from found
+            top = full.partition(".")[0]
+            if top and not (found or top in sys.stdlib_module_names or _LIBRARIES.fullmatch(top)):
+                yield Module(full, module_path(full))
+        for text in strings(code) if scripts else ():
+            for script in _SCRIPT.findall(text[:1000]):
+                name = module_name(script)
+                yield from self._find(name, [*folders, *self.roots]) or [Module(name, script)]
+
+    def _find(self, name: str, roots: Sequence[str]) -> list[Module]:
+        """The module, and the packages that hold it."""
+        parts = name.split(".")
+        for root in roots if name else ():
+            packages = [
+                Module(".".join(parts[:end]), posixpath.join(root, *parts[:end], "__init__.py"))
+                for end in range(len(parts), 0, -1)
+            ]
+            own = Module(name, posixpath.join(root, module_path(name)))
+            if own.path in self.files or packages[0].path in self.files:
+                return [module for module in (own, *packages) if module.path in self.files]
+        return []
+
+
+def folders_above(path: str) -> list[str]:
+    """From the file's own folder up to the top, which is the empty string."""
+    parts = path.split("/")[:-1]
+    return ["/".join(parts[:end]) for end in range(len(parts), -1, -1)]

@@ -1,0 +1,164 @@
+"""An assignment that is a tree of files, as a course's repository or an autograder is."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from unknot.core.errors import InputError
+from unknot.core.source import read_bytes
+from unknot.course import suites
+from unknot.course.assignment import MAX_FILES, MAX_FILES_BYTES, Case, File, Kind, Module
+from unknot.course.imports import Tree, folders_above, read_code, strings
+from unknot.course.listing import OWN_CODE, matches, read_file
+
+_NOT_DATA = re.compile(
+    r".*\.(py[cw]?|ipynb|zip|tar|t?gz|7z|pdf|lock|diff|patch|bak|orig|doctest)|.*~"
+    r"|(assignment|examples)\.toml|statement\.md|(.*/)?[^/]*(solution|answer_?key)[^/]*(/.*)?",
+    re.I,
+)
+_CONFIGS = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
+_RUNNER_VISIBILITY = re.compile(r"JSONTestRunner\([^)]*\bvisibility *= *['\"](\w+)")
+_DOCTEST_TEXT = re.compile(r"((doc)?tests?/.*|.*/.*test.*)\.(txt|rst|md)", re.I)
+_TEST_FOLDER = re.compile(r"(^|/)(unit_?)?tests?/", re.I)
+
+
+class Project:
+    def __init__(self, files: Mapping[str, Path], hidden: Sequence[str]) -> None:
+        self.files = files
+        self._hidden = hidden
+        self.doctests = {name: path for name, path in files.items() if _is_doctest(name, path)}
+        named = {path: read_code(files[path]) for path in files if suites.is_named_as_suite(path)}
+        self.suites = {path: code for path, code in named.items() if suites.holds_tests(code, path)}
+
+    @cached_property
+    def tree(self) -> Tree:
+        """Tests reach other folders through `sys.path` or pytest's settings, which name them."""
+        texts = [text for code in self._test_code for text in strings(code)]
+        for path in filter(None, map(self.files.get, _CONFIGS)):
+            texts += re.findall(r"pythonpath\s*=(.*)", _text(path))
+        words = {"src", *(word for text in texts for word in re.findall(r"[\w-]+", text[:300]))}
+        python = {path: file for path, file in self.files.items() if path.endswith(".py")}
+        folders = {folder for path in python for folder in folders_above(path)}
+        named = (folder for folder in folders if posixpath.basename(folder) in words)
+        return Tree(python, ["", *sorted(named, key=lambda folder: (folder.count("/"), folder))])
+
+    @cached_property
+    def _test_code(self) -> list[str]:
+        setups = {setup for path in self.suites for setup in self._setups(path)}
+        return [*self.suites.values(), *(read_code(self.files[path]) for path in sorted(setups))]
+
+    def _setups(self, suite: str) -> list[str]:
+        names = ("conftest.py", "__init__.py")
+        paths = (posixpath.join(folder, name) for folder in folders_above(suite) for name in names)
+        return [path for path in paths if path in self.files]
+
+    def cases(self) -> Iterator[Case]:
+        """A file with hidden cases runs twice: without them, and whole for a verdict only."""
+        for path, code in self.suites.items():
+            name = PurePosixPath(path).name
+            twins = sum(other.endswith(f"/{name}") for other in self.suites) > 1
+            name = path if twins else name
+            whole = Case(name, Kind.SUITE, code, "", path=path)
+            shown = self._shown(path)
+            if shown is not None:
+                yield self.furnished(replace(whole, given=shown))
+            if shown != code:
+                yield self.furnished(replace(whole, hidden=True))
+
+    def _shown(self, path: str) -> str | None:
+        """The file less its hidden cases. None if it has no others."""
+        code = self.suites[path]
+        secret = suites.hidden_functions(code, path, self._hidden, self._default_visibility)
+        if self._is_hidden(path) or (secret and len(secret) == len(suites.functions(code))):
+            return None
+        return suites.without(code, secret)
+
+    @cached_property
+    def _default_visibility(self) -> str:
+        runner = self.files.get("run_tests.py")
+        found = runner and _RUNNER_VISIBILITY.search(_text(runner))
+        return found[1] if found else "visible"
+
+    def _is_hidden(self, path: str) -> bool:
+        file = PurePosixPath(path)
+        return matches(self._hidden, path, file.stem, *file.parts)
+
+    def furnished(self, case: Case) -> Case:
+        """With the modules that its code needs."""
+        setups = self._setups(case.path) if case.path else []
+        uses = self.tree.reached(case.code, case.path, scripts=True)
+        for path in setups:
+            uses += self.tree.reached(read_code(self.files[path]), path, scripts=True)
+        paths = [*setups, *(module.path for module in uses if module.path in self.files)]
+        files = [self._module(path, case.hidden) for path in dict.fromkeys(paths)]
+        if case.hidden:
+            files += self._data([path for path in self.files if self._is_hidden(path)])
+        files = [file for file in (*files, *case.files) if file.path != case.path]
+        return replace(case, files=tuple(files), uses=tuple(dict.fromkeys(uses)))
+
+    def _module(self, path: str, hidden: bool) -> File:
+        if path not in self.suites or hidden:
+            return read_file(path, self.files[path])
+        code = self.suites[path]
+        bare = suites.without(code, suites.functions(code))
+        return File(path, as_utf8(self._shown(path) or bare))
+
+    def data(self) -> list[File]:
+        """What is neither code nor hidden. If not all of it fits, what the tests name is first."""
+        paths = [path for path in self.files if not self._is_hidden(path)]
+        return self._data(paths) if self.suites else []
+
+    def _data(self, paths: list[str]) -> list[File]:
+        text = "\n".join(self._test_code)
+        paths = [p for p in paths if not _NOT_DATA.fullmatch(p) and p not in self.doctests]
+        sizes = {path: self.files[path].stat().st_size for path in paths}
+        kept: list[File] = []
+        room = MAX_FILES_BYTES * 3 // 4  # modules need some too
+        for path in sorted(sizes, key=lambda p: (posixpath.basename(p) not in text, sizes[p])):
+            if sizes[path] <= room and len(kept) < MAX_FILES * 3 // 4:
+                kept.append(read_file(path, self.files[path]))
+                room -= sizes[path]
+            elif posixpath.basename(path) in text:
+                raise InputError(
+                    f"the tests name {self.files[path]}, which takes their data past the limit "
+                    f"of {MAX_FILES * 3 // 4} files and {MAX_FILES_BYTES * 3 // 4 >> 20} MiB"
+                )
+        return kept
+
+
+def under_test(tests: Sequence[Case]) -> list[Module]:
+    """The modules that may be the student's, likeliest first."""
+    counts = Counter(module for test in tests for module in test.uses if not _is_support(module))
+    there = {file.path for test in tests for file in test.files}
+    return sorted(counts, key=lambda m: (m.path.endswith("__.py"), -counts[m], m.path in there))
+
+
+def _is_support(module: Module) -> bool:
+    path = module.path
+    named = suites.is_named_as_suite(path) or path.endswith("conftest.py")
+    return named or path in OWN_CODE or bool(_TEST_FOLDER.search(path))
+
+
+def _is_doctest(name: str, path: Path) -> bool:
+    """Its name or its folder's must say that it is a test: a read-me has examples too."""
+    if not _DOCTEST_TEXT.fullmatch(f"{path.resolve().parent.name}/{path.name}"):
+        return False
+    if re.search(r"(^|/)(readme|statement)\.|^files/", name, re.I):
+        return False
+    with path.open("rb") as file:
+        return any(line.lstrip(b"\xef\xbb\xbf \t").startswith(b">>> ") for line in file)
+
+
+def as_utf8(code: str) -> bytes:
+    """Text that was decoded by its coding line must not be decoded by it again."""
+    *head, rest = code.split("\n", 2)
+    head = [re.sub(r"^(\s*#.*?coding[:=]\s*)[-\w.]+", r"\1utf-8", line) for line in head]
+    return "\n".join([*head, rest]).encode()
+
+
+def _text(path: Path) -> str:
+    return read_bytes(path, MAX_FILES_BYTES).decode(errors="replace")

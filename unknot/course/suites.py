@@ -1,0 +1,126 @@
+"""A unittest or pytest file, read as text: its test cases, and which of them are hidden."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePosixPath
+from textwrap import dedent
+
+from unknot.core.source import lines, parse
+from unknot.course.assignment import Case
+from unknot.course.listing import matches
+
+_NAME = re.compile(r"(?i:(unit_?)?test.*|.*[_.-]tests?)\.py|.*Tests?\.py")
+_HOLDS_CASES = re.compile(r"^[ \t]*(async +)?def +test|^class +\w+\(.*Test.*\):", re.M)
+_ASSERTS = re.compile(r"^[ \t]*assert\b", re.M)
+_USES_PYTEST = re.compile(r"^[ \t]*(import|from)\b.*\bpytest\b", re.M)
+
+
+@dataclass(frozen=True)
+class Function:
+    """A test case as it is written. Parameters and inheritance may make several of it."""
+
+    name: str
+    """With its class, as in `TestSum::test_empty`."""
+    node: ast.FunctionDef | ast.AsyncFunctionDef
+    visibility: str
+    """What Gradescope's decorators say, if anything."""
+
+    @property
+    def span(self) -> slice:
+        first = min(node.lineno for node in (self.node, *self.node.decorator_list))
+        return slice(first - 1, self.node.end_lineno)
+
+
+def is_named_as_suite(path: str) -> bool:
+    return bool(_NAME.fullmatch(PurePosixPath(path).name))
+
+
+def holds_cases(code: str) -> bool:
+    return bool(_HOLDS_CASES.search(code))
+
+
+def holds_tests(code: str, path: str) -> bool:
+    """A script of bare assertions is a test too, unless it is named as a helper is."""
+    script = re.search(r"(^|/)test_|_test\.py$", path) and not re.search("util|help", path)
+    return holds_cases(code) or bool(script and _ASSERTS.search(code))
+
+
+@lru_cache(maxsize=256)
+def functions(code: str) -> tuple[Function, ...]:
+    return tuple(_functions(parse(code), ()))
+
+
+def _functions(node: ast.AST, scope: tuple[str, ...]) -> Iterator[Function]:
+    for inner in ast.iter_child_nodes(node):
+        if isinstance(inner, ast.FunctionDef | ast.AsyncFunctionDef):
+            if inner.name.startswith("test"):
+                yield Function("::".join((*scope, inner.name)), inner, _visibility(inner))
+        elif isinstance(inner, ast.stmt | ast.ExceptHandler):
+            named = (inner.name,) if isinstance(inner, ast.ClassDef) else ()
+            yield from _functions(inner, scope + named)
+
+
+def _visibility(node: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
+    calls = [ast.unparse(one) for one in node.decorator_list if isinstance(one, ast.Call)]
+    if any(re.match(r"(\w+\.)*hide_errors\(", call) for call in calls):
+        return "hidden"
+    said = (re.fullmatch(r"(?:\w+\.)*visibility\((?:val=)?'?(.*?)'?\)", call) for call in calls)
+    return next((found[1] for found in said if found), "")
+
+
+def uses_pytest(test: Case) -> bool:
+    """unittest is far quicker to start, and runs a file whose tests are all in its classes."""
+    configured = any(file.path.endswith("conftest.py") for file in test.files)
+    return holds_cases(test.given) and (configured or _needs_pytest(test.given))
+
+
+@lru_cache(maxsize=256)
+def _needs_pytest(code: str) -> bool:
+    classes = {node.name: node for node in ast.walk(parse(code)) if isinstance(node, ast.ClassDef)}
+    bases = {ast.unparse(base) for node in classes.values() for base in node.bases}
+    for function in functions(code):
+        owner = classes.get(function.name.rpartition("::")[0].rpartition("::")[2])
+        plain = owner is None or {ast.unparse(base) for base in owner.bases} <= {"object"}
+        if plain and (owner is None or owner.name not in bases or "unittest" not in code):
+            return True
+    return bool(_USES_PYTEST.search(code))
+
+
+def hidden_functions(
+    code: str, path: str, patterns: Sequence[str], default: str = "visible"
+) -> list[Function]:
+    def names(function: Function) -> Iterator[str]:
+        yield from function.name.split("::")
+        yield from (function.name, function.name.replace("::", "."))
+        yield from (f"{file}::{function.name}" for file in (path, PurePosixPath(path).name))
+
+    return [
+        function
+        for function in functions(code)
+        if (function.visibility or default) != "visible" or matches(patterns, *names(function))
+    ]
+
+
+def without(code: str, removed: Sequence[Function]) -> str:
+    """The other lines keep their numbers."""
+    rows = lines(code)
+    for function in removed:
+        first = rows[function.node.lineno - 1]
+        blank = ["\n"] * (len(rows[function.span]) - 1)
+        rows[function.span] = [first[: function.node.col_offset] + "pass\n", *blank]
+    return "".join(rows)
+
+
+def function_for(code: str, case: str) -> Function | None:
+    """Where the case that a run names is written."""
+    name = case.partition("[")[0]
+    last = name.rpartition("::")[2]
+    alike = [function for function in functions(code) if function.node.name == last]
+    return next((f for f in alike if f.name == name), alike[0] if alike else None)
+
+
+def source_of(code: str, function: Function) -> str:
+    return dedent("".join(lines(code)[function.span]))

@@ -1,0 +1,88 @@
+"""From the rows that a test file's run reports to a finding for each of its cases."""
+
+import signal
+from collections.abc import Iterator
+from dataclasses import replace
+
+from unknot.course.assignment import Case
+from unknot.course.suites import function_for, functions, source_of
+from unknot.sandbox.jobs import Result, run_case
+from unknot.sandbox.sandbox import Session
+from unknot.sandbox.verdicts import Finding, Verdict, crash, over_limit, tidy
+
+_VERDICTS = {
+    "passed": Verdict.ACCEPTED,
+    "skipped": Verdict.ACCEPTED,
+    "failed": Verdict.WRONG_ANSWER,
+    "error": Verdict.RUNTIME_ERROR,
+    "memory": Verdict.MEMORY_LIMIT,
+    "waited": Verdict.TIME_LIMIT,
+}
+
+
+def mark_cases(session: Session, test: Case) -> Iterator[Finding]:
+    """A time-out by the clock may be the machine's fault, so the file is tried once more."""
+    for _ in range(2):
+        result = run_case(session, test)
+        findings = _findings(session, test, result)
+        if result.run.timed_out or all(found.repeatable for found in findings):
+            break
+    return (_placed(test, found) for found in findings)
+
+
+def _findings(session: Session, test: Case, result: Result) -> list[Finding]:
+    mark = result.token + " "
+    rows = [(row[0].removeprefix(mark), *row[1:]) for row in result.rows if row[0].startswith(mark)]
+    found: dict[str, Finding] = {}
+    for event, name, detail in rows:
+        # Of a case's subtests, set-up and tear-down, the first to fail speaks for it.
+        if event in _VERDICTS and found.get(name, Finding("")).verdict is Verdict.ACCEPTED:
+            flags = {"repeatable": event != "waited", "skipped": event == "skipped"}
+            found[name] = Finding(name, _VERDICTS[event], tidy(detail), **flags)  # type: ignore[arg-type]
+    started = [name for event, name, _ in rows if event == "start"]
+    counts = [name for event, name, _ in rows if event == "found"]
+    run = result.run
+    fault = over_limit(run, result.error, session.limits, timed=False) or crash(run, False)
+    failed = any(one.verdict is not Verdict.ACCEPTED for one in found.values())
+    if not fault and not failed and (gap := _gap(test, rows, started, counts, found)):
+        fault = Verdict.RUNTIME_ERROR, "\n".join([gap, tidy(run.stderr.decode(errors="replace"))])
+    unfinished = [name for name in started if name not in found]
+    if fault or unfinished:
+        verdict, message = fault or (Verdict.RUNTIME_ERROR, "it exited before the test ended")
+        repeatable = not run.timed_out and run.exit_code != -signal.SIGALRM
+        name = unfinished[0] if unfinished else ""
+        found.setdefault(
+            name, last := Finding(name, verdict, message.strip(), repeatable=repeatable)
+        )
+        if found[name].verdict is Verdict.ACCEPTED:
+            found[name] = last
+    return list(found.values())
+
+
+def _gap(
+    test: Case,
+    rows: list[tuple[str, ...]],
+    started: list[str],
+    counts: list[str],
+    found: dict[str, Finding],
+) -> str:
+    """Why a run in which nothing failed still proves nothing."""
+    events = {row[0] for row in rows}
+    if "broken" in events:
+        return "pytest could not run the file"
+    if "done" not in events or len(counts) != 1 or not found.keys() >= set(started):
+        return "it exited before the tests ended"
+    passed_over = any(one.skipped and name not in started for name, one in found.items())
+    if counts[0] != str(len(started)) and not passed_over:
+        return "it stopped the tests early"
+    return "none of its tests ran" if functions(test.given) and not found else ""
+
+
+def _placed(test: Case, found: Finding) -> Finding:
+    """With the case's full name and its source."""
+    function = function_for(test.given, found.name)
+    name = found.name
+    if test.hidden:  # a name that the run gives may hold a parameter, or whatever the program likes
+        name = function.name if function else ""
+    source = source_of(test.given, function) if function else None
+    return replace(found, name="::".join(filter(None, (test.name, name[:200]))), input=source)

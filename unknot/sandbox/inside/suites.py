@@ -1,0 +1,185 @@
+"""Runs one unittest or pytest file, and reports each case as it starts and as it ends.
+
+The cases share a process with the program, so the host believes only rows that carry the job's
+token, and only a run that accounts for every case.
+"""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import os
+import sys
+
+from . import runner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_FRAMES, _MOST_TEXT = 8, 4000
+
+
+class Reporter:
+    def __init__(self, program: runner.Program, job: dict[str, Any]) -> None:
+        self.job = job
+        self._own = {"/tmp/" + name for name in program.files if name.endswith(".py")}
+        self._own |= {path.replace("/tmp/", "/tmp/.submission/", 1) for path in self._own}
+        self._pid = os.getpid()
+
+    def tell(self, event: str, name: str = "", detail: str = "") -> None:
+        if os.getpid() == self._pid:  # and not in a fork that the program made
+            runner.report(f"{self.job['token']} {event}", name, detail[-_MOST_TEXT:])
+
+    def start(self, name: str) -> None:
+        """Each case gets the time limit to itself."""
+        self.tell("start", name)
+        _signal.setitimer(_signal.ITIMER_PROF, self.job["cpu"])
+        _signal.setitimer(_signal.ITIMER_REAL, 3 * self.job["cpu"] + 1)
+
+    def fault(self, name: str, fault: BaseException, skips: bool = False) -> None:
+        """A skip counts as one only where the tests ask for it."""
+        import traceback
+
+        frames = traceback.extract_tb(fault.__traceback__)
+        earlier = getattr(fault.__context__, "__traceback__", None)
+        involved = {os.path.realpath(f.filename) for f in frames + traceback.extract_tb(earlier)}
+        if skips and involved.isdisjoint(self._own):
+            return self.tell("skipped", name)
+        shown = [frame for frame in frames if frame.filename.startswith(("/tmp/", "/autograder/"))]
+        text = traceback.format_list(shown[-_MOST_FRAMES:]) + traceback.format_exception_only(fault)
+        kind = type(fault).__name__
+        wrong = isinstance(fault, AssertionError) or kind == "Failed"
+        event = {"MemoryError": "memory", "TimeoutExpired": "waited"}.get(kind, "error")
+        return self.tell("failed" if wrong else event, name, "".join(text))
+
+
+def run(program: runner.Program, job: dict[str, Any], namespace: dict[str, Any]) -> None:
+    import unittest
+
+    os.chdir(job["folder"])
+    sys.path[:0] = job["roots"]
+    sys.path.append(job["last"])
+    os.environ.update(job["environment"], PYTHONPATH=os.pathsep.join(job["search"]))
+    program.hook_prelude()
+    unittest.main = lambda *_, **__: None  # type: ignore  # files call it without a guard, too
+    judges = [unittest.TestCase, unittest.TestResult, Reporter, _Results, _Plugin]
+    before = [dict(vars(judge)) for judge in judges]
+    reporter = Reporter(program, job)
+    _signal.setitimer(_signal.ITIMER_PROF, job["cpu"] + job["slack"])
+    (_with_pytest if job["pytest"] else _with_unittest)(reporter, namespace)
+    _signal.setitimer(_signal.ITIMER_REAL, 0)
+    for judge, was in zip(judges, before, strict=True):
+        for name, value in was.items():
+            if callable(value) and vars(judge).get(name) is not value:
+                reporter.tell("error", "", f"{judge.__name__}.{name} has been replaced")
+    reporter.tell("done")
+
+
+def _load(job: dict[str, Any], namespace: dict[str, Any]) -> Any:
+    path = "/tmp/" + job["path"]
+    module = sys.modules["__main__"]
+    if job["name"] != "__main__":
+        module = sys.modules[job["name"]] = type(sys)(job["name"])
+        namespace = vars(module)
+    namespace.update(__file__=path, __package__=job["name"].rpartition(".")[0])
+    sys.argv = [path]
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec", 0, True)
+    exec(code, namespace)
+    return module
+
+
+def _with_unittest(reporter: Reporter, namespace: dict[str, Any]) -> None:
+    import unittest
+
+    try:
+        suite = unittest.defaultTestLoader.loadTestsFromModule(_load(reporter.job, namespace))
+    except BaseException as fault:
+        return reporter.fault("", fault)
+    reporter.tell("found", str(suite.countTestCases()))
+    if reporter.job["name"] == "__main__" and not suite.countTestCases():
+        reporter.tell("passed")
+    suite.run(type("Result", (_Results, unittest.TestResult), {"reporter": reporter})())
+    return None
+
+
+class _Results:
+    """Mixed into `unittest.TestResult`."""
+
+    reporter: Reporter
+
+    def startTest(self, test: Any) -> None:
+        self.reporter.start(_name(test))
+
+    def addSuccess(self, test: Any) -> None:
+        self.reporter.tell("passed", _name(test))
+
+    def addError(self, test: Any, err: Any) -> None:
+        self.reporter.fault(_name(test), err[1])
+
+    addFailure = addError
+
+    def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+        if err:
+            err[1].add_note(subtest._subDescription())
+            self.addError(test, err)
+
+    def addSkip(self, test: Any, reason: str) -> None:
+        self.reporter.fault(_name(test), sys.exception() or Exception(), skips=True)
+
+    def addExpectedFailure(self, test: Any, err: Any) -> None:
+        self.reporter.tell("skipped", _name(test))
+
+    def addUnexpectedSuccess(self, test: Any) -> None:
+        self.reporter.tell("failed", _name(test), "it is expected to fail, and passed")
+
+
+def _name(test: Any) -> str:
+    test = getattr(test, "test_case", test)  # a subtest's own
+    if not hasattr(test, "_testMethodName"):  # a class's or the module's set-up
+        return str(test)
+    return f"{type(test).__name__}::{test._testMethodName}"
+
+
+def _with_pytest(reporter: Reporter, _: dict[str, Any]) -> None:
+    import pytest
+
+    pytest.hookimpl(hookwrapper=True, tryfirst=True)(_Plugin.pytest_runtest_makereport)
+    options = ["-qq", "--tb=no", "-oaddopts=", "-pno:cacheprovider", "-pno:faulthandler"]
+    file = "/tmp/" + reporter.job["path"]
+    status = pytest.main([*options, "--rootdir=/tmp", file], [_Plugin(reporter)])
+    if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
+        reporter.tell("broken")
+
+
+class _Plugin:
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        self._reporter.tell("found", str(len(session.items)))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._reporter.start(nodeid.partition("::")[2])
+
+    def pytest_exception_interact(self, call: Any, report: Any) -> None:
+        if report.when == "collect":
+            fault = call.excinfo.value
+            self._reporter.fault("", fault.__cause__ or fault)
+
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Any:
+        first = call.excinfo  # pytest replaces unittest's way to skip with its own
+        report = (yield).get_result()
+        name = item.nodeid.partition("::")[2]
+        fault = (first or call.excinfo) and (first or call.excinfo).value
+        if report.skipped and hasattr(report, "wasxfail") and not hasattr(fault, "pytrace"):
+            self._reporter.tell("skipped", name)  # it failed, as its mark says that it will
+        elif fault is not None and not report.passed:
+            self._reporter.fault(name, fault, skips=report.skipped)
+        elif report.failed:
+            self._reporter.tell("failed", name, report.longreprtext)
+        elif report.when == "call":
+            self._reporter.tell("passed", name)
+
+
+runner.KINDS["suite"] = run

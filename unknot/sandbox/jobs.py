@@ -1,0 +1,82 @@
+"""Runs one test of any kind in a program's jail. No expected output goes with it."""
+
+import marshal
+import re
+from dataclasses import dataclass, field
+
+from unknot.course.assignment import Case, Kind
+from unknot.course.comparison import Prompts
+from unknot.sandbox import suites
+from unknot.sandbox.jail import Run
+from unknot.sandbox.sandbox import Session
+
+
+@dataclass(frozen=True)
+class Result:
+    """All but `run.exit_code`, `run.cpu` and `run.timed_out` is the program's own word."""
+
+    run: Run
+    error: str = ""
+    value: str = ""
+    rows: list[list[str]] = field(default_factory=list)
+    token: str = ""
+    """Marks the rows that a test file's runner wrote."""
+
+    @property
+    def printed(self) -> str:
+        return self.run.stdout.decode(errors="replace")
+
+    def told(self, event: str) -> list[list[str]]:
+        return [row[1:] for row in self.rows if row[0] == event]
+
+    @property
+    def written(self) -> dict[str, bytes]:
+        return {name: text.encode("latin-1", "replace") for name, text in self.told("file")}
+
+
+def run_case(session: Session, test: Case, prompts: Prompts | None = None) -> Result:
+    """`prompts` overrides the assignment's setting."""
+    if not (prompts or test.args or test.files or test.writes or test.stdin):
+        if test.kind is Kind.INPUT:
+            return _plain(session.run("input", test.given.encode()))
+        if test.kind is Kind.CALL:
+            return _plain(session.run("call", test.code.encode()))
+    assignment = session.assignment
+    files = {file.path: file.data for file in test.files}
+    files.pop(assignment.program_path, None)
+    job: dict[str, object] = {
+        "kind": test.kind.value,
+        "code": test.code,
+        "stdin": test.given if test.kind is Kind.INPUT else test.stdin,
+        "args": list(test.args),
+        "files": files,
+        "prompts": (prompts or assignment.settings.prompts).value,
+        "writes": bool(test.writes),
+    }
+    if test.kind is Kind.SUITE:
+        plan = suites.plan(session, test)
+        job |= {"code": plan.job, "files": files | plan.files, "prompts": Prompts.SHOWN.value}
+        return _reported(session.run("job", marshal.dumps(job), plan.cpu), plan.token)
+    if test.kind is Kind.DOCTEST:
+        job["code"] = _examples(test.given, assignment.settings.module)
+    return _reported(session.run("job", marshal.dumps(job)))
+
+
+def _plain(run: Run) -> Result:
+    error, value = next(iter(run.records(2)), ("", ""))
+    return Result(run, error, value)
+
+
+def _reported(run: Run, token: str = "") -> Result:
+    rows = run.records(3)
+    error, value = next((row[1:] for row in reversed(rows) if row[0] == "end"), ("", ""))
+    return Result(run, error, value, rows, token)
+
+
+def _examples(text: str, module: str) -> tuple[list[str], bool]:
+    """The examples' code, and whether the first imports the program by itself."""
+    from unknot.course.doctests import examples  # `doctest` is slow to import
+
+    sources = [example.source for example in examples(text)]
+    imports = re.compile(rf"(import|from) +{re.escape(module)}\b")
+    return sources, any(map(imports.match, sources[:1]))

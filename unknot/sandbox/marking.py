@@ -1,0 +1,150 @@
+"""Runs one test and holds the result against what is expected. The comparing is on the host."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from unknot.course.assignment import Case, Kind
+from unknot.course.comparison import Prompts
+from unknot.sandbox.cases import mark_cases
+from unknot.sandbox.checker import Checker
+from unknot.sandbox.compare import same_file, same_output, same_value
+from unknot.sandbox.jobs import Result, run_case
+from unknot.sandbox.sandbox import Session
+from unknot.sandbox.verdicts import Finding, Verdict, crash, over_limit, tidy
+
+_PROMPTS = {
+    Prompts.SHOWN: "holds the prompts of input(), and not what is typed",
+    Prompts.OMITTED: "leaves out the prompts of input()",
+    Prompts.ECHOED: "holds the prompts of input(), and what is typed",
+}
+_NO_MODULE = re.compile(r"^ModuleNotFoundError: No module named '([\w.]+)'.*\Z", re.M)
+_NO_FILE = re.compile(r"^FileNotFoundError: .*: '[^/].*'\Z", re.M)
+
+
+@dataclass(frozen=True)
+class Marker:
+    session: Session
+    checker: Checker
+    advising: bool
+    """Whether to look for a setting that would mend a failure."""
+
+    def mark(self, test: Case) -> Iterator[Finding]:
+        for found in mark_cases(self.session, test) if test.path else [self._one(test)]:
+            if found.verdict is not Verdict.ACCEPTED and self.advising and not test.hidden:
+                advice = self._prompts(test, found) or self._missing(found.message)
+                found = replace(found, message="\n".join(filter(None, (found.message, advice))))
+            yield found
+
+    def _one(self, test: Case, prompts: Prompts | None = None) -> Finding:
+        result = run_case(self.session, test, prompts)
+        run, is_call = result.run, test.kind is Kind.CALL
+        got = result.value if is_call else result.printed
+        fault = over_limit(run, result.error, self.session.limits) or crash(
+            run, is_call and not got
+        )
+        if fault:
+            expected = None if test.kind is Kind.DOCTEST else test.expected
+            return Finding(test.name, *fault, shown_input(test), expected, got, not run.timed_out)
+        if test.kind is Kind.DOCTEST:
+            return _examples(test, result)
+        return self._answer(test, got) or self._files(test, result) or Finding(test.name)
+
+    def _answer(self, test: Case, got: str) -> Finding | None:
+        settings = self.session.assignment.settings.overridden(test.comparison)
+        objection: str | None = None
+        if self.checker and not test.comparison:
+            objection = self.checker.objection(test.given, test.expected, got)
+        elif test.kind is Kind.CALL:
+            objection = None if same_value(test.expected, got, settings) else ""
+        elif test.expected or not test.writes:
+            objection = None if same_output(test.expected, got, settings) else ""
+        if objection is None:
+            return None
+        wrong = Verdict.WRONG_ANSWER
+        return Finding(test.name, wrong, objection, shown_input(test), test.expected, got)
+
+    def _files(self, test: Case, result: Result) -> Finding | None:
+        for file in test.writes:
+            got = result.written.get(file.path)
+            settings = self.session.assignment.settings.overridden(test.comparison)
+            if got is None or not same_file(file.data, got, settings):
+                fault = "is not written" if got is None else "differs"
+                texts = (data.decode(errors="replace") for data in (file.data, got or b""))
+                message = f"the file {file.path} {fault}"
+                return Finding(test.name, Verdict.WRONG_ANSWER, message, shown_input(test), *texts)  # type: ignore[arg-type]
+        return None
+
+    def _prompts(self, test: Case, found: Finding) -> str:
+        """Tries the other settings, so that only a mismatch of this kind alone names one."""
+        assignment = self.session.assignment
+        asks = "input" in self.session.code or any(b"input(" in f.data for f in assignment.files)
+        if found.verdict is not Verdict.WRONG_ANSWER or test.kind in (Kind.CALL, Kind.SUITE):
+            return ""
+        for prompts, holds in _PROMPTS.items() if asks else ():
+            if prompts is not assignment.settings.prompts and self._may_help(prompts, test):  # noqa: SIM102
+                if self._one(test, prompts).verdict is Verdict.ACCEPTED:
+                    return (
+                        f"The expected output {holds}. If that is meant, "
+                        f'set prompts = "{prompts}" in assignment.toml.'
+                    )
+        return ""
+
+    def _may_help(self, prompts: Prompts, test: Case) -> bool:
+        """Most wrong answers have nothing to do with prompts, and should cost no second run."""
+        assignment = self.session.assignment
+        if assignment.files or assignment.settings.prompts is Prompts.ECHOED or test.comparison:
+            return True
+        if prompts is Prompts.ECHOED:
+            return (test.stdin or test.given).partition("\n")[
+                0
+            ].strip() in test.expected + test.given * bool(test.kind is Kind.DOCTEST)
+        return bool(re.search(r"\binput\((?!\))", self.session.code))
+
+    def _missing(self, message: str) -> str:
+        if found := _NO_MODULE.search(message):
+            return (
+                f"The program is {self.session.assignment.program_path} here. If it should be "
+                f"`{found[1]}`, set `module` in assignment.toml; for a package, set sandbox.python."
+            )
+        if _NO_FILE.search(message) and not self.session.assignment.files:
+            return "Files for programs to read go in the assignment's files/ folder."
+        return ""
+
+
+def shown_input(test: Case) -> str:
+    given = test.code if test.kind is Kind.DOCTEST else test.given
+    parts = {"arguments": shlex.join(test.args), "standard input": test.stdin}
+    parts |= {
+        f"file {file.path}": file.data.decode(errors="replace")
+        for file in test.files
+        if not test.uses
+    }
+    return with_parts(given, {name: text for name, text in parts.items() if text})
+
+
+def with_parts(given: str, parts: dict[str, str]) -> str:
+    for name, text in parts.items():
+        given += "\n" * (given[-1:] not in ("", "\n")) + f"--- {name}\n{text}"
+    return given
+
+
+def _examples(test: Case, result: Result) -> Finding:
+    """By the rules of Python's `doctest`."""
+    from unknot.course.doctests import examples, holds  # `doctest` is slow to import
+
+    every = examples(test.given)
+    answers = list(zip(result.told("shown"), result.told("raised"), strict=False))
+    for count, example in enumerate(every, 1):
+        code = "".join(earlier.source for earlier in every[:count])[-2000:]
+        if count > len(answers):
+            message = "it exited before the example ended"
+            return Finding(test.name, Verdict.RUNTIME_ERROR, message, code, example.want, "")
+        (shown, _), (raised, trace) = answers[count - 1]
+        if not holds(example, shown, raised):
+            verdict = (
+                Verdict.RUNTIME_ERROR if raised and not example.exc_msg else Verdict.WRONG_ANSWER
+            )
+            return Finding(test.name, verdict, tidy(trace), code, example.want, shown + raised)
+    return Finding(test.name, skipped=not every)

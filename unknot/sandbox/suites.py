@@ -1,0 +1,86 @@
+"""What a unittest or pytest file needs in the jail: libraries, paths, files and time."""
+
+import posixpath
+import secrets
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from unknot.course.assignment import Case, module_name
+from unknot.course.imports import folders_above
+from unknot.course.project import as_utf8
+from unknot.course.suites import functions, holds_cases, uses_pytest
+from unknot.sandbox.sandbox import Session
+
+_SLACK = 3.0  # CPU seconds for starting pytest and finding the cases
+_MOST_CASES = 30  # whose time limits add up to a file's
+_STAND_INS = ".stand-ins"
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: dict[str, object]
+    files: dict[str, bytes]
+    cpu: float
+    token: str
+
+
+def plan(session: Session, test: Case) -> Plan:
+    assignment = session.assignment
+    files = {test.path: as_utf8(test.given)}
+    folder = posixpath.dirname(test.path)
+    sources = b"\n".join([*files.values(), *(f.data for f in test.files if f.path.endswith(".py"))])
+    if b"gradescope_utils" in sources or b"/autograder" in sources:
+        files |= _gradescope(session)
+    wanted = [
+        module.path.removesuffix("/__init__.py").removesuffix(".py").removesuffix(stem)
+        for module in test.uses
+        if (stem := module.name.replace(".", "/"))
+    ]
+    roots = [_inside(root) for root in dict.fromkeys([folder, *wanted, *folders_above(test.path)])]
+    packages = [*session.packages, f"/tmp/{_STAND_INS}"]
+    beside = folder == posixpath.dirname(assignment.program_path)
+    token = secrets.token_hex(8)
+    job = {
+        "token": token,
+        "path": test.path,
+        "name": _import_name(test),
+        "pytest": uses_pytest(test),
+        "folder": _inside(folder * beside),
+        "roots": roots,
+        "last": packages[-1],
+        "search": [*roots, *packages],
+        "environment": {"PATH": "/usr/bin"},
+        "cpu": session.limits.cpu,
+        "slack": _SLACK,
+    }
+    cases = min(max(len(functions(test.given)), 5), _MOST_CASES)
+    return Plan(job, files, _SLACK + cases * session.limits.cpu, token)
+
+
+def _import_name(test: Case) -> str:
+    if not holds_cases(test.given):
+        return "__main__"
+    relative = "from ." in test.given and "." not in test.path.removesuffix(".py")
+    return module_name(test.path if relative else posixpath.basename(test.path))
+
+
+def _inside(folder: str) -> str:
+    return posixpath.normpath(f"/tmp/{folder}")
+
+
+def _gradescope(session: Session) -> dict[str, bytes]:
+    """The stand-in for its library, and the folders that `/autograder` links to."""
+    package = f"{_STAND_INS}/gradescope_utils/autograder_utils"
+    files = {f"{package}/{n}.py": _stand_in() for n in ("decorators", "files", "json_test_runner")}
+    assignment = session.assignment
+    for file in assignment.files:
+        if file.path.endswith(".py"):
+            files[f".submission/{file.path}"] = file.data
+    files[f".submission/{assignment.program_path}"] = session.code.encode()
+    return files | {".results/.empty": b""}
+
+
+@cache
+def _stand_in() -> bytes:
+    return Path(__file__).with_name("inside").joinpath("gradescope.py").read_bytes()
