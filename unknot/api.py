@@ -18,6 +18,8 @@ from unknot.loop.verify import Verification, verify
 from unknot.loop.workshop import Workshop
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.results import Refactoring
+from unknot.repair.pipeline import repair
+from unknot.repair.results import Repair
 from unknot.sandbox.judge import Judgement
 
 __all__ = [
@@ -26,6 +28,7 @@ __all__ = [
     "Judgement",
     "Metrics",
     "Refactoring",
+    "Repair",
     "SandboxError",
     "Unknot",
     "UnknotError",
@@ -63,6 +66,10 @@ class Unknot:
 
     def refactor(self, code: str, assignment: Assignment) -> Refactoring:
         return refactor(Source(code), assignment, self._workshop)
+
+    def repair(self, code: str, assignment: Assignment) -> Repair:
+        """The whole answer, whatever the assignment's `hint_level`."""
+        return repair(Source(code), assignment, self._workshop)
 
     def close(self) -> None:
         self._workshop.close()

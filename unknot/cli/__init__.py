@@ -17,6 +17,7 @@ from unknot.cli import (
     explaining,
     importing,
     refactoring,
+    repairing,
     running,
     slimming,
     tuning,
@@ -34,6 +35,7 @@ app = typer.Typer(
 )
 app.command("demo")(refactoring.demo)
 app.command("refactor")(or_on_a_server(refactoring.refactor))
+app.command("repair")(or_on_a_server(repairing.repair))
 app.command("judge")(or_on_a_server(checking.judge))
 app.command("verify")(or_on_a_server(checking.verify))
 app.command("explain")(explaining.explain)

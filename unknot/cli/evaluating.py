@@ -24,6 +24,9 @@ def evaluate(
         int | None,
         _option("--sample", "N", "Drop duplicates and outliers; draw N an assignment.", min=1),
     ] = None,
+    repair: Annotated[
+        bool, _option("--repair", None, "Repair the failing programs instead.")
+    ] = False,
     protocol: Annotated[
         bool, _option("--protocol", None, "Also run zero-shot, each one-shot and few-shot.")
     ] = False,
@@ -70,6 +73,12 @@ def evaluate(
         *(course, output, tuple(only or ()), sample, protocol, select_by, not no_save, rescore),
         *(tuple(engine_url or ()), ray, Shard.read(shard), tuple(merge or ())),
     )
+    if repair:
+        from unknot.cli.repairing import evaluate_course
+
+        settings = load_settings(profile, config, repair=flags["refactor"], **flags)
+        evaluate_course(asked, settings, as_json)
+        return
     with progress_line() as progress:
         summary = run.evaluate(asked, load_settings(profile, config, **flags), progress, complain)
     if as_json:
