@@ -57,7 +57,7 @@ def _test(case: Case) -> _Test:
     if case.kind is Kind.INPUT:
         given = tuple(_ATOM.findall(case.given[:_LONGEST_TEST]))
         return _Test(given, expected, frozenset({given, expected}))
-    call = parse(case.given.strip())
+    call = parse(case.code)
     calls = [node for node in ast.walk(call) if isinstance(node, ast.Call)]
     arguments = [_atoms([argument]) for node in calls for argument in node.args]
     return _Test(_atoms([call]), expected, frozenset({_atoms([call]), expected, *arguments}))
