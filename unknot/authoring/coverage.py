@@ -8,7 +8,9 @@ from typing import Any
 from unknot.analysis.pieces import DEFINITIONS, is_prose
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment
+from unknot.sandbox.differential.recording import recorded
 from unknot.sandbox.differential.runs import Trial, outcomes
+from unknot.sandbox.differential.samples import given_by_tests, seeds
 from unknot.sandbox.sandbox import Sandbox
 
 _SHOWN = 60
@@ -38,6 +40,12 @@ class Gap:
         return (
             f"line {self.start} never runs" if one else f"lines {self.start}-{self.end} never run"
         )
+
+
+def trials_of(sandbox: Sandbox, assignment: Assignment, code: str) -> list[Trial]:
+    """The tests' own inputs. For tests that are code, the calls that they make into `code`."""
+    given = (*given_by_tests(assignment, code), *recorded(sandbox, assignment, code))
+    return seeds(given, assignment.prelude)
 
 
 class Coverage(ast.NodeTransformer):

@@ -1,16 +1,20 @@
 """Tests whose expected results are whatever a program gives."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from unknot.core.cache import Cache
 from unknot.core.errors import InputError
 from unknot.core.files import read_text
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.literals import read_literal
 from unknot.loop.workshop import Workshop
-from unknot.sandbox.judge import Judge, Verdict
+from unknot.sandbox.jobs import run_case
+from unknot.sandbox.judge import Judge, Judgement, Verdict
 from unknot.sandbox.sandbox import Session
 
 
@@ -43,36 +47,48 @@ class Recorder:
         """The program passes the test that comes back, as a second run in a new jail shows."""
         with self._workshop.sandbox.session(self._code, self._assignment) as session:
             got = _result(session, sample)
+        if got is not None and self._comparison(sample) == "regex":
+            got = re.escape(got.strip())
         test = sample if got is None else replace(sample, expected=got)
-        alone = replace(self._assignment, tests=(replace(test, hidden=False),))
-        judgement = Judge(self._workshop.sandbox, alone, self._workshop.cache).judge(self._code)
-        if judgement.accepted:
+        judgement = self.judge(test)
+        if judgement.accepted and got is not None:
             return test
-        if judgement.verdict is not Verdict.WRONG_ANSWER:
-            why = (
-                f"gets {judgement.verdict.replace('_', ' ')} on {sample.name}: {judgement.message}"
-            )
-        elif got is None and sample.kind is Kind.CALL:
-            why = f"returns a value on {sample.name} that is no literal, as 3 or ['a'] is"
-        elif got is None:
-            why = f"prints bytes on {sample.name} that are not UTF-8"
-        else:
-            why = f"gives another result each time on {sample.name}, so none can be expected"
-        raise NoAnswerError(f"{self._who} {why}")
+        raise NoAnswerError(f"{self._who} {_why(sample, got, judgement)}")
+
+    def judge(self, test: Case) -> Judgement:
+        """Never from the cache, which would hide a result that changes."""
+        alone = replace(self._assignment, tests=(replace(test, hidden=False),))
+        with closing(Cache(self._workshop.settings.cache_dir, 0)) as nothing:
+            return Judge(self._workshop.sandbox, alone, nothing).judge(self._code)
+
+    def _comparison(self, sample: Case) -> str:
+        settings = self._assignment.settings.overridden(sample.comparison)
+        return "" if sample.kind is Kind.CALL else settings.compare
 
 
 def _result(session: Session, sample: Case) -> str | None:
-    is_call = sample.kind is Kind.CALL
-    run = session.run(
-        sample.kind.value, (sample.given.strip() if is_call else sample.given).encode()
-    )
+    if sample.kind is Kind.DOCTEST:
+        return None
+    result = run_case(session, sample)
     try:
-        if run.exit_code or run.timed_out:
+        if result.run.exit_code or result.run.timed_out:
             return None
-        if not is_call:
-            return run.stdout.decode()
-        _, value = next(iter(run.records(2)), ("", ""))
-        read_literal(value)
+        if sample.kind is not Kind.CALL:
+            return result.run.stdout.decode()
+        read_literal(result.value)
     except ValueError:
         return None
-    return f"{value}\n"
+    return f"{result.value}\n"
+
+
+def _why(sample: Case, got: str | None, judgement: Judgement) -> str:
+    verdict = judgement.verdict.replace("_", " ")
+    said = f": {judgement.message}" if judgement.message else ""
+    is_wrong = judgement.verdict in (Verdict.WRONG_ANSWER, Verdict.ACCEPTED)
+    if not is_wrong or sample.kind is Kind.DOCTEST or judgement.message:
+        return f"gets {verdict} on {sample.name}{said}"
+    if got is not None:
+        return f"gives another result each time on {sample.name}, so none can be expected"
+    if sample.kind is Kind.CALL:
+        return f"returns a value on {sample.name} that is no literal, as 3 or ['a'] is"
+    return f"prints bytes on {sample.name} that are not UTF-8"

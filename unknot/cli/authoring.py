@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from unknot.cli.options import AsJson, Config, Profile, say, say_json
+
 if TYPE_CHECKING:
     from unknot.course.rules import Level
 
@@ -34,3 +36,134 @@ def level_named(name: str) -> "Level":
         return Level(name)
     except ValueError:
         raise InputError(f"there is no level {name!r}; choose from {', '.join(Level)}") from None
+
+
+def init(
+    folder: Folder,
+    reference: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your solution, to copy in.")
+    ] = None,
+    starter: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The code that students start from.")
+    ] = None,
+    level: LevelName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Start an assignment, or add settings to a folder of tests. Nothing is overwritten."""
+    from shlex import quote
+
+    from unknot.authoring.starting import start
+
+    started = start(folder, reference, starter, level_named(level) if level else None)
+    if as_json:
+        say_json(started, assignment=str(folder))
+        return
+    for name in started.created:
+        say(f"created {folder / name}")
+    name = quote(str(folder))
+    if started.has_tests:
+        say(f"Next: unknot check {name}")
+    else:
+        first = (
+            "" if started.has_reference else f"save your solution as {folder / 'reference.py'}; "
+        )
+        say(f"Next: {first}unknot record {name} --input FILE   (or --call 'f(1, 2)')")
+
+
+def record(
+    folder: Folder,
+    inputs: Inputs = None,
+    calls: Calls = None,
+    most: Annotated[
+        int, typer.Option(metavar="N", min=0, max=200, help="Generated tests to add at most.")
+    ] = 20,
+    update: Annotated[
+        bool, typer.Option("--update", help="Also replace results that the reference contradicts.")
+    ] = False,
+    as_json: AsJson = False,
+    profile: Profile = None,
+    config: Config = None,
+) -> None:
+    """Write tests from reference.py and sample inputs, and add inputs that raise coverage.
+
+    A file such as tests/01.in that has no 01.out yet is a sample too.
+    """
+    from unknot.authoring import recording
+    from unknot.authoring.samples import read_samples
+    from unknot.core.settings import load_settings
+    from unknot.loop.workshop import Workshop
+
+    samples = read_samples(inputs or [], calls or [])
+    with Workshop(load_settings(profile, config)) as workshop:
+        done = recording.record(folder, samples, workshop, most, update)
+    if as_json:
+        say_json(done, assignment=str(folder))
+        return
+    for test in done.written:
+        say(f"{test.name:<14}{_brief(test.input)} -> {_brief(test.output)}")
+    say(f"Wrote {len(done.written)} of the assignment's {done.tests} tests.")
+    say("Not covered in reference.py:" if done.uncovered else "They cover all of reference.py.")
+    for line in [*(f"  {gap}" for gap in done.uncovered), *done.notes]:
+        say(line)
+
+
+def _brief(text: str) -> str:
+    line = text.removesuffix("\n").replace("\n", "\\n") or "(nothing)"
+    return line if len(line) <= 48 else f"{line[:45]}..."
+
+
+def check(
+    folders: Folders, as_json: AsJson = False, profile: Profile = None, config: Config = None
+) -> None:
+    """Find what is wrong with assignments before students meet them. Exits with 1 on an error."""
+    from textwrap import indent
+
+    from unknot.authoring import checking
+    from unknot.authoring.findings import Severity
+    from unknot.cli.files import for_each
+    from unknot.core.settings import load_settings
+    from unknot.loop.workshop import Workshop
+
+    def show(folder: Path, review: checking.Review) -> bool:
+        if as_json:
+            say_json(review, assignment=str(folder))
+            return review.ok
+        errors = sum(finding.severity is Severity.ERROR for finding in review.findings)
+        counts = {"test": review.tests, "error": errors, "warning": len(review.findings) - errors}
+        say(f"{folder}: " + ", ".join(f"{n} {word}{'s' * (n != 1)}" for word, n in counts.items()))
+        for finding in review.findings:
+            cure = indent(finding.cure, "    ")
+            say(f"  {finding.severity}: {indent(finding.problem, '    ').lstrip()}\n{cure}")
+        return review.ok
+
+    with Workshop(load_settings(profile, config)) as workshop:
+        for_each(folders, lambda folder: checking.check(folder, workshop), show, threads=1)
+
+
+def level(
+    folders: Folders,
+    write: Annotated[
+        bool, typer.Option("--write", help="Save it in the first assignment's settings.")
+    ] = False,
+    as_json: AsJson = False,
+    profile: Profile = None,
+    config: Config = None,
+) -> None:
+    """Infer what a class has been taught from its accepted programs."""
+    import tomlkit
+
+    from unknot.authoring.inferring import infer_level
+    from unknot.authoring.starting import set_keys
+    from unknot.core.settings import load_settings
+    from unknot.loop.workshop import Workshop
+
+    with Workshop(load_settings(profile, config)) as workshop:
+        found = infer_level(folders, workshop)
+    if as_json:
+        say_json(found, assignment=str(folders[0]))
+    else:
+        say(f"# From the accepted programs of {found.students} students")
+        say(tomlkit.dumps(found.as_settings()).rstrip())
+    if write:
+        path = set_keys(folders[0], found.as_settings())
+        typer.echo(f"saved in {path}", err=True)

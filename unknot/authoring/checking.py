@@ -1,0 +1,39 @@
+"""What is wrong with an assignment, before students meet it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from unknot.authoring.check_rules import check_rules
+from unknot.authoring.check_runs import Runs
+from unknot.authoring.check_tests import check_tests
+from unknot.authoring.findings import Finding, Severity, error
+from unknot.core.errors import InputError
+from unknot.course.folder import load_assignment
+from unknot.course.listing import entries
+from unknot.loop.workshop import Workshop
+from unknot.refactor.prompts import request_for
+
+
+@dataclass(frozen=True)
+class Review:
+    ok: bool
+    """No finding is an error."""
+    tests: int
+    findings: tuple[Finding, ...]
+
+
+def check(folder: Path, workshop: Workshop) -> Review:
+    """Errors come first. Raises `InputError` only if `folder` itself cannot be read."""
+    entries(folder)
+    tests, found = 0, list[Finding]()
+    try:
+        assignment = load_assignment(folder)
+        tests = len(assignment.tests)
+        found += check_rules(assignment)
+        found += check_tests(assignment, workshop.settings.sandbox)
+        request_for("", workshop.settings.refactor, assignment)  # examples.toml may name any
+        found += Runs(assignment, workshop).check(folder)
+    except InputError as fault:
+        found.append(error("unusable", str(fault), "Mend this, and check again."))
+    found.sort(key=lambda finding: finding.severity is not Severity.ERROR)
+    return Review(all(each.severity is not Severity.ERROR for each in found), tests, tuple(found))

@@ -1,0 +1,98 @@
+"""Inputs that reach what an assignment's tests leave out of its reference."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from unknot.authoring.coverage import Coverage, Gap, trials_of
+from unknot.authoring.samples import NoAnswerError, Recorder, free_names, unanswered
+from unknot.course.assignment import Assignment, Case, Kind
+from unknot.loop.workshop import Workshop
+from unknot.sandbox.differential.explore import explore
+from unknot.sandbox.differential.runs import Trial
+
+_ODDITIES = {
+    "a negative number": r"(?<![\w.])-[0-9]",
+    "a very large or small number": r"(?<![.0-9])[0-9]{7}|[0-9]e[-+]?[0-9]",
+    "something empty": r"""\A\Z|^[ \t]*\n|\[]|\{}|(?<![\w)\]])\(\)|set\(\)|''|"{2}""",
+    "a character outside ASCII": r"[^\0-\x7f]",
+}
+_LONGEST = 2000  # characters; an instructor has to read each
+_MOST_REFUSED = 10
+
+
+@dataclass(frozen=True)
+class _Option:
+    trial: Trial
+    branches: frozenset[str]
+    """The lines that it runs, and the values that it gives to conditions."""
+    boundaries: frozenset[str]
+    """The comparisons whose sides it makes equal, or one apart."""
+    oddities: frozenset[str]
+
+
+class Extension:
+    """Takes its inputs from those that the behaviour gate makes."""
+
+    def __init__(self, assignment: Assignment, workshop: Workshop) -> None:
+        self._assignment, self._sandbox = assignment, workshop.sandbox
+        self._recorder = Recorder(workshop, assignment, assignment.reference, "reference.py")
+        self._coverage = Coverage(assignment.reference)
+        self._tested = trials_of(self._sandbox, assignment, assignment.reference)
+        self._reached = self._coverage.reached(self._sandbox, assignment, self._tested)
+        self._usual = {name for test in assignment.tests for name in _oddities(test.given)}
+
+    def new_tests(self) -> Iterator[Case]:
+        """Lazily, those that reach new code first, and then those that meet a boundary."""
+        names = free_names("generated-", self._assignment.tests)
+        left, name, refused = self._options(), next(names), 0
+        while (
+            left := [each for each in left if any(self._gain(each))]
+        ) and refused < _MOST_REFUSED:
+            left.remove(best := max(left, key=self._worth))
+            refused += 1
+            with suppress(NoAnswerError):
+                kind, text = best.trial.kind, best.trial.text
+                test = self._recorder.answer(unanswered(name, kind, text))
+                self._reached |= best.branches | best.boundaries
+                name, refused = next(names), refused - 1
+                yield test
+
+    def gaps(self) -> list[Gap]:
+        """What the tests leave out, with the new ones so far."""
+        return self._coverage.gaps(self._reached)
+
+    def oddities(self, text: str) -> frozenset[str]:
+        """What it has that no test had. The statement may rule these out."""
+        return _oddities(text) - self._usual
+
+    def _options(self) -> list[_Option]:
+        runs = explore(self._sandbox, self._assignment, self._assignment.reference).runs
+        edges = {
+            trial: frozenset(mark for mark in outcome.marks.split() if "=" in mark)
+            for trial, outcome in runs.items()
+        }
+        self._reached.update(*(edges.get(trial, ()) for trial in self._tested))
+        usable = list(filter(_can_be_a_test, runs))
+        marks = self._coverage.marks(self._sandbox, self._assignment, usable)
+        return [_Option(t, marks[t], edges[t], self.oddities(t.text)) for t in usable]
+
+    def _gain(self, option: _Option) -> tuple[int, int]:
+        """An odd input is taken only for code that no other reaches, never for a boundary."""
+        boundaries = frozenset() if option.oddities else option.boundaries
+        return len(option.branches - self._reached), len(boundaries - self._reached)
+
+    def _worth(self, option: _Option) -> tuple[bool, int, int, int]:
+        branches, boundaries = self._gain(option)
+        return bool(branches), -len(option.oddities), branches, boundaries
+
+
+def _can_be_a_test(trial: Trial) -> bool:
+    is_plain = trial.kind in (Kind.INPUT, Kind.CALL, Kind.SNIPPET) and not trial.frame.size
+    is_legible = len(trial.text) <= _LONGEST and trial.text.replace("\n", "").isprintable()
+    return is_plain and is_legible and not trial.secret
+
+
+def _oddities(text: str) -> frozenset[str]:
+    return frozenset(name for name, sign in _ODDITIES.items() if re.search(sign, text, re.M))

@@ -1,0 +1,37 @@
+"""What `unknot check` finds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+_MOST_LISTED = 5
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    """Students would get wrong verdicts or no suggestions."""
+    WARNING = "warning"
+    """It may be meant."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Severity
+    name: str
+    """Stable, for scripts."""
+    problem: str
+    cure: str
+
+
+def error(name: str, problem: str, cure: str) -> Finding:
+    return Finding(Severity.ERROR, name, problem, cure)
+
+
+def warning(name: str, problem: str, cure: str) -> Finding:
+    return Finding(Severity.WARNING, name, problem, cure)
+
+
+def listed(items: Iterable[object], between: str = ", ") -> str:
+    every = list(map(str, items))
+    more = [f"and {len(every) - _MOST_LISTED} more"] * (len(every) > _MOST_LISTED)
+    return between.join([*every[:_MOST_LISTED], *more])
