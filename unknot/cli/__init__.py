@@ -10,6 +10,7 @@ import typer
 from unknot import __version__
 from unknot.cli import (
     administering,
+    authoring,
     bundling,
     checking,
     deduplicating,
@@ -42,6 +43,10 @@ app.command("explain")(explaining.explain)
 app.command("metrics")(checking.metrics)
 app.command("clones")(deduplicating.clones)
 app.command("slim")(slimming.slim)
+app.command("init")(authoring.init)
+app.command("record")(authoring.record)
+app.command("check")(authoring.check)
+app.command("level")(authoring.level)
 app.command("import")(importing.import_course)
 app.command("eval")(evaluating.evaluate)
 app.command("compare")(evaluating.compare)
