@@ -15,6 +15,7 @@ from unknot.eval.programs import read_course
 from unknot.finetune import splitting
 from unknot.finetune.options import MiningOptions
 from unknot.finetune.pairs import DataCard, Origin, Pair, Split
+from unknot.finetune.repairs import Fixer
 from unknot.finetune.splitting import Novelty, Pool, Reason
 from unknot.finetune.targets import Miner, Target
 from unknot.loop.sampling import Progress
@@ -39,9 +40,12 @@ def mine(
     pools = splitting.split(course, options, seed, left_out)
     most = options.most or splitting.balanced_size(pools)
     shift = _Shift(workshop, options, most, progress, left_out)
-    pairs: list[Pair] = []
+    pairs, failing = list[Pair](), set[str]()
     for pool in pools:
-        pairs += shift.pairs(pool, load_assignment(course.folders[pool.assignment]))
+        pairs += shift.pairs(pool, assignment := load_assignment(course.folders[pool.assignment]))
+        if options.repairs:
+            fixer = Fixer(workshop, assignment, options, progress)
+            pairs += fixer.pairs(pool, shift.limit(pool), failing)
     asked = asdict(options) | {"sources": sorted(options.sources), "most": most, "seed": seed}
     del asked["without"]  # the card is no place for their names
     card = DataCard(
@@ -64,7 +68,7 @@ class _Shift:
     left_out: Counter[str]
     rejected: Counter[str] = field(default_factory=Counter)
     trained_on: set[str] = field(default_factory=set)
-    """The syntax trees of all programs and targets on the training side."""
+    """The syntax trees of the targets, and of all programs by those who have a part in a pair."""
     owed: float = 0
     """How many more simple programs the pairs so far leave room for."""
 
@@ -76,10 +80,17 @@ class _Shift:
             return [_pair(pool, program, target) for program, target in found]
         pairs = [_pair(pool, program, target) for program, target in found if target.code]
         pairs += self._already_simple(pool, found, pairs)
-        for code in [*(each.code for each in pool.attempts), *(pair.after for pair in pairs)]:
+        authors = {author for pair in pairs for author in pair.authors}
+        used = (each.code for each in pool.attempts if each.author in authors)
+        for code in [*used, *(pair.after for pair in pairs)]:
             with suppress(SourceError):
                 self.trained_on.add(tree_key(code))
         return pairs
+
+    def limit(self, pool: Pool) -> int:
+        share = self.options.test_share
+        held_out = pool.split is Split.TEST and share
+        return math.ceil(self.most * share / (1 - share)) if held_out else self.most
 
     def _targets(self, pool: Pool, assignment: Assignment) -> Iterator[tuple[Peer, Target]]:
         programs = self._chosen(pool, assignment)
@@ -103,12 +114,10 @@ class _Shift:
     def _chosen(self, pool: Pool, assignment: Assignment) -> list[Peer]:
         judge, novelty = self.workshop.judge_for(assignment), Novelty()
         seen = self.trained_on if pool.split is Split.TEST else set()
-        most, share = self.most, self.options.test_share
-        most = math.ceil(most * share / (1 - share)) if pool.split is Split.TEST and share else most
         chosen: list[Peer] = []
         seed = self.workshop.settings.refactor.seed
         for program in splitting.distinct(pool, seen, seed, self.left_out):
-            if len(chosen) == most:
+            if len(chosen) == self.limit(pool):
                 self.left_out[Reason.BALANCE] += 1
                 continue
             self.progress(f"judging {pool.assignment} ({pool.split}), {len(chosen)} accepted")

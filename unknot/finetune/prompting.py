@@ -5,20 +5,27 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from unknot.analysis.functions import functions, splice
-from unknot.core.errors import SourceError
+from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment
 from unknot.engine.base import Request
 from unknot.finetune.job import Exercise
-from unknot.finetune.pairs import Pair
+from unknot.finetune.pairs import Pair, Task
 from unknot.loop.workshop import Workshop
 from unknot.refactor.by_model import Unit, units
 from unknot.refactor.prompts import request_for
+from unknot.repair import training
 
 
 def exercises(pair: Pair, assignment: Assignment | None, workshop: Workshop) -> Iterator[Exercise]:
     """Raises `SourceError` for a pair that does not compile."""
     parse(pair.after)
+    if pair.task is Task.REPAIR:
+        if assignment is None:
+            raise InputError(f"a repair pair needs the tests of {pair.assignment}; give --course")
+        taught = training.exercises(pair.before, pair.after, assignment, workshop)
+        yield from (_exercise(request, code) for request, code in taught)
+        return
     settings = workshop.settings.refactor
     settings = settings.model_copy(update={"shots": settings.tuned_shots})
     for unit in units(pair.before):  # a long program is served a function at a time

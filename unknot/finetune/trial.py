@@ -22,6 +22,8 @@ from unknot.loop.workshop import Workshop
 from unknot.peers import Classmates
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import EXAMPLES
+from unknot.repair.pipeline import repair
+from unknot.repair.results import Status
 
 _CHANCE = 0.05
 
@@ -123,8 +125,14 @@ def run_trial(
 
 def attempt(pair: Pair, assignment: Assignment, workshop: Workshop, progress: Progress) -> Attempt:
     """The model alone, once. A model that was not tuned gets every general example."""
-    alone = {"sources": frozenset({"model"}), "rounds": 1, "time_budget": 10**6}
-    settings = workshop.settings.refactor.model_copy(update=alone | {"shots": len(EXAMPLES)})
+    alone = {"sources": frozenset({"model"}), "time_budget": 10**6}
+    if pair.task is Task.REPAIR:
+        same = {"n": workshop.settings.refactor.n, "prompts": workshop.settings.repair.prompts[:1]}
+        asked = workshop.settings.repair.model_copy(update=alone | same)
+        fix = repair(Source(pair.before), assignment, workshop, asked, progress, Classmates())
+        return Attempt(fix.status is Status.REPAIRED)
+    once = {"rounds": 1, "shots": len(EXAMPLES)}
+    settings = workshop.settings.refactor.model_copy(update=alone | once)
     answer = refactor(Source(pair.before), assignment, workshop, settings, progress, Classmates())
     before, after = (each.cc if each else 0 for each in (answer.before, answer.after))
     return Attempt(after < before, before, after, answer.similarity if after < before else None)

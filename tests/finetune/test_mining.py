@@ -1,0 +1,139 @@
+"""Pairs from a course, through the real gate."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from tests.finetune.course import COUNTING, FORMULA, LOOP, SUM, write_course
+from tests.support import ScriptedEngine, rows, unknot
+from unknot.analysis.metrics import measure
+from unknot.core.errors import InputError
+from unknot.core.settings import load_settings
+from unknot.course.folder import load_assignment
+from unknot.eval.programs import read_course
+from unknot.finetune.mining import mine
+from unknot.finetune.options import MiningOptions, Quarry
+from unknot.finetune.pairs import Pair, read_pairs, remove_author, write_pairs
+from unknot.finetune.prompting import exercises
+from unknot.finetune.splitting import Novelty, split
+from unknot.loop.workshop import Workshop
+
+
+def mined(course, workshop, **options):
+    return mine(course, workshop, MiningOptions(**{"test_share": 0, "simple_share": 0} | options))
+
+
+def test_a_classmates_program_comes_in_the_students_names_and_comments(tmp_path, workshop):
+    found = mined(write_course(tmp_path, dots={"al": COUNTING, "bo": FORMULA}), workshop)
+    [pair] = found.pairs
+    assert (pair.before, pair.source, pair.authors) == (COUNTING, "peers", ("al", "bo"))
+    assert "# the triangle's dots" in pair.after and "max(size, 0)" in pair.after
+    assert "Bo" not in pair.after and measure(pair.after).cc == 1
+    assert found.card.left_out == {"enough_simple": 1}
+
+
+def test_a_students_later_version_is_a_target_once_the_rules_have_tidied_it(tmp_path, workshop):
+    untidy = "import os\n" + FORMULA + "if True == (t > 0):\n    pass\n"
+    course = write_course(tmp_path, dots={"al": [COUNTING + "if size: pass\n", untidy]})
+    pair = next(p for p in mined(course, workshop).pairs if "for row" in p.before)
+    assert (pair.source, pair.authors) == ("history", ("al",))
+    assert "pass" not in pair.after and "// 2" in pair.after
+
+
+def test_a_target_that_only_passes_the_tests_is_rejected(tmp_path, workshop):
+    lucky = FORMULA.replace("max(n, 0) * (n + 1) // 2", "n * 7 - 15")
+    found = mined(write_course(tmp_path, dots={"al": COUNTING, "bo": lucky}), workshop)
+    assert not any("15" in pair.after for pair in found.pairs)
+    assert found.card.rejected["behaves_differently"] >= 1
+
+
+def test_the_model_is_asked_only_when_it_is_a_source(tmp_path):
+    course, engine = write_course(tmp_path, dots={"al": COUNTING}), ScriptedEngine([FORMULA])
+    with Workshop(load_settings(), engine) as workshop:
+        mined(course, workshop)
+        assert not engine.requests
+        [pair] = mined(course, workshop, sources=frozenset({Quarry.MODEL})).pairs
+    assert pair.source == "model" and "// 2" in pair.after
+
+
+def test_a_held_out_program_is_neither_a_source_nor_a_target(tmp_path, workshop):
+    course = write_course(tmp_path, dots={"al": COUNTING, "bo": FORMULA})
+    found = mined(course, workshop, test_share=0.5)
+    assert all(len(pair.authors) == 1 for pair in found.pairs)
+    assert found.card.pairs["test"] == 1
+
+
+def test_a_held_out_twin_of_a_training_program_is_dropped(tmp_path, workshop):
+    twins = {"al": LOOP, "bo": "# mine\n" + LOOP.replace("total", "t")}
+    found = mined(write_course(tmp_path, total=twins), workshop, test_share=0.5)
+    assert [pair.split for pair in found.pairs] == ["train"]
+    assert found.card.left_out == {"seen_in_training": 1}
+
+
+def test_an_author_is_on_one_side_in_every_assignment(tmp_path):
+    everyone = {f"s{number}": SUM for number in range(20)}
+    course = read_course(write_course(tmp_path, total=everyone, dots=everyone))
+    pools = split(course, MiningOptions(test_share=0.25), 0, Counter())
+    held = [{peer.author for peer in pool.attempts} for pool in pools if pool.split == "test"]
+    assert held[0] == held[1] and len(held[0]) == 5
+    pools = split(course, MiningOptions(hold_out=("d*",)), 0, Counter())
+    assert [pool.split for pool in pools if pool.assignment == "dots"] == ["test"]
+    with pytest.raises(InputError, match="no assignment 'dost'"):
+        split(course, MiningOptions(hold_out=("dost",)), 0, Counter())
+
+
+def test_those_who_opted_out_lend_nothing(tmp_path, workshop):
+    course = write_course(tmp_path, dots={"al": COUNTING, "bo": FORMULA, "cy": FORMULA})
+    (course / "opt-out.txt").write_bytes(b"\xef\xbb\xbfBO # asked\r\n\r\n")
+    found = mined(course, workshop, without=frozenset({"cy"}))
+    assert found.card.left_out["opted_out"] == 2 and "cy" not in found.card.model_dump_json()
+    assert not any("// 2" in pair.after for pair in found.pairs)
+
+
+def test_near_duplicates_are_told_apart_from_other_programs():
+    novelty, long = Novelty(), LOOP * 3
+    admitted = [novelty.admit(code) for code in (long, long.replace("= 0", "= 1", 1), COUNTING)]
+    assert admitted == [True, False, True]
+
+
+def test_the_command_writes_rows_and_a_card_that_accounts_for_every_program(tmp_path):
+    programs = {"al": LOOP, "bo": SUM, "cy": "print(6)\n", "di": LOOP, "ed": "print(\n"}
+    course, file = write_course(tmp_path / "c", total=programs), tmp_path / "new" / "pairs.jsonl"
+    shares = ("--test-share", 0, "--simple-share", 0.5)
+    [card] = rows(unknot("mine", course, "-o", file, "--json", *shares))
+    changed, same = map(json.loads, file.read_text().splitlines())
+    assert (changed["assignment"], changed["before"], changed["split"]) == ("total", LOOP, "train")
+    assert "sum(xs)" in changed["after"] and same["before"] == same["after"] == SUM
+    assert card["left_out"] == {"duplicate": 1, "not_accepted": 2} and card["programs"] == 5
+    assert json.loads(file.with_name("pairs.card.json").read_text())["sources"] == card["sources"]
+    refused = unknot("mine", course, "-o", file, "--sources", "oracle")
+    assert refused.returncode == 2 and "choose from history" in refused.stderr
+
+
+def test_a_pairs_file_is_read_as_people_save_it_and_a_bad_row_is_named(tmp_path):
+    row = json.dumps({"assignment": "a", "before": "x = 1\r\n", "after": "x = 2\n"})
+    (file := tmp_path / "p.jsonl").write_bytes(f"\ufeff{row}\r\n\r\n{row}".encode())
+    assert read_pairs(file) == [Pair(assignment="a", before="x = 1\n", after="x = 2\n")] * 2
+    file.write_text(f'{row}\n{{"assignment": "a", "before": ""}}\n')
+    with pytest.raises(InputError, match="line 2: after"):
+        read_pairs(file)
+
+
+def test_removing_an_author_also_removes_what_they_lent(tmp_path):
+    groups = [("al", "bo"), ("bo",), ("cy",)]
+    pairs = [Pair(assignment="a", before="", after="", authors=each) for each in groups]
+    write_pairs(file := tmp_path / "p.jsonl", pairs)
+    assert remove_author(file, "Bo") == 2 and read_pairs(file) == pairs[2:]
+
+
+def test_a_failing_attempt_is_paired_with_its_own_fix_or_with_a_repair(tmp_path, workshop):
+    own, lonely = SUM.replace("sum", "max"), LOOP.replace("total = 0", "total = 1")
+    course = write_course(tmp_path, total={"al": [own, SUM], "bo": lonely})
+    fixes = [pair for pair in mined(course, workshop, repairs=True).pairs if pair.task == "repair"]
+    found = {pair.before: (pair.after, pair.source) for pair in fixes}
+    assert found == {own: (SUM, "history"), lonely: (LOOP, "rules")}
+    for pair in fixes:
+        [taught] = exercises(pair, load_assignment(course / "total"), workshop)
+        assert pair.before in taught.request.messages[-1].content
+        assert taught.answer == pair.after + "```"
