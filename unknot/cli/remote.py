@@ -57,8 +57,11 @@ def or_on_a_server(command: Callable[..., None]) -> Callable[..., None]:
 def _on_server(url: str, kind: str, given: Mapping[str, Any]) -> int:
     from unknot.client import terminal
 
+    usable = {*_USED_HERE, *terminal.CHOICES}
+    if kind != "repair":  # elsewhere, --level is the course's level of Python
+        usable.remove("level")
     for name, value in given.items():
-        if value and name not in (*_USED_HERE, *terminal.CHOICES):
+        if value and name not in usable:
             raise InputError(f"the option for {name.replace('_', ' ')} does not go with --server")
     if "assignment" not in given:
         raise InputError("--server needs an assignment; give -a")

@@ -47,7 +47,7 @@ export function Markdown({ text, title }) {
   return html`<div class="prose">${all(tokens.slice(repeats ? 1 : 0))}</div>`;
 }
 
-/** A lesson or a note: plain text in which `backticks` mark code. It may quote a student. */
-export const Lesson = ({ text }) => html`<p class="lesson">
-  ${text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : part))}
-</p>`;
+/** Plain text in which `backticks` mark code. It may quote a student. */
+export const withCode = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
+
+export const Lesson = ({ text }) => html`<p class="lesson">${withCode(text)}</p>`;

@@ -13,8 +13,8 @@ export function Sample({ label, text, wrong }) {
 }
 
 export const Example = ({ test }) => html`<div class="samples">
-  <${Sample} label=${test.call == null ? "Input" : "Call"} text=${test.call ?? test.input ?? ""} />
-  <${Sample} label=${test.call == null ? "Output" : "Value"} text=${test.output ?? ""} />
+  <${Sample} label=${{ input: "Input", call: "Call" }[test.kind] ?? "Test"} text=${test.call ?? test.input} />
+  ${!["doctest", "suite"].includes(test.kind) && html`<${Sample} label=${test.kind === "call" ? "Value" : "Output"} text=${test.output} />`}
 </div>`;
 
 export const BLANK_TEST = { kind: "input", given: "", output: "", hidden: false };

@@ -15,7 +15,14 @@ const LEVELS = {
   "loops-and-ifs": "Loops and ifs",
 };
 const HINTS = { test: "The failing test only", where: "Where the mistake is", kind: "What kind of mistake it is", patch: "The fix" };
-const COMPARISONS = { lines: "Line by line", tokens: "Word by word", exact: "Exactly" };
+const COMPARISONS = {
+  lines: "Line by line",
+  tokens: "Word by word",
+  exact: "Exactly",
+  trimmed: "Exactly, but for space at both ends",
+  included: "It includes the expected text",
+  regex: "It matches a regular expression",
+};
 
 /** As a datetime-local input holds it. */
 const localTime = (time) => new Date(new Date(time) - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
@@ -56,7 +63,7 @@ export function AssignmentForm({ course, stored }) {
     await call("PUT", url, bodyOf(stored ? changes : { ...changes, tests: fields.tests }), stored ? {} : { "If-None-Match": "*" });
     go("assignments", { course });
   });
-  const typedIn = fields.tests.every((row) => row.given != null);
+  const typedIn = !stored || stored.tests.every((test) => test.plain ?? ["input", "call"].includes(test.kind));
 
   return html`<h1>${stored ? `Edit ${stored.title || stored.name}` : "New assignment"}</h1>
     <form class="stack" onSubmit=${store}>

@@ -9,8 +9,10 @@ const MOST_MIB = 64;
 
 async function upload(course, file) {
   if (file.size > MOST_MIB << 20) throw new Error(`${file.name} is larger than the limit of ${MOST_MIB} MiB.`);
-  const url = path`v1/courses/${course}/uploads?name=${file.name.replace(/\.zip$/i, "")}`;
-  const send = (replace) => call("POST", `${url}&replace=${replace}`, file, { "Content-Type": "application/zip" });
+  const post = (query) => call("POST", path`v1/courses/${course}/uploads?` + query, file, { "Content-Type": "application/zip" });
+  // Files with no folder around them are named after the zip.
+  const send = (replace) => post(`replace=${replace}`).catch((error) =>
+    error.message.includes("`name`") ? post(path`replace=${replace}&name=${file.name.replace(/\.zip$/i, "")}`) : Promise.reject(error));
   const added = await send(false).catch((error) => {
     if (error.status === 409 && confirm(`${error.message}\n\nReplace it? Its submissions are kept.`)) return send(true);
     throw error;

@@ -4,6 +4,7 @@ import { Arrival, Choice, count, html, Problem, useAction } from "../parts/basic
 import { Diff } from "../parts/diff.js";
 import { Editor } from "../parts/editor.js";
 import { FileButton, readText } from "../parts/files.js";
+import { withCode } from "../parts/markdown.js";
 import { useEffect, useState } from "../vendor/libraries.js";
 
 const SIDES = ["before", "after"];
@@ -46,7 +47,7 @@ const Findings = ({ title, findings, chosen, choose }) => html`<div class="stack
   ${findings.map((finding) => html`<button type="button" class="finding" aria-pressed=${finding.text === chosen}
       onClick=${() => choose(finding.text === chosen ? null : finding.text)}>
     <span class="tag ${finding.tone}">${finding.text}</span>
-    <span><strong>${finding.type}</strong> ${finding.description}</span>
+    <span><strong>${finding.type}</strong> ${withCode(finding.description)}</span>
   </button>`)}
 </div>`;
 

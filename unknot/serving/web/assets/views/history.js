@@ -21,6 +21,19 @@ function Privacy({ me, course, reloadMe }) {
   </section>`;
 }
 
+function Terminal() {
+  const server = new URL(".", location).href;
+  return html`<section class="card prose">
+    <h2>From a terminal</h2>
+    <p>The client needs Python 3.11 or newer, on Windows, macOS or Linux. Install it in a virtual environment:</p>
+    <pre>${[
+      `pip install --no-index --find-links ${server}client/ unknot-client`,
+      `unknot-client login ${server}`,
+      "unknot-client refactor my_program.py -a ASSIGNMENT",
+    ].join("\n")}</pre>
+  </section>`;
+}
+
 export function History({ me, course, staff, reloadMe }) {
   const [before, setBefore] = useState();
   const query = new URLSearchParams({ kind: "refactor", user: me.user, limit: PAGE, ...(before && { before }) });
@@ -41,5 +54,6 @@ export function History({ me, course, staff, reloadMe }) {
         <button type="button" disabled=${found.length < PAGE} onClick=${() => setBefore(found.at(-1).id)}>Older</button>
       </div>`}`}
     <//></section>
-    ${course && !staff && html`<${Privacy} me=${me} course=${course} reloadMe=${reloadMe} />`}`;
+    ${course && !staff && html`<${Privacy} me=${me} course=${course} reloadMe=${reloadMe} />`}
+    <${Terminal} />`;
 }

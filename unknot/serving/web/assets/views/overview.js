@@ -24,7 +24,7 @@ function Histogram({ counts }) {
   }
   const tallest = Math.max(...rows.flatMap(({ before, after }) => [before, after]));
   return html`<table class="histogram">
-    <thead><tr><th scope="col">CC</th><th scope="col">Programs as sent</th><th scope="col">As simplified</th></tr></thead>
+    <thead><tr><th scope="col">CC</th><th scope="col">As sent</th><th scope="col">As simplified</th></tr></thead>
     <tbody>${rows.map((row) => html`<tr>
       <th scope="row">${row.cc}${row.cc === last && most > last && "+"}</th>
       ${["before", "after"].map((kind) => html`<td><${Bar} kind=${kind} value=${row[kind]} most=${tallest} /></td>`)}
@@ -54,7 +54,7 @@ function Report({ found, course, assignment, titles }) {
       <${Figure} label="Mean CC"><${Mean} of=${found} /><//>
     </dl>
     <div class="columns">
-      <section class="card stack tight"><h2>Complexity</h2>
+      <section class="card stack tight"><h2>Programs by complexity</h2>
         ${found.complexity.length ? html`<${Histogram} counts=${found.complexity} />` : html`<p class="empty">No program passes yet.</p>`}
       </section>
       <section class="card stack tight"><h2>Commonest lessons</h2>
