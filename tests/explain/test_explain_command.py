@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support import write_files
+from tests.support import rows, unknot, write_files
 from unknot.analysis.explain.history import by_author, explain_range
 from unknot.analysis.explain.paths import explain_paths
 from unknot.core.errors import InputError, LimitError
@@ -103,7 +103,7 @@ def test_a_commit_is_read_with_the_headers_that_it_includes(team):
     header = "class Box { int w, h; public: int area(); };\n"
     commit(team, "Ada", {"box.h": header, "box.cpp": source % "w * h"})
     commit(team, "Ada", {"box.cpp": source % "this->w * this->h"})
-    assert [kinds(found) for _, found in explain_range(team, "HEAD~1..")] == [[]]
+    assert [kinds(each.explanation) for each in explain_range(team, "HEAD~1..")] == [[]]
 
 
 @pytest.mark.parametrize("revisions", ["nowhere..HEAD", "--output=written"])
@@ -111,3 +111,28 @@ def test_a_bad_range_is_bad_input(team, revisions):
     with pytest.raises(InputError, match="git: "):
         list(explain_range(team, revisions))
     assert not (team / "written").exists()
+
+
+def test_only_the_edited_lines_of_a_long_statement_count(team):
+    table = "SIZES = [\n" + "".join(f"    {number},\n" for number in range(9)) + "]\n"
+    commit(team, "Ada", {"sizes.py": table})
+    commit(team, "Ada", {"sizes.py": table.replace("4", "40")})
+    assert [each.changed_lines for each in explain_range(team, "HEAD~2..")] == [11, 1]
+
+
+def test_the_command_prints_a_range_as_tables_and_as_json(team):
+    shown = " ".join(unknot("explain", "HEAD~2..HEAD", "--repo", team).stdout.split())
+    assert "shape.py: Rename Parameter 1, 2 1, 2 r to radius in area" in shown
+    assert "Skipped bad.py: line 1" in shown and "Bob 1 1 2 0 0 100%" in shown
+    (row,) = rows(unknot("explain", "HEAD~2..HEAD", "--json", cwd=team))
+    assert list(row) == ["refactorings", "behavior_changes", "skipped", "authors"]
+    assert [(each["type"], each["author"]) for each in row["refactorings"]] == [
+        ("Rename Parameter", "Bob")
+    ]
+
+
+def test_the_command_shows_code_as_text(tmp_path):
+    write_files(tmp_path, {"a.py": "x = 1\n", "b.py": "x = '[bold]\x1b[2J'\n"})
+    done = unknot("explain", "a.py", "b.py", cwd=tmp_path)
+    assert (done.returncode, "'[bold]\\x1b[2J'" in done.stdout) == (0, True)
+    assert unknot("explain", "a.py", cwd=tmp_path).returncode == 2

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +13,7 @@ from unknot.cli.options import AsJson, printable, say, say_json
 from unknot.core.errors import InputError
 
 if TYPE_CHECKING:
-    from unknot.analysis.explain import Explanation, Place
+    from unknot.analysis.explain import Explanation, Finding, Place
     from unknot.analysis.explain.history import Author, Explained
 
 _MOST_RANGES = 4
@@ -56,18 +57,17 @@ def _explain_range(repo: Path, revisions: str, summary: bool, as_json: bool) -> 
     from unknot.analysis.explain.history import by_author, explain_range
 
     history = []
-    for commit, found in explain_range(repo, revisions):
-        history.append((commit, found))
+    for work in explain_range(repo, revisions):
+        history.append(work)
         if not (as_json or summary):
-            say(f"{commit.id[:8]}  {commit.author}: {commit.subject}")
-            _show(found, with_files=True)
-            say("")
+            say(f"{work.commit.id[:8]}  {work.commit.author}: {work.commit.subject}\n")
+            _show(work.explanation, with_files=True)
     if as_json:
         authors = [asdict(each) for each in by_author(history)]
         typer.echo(json.dumps(_merged(history) | {"authors": authors}))
     elif history:
         _show_authors(by_author(history))
-        if skipped := sum(len(found.skipped) for _, found in history):
+        if skipped := sum(len(work.explanation.skipped) for work in history):
             say(f"Versions of files that were skipped, and so not counted: {skipped}.")
     else:
         say(f"There is no commit in {revisions}.")
@@ -77,25 +77,27 @@ def _merged(history: Sequence["Explained"]) -> dict[str, object]:
     """The keys of one explanation, with each entry's commit and author."""
     return {
         key: [
-            asdict(each) | {"commit": commit.id, "author": commit.author}
-            for commit, found in history
-            for each in getattr(found, key)
+            asdict(each) | {"commit": work.commit.id, "author": work.commit.author}
+            for work in history
+            for each in getattr(work.explanation, key)
         ]
         for key in ("refactorings", "behavior_changes", "skipped")
     }
 
 
 def _show(found: "Explanation", with_files: bool) -> None:
+    def file_of(each: "Finding") -> str:
+        return (each.after or each.before)[0].file if with_files else ""
+
     groups = {"Refactoring": found.refactorings, "Behaviour change": found.behavior_changes}
     for title, findings in groups.items():
-        rows = [
-            [
-                each.type,
-                *(_where(p, with_files) for p in (each.before, each.after)),
-                each.description,
+        rows = []
+        for file, group in groupby(sorted(findings, key=file_of), file_of):
+            rows += [["", "", "", f"{file}:"]] if file else []
+            rows += [
+                [each.type, _where(each.before, file), _where(each.after, file), _what(each)]
+                for each in group
             ]
-            for each in findings
-        ]
         if rows:
             _table([title, "Before", "After", "What"], rows)
     if not any(groups.values()):
@@ -104,12 +106,16 @@ def _show(found: "Explanation", with_files: bool) -> None:
         say(f"Skipped {each.file}: {each.reason}")
 
 
-def _where(places: Sequence["Place"], with_files: bool) -> str:
-    shown, file = [], None
+def _what(found: "Finding") -> str:
+    return found.description.removesuffix(f" in {(found.after or found.before)[0].file}")
+
+
+def _where(places: Sequence["Place"], file: str) -> str:
+    """Names a file only if it is not the one of the heading."""
+    shown = []
     for place in sorted(places)[:_MOST_RANGES]:
         lines = f"{place.start}-{place.end}" if place.end > place.start else str(place.start)
-        shown.append(f"{place.file}:{lines}" if with_files and place.file != file else lines)
-        file = place.file
+        shown.append(f"{Path(place.file).name}:{lines}" if file and place.file != file else lines)
     return ", ".join(shown + ["…"] * (len(places) > _MOST_RANGES))
 
 
@@ -119,12 +125,20 @@ def _show_authors(authors: Sequence["Author"]) -> None:
         return [
             each.name,
             each.commits,
-            f"{each.refactorings} on {each.refactored_lines} lines",
-            f"{each.behavior_changes} on {each.changed_lines} lines",
+            *(each.refactorings, each.refactored_lines),
+            *(each.behavior_changes, each.changed_lines),
             f"{each.refactored_lines / lines:.0%}" if lines else "",
         ]
 
-    heads = ["Author", "Commits", "Refactorings", "Other changes", "Refactoring share"]
+    heads = [
+        "Author",
+        "Commits",
+        "Refactorings",
+        "Lines",
+        "Other changes",
+        "Lines",
+        "Refactoring share",
+    ]
     _table(heads, [row(each) for each in authors])
 
 

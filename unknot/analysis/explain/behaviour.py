@@ -143,37 +143,25 @@ def changed_container(
 
 def _changed_imports(old: Container, new: Container, vocabulary: Vocabulary) -> Iterator[Finding]:
     """An import that comes or goes with the code that uses it is no change of its own."""
-    known = (
-        vocabulary.moved | {each for pair in vocabulary.renames for each in pair}
-        if old.imports.keys() ^ new.imports.keys()
-        else set()
-    )
-    for kind, has, lacks in ((Change.REMOVE_STATEMENT, old, new), (Change.ADD_STATEMENT, new, old)):
-        only = [w for w in has.imports if w not in lacks.imports and w not in known]
-        used = _mentioned(has) if only else set()
-        for statement in (has.imports[word] for word in only if word.partition(".")[0] not in used):
-            places = ([statement.place], []) if has is old else ([], [statement.place])
-            yield finding(kind, f"`{statement.text}`", *places, new.title)
-    for word in old.imports.keys() & new.imports.keys():
-        a, b = old.imports[word], new.imports[word]
-        if (
-            not vocabulary.is_same(a.node, b.node)
-            and word not in vocabulary.moved
-            and not any(
-                n in vocabulary.moved
-                for n in a.node.children[0].label.split(".")
-                if a.node.children
-            )
-            if a.node.children
-            else a.node != b.node
-        ):
-            yield finding(
-                Change.MODIFY_STATEMENT,
-                f"`{a.text}` to `{b.text}`",
-                [a.place],
-                [b.place],
-                new.title,
-            )
+    for statement in _unused(old, new, vocabulary):
+        what = f"`{statement.text}`"
+        yield finding(Change.REMOVE_STATEMENT, what, [statement.place], [], new.title)
+    for statement in _unused(new, old, vocabulary):
+        yield finding(Change.ADD_STATEMENT, f"`{statement.text}`", [], [statement.place], new.title)
+    for word, a in old.imports.items():
+        b = new.imports.get(word, a)
+        path = {word, *(each for part in a.parts for each in part.label.split("."))}
+        if not vocabulary.is_same(a.node, b.node) and path.isdisjoint(vocabulary.moved):
+            what = f"`{a.text}` to `{b.text}`"
+            yield finding(Change.MODIFY_STATEMENT, what, [a.place], [b.place], new.title)
+
+
+def _unused(has: Container, lacks: Container, vocabulary: Vocabulary) -> list[Statement]:
+    """The imports that only one version has, and that nothing in it mentions."""
+    only = [word for word in has.imports if word not in lacks.imports]
+    used = _mentioned(has) if only else set()
+    unused = (word for word in only if word.partition(".")[0] not in used)
+    return [has.imports[word] for word in unused if not vocabulary.has_changed(word)]
 
 
 def _mentioned(module: Container) -> set[str]:

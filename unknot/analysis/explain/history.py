@@ -7,14 +7,28 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
+from rapidfuzz.distance import Indel
+
 from unknot.analysis.explain.findings import Explanation, Finding, Skipped
 from unknot.analysis.explain.git import Blob, Commit, Repository
 from unknot.analysis.explain.languages import MAX_FILE_BYTES, decoded, language_of
 from unknot.analysis.explain.versions import explain
 from unknot.core.errors import SourceError
 from unknot.core.limits import KIB
+from unknot.core.source import plain_text
 
-Explained = tuple[Commit, Explanation]
+_Line = tuple[bool, str, int]
+"""Whether it is in the new version, its file and its number."""
+
+
+@dataclass(frozen=True)
+class Explained:
+    commit: Commit
+    explanation: Explanation
+    refactored_lines: int
+    """Lines that only refactorings touch."""
+    changed_lines: int
+    """Lines whose behaviour changed, whether or not they were refactored as well."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +39,7 @@ class Author:
     refactorings: int
     behavior_changes: int
     refactored_lines: int
-    """Lines that only refactorings touch."""
     changed_lines: int
-    """Lines whose behaviour changed, whether or not they were refactored as well."""
     types: dict[str, int]
 
 
@@ -35,12 +47,12 @@ def explain_range(folder: Path, revisions: str) -> Iterator[Explained]:
     repository = Repository(folder)
     sources = lru_cache(maxsize=2)(repository.sources)
     for commit in repository.commits(revisions):
-        yield commit, _explain_commit(repository, sources(commit.parent), sources(commit.id))
+        yield _explain_commit(repository, commit, sources(commit.parent), sources(commit.id))
 
 
 def _explain_commit(
-    repository: Repository, old: Mapping[str, Blob], new: Mapping[str, Blob]
-) -> Explanation:
+    repository: Repository, commit: Commit, old: Mapping[str, Blob], new: Mapping[str, Blob]
+) -> Explained:
     """Reads the files that changed, and the headers that they include."""
     unread: dict[str, str] = {}
     changed = {path for path in {*old, *new} if old.get(path) != new.get(path)}
@@ -52,7 +64,10 @@ def _explain_commit(
         {k: v for k, v in (side | kept).items() if k not in unread} for side in (before, after)
     )
     found = explain(*sides)
-    return replace(found, skipped=(*(Skipped(*each) for each in unread.items()), *found.skipped))
+    found = replace(found, skipped=(*(Skipped(*each) for each in unread.items()), *found.skipped))
+    edited = _edited(before, after)
+    other = _lines(found.behavior_changes, edited)
+    return Explained(commit, found, len(_lines(found.refactorings, edited) - other), len(other))
 
 
 def _included(texts: Iterable[str]) -> set[str]:
@@ -80,32 +95,43 @@ def _texts(
 def by_author(history: Sequence[Explained]) -> list[Author]:
     """One address is one author, as `.mailmap` gives it."""
     groups: dict[str, list[Explained]] = defaultdict(list)
-    for commit, explanation in history:
-        groups[commit.email.casefold() or commit.author].append((commit, explanation))
+    for each in history:
+        groups[each.commit.email.casefold() or each.commit.author].append(each)
     return sorted(map(_author, groups.values()), key=lambda each: each.name.casefold())
 
 
 def _author(work: Sequence[Explained]) -> Author:
-    found = [explanation for _, explanation in work]
-    lines = [(_lines(each.refactorings), _lines(each.behavior_changes)) for each in found]
-    types = Counter(str(one.type) for each in found for one in each.refactorings)
+    types = Counter(str(one.type) for each in work for one in each.explanation.refactorings)
     return Author(
-        name=work[-1][0].author,
-        email=work[-1][0].email,
+        name=work[-1].commit.author,
+        email=work[-1].commit.email,
         commits=len(work),
         refactorings=types.total(),
-        behavior_changes=sum(len(each.behavior_changes) for each in found),
-        refactored_lines=sum(len(refactored - changed) for refactored, changed in lines),
-        changed_lines=sum(len(changed) for _, changed in lines),
+        behavior_changes=sum(len(each.explanation.behavior_changes) for each in work),
+        refactored_lines=sum(each.refactored_lines for each in work),
+        changed_lines=sum(each.changed_lines for each in work),
         types=dict(types.most_common()),
     )
 
 
-def _lines(findings: Iterable[Finding]) -> set[tuple[bool, str, int]]:
-    """In the new version; for what was removed, in the old."""
-    return {
-        (bool(each.after), place.file, line)
-        for each in findings
-        for place in each.after or each.before
-        for line in place.lines
-    }
+def _edited(before: Mapping[str, str], after: Mapping[str, str]) -> set[_Line]:
+    """The lines that a diff shows, without the blank ones."""
+    found: set[_Line] = set()
+    for path in {*before, *after}:
+        old, new = (plain_text(side.get(path, "")).split("\n") for side in (before, after))
+        for edit in Indel.editops(old, new):
+            is_new = edit.tag == "insert"
+            at = edit.dest_pos if is_new else edit.src_pos
+            if (new if is_new else old)[at].strip():
+                found.add((is_new, path, at + 1))
+    return found
+
+
+def _lines(findings: Iterable[Finding], edited: set[_Line]) -> set[_Line]:
+    """In the new version; for what was removed, in the old. A finding has at least one."""
+    found: set[_Line] = set()
+    for each in findings:
+        places = each.after or each.before
+        lines = [(bool(each.after), place.file, line) for place in places for line in place.lines]
+        found.update(edited.intersection(lines) or lines[:1])
+    return found

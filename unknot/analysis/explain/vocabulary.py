@@ -50,6 +50,9 @@ class Vocabulary:
             return False
         return all(map(self.is_same, old.children, new.children))
 
+    def has_changed(self, word: str) -> bool:
+        return word in self.moved or any(word in pair for pair in self.renames)
+
     def is_stale(self, node: Node) -> bool:
         """It calls a function as before, though that has moved its parameters about."""
         calls = (part for part in walk(node) if called(part) in self.reordered)

@@ -103,12 +103,15 @@ def _is_plausible(pairing: Pairing, kind: Refactoring, old: Node, new: Node, sit
     if was in pairing.regrouped or now in pairing.regrouped:
         return False
     if kind is Refactoring.LOCALIZE_PARAMETER:
-        return pairing.after.bindings[new][0].node.form is Form.ASSIGN
+        is_plain = was is not None and not was.star
+        return is_plain and pairing.after.bindings[new][0].node.form is Form.ASSIGN
     if was and now:
         names = [[p.name for p in each.parameters] for each in (pairing.old, pairing.new)]
         at = names[0].index(was.name)
         return bool(was.star) <= bool(now.star) and names[1][at : at + 1] != [was.name]
-    return len(sites) > 1 or pairing.mapping.strength[sites[0][0]] >= 0.8
+    first = sites[0][0]
+    is_telling = len(first.parts) > 2 or kind is not Refactoring.RENAME_VARIABLE
+    return len(sites) > 1 or (is_telling and pairing.mapping.strength[first] >= 0.8)
 
 
 def _is_throughout(

@@ -102,7 +102,7 @@ def name_reassigned(view: View) -> None:
 def _gave_up(user: Statement, source: Statement, variable: Node, value: Node) -> bool:
     if user.node.children[:2] == (variable, value) and user.node.form is Form.ASSIGN:
         is_named = source.node.form is Form.ASSIGN and source.node.children[1] == value
-        return bool(value.children) and value in source.parts and not is_named
+        return bool(value.children) and value in source.parts[1:] and not is_named
     return (value, variable) in replacements(source.node, user.node)
 
 
@@ -171,7 +171,7 @@ def _had(
     value: Node,
 ) -> bool:
     """`source`, on the other side, has the value, or nearly, where `user` has the name."""
-    if view.pairing.mapping.is_kept(source):
+    if view.pairing.mapping.is_kept(source) or source.node == value:
         return False
     if source.parts.count(value) > user.parts.count(value):
         return value.form is not Form.NAME or source.node.form is not Form.ASSIGN
