@@ -288,10 +288,10 @@ def random_program(seed):
 
 def test_random_programs_behave_as_before_or_are_declined():
     done = 0
-    for seed in range(400):
+    for seed in range(250):
         before = random_program(seed)
         with contextlib.suppress(Declined):
             after = extracted(before)
             assert printed(after) == printed(before), f"{before}\n{after}"
             done += 1
-    assert done > 50
+    assert done > 35

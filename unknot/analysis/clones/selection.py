@@ -1,6 +1,6 @@
 """Many groups describe each duplicate. This keeps one."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from unknot.analysis.clones.findings import Kind
@@ -8,8 +8,8 @@ from unknot.analysis.clones.runs import Group, Level, Run, are_alike, kind_of
 
 _COVERED = 0.7
 _MOST_PARTS = 3
-_Lines = dict[tuple[str, int], list[tuple[int, Run]]]
-"""For a file's line, the kept runs on it, each with its group's number."""
+_Lines = dict[tuple[str, int], list[int]]
+"""For a file's line, the numbers of the kept groups on it."""
 
 
 def select(groups: Iterable[Group]) -> list[tuple[Group, list[Group]]]:
@@ -22,7 +22,7 @@ def select(groups: Iterable[Group]) -> list[tuple[Group, list[Group]]]:
         if not covers:
             for run in group:
                 for line in range(run.head.start, run.tail.end + 1):
-                    at[run.outline.file, line].append((len(kept), run))
+                    at[run.outline.file, line].append(len(kept))
             kept.append((group, []))
         elif kinds[group] is not Kind.EDITED:
             cover, parts = kept[min(covers)]
@@ -39,14 +39,10 @@ def _rank(group: Group, kind: Kind) -> tuple[float, list[tuple[str, int, int]]]:
 
 
 def _covering(run: Run, at: _Lines) -> set[int]:
-    """Whatever covers most of a run holds its middle line."""
-    start, end = run.head.start, run.tail.end
-    return {
-        group
-        for group, other in at.get((run.outline.file, (start + end) // 2), ())
-        if min(end, other.tail.end) - max(start, other.head.start) + 1
-        >= _COVERED * (end - start + 1)
-    }
+    """The kept groups that hold most of its lines, in one copy or in several."""
+    lines = range(run.head.start, run.tail.end + 1)
+    held = Counter(group for line in lines for group in at.get((run.outline.file, line), ()))
+    return {group for group, count in held.items() if count >= _COVERED * len(lines)}
 
 
 def _is_within(run: Run, others: Sequence[Run]) -> bool:

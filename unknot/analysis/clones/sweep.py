@@ -38,13 +38,9 @@ def _attempt(files: Mapping[str, str], finding: Finding) -> Extraction | Decline
         done = extract_finding(files, finding)
     except Declined as refusal:
         return refusal
-    if sum(_size(code) - _size(files[file]) for file, code in done.files.items()) >= 0:
+    if done.lines_saved <= 0:
         return Declined(f"{finding.fragments[0]}: the function and its calls would be no shorter")
     return done
-
-
-def _size(code: str) -> int:
-    return sum(bool(row.strip()) for row in code.split("\n"))
 
 
 def _text(files: Mapping[str, str], finding: Finding) -> tuple[str, ...]:

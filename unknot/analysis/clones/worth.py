@@ -1,5 +1,6 @@
 """Whether a duplicate is worth extracting, and why."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -33,13 +34,12 @@ class Worth:
         if len(copies) < self._settings.min_copies:
             return Verdict(False, ("It is marked `# unknot: keep`.",))
         smallest = min(copies, key=lambda run: run.lines)
-        saved = (len(copies) - 1) * smallest.lines - len(copies) - 2
-        if saved <= 0:
-            return Verdict(False, ("A function and its calls would be no shorter.",))
         differences, most = _differences(copies), self._settings.max_differences
         if differences > most:
             why = f"The copies differ in {differences} places; `max_differences` is {most}."
             return Verdict(False, (why,))
+        if (saved := _lines_saved(smallest, len(copies), differences)) <= 0:
+            return Verdict(False, ("A function and its calls would be little or no shorter.",))
         names = ("size", "complexity", "keywords", "coupling")
         metrics = {name: getattr(self._settings, name) for name in names}
         own = measure(smallest, self._settings.keywords.words)
@@ -93,6 +93,13 @@ def _percentile(ordered: Sequence[float], rank: float) -> float:
     place, share = divmod(rank * (len(ordered) - 1) / 100, 1)
     below, above = ordered[int(place)], ordered[min(int(place) + 1, len(ordered) - 1)]
     return below + share * (above - below)
+
+
+def _lines_saved(run: Run, copies: int, differences: int) -> int:
+    """A line that continues a statement counts a quarter, and a parameter costs half a line."""
+    statements = min(len(run.units(Level.SHAPE)), run.lines)
+    size = statements + (run.lines - statements) / 4
+    return math.ceil((copies - 1) * size - copies - 2 - differences / 2)
 
 
 def _is_kept(run: Run) -> bool:

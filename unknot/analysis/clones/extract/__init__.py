@@ -5,6 +5,7 @@ borders, from the paths in `flow`; `placing` finds the function a home; `writing
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -36,33 +37,41 @@ class Extraction:
     """The new text of those that change."""
     parameters: int
     results: int
+    lines_saved: int
 
 
 def extract(
     files: Mapping[str, str], fragments: Sequence[Fragment], name: str | None = None
 ) -> Extraction:
     """`files` is the project's code by name. Raises `Declined`, or `InputError` for a bad name."""
-    return _extract(Modules(files), fragments, name)
+    return _extract(Modules(files), fragments, name, repeat_comments=False)
 
 
 def extract_finding(
-    files: Mapping[str, str], finding: Finding, name: str | None = None
+    files: Mapping[str, str],
+    finding: Finding,
+    name: str | None = None,
+    *,
+    repeat_comments: bool = False,
 ) -> Extraction:
-    """Of the whole copies if that is safe, and otherwise of most of them."""
+    """Of the whole copies if that is safe, and otherwise of most of them.
+
+    With `repeat_comments`, one that the function holds also stays with each other copy's call.
+    """
     modules = Modules(files)
     try:
-        return _extract(modules, finding.fragments, name)
+        return _extract(modules, finding.fragments, name, repeat_comments)
     except Declined:
         for whole in (finding.fragments, *finding.parts):
             for part in _within(modules, whole, whole is not finding.fragments):
-                try:
-                    return _extract(modules, part, name)
-                except Declined:
-                    continue
+                with suppress(Declined):
+                    return _extract(modules, part, name, repeat_comments)
         raise
 
 
-def _extract(modules: Modules, fragments: Sequence[Fragment], name: str | None) -> Extraction:
+def _extract(
+    modules: Modules, fragments: Sequence[Fragment], name: str | None, repeat_comments: bool
+) -> Extraction:
     sites = home_first(_sites(modules, fragments), modules)
     matching, leaves = Matching(sites), control(sites)
     check_imports(sites, modules)
@@ -72,14 +81,20 @@ def _extract(modules: Modules, fragments: Sequence[Fragment], name: str | None) 
     suggested = "_" * bool(private) + suggestion(sites, found)
     name = function_name(name, suggested, list(modules.files.values()))
     _check_unused(name, sites, bool(owner))
-    changed = Function(name, matching, found, leaves, owner).files(modules)
+    changed = Function(name, matching, found, leaves, owner, repeat_comments).files(modules)
     for file, code in changed.items():
         try:
             parse(code)
         except SourceError as error:
             raise Declined(f"{file} is laid out so that its lines cannot be moved") from error
     parameters = len(found.parameters) + len(matching.literals)
-    return Extraction(name, tuple(sorted(fragments)), changed, parameters, len(found.results))
+    saved = sum(_size(modules.files[file]) - _size(code) for file, code in changed.items())
+    places = tuple(sorted(fragments))
+    return Extraction(name, places, changed, parameters, len(found.results), saved)
+
+
+def _size(code: str) -> int:
+    return sum(row.strip()[:1] not in ("", "#") for row in code.split("\n"))
 
 
 def _sites(modules: Modules, fragments: Sequence[Fragment]) -> list[Site]:

@@ -33,11 +33,19 @@ def suggestion(sites: Sequence[Site], found: Signature) -> str:
         last = [name for _, name in found.results[-1]]
         return "compute_" + (_common(last) or last[0]).strip("_").lower()
     owners = {getattr(site.scope.node, "name", "") for site in sites}
-    shared = _common(sorted(owners)).removeprefix("test").strip("_")
-    if shared and len(owners) > 1:
+    if len(owners) > 1 and (shared := _topic(sorted(owners))):
         return f"shared_{shared}"
-    prints = any(called(node) == "print" for node in sites[0].nodes)
-    return "print_results" if prints else "shared_steps"
+    calls = set(map(called, sites[0].nodes))
+    if calls & {"input", "readline"}:
+        return "read_input"
+    if "print" in calls:
+        return "print_results"
+    return f"{_topic([min(owners)]) or 'shared'}_steps"
+
+
+def _topic(functions: Sequence[str]) -> str:
+    """Never `test`, or the new function would be run as one."""
+    return re.sub(r"^(test_?)+", "", _common(functions))
 
 
 class Namer:
@@ -63,10 +71,11 @@ class Namer:
         shared = _common(names)
         if shared.isidentifier() and shared not in self._taken | _RESERVED:
             return self._fresh(shared)
-        if alone and scope is self._site.scope and own.islower():
-            return own
-        is_called = getattr(self._site.module.parents[mentions[0]], "func", None) is mentions[0]
-        return self._fresh("kind" if own.istitle() else "function" if is_called else "value")
+        if own[0].isupper() and not own.isupper():
+            return self._fresh("kind")
+        if getattr(self._site.module.parents[mentions[0]], "func", None) is mentions[0]:
+            return self._fresh("function")
+        return own if alone and scope and not own.isupper() else self._fresh("value")
 
     def literal(self, nodes: Sequence[ast.AST]) -> str:
         parent = self._site.module.parents[nodes[0]]

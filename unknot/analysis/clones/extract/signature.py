@@ -31,7 +31,8 @@ def signature(matching: Matching, control: Control, modules: Modules) -> Signatu
     sites, found = matching.sites, _sorted_out(matching, modules)
     while _widen(found, sites, control):
         pass
-    found.parameters = [column for column in matching.columns if column in found.parameters]
+    passed = (column for column in matching.columns if column in found.parameters)
+    found.parameters = sorted(passed, key=lambda column: column[0][1] not in ("self", "cls"))
     for place, site in enumerate(sites):
         for column in found.locals:
             _check_written(site, column[place], column in found.results)

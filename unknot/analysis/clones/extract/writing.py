@@ -28,6 +28,7 @@ class Function:
     signature: Signature
     control: Control
     receiver: Receiver | None
+    repeat_comments: bool
 
     def files(self, modules: Modules) -> dict[str, str]:
         """Those that change, each with its new text."""
@@ -119,7 +120,8 @@ class Function:
             closing += f":\n{site.indent}{step}{ast.unparse(control.jumps[0])}"
         elif results := [column[place][1] for column in self.signature.results]:
             call = f"{', '.join(results)} = {call}"
-        remarks = "".join(f"{site.indent}{each}\n" for each in text.remarks(site, self._body))
+        moved = "" if place and self.repeat_comments else self._body
+        remarks = "".join(f"{site.indent}{each}\n" for each in text.remarks(site, moved))
         new = remarks + text.listed(call, arguments, closing, site.indent, step)
         return site.fragment.start - 1, site.fragment.end, new
 

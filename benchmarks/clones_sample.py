@@ -1,0 +1,38 @@
+"""Prints a seeded sample of the findings in some folders, for someone to read and label.
+
+python benchmarks/clones_sample.py FOLDER... [--size 50] [--seed 0]
+"""
+
+import argparse
+import random
+from pathlib import Path
+from textwrap import dedent
+
+from unknot.analysis.clones.project import Project, ProjectSettings
+from unknot.analysis.clones.reading import Reading
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--size", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rows", type=int, default=12, help="the most that is shown of a copy")
+    options = parser.parse_args()
+    found = []
+    for folder in options.folders:
+        (reading := Reading(Project(folder, ProjectSettings()))).add([folder])
+        found += [(reading, finding) for finding in reading.index.findings()]
+    print(len(found), "groups,", sum(each.recommended for _, each in found), "recommended")
+    for number, (reading, each) in enumerate(
+        random.Random(options.seed).sample(found, options.size), 1
+    ):
+        print(f"=== {number}. {each.headline}, recommended: {each.recommended}")
+        for copy in (each.fragments[0], each.fragments[-1]):
+            rows = reading.original(copy.file).split("\n")[copy.start - 1 : copy.end]
+            shown = [row for row in rows if row.strip()[:1] not in "#"][: options.rows]
+            print(f"--- {Path(copy.file).name}:{copy.start}", dedent("\n".join(shown)), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
