@@ -1,0 +1,51 @@
+"""Extract Method as a proposer. It counts as one of the rules, and has the last turn."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from unknot.analysis.bounds import Bounds
+from unknot.analysis.clones import CloneSettings, Declined, extract_finding, find_clones
+from unknot.refactor.results import Candidate
+from unknot.refactor.rules import Rule
+from unknot.refactor.search import Search
+from unknot.refactor.versions import Version, complexity
+
+RULE = Rule(
+    "extract-function",
+    "The same steps stand in several places. Write them once as a function, and pass in what "
+    "differs: a later fix then needs making only once.",
+)
+_SETTINGS = CloneSettings(min_lines=3, min_tokens=18)  # a student's whole program is short
+_FILE = "program.py"
+_MOST_GROUPS = 8
+_MOST_PARAMETERS, _MOST_RESULTS = 4, 2
+
+
+def extract_duplicates(search: Search) -> None:
+    """From the best version so far: any earlier, a new function would hide rewrites of the rest."""
+    bounds = Bounds(search.gate.judge.assignment, search.gate.original)
+    while "rules" in search.settings.sources:
+        best = search.best
+        for code in _extractions(best.code):
+            if (cc := complexity(code)[0]) < complexity(best.code)[0] and not bounds.breach(code):
+                ruling = search.gate.check(code)
+                detail = f"{RULE.name}: {ruling.detail}".removesuffix(": ")
+                place = search.report(Candidate("rules", ruling.fate, detail, cc))
+                if ruling.passed:
+                    search.versions.append(Version(code, best, RULE, place))
+                    break
+        if search.best is best:
+            return
+
+
+def _extractions(code: str) -> Iterator[str]:
+    """Those that leave no more lines, and a function that a beginner can read."""
+    files = {_FILE: code}
+    for finding in islice(find_clones(files, _SETTINGS), _MOST_GROUPS):
+        try:
+            done = extract_finding(files, finding, repeat_comments=True)  # the gate counts them
+        except Declined:
+            continue
+        plain = done.parameters <= _MOST_PARAMETERS and done.results <= _MOST_RESULTS
+        if plain and done.lines_saved >= 0:
+            yield done.files[_FILE]
