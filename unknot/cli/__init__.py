@@ -14,6 +14,7 @@ from unknot.cli import (
     bundling,
     checking,
     deduplicating,
+    editing,
     evaluating,
     explaining,
     importing,
@@ -54,6 +55,7 @@ app.command("mine")(tuning.mine)
 app.command("finetune")(tuning.finetune)
 app.add_typer(tuning.adapters, name="adapters")
 app.command("serve")(running.serve)
+app.command("lsp")(editing.lsp)
 app.command("login")(login)
 app.command("bundle")(bundling.bundle)
 app.add_typer(administering.app, name="admin")

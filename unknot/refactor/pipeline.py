@@ -21,6 +21,7 @@ from unknot.loop.sampling import Progress
 from unknot.loop.workshop import Workshop
 from unknot.peers import Classmates, classmates_for
 from unknot.refactor import by_model, by_peers
+from unknot.refactor.by_extraction import extract_duplicates
 from unknot.refactor.by_rules import apply_rules, tips
 from unknot.refactor.closeness import floor_for_model
 from unknot.refactor.prompts import Example
@@ -65,6 +66,7 @@ def refactor(
     if row := workshop.cache.get(key):
         return _ANSWERS.validate_python(row)
     simplify(search, classmates)
+    extract_duplicates(search)
     answer = _present(search, source)
     if search.gate.repeatable:
         workshop.cache.put(key, _ANSWERS.dump_python(answer, mode="json"))
