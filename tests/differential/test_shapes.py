@@ -120,3 +120,8 @@ def test_any_arguments_give_calls_of_the_same_function(rows):
 def test_what_is_no_input_stays(call):
     template, _ = calls.split(call, {})
     assert template.count("__hole__") == ("xs" not in call)
+
+
+def test_a_zero_in_a_single_tests_last_line_makes_it_no_sentinel():
+    for count, *numbers in map(str.split, made(learn_layout(["4\n4 0 12 7\n"]))):
+        assert int(count) == len(numbers)

@@ -129,7 +129,9 @@ def _sentinels(docs: Docs) -> tuple[str, ...]:
         return ()
     last = [doc[-1].split() for doc in docs]
     shared = {at: own[0] for at, own in enumerate(zip(*last, strict=False)) if len(set(own)) == 1}
-    telling = not any(last) or any(token.lower() in _USUAL_SENTINELS for token in shared.values())
+    usual = [token.lower() in _USUAL_SENTINELS for token in shared.values()]
+    # A single test shares every token with itself, and `4 0 12 7` is only a list with a zero in it.
+    telling = not any(last) or (any(usual) if len(docs) > 1 else 2 * sum(usual) > len(usual))
     if not (telling or (shared and len(docs) > 1)):
         return ()
     endings = tuple(sorted({doc[-1] for doc in docs}))
