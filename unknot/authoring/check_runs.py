@@ -13,15 +13,19 @@ from unknot.authoring.inferring import histories
 from unknot.authoring.recording import USES_RANDOM
 from unknot.core.errors import InputError
 from unknot.core.source import Source
-from unknot.course.assignment import Assignment
+from unknot.course.assignment import Assignment, Kind
 from unknot.course.submission import fitted
 from unknot.loop.workshop import Workshop
+from unknot.sandbox.checker import Checker
 from unknot.sandbox.differential import supplied
-from unknot.sandbox.differential.baseline import Baseline
+from unknot.sandbox.differential.baseline import Counterexample
+from unknot.sandbox.differential.differences import Differences, described
+from unknot.sandbox.differential.explore import explore
+from unknot.sandbox.differential.runs import Outcome, Trial, outcomes
 from unknot.sandbox.jobs import run_case
 from unknot.sandbox.judge import Judgement, Verdict
 
-_STUDENTS, _SHOWN = 12, 300
+_STUDENTS, _SHOWN, _SECONDS = 12, 300, 0.5
 
 
 class Runs:
@@ -127,16 +131,35 @@ class Runs:
             yield from self._missed(accepted)
 
     def _missed(self, accepted: dict[Path, str]) -> Iterator[Finding]:
-        baseline = Baseline(self._sandbox, self._unhidden, self._assignment.reference, own=False)
-        unlike = [file for file, code in accepted.items() if not baseline.check(code).same]
-        if unlike and (found := baseline.check(accepted[unlike[0]], shrink=True).counterexample):
+        """Only differences that a test could catch: none sees that an argument has changed."""
+        assignment = self._unhidden
+        runs = explore(self._sandbox, assignment, assignment.reference).runs
+        found = {file: self._difference(runs, code) for file, code in accepted.items()}
+        if unlike := [(file, shown) for file, shown in found.items() if shown]:
+            file, shown = unlike[0]
             problem = (
                 f"{len(unlike)} of {len(accepted)} programs that pass differ from reference.py. "
-                f"On {found.input[:_SHOWN]!r}, {unlike[0]} {found.after}; "
-                f"the reference {found.before}."
+                f"On {shown.input[:_SHOWN]!r}, {file} {shown.after}; the reference {shown.before}."
             )
             cure = "If that input is valid, make it a test. If not, say so in validator.py."
             yield warning("tests-miss", problem, cure)
+
+    def _difference(self, runs: dict[Trial, Outcome], code: str) -> Counterexample | None:
+        differs = Differences(self._unhidden, own=False)
+        with (
+            self._sandbox.session(code, self._unhidden) as session,
+            Checker(self._sandbox, self._unhidden) as checker,
+        ):
+            for trial, ran in zip(runs, outcomes(session, list(runs), _SECONDS), strict=True):
+                pair = [_as_tested(trial, outcome) for outcome in (runs[trial], ran)]
+                if differs(*pair) and not differs.excused(trial, pair[0], pair[1], checker):
+                    return Counterexample(trial.shown, *map(described, pair))
+        return None
+
+
+def _as_tested(trial: Trial, outcome: Outcome) -> Outcome:
+    printed = "" if trial.kind is Kind.CALL else outcome.printed
+    return replace(outcome, mutations="", printed=printed)
 
 
 def _told(judgement: Judgement) -> str:

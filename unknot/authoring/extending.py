@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from unknot.authoring.coverage import Coverage, Gap, trials_of
 from unknot.authoring.samples import NoAnswerError, Recorder, free_names, unanswered
+from unknot.authoring.sentinels import with_longer_sample
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.loop.workshop import Workshop
 from unknot.sandbox.differential.explore import explore
@@ -68,7 +69,9 @@ class Extension:
         return _oddities(text) - self._usual
 
     def _options(self) -> list[_Option]:
-        runs = explore(self._sandbox, self._assignment, self._assignment.reference).runs
+        code = self._assignment.reference
+        sampled = with_longer_sample(self._sandbox, self._assignment, code)
+        runs = explore(self._sandbox, sampled, code).runs
         edges = {
             trial: frozenset(mark for mark in outcome.marks.split() if "=" in mark)
             for trial, outcome in runs.items()

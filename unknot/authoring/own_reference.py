@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from unknot.authoring.coverage import Coverage
 from unknot.authoring.samples import Recorder
+from unknot.authoring.sentinels import with_longer_sample
 from unknot.core.source import Source, parse
 from unknot.course.assignment import Assignment, AssignmentSettings, Case
 from unknot.loop.sampling import Progress
@@ -32,7 +33,8 @@ def refactor_alone(
     parse(source.code)
     progress("running the samples")
     recorder = Recorder(workshop, sampled, source.code, "the program")
-    assignment = replace(sampled, tests=tuple(map(recorder.answer, sampled.tests)))
+    samples = with_longer_sample(workshop.sandbox, sampled, source.code).tests
+    assignment = replace(sampled, tests=tuple(map(recorder.answer, samples)))
     answer = refactor(source, assignment, workshop, progress=progress)
     notes = [OWN_REFERENCE, *answer.notes]
     if answer.steps or answer.tips:

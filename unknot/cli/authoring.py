@@ -101,7 +101,7 @@ def record(
         return
     for test in done.written:
         say(f"{test.name:<14}{_brief(test.input)} -> {_brief(test.output)}")
-    say(f"Wrote {len(done.written)} of the assignment's {done.tests} tests.")
+    say(f"Tests written: {len(done.written)}.")
     say("Not covered in reference.py:" if done.uncovered else "They cover all of reference.py.")
     for line in [*(f"  {gap}" for gap in done.uncovered), *done.notes]:
         say(line)
