@@ -39,6 +39,7 @@ class _Table(BaseModel):
 class SandboxSettings(_Table):
     nsjail: Path | None = None
     python: Path | None = None
+    pythons: dict[str, Path] = {}
     cgroups: bool = True
     workers: int = Field(default_factory=_cores, ge=1)
     max_time_limit: float = Field(10, gt=0)
