@@ -49,14 +49,33 @@ def test_the_committers_name_leaves_the_header(desk):
     assert desk.histories("lab-1") and not desk.leaks("archer", "xx9")
 
 
-def test_tests_that_cannot_be_expressed_are_listed(desk):
+def test_each_test_keeps_its_comparison_and_the_rest_are_listed(desk):
     others = [EXACT | {"name": name, "comparison": name} for name in ("included", "regex")]
-    desk.run(start(desk, ["a", "b"], EXACT, *others, {"name": "unit", "run": "pytest"}))
+    piped = {"run": "echo '3\\n4' | python main.py -v | grep -q '7' && echo OK", "output": "OK"}
+    desk.run(start(desk, ["a", "b"], EXACT, EXACT, *others, piped, {"name": "m", "run": "make"}))
     assignment = load_assignment(desk.course / "lab-1")
-    assert [(test.given, test.expected) for test in assignment.tests] == [("5", "2\n")]
+    ways = [assignment.settings.overridden(test.comparison).compare for test in assignment.tests]
+    assert ways == ["trimmed", "trimmed", "included", "regex", "included"]
+    last = assignment.tests[-1]
+    assert (last.given, last.args, last.expected) == ("3\n4\n", ("-v",), "7\n")
     assert assignment.settings.time_limit == 60
-    reasons = " ".join(desk.skipped.values())
-    assert all(word in reasons for word in ("`included`", "`regex`", "'pytest'"))
+    assert "it runs 'make', not one Python file" in desk.skipped.values()
+
+
+def test_test_files_come_with_what_the_whole_class_was_given(desk):
+    given = {
+        JSON: json.dumps({"tests": [{"run": "pytest"}]}),
+        "tests/test_calc.py": "from src import calc\ndef test_it():\n    assert calc.add(1, 2)\n",
+        "tests/data.txt": "1",
+        "src/__init__.py": "",
+    }
+    for login in ("ann", "bob", "cyd"):
+        desk.folder(given | {"src/calc.py": A, "notes.txt": f"by {login}"}, f"clones/lab-{login}")
+    desk.run(desk.root / "clones")
+    assignment = load_assignment(desk.course / "lab")
+    assert (assignment.settings.module, assignment.program_path) == ("src.calc", "src/calc.py")
+    assert [file.path for file in assignment.files] == ["tests/data.txt"]
+    assert desk.histories("lab") == [[A]] * 3
 
 
 def test_one_students_edit_does_not_change_the_tests(desk):

@@ -147,7 +147,7 @@ def test_tests_can_come_later_and_are_never_overwritten(desk):
     desk.run(export)
     assert "no tests yet" in desk.notes
     desk.run(export, tests=desk.folder(TESTS | {"test_it.py": ""}, "tests"))
-    assert "pytest" in desk.skipped[str(desk.root / "tests/test_it.py")]
+    assert desk.skipped[str(desk.root / "tests/test_it.py")] == "not part of a test"
     more = {"01.out": "9\n", "02.call": "f()", "02.out": "1"}
     desk.run(export, tests=desk.folder(more, "tests"))
     assert [test.expected for test in load_assignment(desk.course / "hw").tests] == ["1\n", "1"]

@@ -144,15 +144,26 @@ def test_codenet_brings_its_sample_and_limits(desk):
     assert desk.skipped == {"data/p00001/C": "not Python"}
 
 
-def test_kattis_hides_secret_tests_and_says_how_comparison_differs(desk):
-    extra = {"data/secret/2.in": "", "data/secret/2.ans": "", "data/secret/2.yaml": "args: [x]"}
-    desk.run(desk.folder(EXPORTS["kattis"] | extra | {"output_validator/check.py": ""}))
+def test_kattis_hides_secret_tests_and_keeps_its_flags(desk):
+    own = "args: [x]\noutput_validator_args: [case_sensitive, float_absolute_tolerance, 2]"
+    extra = {"2.in": "", "2.ans": "", "2.yaml": own, "2.files/a.txt": "a"}
+    desk.run(desk.folder(EXPORTS["kattis"] | {f"data/secret/{k}": v for k, v in extra.items()}))
     assignment = load_assignment(desk.course / "hw")
     tests = [(test.name, test.hidden) for test in assignment.tests]
-    assert tests == [("sample-1", False), ("secret-big-1", True)]
-    assert assignment.settings.float_tolerance == 1e-6
-    assert "letter case" in desk.notes and "validator is not run" in desk.notes
-    assert "arguments" in desk.skipped["data/secret/2.in"]
+    assert tests == [("sample-1", False), ("secret-2", True), ("secret-big-1", True)]
+    ways = [assignment.settings.overridden(test.comparison) for test in assignment.tests[:2]]
+    assert [(way.ignore_case, way.tolerances) for way in ways] == [
+        (True, (1e-6, 1e-6)),
+        (False, (2, 1e-6)),
+    ]
+    assert (assignment.tests[1].args, assignment.tests[1].files[0].path) == (("x",), "a.txt")
+
+
+@pytest.mark.parametrize(("name", "checker"), [("check.py", "exit(42)"), ("check.cpp", "")])
+def test_a_kattis_validator_in_python_becomes_the_checker(desk, name, checker):
+    desk.run(desk.folder(EXPORTS["kattis"] | {f"output_validator/{name}": "exit(42)"}))
+    assert load_assignment(desk.course / "hw").checker == checker
+    assert ("validator is not run" in desk.notes) == (not checker)
 
 
 def test_one_of_several_assignments_is_chosen_by_name(desk):

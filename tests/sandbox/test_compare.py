@@ -58,3 +58,26 @@ VALUES = st.recursive(
 @given(VALUES)
 def test_a_value_crosses_as_an_equal_literal(value):
     assert read_literal(describe(value, typed=False)) == value
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected", "got", "same"),
+    [
+        ({"compare": "trimmed"}, "a\nb\n", "\n a\r\nb ", True),
+        ({"compare": "trimmed"}, "a\nb\n", "a \nb", False),
+        ({"compare": "included"}, "is 4\n", "It is 4.", True),
+        ({"compare": "included"}, "is 4\n", "It is 5.", False),
+        ({"compare": "regex"}, "^(?<n>\\d+) days$\n", "12 days\n", True),
+        ({"compare": "regex"}, "a+\n", "b+\n", False),
+        ({"compare": "regex"}, "a+b", "a+b", False),
+        ({"compare": "tokens", "ignore_case": True}, "YES 1", "yes\n1", True),
+        ({"float_absolute_tolerance": 0.1}, "100", "101", False),
+        ({"float_absolute_tolerance": 0.1}, "0", "0.1", True),
+        ({"float_relative_tolerance": 0.1}, "100", "110", True),
+        ({"float_relative_tolerance": 0.1}, "0", "0.01", False),
+        ({"compare": "exact", "float_absolute_tolerance": 1}, "1 2\n", "1 3\n", True),
+        ({"compare": "exact", "float_absolute_tolerance": 1}, "1 2\n", "1  2\n", False),
+    ],
+)
+def test_classroom_and_kattis_comparisons(settings, expected, got, same):
+    assert same_output(expected, got, AssignmentSettings(**settings)) == same

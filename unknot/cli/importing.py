@@ -12,11 +12,16 @@ import typer
 if TYPE_CHECKING:
     from unknot.course.importers.records import Event, Summary
 
-_LAYOUTS = "canvas, moodle, gradescope, classroom, kattis, codenet, progsnap2 or plain"
+_LAYOUTS = (
+    "canvas, moodle, coderunner, gradescope, autograder, classroom, kattis, codenet, progsnap2 "
+    "or plain"
+)
 
 
 def import_course(
-    export: Annotated[Path, typer.Argument(help="The export: a zip or a folder.")],
+    export: Annotated[
+        Path, typer.Argument(help="The export: a zip, a folder or CodeRunner's XML.")
+    ],
     course: Annotated[Path, typer.Option("--output", "-o", help="The course to make or add to.")],
     assignment: Annotated[
         str | None,
@@ -24,7 +29,7 @@ def import_course(
     ] = None,
     tests: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Tests, an assignment, or one of these per assignment."),
+        typer.Option(metavar="DIR", help="Tests of any kind, as a folder or a zip."),
     ] = None,
     layout: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"{_LAYOUTS}. Recognised if left out.")

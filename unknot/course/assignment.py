@@ -21,7 +21,7 @@ from unknot.course.release import Release
 from unknot.course.rules import CourseRules
 
 MAX_FILES, MAX_FILES_BYTES = 400, 4 * MIB  # beside the program, and again for each test
-PROCESSES_FOR_SUITES = 4
+_FOR_SUITES = {"processes": 4, "time_limit": 5}  # they start programs, and were given no limit
 
 
 class Kind(StrEnum):
@@ -176,18 +176,26 @@ class Assignment:
     def has_suites(self) -> bool:
         return any(test.kind is Kind.SUITE for test in self.tests)
 
+    @cached_property
+    def limits(self) -> AssignmentSettings:
+        """The settings, with the defaults that suit this assignment's kind of tests."""
+        unset = _FOR_SUITES.keys() - self.settings.model_fields_set if self.has_suites else ()
+        return self.settings.model_copy(update={key: _FOR_SUITES[key] for key in unset})
+
     @property
-    def processes(self) -> int:
-        chosen = "processes" in self.settings.model_fields_set or not self.has_suites
-        return self.settings.processes if chosen else PROCESSES_FOR_SUITES
+    def is_plain(self) -> bool:
+        """Whether its tests are only standard input or calls, with nothing beside the program."""
+        plain = (Case(t.name, t.kind, t.given, t.expected, t.hidden) == t for t in self.tests)
+        simple = all(test.kind in (Kind.INPUT, Kind.CALL) for test in self.tests)
+        return simple and all(plain) and not (self.prelude or self.files or self.checker)
 
     @cached_property
     def digest(self) -> str:
         """Changes with anything that can change a verdict or a suggestion."""
         tests = [list(map(_plain, vars(test).values())) for test in self.tests]
         code = (self.prelude, self.reference, self.generator, self.validator, self.starter)
-        beside = (_plain(self.files), self.place, self.checker, self.processes)
-        settings = self.settings.model_dump()
+        beside = (_plain(self.files), self.place, self.checker)
+        settings = self.limits.model_dump()
         return digest(tests, settings, code, beside, self.examples, self.statement)
 
 

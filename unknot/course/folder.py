@@ -36,9 +36,12 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assign
     if not (tests := tuple(found if tests is None else tests)):
         raise InputError(
             f"{_tests_folder(folder)} holds no tests: pairs such as 01.in and 01.out, or 01.call "
-            "and 01.out; doctests; or unittest and pytest files named as test_NAME.py is"
+            "and 01.out; doctests; or unittest and pytest files named as test_NAME.py is. "
+            "`unknot import` reads those of GitHub Classroom, Kattis and CodeRunner"
         )
-    data = {file.path: file for file in (*project.data(), *read_files(_inner(folder, "files")))}
+    data = {
+        file.path: file for file in (*project.data(tests), *read_files(_inner(folder, "files")))
+    }
     examples = read_selection(files.get(FILE_NAME))
     home = folder.resolve()
     assignment = Assignment(tests, settings, home.name, examples=examples, folder=home, **code)

@@ -21,6 +21,7 @@ _LIBRARIES = re.compile(
     r"|requests|yaml|pylint|pycodestyle|flake8|python_ta|colorama|typing_extensions|six|__main__"
 )
 _SCRIPT = re.compile(r"(?<![\w*{}./-])(?:/autograder/\w+/|\.{1,2}/)*((?:[\w-]+/)*[\w-]+\.py)\b")
+TEST_FOLDER = re.compile(r"(^|/)(unit_?)?tests?/", re.I)
 _LOADERS = re.compile(r"import_module|__import__|run_module|importorskip|find_spec")
 
 
@@ -87,11 +88,13 @@ class Tree:
             yield from found
             top = full.partition(".")[0]
             if top and not (found or top in sys.stdlib_module_names or _LIBRARIES.fullmatch(top)):
-                yield Module(full, module_path(full))
+                yield Module(full, home_of(path) * (not dots) + module_path(full))
         for text in strings(code) if scripts else ():
             for script in _SCRIPT.findall(text[:1000]):
                 name = module_name(script)
-                yield from self._find(name, [*folders, *self.roots]) or [Module(name, script)]
+                yield from self._find(name, [*folders, *self.roots]) or [
+                    Module(name, home_of(path) + script)
+                ]
 
     def _find(self, name: str, roots: Sequence[str]) -> list[Module]:
         """The module, and the packages that hold it."""
@@ -105,6 +108,12 @@ class Tree:
             if own.path in self.files or packages[0].path in self.files:
                 return [module for module in (own, *packages) if module.path in self.files]
         return []
+
+
+def home_of(path: str) -> str:
+    """The folder of the exercise that a test file belongs to, with its slash."""
+    tests = TEST_FOLDER.search(path)
+    return path[: tests.end(1)] if tests else path[: path.rfind("/") + 1]
 
 
 def folders_above(path: str) -> list[str]:

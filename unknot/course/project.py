@@ -8,22 +8,23 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from unknot.core.errors import InputError
+from unknot.core.errors import LimitError
 from unknot.core.source import read_bytes
 from unknot.course import suites
 from unknot.course.assignment import MAX_FILES, MAX_FILES_BYTES, Case, File, Kind, Module
-from unknot.course.imports import Tree, folders_above, read_code, strings
+from unknot.course.imports import TEST_FOLDER, Tree, folders_above, home_of, read_code, strings
 from unknot.course.listing import OWN_CODE, matches, read_file
 
 _NOT_DATA = re.compile(
     r".*\.(py[cw]?|ipynb|zip|tar|t?gz|7z|pdf|lock|diff|patch|bak|orig|doctest)|.*~"
+    r"|run_autograder|(setup|make_autograder)\.sh|Pipfile"
     r"|(assignment|examples)\.toml|statement\.md|(.*/)?[^/]*(solution|answer_?key)[^/]*(/.*)?",
     re.I,
 )
+_DATA_FILES, _DATA_BYTES = MAX_FILES * 3 // 4, MAX_FILES_BYTES * 3 // 4  # modules need room too
 _CONFIGS = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
 _RUNNER_VISIBILITY = re.compile(r"JSONTestRunner\([^)]*\bvisibility *= *['\"](\w+)")
 _DOCTEST_TEXT = re.compile(r"((doc)?tests?/.*|.*/.*test.*)\.(txt|rst|md)", re.I)
-_TEST_FOLDER = re.compile(r"(^|/)(unit_?)?tests?/", re.I)
 
 
 class Project:
@@ -96,7 +97,9 @@ class Project:
         paths = [*setups, *(module.path for module in uses if module.path in self.files)]
         files = [self._module(path, case.hidden) for path in dict.fromkeys(paths)]
         if case.hidden:
-            files += self._data([path for path in self.files if self._is_hidden(path)])
+            files += self._data(
+                [path for path in self.files if self._is_hidden(path)], [case] * bool(case.path)
+            )
         files = [file for file in (*files, *case.files) if file.path != case.path]
         return replace(case, files=tuple(files), uses=tuple(dict.fromkeys(uses)))
 
@@ -107,25 +110,37 @@ class Project:
         bare = suites.without(code, suites.functions(code))
         return File(path, as_utf8(self._shown(path) or bare))
 
-    def data(self) -> list[File]:
-        """What is neither code nor hidden. If not all of it fits, what the tests name is first."""
+    def data(self, tests: Sequence[Case]) -> list[File]:
+        """What is neither code nor hidden, and lies near these test files or is named by them."""
         paths = [path for path in self.files if not self._is_hidden(path)]
-        return self._data(paths) if self.suites else []
+        return self._data(paths, [test for test in tests if test.path])
 
-    def _data(self, paths: list[str]) -> list[File]:
-        text = "\n".join(self._test_code)
-        paths = [p for p in paths if not _NOT_DATA.fullmatch(p) and p not in self.doctests]
-        sizes = {path: self.files[path].stat().st_size for path in paths}
+    def _data(self, paths: list[str], tests: Sequence[Case]) -> list[File]:
+        """If not all of it fits, what the tests name goes first."""
+        codes = [
+            f.data.decode(errors="replace") for t in tests for f in t.files if f.path[-3:] == ".py"
+        ]
+        words = set(
+            re.findall(r"[\w-]+(?:\.[\w-]+)*", "\n".join([*codes, *(t.given for t in tests)]))
+        )
+        homes = tuple({home_of(test.path) for test in tests})
+        sizes = {
+            path: self.files[path].stat().st_size
+            for path in paths
+            if tests
+            and not (_NOT_DATA.fullmatch(path) or path in self.doctests)
+            and (path.startswith(homes) or path in _CONFIGS or words & set(path.split("/")))
+        }
         kept: list[File] = []
-        room = MAX_FILES_BYTES * 3 // 4  # modules need some too
-        for path in sorted(sizes, key=lambda p: (posixpath.basename(p) not in text, sizes[p])):
-            if sizes[path] <= room and len(kept) < MAX_FILES * 3 // 4:
+        room = _DATA_BYTES
+        for path in sorted(sizes, key=lambda p: (posixpath.basename(p) not in words, sizes[p])):
+            if sizes[path] <= room and len(kept) < _DATA_FILES:
                 kept.append(read_file(path, self.files[path]))
                 room -= sizes[path]
-            elif posixpath.basename(path) in text:
-                raise InputError(
+            elif posixpath.basename(path) in words and len(homes) == 1:
+                raise LimitError(
                     f"the tests name {self.files[path]}, which takes their data past the limit "
-                    f"of {MAX_FILES * 3 // 4} files and {MAX_FILES_BYTES * 3 // 4 >> 20} MiB"
+                    f"of {_DATA_FILES} files and {_DATA_BYTES >> 20} MiB"
                 )
         return kept
 
@@ -140,7 +155,7 @@ def under_test(tests: Sequence[Case]) -> list[Module]:
 def _is_support(module: Module) -> bool:
     path = module.path
     named = suites.is_named_as_suite(path) or path.endswith("conftest.py")
-    return named or path in OWN_CODE or bool(_TEST_FOLDER.search(path))
+    return named or path in OWN_CODE or bool(TEST_FOLDER.search(path))
 
 
 def _is_doctest(name: str, path: Path) -> bool:

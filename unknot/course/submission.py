@@ -9,7 +9,7 @@ from pathlib import Path
 
 from unknot.core.errors import InputError
 from unknot.course.assignment import Assignment, Case, File, Kind, Module, module_name, module_path
-from unknot.course.imports import Tree, folders_above, read_code
+from unknot.course.imports import Tree, folders_above, home_of, read_code
 from unknot.course.listing import OWN_CODE, read_file, walk
 from unknot.course.project import Project, under_test
 
@@ -57,6 +57,11 @@ def programs(assignment: Assignment, path: Path) -> list[Program]:
     return [Program(files[name], _standing_in(whole, places[name])) for name in order]
 
 
+def by_file(assignment: Assignment, paths: Iterable[Path]) -> dict[Path, Assignment]:
+    """With each folder opened into its modules."""
+    return {one.file: one.assignment for path in paths for one in programs(assignment, path)}
+
+
 def changed(assignment: Assignment, before: Path, after: Path) -> tuple[Program, Path]:
     """The file in which two versions differ, and its new version. Both may be folders."""
     old = programs(assignment, before)
@@ -80,8 +85,9 @@ def fitted(assignment: Assignment, file: Path) -> Assignment:
     """
     module = _wanted_as(assignment, file)
     if module is None:
-        return _as_helper(assignment, file)
-    tests = tuple(test for test in assignment.tests if _concerns(test, module, assignment))
+        helping = _as_helper(assignment, file)
+        nearest = _nearest(assignment, file) if helping is assignment else None
+        return _about(nearest, assignment) if nearest else helping
     depth = module.name.count(".") + module.path.endswith("__init__.py")
     root = file.resolve().parents[min(depth, len(file.resolve().parents) - 1)]
     if assignment.folder and file.resolve() == assignment.folder / module.path:
@@ -90,7 +96,31 @@ def fitted(assignment: Assignment, file: Path) -> Assignment:
     files = _Modules(root)
     places = _places(entry, module.path, ChainMap({entry: file}, files))  # type: ignore[arg-type]
     beside = [read_file(place, files[name]) for name, place in places.items()]
-    return _with_files(_aimed(replace(assignment, tests=tests), module), beside)
+    return _with_files(_about(module, assignment), beside)
+
+
+def _about(module: Module, assignment: Assignment) -> Assignment:
+    """Of a repository with many exercises, the tests and the data of one."""
+    tests = tuple(test for test in assignment.tests if _concerns(test, module, assignment))
+    if assignment.folder and tests != assignment.tests and all(t.path for t in assignment.tests):
+        there = walk(assignment.folder, [assignment.folder / "submissions"])
+        project = Project(there, assignment.settings.hidden)
+        others = [file for file in assignment.files if file.path not in there]
+        assignment = replace(assignment, tests=tests, files=(*project.data(tests), *others))
+        if module.path in there:
+            assignment = _with_files(assignment, _imported_by(module.path, project.tree))
+    return _aimed(replace(assignment, tests=tests), module)
+
+
+def _nearest(assignment: Assignment, file: Path) -> Module | None:
+    """For a file of any name in an exercise's own folder, the module that its tests use."""
+    if not assignment.folder or not file.resolve().is_relative_to(assignment.folder):
+        return None
+    path = file.resolve().relative_to(assignment.folder).as_posix()
+    homes = {test: home_of(test.path) for test in assignment.tests if test.path}
+    home = max((home for home in homes.values() if path.startswith(home)), key=len, default="")
+    near = [test for test in homes if homes[test] == home]
+    return next(iter(under_test(near)), None) if home else None
 
 
 def _as_helper(assignment: Assignment, file: Path) -> Assignment:

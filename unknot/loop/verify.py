@@ -41,6 +41,12 @@ def verify(before: str, after: str, judge: Judge) -> Verification:
     return Verification(evidence.same, tried, evidence.counterexample, tuple(notes))
 
 
+def check_again(before: str, after: str, judge: Judge) -> None:
+    """Each module's suggestion was checked beside the others as they were then."""
+    if not verify(before, after, judge).same:
+        raise InputError("not saved: it does not suit another module's change; run this again")
+
+
 def _failed_test(judgement: Judgement, tried: int, notes: list[str]) -> Verification:
     failure, verdict = judgement.failure, judgement.verdict.replace("_", " ")
     if not failure:

@@ -26,6 +26,7 @@ _HARNESS = {Kind.DOCTEST: ("examples",), Kind.SUITE: ("suites",)}
 
 @dataclass(frozen=True)
 class Furnishing:
+    interpreter: Interpreter
     options: tuple[str, ...]
     """For nsjail."""
     harness: tuple[str, ...]
@@ -39,7 +40,7 @@ def furnishing(assignment: Assignment, interpreter: Interpreter) -> Furnishing:
     harness = tuple(name for kind, names in _HARNESS.items() if kind in kinds for name in names)
     packages = tuple(map(str, interpreter.packages))
     if Kind.SUITE not in kinds:
-        return Furnishing((), harness, packages, ())
+        return Furnishing(interpreter, (), harness, packages, ())
     links = {f"/autograder/{name}": target for name, target in _GRADESCOPE.items()}
     links |= {f"/usr/bin/{name}": str(interpreter.executable) for name in ("python", "python3")}
     options = [f"--symlink={target}:{link}" for link, target in links.items() if link != target]
@@ -48,7 +49,7 @@ def furnishing(assignment: Assignment, interpreter: Interpreter) -> Furnishing:
         options += [f"--bindmount_ro={path}:{_LIBRARIES}/{path.name}" for path in pytest_files()]
         packages += (_LIBRARIES,)
     preload = ("unittest", *["pytest"] * with_pytest)
-    return Furnishing(tuple(options), harness, packages, preload)
+    return Furnishing(interpreter, tuple(options), harness, packages, preload)
 
 
 @cache

@@ -69,5 +69,5 @@ def _ask(python: Path) -> list[Any]:
         return list(json.loads(done.stdout))
     except (OSError, subprocess.TimeoutExpired, ValueError) as error:
         raise SandboxError(
-            f"sandbox.python names {python}, which is not a working Python 3.11 or newer"
+            f"the sandbox settings name {python}, which is not a working Python 3.11 or newer"
         ) from error

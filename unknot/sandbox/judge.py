@@ -31,7 +31,9 @@ class Judge:
         self._failures: Counter[str] = Counter()
         self._lock = threading.Lock()
         limits = vars(sandbox.limits(assignment))
-        self.identity = digest(fingerprint(), sandbox.identity, assignment.digest, limits)
+        self.identity = digest(
+            fingerprint(), sandbox.identity(assignment), assignment.digest, limits
+        )
 
     def judge(self, code: str) -> Judgement:
         """Runs the tests in order, up to the first that fails."""

@@ -106,7 +106,8 @@ class Marker:
         if found := _NO_MODULE.search(message):
             return (
                 f"The program is {self.session.assignment.program_path} here. If it should be "
-                f"`{found[1]}`, set `module` in assignment.toml; for a package, set sandbox.python."
+                f"`{found[1]}`, set `module` in assignment.toml; "
+                "for a package, choose an interpreter that has it."
             )
         if _NO_FILE.search(message) and not self.session.assignment.files:
             return "Files for programs to read go in the assignment's files/ folder."

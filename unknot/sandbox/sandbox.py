@@ -1,14 +1,15 @@
 """Starts jails, bounds how many run at once, and ends them all on request."""
 
+import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from unknot.core.cache import digest
-from unknot.core.errors import CancelledError, SandboxError
+from unknot.core.errors import CancelledError, InputError, SandboxError
 from unknot.core.limits import MIB
 from unknot.core.settings import SandboxSettings
 from unknot.course.assignment import Assignment
@@ -39,6 +40,8 @@ class Sandbox:
         self._lock = threading.Lock()
         self._live: set[Jail] = set()
         self._closed = False
+        self._named = cache(Interpreter.find)
+        self._commands = cache(partial(nsjail_command, settings.nsjail))
 
     @cached_property
     def interpreter(self) -> Interpreter:
@@ -50,17 +53,29 @@ class Sandbox:
 
     @cached_property
     def command(self) -> list[str]:
-        return nsjail_command(self.settings.nsjail, self.interpreter)
+        return self._commands(self.interpreter)
 
-    @cached_property
-    def identity(self) -> str:
+    def interpreter_for(self, assignment: Assignment) -> Interpreter:
+        """An assignment can only name one that the operator lists: asking it runs it unjailed."""
+        if not (name := assignment.settings.python):
+            return self.interpreter
+        if name not in self.settings.pythons:
+            listed = ", ".join(self.settings.pythons) or "none"
+            raise InputError(
+                f"assignment.toml asks for the interpreter {name!r}, and the settings list "
+                f'{listed}; add {name} = "PATH/bin/python" under [sandbox.pythons]'
+            )
+        return self._named(self.settings.pythons[name].expanduser())
+
+    def identity(self, assignment: Assignment) -> str:
         """Changes with the interpreter and with what is installed in its package folders."""
-        packages = [(str(path), path.stat().st_mtime) for path in self.interpreter.packages]
-        return digest(self.interpreter.version, packages, str(self.settings.nsjail))
+        python = self.interpreter_for(assignment)
+        packages = [(str(path), path.stat().st_mtime) for path in python.packages]
+        return digest(python.version, packages, str(self.settings.nsjail))
 
     def limits(self, assignment: Assignment) -> Limits:
         """What the assignment asks for, up to the operator's ceilings."""
-        asked, most = assignment.settings, self.settings
+        asked, most = assignment.limits, self.settings
         longest = max(
             # A report spends up to six bytes on one of a file.
             len(test.expected.encode()) + 3 * sum(len(file.data) for file in test.writes)
@@ -70,7 +85,7 @@ class Sandbox:
             cpu=min(asked.time_limit, most.max_time_limit),
             memory=min(asked.memory_limit, most.max_memory_limit) * MIB,
             output=(4 + 2 * longest // MIB) * MIB,
-            processes=min(assignment.processes, most.max_processes),
+            processes=min(asked.processes, most.max_processes),
         )
 
     @contextmanager
@@ -81,7 +96,7 @@ class Sandbox:
 
         `judging` loads the test libraries once, ahead of all test files.
         """
-        furnished = furnishing(assignment, self.interpreter)
+        furnished = furnishing(assignment, self.interpreter_for(assignment))
         program = setup(code, assignment, furnished, judging)
         session = Session(self, assignment, furnished, code, program)
         try:
@@ -95,12 +110,14 @@ class Sandbox:
             for jail in self._live:
                 jail.interrupt()
 
-    def command_for(self, limits: Limits, options: Sequence[str] = ()) -> list[str]:
+    def command_for(self, limits: Limits, furnished: Furnishing | None = None) -> list[str]:
         """nsjail, up to and including the interpreter."""
         if cgroups := self.cgroups:
             memory, tasks = limits.memory + _CGROUP_SLACK, limits.processes + _CGROUP_TASKS
             cgroups = [*cgroups, f"--cgroup_mem_max={memory}", f"--cgroup_pids_max={tasks}"]
-        return [*self.command, *options, *cgroups, "--", str(self.interpreter.executable)]
+        python = furnished.interpreter if furnished else self.interpreter
+        options = furnished.options if furnished else ()
+        return [*self._commands(python), *options, *cgroups, "--", str(python.executable)]
 
     def _open(self, session: "Session") -> Jail:
         with_cgroups = bool(self.cgroups)
@@ -119,11 +136,14 @@ class Sandbox:
         furnished = session._furnished
         with self._lock:
             self._check_open()
-            jail = Jail.start(self.command_for(session.limits, furnished.options))
+            jail = Jail.start(self.command_for(session.limits, furnished))
             self._live.add(jail)
         try:
             with self._slots:
-                jail.load(harness(self.settings.python is None, furnished.harness), session._setup)
+                jail.load(
+                    harness(furnished.interpreter.version == sys.version, furnished.harness),
+                    session._setup,
+                )
         except BaseException:
             self._release(jail)
             raise

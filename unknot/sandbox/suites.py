@@ -1,13 +1,14 @@
 """What a unittest or pytest file needs in the jail: libraries, paths, files and time."""
 
 import posixpath
+import re
 import secrets
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from unknot.course.assignment import Case, module_name
-from unknot.course.imports import folders_above
+from unknot.course.imports import folders_above, home_of
 from unknot.course.project import as_utf8
 from unknot.course.suites import functions, holds_cases, uses_pytest
 from unknot.sandbox.sandbox import Session
@@ -15,6 +16,7 @@ from unknot.sandbox.sandbox import Session
 _SLACK = 3.0  # CPU seconds for starting pytest and finding the cases
 _MOST_CASES = 30  # whose time limits add up to a file's
 _STAND_INS = ".stand-ins"
+_SHELL = ".shell/sh.py"
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,13 @@ class Plan:
 
 
 def plan(session: Session, test: Case) -> Plan:
-    assignment = session.assignment
     files = {test.path: as_utf8(test.given)}
     folder = posixpath.dirname(test.path)
     sources = b"\n".join([*files.values(), *(f.data for f in test.files if f.path.endswith(".py"))])
     if b"gradescope_utils" in sources or b"/autograder" in sources:
         files |= _gradescope(session)
+    starts = re.search(rb"subprocess|os\.system|popen", sources)
+    files |= {_SHELL: _inside_file("shell.py")} if starts else {}
     wanted = [
         module.path.removesuffix("/__init__.py").removesuffix(".py").removesuffix(stem)
         for module in test.uses
@@ -39,14 +42,14 @@ def plan(session: Session, test: Case) -> Plan:
     ]
     roots = [_inside(root) for root in dict.fromkeys([folder, *wanted, *folders_above(test.path)])]
     packages = [*session.packages, f"/tmp/{_STAND_INS}"]
-    beside = folder == posixpath.dirname(assignment.program_path)
     token = secrets.token_hex(8)
     job = {
         "token": token,
         "path": test.path,
         "name": _import_name(test),
         "pytest": uses_pytest(test),
-        "folder": _inside(folder * beside),
+        "folder": _inside(home_of(test.path)),
+        "shell": _inside(_SHELL) if starts else "",
         "roots": roots,
         "last": packages[-1],
         "search": [*roots, *packages],
@@ -72,7 +75,10 @@ def _inside(folder: str) -> str:
 def _gradescope(session: Session) -> dict[str, bytes]:
     """The stand-in for its library, and the folders that `/autograder` links to."""
     package = f"{_STAND_INS}/gradescope_utils/autograder_utils"
-    files = {f"{package}/{n}.py": _stand_in() for n in ("decorators", "files", "json_test_runner")}
+    files = {
+        f"{package}/{n}.py": _inside_file("gradescope.py")
+        for n in ("decorators", "files", "json_test_runner")
+    }
     assignment = session.assignment
     for file in assignment.files:
         if file.path.endswith(".py"):
@@ -82,5 +88,5 @@ def _gradescope(session: Session) -> dict[str, bytes]:
 
 
 @cache
-def _stand_in() -> bytes:
-    return Path(__file__).with_name("inside").joinpath("gradescope.py").read_bytes()
+def _inside_file(name: str) -> bytes:
+    return Path(__file__).with_name("inside").joinpath(name).read_bytes()

@@ -86,7 +86,7 @@ def program(
     return _without_wrapper({name: files[name] for name in sorted(kept)})
 
 
-_TEST_REASON = "a unittest or pytest file; only input and output tests are imported"
+_TEST_REASON = "a unittest or pytest file, which is no part of the program"
 
 
 def _zipped(export: Export, path: Path) -> list[Upload]:

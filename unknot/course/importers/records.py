@@ -38,6 +38,9 @@ class Task:
     tests: tuple[Case, ...] = ()
     settings: Mapping[str, object] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)
+    """By their paths in the assignment's folder."""
+    in_files: tuple[str, ...] = ()
+    """The names of the tests that those files hold."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One import, from an export to a course."""
 
+import shutil
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -9,7 +10,7 @@ from pathlib import Path
 from unknot.core.errors import InputError
 from unknot.course.importers import history
 from unknot.course.importers.archive import MAX_UNPACKED_BYTES, unpack
-from unknot.course.importers.export import Export, folder_name, natural
+from unknot.course.importers.export import Export, entries, folder_name, natural
 from unknot.course.importers.keys import Keys, open_keys
 from unknot.course.importers.layouts import Layout, read, recognise
 from unknot.course.importers.names import Names
@@ -47,7 +48,7 @@ def import_export(
         _check(source, course, folder, options)
         with open_keys(folder) as keys, staged(course, keys) as stage:
             layout, export = _open(source, keys.scratch, options, report)
-            results = _Import(layout, export, keys, stage, options.tests).run()
+            results = _Import(layout, export, keys, stage, _tests(options, keys.scratch)).run()
             keys.save()
             stage.publish()
     except InputError as error:
@@ -66,16 +67,19 @@ def import_export(
 def _check(source: Path, course: Path, keys: Path, options: ImportOptions) -> None:
     if not (source.is_dir() or source.is_file()):
         raise InputError(f"there is no file or folder {source}")
-    if source.is_file() and source.suffix.lower() != ".zip":
-        raise InputError(f"{source} is not a .zip; name a zip, or the folder that holds the files")
+    if source.is_file() and source.suffix.lower() not in (".zip", ".xml"):
+        raise InputError(
+            f"{source} is not a .zip; name a zip, the folder that holds the files, "
+            "or CodeRunner's .xml"
+        )
     if course.exists() and not course.is_dir():
         raise InputError(f"{course} is a file; -o names the course's folder")
     if course.is_relative_to(source) or source.is_relative_to(course):
         raise InputError("the export holds real names, so keep it and the course apart")
     if any(keys.is_relative_to(one) or one.is_relative_to(keys) for one in (course, source)):
         raise InputError("--keys must name a folder of its own, outside the course and the export")
-    if options.tests and not options.tests.is_dir():
-        raise InputError(f"--tests must name a folder, and {options.tests} is none")
+    if options.tests and not (options.tests.is_dir() or options.tests.suffix.lower() == ".zip"):
+        raise InputError(f"--tests must name a folder or a zip, and {options.tests} is neither")
     if options.assignment is not None and folder_name(options.assignment) != options.assignment:
         raise InputError(f"{options.assignment!r} cannot name a folder; use letters and digits")
 
@@ -84,14 +88,29 @@ def _open(
     source: Path, scratch: Path, options: ImportOptions, report: Callable[[Event], None]
 ) -> tuple[Layout, Export]:
     folder, name = source, source.name
+    wanted = options.layout
     if source.is_file():
-        name = source.stem
-        folder = scratch / "zip"
-        unpack(source, folder, options.max_unpacked)
-    layout, root = recognise(folder, options.layout)
+        name, folder = source.stem, scratch / "zip"
+        if source.suffix.lower() == ".xml":
+            wanted = Layout.CODERUNNER
+            folder.mkdir(parents=True)
+            shutil.copyfile(source, folder / "questions.xml")
+        else:
+            unpack(source, folder, options.max_unpacked)
+    layout, root = recognise(folder, wanted)
     if root != folder and layout in (Layout.KATTIS, Layout.CLASSROOM):  # their folders are names
         name = root.name
     return layout, Export(root, name, report, scratch, options.assignment, options.pattern)
+
+
+def _tests(options: ImportOptions, scratch: Path) -> Path | None:
+    if not (options.tests and options.tests.is_file()):
+        return options.tests
+    unpack(options.tests, folder := scratch / "tests-zip", options.max_unpacked)
+    inner = list(entries(folder))
+    return (
+        inner[0] if len(inner) == 1 and inner[0].is_dir() and inner[0].name != "tests" else folder
+    )
 
 
 @dataclass
@@ -124,7 +143,7 @@ class _Import:
                     self.tests and given_task(_quiet(self.export), self.tests, item.assignment)
                 ):
                     self._add_task(item)
-                elif item.tests:
+                elif item.tests or item.in_files:
                     self.counts[item.assignment]["tests"] = 0
                     self.export.skip(item.assignment, "the export's tests: --tests replaces them")
             elif item.files:
@@ -175,8 +194,8 @@ class _Import:
         if count["folders"]:
             self.export.note(
                 name,
-                f"attempts of several files, kept as folders: {count['folders']}. Only one-file "
-                "attempts are judged; --file picks one file as the program",
+                f"attempts of several files, kept as folders: {count['folders']}. `judge` and "
+                "`refactor` take them; --file picks one file as the program",
             )
         known = max(0, count["read"] - count["added"])
         return AssignmentResult(name, count["authors"], count["added"], known, count["tests"])

@@ -35,7 +35,7 @@ class Stage:
 
     @property
     def new(self) -> Path:
-        """Laid out as the course is. An author's folder or a `tests` folder replaces the old."""
+        """Laid out as the course is. A folder, an author's or `tests`, replaces the old one."""
         return self.work / "new"
 
     def publish(self) -> None:
@@ -58,7 +58,8 @@ class Stage:
     def clear(self) -> None:
         """Puts back a folder that a kill caught between two renames, and drops the rest."""
         old = self.work / "old"
-        for parked in (*old.glob("*/tests"), *old.glob("*/submissions/*")):
+        folders = (path for path in old.glob("*/*") if path.name != "submissions")
+        for parked in (*folders, *old.glob("*/submissions/*")):
             if not (target := self.course / parked.relative_to(old)).exists():
                 parked.rename(target)
         shutil.rmtree(self.work, ignore_errors=True)

@@ -1,7 +1,10 @@
 """An assignment's tests and settings: read from `--tests`, and added to a course."""
 
+import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import tomlkit
@@ -10,33 +13,83 @@ from unknot.core.errors import InputError
 from unknot.core.files import read_toml
 from unknot.core.limits import MAX_TEST_BYTES, MAX_TESTS
 from unknot.core.source import read_bytes
-from unknot.course.assignment import AssignmentSettings, Case, Kind
+from unknot.course import suites
+from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
 from unknot.course.folder import load_assignment
 from unknot.course.importers.export import Export, entries, find
 from unknot.course.importers.formats import validated
 from unknot.course.importers.records import Task
+from unknot.course.listing import OWN_CODE, walk
+from unknot.course.pairs import SUFFIXES, grouped, read_pairs
+from unknot.course.project import Project
 
 _SETTINGS = "assignment.toml"
-_EXTRAS = (_SETTINGS, "statement.md", "prelude.py", "reference.py", "generator.py", "validator.py")
-_SUFFIXES = {Kind.INPUT: ".in", Kind.CALL: ".call"}
+_EXTRAS = (_SETTINGS, "statement.md", "run_tests.py", *sorted(OWN_CODE))
 
 
 def is_tests_folder(folder: Path) -> bool:
     inner = find(folder, "tests") or folder
-    return any(path.suffix.lower() in _SUFFIXES.values() for path in entries(inner))
+    if any(path.suffix.lower() in (".in", ".args", *SUFFIXES.values()) for path in entries(inner)):
+        return True
+    files = {path.name: path for one in {folder, inner} for path in entries(one) if path.is_file()}
+    with suppress(InputError):
+        project = Project(files, ())
+        return bool(project.suites or project.doctests)
+    return True  # reading it names the cause
 
 
-def read_task(export: Export, folder: Path, assignment: str) -> Task:
-    """`folder` is an assignment, or a bare folder of tests."""
-    tests = tuple(test for test in load_assignment(folder).tests if test.kind in _SUFFIXES)
-    extras = {name: path for name in _EXTRAS if (path := find(folder, name))}
-    for path in sorted(entries(find(folder, "tests") or folder)):
-        is_test = path.suffix.lower() in (*_SUFFIXES.values(), ".out", ".ans")
-        if not is_test and path not in extras.values():
-            kind = "a unittest or pytest file" if path.suffix == ".py" else "not part of a test"
-            export.skip(path, f"{kind}; only .in and .call tests are imported")
-    files = {name: read_bytes(path, MAX_TEST_BYTES) for name, path in extras.items()}
-    return Task(assignment, tests, files=files)
+def read_task(export: Export, folder: Path, name: str) -> Task:
+    """`folder` is an assignment, a bare folder of tests, or a repository with test files."""
+    assignment = load_assignment(folder)
+    inner = find(folder, "tests") or folder
+    groups = grouped(inner, lenient=True)
+    names = {test.name for test in assignment.tests}
+    pairs = tuple(test for test in read_pairs(groups, ()) if test.name in names)
+    paths = {name: path for name in _EXTRAS if (path := find(folder, name))}
+    paths |= project_files(folder, assignment, {test.name for test in pairs})
+    used = {*paths.values(), *(path for parts in groups for path in parts.values())}
+    for path in sorted(entries(inner)):
+        if path.is_file() and path not in used:
+            export.skip(path, "not part of a test")
+    files = {name: read_bytes(path, MAX_TEST_BYTES) for name, path in paths.items()}
+    others = [test for test in assignment.tests if test.name not in {one.name for one in pairs}]
+    task = Task(name, pairs, files=files, in_files=case_names(others))
+    return with_module(task, assignment)
+
+
+def project_files(folder: Path, assignment: Assignment, pairs: Iterable[str]) -> dict[str, Path]:
+    """Test files, and what they and the program need. The folder's own copy of that stays out."""
+    there = walk(folder, [folder / "submissions"])
+    others = [test for test in assignment.tests if test.name not in pairs or test.uses]
+    wanted = {
+        file.path for files in (assignment.files, *(t.files for t in others)) for file in files
+    }
+    wanted = (wanted | {test.path for test in others}) - {assignment.program_path}
+    texts = Project(there, ()).doctests
+    if not texts and not assignment.has_suites:  # then doctests are in that copy's docstrings
+        wanted |= {module.path for test in others if test.name not in pairs for module in test.uses}
+    found = {n: path for n, path in there.items() if n in wanted or n.lower().startswith("files/")}
+    return found | {f"tests/{path.name}": path for path in texts.values()}
+
+
+def with_module(task: Task, assignment: Assignment) -> Task:
+    """The name was inferred with the help of files that are not imported."""
+    if not assignment.place:
+        return task
+    if _SETTINGS not in task.files:
+        return replace(task, settings={**task.settings, "module": assignment.settings.module})
+    document = tomlkit.parse(task.files[_SETTINGS].decode("utf-8-sig"))
+    document.setdefault("module", assignment.settings.module)
+    return replace(task, files={**task.files, _SETTINGS: document.as_string().encode()})
+
+
+def case_names(tests: Iterable[Case]) -> tuple[str, ...]:
+    names = (
+        f"{test.name}::{function.name}" if function else test.name
+        for test in tests
+        for function in (suites.functions(test.given) if test.path else ()) or [None]
+    )
+    return tuple(dict.fromkeys(names))
 
 
 def given_task(export: Export, folder: Path, assignment: str) -> Task | None:
@@ -57,23 +110,38 @@ def stage_task(export: Export, task: Task, old: Path, new: Path) -> int:
         files[_SETTINGS] = tomlkit.dumps({"version": 1, **task.settings}).encode()
     new.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
-        if not (path := find(old, name)):
-            (new / name).write_bytes(data)
+        if not (path := find(old, *name.split("/"))):
+            _add(old, new, name, data)
         elif _differs(path, data, task):
             export.note(task.assignment, f"the course's {name} differs from the new one, and stays")
-    folder = find(old, "tests")
-    there = load_assignment(old).tests if folder and is_tests_folder(old) else ()
+    there = load_assignment(old).tests if old.is_dir() and is_tests_folder(old) else ()
     fresh = list(_fresh(export, task, there))
-    if fresh:
-        _write_tests(fresh, folder, new / (folder.name if folder else "tests"))
-    return len(there) + len(fresh)
+    for name, data in (part for test in fresh for part in _parts(test)):
+        if find(old, "tests", *name.split("/")):
+            raise InputError(f"{old} has a stray tests/{name}; remove it")
+        _add(old, new, f"tests/{name}", data)
+    return len({*case_names([*there, *fresh]), *task.in_files})
+
+
+def _add(old: Path, new: Path, name: str, data: bytes) -> None:
+    """A staged folder replaces the old one whole, so it starts as a copy of that."""
+    top, _, rest = name.partition("/")
+    if rest and (folder := find(old, top)):
+        top = folder.name
+        if not (new / top).exists():
+            shutil.copytree(folder, new / top, symlinks=True)
+    path = new / top / rest
+    if path.resolve() != new.resolve() / top / rest:
+        raise InputError(f"{old / name} is behind a link; remove the link")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
 
 
 def _differs(path: Path, data: bytes, task: Task) -> bool:
     if path.name == _SETTINGS and task.settings:
         there = read_toml(path)
         return any(there.get(key) != value for key, value in task.settings.items())
-    return path.read_bytes() != data
+    return not path.is_file() or path.read_bytes() != data
 
 
 def _fresh(export: Export, task: Task, there: Sequence[Case]) -> Iterator[Case]:
@@ -90,12 +158,16 @@ def _fresh(export: Export, task: Task, there: Sequence[Case]) -> Iterator[Case]:
             yield test
 
 
-def _write_tests(tests: Sequence[Case], old: Path | None, new: Path) -> None:
-    if old:
-        shutil.copytree(old, new, symlinks=True)
-    new.mkdir(exist_ok=True)
-    for test in tests:
-        for suffix, text in ((_SUFFIXES[test.kind], test.given), (".out", test.expected)):
-            if (path := new / f"{test.name}{suffix}").exists():
-                raise InputError(f"{old} has a stray {path.name}; remove it")
-            path.write_bytes(text.encode())
+def _parts(test: Case) -> Iterator[tuple[str, bytes]]:
+    """The files that `pairs` reads this test from."""
+    texts = {SUFFIXES.get(test.kind, ".in"): test.given}
+    if test.kind is not Kind.DOCTEST:
+        texts[".out"] = test.expected
+    own = test.comparison and tomlkit.dumps(
+        test.comparison.model_dump(exclude_unset=True, exclude_none=True)
+    )
+    more = {".in": test.stdin, ".args": shlex.join(test.args), ".toml": own}
+    texts |= {suffix: text for suffix, text in more.items() if text}
+    yield from ((test.name + suffix, text.encode()) for suffix, text in texts.items())
+    for suffix, files in ((".files", test.files), (".writes", test.writes)):
+        yield from ((f"{test.name}{suffix}/{file.path}", file.data) for file in files)

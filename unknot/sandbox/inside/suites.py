@@ -61,6 +61,8 @@ def run(program: runner.Program, job: dict[str, Any], namespace: dict[str, Any])
     sys.path.append(job["last"])
     os.environ.update(job["environment"], PYTHONPATH=os.pathsep.join(job["search"]))
     program.hook_prelude()
+    if job["shell"]:
+        _use_shell(job["shell"])
     unittest.main = lambda *_, **__: None  # type: ignore  # files call it without a guard, too
     judges = [unittest.TestCase, unittest.TestResult, Reporter, _Results, _Plugin]
     before = [dict(vars(judge)) for judge in judges]
@@ -73,6 +75,25 @@ def run(program: runner.Program, job: dict[str, Any], namespace: dict[str, Any])
             if callable(value) and vars(judge).get(name) is not value:
                 reporter.tell("error", "", f"{judge.__name__}.{name} has been replaced")
     reporter.tell("done")
+
+
+def _use_shell(shell: str) -> None:
+    """Sends `shell=True` and `os.system` to a small shell, and `./program.py` to Python."""
+    import subprocess
+
+    popen: Any = subprocess.Popen
+    usual = popen.__init__
+
+    def start(self: Any, args: Any, *more: Any, **named: Any) -> None:
+        words = [args] if isinstance(args, str | os.PathLike) else list(args)
+        if named.pop("shell", False):
+            words = [sys.executable, "-S", shell, words[0]]
+        elif str(words[0]).endswith(".py"):
+            words.insert(0, sys.executable)
+        usual(self, words, *more, **named)
+
+    popen.__init__ = start
+    os.system = lambda command: subprocess.call(command, shell=True) << 8
 
 
 def _load(job: dict[str, Any], namespace: dict[str, Any]) -> Any:

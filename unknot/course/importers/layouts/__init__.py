@@ -8,9 +8,11 @@ from pathlib import Path
 from unknot.core.errors import InputError
 from unknot.course.importers.export import Export, entries
 from unknot.course.importers.layouts import (
+    autograder,
     canvas,
     classroom,
     codenet,
+    coderunner,
     gradescope,
     kattis,
     moodle,
@@ -27,6 +29,8 @@ class Layout(StrEnum):
     PROGSNAP2 = "progsnap2"
     CODENET = "codenet"
     GRADESCOPE = "gradescope"
+    AUTOGRADER = "autograder"
+    CODERUNNER = "coderunner"
     KATTIS = "kattis"
     MOODLE = "moodle"
     CANVAS = "canvas"
@@ -38,6 +42,8 @@ _MODULES = {
     Layout.PROGSNAP2: progsnap2,
     Layout.CODENET: codenet,
     Layout.GRADESCOPE: gradescope,
+    Layout.AUTOGRADER: autograder,
+    Layout.CODERUNNER: coderunner,
     Layout.KATTIS: kattis,
     Layout.MOODLE: moodle,
     Layout.CANVAS: canvas,

@@ -16,6 +16,7 @@ from unknot.course.importers.export import Export, entries, folder_name
 from unknot.course.importers.git import Commit, Repository, git_folder
 from unknot.course.importers.programs import Upload, is_ignored, program, uploads
 from unknot.course.importers.records import Attempt, Event, Person, Skipped, Task
+from unknot.course.importers.repositories import with_test_files
 
 # Enough repositories to tell what the class was given from what one student changed.
 _SAMPLE = 25
@@ -34,10 +35,12 @@ def read(export: Export) -> Iterator[Attempt | Task]:
     sample = list(repositories.values())[:_SAMPLE]
     suites = _suites(export, sample)
     targets: dict[str | None, str] = {}
-    for entry, suite in suites.items():
-        suffix = f"-{entry.removesuffix('.py')}" if len(suites) > 1 else ""
+    tasks = {entry: Task("", suite.tests, suite.settings) for entry, suite in suites.items()}
+    tasks = with_test_files(export, sample, tasks)
+    for entry, task in tasks.items():
+        suffix = f"-{entry.removesuffix('.py')}" if len(tasks) > 1 else ""
         targets[entry] = folder_name(name + suffix)
-        yield Task(targets[entry], suite.tests, suite.settings)
+        yield replace(task, assignment=targets[entry])
     starter = _starter_commits(export, sample)
     for repository, folder in repositories.items():
         login = repository.removeprefix(prefix)

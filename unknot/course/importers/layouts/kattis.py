@@ -1,6 +1,8 @@
 """Kattis and ICPC problem packages: one, or a folder of them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,11 +11,15 @@ from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 
 from unknot.core.errors import InputError
 from unknot.core.files import read_text
+from unknot.core.limits import MAX_SOURCE_BYTES
+from unknot.core.source import Source, parse, read_bytes
 from unknot.course.assignment import Case, Kind
+from unknot.course.comparison import Comparison
 from unknot.course.importers.export import Export, entries, find, folder_name, natural
 from unknot.course.importers.formats import read_yaml, validated
 from unknot.course.importers.programs import program, uploads
 from unknot.course.importers.records import Attempt, Person, Task
+from unknot.course.listing import read_files, walk
 
 NEEDS = "it has no data/sample or data/secret folder"
 _GROUPS = ("sample", "secret")
@@ -35,6 +41,7 @@ class _Problem(BaseModel):
     type: _Words = ()
     validation: _Words = ()
     validator_flags: _Words = ()
+    constants: dict[str, object] = Field(default_factory=dict)
     limits: _Limits = _Limits.model_validate({})
 
 
@@ -80,23 +87,55 @@ def _task(export: Export, package: Path, name: str) -> Task:
     if special := sorted(kinds & _NOT_BATCH):
         export.skip(package / "data", f"the tests of {special[0]} problems cannot be run")
         return Task(name)
-    if "custom" in kinds or find(package, "output_validator"):
-        message = "its output validator is not run, so only the answers in .ans files pass"
-        export.note(package, message)
-    if include := find(package, "include"):
-        export.skip(include, "files that the judge adds to each submission are not imported")
+    if problem.constants:
+        export.note(package, "its constants are not filled in where files have {{name}}")
     data = find(package, "data")
     inherited = _group_settings(data)
     found = [
         test for group in _GROUPS for test in _tests(export, find(data, group), group, inherited)
     ]
-    flags = list(dict.fromkeys(problem.validator_flags + own for _, own in found))
-    if len(flags) > 1:
-        export.note(
-            package, f"its tests differ in validator flags; all get {' '.join(flags[-1])!r}"
-        )
-    settings = _settings(problem) | _comparison(export, package, flags[-1] if flags else ())
-    return Task(name, tuple(test for test, _ in found), settings, _statement(package))
+    flags = [problem.validator_flags + own for _, own in found]
+    usual = max(flags, key=flags.count, default=())
+    files = _statement(package) | _included(export, package)
+    custom = "custom" in kinds or bool(find(package, "output_validator"))
+    if custom and (checker := _checker(export, package)):
+        if len(set(flags)) > 1:
+            export.note(
+                package, f"its tests differ in validator flags; all get {' '.join(usual)!r}"
+            )
+        settings = _settings(problem) | ({"checker_args": list(usual)} if usual else {})
+        tests = tuple(test for test, _ in found)
+        return Task(name, tests, settings, files | {"checker.py": checker})
+    ways = {own: _comparison(export, package, own) for own in dict.fromkeys([usual, *flags])}
+    tests = tuple(
+        test if own == usual else replace(test, comparison=_instead(ways[own], ways[usual]))
+        for (test, _), own in zip(found, flags, strict=True)
+    )
+    return Task(name, tests, _settings(problem) | ways[usual], files)
+
+
+def _instead(own: dict[str, object], usual: dict[str, object]) -> Comparison:
+    return Comparison.model_validate({key: 0 for key in usual if key in _TOLERANCES} | own)
+
+
+def _checker(export: Export, package: Path) -> bytes | None:
+    folder = find(package, "output_validator") or find(package, "output_validators")
+    paths = list(walk(folder).values()) if folder else []
+    if len(paths) == 1 and paths[0].suffix.lower() == ".py":
+        with suppress(InputError):
+            parse(Source.read(paths[0]).code)
+            return read_bytes(paths[0], MAX_SOURCE_BYTES)
+    message = "its output validator is not run, so only the answers in .ans files pass"
+    export.note(package, f"{message}; one that is a single Python 3 file would be")
+    return None
+
+
+def _included(export: Export, package: Path) -> dict[str, bytes]:
+    folder = find(package, "include", "python3") or find(package, "include", "default")
+    files = read_files(folder)
+    if any(file.path in ("main.py", "__main__.py") for file in files):
+        export.note(package, "the included driver is not started; the program runs by itself")
+    return {f"files/{file.path}": file.data for file in files}
 
 
 def _group_settings(folder: Path | None) -> dict[str, Any]:
@@ -117,15 +156,15 @@ def _tests(
             own = paths.get(f"{stem}.yaml")
             group = validated(_Group, inherited | _yaml(own), own)
             try:
-                if group.args or f"{stem}.files" in paths:
-                    raise InputError("the test needs command-line arguments or files")
                 if f"{stem}.ans" not in paths:
                     raise InputError("it has no .ans file")
                 texts = read_text(path), read_text(paths[f"{stem}.ans"])
+                files = read_files(paths.get(f"{stem}.files"))
             except InputError as error:
                 export.skip(path, error)
             else:
                 test = Case(folder_name(f"{prefix}-{path.stem}"), Kind.INPUT, *texts)
+                test = replace(test, args=group.args, files=files)
                 yield test, group.output_validator_flags + group.output_validator_args
         elif name.endswith(".ans") and f"{stem}.in" not in paths:
             export.skip(path, "it has no .in file")
@@ -150,18 +189,13 @@ def _comparison(export: Export, package: Path, flags: tuple[str, ...]) -> dict[s
             tolerances[word] = _number(next(words, ""), f"{package}: {word}")
         else:
             rest.add(word)
-    if "case_sensitive" not in rest:
-        export.note(package, "Kattis ignores letter case in the output; here it must match")
     if unknown := sorted(rest - {"case_sensitive", "space_change_sensitive"}):
         export.note(package, f"validator flags that have no effect here: {' '.join(unknown)}")
-    if not tolerances:
-        return {"compare": "exact" if "space_change_sensitive" in rest else "tokens"}
-    tolerance = max(tolerances.values())
-    both = "float_tolerance" in tolerances or len(tolerances) > 1
-    if not both or min(tolerances.values()) != tolerance or "space_change_sensitive" in rest:
-        message = f"here a number passes within {tolerance}, absolute or relative, at any spacing"
-        export.note(package, message)
-    return {"compare": "tokens", "float_tolerance": tolerance}
+    spaced = "space_change_sensitive" in rest
+    if spaced and "float_tolerance" in tolerances:  # by itself, it would ignore spacing
+        tolerances = dict.fromkeys(_TOLERANCES[1:], tolerances["float_tolerance"])
+    compare = "exact" if spaced else "tokens"
+    return {"compare": compare, "ignore_case": "case_sensitive" not in rest, **tolerances}
 
 
 def _number(text: str, where: str) -> float:

@@ -11,7 +11,11 @@ from unknot.course.importers.records import Attempt, Person, Task
 from unknot.course.importers.tasks import is_tests_folder, read_task
 
 _COUNTED = re.compile(r"(.*(attempt|version|try|submission|[\W_]v)|v)?[\W_]*[0-9][0-9_.:T-]*", re.I)
-_OWN_FILES = re.compile(r"tests|assignment\.toml|statement\.md|(prelude|reference)\.py", re.I)
+_OWN_FILES = re.compile(
+    r"tests|files|assignment\.toml|statement\.md"
+    r"|(prelude|reference|starter|generator|validator|checker|conftest)\.py",
+    re.I,
+)
 
 
 def recognises(folder: Path) -> bool:
