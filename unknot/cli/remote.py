@@ -83,14 +83,18 @@ def _task(client: "Client", named: Path) -> dict[str, object]:
     return assignment_named(name)
 
 
+_SERVER_ONLY = frozenset(
+    {"prompts", "python", "ignore_case", "float_absolute_tolerance", "float_relative_tolerance"}
+)
+
+
 def _own_tests(folder: Path) -> dict[str, object]:
-    from unknot.course.assignment import Kind
     from unknot.course.folder import load_assignment
     from unknot.course.rules import CourseRules
 
     found = load_assignment(folder)
-    if found.prelude or any(test.kind not in (Kind.INPUT, Kind.CALL) for test in found.tests):
-        raise InputError(f"{folder} has a prelude or test files; upload it to the server instead")
+    if not found.is_plain or found.settings.model_fields_set & _SERVER_ONLY:
+        raise InputError(f"{folder} is more than plain tests; upload it to the server instead")
     rules = {*CourseRules.model_fields, "compare", "float_tolerance"}
     return {
         "tests": [{test.kind.value: test.given, "output": test.expected} for test in found.tests],

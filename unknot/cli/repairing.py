@@ -49,21 +49,22 @@ def repair(
     from unknot.core.source import Source
     from unknot.course.folder import load_assignment
     from unknot.course.hints import Level
+    from unknot.course.submission import fitted
     from unknot.loop.workshop import Workshop
     from unknot.refactor.pipeline import refactor
     from unknot.repair import pipeline
     from unknot.repair.results import Status, up_to
 
     def work(file: Path) -> "tuple[Source, Repair]":
-        source = Source.read(file)
-        answer = pipeline.repair(source, task, workshop, None, lambda t: progress(f"{file}: {t}"))
+        source, own = Source.read(file), fitted(task, file)
+        answer = pipeline.repair(source, own, workshop, None, lambda t: progress(f"{file}: {t}"))
         return source, up_to(answer, Level(level))
 
     def show(file: Path, result: "tuple[Source, Repair]") -> bool:
         source, answer = result
         passing = answer.code if answer.status is not Status.FAILED else None
         simpler = (
-            refactor(Source(passing), task, workshop, None, progress)
+            refactor(Source(passing), fitted(task, file), workshop, None, progress)
             if simplify and passing
             else None
         )
