@@ -2,6 +2,7 @@
 
 import copy
 import threading
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -26,7 +27,8 @@ class Workshop:
         self.settings = settings
         self.sandbox = Sandbox(settings.sandbox)
         self.cache = Cache(settings.cache_dir, settings.cache_size)
-        self.judge_for = lru_cache(maxsize=16)(self._new_judge)
+        judges = lru_cache(maxsize=16)(self._new_judge)
+        self.judge_for: Callable[[Assignment], Judge] = lambda task: judges(task, task.folder)
         self._engine = engine
         self._wearing: dict[str, Engine] = {}
         self._lock = threading.Lock()
@@ -103,5 +105,6 @@ class Workshop:
             return Shelf(assignment.folder.parent).chosen()
         return None
 
-    def _new_judge(self, assignment: Assignment) -> Judge:
+    def _new_judge(self, assignment: Assignment, _: Path | None) -> Judge:
+        """Equal assignments of two courses lead to other classmates, and another adapter."""
         return Judge(self.sandbox, assignment, self.cache)
