@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import threading
 import time
 from contextlib import contextmanager
 
@@ -10,9 +11,14 @@ import httpx
 import psutil
 import pytest
 
+from tests.engine.mock_server import MockServer
 from tests.engine.vllm_server import COMMAND, CPU_ARGUMENTS, CPU_ENVIRONMENT
-from tests.support import SMALL_MODEL, UNKNOT, unknot
+from tests.serving.school import CODE, SIMPLE, TESTS, Held, open_school
+from tests.support import SMALL_MODEL, UNKNOT, ScriptedEngine
+from unknot.core.errors import InputError
+from unknot.core.settings import load_settings
 from unknot.core.shipped import EXAMPLES
+from unknot.serving.server import check_start, serve
 
 JOB = {
     "assignment": "rainfall",
@@ -20,10 +26,14 @@ JOB = {
 }
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def serving(*arguments, **environment):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [*UNKNOT, "serve", "--port", str(port), "--course", EXAMPLES, *arguments]
     server = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
     try:
@@ -33,7 +43,8 @@ def serving(*arguments, **environment):
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=None) as client:
             yield server, client
     finally:
-        server.terminate()
+        if server.poll() is None:
+            server.terminate()
         server.wait()
 
 
@@ -41,9 +52,34 @@ def test_it_answers_on_loopback_and_stops_cleanly():
     with serving("--sources", "rules") as (server, client):
         assert {c.laddr.ip for c in server.net_connections()} == {"127.0.0.1"}
         assert client.post("/v1/refactor", json=JOB).json()["status"] == "improved"
-        second = unknot("serve", "--sources", "rules", "--port", client.base_url.port)
-        assert second.returncode == 2 and "cannot listen" in second.stderr
+        with pytest.raises(InputError, match="cannot listen"):
+            serve(load_settings(server={"port": client.base_url.port}))
     assert server.returncode == 0
+
+
+def test_another_server_finishes_the_job_of_one_that_was_killed(tmp_path, postgres):
+    url, held, engine = postgres.new_database(), Held(), MockServer()
+    engine.script.append(lambda _: held(_) and None)
+    threading.Thread(target=engine.serve_forever, daemon=True).start()
+    shared = {"UNKNOT_SERVER__DATABASE": url, "UNKNOT_SERVER__LEASE": "1"}
+    with engine, serving("--engine-url", engine.url, **shared) as (server, client):
+        job = client.post("/v1/jobs", json={"kind": "refactor", "code": CODE, "tests": TESTS})
+        assert held.entered.wait(200)
+        server.kill()
+        held.released.set()
+        engine.shutdown()
+    with open_school(tmp_path, ScriptedEngine([SIMPLE]), "model,rules", database=url) as other:
+        assert other.end_of("admin", job.json())["result"]["code"] == SIMPLE
+        assert "unknot_jobs_recovered_total 1.0" in other.get("admin", "/metrics").text
+
+
+def test_it_refuses_another_address_without_authentication(tmp_path):
+    """A socket that is not bound gives its address as 0.0.0.0."""
+    with open_school(tmp_path, keys=False) as school, socket.socket() as unbound:
+        with pytest.raises(InputError, match="needs authentication"):
+            check_start(school.service, unbound)
+        school.enrol()
+        check_start(school.service, unbound)
 
 
 @pytest.mark.vllm

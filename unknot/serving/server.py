@@ -47,7 +47,7 @@ def serve(settings: Settings) -> None:
     host, port = settings.server.host, settings.server.port
     with _bind(host, port) as listener, Workshop(settings) as workshop:
         app = create_app(workshop)
-        _check(app.state.service, listener)
+        check_start(app.state.service, listener)
         if "model" in settings.refactor.sources:
             _start_engine(app.state.service)
         log_as_json()
@@ -59,7 +59,7 @@ def serve(settings: Settings) -> None:
             Server(app).run([listener])
 
 
-def _check(service: Service, listener: socket.socket) -> None:
+def check_start(service: Service, listener: socket.socket) -> None:
     if not (ip_address(listener.getsockname()[0]).is_loopback or service.door.is_locked()):
         raise InputError(
             f"{service.settings.host} is open to other machines, so it needs authentication: run "

@@ -52,5 +52,6 @@ TaughtCourse = Annotated[Course, Depends(_taught)]
 
 def raw_body(media_type: str) -> dict[str, object]:
     """Describes a body that a route reads itself, after the caller has been checked."""
-    content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
+    binary = {"schema": {"type": "string", "format": "binary"}}
+    content = dict.fromkeys((media_type, "application/octet-stream"), binary)
     return {"requestBody": {"required": True, "content": content}}
