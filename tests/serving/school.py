@@ -83,7 +83,10 @@ def open_school(folder, engine=None, sources="rules", keys=True, peer="127.0.0.1
     courses = [write_files(folder / name, SIGN) for name in ("cs1", "cs2")]
     server = {"courses": courses, "data_dir": folder / "data", "rate_limit": 10**6} | server
     settings = load_settings(
-        cache_dir=folder / "cache", server={"grace": 0} | server, refactor={"sources": sources}
+        cache_dir=folder / "cache",
+        server={"grace": 0} | server,
+        refactor={"sources": sources},
+        repair={"sources": sources},
     )
     with (
         Workshop(settings, engine) as workshop,

@@ -65,6 +65,16 @@ def test_explain_takes_texts_or_files(client):
     assert "before: line 1" in post(client, "explain", pair | {"before": "("}).json()["detail"]
 
 
+def test_clones_and_slim(client):
+    body = "  t = 0\n  for x in xs:\n    if x > 0:\n      t += x * x\n  print(t, len(xs))\n"
+    files = {f"{name}.py": f"\ufeffdef {name}(xs):\n{body}" for name in "ab"}
+    (group,) = post(client, "clones", {"files": files}).json()["groups"]
+    assert [each["file"] for each in group["fragments"]] == ["a.py", "b.py"]
+    slimmed = post(client, "slim", {"code": SIMPLE, "ratio": 0.5}).json()
+    assert slimmed["tokens_after"] * 2 == slimmed["tokens_before"] > 0
+    assert post(client, "slim", {"code": SIMPLE}).status_code == 422
+
+
 def test_a_caller_can_lower_a_limit_and_not_raise_it(client):
     def verdict(size, limit):
         job = JOB | {"code": f"x = bytearray({size} << 20)\n{CODE}", "memory_limit": limit}

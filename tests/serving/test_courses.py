@@ -53,6 +53,13 @@ def test_a_bad_change_changes_nothing_and_a_good_one_keeps_the_submissions(schoo
     assert (school.course / "sign/submissions/Ann/01.py").read_text() == CODE
 
 
+def test_typed_tests_do_not_replace_those_that_hold_more(school):
+    (school.course / "sign/tests/4.doctest").write_text(">>> f(1)\nTrue\n")
+    shown = school.get("teacher", path := f"{COURSE}/assignments/sign").json()
+    assert [test["plain"] for test in shown["tests"]] == [True, True, True, False]
+    assert school.call("teacher", "PUT", path, {"tests": TESTS}).status_code == 409
+
+
 def test_a_backup_restores_into_either_database(school, tmp_path, database_url):
     job = school.end_of("ann", school.submit("ann", "judge"))
     back_up(school.service.database, {"cs1": school.course}, file := tmp_path / "backup.zip")

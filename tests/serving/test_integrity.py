@@ -45,6 +45,21 @@ def test_help_grows_with_the_limit_and_a_students_own_tests_are_no_way_round(sch
     assert school.post("ann", "/v1/refactor", TASK).json()["limit"] == "everything"
 
 
+def test_a_repair_holds_no_more_than_the_courses_hint_level(school, engine):
+    def repair(user, body):
+        return school.post(user, "/v1/repair", body | {"code": SIMPLE.replace(">", "<")}).json()
+
+    school.configure(hint_level="where")
+    for body in (TASK | {"level": "patch"}, OWN_TESTS):
+        answer = repair("ann", body)
+        assert (answer["level"], answer["code"], answer["hints"][0]["line"]) == ("where", None, 2)
+    for job in school.service.history.ids():
+        assert "n >" not in school.get("ann", f"/v1/jobs/{job}").text
+    assert repair("teacher", TASK)["distance"] == 1 and not engine.requests
+    school.configure(release=LATER, before_release="tips")
+    assert repair("ann", TASK)["level"] == "test"
+
+
 def test_hidden_tests_stay_hidden(school, engine):
     tells = "def f(n):\n    if n > 900_000:\n        raise ValueError(n)\n    return n > 0\n"
     pair = {"assignment": "sign", "before": tells, "after": SIMPLE}

@@ -64,6 +64,8 @@ def test_with_the_engine_down_the_rules_answer_and_say_so(tmp_path, monkeypatch)
         assert "not available" in answer["notes"][-1]
         assert school.get(None, "/readyz").json()["status"] == "degraded"
         assert 'unknot_up{part="engine"} 0.0' in school.get("admin", "/metrics").text
+        hopeless = school.post("ann", "/v1/repair", TASK | {"code": "import os\n"}).json()
+        assert (hopeless["status"], hopeless["degraded"]) == ("failed", True)
         engine.script = lambda _: [SIMPLE]
         assert not school.post("ann", "/v1/refactor", TASK).json()["degraded"]
         assert school.get(None, "/readyz").json()["status"] == "ok"

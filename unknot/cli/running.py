@@ -35,7 +35,7 @@ def serve(
 
     flags = model_flags(model, adapter, engine_url, n, seed, sources, peers)
     server = {"host": host, "port": port, **course_flags(course)}
-    serve(load_settings(profile, config, server=server, **flags))
+    serve(load_settings(profile, config, server=server, repair={"sources": sources}, **flags))
 
 
 def doctor(

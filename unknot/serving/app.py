@@ -13,7 +13,15 @@ from unknot.core.files import problems
 from unknot.loop.workshop import Workshop
 from unknot.serving import web
 from unknot.serving.envelope import Envelope, refusal
-from unknot.serving.routes import assignments, jobs, operations, people, programs, sessions
+from unknot.serving.routes import (
+    adapters,
+    assignments,
+    jobs,
+    operations,
+    people,
+    programs,
+    sessions,
+)
 from unknot.serving.service import Service
 
 _REFUSALS = (400, 401, 403, 404, 409, 413, 422, 429, 503)
@@ -40,7 +48,7 @@ def create_app(workshop: Workshop) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.service = service
-    for routes in (programs, jobs, sessions, assignments, people, operations):
+    for routes in (programs, jobs, sessions, assignments, adapters, people, operations):
         app.include_router(routes.router)
     web.mount(app)
     return app

@@ -1,15 +1,17 @@
 """Request bodies, and the programs and assignments that they stand for."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from unknot.core.errors import InputError
 from unknot.core.files import invalid
 from unknot.core.limits import MAX_SAMPLES, MAX_TESTS
-from unknot.core.settings import ProposerName, RefactorSettings
+from unknot.core.repair_settings import RepairSettings
+from unknot.core.settings import ProposerName, RefactorSettings, Settings
 from unknot.core.source import plain_text
+from unknot.course import hints
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
 from unknot.course.rules import CourseRules
 from unknot.serving.courses.catalog import Course
@@ -24,6 +26,7 @@ def _is_unicode(text: str) -> str:
 
 
 Text = Annotated[str, AfterValidator(_is_unicode)]
+_Table = TypeVar("_Table", RefactorSettings, RepairSettings)
 
 
 class Body(BaseModel):
@@ -113,13 +116,27 @@ class Sampling(Body):
     seed: int | None = Field(default=None, ge=0, lt=2**31)
     sources: tuple[ProposerName, ...] | None = Field(default=None, min_length=1)
 
-    def settings(self, server: RefactorSettings) -> RefactorSettings:
-        sources = frozenset(self.sources or server.sources)
-        if extra := sources - server.sources:
+    def _within(self, table: _Table, offered: frozenset[ProposerName]) -> _Table:
+        sources = frozenset(self.sources or offered or table.sources)
+        if extra := sources - offered:
             raise InputError(f"this server does not offer the source {min(extra)!r}")
         asked = {"n": self.n, "seed": self.seed, "sources": sources}
-        return server.model_copy(update={k: v for k, v in asked.items() if v is not None})
+        return table.model_copy(update={k: v for k, v in asked.items() if v is not None})
 
 
-class RefactorBody(Sampling, JudgeBody):
+class Simplifying(Sampling):
+    def settings(self, server: Settings) -> RefactorSettings:
+        return self._within(server.refactor, server.refactor.sources)
+
+
+class RefactorBody(Simplifying, JudgeBody):
     pass
+
+
+class RepairBody(Sampling, JudgeBody):
+    level: hints.Level | None = Field(default=None, description="Can only lower the hint level.")
+
+    def settings(self, server: Settings) -> RepairSettings:
+        """A server has an engine only if it refactors with one."""
+        usable = server.refactor.sources | {"rules", "peers"}
+        return self._within(server.repair, server.repair.sources & usable)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from unknot.core.cache import Cache
 from unknot.core.errors import UnknotError
+from unknot.finetune.catalogue import forget
 from unknot.peers import opt_in, opt_out
 from unknot.serving.access.accounts import Accounts
 from unknot.serving.courses.catalog import Catalog, Course
@@ -28,7 +29,7 @@ class Erasure:
     runs: int = 0
     """Evaluations and training runs that held their programs."""
     adapters: tuple[str, ...] = ()
-    """These learned from the student. They stay, until an instructor trains anew."""
+    """These, as COURSE/NAME, learned from the student. They stay."""
 
 
 class Privacy:
@@ -48,7 +49,8 @@ class Privacy:
         erasure = Erasure(user)
         authors = {member.course: member.author for member in self._accounts.members(user=user)}
         for course in [only] if only else self._catalog.courses.values():
-            self._erase_work(course, self._author(course, user, authors), erasure)
+            if author := self._author(course, user, authors):
+                self._erase_work(course, author, erasure)
         whole = only is None or (
             list(authors) == [only.name] and not self._accounts.by_sign_on(user).administrator
         )
@@ -57,7 +59,7 @@ class Privacy:
             theirs.append(jobs.c.course == only.name)
         erasure.jobs = self._history.delete(*theirs)
         known = only.name in authors if only else self._accounts.exists(user)
-        if not (known or erasure.submissions or erasure.jobs or erasure.pairs):
+        if not (known or erasure != Erasure(user)):
             raise NotFoundError(f"there is no user or author {user!r}")
         self._accounts.remove(user, None if whole or only is None else only.name)
         self._mark_caches()
@@ -87,9 +89,8 @@ class Privacy:
         taken = {member.author.lower() for member in self._accounts.members(course=course.name)}
         return authors.get(course.name, None if user in taken else user)
 
-    def _erase_work(self, course: Course, author: str | None, erasure: Erasure) -> None:
-        folders = author_folders(course, author) if author else []
-        if folders:
+    def _erase_work(self, course: Course, author: str, erasure: Erasure) -> None:
+        if folders := author_folders(course, author):
             runs = jobs.c.course == course.name, jobs.c.lane == Lane.BATCH
             erasure.runs += self._history.delete(*runs)
         try:
@@ -98,6 +99,9 @@ class Privacy:
                 shutil.rmtree(folder)
         except OSError as error:
             raise UnknotError(f"the server cannot delete from the course {course.name}") from error
+        forgotten = forget(course.folder, author)
+        erasure.pairs += forgotten.pairs
+        erasure.adapters += tuple(f"{course.name}/{name}" for name in forgotten.adapters)
 
     def _mark_caches(self) -> float:
         """Every server clears its cache when it next tidies."""

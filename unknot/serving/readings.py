@@ -1,12 +1,13 @@
 """Requests that only read code: no jail, no model and no assignment."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
-from unknot.analysis import explain
-from unknot.core.settings import Settings
+from unknot.analysis import clones, explain, slim
+from unknot.core.source import plain_text
 from unknot.serving.bodies import Body, Text
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ Files = Annotated[
 
 class Reading(Body):
     @abstractmethod
-    def answer(self, settings: Settings) -> "DataclassInstance": ...
+    def answer(self) -> "DataclassInstance": ...
 
 
 class ExplainBody(Reading):
@@ -37,7 +38,39 @@ class ExplainBody(Reading):
             raise ValueError("give two texts, or two sets of files")
         return self
 
-    def answer(self, settings: Settings) -> explain.Explanation:
+    def answer(self) -> explain.Explanation:
         if isinstance(self.before, dict) and isinstance(self.after, dict):
             return explain.explain(self.before, self.after)
         return explain.explain_texts(str(self.before), str(self.after), self.language)
+
+
+@dataclass(frozen=True)
+class Clones:
+    groups: list[clones.Finding]
+
+
+class ClonesBody(Reading):
+    code: Text | None = Field(default=None, description="One file, which is called program.py.")
+    files: Files | None = None
+    settings: clones.CloneSettings | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.code is None) == (self.files is None):
+            raise ValueError("give either code or files")
+        return self
+
+    def answer(self) -> Clones:
+        files = self.files or {"program.py": self.code or ""}
+        codes = {name: plain_text(text) for name, text in files.items()}
+        return Clones(clones.find_clones(codes, self.settings))
+
+
+class SlimBody(Reading):
+    code: Text
+    ratio: float | None = Field(default=None, ge=0, le=1, description="The share to remove.")
+    only: tuple[slim.Category, ...] = ()
+    language: slim.Language = slim.Language.PYTHON
+
+    def answer(self) -> slim.Slimmed:
+        return slim.slim(plain_text(self.code), self.ratio, self.language, self.only)

@@ -18,12 +18,14 @@ from unknot.course.folder import assignment_folders, load_assignment
 from unknot.course.importers.archive import unpack
 from unknot.serving.access.people import folder_name
 from unknot.serving.bodies import Body, Test, Text
-from unknot.serving.courses.catalog import Course
+from unknot.serving.courses.catalog import Course, read
+from unknot.serving.courses.views import is_plain
 from unknot.serving.refusals import ConflictError
 
 MAX_UNPACKED_BYTES = 256 * MIB
 _SUBMISSIONS, _SETTINGS = "submissions", "assignment.toml"
 _TEXTS = {"statement": "statement.md"} | {n: f"{n}.py" for n in ("reference", "starter", "prelude")}
+_OWN_FILES = (_SETTINGS, ".in", ".out", ".ans", ".call", ".doctest", ".py")
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -50,6 +52,8 @@ def change(course: Course, name: str, asked: Change, only_new: bool) -> bool:
         draft, old = scratch / "new" / name, course.assignment_folders().get(name)
         if old and only_new:
             raise ConflictError(f"there is an assignment {name} already")
+        if old and asked.tests and _has_richer_tests(old):
+            raise ConflictError(f"{name} has tests that `tests` cannot hold; upload it as a zip")
         if old:
             shutil.copytree(old, draft, symlinks=True, ignore=_submissions_of(old))
         draft.mkdir(parents=True, exist_ok=True)
@@ -95,6 +99,11 @@ def _scratch(course: Course) -> Iterator[Path]:
                     shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
         raise UnknotError(f"the server cannot write to the course {course.name}") from error
+
+
+def _has_richer_tests(folder: Path) -> bool:
+    found = read(folder)
+    return not (isinstance(found, str) or all(map(is_plain, found.tests)))
 
 
 def _entry(folder: Path, name: str) -> Path:
@@ -177,7 +186,7 @@ def _drafts(root: Path, name: str | None) -> dict[str, Path]:
 
 def _is_an_assignment(folder: Path) -> bool:
     names = [path.name.lower() for path in folder.iterdir()]
-    return "tests" in names or any(n.endswith((_SETTINGS, ".in", ".call", ".py")) for n in names)
+    return "tests" in names or any(n.endswith(_OWN_FILES) for n in names)
 
 
 def _install(draft: Path, target: Path, scratch: Path) -> None:

@@ -28,6 +28,8 @@ class ShownTest:
     """Also the code of any other kind of test."""
     output: str
     hidden: bool
+    plain: bool
+    """It has nothing more than is shown here, so `PUT` can write it again."""
 
 
 @dataclass(frozen=True)
@@ -68,4 +70,9 @@ def shown(name: str, found: Assignment | str, staff: bool) -> Shown:
 
 def _test(test: Case) -> ShownTest:
     stdin, call = (test.given, None) if test.kind is Kind.INPUT else (None, test.given)
-    return ShownTest(test.name, test.kind, stdin, call, test.expected, test.hidden)
+    return ShownTest(test.name, test.kind, stdin, call, test.expected, test.hidden, is_plain(test))
+
+
+def is_plain(test: Case) -> bool:
+    bare = Case(test.name, test.kind, test.given, test.expected, test.hidden)
+    return test.kind in (Kind.INPUT, Kind.CALL) and test == bare

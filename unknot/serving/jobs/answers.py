@@ -1,11 +1,14 @@
-"""A refactoring as a server gives it: cut down to what the release date allows."""
+"""Refactorings and repairs as a server gives them: cut down to what the course allows."""
 
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from unknot.core.source import Source, lines, plain_text
+from unknot.course.hints import Level
 from unknot.course.release import Limit
 from unknot.refactor.results import Refactoring, Status, Tip
+from unknot.repair import results as repairs
+from unknot.serving.jobs.records import Allowance
 
 ENGINE_DOWN = "The model is not available just now, so this answer was made without it."
 _NOTES = {
@@ -21,7 +24,23 @@ class Suggestion(Refactoring):
     limit: Limit = Limit.EVERYTHING
 
 
-def within(limit: Limit, answer: Refactoring, source: Source) -> Suggestion:
+@dataclass(frozen=True)
+class Fix(repairs.Repair):
+    degraded: bool = False
+    limit: Limit = Limit.EVERYTHING
+
+
+def fix(answer: repairs.Repair, allowance: Allowance, asked: Level | None) -> Fix:
+    limit = allowance.limit
+    shown = repairs.for_student(
+        answer, allowance.hints, Level.TEST if limit is Limit.TIPS else asked
+    )
+    if answer.status is not repairs.Status.ALREADY_PASSES and limit in _NOTES:
+        shown = replace(shown, notes=(*shown.notes, _NOTES[limit]))
+    return Fix(**vars(shown), limit=limit)
+
+
+def suggestion(answer: Refactoring, limit: Limit, source: Source) -> Suggestion:
     if answer.status is not Status.INPUT_FAILS and limit in _NOTES:
         answer = _as_tips(answer, source) if limit is Limit.TIPS else answer
         answer = replace(answer, notes=(*answer.notes, _NOTES[limit]))

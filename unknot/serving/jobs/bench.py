@@ -10,8 +10,11 @@ from unknot.course.assignment import Assignment
 from unknot.loop.sampling import Progress
 from unknot.loop.verify import verify
 from unknot.loop.workshop import Workshop
+from unknot.peers import classmates_for
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.results import Status
+from unknot.repair import results as repairs
+from unknot.repair.pipeline import repair
 from unknot.serving.courses.catalog import Catalog, Course
 from unknot.serving.jobs import answers, kinds, runs
 from unknot.serving.jobs.breaker import Breaker
@@ -21,6 +24,8 @@ from unknot.serving.readings import Reading
 from unknot.serving.refusals import NotFoundError, problem_for
 
 Sources = frozenset[ProposerName]
+Attempt = Callable[[Sources], Json | Preview]
+"""An answer from these sources. It is a `Preview` where the model has something to work on."""
 
 
 class Bench:
@@ -31,7 +36,7 @@ class Bench:
     def do(self, claim: Claim, progress: Progress) -> Json | Preview:
         body = kinds.JOB_BODY.validate_python(claim.order.request)
         if isinstance(body, Reading):
-            return asdict(body.answer(self._workshop.settings))
+            return asdict(body.answer())
         course = self._course(claim.order.course)
         if isinstance(body, kinds.Run):
             assert course
@@ -40,6 +45,8 @@ class Bench:
         match body:
             case kinds.RefactorJob():
                 return self._refactor(body, assignment, claim, progress)
+            case kinds.RepairJob():
+                return self._repair(body, assignment, claim, progress)
             case kinds.JudgeJob():
                 return asdict(self._workshop.judge_for(assignment).judge(Source(body.code).code))
             case kinds.VerifyJob():
@@ -54,40 +61,55 @@ class Bench:
     def _refactor(
         self, body: kinds.RefactorJob, assignment: Assignment, claim: Claim, progress: Progress
     ) -> Json | Preview:
-        source, allowance = Source(body.code), claim.order.allowance
-        settings = body.settings(self._workshop.settings.refactor)
+        source, settings = Source(body.code), body.settings(self._workshop.settings)
 
-        def answer(sources: Sources) -> Json:
+        def attempt(sources: Sources) -> Json | Preview:
             chosen = settings.model_copy(update={"sources": sources})
             found = refactor(source, assignment, self._workshop, chosen, progress)
-            return asdict(answers.within(allowance.limit, found, source))
+            shown = asdict(answers.suggestion(found, claim.order.allowance.limit, source))
+            return shown if found.status is Status.INPUT_FAILS else Preview(shown)
 
-        sources = allowance.sources(settings.sources)
-        if claim.order.lane is Lane.MODEL:
-            return self._with_model(answer, sources, claim.preview)
-        early = answer(sources - {"model"})
-        return Preview(early) if "model" in sources and _passes(early) else early
+        return self._in_stages(attempt, settings.sources, claim)
 
-    def _with_model(
-        self, answer: Callable[[Sources], Json], sources: Sources, preview: Json | None
-    ) -> Json:
-        """Or, with the engine down, the other sources' answer and a note that says so."""
+    def _repair(
+        self, body: kinds.RepairJob, assignment: Assignment, claim: Claim, progress: Progress
+    ) -> Json | Preview:
+        """What a student may not see is never stored."""
+        source, settings = Source(body.code), body.settings(self._workshop.settings)
+        allowance = claim.order.allowance
+        everyone = classmates_for(assignment, self._workshop.settings.peers)
+        classmates = everyone.others(source.code).without(filter(None, [allowance.author]))
+
+        def attempt(sources: Sources) -> Json | Preview:
+            chosen = settings.model_copy(update={"sources": sources})
+            found = repair(source, assignment, self._workshop, chosen, progress, classmates)
+            shown = asdict(answers.fix(found, allowance, body.level))
+            small = (found.distance or 0) <= settings.small_patch
+            return shown if small and found.status is not repairs.Status.FAILED else Preview(shown)
+
+        return self._in_stages(attempt, settings.sources, claim)
+
+    def _in_stages(self, attempt: Attempt, asked: Sources, claim: Claim) -> Json | Preview:
+        """First without the model. With the engine down that answer stands, and says so."""
+        sources = claim.order.allowance.sources(asked)
         others = sources - {"model"}
+        if claim.order.lane is Lane.JAIL:
+            return attempt(others) if "model" in sources else _final(attempt(others))
         if self.engine.may_try() or not others:
             try:
-                found = answer(sources)
+                found = attempt(sources)
             except EngineError as error:
                 self.engine.report(up=False)
                 if not others:
                     raise
                 problem_for(error)
             else:
-                if _passes(found):  # or else the engine was never asked
+                if claim.preview or isinstance(found, Preview):  # or the engine was never asked
                     self.engine.report(up=True)
-                return found
-        found = preview or answer(others)
-        return found | {"degraded": True, "notes": [*found["notes"], answers.ENGINE_DOWN]}
+                return _final(found)
+        early = claim.preview or _final(attempt(others))
+        return early | {"degraded": True, "notes": [*early["notes"], answers.ENGINE_DOWN]}
 
 
-def _passes(answer: Json) -> bool:
-    return bool(answer["status"] != Status.INPUT_FAILS)
+def _final(answer: Json | Preview) -> Json:
+    return answer.result if isinstance(answer, Preview) else answer

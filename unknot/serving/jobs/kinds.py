@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, TypeAdapter
 
+from unknot.finetune.options import Order
 from unknot.serving import bodies, readings
 from unknot.serving.bodies import Body, Text
 
@@ -23,6 +24,10 @@ class RefactorJob(bodies.RefactorBody, _Job):
     kind: Literal["refactor"]
 
 
+class RepairJob(bodies.RepairBody, _Job):
+    kind: Literal["repair"]
+
+
 class JudgeJob(bodies.JudgeBody, _Job):
     kind: Literal["judge"]
 
@@ -35,6 +40,14 @@ class ExplainJob(readings.ExplainBody, _Job):
     kind: Literal["explain"]
 
 
+class ClonesJob(readings.ClonesBody, _Job):
+    kind: Literal["clones"]
+
+
+class SlimJob(readings.SlimBody, _Job):
+    kind: Literal["slim"]
+
+
 class Run(Body):
     """Over the submissions in a course's folder. For its instructors."""
 
@@ -42,12 +55,18 @@ class Run(Body):
     assignments: tuple[Text, ...] = Field(default=(), max_length=1000)
 
 
-class EvaluationJob(Run, bodies.Sampling):
+class EvaluationJob(Run, bodies.Simplifying):
     kind: Literal["evaluation"]
     sample: int | None = Field(default=None, ge=1, le=10**6, description="Programs an assignment.")
 
 
-JobBody = Annotated[
-    RefactorJob | JudgeJob | VerifyJob | ExplainJob | EvaluationJob, Field(discriminator="kind")
-]
+class TrainingJob(Run):
+    kind: Literal["training"]
+    steps: int | None = Field(default=None, ge=1, le=10**6, description="In place of epochs.")
+    trial: int = Field(default=Order.trial_size, ge=0, le=10**6, description="Programs to try.")
+    repairs: bool = False
+
+
+_OnPrograms = RefactorJob | RepairJob | JudgeJob | VerifyJob | ExplainJob | ClonesJob | SlimJob
+JobBody = Annotated[_OnPrograms | EvaluationJob | TrainingJob, Field(discriminator="kind")]
 JOB_BODY = TypeAdapter[JobBody](JobBody)

@@ -1,16 +1,18 @@
 """Decides whether a caller may have a job, how much help they get, and in which lane it starts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from unknot.core.errors import InputError
 from unknot.core.settings import Settings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
+from unknot.course.hints import HintRules, Level
 from unknot.course.release import Limit
 from unknot.serving import bodies
 from unknot.serving.access.people import Caller
 from unknot.serving.courses.catalog import Catalog, Course
-from unknot.serving.jobs.kinds import EvaluationJob, JobBody, Run
+from unknot.serving.jobs.kinds import EvaluationJob, JobBody, RefactorJob, RepairJob, Run
 from unknot.serving.jobs.records import Allowance, Lane, Order
 from unknot.serving.logs import request_id
 from unknot.serving.readings import Reading
@@ -63,7 +65,7 @@ def _course_of_run(body: Run, caller: Caller, catalog: Catalog, settings: Settin
         if isinstance(fault := found.get(name), str):
             raise InputError(fault)
     if isinstance(body, EvaluationJob):
-        body.settings(settings.refactor)
+        body.settings(settings)
     return course
 
 
@@ -73,27 +75,34 @@ def _for_assignment(caller: Caller, course: Course, assignment: Assignment) -> A
     if (limit := assignment.settings.limit()) is Limit.NOTHING:
         release = f"{assignment.settings.release:%Y-%m-%d %H:%M %z}"
         raise ForbiddenError(f"there is no help with this assignment until {release}")
-    return Allowance(student=True, limit=limit, author=caller.memberships[course.name].author)
+    author = caller.memberships[course.name].author
+    return Allowance(limit=limit, hints=_fewest_hints([assignment.settings]), author=author)
 
 
 def _for_own_tests(caller: Caller, catalog: Catalog) -> Allowance:
-    """The strictest limit on the student, or an assignment's tests could be sent as their own."""
-    limits = {
-        found.settings.limit()
+    """The strictest limits on the student, or an assignment's tests could be sent as their own."""
+    binding = [
+        found.settings
         for course in catalog.of(caller)
         if not caller.teaches(course.name)
         for found in course.assignments().values()
         if isinstance(found, Assignment)
-    }
-    limit = next((each for each in Limit if each in limits), Limit.EVERYTHING)
+    ]
+    limit = min((each.limit() for each in binding), key=list(Limit).index, default=Limit.EVERYTHING)
     if limit is Limit.NOTHING:
         raise ForbiddenError("while an assignment is closed, there is no help with your own tests")
-    return Allowance(limit=limit)
+    return Allowance(limit=limit, hints=_fewest_hints(binding))
+
+
+def _fewest_hints(rules: Sequence[HintRules]) -> HintRules:
+    level = min((each.hint_level for each in rules), key=list(Level).index, default=Level.PATCH)
+    return HintRules(hint_level=level, show_rewrites=all(each.show_rewrites for each in rules))
 
 
 def _lane(body: JobBody, allowance: Allowance, settings: Settings, previews: bool) -> Lane:
-    if not isinstance(body, bodies.Sampling):
+    """Most repairs need no model, so they start without it even if nobody sees the preview."""
+    if not isinstance(body, RefactorJob | RepairJob):
         return Lane.JAIL
-    sources = allowance.sources(body.settings(settings.refactor).sources)
-    starts_without = "model" not in sources or (previews and len(sources) > 1)
-    return Lane.JAIL if starts_without else Lane.MODEL
+    sources = allowance.sources(body.settings(settings).sources)
+    in_stages = len(sources) > 1 and (previews or isinstance(body, RepairJob))
+    return Lane.JAIL if "model" not in sources or in_stages else Lane.MODEL

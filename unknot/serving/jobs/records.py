@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from unknot.core.settings import ProposerName
+from unknot.course.hints import HintRules
 from unknot.course.release import Limit
 from unknot.serving.refusals import Problem
 
@@ -38,8 +39,8 @@ class Allowance(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    student: bool = False
     limit: Limit = Limit.EVERYTHING
+    hints: HintRules = HintRules(show_rewrites=True)
     author: str | None = None
 
     def sources(self, asked: frozenset[ProposerName]) -> frozenset[ProposerName]:

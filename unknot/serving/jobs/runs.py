@@ -1,6 +1,7 @@
 """Evaluations and training runs. Each goes on where it was when it is given out again."""
 
 import glob
+import shutil
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -9,30 +10,37 @@ from pydantic import SecretStr
 
 from unknot.core.settings import Settings
 from unknot.engine.remote.supervisor import SupervisedEngine
+from unknot.finetune.options import MiningOptions, Order
 from unknot.loop.sampling import Progress
 from unknot.loop.workshop import Workshop
 from unknot.serving.courses.catalog import Course
 from unknot.serving.jobs.child import in_child
-from unknot.serving.jobs.kinds import EvaluationJob
+from unknot.serving.jobs.kinds import EvaluationJob, TrainingJob
 from unknot.serving.jobs.records import Json
 
 _SHOWN = (".html", ".json", ".jsonl", ".csv", ".md", ".png", ".svg")
 
 
 def run(
-    body: EvaluationJob, course: Course, folder: Path, workshop: Workshop, progress: Progress
+    body: EvaluationJob | TrainingJob,
+    course: Course,
+    folder: Path,
+    workshop: Workshop,
+    progress: Progress,
 ) -> Json:
     folder.mkdir(parents=True, exist_ok=True)
-    settings = workshop.settings.model_copy(
-        update={"refactor": body.settings(workshop.settings.refactor)}
-    )
-    work = partial(_evaluate, body, course, folder, _sharing_vllm(settings, workshop))
-    result = in_child(work, progress)
+    settings = _sharing_vllm(workshop)
+    if isinstance(body, EvaluationJob):
+        settings = settings.model_copy(update={"refactor": body.settings(settings)})
+        result = in_child(partial(_evaluate, body, course, folder, settings), progress)
+    else:
+        result = in_child(partial(_train, body, course, folder, settings), progress)
     return result | {"files": sorted(p.name for p in folder.iterdir() if p.suffix in _SHOWN)}
 
 
-def _sharing_vllm(settings: Settings, workshop: Workshop) -> Settings:
+def _sharing_vllm(workshop: Workshop) -> Settings:
     """A second vLLM would not fit on the GPU."""
+    settings = workshop.settings
     if "model" in settings.refactor.sources and isinstance(workshop.engine, SupervisedEngine):
         server = workshop.engine.ready().server
         engine = settings.engine.model_copy(
@@ -51,3 +59,26 @@ def _evaluate(
     only = tuple(map(glob.escape, body.assignments))
     summary = run.evaluate(Options(course.folder, folder, only, body.sample), settings, progress)
     return {"summary": asdict(summary), "headline": tables.verdict(summary)}
+
+
+def _train(
+    body: TrainingJob, course: Course, folder: Path, settings: Settings, progress: Progress
+) -> Json:
+    """The adapter joins the course's. An instructor reads its trial, and chooses it or not."""
+    from unknot.finetune.card import PLOT
+    from unknot.finetune.run import finetune
+
+    mining = MiningOptions(only=tuple(map(glob.escape, body.assignments)), repairs=body.repairs)
+    order = Order(
+        course.folder, changes={"steps": body.steps}, mining=mining, trial_size=body.trial
+    )
+    with Workshop(settings) as workshop:
+        tuned = finetune(order, workshop, progress)
+    for name in (PLOT, "README.md"):
+        shutil.copy(tuned.folder / name, folder)
+    card = tuned.card
+    return {
+        "adapter": tuned.folder.name,
+        "better": card.trial.better if card.trial else None,
+        "headline": f"Trained {tuned.folder.name} on {card.pairs} pairs. {card.verdict}",
+    }

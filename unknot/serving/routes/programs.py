@@ -9,13 +9,14 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from unknot.analysis.explain import Explanation
 from unknot.analysis.metrics import Metrics, measure
+from unknot.analysis.slim import Slimmed
 from unknot.core.errors import CancelledError
 from unknot.core.source import Source
 from unknot.loop.verify import Verification
 from unknot.sandbox.judge import Judgement
 from unknot.serving import bodies, readings
 from unknot.serving.envelope import reply
-from unknot.serving.jobs.answers import Suggestion
+from unknot.serving.jobs.answers import Fix, Suggestion
 from unknot.serving.jobs.kinds import JOB_BODY
 from unknot.serving.jobs.records import Job, State
 from unknot.serving.refusals import ConflictError, JobFailedError
@@ -63,6 +64,12 @@ async def refactor(body: bodies.RefactorBody, ask: Ask) -> Response:
     return await ask("refactor", body)
 
 
+@router.post("/repair", response_model=Fix)
+async def repair(body: bodies.RepairBody, ask: Ask) -> Response:
+    """Hints towards the nearest program that passes, up to the level that the course allows."""
+    return await ask("repair", body)
+
+
 @router.post("/judge", response_model=Judgement)
 async def judge(body: bodies.JudgeBody, ask: Ask) -> Response:
     """A program's verdict, with its first failing test."""
@@ -79,6 +86,18 @@ async def verify(body: bodies.VerifyBody, ask: Ask) -> Response:
 async def explain(body: readings.ExplainBody, ask: Ask) -> Response:
     """The refactorings in a change, and the changes of behaviour."""
     return await ask("explain", body)
+
+
+@router.post("/clones", response_model=readings.Clones)
+async def clones(body: readings.ClonesBody, ask: Ask) -> Response:
+    """Duplicated statements, and whether to extract them."""
+    return await ask("clones", body)
+
+
+@router.post("/slim", response_model=Slimmed)
+async def slim(body: readings.SlimBody, ask: Ask) -> Response:
+    """The code without its least important tokens, for a model to read. It does not run."""
+    return await ask("slim", body)
 
 
 @router.post("/metrics")

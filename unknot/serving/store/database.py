@@ -130,7 +130,7 @@ def _engine(settings: ServerSettings, folder: Path) -> Engine:
     except (exc.ArgumentError, ValueError):  # their text may hold the password
         raise InputError("server.database is a URL such as postgresql://USER@HOST/NAME") from None
     except ImportError as error:
-        raise InputError("PostgreSQL needs the extra: pip install 'unknot[postgres]'") from error
+        raise InputError("PostgreSQL needs the extra: pip install '.[postgres]'") from error
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -1,0 +1,46 @@
+"""From a training run to the adapter that a course serves, on a tiny model."""
+
+import threading
+
+from tests.engine.mock_server import MockServer
+from tests.engine.tiny import random_model
+from tests.finetune.course import LOOP, write_course
+from tests.serving.school import TASK, open_school
+from unknot.finetune import run, storing
+from unknot.finetune.job import JOB, TrainingJob
+from unknot.finetune.training.loop import train
+from unknot.serving.jobs import runs
+
+
+def train_here(recipe, folder, progress):
+    train(storing.load(TrainingJob, folder / JOB), folder, lambda event: progress("training"))
+
+
+def test_a_course_trains_an_adapter_switches_to_it_and_learns_whose_work_is_in_it(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(runs, "in_child", lambda work, progress: work(progress))
+    monkeypatch.setattr(run, "launch", train_here)  # each process would import torch again
+    threading.Thread(target=(vllm := MockServer()).serve_forever, daemon=True).start()
+    vllm.cards[0]["root"] = model = str(random_model(tmp_path / "model", "llama"))
+    monkeypatch.setenv("UNKNOT_ENGINE__MODEL", model)
+    monkeypatch.setenv("UNKNOT_ENGINE__URL", vllm.url)
+    write_course(tmp_path / "cs1", total={"Ann": LOOP})
+
+    def asked_for(course):
+        body = TASK | {"course": course, "n": 1, "seed": len(vllm.posts)}
+        school.post("admin", "/v1/refactor", body).raise_for_status()
+        return vllm.posts[-1][1]["model"]
+
+    with vllm, open_school(tmp_path, sources="model") as school:
+        asked = {"assignments": ["total"], "steps": 1, "trial": 0}
+        job = school.end_of("teacher", school.submit("teacher", "training", **asked))
+        assert job["state"] == "done" and "loss.png" in job["result"]["files"], job
+        assert asked_for("cs1") == "served"
+        choice = {"name": job["result"]["adapter"]}
+        (listed,) = school.call("teacher", "PUT", "/v1/courses/cs1/adapter", choice).json()
+        assert listed["active"] and asked_for("cs1").startswith("unknot-")
+        assert asked_for("cs2") == "served"
+        gone = school.call("admin", "DELETE", "/v1/users/ann").json()
+        assert (gone["pairs"], gone["runs"], gone["adapters"]) == (1, 1, [f"cs1/{listed['name']}"])
+        vllm.shutdown()
