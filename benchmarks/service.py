@@ -80,7 +80,10 @@ class Evening:
     def kill(self, times: int) -> None:
         """Every third kill is the engine's, which then stays away for long enough to be missed."""
         for number in range(1, times + 1):
-            time.sleep(random.uniform(2, 5))
+            enough, end = len(self.results) + 2, time.monotonic() + 60
+            while len(self.results) < enough and time.monotonic() < end:  # work is under way again
+                time.sleep(0.2)
+            time.sleep(random.random())
             victim = random.choice(self.servers) if number % 3 else self.engine
             victim.kill()
             self.kills["engine" if victim is self.engine else "server"] += 1
