@@ -1,0 +1,101 @@
+"""Whether each test of two published samples gets, in the jail, the result that it gets outside.
+
+python benchmarks/kinds.py AUTOGRADER_SAMPLES GRADESCOPE_UTILS CODERUNNER
+
+The arguments are clones of gradescope/autograder_samples, gradescope/gradescope-utils and
+trampgeek/moodle-qtype_coderunner. To compare, this runs their sample programs without a jail.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+from unknot.core.settings import load_settings
+from unknot.course.folder import load_assignment
+from unknot.course.importers.run import ImportOptions, import_export
+from unknot.loop.workshop import Workshop
+
+# The sample's own runner, but for the two absolute paths, and with tests named by their ids.
+RUNNER = """
+import unittest
+from gradescope_utils.autograder_utils import files
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestResult, JSONTestRunner
+files.check_submitted_files.__defaults__ = (".",)
+JSONTestResult.getDescription = lambda _, test: test.id()
+JSONTestResult.getLeaderboardData = lambda _, test: (None, None, None)
+with open("results.json", "w") as file:
+    JSONTestRunner(stream=file).run(unittest.defaultTestLoader.discover("tests"))
+"""
+MISTAKES = [("", ""), (" * ", " + "), ("n + 1", "n"), (".lower()", ""), ("* n", "* abs(n)")]
+
+Results = dict[str, bool]
+
+
+def jailed(workshop: Workshop, folder: Path, code: str) -> Results:
+    marks = workshop.judge_for(load_assignment(folder)).report(code).tests
+    return {mark.name.removesuffix("-hidden"): mark.verdict == "accepted" for mark in marks}
+
+
+def gradescope(
+    workshop: Workshop, samples: Path, library: Path, scratch: Path
+) -> Iterator[tuple[str, Results, Results]]:
+    source = samples / "python/src"
+    import_export(source, scratch / "course", ImportOptions("calculator"), lambda _: None)
+    for program in sorted(source.glob("*/calculator.py")):
+        folder = shutil.copytree(source / "tests", scratch / program.parent.name / "tests").parent
+        shutil.copy(program, folder)
+        env = {"PYTHONPATH": str(library), "PATH": os.environ["PATH"]}
+        subprocess.run([sys.executable, "-c", RUNNER], cwd=folder, env=env, capture_output=True)
+        outside = {
+            "{}.py::{}::{}".format(*row["name"].split(".")): "Test Failed" not in row.get("output", "")
+            for row in json.loads((folder / "results.json").read_text())["tests"]
+        }
+        inside = jailed(workshop, scratch / "course/calculator", program.read_text())
+        yield program.parent.name, outside, inside
+
+
+def coderunner(
+    workshop: Workshop, repository: Path, scratch: Path
+) -> Iterator[tuple[str, Results, Results]]:
+    bank = repository / "samples/simpledemoquestions.xml"
+    summary = import_export(bank, scratch / "bank", ImportOptions(), lambda _: None)
+    questions = {one.findtext("name/text"): one for one in ElementTree.parse(bank).getroot()}
+    for folder in (scratch / "bank" / result.assignment for result in summary.assignments):
+        question = questions[load_assignment(folder).settings.title]
+        answer = question.findtext("answer")
+        for code in dict.fromkeys(answer.replace(*mistake) for mistake in MISTAKES):
+            tests = enumerate(question.iter("testcase"), 1)
+            outside = {f"{number:02}": passes(code, test) for number, test in tests}
+            label = folder.name + " with a mistake" * (code != answer)
+            yield label, outside, jailed(workshop, folder, code)
+
+
+def passes(code: str, test: ElementTree.Element) -> bool:
+    """As the python3 template and EqualityGrader have it."""
+    snippet, stdin, expected = (test.findtext(f"{t}/text") for t in ("testcode", "stdin", "expected"))
+    command = [sys.executable, "-c", f"{code}\n{snippet}"]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True)
+    ours, theirs = ([x.rstrip() for x in t.rstrip().split("\n")] for t in (expected, done.stdout))
+    return not done.returncode and ours == theirs
+
+
+def main(samples: Path, library: Path, repository: Path) -> None:
+    with Workshop(load_settings(cache_size=0)) as workshop, tempfile.TemporaryDirectory() as name:
+        for rows in (
+            gradescope(workshop, samples, library, Path(name)),
+            coderunner(workshop, repository, Path(name)),
+        ):
+            for label, outside, inside in rows:
+                same = sum(inside.get(test) == passed for test, passed in outside.items())
+                failing = list(outside.values()).count(False)
+                print(f"{label}: {same} of {len(outside | inside)} agree; {failing} fail outside")
+
+
+if __name__ == "__main__":
+    main(*(Path(argument).resolve() for argument in sys.argv[1:]))
