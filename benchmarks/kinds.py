@@ -53,7 +53,8 @@ def gradescope(
         env = {"PYTHONPATH": str(library), "PATH": os.environ["PATH"]}
         subprocess.run([sys.executable, "-c", RUNNER], cwd=folder, env=env, capture_output=True)
         outside = {
-            "{}.py::{}::{}".format(*row["name"].split(".")): "Test Failed" not in row.get("output", "")
+            "{}.py::{}::{}".format(*row["name"].split(".")): "Test Failed"
+            not in row.get("output", "")
             for row in json.loads((folder / "results.json").read_text())["tests"]
         }
         inside = jailed(workshop, scratch / "course/calculator", program.read_text())
@@ -78,7 +79,9 @@ def coderunner(
 
 def passes(code: str, test: ElementTree.Element) -> bool:
     """As the python3 template and EqualityGrader have it."""
-    snippet, stdin, expected = (test.findtext(f"{t}/text") for t in ("testcode", "stdin", "expected"))
+    snippet, stdin, expected = (
+        test.findtext(f"{t}/text") for t in ("testcode", "stdin", "expected")
+    )
     command = [sys.executable, "-c", f"{code}\n{snippet}"]
     done = subprocess.run(command, input=stdin, capture_output=True, text=True)
     ours, theirs = ([x.rstrip() for x in t.rstrip().split("\n")] for t in (expected, done.stdout))

@@ -5,6 +5,7 @@ import pytest
 from unknot.loop.gate import Gate
 from unknot.loop.verify import verify
 from unknot.sandbox.differential.baseline import Baseline
+from unknot.sandbox.differential.plain import recorded_tests
 
 TOP = "def top(xs):\n    return max(xs)\n"
 LAST, SORTED = TOP.replace("max(xs)", "xs[-1]"), TOP.replace("max(xs)", "sorted(xs)[-1]")
@@ -130,3 +131,9 @@ def test_a_program_cannot_carry_a_hidden_input_into_a_shown_one(judge_of):
     keeper = "import os\nline = input()\nprint(line, *vars(os).get('kept', ''))\n"
     keeper += "if line.isalpha():\n    os.kept = [line]\n"
     assert "zebra" not in str(Gate(judge, keeper).check("print(input())"))
+
+
+def test_the_calls_of_a_test_file_can_be_had_as_plain_tests(judge_of):
+    judge = judge_of(suite("top([1, 5])", "self.assertRaises(ValueError, top, [])"))
+    (test,) = recorded_tests(judge.sandbox, judge.assignment, TOP)
+    assert (test.kind, test.given, test.expected) == ("call", "top([1, 5])", "5")

@@ -91,6 +91,12 @@ class Case:
         _check_size(self.writes, f"test {self.name} expects")
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is standard input or a call, and no more."""
+        more = self.stdin or self.args or self.files or self.writes or self.comparison
+        return self.kind in (Kind.INPUT, Kind.CALL) and not more
+
+    @property
     def code(self) -> str:
         """The Python that this test runs."""
         if self.kind is Kind.DOCTEST:
@@ -185,9 +191,9 @@ class Assignment:
     @property
     def is_plain(self) -> bool:
         """Whether its tests are only standard input or calls, with nothing beside the program."""
-        plain = (Case(t.name, t.kind, t.given, t.expected, t.hidden) == t for t in self.tests)
-        simple = all(test.kind in (Kind.INPUT, Kind.CALL) for test in self.tests)
-        return simple and all(plain) and not (self.prelude or self.files or self.checker)
+        return all(test.is_plain for test in self.tests) and not (
+            self.prelude or self.files or self.checker
+        )
 
     @cached_property
     def digest(self) -> str:

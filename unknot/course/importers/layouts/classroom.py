@@ -1,7 +1,7 @@
 """GitHub Classroom: a repository for each student, whose commits are the attempts."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -99,7 +99,7 @@ def _starter_commits(export: Export, sample: list[Path]) -> set[str]:
 def _attempts(
     export: Export, folder: Path, login: str, targets: dict[str | None, str], starter: set[str]
 ) -> Iterator[Attempt]:
-    export = _each_skip_once(export)
+    export = _each_skip_once(export, targets)
     person = Person(login.lower(), login)
     if not (history := git_folder(folder)):
         export.note(folder, "has no Git history, so its files are one attempt")
@@ -141,11 +141,15 @@ def _snapshots(
         yield commit, when, found
 
 
-def _each_skip_once(export: Export) -> Export:
-    """The same file is in commit after commit."""
+def _each_skip_once(export: Export, targets: Collection[str | None]) -> Export:
+    """The same file is in commit after commit, and may be another assignment's program."""
     seen: set[Event] = set()
 
     def report(event: Event) -> None:
+        if isinstance(event, Skipped) and event.reason.endswith("nor imported by it"):
+            if any(f"/{event.path}".endswith(f"/{target}") for target in targets):
+                return
+            event = Skipped(event.path, "no test runs it") if len(targets) > 1 else event
         if not (isinstance(event, Skipped) and event in seen):
             seen.add(event)
             export.report(event)
