@@ -58,18 +58,19 @@ def test_from_a_solution_and_one_sample_to_tests_that_catch_slips(tmp_path, work
 def test_an_odd_input_is_taken_only_for_its_own_branch_and_is_pointed_out(tmp_path, workshop):
     write_files(tmp_path, {"reference.py": LARGEST + "def spare():\n    return 1\n"})
     done = record(tmp_path, read_samples([], ["largest([3, 9])"]), workshop)
-    assert [(t.input.strip(), t.output) for t in done.written] == [
+    assert [(t.input.strip(), t.output) for t in done.written[:2]] == [
         ("largest([3, 9])", "9\n"),
         ("largest([])", "None\n"),
     ]
-    assert done.notes[0] == "generated-01 has something empty, which no sample has."
+    assert done.notes[:-1] == ("generated-01 has something empty, which no sample has.",)
+    assert len({test.output for test in done.written}) == 8
     assert done.uncovered == ("line 6 never runs",)
 
 
 def test_a_validator_keeps_inputs_out(tmp_path, workshop):
     validator = "def valid(given):\n    return int(given) < 70\n"
     write_files(tmp_path, {"reference.py": GRADE, "validator.py": validator, "tests/a.in": "55"})
-    assert record(tmp_path, [], workshop).uncovered == ("line 3 never runs",)
+    assert record(tmp_path, [], workshop, most=3).uncovered == ("line 3 never runs",)
 
 
 def test_a_hidden_sample_feeds_no_visible_test(tmp_path, workshop):
@@ -148,6 +149,6 @@ def test_each_line_that_the_template_offers_is_a_setting(tmp_path):
 )
 def test_the_reference_settles_how_one_sample_is_laid_out(tmp_path, workshop, code, has_layout):
     write_files(tmp_path, {"reference.py": code, "tests/1.in": "3\n5\n7\n0\n"})
-    inputs = [test.input for test in record(tmp_path, [], workshop).written]
+    inputs = [test.input for test in record(tmp_path, [], workshop, most=3).written]
     assert len(inputs) > 1
     assert [text for text in inputs if not has_layout(list(map(int, text.split())))] == []

@@ -11,7 +11,7 @@ from unknot.authoring.sentinels import with_longer_sample
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.loop.workshop import Workshop
 from unknot.sandbox.differential.explore import explore
-from unknot.sandbox.differential.runs import Trial
+from unknot.sandbox.differential.runs import Outcome, Trial
 
 _ODDITIES = {
     "a negative number": r"(?<![\w.])-[0-9]",
@@ -20,7 +20,7 @@ _ODDITIES = {
     "a character outside ASCII": r"[^\0-\x7f]",
 }
 _LONGEST = 2000  # characters; an instructor has to read each
-_MOST_REFUSED = 10
+_ENOUGH, _MOST_REFUSED = 8, 10
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class _Option:
     boundaries: frozenset[str]
     """The comparisons whose sides it makes equal, or one apart."""
     oddities: frozenset[str]
+    result: Outcome
 
 
 class Extension:
@@ -42,23 +43,23 @@ class Extension:
         self._coverage = Coverage(assignment.reference)
         self._tested = trials_of(self._sandbox, assignment, assignment.reference)
         self._reached = self._coverage.reached(self._sandbox, assignment, self._tested)
+        self._results: set[Outcome] = set()
         self._usual = {name for test in assignment.tests for name in _oddities(test.given)}
 
     def new_tests(self) -> Iterator[Case]:
-        """Lazily, those that reach new code first, and then those that meet a boundary."""
-        names = free_names("generated-", self._assignment.tests)
-        left, name, refused = self._options(), next(names), 0
-        while (
-            left := [each for each in left if any(self._gain(each))]
-        ) and refused < _MOST_REFUSED:
-            left.remove(best := max(left, key=self._worth))
-            refused += 1
+        """Lazily: those that reach new code, those that meet a boundary, then some for variety."""
+        options, tests = self._options(), list(self._assignment.tests)
+        for _ in range(_MOST_REFUSED):
             with suppress(NoAnswerError):
-                kind, text = best.trial.kind, best.trial.text
-                test = self._recorder.answer(unanswered(name, kind, text))
-                self._reached |= best.branches | best.boundaries
-                name, refused = next(names), refused - 1
-                yield test
+                while best := self._best(options) or self._different(options, len(tests)):
+                    options.remove(best)
+                    name = next(free_names("generated-", tests))
+                    test = self._recorder.answer(unanswered(name, best.trial.kind, best.trial.text))
+                    self._reached |= best.branches | best.boundaries
+                    self._results.add(best.result)
+                    tests.append(test)
+                    yield test
+                return
 
     def gaps(self) -> list[Gap]:
         """What the tests leave out, with the new ones so far."""
@@ -77,9 +78,22 @@ class Extension:
             for trial, outcome in runs.items()
         }
         self._reached.update(*(edges.get(trial, ()) for trial in self._tested))
+        self._results.update(runs[trial] for trial in self._tested if trial in runs)
         usable = list(filter(_can_be_a_test, runs))
         marks = self._coverage.marks(self._sandbox, self._assignment, usable)
-        return [_Option(t, marks[t], edges[t], self.oddities(t.text)) for t in usable]
+        return [_Option(t, marks[t], edges[t], self.oddities(t.text), runs[t]) for t in usable]
+
+    def _best(self, options: list[_Option]) -> _Option | None:
+        return max(
+            (each for each in options if any(self._gain(each))), key=self._worth, default=None
+        )
+
+    def _different(self, options: list[_Option], tests: int) -> _Option | None:
+        """One test covers a reference such as `sorted(xs)[:k]`, and tells little of a student's."""
+        plain = [each for each in options if not each.oddities and each.trial not in self._tested]
+        new = [each for each in plain if each.result not in self._results] or plain
+        # They run from small to large, and so do the picks.
+        return new[len(new) * tests // (2 * _ENOUGH)] if new and tests < _ENOUGH else None
 
     def _gain(self, option: _Option) -> tuple[int, int]:
         """An odd input is taken only for code that no other reaches, never for a boundary."""

@@ -82,6 +82,8 @@ def _headline(answer: Refactoring) -> str:
     assert answer.before and answer.after
     if answer.status is Status.UNCHANGED:
         return f"unchanged, no simpler version found (CC {answer.before.cc})"
+    if answer.before.cc == answer.after.cc:
+        return f"improved, less nesting at the same CC ({answer.after.cc})"
     return f"improved, CC {answer.before.cc} -> {answer.after.cc}"
 
 

@@ -1,0 +1,65 @@
+"""How good the tests are that `unknot record` makes from a solution and one sample.
+
+    python benchmarks/recording.py COURSE ASSIGNMENTS STUDENTS
+
+For a seeded choice of assignments, the sample is the first test, and the solution is reference.py
+or else an accepted program. The course's own tests say which programs are right.
+"""
+
+import json
+import random
+import sys
+import tempfile
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from unknot.authoring.recording import record
+from unknot.authoring.starting import set_keys
+from unknot.core.errors import InputError
+from unknot.core.settings import load_settings
+from unknot.core.source import Source
+from unknot.course.folder import assignment_folders, load_assignment, submissions
+from unknot.loop.workshop import Workshop
+
+
+def programs(folder: Path, count: int) -> list[str]:
+    files, codes = list(submissions(folder)), []
+    for file in random.Random(0).sample(files, min(count, len(files))):
+        with suppress(InputError):
+            codes.append(Source.read(file).code)
+    return codes
+
+
+def measure(workshop: Workshop, folder: Path, students: int, scratch: Path) -> Counter[str]:
+    task = load_assignment(folder)
+    task = replace(task, settings=task.settings.model_copy(update={"time_limit": 0.3}))
+    is_right = {c: workshop.judge_for(task).judge(c).accepted for c in programs(folder, students)}
+    (scratch / "reference.py").write_text(task.reference or next(filter(is_right.get, is_right)))
+    (scratch / "prelude.py").write_text(task.prelude)
+    keys = {"compare", "float_tolerance", "time_limit"}
+    set_keys(scratch, task.settings.model_dump(include=keys, exclude_none=True))
+    done = record(scratch, task.tests[:1], workshop)
+    counts = Counter(assignments=1, tests=done.tests, covered=int(not done.uncovered))
+    recorded = load_assignment(scratch)
+    for name, tests in ("sample", recorded.tests[:1]), ("recorded", recorded.tests):
+        judge = workshop.judge_for(replace(recorded, tests=tests))
+        for code, right in is_right.items():
+            kind = "right" if right else "wrong"
+            counts[f"{kind} that fail {name}"] += not judge.judge(code).accepted
+    return counts + Counter("right" if right else "wrong" for right in is_right.values())
+
+
+def main(course: str, assignments: str, students: str) -> None:
+    total: Counter[str] = Counter()
+    with Workshop(load_settings()) as workshop:
+        for folder in random.Random(0).sample(assignment_folders(Path(course)), int(assignments)):
+            with tempfile.TemporaryDirectory() as scratch:
+                total += (counts := measure(workshop, folder, int(students), Path(scratch)))
+            print(folder.name, json.dumps(counts), flush=True)
+    print(json.dumps(total))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
