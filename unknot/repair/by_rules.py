@@ -46,6 +46,9 @@ class Climb:
         """Each step tries every small change to the most hopeful version."""
         search = self._search
         search.progress("trying small changes")
+        if not self._probes and self._queue:  # only the judge can run these tests, and slowly
+            for code in self._mutants(self._queue.pop(0)):
+                search.offer([code], "rules")
         while steps and self._queue and self._probes:
             search.workshop.check_open()
             version = heapq.heappop(self._queue)

@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from statistics import median_low
 
 from unknot.core.cache import Cache, digest
-from unknot.course.assignment import Assignment, Kind
+from unknot.course.assignment import Assignment, Case, Kind
 from unknot.peers import Classmates
 from unknot.repair.results import Check
 from unknot.repair.trying.bench import STALLED, Bench, Probe, Result
 from unknot.sandbox.compare import same_output, same_value
 from unknot.sandbox.differential.explore import explore
+from unknot.sandbox.differential.plain import as_plain, recorded_tests
 from unknot.sandbox.judge import Judge
 
 _PANEL, _QUORUM, _MOST_ASKED = 12, 3, 60
@@ -38,9 +39,9 @@ def standard_for(
 ) -> Standard:
     """An input counts where the reference and four in five accepted programs give one answer."""
     assignment = judge.assignment
-    tests = _tests(assignment)
     reference = assignment.reference
     trusted = [reference] if reference and judge.screen(reference).accepted else []
+    tests = _tests(assignment, assignment.tests) or _recorded(judge, trusted, classmates)
     panel = _panel(judge, cache, bench, classmates, tests) if tests else []
     if not (tests and (right := trusted + panel)):
         return Standard(tests)
@@ -72,12 +73,20 @@ def is_right(result: Result, probe: Probe, assignment: Assignment) -> bool:
     return not result.error and same(probe.expected, result.output, assignment.settings)
 
 
-def _tests(assignment: Assignment) -> tuple[Probe, ...]:
+def _recorded(judge: Judge, trusted: list[str], classmates: Classmates) -> tuple[Probe, ...]:
+    """Where tests are code: the calls that they make, with a right program's answers."""
+    latest = sorted({peer.author: peer.code for peer in classmates.peers}.values(), key=_lot)
+    right = next(chain(trusted, (c for c in latest[:_PANEL] if judge.screen(c).accepted)), "")
+    tests = recorded_tests(judge.sandbox, judge.assignment, right) if right else []
+    return _tests(judge.assignment, tests)
+
+
+def _tests(assignment: Assignment, tests: Sequence[Case]) -> tuple[Probe, ...]:
     """The smallest first."""
     quick = [
         test
-        for test in assignment.tests
-        if test.kind in (Kind.INPUT, Kind.CALL) and len(test.given + test.expected) <= _LONGEST
+        for test in tests
+        if test.is_plain and len(test.given + test.expected) <= _LONGEST and not assignment.checker
     ]
     quick.sort(key=lambda test: (test.hidden, len(test.given + test.expected)))
     return tuple(
@@ -118,8 +127,9 @@ def _inputs(judge: Judge, cache: Cache, code: str) -> tuple[Probe, ...]:
         runs = explore(judge.sandbox, judge.assignment, code).runs
         rows = [
             (trial.kind, trial.text)
-            for trial, outcome in runs.items()
-            if len(trial.text) + len(outcome.printed + outcome.value) <= _LONGEST // 2
+            for given, outcome in runs.items()
+            if (trial := as_plain(given))
+            and len(trial.text) + len(outcome.printed + outcome.value) <= _LONGEST // 2
         ]
         few = _MOST_INPUTS // 4
         rows = rows[:few] + rows[few :: len(rows) // (3 * few) + 1]
