@@ -136,3 +136,25 @@ def test_the_command_shows_code_as_text(tmp_path):
     done = unknot("explain", "a.py", "b.py", cwd=tmp_path)
     assert (done.returncode, "'[bold]\\x1b[2J'" in done.stdout) == (0, True)
     assert unknot("explain", "a.py", cwd=tmp_path).returncode == 2
+
+
+def test_a_mailmap_joins_authors(team):
+    write_files(team, {".mailmap": "Ada <Ada@example.org> <Bob@example.org>\n"})
+    assert [(each.name, each.commits) for each in by_author(list(explain_range(team, "HEAD")))] == [
+        ("Ada", 3)
+    ]
+
+
+def test_no_program_that_the_repository_names_is_run(team):
+    write_files(team, {".gitattributes": "*.py diff=own filter=own\n"})
+    keys = (
+        "core.fsmonitor",
+        "core.pager",
+        "diff.external",
+        "diff.own.textconv",
+        "filter.own.smudge",
+    )
+    for key in keys:
+        git(team, "config", key, f"touch {team / 'ran'}")
+    assert len(list(explain_range(team, "HEAD"))) == 3
+    assert not (team / "ran").exists()

@@ -170,3 +170,57 @@ def test_usual_macros_do_not_stop_it(code):
     (change,) = explain_texts(code, code.replace("i, 1", "i, 2"), Language.CPP).behavior_changes
     line = code[: code.index("g(i, 1)")].count("\n") + 1
     assert (change.type, change.lines) == ("Modify Statement", (line,))
+
+
+WORK = "int cost(int n) { int t = n * 3; return t + 1; }"
+
+
+@pytest.mark.parametrize(
+    ("kind", "before", "after"),
+    [
+        ("Change Type Declaration Kind", "struct A { };", "class A { };"),
+        (
+            "Move Attribute",
+            "struct A { int x; }; struct B { };",
+            "struct A { }; struct B { int x; };",
+        ),
+        (
+            "Push Down Attribute",
+            "struct A { int x; }; struct B : A { };",
+            "struct A { }; struct B : A { int x; };",
+        ),
+        (
+            "Extract Class",
+            f"struct A {{ int x; {WORK} }};",
+            f"struct A {{ int x; }}; struct B {{ {WORK} }};",
+        ),
+        (
+            "Extract Superclass",
+            f"struct A {{ int x; {WORK} }};",
+            f"struct B {{ {WORK} }}; struct A : B {{ int x; }};",
+        ),
+        (
+            "Collapse Hierarchy",
+            f"struct B {{ {WORK} }}; struct A : B {{ int x; }};",
+            f"struct A {{ int x; {WORK} }};",
+        ),
+        (
+            "Encapsulate Attribute",
+            "class A { public: int x; }; int f(A a) { return a.x; }",
+            "class A { int x; public: int getX() { return x; } }; int f(A a) { return a.getX(); }",
+        ),
+        (
+            "Move And Inline Method",
+            f"struct B {{ static {WORK} }}; int f(int k) {{ return B::cost(k); }}",
+            "struct B { }; int f(int k) { int t = k * 3; return t + 1; }",
+        ),
+        (
+            "Replace Loop With Pipeline",
+            "int f() { int t = 0; for (int x : v) t += x; return t; }",
+            "int f() { return std::accumulate(v.begin(), v.end(), 0); }",
+        ),
+    ],
+)
+def test_a_larger_refactoring_is_named_and_changes_no_behaviour(kind, before, after):
+    found = explain_texts(before, after, Language.CPP)
+    assert (kind in kinds(found), found.behavior_changes) == (True, ())

@@ -45,6 +45,9 @@ SAME = [
     ("Inline Variable", "t = input(); g(t)", "g(input())"),
     ("Inline Variable", "if a:; >> r = g(); else:; >> r = h(); return r", "if a:; >> return g(); else:; >> return h()"),
     ("Replace Conditional With Expression", "if a > b:; >> m = a; else:; >> m = b; print(m)", "print(max(a, b))"),
+    ("Simplify Conditional", "if a == -1 and b == -1:; >> g()", "if a == b == -1:; >> g()"),
+    ("Rewrite Expression", "g(' '.join([str(x) for x in xs]))", "g(' '.join(map(str, xs)))"),
+    ("Rename Variable", "for i in xs:; >> g(); for i in a:; >> g(i)", "for _ in xs:; >> g(); for i in a:; >> g(i)"),
     ("Merge Catch", "try:; >> g(); except A:; >> h(); except B:; >> h()", "try:; >> g(); except (A, B):; >> h()"),
 ]  # fmt: skip
 DIFFERENT = [
@@ -64,6 +67,8 @@ DIFFERENT = [
     ("t = []; t.append(a); g(t)", "[].append(a); g([])"),
     ("t = xs[0]; for x in b:; >> g(t); >> xs.pop(0)", "for x in b:; >> g(xs[0]); >> xs.pop(0)"),
     ("if a:; >> while b:; >> >> g(); else:; >> while b:; >> >> h()", "if not a:; >> while b:; >> >> g(); else:; >> while b:; >> >> h()"),
+    ("if xs[a] == xs[b]:; >> del xs[a]", "if xs[a] == xs[b]:; >> del xs[b]"),
+    ("if a == b:; >> a.append(1)", "if a == b:; >> b.append(1)"),
     ("return a - b", "return b - a"),
     ("g(); h()", "h(); g()"),
     ("for x in xs:; >> g(x); h()", "for x in xs:; >> g(x); >> h()"),
@@ -81,6 +86,17 @@ def test_a_refactoring_of_statements_is_named_and_is_no_behaviour_change(kind, b
 @pytest.mark.parametrize(("before", "after"), DIFFERENT)
 def test_a_near_miss_is_a_behaviour_change(before, after):
     assert explain_texts(function(before), function(after)).behavior_changes
+
+
+@pytest.mark.parametrize(
+    ("kind", "before", "after"),
+    [
+        (LOOP, "t = 0; while a:; >> t += a % 10; >> a //= 10; return t", "return sum(map(int, str(a)))"),
+        ("Replace Conditional With Expression", "if a == 1:; >> g(); elif a == 2:; >> h(); elif a == 3:; >> k()", "t = {1: g, 2: h, 3: k}; if a in t:; >> t[a]()"),
+    ],
+)  # fmt: skip
+def test_what_cannot_be_shown_to_be_the_same_is_in_both_lists(kind, before, after):
+    assert said(explain_texts(function(before), function(after))) == ([kind], True)
 
 
 def test_a_variable_that_hid_a_built_in_is_renamed():

@@ -13,7 +13,7 @@ from unknot.analysis.explain.bodies.pairing import Pairing, View
 from unknot.analysis.explain.bodies.regrouping import undo_regrouping
 from unknot.analysis.explain.bodies.renames import undo_renames
 from unknot.analysis.explain.bodies.temporaries import name_reassigned, undo_temporaries
-from unknot.analysis.explain.bodies.unproven import name_rewritten_loops
+from unknot.analysis.explain.bodies.unproven import name_lookup_tables, name_rewritten_loops
 from unknot.analysis.explain.classes import compare_containers, reshaped
 from unknot.analysis.explain.declarations import compare_declarations
 from unknot.analysis.explain.findings import Finding
@@ -81,6 +81,7 @@ def _compare_bodies(pairing: Pairing, inlined: Callees, extracted: Callees, matc
     explain_conditions(pairing)
     explain_rewordings(pairing)
     name_rewritten_loops(pairing)
+    name_lookup_tables(pairing)
 
 
 def _local_declarations(pairing: Pairing) -> Iterator[Finding]:

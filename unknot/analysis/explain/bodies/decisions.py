@@ -119,7 +119,9 @@ class Case:
         if sign in _OPPOSITES:
             return not self._comparison(_OPPOSITES[sign], left, right)
         if sign == "in" and right.form is Form.SEQUENCE and right.label != "{:}":
-            return any(self._comparison("==", left, each) for each in right.children)
+            return any(
+                self._comparison("==", *_constant_last(left, each)) for each in right.children
+            )
         is_flag = right in (TRUE, FALSE) and (sign != "is" or is_boolean(left))
         if sign in ("==", "!=", "is") and (is_flag or (right in _EMPTY and sign != "is")):
             return (self.truth(left) == (right == TRUE)) != (sign == "!=")
@@ -177,6 +179,10 @@ class Case:
         if question not in self._answers:
             raise _UndecidedError(question, answers)
         return self._answers[question]
+
+
+def _constant_last(left: Node, right: Node) -> tuple[Node, Node]:
+    return (right, left) if left in _EMPTY else (left, right)
 
 
 def _items(node: Node) -> Sequence[Node]:

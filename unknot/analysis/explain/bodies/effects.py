@@ -25,7 +25,8 @@ def effects(node: Node) -> list[Node]:
 
 
 def _is_an_effect(node: Node) -> bool:
-    return called(node) in _EFFECTS or (node.form is Form.OPERATOR and node.label in _STEPS)
+    is_step = node.form is Form.OPERATOR and node.label in _STEPS
+    return is_step or called(node) in _EFFECTS or node[:2] == (Form.OTHER, "Delete")
 
 
 def is_pure(node: Node) -> bool:

@@ -27,6 +27,7 @@ _KINDS = {
     (Role.ATTRIBUTE, Role.LOCAL): Refactoring.REPLACE_ATTRIBUTE_WITH_VARIABLE,
     (Role.ATTRIBUTE, Role.PARAMETER): Refactoring.PARAMETERIZE_ATTRIBUTE,
 }
+_UNUSED = name("_")
 Sites = list[tuple[Statement, Statement]]
 
 
@@ -110,6 +111,8 @@ def _is_plausible(pairing: Pairing, kind: Refactoring, old: Node, new: Node, sit
         at = names[0].index(was.name)
         return bool(was.star) <= bool(now.star) and names[1][at : at + 1] != [was.name]
     first = sites[0][0]
+    if new == _UNUSED:
+        return old in first.binds
     is_telling = len(first.parts) > 2 or kind is not Refactoring.RENAME_VARIABLE
     return len(sites) > 1 or (is_telling and pairing.mapping.strength[first] >= 0.8)
 
@@ -167,7 +170,9 @@ def _own_stretch(pairing: Pairing, old: Node, new: Node, sites: Sites) -> range 
     clashes += [s for s in after.uses.get(old, ()) if after.index[s] in new_reach]
     later = next((s for s in after.uses.get(old, ()) if after.index[s] >= new_reach.stop), None)
     is_read_later = later is not None and old not in later.binds
-    is_read = len(sites) > 1 or first.parts.count(old) > 1 or old not in after.uses
+    is_read = (
+        len(sites) > 1 or first.parts.count(old) > 1 or old not in after.uses or new == _UNUSED
+    )
     return reach if is_read and not clashes and not is_read_later else None
 
 

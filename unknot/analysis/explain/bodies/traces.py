@@ -155,6 +155,9 @@ def _implied_ends(last: Statement, body: Body) -> list[Node]:
 def _is_same(old: Node, new: Node, cases: tuple[Case, Case]) -> bool:
     if cases[0].is_equal(old, new):
         return True
+    has_a_subject = old.form in (Form.ASSIGN, Form.MEMBER) or old.label == "Delete"
+    if has_a_subject and old.children[:1] != new.children[:1]:  # equal is not identical
+        return False
     if is_boolean(old) and is_boolean(new):
         return cases[0].truth(old) == cases[1].truth(new)
     is_alike = old[:2] == new[:2] and len(old.children) == len(new.children)

@@ -1,4 +1,4 @@
-"""Loops that gave way to a built-in, where it cannot be shown that they do the same.
+"""Loops and conditionals that gave way to a built-in, though not provably to the same effect.
 
 They get their name, and their statements stay behaviour changes.
 """
@@ -55,6 +55,20 @@ def name_rewritten_loops(pairing: Pairing) -> None:
     scored = ((len(_variables(a) & _variables(b)), a, b) for a, b in pairs)
     for loop, step in best_pairs(scored).items():
         _report(pairing, Refactoring.REPLACE_LOOP_WITH_PIPELINE, loop, step)
+
+
+def name_lookup_tables(pairing: Pairing) -> None:
+    """A new dictionary whose keys are what a lost chain of `if`s compared with."""
+    mapping = pairing.mapping
+    lost = (s for s in pairing.before.all if s.node.form is Form.IF and not mapping.is_kept(s))
+    tests = {p.children[1]: s for s in lost for p in s.parts if p[:2] == (Form.COMPARE, "==")}
+    for statement in mapping.added if tests else ():
+        keys = [p.children[0] for p in statement.parts if p[:2] == (Form.OTHER, ":")]
+        if len(keys) > 2 and sum(key in tests for key in keys) >= len(keys) - 1:
+            arms = [tests[key] for key in keys if key in tests]
+            kind = Refactoring.REPLACE_CONDITIONAL_WITH_EXPRESSION
+            what = f"`{arms[0].text}` to `{statement.text}`"
+            pairing.report(kind, what, [each.place for each in arms], [statement.place])
 
 
 def _words(statement: Statement) -> set[str]:

@@ -43,6 +43,12 @@ def parameters_of(arguments: ast.arguments) -> list[tuple[ast.arg, ast.expr | No
     return [(arg, default, star) for arg, default, star in found if arg]
 
 
+def _signed(operator: str, operand: Node) -> Node:
+    if operator == "-" and operand.form is Form.LITERAL:
+        return Node(Form.LITERAL, f"-{operand.label}")
+    return Node(Form.OPERATOR, operator, (operand,))
+
+
 class Trees:
     def __init__(self, receiver: str = "") -> None:
         self.receiver = receiver
@@ -78,7 +84,7 @@ class Trees:
             case ast.UnaryOp(ast.Not(), value):
                 return Node(Form.NOT, "", (self.of(value),))
             case ast.UnaryOp(operator, value):
-                return Node(Form.OPERATOR, sign(operator), (self.of(value),))
+                return _signed(sign(operator), self.of(value))
             case ast.Starred(value):
                 return Node(Form.OPERATOR, "star", (self.of(value),))
             case ast.BoolOp(operator, values):
