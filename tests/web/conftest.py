@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.web.live import live_server
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-PATIENCE_MS = 60_000
+PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

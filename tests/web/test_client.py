@@ -60,6 +60,8 @@ def test_the_client_gives_typed_answers(live):
     assert (answer.code, answer.after.cc, answer.steps[0].cc_change) == (SIMPLE, 1, -1)
     assert client.judge(WRONG, tests=[{"call": "f(2)", "output": "True"}]).failure.got == "False"
     assert "False" in client.verify(SIMPLE, WRONG, assignment="sign").counterexample.after
+    hinted = client.repair(WRONG, assignment="sign", level="where")
+    assert (hinted.status, hinted.hints[0].line, hinted.code) == ("repaired", 2, None)
     assert client.metrics(KNOTTED).cc == 2
     with pytest.raises(ClientError, match="nowhere") as refused:
         client.judge(SIMPLE, assignment="nowhere")
@@ -137,6 +139,7 @@ def test_the_light_client_installs_from_the_server_and_needs_no_library(live, tm
     done = light("refactor", "a.py", "missing.py", "b.py", "-a", "cs1/sign", "--write")
     assert done.returncode == 2 and "missing.py: cannot read" in done.stderr
     assert "a.py: improved, CC 2 -> 1" in done.stdout and "wrong answer on test 3" in done.stdout
+    assert "+    return n" in light("repair", "b.py", "-a", "sign").stdout
     assert Path("a.py").read_bytes() == (saved + SIMPLE.replace("\n", "\r\n")).encode("latin-1")
 
 
@@ -150,5 +153,7 @@ def test_the_full_command_line_needs_no_jail_with_a_server(live, tmp_path, monke
     assert (row["file"], row["code"]) == ("sign/a.py", SIMPLE) and SECRET not in str(row)
     assert unknot("judge", "b.py", "-a", "own", *server).stdout == "b.py: accepted\n"
     assert unknot("verify", "sign/a.py", "b.py", "-a", "sign", *server).returncode == 1
+    write_files(tmp_path, {"own/tests/1.args": "--loud"})
+    assert "upload it" in unknot("judge", "b.py", "-a", "own", *server).stderr
     refused = unknot("refactor", "b.py", "-a", "sign", "--model", "x", *server)
     assert refused.returncode == 2 and "does not go with --server" in refused.stderr

@@ -214,3 +214,35 @@ def test_a_comparison_labels_the_lines_of_each_finding(visit):
     expect(page.locator(".line.added", has_text="def f(side)")).to_contain_text("R1")
     page.locator(".finding").last.click()
     expect(page.locator(".line.chosen")).to_have_text(re.compile(r"print\(1\)B1"))
+
+
+def test_hints_come_one_at_a_time_and_stop_where_the_instructor_says(visit, live):
+    page = visit("ann", SIGN)
+    send(page, KNOTTED.replace(">", "<"))
+    button(page, "Give me a hint").click()
+    expect(page.locator(".hints")).to_have_text("Line 2")
+    button(page, "What kind of mistake?").click()
+    expect(page.locator(".hints .lesson")).not_to_be_empty()
+    button(page, "Show the fix").click()
+    expect(page.locator(".line.added")).to_contain_text("if n > 0:")
+    button(page, "Simplify the fixed program").click()
+    expect(heading(page, "A simpler version")).to_be_visible()
+
+    live.assignment("strict", 'hint_level = "where"')
+    page = visit("ann", "simplify?assignment=strict")
+    send(page, WRONG)
+    button(page, "Give me a hint").click()
+    expect(page.get_by_text("That is the last hint")).to_be_visible()
+
+
+def test_an_instructor_reads_an_evaluation_and_leaves_a_student_out(visit, live):
+    page = visit("teacher", "runs")
+    page.get_by_role("form", name="Evaluate").get_by_label("Assignments").select_option("sign")
+    page.get_by_label("Rules only").check()
+    button(page, "Start evaluation").click()
+    expect(page.frame_locator("iframe").locator("table").first).to_be_visible(timeout=240_000)
+    page.get_by_role("link", name="People").click()
+    with page.expect_response("**/left-out"):
+        page.get_by_label("Left out: bob").click()
+    page = visit("bob", "history")
+    expect(page.get_by_label("Leave my programs out")).to_be_checked()

@@ -24,6 +24,7 @@ Server = Annotated[
     ),
 ]
 _USED_HERE = ("files", "before", "after", "assignment", "as_json", "write")
+_NOT_SENT = {"title", "hidden", "release", "before_release", "hint_level", "show_rewrites"}
 
 
 def login(url: Annotated[str, typer.Argument(metavar="URL", help="An Unknot server.")]) -> None:
@@ -83,24 +84,17 @@ def _task(client: "Client", named: Path) -> dict[str, object]:
     return assignment_named(name)
 
 
-_SERVER_ONLY = frozenset(
-    {"prompts", "python", "ignore_case", "float_absolute_tolerance", "float_relative_tolerance"}
-)
-
-
 def _own_tests(folder: Path) -> dict[str, object]:
+    """Every setting that can change an answer is sent, and the server names one that it lacks."""
     from unknot.course.folder import load_assignment
-    from unknot.course.rules import CourseRules
 
     found = load_assignment(folder)
-    if not found.is_plain or found.settings.model_fields_set & _SERVER_ONLY:
+    if not found.is_plain or found.starter:
         raise InputError(f"{folder} is more than plain tests; upload it to the server instead")
-    rules = {*CourseRules.model_fields, "compare", "float_tolerance"}
-    return {
-        "tests": [{test.kind.value: test.given, "output": test.expected} for test in found.tests],
-        "rules": found.settings.model_dump(mode="json", include=rules, exclude_unset=True),
-        **found.settings.model_dump(include={"time_limit", "memory_limit"}, exclude_unset=True),
-    }
+    rules = found.settings.model_dump(mode="json", exclude=_NOT_SENT, exclude_defaults=True)
+    limits = {name: rules.pop(name) for name in ("time_limit", "memory_limit") if name in rules}
+    tests = [{test.kind.value: test.given, "output": test.expected} for test in found.tests]
+    return {"tests": tests, "rules": rules, **limits}
 
 
 @contextmanager

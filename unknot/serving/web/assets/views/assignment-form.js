@@ -63,7 +63,7 @@ export function AssignmentForm({ course, stored }) {
     await call("PUT", url, bodyOf(stored ? changes : { ...changes, tests: fields.tests }), stored ? {} : { "If-None-Match": "*" });
     go("assignments", { course });
   });
-  const typedIn = !stored || stored.tests.every((test) => test.plain ?? ["input", "call"].includes(test.kind));
+  const typedIn = !stored || stored.tests.every((test) => test.plain);
 
   return html`<h1>${stored ? `Edit ${stored.title || stored.name}` : "New assignment"}</h1>
     <form class="stack" onSubmit=${store}>

@@ -1,6 +1,6 @@
 // Evaluations and training runs, their reports, and the adapter that the course uses.
 import { call, get, hasEnded, path, submit, useJob } from "../api.js";
-import { Choice, Field, html, Loaded, Problem, Table, useAction, useLoad, when, words } from "../parts/basics.js";
+import { Badge, Check, Choice, count, Field, html, Loaded, Problem, Table, useAction, useLoad, when, words } from "../parts/basics.js";
 import { Progress } from "../parts/progress.js";
 import { go, link } from "../route.js";
 import { useEffect, useState } from "../vendor/libraries.js";
@@ -9,12 +9,12 @@ import { State } from "./history.js";
 const KINDS = ["evaluation", "training"];
 const REFRESH_SECONDS = 5;
 
-function Start({ kind, title, about, course, titles }) {
+/** `asked` is the request's keys that `children` set. */
+function Start({ kind, title, about, course, titles, asked, children }) {
   const [assignment, setAssignment] = useState("");
-  const [sample, setSample] = useState("");
   const action = useAction();
   const start = action.run(async () => {
-    const job = await submit({ kind, course, assignments: assignment ? [assignment] : undefined, sample: Number(sample) || undefined });
+    const job = await submit({ kind, course, assignments: assignment ? [assignment] : undefined, ...asked });
     go("runs", { course, job: job.id });
   });
   return html`<form class="card stack tight" aria-label=${title} onSubmit=${start}>
@@ -22,26 +22,56 @@ function Start({ kind, title, about, course, titles }) {
     <p class="quiet">${about}</p>
     <div class="columns narrow">
       <${Choice} label="Assignments" options=${[["", "All"], ...titles]} value=${assignment} set=${setAssignment} />
-      ${kind === "evaluation" && html`<${Field} label="Sample size" type="number" min="1" placeholder="All programs" value=${sample} set=${setSample} />`}
+      ${children[0]}
     </div>
+    ${children[1]}
     <${Problem} error=${action.error} />
     <div><button class="primary" aria-busy=${action.busy}>Start ${kind}</button></div>
   </form>`;
 }
 
+const numberIn = (text) => (text === "" ? undefined : Number(text));
+
+function Evaluate(given) {
+  const [sample, setSample] = useState("");
+  const [rules, setRules] = useState(false);
+  return html`<${Start} ...${given} kind="evaluation" title="Evaluate" asked=${{ sample: numberIn(sample), sources: rules ? ["rules"] : undefined }}
+      about="Simplifies the course's stored submissions, and reports how much simpler they get.">
+    <${Field} label="Sample size" type="number" min="1" placeholder="All programs" value=${sample} set=${setSample} />
+    <${Check} label="Rules only, which is much quicker" checked=${rules} set=${setRules} />
+  <//>`;
+}
+
+function Train(given) {
+  const [trial, setTrial] = useState("");
+  const [repairs, setRepairs] = useState(false);
+  return html`<${Start} ...${given} kind="training" title="Train" asked=${{ trial: numberIn(trial), repairs }}
+      about="Tunes an adapter on the course's stored submissions, and tries it against the base model.">
+    <${Field} label="Trial size" type="number" min="0" placeholder="The default" value=${trial} set=${setTrial} />
+    <${Check} label="Learn repairs too" checked=${repairs} set=${setRepairs} />
+  <//>`;
+}
+
 function Adapter({ course, made }) {
   const adapters = useLoad(() => get(path`v1/courses/${course}/adapters`), [made]);
   const action = useAction();
-  const choose = (name) => action.run(async () => {
-    await call("PUT", path`v1/courses/${course}/adapter`, { name: name || null }).finally(adapters.reload);
-    return `The course now uses ${name || "the base model"}.`;
-  })();
+  const row = ({ name, active, verdict, opted_out: gone }) => {
+    const choose = action.run(async () => {
+      await call("PUT", path`v1/courses/${course}/adapter`, { name }).finally(adapters.reload);
+      return `The course now uses ${name ?? "the base model"}.`;
+    });
+    return [
+      name ?? "The base model",
+      html`${verdict}${gone > 0 && html` <${Badge} tone="warn">Learned from ${count(gone, "student")} now left out<//>`}`,
+      active
+        ? html`<${Badge} tone="good">In use<//>`
+        : html`<button type="button" class="plain" aria-label="Use ${name ?? "the base model"}" onClick=${choose}>Use it</button>`,
+    ];
+  };
   return html`<section class="card stack tight">
     <h2>The course's model</h2>
-    <${Loaded} from=${adapters}>${(found) => html`<div class="columns">
-      <${Choice} label="Adapter in use" value=${found.find(({ active }) => active)?.name ?? ""} set=${choose}
-        options=${[["", "None: the base model"], ...found.map(({ name }) => [name, name])]} hint="A change takes effect at once." />
-    </div>`}<//>
+    <${Loaded} from=${adapters}>${(found) => html`<${Table} label="Adapters" columns=${["Adapter", "Trial", "State"]}
+      rows=${[{ name: null, active: !found.some(({ active }) => active) }, ...found].map(row)} />`}<//>
     <${Problem} error=${action.error} />
     ${action.value && html`<p class="notice good" role="status">${action.value}</p>`}
   </section>`;
@@ -59,6 +89,7 @@ function Run({ course, id }) {
     ${job && !hasEnded(job) && html`<p class="quiet">You can close this page: the run goes on. Students' work goes first.</p>`}
     ${job?.result && html`<section class="card stack tight">
       <p class="as-typed">${headline}</p>
+      ${adapter && files.includes("loss.png") && html`<img class="plot" src=${file("loss.png")} alt="The loss at each step of training" />`}
       <div class="row">${files.map((name) => html`<a href=${file(name)} target="_blank">${name}</a>`)}</div>
     </section>`}
     ${adapter && html`<${Adapter} course=${course} made=${adapter} />`}
@@ -84,10 +115,8 @@ function All({ course }) {
   ];
   return html`<h1>Runs</h1>
     <div class="columns">
-      <${Start} kind="evaluation" title="Evaluate" course=${course} titles=${titles}
-        about="Simplifies the course's stored submissions, and reports how much simpler they get." />
-      <${Start} kind="training" title="Train" course=${course} titles=${titles}
-        about="Tunes an adapter on the course's stored submissions, and tries it against the base model." />
+      <${Evaluate} course=${course} titles=${titles} />
+      <${Train} course=${course} titles=${titles} />
     </div>
     <section class="card"><${Loaded} from=${runs}>${(found) => html`
       <${Table} label="Runs" columns=${["Run", "Started", "By", "State"]} rows=${found.map(row)} empty="No run has been started yet." />`}
