@@ -14,7 +14,9 @@ import sys
 import time
 import uuid
 from collections import Counter
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -74,7 +76,7 @@ class Evening:
                 with suppress(httpx.HTTPError):
                     http.get(f"{server.url}/healthz").raise_for_status()
                     self.health[-1] = time.monotonic() - asked
-                self.memory.append(server.process.memory_info().rss >> 20)
+                self.memory.append(server.resident_mib())
                 time.sleep(0.25)
 
     def kill(self, times: int) -> None:
@@ -158,17 +160,17 @@ def main() -> None:
     with TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = Path(scratch)
 
-        def start(name: str, *command: str) -> rig.Process:
-            process = stack.enter_context(closing(rig.Process(list(command), folder / name)))
+        def start(name: str, main: Callable[[int], None]) -> rig.Process:
+            process = stack.enter_context(closing(rig.Process(main, folder / name)))
             process.wait_until_up()
             return process
 
-        engine = start("engine.log", rig.__file__)
+        engine = start("engine.log", rig.engine)
         rig.write_course(folder / "course")
         config = rig.write_settings(folder, engine.url, args.database, 3 if args.kills else 20)
         keys, admin = rig.enrol(config, args.clients)
-        serve = ("-m", "unknot", "serve", "--config", str(config), "--port")
-        servers = [start(f"server{number}.log", *serve) for number in range(args.servers)]
+        serve = partial(rig.serve, config)
+        servers = [start(f"server{number}.log", serve) for number in range(args.servers)]
         sys.exit(not asyncio.run(spend(Evening(servers, engine), keys, admin, args)))
 
 

@@ -1,14 +1,14 @@
-"""For `service.py`: real servers with the real jail, and a scripted engine, all on loopback.
-
-Run as a program, it is that engine.
-"""
+"""For `service.py`: real servers with the real jail, and a scripted engine, all on loopback."""
 
 import json
+import multiprocessing
+import os
 import re
 import socket
 import sys
 import time
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -19,33 +19,53 @@ PROGRAM = "def f({0}):\n    if {0} > 0:\n        return True\n    return False\n
 SIMPLER = "def f({0}):\n    return {0} > 0\n"
 
 
-class Process:
-    """Started again on the same port after each kill."""
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["unknot.cli", "unknot.serving.server", "service_rig"])
 
-    def __init__(self, command: list[str], log: Path) -> None:
+
+class Process:
+    """Started again on the same port after each kill, from a parent that has done the imports."""
+
+    def __init__(self, main: Callable[[int], None], log: Path) -> None:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        self.log, self._command = log, [sys.executable, *command, str(self.port)]
+        self.log, self._main = log, main
         self.start()
 
     def start(self) -> None:
-        with self.log.open("a") as log:
-            self.process = psutil.Popen(self._command, stdout=log, stderr=log)
+        self.process = _FORKS.Process(target=_logged, args=(self._main, self.port, self.log))
+        self.process.start()
 
     def wait_until_up(self) -> None:
-        while not any(c.status == psutil.CONN_LISTEN for c in self.process.net_connections()):
-            if self.process.poll() is not None:
-                sys.exit(self.log.read_text()[-2000:])
+        while self.process.is_alive():
+            with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.port)):
+                return
             time.sleep(0.3)
+        sys.exit(self.log.read_text()[-2000:])
+
+    def resident_mib(self) -> int:
+        return psutil.Process(self.process.pid).memory_info().rss >> 20
 
     def kill(self) -> None:
         self.process.kill()
-        self.process.wait()
+        self.process.join()
 
     def close(self) -> None:
         self.process.terminate()
-        self.process.wait()
+        self.process.join()
+
+
+def _logged(main: Callable[[int], None], port: int, log: Path) -> None:
+    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND), sys.stderr.fileno())
+    main(port)
+
+
+def serve(config: Path, port: int) -> None:
+    from unknot.cli import main
+
+    sys.argv = ["unknot", "serve", "--config", str(config), "--port", str(port)]
+    main()
 
 
 def write_course(folder: Path) -> None:
@@ -97,5 +117,5 @@ class Engine(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(body).encode())
 
 
-if __name__ == "__main__":
-    ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Engine).serve_forever()
+def engine(port: int) -> None:
+    ThreadingHTTPServer(("127.0.0.1", port), Engine).serve_forever()

@@ -3,8 +3,11 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
-from tests.serving.school import CODE, open_school
+from tests.serving.school import CODE, SIGN, open_school
+from tests.support import write_files
+from unknot.cli import app
 from unknot.core.errors import InputError
 from unknot.serving.access.accounts import Enrolment
 from unknot.serving.access.people import Member, Role
@@ -105,3 +108,19 @@ def test_any_roster_is_read_or_refused(text):
 
 def test_a_name_is_no_formula_in_the_list_of_keys():
     assert "\n'=1+1,student,k\n" in keys_as_csv([Enrolment("=1+1", Role.STUDENT, "k")])
+
+
+def test_an_administrator_works_from_the_command_line(tmp_path):
+    def admin(*words):
+        done = CliRunner().invoke(app, ["admin", *map(str, words)], catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done.stdout
+
+    course = write_files(tmp_path / "cs1", SIGN)
+    (roster := tmp_path / "roster.csv").write_text("user\nann\nbob\n")
+    assert admin("roster", roster, "--course", course).count(",student,unknot_") == 2
+    admin("revoke", admin("key", "root", "--administrator").split("_")[1])
+    assert "submissions: 1" in admin("delete", "ANN", "--course", course)
+    assert "cs1" in admin("backup", tmp_path / "all.zip", "--course", course)
+    listed = [line.split(maxsplit=2)[2] for line in admin("keys").splitlines()]
+    assert listed == ["bob", "root (administrator) (revoked)"]
