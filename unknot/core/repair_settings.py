@@ -30,7 +30,7 @@ class RepairSettings(BaseModel):
     seed: int = Field(default=0, ge=0, lt=2**31)
     time_budget: float = Field(default=60, ge=0)
     small_patch: int = Field(default=25, ge=0)
-    effort: int = Field(default=12, ge=1, le=1000)
+    effort: int = Field(default=24, ge=1, le=1000)
     prompts: Annotated[tuple[Prompt, ...], NoDecode] = Field(default=get_args(Prompt), min_length=1)
     shots: int = Field(default=3, ge=0, le=10)
     syntax_phase: bool = True

@@ -21,7 +21,7 @@ def propose(search: Search, programs: Sequence[str]) -> None:
     search.progress("comparing with accepted programs")
     own = search.start
     called = _called(search, own)
-    count = max(2, search.settings.effort // 2)
+    count = max(2, search.settings.effort // 4)
     donors = _donors(search, own, programs, count if len(called) < 2 else 2)
     grafts = [_graft(own, donor, called) for donor in donors]
     offer_trimmed(search, [(own, graft) for graft in grafts], "peers")

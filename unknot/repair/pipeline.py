@@ -76,7 +76,7 @@ def _propose(search: Search, classmates: Classmates) -> None:
         programs = [assignment.reference, *(peer.code for peer in classmates.peers)]
         by_peers.propose(search, [code for code in dict.fromkeys(programs) if code])
     if climb and not (search.best and search.bound <= 2 * _TINY):
-        climb.go_on(settings.effort // 12 if search.best else settings.effort - 1)
+        climb.go_on(settings.effort // 24 if search.best else settings.effort - 1)
     if "model" in settings.sources and search.bound > settings.small_patch:
         model.semantic_phase()
 

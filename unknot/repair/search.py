@@ -20,7 +20,7 @@ from unknot.sandbox.judge import Judge, Verdict
 
 FAR = 10**9
 _FIRST_PROBES, _SECOND_PROBES = 2, 14
-_REJECTIONS_PER_EFFORT = 5
+_REJECTIONS_PER_EFFORT = 3
 
 
 @dataclass(frozen=True)

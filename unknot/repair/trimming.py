@@ -43,7 +43,7 @@ def offer_trimmed(search: Search, pairs: Iterable[tuple[str, str]], source: Prop
 
 def _trimmed(search: Search, patches: list[Patch], whole: list[str]) -> list[str]:
     """All go through a round together, since a fork costs as much as dozens of versions."""
-    width = max(1, search.settings.effort // 4)
+    width = max(1, search.settings.effort // 8)
     working = search.promising(whole)
     drafts = [
         _Draft(patch, patch.edits, search.distance(code) + 1000 * (code not in working), [], [code])

@@ -62,6 +62,8 @@ def _constants(program: Program, node: ast.expr, parent: ast.AST) -> Iterator[Mu
     match node:
         case ast.Constant(bool() | None as value):
             new = [other for other in ("True", "False", "0", "[]") if other != str(value)]
+        case ast.Constant(int(value)) if isinstance(parent, ast.UnaryOp):
+            new = [str(value + 1), str(abs(value - 1))]
         case ast.Constant(int(value)):
             new = [
                 str(n) for n in dict.fromkeys((value + 1, value - 1, 0, 1, -value)) if n != value
@@ -161,6 +163,8 @@ def _inputs(program: Program, node: ast.expr, parent: ast.AST) -> Iterator[Mutan
     elif "input" in program.code and (
         isinstance(node, ast.Subscript) or program.text(node).startswith("input(")
     ):
+        if program.text(node) == "input()":
+            yield program.put(2.5, node, "str(int(input()))")
         for method, cost in (("strip", 2.5), ("split", 3), ("lower", 3)):
             yield program.put(cost, node, f"{program.atom(node)}.{method}()")
 

@@ -1,6 +1,7 @@
 """The wrong name: misspelt, never defined or imported, or just another variable."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -30,6 +31,7 @@ _KIN = [
         "strip split",
     )
 ]
+_LOOKALIKES = {"1": ("i", "l", "I"), "0": ("o", "O")}
 _PYTHON_2 = {"raw_input": "input", "xrange": "range", "long": "int"}
 _MATH = frozenset({"sqrt", "pi", "floor", "ceil", "sin", "cos", "radians", "factorial", "gcd"})
 
@@ -38,10 +40,15 @@ def mutants(program: Program) -> Iterator[Mutant]:
     for node, _ in program.expressions:
         if isinstance(node, ast.Name):
             yield from _name(program, node)
+        elif isinstance(node, ast.Subscript) and program.text(node.value) in _LOOKALIKES:
+            digit = program.text(node.value)
+            for name in (n for n in program.variables_at(node.lineno) if n in _LOOKALIKES[digit]):
+                yield Mutant(0.5, node.lineno, re.sub(rf"\b{digit}(?=\[)", name, program.code))
         elif isinstance(node, ast.Attribute):
             close = () if node.attr in _METHODS else _closest(node.attr, _METHODS)
             for new in (*close, *_kin(node.attr)):
                 yield program.put(1.5, node, f"{program.atom(node.value)}.{new}")
+    yield from _respelt(program)
     yield from _called_by_tests(program)
 
 
@@ -62,12 +69,28 @@ def _name(program: Program, node: ast.Name) -> Iterator[Mutant]:
 
 
 def _defined(program: Program, node: ast.Name) -> Iterator[Mutant]:
-    texts = [f"import {node.id}"] * (node.id in sys.stdlib_module_names)
-    texts += [f"from math import {node.id}"] * (node.id in _MATH)
-    first = program.outline.lines[0]
-    for text in texts:
-        lines = [Line(text, 0, above=first.above), first._replace(above="")]
-        yield Mutant(0.4, node.lineno, program.outline.spliced(0, 1, lines))
+    """An import or a first value, at the top of the program or of the function."""
+    outline = program.outline
+    texts = {f"import {node.id}": 0.4} if node.id in sys.stdlib_module_names else {}
+    texts |= {f"from math import {node.id}": 0.4} if node.id in _MATH else {}
+    heads = (n for n, line in enumerate(outline.lines) if line.row < node.lineno)
+    inside = (n for n in heads if outline.lines[n].words[0] == "def")
+    home = max((n + 1 for n in inside if outline.lines[outline.end(n) - 1].last_row >= node.lineno), default=0)
+    at = 0 if texts or home == len(outline.lines) else home
+    texts = texts or {f"{node.id} = {value}": 0.9 for value in ("[]", "0", "{}", '""')}
+    first = outline.lines[at]
+    for text, cost in texts.items():
+        lines = [Line(text, first.depth, above=first.above), first._replace(above="")]
+        yield Mutant(cost, node.lineno, outline.spliced(at, at + 1, lines))
+
+
+def _respelt(program: Program) -> Iterator[Mutant]:
+    """Every unknown name at once, since mending one only moves the crash to the next."""
+    used = {node.id for node, _ in program.expressions if isinstance(node, ast.Name)}
+    known = sorted(program.known)
+    meant = {name: new for name in used - program.known for new in _closest(name, known)[:1]}
+    if len(meant) > 1:
+        yield Mutant(0.5, 0, renamed(program.code, meant))
 
 
 def _called_by_tests(program: Program) -> Iterator[Mutant]:

@@ -29,6 +29,7 @@ def mutants(program: Program) -> Iterator[Mutant]:
     ]
     yield from _reworded(program, forms)
     for node in prints:
+        yield program.put(0.9, node, _respelt(program.text(node), forms))
         values = [program.text(value) for each in node.args for value in _values(each)]
         for form in forms:
             if len(form) == len(values) + 1:
@@ -120,11 +121,20 @@ def _reworded(program: Program, forms: Sequence[Template]) -> Iterator[Mutant]:
                 yield Mutant(1.5, node.lineno, program.code.replace(old, literal))
 
 
+def _respelt(call: str, forms: Sequence[Template]) -> str:
+    """The tests' labels, with their capitals and spaces, where they lead up to a field."""
+    for label in (text for form in forms for text in form if re.fullmatch(r"\w[\w :=]*", text)):
+        loosely = " *".join(map(re.escape, label.split())).replace(":", " *:?")
+        call = re.sub(rf"{loosely} *(?=[{{%])", label, call, flags=re.IGNORECASE)
+    return call
+
+
 def _added(program: Program, forms: Sequence[Template]) -> Iterator[Mutant]:
     """A last line of output that the program lacks, with one value."""
     outline, names = program.outline, program.variables_at(0)[-6:]
     sums = [f"{a} + {b}" for a, b in combinations(names, 2)]
     sums += [f"int({a}) + int({b})" for a, b in combinations(names, 2)]
+    sums += [f"{a} {sign} {b}" for a, b in combinations(names, 2) for sign in "-*"]
     end = len(outline.lines)
     for form in forms:
         is_there = any(form) and all(text.strip() in program.code for text in form)

@@ -131,6 +131,9 @@ def _earlier(lines: Lines, places: list[int], at: int) -> Iterator[tuple[float, 
     """The fault may lie before: in lines that cut an `if` off from its `else`, or in an `else`."""
     depth = lines[at].depth
     for start in places:
+        if lines[start].depth == depth and lines[at].words[0] in ("except", "finally"):
+            guarded = (line.at(line.depth + 1) for line in lines[start:at])
+            yield 2, (*lines[:start], Line("try:", depth), *guarded, *lines[at:])
         if lines[start].depth <= depth:
             shift = depth + (lines[at].words[0] in CLAUSES) - lines[start].depth
             moved = (line.at(max(0, line.depth + shift)) for line in lines[start:at])

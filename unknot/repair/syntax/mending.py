@@ -9,6 +9,7 @@ from itertools import islice
 
 from unknot.repair.syntax.blocks import fit_together
 from unknot.repair.syntax.slips import has_lone_quote, lacks_colon, moves, strays
+from unknot.repair.text.naming import variables
 from unknot.repair.text.outline import Line, fault, is_idle, outline
 from unknot.repair.text.tokens import is_name, words
 
@@ -17,6 +18,8 @@ _DEPTH, _WIDTH, _KEPT = 5, 6, 30
 _MOST_VERSIONS, _UNLIKELY = 80, 2.0
 _PROSE = re.compile(r"(//|/\*|\*/|[-=*_]{3}).*|[^\W\d]+:?(,? [\w']+)+[.:!?]*|(\w+:)?[\d ,.]*|\w+:")
 _BLOCK_END = re.compile(r"\}|end\s*(if|for|while)?|```\w*")
+
+_BUILT_IN = frozenset(vars(builtins))
 
 Fixes = list[tuple[float, str]]
 
@@ -31,6 +34,7 @@ def mended(code: str) -> dict[str, float]:
     if len(bad) > _MOST_BAD_LINES:
         return {}
     uses = Counter(word for line in program.lines for word in set(line.words))
+    uses.update(variables(code) * 2)
     options: list[Fixes] = []
     for at in bad:
         if not (fixes := _fixes(program.lines[at].text, uses)):
@@ -110,19 +114,16 @@ def _keeps_words(before: str, after: str) -> bool:
 
 
 def _oddness(text: str, uses: Counter[str]) -> float:
-    """Names that the rest of the program does not know, and lines that can do nothing useful."""
+    """Names that nothing else knows, built-ins that are not called, and lines of no effect."""
     own = words(text)
-    pairs = zip(("", *own), own, (*own[1:], ""), strict=False)
+    pairs = list(zip(("", *own), own, (*own[1:], ""), strict=False))
     unknown = sum(
-        is_name(word)
-        and last != "."
-        and then != "="
-        and uses[word] < 2
-        and word not in vars(builtins)
+        is_name(word) and last != "." and then != "=" and uses[word] < 2 + (word in _BUILT_IN)
+        and not (word in _BUILT_IN and (then == "(" or last in ("(", "==", "=")))
         for last, word, then in pairs
     )
     annotation = len(own) > 2 and own[1] == ":" and is_name(own[0])
-    return 0.7 * unknown + 2 * annotation + 3 * is_idle(text)
+    return 1.2 * unknown + 2 * annotation + 3 * is_idle(text)
 
 
 def _cheapest_first(options: Sequence[Fixes]) -> Iterator[tuple[float, list[str]]]:

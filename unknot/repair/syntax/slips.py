@@ -22,6 +22,7 @@ _TYPOGRAPHIC = str.maketrans(
     | dict.fromkeys("\u200b\u200c\u200d\ufeff\0", "")
     | {"×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "²": "**2", "³": "**3"}
 )
+_TERM = r"[\w.]+(?:\([^()]*\)|\[[^][]*\])*"
 # Each is tried on the line with its strings hidden: everywhere at once, and at each place alone.
 _HABITS = [
     (re.compile(pattern), new)
@@ -46,7 +47,10 @@ _HABITS = [
         (r"\s*(;|\{|\bthen|\bdo)$", ":"),
         (r"^print\b\s*(.*?)\s*,$", r'print(\1, end=" ")'),
         (r"^print\b\s*(.+)$", r"print(\1)"),
-        (r"\b(int|str|float|len|input|range|list|abs|sum|max|min)\s+([\w.]+)", r"\1(\2)"),
+        (rf"\b(int|str|float|len|input|range|list|abs|sum|max|min)\s+({_TERM})", r"\1(\2)"),
+        (r"^(int|float|str|list)\((\w+)\)\s*=\s*(.+)$", r"\2 = \1(\3)"),
+        (r"^(\w+\s*=[^=]+?)\s+and\s+(?=\w+\s*=[^=])", r"\1; "),
+        (r"(?<=[(,])(\s*)([^\w\s(),\ue000]+)(?=\s*[,)])", r'\1"\2"'),
         (r"^(except\s+[\w.]+)\s*,\s*", r"\1 as "),
         (r"^(def\s+\w+)\s*:?$", r"\1():"),
         (r"^(function\s+)?(?=\w+\s*\(.*\)\s*:$)", "def "),
@@ -161,6 +165,8 @@ def _quotes(text: str) -> Iterator[Move]:
         for quote in (mark for mark in "\"'" if mark in text):
             yield 1 + 0.3 * (text[start - 1 : start] not in "(,+= "), _put(text, start, quote)
             yield 1 + 0.3 * (text[end : end + 1] not in "),+"), _put(text, end, quote)
+            if re.match(r"\.format\(|\s*%\s*\(", text[end:]):
+                yield 0.7, _put(text, end, quote)
         if token[0] in "\"'":
             yield 0.9, _put(text, start, "\"'".replace(token[0], ""), end)
             yield 1.3, _put(text, start, "", end)

@@ -67,7 +67,8 @@ def in_names_of(student: str, other: str) -> str:
         if old in theirs and new in ours and old not in names and new not in taken:
             names[old] = new
             taken.add(new)
-    taken.update(shape(student)[0])
+    tokens = shape(student)[0]  # a name that the student uses and never sets may well be this one
+    taken.update(ours, (word for word, then in pairwise(tokens) if then == "("))
     for old in (name for name in theirs if name not in names):
         new = old
         while new in taken or (new != old and new in theirs):

@@ -161,34 +161,32 @@ def _line(pair: Pair, chosen: Collection[int]) -> Line | None:
 
 @lru_cache(maxsize=4096)
 def _edited(old: str, new: str, hunks: tuple[tuple[int, int, int, int], ...]) -> str:
-    """The student's spacing stays, and on either side of what comes or goes it is the other's."""
+    """The student's spacing stays, also beside their operators. The rest is the other's."""
     ours, theirs = spans(old), spans(new)
     text, done = "", 0
     for a, b, c, d in hunks:
+        piece = new[theirs[c].start() : theirs[d - 1].end()] if c < d else ""
+        is_swap = a < b and c < d and _is_operator(ours[a][0]) == _is_operator(theirs[c][0])
+        keeps_left = a and (_is_operator(ours[a - 1][0]) or (is_swap and _is_operator(piece)))
+        keeps_right = a < b < len(ours) and (
+            _is_operator(ours[b][0]) or (is_swap and _is_operator(piece))
+        )
+        left = _gap(old, ours, a) if keeps_left else _gap(new, theirs, c)
+        right = _gap(old, ours, b) if keeps_right else _gap(new, theirs, d)
         start = ours[a - 1].end() if a else 0
-        end = ours[b].start() if b < len(ours) else len(old)
-        if (
-            a < b
-            and c < d
-            and _is_alike(ours[a][0], theirs[c][0], ours[b - 1][0], theirs[d - 1][0])
-        ):
-            start, end, piece = (
-                ours[a].start(),
-                ours[b - 1].end(),
-                new[theirs[c].start() : theirs[d - 1].end()],
-            )
-        else:
-            piece = new[
-                theirs[c - 1].end() if c else 0 : theirs[d].start() if d < len(theirs) else None
-            ]
-        text, done = _join(_join(text, old[done:start]), piece), end
+        middle = left + piece + right if piece else right if keeps_right else left
+        text = _join(_join(text, old[done:start]), middle)
+        done = ours[b].start() if b < len(ours) else len(old)
     return _join(text, old[done:]).strip()
 
 
-def _is_alike(*ends: str) -> bool:
-    """Words give way to words, or one operator to another."""
-    kinds = {word[-1].isalnum() or word[-1] in "_'\"" for word in ends}
-    return len(kinds) == 1 and not any(word in "()[]{},.:" for word in ends)
+def _gap(text: str, tokens: Sequence[re.Match[str]], at: int) -> str:
+    """What stands before the token."""
+    return text[tokens[at - 1].end() : tokens[at].start()] if 0 < at < len(tokens) else ""
+
+
+def _is_operator(word: str) -> bool:
+    return not word.strip("=<>!+-*/%,")
 
 
 def _join(left: str, right: str) -> str:
