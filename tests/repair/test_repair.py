@@ -8,6 +8,7 @@ import pytest
 from tests.support import assignment, calls
 from unknot.core.repair_settings import RepairSettings
 from unknot.core.source import Source
+from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.hints import HintRules, Level
 from unknot.peers import Classmates, Peer
 from unknot.repair.pipeline import ONLY_SYNTAX, TESTS_DECIDE, repair
@@ -153,3 +154,25 @@ def test_an_endless_loop_is_mended(workshop):
 @pytest.mark.parametrize("code", ["", "# nothing\n", "\0", "import os\nos._exit(3)\n", "(" * 300])
 def test_what_cannot_be_repaired_fails_plainly(workshop, code):
     assert fix(workshop, code, calls(TESTS), effort=1).status is Status.FAILED
+
+
+def test_a_test_file_is_enough_and_the_reference_still_has_a_say(workshop):
+    suite = """\
+import unittest
+from main import count_above
+
+class Test(unittest.TestCase):
+    def test_it(self):
+        self.assertEqual(count_above(2, [1, 3, 4]), 2)
+"""
+    task = Assignment(
+        (Case("test_it.py", Kind.SUITE, suite, "", path="test_it.py"),), reference=COUNT
+    )
+    answer = fix(workshop, COUNT.replace("number > limit", "number < limit"), task)
+    assert (answer.code, answer.checked_against) == (COUNT, Check.REFERENCE)
+
+
+def test_prompts_that_the_tests_omit_stay(workshop):
+    code = "n = int(input('Number? '))\nprint('Double:', n * 3)\n"
+    answer = fix(workshop, code, assignment(DOUBLE, prompts="omitted"))
+    assert answer.code == code.replace("3", "2")

@@ -18,11 +18,11 @@ _TOO_SMALL_TO_BEAT = 2
 
 def propose(search: Search, programs: Sequence[str]) -> None:
     """`programs` may be right or wrong. Each is run only when it is the nearest that is left."""
-    search.progress("comparing with accepted programs")
+    search.take_turn("comparing with accepted programs")
     own = search.start
     called = _called(search, own)
-    count = max(2, search.settings.effort // 4)
-    donors = _donors(search, own, programs, count if len(called) < 2 else 2)
+    count = max(2, search.settings.effort // 4) if search.probes else 1
+    donors = _donors(search, own, programs, count if len(called) < 2 else min(count, 2))
     grafts = [_graft(own, donor, called) for donor in donors]
     offer_trimmed(search, [(own, graft) for graft in grafts], "peers")
     if not search.best and called:  # the fault lies outside the functions
@@ -64,8 +64,9 @@ def _donors(
         _MOST_ASKED, shapes, key=lambda code: Levenshtein.distance(ours, shapes[code])
     )
     found: dict[tuple[int, ...], str] = {}
-    for at in range(0, len(ranked), _BATCH):
-        batch = [code for code in ranked[at : at + _BATCH] if shapes[code] not in found]
+    size = _BATCH if search.probes else 1  # with no probes, each goes to the judge
+    for at in range(0, len(ranked), size):
+        batch = [code for code in ranked[at : at + size] if shapes[code] not in found]
         for code in search.promising(batch):
             if len(found) < count and shapes[code] not in found and search.allows(code):
                 found[shapes[code]] = code

@@ -49,11 +49,10 @@ class Climb:
     def go_on(self, steps: int) -> None:
         """Each step tries every small change to the most hopeful version."""
         search = self._search
-        search.progress("trying small changes")
-        if not self._probes and self._queue:  # only the judge can run these tests, and slowly
-            for code in self._mutants(self._queue.pop(0)):
-                search.offer([code], "rules")
-        while steps and self._queue and self._probes:
+        search.take_turn("trying small changes")
+        if not self._probes:
+            self._ask_the_judge()
+        while steps and self._queue:
             search.workshop.check_open()
             version = heapq.heappop(self._queue)
             self._behaviours[seen := _behaviour(version.results)] += 1
@@ -62,11 +61,21 @@ class Climb:
                 steps -= 1
                 self._step(version)
 
+    def _ask_the_judge(self) -> None:
+        """With tests that the bench cannot run, there is time for the cheapest changes only."""
+        for version in self._queue[:1]:
+            for code in list(self._mutants(version)):
+                if self._search.offer([code], "rules"):
+                    break
+        self._queue = []
+
     def _step(self, version: _Version) -> None:
         search, costs = self._search, self._mutants(version)
         kept = {code: version.spent + _PRICE * costs[code] for code in self._better(version, costs)}
         children = self._graded(kept, version.start)
-        passing = [c.code for c in children if all(map(search.is_passable, c.results, self._probes))]
+        passing = [
+            c.code for c in children if all(map(search.is_passable, c.results, self._probes))
+        ]
         if search.offer(passing, "rules") and search.best and version.code != version.start:
             offer_trimmed(search, [(version.start, search.best.code)], "rules")
         for place, child in enumerate(sorted(children)):
@@ -99,7 +108,9 @@ class Climb:
     def _suspicion(self, version: _Version) -> dict[int, float]:
         """Ochiai's measure for each row that ran, and more for a row that raised."""
         failed = [result for result, _ in self._failed(version)]
-        bad, every = (Counter(n for r in each for n in r.rows) for each in (failed, version.results))
+        bad, every = (
+            Counter(n for r in each for n in r.rows) for each in (failed, version.results)
+        )
         doubt = {row: 0.3 + bad[row] / math.sqrt(len(failed) * every[row] or 1) for row in every}
         return doubt | {0: 1} | {result.last_row: 2 for result in failed if result.error}
 

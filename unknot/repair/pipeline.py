@@ -3,6 +3,7 @@
 import difflib
 from dataclasses import replace
 
+from unknot.core.errors import EngineError
 from unknot.core.repair_settings import RepairSettings
 from unknot.core.source import Source, lines
 from unknot.course.assignment import Assignment
@@ -22,11 +23,12 @@ from unknot.repair.trying.bench import open_bench
 from unknot.repair.trying.standard import standard_for
 
 TESTS_DECIDE = (
-    "Only the tests say that this fix is right: there is no reference, and too few accepted "
-    "programs, to check it on other inputs."
+    "Only the tests say that this fix is right. It was not compared with a reference, or with "
+    "accepted programs, on other inputs."
 )
 ONLY_FIT_TESTS = "Some changes pass the tests but go wrong on other inputs, so they are not shown."
 ONLY_SYNTAX = "The syntax could be mended, but the program still fails."
+NO_MODEL = "The model did not answer, so a smaller fix may be possible."
 _TINY = 3  # tokens: no classmate's patch is worth looking for below this
 
 
@@ -78,7 +80,12 @@ def _propose(search: Search, classmates: Classmates) -> None:
     if climb and not (search.best and search.bound <= 2 * _TINY):
         climb.go_on(settings.effort // 24 if search.best else settings.effort - 1)
     if "model" in settings.sources and search.bound > settings.small_patch:
-        model.semantic_phase()
+        try:
+            model.semantic_phase()
+        except EngineError:
+            if not search.best:
+                raise
+            search.notes.append(NO_MODEL)
 
 
 def _mend_syntax(search: Search, model: Model) -> None:
@@ -110,13 +117,14 @@ def _present(search: Search, source: Source) -> Repair:
     if not best:
         notes = [ONLY_SYNTAX] * (code != before) + [ONLY_FIT_TESTS] * search.only_fit_tests
         return replace(answer, notes=(*notes, *search.notes))
-    is_unchecked = standard.check is Check.TESTS and search.settings.generated_inputs
+    tried = len(standard.generated) or search.compared.get(best.code, 0)
+    check = Check.REFERENCE if tried and standard.reference else standard.check
     return replace(
         answer,
         source=best.source,
-        checked_against=standard.check,
-        inputs_tried=len(standard.generated),
-        notes=(*[TESTS_DECIDE] * is_unchecked, *search.notes),
+        checked_against=check,
+        inputs_tried=tried,
+        notes=(*[TESTS_DECIDE] * (check is Check.TESTS), *search.notes),
     )
 
 

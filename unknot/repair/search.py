@@ -16,11 +16,12 @@ from unknot.repair.text.outline import flaws, outline, syntax_error
 from unknot.repair.text.tokens import distance
 from unknot.repair.trying.bench import STALLED, Bench, Probe, Result
 from unknot.repair.trying.standard import Standard, is_right
+from unknot.sandbox.differential.baseline import Baseline
 from unknot.sandbox.judge import Judge, Verdict
 
 FAR = 10**9
 _FIRST_PROBES, _SECOND_PROBES = 2, 14
-_REJECTIONS_PER_EFFORT = 3
+_REJECTIONS = 3  # for each unit of effort
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ class Search:
     notes: list[str] = field(default_factory=list)
     only_fit_tests: bool = False
     """Some version passed the tests, and failed on a generated input."""
+    compared: dict[str, int] = field(default_factory=dict)
+    """On how many inputs the behaviour gate compared a version with the reference."""
+    _accepted: set[str] = field(default_factory=set)
     _working: dict[str, bool] = field(default_factory=dict)
     _refused: set[str] = field(default_factory=set)
     _rejections: int = 0
@@ -76,6 +80,10 @@ class Search:
             step = len(failed) // 6 + 1
             self.probes[:] = dict.fromkeys([*failed[:1], *failed[::-step], *self.probes])
 
+    def take_turn(self, doing: str) -> None:
+        self.progress(doing)
+        self._rejections = 0
+
     def distance(self, code: str) -> int:
         return distance(self.original, code)
 
@@ -87,8 +95,8 @@ class Search:
         versions = list(dict.fromkeys(versions))
         left = [code for code in versions if code not in self._working]
         if not self.probes:
-            self._working |= {code: self._is_accepted(code) for code in left}
-        elif left:
+            return [code for code in versions if self._is_accepted(code)]
+        if left:
             self._working |= dict.fromkeys(left, False)
             first, second = self.probes[:_FIRST_PROBES], self.probes[_FIRST_PROBES:_SECOND_PROBES]
             for probes in (first, second) if len(left) > 8 else (first + second,):
@@ -135,16 +143,29 @@ class Search:
         if not self.working([code]):
             self.only_fit_tests |= self._passing([code], list(self.standard.tests)) == [code]
             return False
-        return not self._is_memorised(code) and self._is_accepted(code)
+        return not self._is_memorised(code) and self._is_accepted(code) and self._agrees(code)
 
     def _is_accepted(self, code: str) -> bool:
-        """The judge is slow, so a search lets it say no only so often."""
-        if self._rejections >= _REJECTIONS_PER_EFFORT * self.settings.effort:
-            return False
-        verdict = self.judge.screen(code).verdict
-        self._is_patient &= verdict is not Verdict.TIME_LIMIT
-        self._rejections += {Verdict.ACCEPTED: 0, Verdict.TIME_LIMIT: 10}.get(verdict, 1)
-        return verdict is Verdict.ACCEPTED
+        """The judge is slow, so each turn of a proposer may hear it say no only so often."""
+        if code not in self._accepted and self._rejections < _REJECTIONS * self.settings.effort:
+            verdict = self.judge.screen(code).verdict
+            self._accepted.update([code] * (verdict is Verdict.ACCEPTED))
+            self._is_patient &= verdict is not Verdict.TIME_LIMIT
+            self._rejections += {Verdict.ACCEPTED: 0, Verdict.TIME_LIMIT: 10}.get(verdict, 1)
+        return code in self._accepted
+
+    def _agrees(self, code: str) -> bool:
+        if not self.standard.reference:
+            return True
+        evidence = self._baseline.check(code)
+        self.only_fit_tests |= not evidence.same
+        self.compared[code] = evidence.inputs_tried
+        return evidence.same
+
+    @cached_property
+    def _baseline(self) -> Baseline:
+        judge = self.judge
+        return Baseline(judge.sandbox, judge.assignment, self.standard.reference, own=False)
 
     def _is_memorised(self, code: str) -> bool:
         """Generated inputs would show it. Where all tests have one answer, it may be printed."""

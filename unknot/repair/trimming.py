@@ -29,6 +29,7 @@ def offer_trimmed(search: Search, pairs: Iterable[tuple[str, str]], source: Prop
     An `after` that fails may have a part that works. Trimming asks only the most telling probes,
     so it starts again if another one tells on its result.
     """
+    search.take_turn("undoing what is not needed")
     patches = [Patch(before, after) for before, after in dict.fromkeys(pairs)]
     whole = [patch.apply(patch.edits) for patch in patches]
     versions = whole

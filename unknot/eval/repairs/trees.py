@@ -43,12 +43,14 @@ def _tree(node: ast.AST) -> Tree:
 
 def _differing(old: Tree, new: Tree) -> tuple[Tree, Tree]:
     """Equal subtrees at either end match each other, and most patches leave little else."""
+    if old[0] != new[0]:
+        return old, new
     ours, theirs = old[1], new[1]
     while ours and theirs and ours[0] == theirs[0]:
         ours, theirs = ours[1:], theirs[1:]
     while ours and theirs and ours[-1] == theirs[-1]:
         ours, theirs = ours[:-1], theirs[:-1]
-    if old[0] == new[0] and len(ours) == len(theirs) == 1 and ours[0][0] == theirs[0][0]:
+    if len(ours) == len(theirs) == 1 and ours[0][0] == theirs[0][0]:
         return _differing(ours[0], theirs[0])
     return (old[0], ours), (new[0], theirs)
 

@@ -75,7 +75,10 @@ def _defined(program: Program, node: ast.Name) -> Iterator[Mutant]:
     texts |= {f"from math import {node.id}": 0.4} if node.id in _MATH else {}
     heads = (n for n, line in enumerate(outline.lines) if line.row < node.lineno)
     inside = (n for n in heads if outline.lines[n].words[0] == "def")
-    home = max((n + 1 for n in inside if outline.lines[outline.end(n) - 1].last_row >= node.lineno), default=0)
+    home = max(
+        (n + 1 for n in inside if outline.lines[outline.end(n) - 1].last_row >= node.lineno),
+        default=0,
+    )
     at = 0 if texts or home == len(outline.lines) else home
     texts = texts or {f"{node.id} = {value}": 0.9 for value in ("[]", "0", "{}", '""')}
     first = outline.lines[at]

@@ -118,7 +118,10 @@ def _oddness(text: str, uses: Counter[str]) -> float:
     own = words(text)
     pairs = list(zip(("", *own), own, (*own[1:], ""), strict=False))
     unknown = sum(
-        is_name(word) and last != "." and then != "=" and uses[word] < 2 + (word in _BUILT_IN)
+        is_name(word)
+        and last != "."
+        and then != "="
+        and uses[word] < 2 + (word in _BUILT_IN)
         and not (word in _BUILT_IN and (then == "(" or last in ("(", "==", "=")))
         for last, word, then in pairs
     )

@@ -87,6 +87,7 @@ class Bench:
             "imports": sorted(set(_IMPORT.findall(versions[0] + "\n" + versions[-1]))),
             "seconds": _SECONDS + _SECONDS_A_STEP * sum(probe.steps for probe in probes),
             "cover": cover,
+            "prompts": self._assignment.settings.prompts,
         }
         run = self._session.run("input", json.dumps(order).encode())
         results = []

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FILE = "<version>"
-real_open = open
+real_open, real_input = open, input
 
 
 class Stalled(BaseException):
@@ -28,6 +28,15 @@ def open_input(file: "Any", mode: str = "r", *rest: "Any", **more: "Any") -> "An
     if file in (0, "/dev/stdin"):
         return sys.stdin.buffer if "b" in mode else sys.stdin
     return real_open(file, mode, *rest, **more)
+
+
+def quiet_input(prompt: object = "") -> str:
+    return real_input()
+
+
+def echoing_input(prompt: object = "") -> str:
+    print(line := real_input(prompt))
+    return line
 
 
 def literal(value: object) -> str:
@@ -88,6 +97,8 @@ def main() -> None:
         (compile(given, "<test>", "eval") if is_call else given.encode(), steps, size)
         for is_call, given, steps, size in order["inputs"]
     ]
+    inputs_by_style = {"omitted": quiet_input, "echoed": echoing_input}
+    vars(builtins)["input"] = inputs_by_style.get(order["prompts"], real_input)
     own, depth = dict(vars(builtins)), sys.getrecursionlimit()
     for text in order["versions"]:
         _signal.setitimer(_signal.ITIMER_PROF, order["seconds"])

@@ -32,6 +32,8 @@ class Standard:
     """Those that are quick to run. The judge runs them all."""
     generated: tuple[Probe, ...] = ()
     check: Check = Check.TESTS
+    reference: str = ""
+    """Where the bench can try no generated input, the slower behaviour gate compares with this."""
 
 
 def standard_for(
@@ -44,8 +46,9 @@ def standard_for(
     tests = _tests(assignment, assignment.tests) or _recorded(judge, trusted, classmates)
     panel = _panel(judge, cache, bench, classmates, tests) if tests else []
     if not (tests and (right := trusted + panel)):
-        return Standard(tests)
-    is_known = generate and (trusted or len(panel) >= _QUORUM)
+        return Standard(tests, reference=reference * bool(trusted and generate))
+    is_whole = assignment.settings.compare not in ("included", "regex")  # the answer, not a part
+    is_known = generate and is_whole and (trusted or len(panel) >= _QUORUM)
     inputs = _inputs(judge, cache, right[0]) if is_known else ()
     key = digest("repair standard", judge.identity, right, bool(inputs))
     if (agreed := cache.get(key)) is None:
@@ -65,7 +68,9 @@ def standard_for(
         if steps
     )
     check = Check.REFERENCE if trusted else Check.CLASSMATES
-    return Standard(tests, generated, check if generated else Check.TESTS)
+    if not generated:
+        return Standard(tests, reference=reference * bool(trusted and generate))
+    return Standard(tests, generated, check)
 
 
 def is_right(result: Result, probe: Probe, assignment: Assignment) -> bool:

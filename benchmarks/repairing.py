@@ -1,0 +1,133 @@
+"""Repair on a course's failing programs, in a seeded order that can be stopped at any point.
+
+Usage: repairing.py COURSE FILE [--sources LIST] [--alone] [--count N] [--only TEXT]
+
+FILE gains a line a program, and the figures are those of all its lines. Repairs of Refactory are
+then compared with the reference on `valid_inputs.py`.
+"""
+
+import argparse
+import json
+import os
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from statistics import fmean, median
+
+from valid_inputs import valid_inputs
+
+from unknot.core.cache import digest
+from unknot.core.settings import load_settings
+from unknot.core.source import Source
+from unknot.course.assignment import Assignment
+from unknot.eval.programs import read_course
+from unknot.eval.repairs.run import Repairer
+from unknot.loop.workshop import Workshop
+from unknot.peers import Classmates
+from unknot.sandbox.compare import same_value
+from unknot.sandbox.differential.runs import Trial, outcomes
+
+VALID_INPUTS = 100
+
+
+def cpu() -> float:
+    return sum(os.times()[:4])
+
+
+class Alone(Repairer):
+    """With no classmates and no reference."""
+
+    def _setting(self, name: str) -> tuple[Assignment, Classmates]:
+        return replace(super()._setting(name)[0], reference=""), Classmates()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("course", type=Path)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--sources", default="rules,peers")
+    parser.add_argument("--alone", action="store_true", help="no classmates and no reference")
+    parser.add_argument("--count", type=int, help="stop at this many programs")
+    parser.add_argument("--only", default="", help="programs whose path holds this text")
+    asked = parser.parse_args()
+    asked.file.touch()
+    rows = [json.loads(line) for line in asked.file.read_text().splitlines()]
+    course, done = read_course(asked.course), {row["file"] for row in rows}
+    programs = sorted(course.programs, key=lambda program: digest(program.name))
+    with Workshop(load_settings(repair={"sources": asked.sources})) as workshop:
+        repairer = (Alone if asked.alone else Repairer)(course, workshop)
+        for program in (p for p in programs if asked.only in p.name and p.name not in done):
+            if asked.count is not None and len(rows) >= asked.count:
+                break
+            started = cpu()
+            row = repairer.row(program)
+            if row["status"] != "already_passes":
+                row["cpu"] = cpu() - started
+                assignment = repairer.setting(program.assignment)[0]
+                rows.append(row | checks(workshop, assignment, asked.course / program.name, row))
+                with asked.file.open("a") as file:
+                    print(json.dumps(rows[-1]), file=file)
+    report("all", rows)
+    if not all(row["own_fix_passes"] is not False for row in rows):
+        report("the author's own later version passes", [r for r in rows if r["own_fix_passes"]])
+
+
+def checks(workshop: Workshop, assignment: Assignment, path: Path, row: dict) -> dict:
+    later, own, valid = path.with_name("02.py"), None, None
+    if path.name == "01.py" and later.exists():
+        own = workshop.judge_for(assignment).judge(Source.read(later).code).accepted
+    if (
+        assignment.name.startswith("question_")
+        and assignment.reference
+        and row["status"] == "repaired"
+    ):
+        ours = answers(workshop, assignment, Source(row["code"]).code)
+        theirs = reference_answers(workshop, assignment)
+        valid = all(
+            right.error
+            or (not got.error and same_value(right.value, got.value, assignment.settings))
+            for right, got in zip(theirs, ours, strict=True)
+        )
+    return {"own_fix_passes": own, "matches_reference": valid}
+
+
+def answers(workshop: Workshop, assignment: Assignment, code: str) -> list:
+    kind = assignment.tests[0].kind
+    with workshop.sandbox.session(code, assignment) as session:
+        return list(outcomes(session, trials(assignment.name, kind), 0.05))
+
+
+@cache
+def trials(problem: str, kind) -> list[Trial]:
+    return [Trial(kind, text) for text in valid_inputs(problem, VALID_INPUTS)]
+
+
+@cache
+def reference_answers(workshop: Workshop, assignment: Assignment) -> list:
+    return answers(workshop, assignment, assignment.reference)
+
+
+def report(title: str, rows: list[dict]) -> None:
+    def share(count: int) -> str:
+        return f"{count} ({count / len(rows):.1%})"
+
+    fixed = [row for row in rows if row["status"] == "repaired"]
+    sizes = [size for row in fixed if (size := row["relative_patch_size"]) is not None]
+    print(f"{title}: {len(rows)} failing programs")
+    if not fixed:
+        return
+    print(f"  compile {share(sum(row['compiles'] for row in rows))}, repaired {share(len(fixed))}")
+    print(f"  rewrites {sum(row['rewrite'] for row in fixed)}", end=", ")
+    print(f"nearest patch from {dict(Counter(row['source'] for row in fixed))}")
+    print(f"  mean token distance {fmean(row['distance'] for row in fixed):.1f}")
+    if sizes:
+        print(f"  relative patch size: mean {fmean(sizes):.3f}, median {median(sizes):.3f}", end="")
+        print(f" ({len(sizes)} programs)")
+    if any(row["matches_reference"] is not None for row in fixed):
+        print(f"  match the reference {share(sum(bool(r['matches_reference']) for r in fixed))}")
+    print(f"  median CPU seconds {median(row['cpu'] for row in rows):.2f}")
+
+
+if __name__ == "__main__":
+    main()
