@@ -11,7 +11,7 @@ from unknot.core.source import Source
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.hints import HintRules, Level
 from unknot.peers import Classmates, Peer
-from unknot.repair.pipeline import ONLY_SYNTAX, TESTS_DECIDE, repair
+from unknot.repair.pipeline import ONLY_SYNTAX, TESTS_DECIDE, TOO_LONG, repair
 from unknot.repair.results import WITHHELD, Check, Mistake, Status, for_student
 
 COUNT = """\
@@ -176,3 +176,10 @@ def test_prompts_that_the_tests_omit_stay(workshop):
     code = "n = int(input('Number? '))\nprint('Double:', n * 3)\n"
     answer = fix(workshop, code, assignment(DOUBLE, prompts="omitted"))
     assert answer.code == code.replace("3", "2")
+
+
+def test_a_very_long_program_gets_only_its_syntax_mended(workshop):
+    table = f"table = {list(range(2000))}\n"
+    assert fix(workshop, table + COUNT.replace("numbers:", "numbers"), calls(TESTS)).distance == 1
+    answer = fix(workshop, table + STUB, calls(TESTS), "rules,peers", [COUNT])
+    assert (answer.status, answer.notes) == (Status.FAILED, (TOO_LONG,))

@@ -16,7 +16,7 @@ from unknot.repair.trimming import offer_trimmed
 from unknot.repair.trying.bench import STALLED, Probe, Result
 
 _RULES = (names, printing, expressions, statements)
-_MOST_MUTANTS, _MOST_KEPT, _MOST_PROBES, _MOST_LINES, _MOST_ALIKE = 450, 30, 16, 300, 2
+_MOST_MUTANTS, _MOST_KEPT, _MOST_PROBES, _MOST_ALIKE = 450, 30, 16, 2
 # In the units of a score, which is 1 for a right answer:
 _PRICE = 0.04  # of a mutant's cost
 _DOUBT = 0.3  # of an unlikely way to mend the syntax
@@ -43,7 +43,7 @@ class Climb:
         self._seen = set(search.starts)
         self._behaviours = Counter[object]()
         self._probes = _telling(search)
-        starts = list(search.starts.items())[: _MOST_KEPT * (len(self._lines) <= _MOST_LINES)]
+        starts = list(search.starts.items())[:_MOST_KEPT]
         self._queue = sorted(self._graded({code: _DOUBT * doubt for code, doubt in starts}))
 
     def go_on(self, steps: int) -> None:

@@ -18,7 +18,7 @@ from unknot.repair.results import Check, Repair, Status
 from unknot.repair.search import Search
 from unknot.repair.syntax.mending import mended
 from unknot.repair.text.outline import syntax_error
-from unknot.repair.text.tokens import is_rewrite
+from unknot.repair.text.tokens import is_rewrite, stream
 from unknot.repair.trying.bench import open_bench
 from unknot.repair.trying.standard import standard_for
 
@@ -29,6 +29,8 @@ TESTS_DECIDE = (
 ONLY_FIT_TESTS = "Some changes pass the tests but go wrong on other inputs, so they are not shown."
 ONLY_SYNTAX = "The syntax could be mended, but the program still fails."
 NO_MODEL = "The model did not answer, so a smaller fix may be possible."
+MOST_TOKENS = 3000
+TOO_LONG = f"Past {MOST_TOKENS} tokens, only a program's syntax is repaired."
 _TINY = 3  # tokens: no classmate's patch is worth looking for below this
 
 
@@ -71,6 +73,9 @@ def _propose(search: Search, classmates: Classmates) -> None:
     may_borrow = "peers" in settings.sources and assignment.settings.released()
     model = Model(search, classmates if may_borrow else Classmates())
     _mend_syntax(search, model)
+    if len(stream(search.original)) > MOST_TOKENS:
+        search.notes += [TOO_LONG] * (not search.best)
+        return
     climb = Climb(search) if "rules" in settings.sources else None
     if climb:
         climb.go_on(1)

@@ -15,6 +15,7 @@ from unknot.repair.text.tokens import is_name, words
 
 _MOST_BAD_LINES, _LONGEST_LINE = 30, 1000
 _DEPTH, _WIDTH, _KEPT = 5, 6, 30
+_MOST_TEXT = 150_000  # characters, in all versions together
 _MOST_VERSIONS, _UNLIKELY = 80, 2.0
 _PROSE = re.compile(r"(//|/\*|\*/|[-=*_]{3}).*|[^\W\d]+:?(,? [\w']+)+[.:!?]*|(\w+:)?[\d ,.]*|\w+:")
 _BLOCK_END = re.compile(r"\}|end\s*(if|for|while)?|```\w*")
@@ -41,13 +42,16 @@ def mended(code: str) -> dict[str, float]:
             return {}
         options.append(fixes)
     versions: dict[str, float] = {}
-    for tried, (cost, texts) in enumerate(islice(_cheapest_first(options), _MOST_VERSIONS)):
+    most = min(_MOST_VERSIONS, 1 + _MOST_TEXT // (len(code) + 1))
+    for tried, (cost, texts) in enumerate(islice(_cheapest_first(options), most)):
         lines = list(program.lines)
         for at, text in zip(bad, texts, strict=True):
             lines[at] = _with_text(lines[at], text)
-        for version, more in fit_together(program, lines, most=2 if tried > 2 else 16).items():
+        for version, more in fit_together(
+            program, lines, most=2 if tried > 2 else min(most, 16)
+        ).items():
             versions.setdefault(version, cost + more)
-        if len(versions) >= _MOST_VERSIONS or (tried >= 12 and not versions):
+        if len(versions) >= most or (tried >= 12 and not versions):
             break
     least = min(versions.values(), default=0)
     ranked = sorted(versions, key=versions.__getitem__)
