@@ -33,6 +33,8 @@ class Event(Record):
     step: int = 0
     steps: int = 0
     loss: float = 0
+    seconds: float = 0
+    """Of all the steps so far."""
     error: str = ""
     bad_input: bool = False
 

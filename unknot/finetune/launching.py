@@ -79,4 +79,6 @@ def _follow(output: "queue.Queue[str | None]", progress: Progress) -> str:
             continue
         if event.error:
             raise (InputError if event.bad_input else EngineError)(event.error)
+        left = event.seconds / max(1, event.step) * (event.steps - event.step) / 60
         news = f"training, step {event.step} of {event.steps}, loss {event.loss:.3f}"
+        news += f", about {left:.0f} min left" * (left >= 1)

@@ -40,7 +40,8 @@ def train(job: TrainingJob, folder: Path, report: Callable[[Event], None]) -> No
         run.step(batch)
         if accelerator.is_main_process:
             run.save_if_due()
-            report(Event(step=len(run.losses), steps=steps, loss=run.losses[-1]))
+            done = len(run.losses)
+            report(Event(step=done, steps=steps, loss=run.losses[-1], seconds=run.seconds))
     if accelerator.is_main_process:
         run.plain.save_pretrained(folder / ADAPTER, save_embedding_layers=False)
         counts = {"examples": len(examples), "too_long": len(job.exercises) - len(examples)}

@@ -1,0 +1,198 @@
+"""Rebuilds the adapter and the figures of docs/finetune.md and docs/peers.md.
+
+python benchmarks/finetuning.py REFACTORY ITP1 OUT [STAGE...]
+
+The stages are mine, train, arms, base, ten, examples and report; all run by default. Each goes on
+from what OUT holds. One adapter learns from both courses, since neither gives many pairs here.
+"""
+
+import json
+import os
+import sys
+from dataclasses import asdict, replace
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+from finetuning_report import report
+
+from unknot.analysis.functions import splice
+from unknot.analysis.metrics import similarity
+from unknot.cli.display import progress_line
+from unknot.core.errors import InputError
+from unknot.core.settings import load_settings
+from unknot.course.folder import assignment_folders, load_assignment
+from unknot.engine.adapters import NO_ADAPTER
+from unknot.eval.scoring import score
+from unknot.finetune.mining import mine
+from unknot.finetune.options import MiningOptions, Order
+from unknot.finetune.pairs import Pair, Split, read_pairs, write_pairs
+from unknot.finetune.run import finetune
+from unknot.finetune.trial import Attempt, held_out
+from unknot.loop.gate import Gate
+from unknot.loop.sampling import extract_code, sample
+from unknot.loop.workshop import Workshop
+from unknot.peers import load_classmates
+from unknot.refactor.by_model import units
+from unknot.refactor.pipeline import simplify
+from unknot.refactor.prompts import request_for
+from unknot.refactor.search import Search
+from unknot.refactor.versions import Version, complexity
+
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+MINING = {
+    "refactory": MiningOptions(hold_out=("question_2",), most=80, test_targets=False),
+    "itp1": MiningOptions(
+        hold_out=("ITP1_[258]_C", "ITP1_10_B"), most=2, test_share=0.35, test_targets=False
+    ),
+}
+RECIPE = {"epochs": 1.5, "batch_size": 2, "max_tokens": 512}
+N = 3
+# Held-out programs of a course: for all sources together, for the trial, for pass@10, for --peers.
+EACH, IN_TRIAL, FOR_TEN, WITH_EXAMPLES = 60, {"refactory": 60, "itp1": 40}, 20, 20
+UNSEEN = 8  # more of a course in the trial, from assignments that gave no training pair
+ARMS = {
+    "adapter": "model",
+    "rules": "rules",
+    "rules + classmates": "rules peers",
+    "rules + adapter": "rules model",
+    "everything": "rules peers model",
+}
+
+
+_load, _read = cache(load_assignment), cache(read_pairs)
+
+
+def _spliced(drawn, program, function):
+    try:
+        code = splice(program, function, extract_code(drawn.text)) if function else drawn.text
+    except InputError:
+        code = None
+    return replace(drawn, text=code or "")
+
+
+class Bench:
+    def __init__(self, courses, out, workshop, progress):
+        self.courses, self.out, self.workshop, self.progress = courses, out, workshop, progress
+
+    def mine(self):
+        for name, course in self.courses.items():
+            if not (file := self.out / f"{name}.jsonl").exists():
+                mined = mine(course, self.workshop, MINING[name], self.progress)
+                write_pairs(file, mined.pairs, mined.card)
+
+    def train(self):
+        (both := self.out / "course").mkdir(exist_ok=True)
+        for folder in (f for course in self.courses.values() for f in assignment_folders(course)):
+            if not (both / folder.name).exists():
+                (both / folder.name).symlink_to(folder.resolve())
+        write_pairs(file := self.out / "pairs.jsonl", [p for c in MINING for p in self.pairs(c)])
+        if not (adapter := self.out / "adapter").exists():
+            order = Order(file, adapter, course=both, changes=RECIPE, trial_size=0)
+            finetune(order, self.workshop, self.progress)
+
+    def arms(self):
+        tuned = self.tuned()
+        for course, pair, assignment, save in self.to_do("arms.jsonl", self.programs()):
+            gate = Gate(self.workshop.judge_for(assignment), pair.before)  # one, for all arms
+            arms = {name: self.attempt(tuned, used, gate, pair) for name, used in ARMS.items()}
+            counted = pair in held_out(self.pairs(course), EACH)
+            save({"seen": pair.assignment in self.taught(course), "counted": counted, "arms": arms})
+
+    def base(self):
+        """Bans change the prompt, so those go together: the ten examples stay in the cache."""
+        workshop = self.workshop.wearing(NO_ADAPTER)
+        programs = sorted(self.in_trial(), key=lambda each: not each[2].settings.forbid)
+        for _, pair, assignment, save in self.to_do("base.jsonl", programs):
+            gate = Gate(workshop.judge_for(assignment), pair.before)
+            save({"arms": {"base": self.attempt(workshop, "model", gate, pair)}})
+
+    def ten(self):
+        """Where a program goes a function at a time, its most complex function's samples count."""
+        tuned, ten = self.tuned(), self.settings("model", 0).model_copy(update={"n": 10})
+        programs = zip(*(self.first(course, FOR_TEN) for course in self.courses), strict=False)
+        for _, pair, assignment, save in self.to_do("ten.jsonl", list(chain(*programs))):
+            unit = units(pair.before)[0]
+            drawn = sample(tuned, request_for(unit.code, ten, assignment), lambda _: None)
+            whole = [_spliced(each, pair.before, unit.function) for each in drawn]
+            scored = score(pair.before, whole, tuned.judge_for(assignment))
+            save({"passing": len(scored.passing), "rewrites": scored.rewrites})
+
+    def examples(self):
+        """The base model with `--peers`: the three nearest mined pairs are its examples."""
+        workshop = self.workshop.wearing(NO_ADAPTER)
+        peers = workshop.settings.peers.model_copy(update={"folder": self.out / "course"})
+        workshop.settings = workshop.settings.model_copy(update={"peers": peers})
+        programs = [each for each in self.in_trial() if each[0] == "refactory"][:WITH_EXAMPLES]
+        for _, pair, assignment, save in self.to_do("examples.jsonl", programs):
+            gate = Gate(workshop.judge_for(assignment), pair.before)
+            save({"arms": {"examples": self.attempt(workshop, "model", gate, pair, shots=3)}})
+
+    def report(self):
+        report(self.out)
+
+    def attempt(self, workshop, sources, gate, pair, shots=10):
+        settings = self.settings(sources, shots)
+        search = Search(workshop, settings, gate, lambda _: None, Version(pair.before))
+        classmates = load_classmates(gate.judge.assignment.folder).without(pair.authors[:1])
+        simplify(search, classmates.others(pair.before))
+        code = search.best.code
+        before, after = complexity(pair.before)[0], complexity(code)[0]
+        near = similarity(pair.before, code) if code != pair.before else None
+        return asdict(Attempt(after < before, before, after, near)) | {"code": code}
+
+    def to_do(self, name, programs):
+        file = self.out / name
+        rows = map(json.loads, file.read_text().splitlines()) if file.exists() else ()
+        done = {(row["assignment"], row["before"]) for row in rows}
+        for place, (course, pair, assignment) in enumerate(programs):
+            known = {"course": course, "assignment": pair.assignment, "before": pair.before}
+
+            def save(row, known=known):
+                with file.open("a") as out:
+                    print(json.dumps(known | row), file=out)
+
+            if (pair.assignment, pair.before) not in done:
+                self.progress(f"{name}, {place} of {len(programs)}")
+                yield course, pair, assignment, save
+
+    def programs(self):
+        counted = [each for course in self.courses for each in self.first(course, EACH)]
+        return list({each[1]: each for each in [*self.in_trial(), *counted]}.values())
+
+    def in_trial(self):
+        found = []
+        for course in self.courses:
+            every, taught = self.first(course, 10**6), self.taught(course)
+            found += [each for each in every if each[1].assignment in taught][: IN_TRIAL[course]]
+            found += [each for each in every if each[1].assignment not in taught][:UNSEEN]
+        return found
+
+    def first(self, course, count):
+        chosen = held_out(self.pairs(course), count)
+        return [(course, pair, _load(self.courses[course] / pair.assignment)) for pair in chosen]
+
+    def taught(self, course):
+        return {pair.assignment for pair in self.pairs(course, Split.TRAIN)}
+
+    def pairs(self, course, split=None) -> list[Pair]:
+        return [p for p in _read(self.out / f"{course}.jsonl") if split in (None, p.split)]
+
+    def tuned(self):
+        return self.workshop.wearing(str(self.out / "adapter"))
+
+    def settings(self, sources, shots):
+        asked = {"sources": frozenset(sources.split()), "n": N, "shots": shots}
+        once = {"rounds": 1, "time_budget": 10**6}
+        return self.workshop.settings.refactor.model_copy(update=asked | once)
+
+
+if __name__ == "__main__":
+    refactory, itp1, out = map(Path, sys.argv[1:4])
+    settings = load_settings(engine={"model": MODEL}, cache_dir=out / "cache")
+    with Workshop(settings) as workshop, progress_line() as progress:
+        bench = Bench({"refactory": refactory, "itp1": itp1}, out, workshop, progress)
+        for stage in sys.argv[4:] or ("mine", "train", "arms", "base", "ten", "examples", "report"):
+            started = sum(os.times()[:4])
+            getattr(bench, stage)()
+            print(f"{stage}: {(sum(os.times()[:4]) - started) / 60:.1f} CPU-minutes", flush=True)

@@ -1,0 +1,59 @@
+"""How the time to mine grows with the class.
+
+python benchmarks/mining_scale.py ASSIGNMENT SMALL [--index-only]
+
+Mines SMALL submissions and then ten times as many, each with an empty cache and no cap, and gives
+the CPU time of each with its jails'. Then does the same for the index alone, up to all submissions.
+"""
+
+import os
+import random
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from unknot.core.settings import load_settings
+from unknot.course.folder import submissions
+from unknot.finetune.mining import mine
+from unknot.finetune.options import MiningOptions
+from unknot.loop.workshop import Workshop
+from unknot.peers import Classmates
+from unknot.peers.loading import read_peers
+
+
+def mining(assignment: Path, files: list[Path]) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch) / "course" / assignment.name
+        shutil.copytree(assignment, copy, ignore=shutil.ignore_patterns("submissions"))
+        for file in files:
+            (folder := copy / "submissions" / file.parent.name).mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, folder)
+        started = sum(os.times()[:4])
+        with Workshop(load_settings(cache_dir=f"{scratch}/cache")) as workshop:
+            mined = mine(copy, workshop, MiningOptions(most=len(files), test_share=0))
+        seconds = sum(os.times()[:4]) - started
+    print(f"{len(files)} submissions, {len(mined.pairs)} pairs: {seconds:.1f} CPU-seconds")
+    return seconds
+
+
+def look_ups(files: list[Path]) -> float:
+    peers, started = list(read_peers(files)), time.process_time()
+    classmates = Classmates(peers)
+    for peer in peers:
+        classmates.nearest(peer.code)
+    seconds = time.process_time() - started
+    print(f"index and a look-up each, {len(files)} submissions: {seconds:.2f} CPU-seconds")
+    return seconds
+
+
+if __name__ == "__main__":
+    assignment, small = Path(sys.argv[1]).resolve(), int(sys.argv[2])
+    every = list(submissions(assignment))
+    random.Random(0).shuffle(every)
+    if "--index-only" not in sys.argv:
+        few, many = (mining(assignment, every[:size]) for size in (small, 10 * small))
+        print(f"{many / few:.1f} times as long")
+    few, many = look_ups(every[: len(every) // 10]), look_ups(every)
+    print(f"{many / few:.1f} times as long")
