@@ -122,3 +122,13 @@ def test_logs_have_request_ids_and_no_code_or_keys(tmp_path, caplog):
     lines = map(json.loads, caplog.text.splitlines())
     told = {x["message"] for x in lines if x.get("request_id") == failed.headers["X-Request-Id"]}
     assert told == {"a fault in Unknot", "job ended", "request"}
+
+
+def test_a_passing_fault_costs_the_student_nothing(tmp_path):
+    def fault_once(_):
+        if len(engine.requests) == 1:
+            raise SystemError("AST constructor recursion depth mismatch")
+        return [SIMPLE]
+
+    with open_school(tmp_path, engine := ScriptedEngine(fault_once), "model") as school:
+        assert school.post("ann", "/v1/refactor", TASK).json()["code"] == SIMPLE

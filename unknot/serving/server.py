@@ -1,5 +1,6 @@
 """Runs the service until it is told to stop."""
 
+import gc
 import logging
 import socket
 import sys
@@ -50,11 +51,13 @@ def serve(settings: Settings) -> None:
         check_start(app.state.service, listener)
         if "model" in settings.refactor.sources:
             _start_engine(app.state.service)
+        app.openapi()  # FastAPI prepares routes on first use, and every request would wait
         log_as_json()
         address = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
         if sys.stderr.isatty():
             print(f"Unknot is at {address}", file=sys.stderr)
         _log.info("listening at %s", address)
+        gc.freeze()  # or each full collection holds up every request to walk the libraries
         with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has stopped
             Server(app).run([listener])
 

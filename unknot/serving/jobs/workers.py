@@ -5,8 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
-from unknot.core.errors import CancelledError
+from unknot.core.errors import CancelledError, UnknotError
 from unknot.loop.sampling import Progress
 from unknot.serving.jobs.queue import Queue
 from unknot.serving.jobs.records import Claim, Json, Lane, Preview, State
@@ -115,7 +116,7 @@ class Workers:
         request_id.set(claim.order.request_id)
         outcome: Json | Preview | Problem | None
         try:
-            outcome = self._work(claim, lambda text: self._note(attempt, text))
+            outcome = self._try(attempt)
         except CancelledError:
             outcome = None
         except Exception as error:
@@ -124,6 +125,20 @@ class Workers:
         self._settle(claim, outcome)
         del self._attempts[claim.token]
         self.wake()
+
+    def _try(self, attempt: _Attempt) -> Json | Preview:
+        """An unforeseen fault gets a second try: before Python 3.11.8, for one, `ast.parse` now
+        and then fails when two threads call it, as our libraries do."""
+        work = partial(self._work, attempt.claim, partial(self._note, attempt))
+        try:
+            return work()
+        except UnknotError:
+            raise
+        except Exception as error:
+            if attempt.lost:
+                raise
+            problem_for(error)
+        return work()
 
     def _note(self, attempt: _Attempt, text: str) -> None:
         """A batch run goes on from its last step, so it stands aside for students and shutdown."""
