@@ -12,9 +12,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from tests.support import rows, unknot, write_files
 from tests.web.live import KNOTTED, SECRET, SIMPLE, WRONG
+from unknot.cli import app
 from unknot.client import Client, ClientError
 from unknot.client.connection import base_url
 from unknot.client.keys import key_for, keys_file, save_key
@@ -148,12 +150,15 @@ def test_the_full_command_line_needs_no_jail_with_a_server(live, tmp_path, monke
     monkeypatch.setenv("UNKNOT_SANDBOX__NSJAIL", "/nowhere")
     own = {"own/tests/1.in": "", "own/tests/1.out": "1", "own/assignment.toml": "compare='tokens'"}
     write_files(tmp_path, {"sign/a.py": KNOTTED, "b.py": "print(' 1')", **own})
-    server = ("--server", live.url)
-    (row,) = rows(unknot("refactor", "sign/a.py", "-a", "sign", "--json", "-n", 1, *server))
+
+    def run(*arguments):
+        return CliRunner().invoke(app, [*arguments, "--server", live.url])
+
+    (row,) = rows(unknot("refactor", "sign/a.py", "-a", "sign", "--json", "--server", live.url))
     assert (row["file"], row["code"]) == ("sign/a.py", SIMPLE) and SECRET not in str(row)
-    assert unknot("judge", "b.py", "-a", "own", *server).stdout == "b.py: accepted\n"
-    assert unknot("verify", "sign/a.py", "b.py", "-a", "sign", *server).returncode == 1
+    assert run("judge", "b.py", "-a", "own").stdout == "b.py: accepted\n"
+    differ = run("verify", "sign/a.py", "b.py", "-a", "sign")
+    assert differ.exit_code == 1 and differ.stdout.startswith("they differ")
     write_files(tmp_path, {"own/tests/1.args": "--loud"})
-    assert "upload it" in unknot("judge", "b.py", "-a", "own", *server).stderr
-    refused = unknot("refactor", "b.py", "-a", "sign", "--model", "x", *server)
-    assert refused.returncode == 2 and "does not go with --server" in refused.stderr
+    assert "upload it" in str(run("judge", "b.py", "-a", "own").exception)
+    assert "does not go" in str(run("refactor", "b.py", "-a", "sign", "--model", "x").exception)

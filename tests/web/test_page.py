@@ -7,6 +7,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.web.live import KNOTTED, SECRET, SIMPLE, WRONG
+from unknot.serving.jobs import runs
 
 SIGN = "simplify?assignment=sign"
 MARKUP = "<img src=x onerror=document.title=1><b>bold"
@@ -235,7 +236,8 @@ def test_hints_come_one_at_a_time_and_stop_where_the_instructor_says(visit, live
     expect(page.get_by_text("That is the last hint")).to_be_visible()
 
 
-def test_an_instructor_reads_an_evaluation_and_leaves_a_student_out(visit, live):
+def test_an_instructor_reads_an_evaluation_and_leaves_a_student_out(visit, monkeypatch):
+    monkeypatch.setattr(runs, "in_child", lambda work, progress: work(progress))  # saves imports
     page = visit("teacher", "runs")
     page.get_by_role("form", name="Evaluate").get_by_label("Assignments").select_option("sign")
     page.get_by_label("Rules only").check()

@@ -24,7 +24,7 @@ function blocksOf(before, after) {
 function stressChangedWords(block) {
   const [before, after] = [block.before, block.after].map((lines) =>
     lines.flatMap((line) => {
-      line.pieces = line.pieces.flatMap(([text, classes]) => text.match(/\w+|\s+|./gu)?.map((word) => [word, classes]) ?? []);
+      line.pieces = line.pieces.flatMap(([text, classes]) => text.match(/\w+|\s+|[=!<>*/+-]+|./gu)?.map((word) => [word, classes]) ?? []);
       return line.pieces.filter(([word]) => word.trim());
     }),
   );

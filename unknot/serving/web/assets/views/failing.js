@@ -58,7 +58,7 @@ function Fix({ repair, code, edit, simplify }) {
 function Hints({ repair, code, ...actions }) {
   const [level, setLevel] = useState("where");
   const part = useRef();
-  useEffect(() => part.current.focus({ preventScroll: true }), [level]);
+  useEffect(() => part.current.focus(), [level]);
   const [shown, allowed] = [level, repair.level].map((name) => LEVELS.indexOf(name));
   const found = repair.status === "repaired" && allowed > 0;
   const none = {
