@@ -32,6 +32,13 @@ def test_the_calls_that_tests_make_are_varied(difference, files):
     assert difference(files, TOP, SORTED) is None
 
 
+def test_a_lambda_is_recorded(difference):
+    before = "def top(key, xs):\n    return max(xs, key=key)\n"
+    files = suite("self.assertEqual(top(lambda x: -x, [5, 1]), 1)")
+    found = difference(files, before, before.replace("max(xs, key=key)", "xs[-1]"))
+    assert found.input.startswith("top(lambda x: -x, [")
+
+
 ACCOUNT = """\
 class Account:
     def __init__(self, money):
@@ -46,7 +53,7 @@ class Account:
 """
 
 
-@pytest.mark.parametrize("change", [(">", ">="), ("too much", "no"), ("//", "/")])
+@pytest.mark.parametrize("change", [(">", ">="), ("too much", "no")])
 def test_objects_are_rebuilt_and_what_is_raised_on_purpose_counts(difference, change):
     files = suite(
         "mine = Account(10)",

@@ -46,13 +46,20 @@ def test_two_programs_in_a_folder_need_a_name(tmp_path):
 
 
 def test_a_program_cannot_ask_for_the_reference_a_test_or_a_classmates_file(tmp_path):
-    asks = "import reference, test_secret, bob, linked, own"
-    files = dict.fromkeys(("reference.py", "test_secret.py", "own.py", "1.in", "1.out"), "")
+    asks = "import reference, test_secret, bob, linked, solution, own"
+    files = dict.fromkeys(("reference.py", "test_secret.py", "solution.py", "own.py"), "")
+    files |= {"1.in": "", "1.out": ""}
     write_files(tmp_path, files | {"main.py": asks, "class/ann.py": asks, "class/bob.py": ""})
     (tmp_path / "linked.py").symlink_to(tmp_path / "reference.py")
     task = load_assignment(tmp_path)
     assert [file.path for file in fitted(task, tmp_path / "main.py").files] == ["own.py"]
     assert fitted(task, tmp_path / "class/ann.py") is task
+
+
+def test_tests_that_never_use_the_named_module_are_refused(tmp_path):
+    files = {"test_it.py": case("import calc", "1"), "calc.py": ""}
+    with pytest.raises(InputError, match="the tests use calc"):
+        load_assignment(write_files(tmp_path, files | {"assignment.toml": "module = 'lab'"}))
 
 
 def case(imports, check):

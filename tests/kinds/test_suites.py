@@ -206,3 +206,8 @@ def test_a_hidden_case_does_not_give_its_parameters_away(judge_of):
     found = judge_of(WITH_PYTEST | {"assignment.toml": "hidden = ['test_area']"}).report(WRONG)
     assert found.failure.test == "test_area.py::test_area"
     assert "[" not in "".join(mark.name for mark in found.tests)
+
+
+def test_tests_that_draw_random_numbers_draw_the_same_each_time(judge_of):
+    script = "import random, shapes\nassert random.random() == 0.8444218515250481\n"
+    assert judge_of({"test_area.py": script}).judge("").accepted

@@ -54,14 +54,13 @@ def read_tests(
     """The tests, and the files that are no part of a pair."""
     inner = _tests_folder(folder)
     groups = grouped(inner, True, unanswered)
-    apart = list(filter(None, [_inner(folder, "submissions")]))
     paired = [path for parts in groups for path in parts.values()]
-    project = Project(walk(folder, [*apart, *paired]), settings.hidden)
+    project = Project(walk(folder, paired), settings.hidden)
     if not project.suites:
         groups = grouped(inner, unanswered=unanswered)
     elif paired and any(map(_NAMES_A_PAIR.search, project.suites.values())):
         # They are the data of a test file, which knows how to use them.
-        groups, project = [], Project(walk(folder, apart), settings.hidden)
+        groups, project = [], Project(walk(folder), settings.hidden)
     tests = list(read_pairs(groups, settings.hidden))
     for path in project.doctests.values():
         hidden = matches(settings.hidden, path.stem, path.name)
@@ -83,6 +82,15 @@ def submissions(assignment: Path) -> Iterator[Path]:
     for author in entries(folder).values() if folder else ():
         if author.is_dir():
             yield from (path for name, path in entries(author).items() if name.endswith(".py"))
+
+
+def folder_submissions(assignment: Path) -> Iterator[Path]:
+    """Every attempt of several modules, in the same order."""
+    folder = entries(assignment).get("submissions")
+    for author in entries(folder).values() if folder else ():
+        if author.is_dir():
+            inner = entries(author).items()
+            yield from (path for name, path in inner if path.is_dir() and name != "__pycache__")
 
 
 def _inner(folder: Path, name: str) -> Path | None:

@@ -31,7 +31,10 @@ def entries(folder: Path) -> dict[str, Path]:
 
 
 def walk(folder: Path, skipped: Iterable[Path] = ()) -> dict[str, Path]:
-    """The files below `folder` by their paths from it. No link is followed."""
+    """The files below `folder` by their paths from it. No link is followed.
+
+    Students' submissions are left out, as are other assignments.
+    """
     found = list(islice(_below(folder, "", frozenset(skipped)), _MOST_ENTRIES + 1))
     if len(found) > _MOST_ENTRIES:
         raise LimitError(f"{folder} holds more files than the limit of {_MOST_ENTRIES}")
@@ -41,6 +44,8 @@ def walk(folder: Path, skipped: Iterable[Path] = ()) -> dict[str, Path]:
 def _below(folder: Path, prefix: str, skipped: frozenset[Path]) -> Iterator[tuple[str, Path]]:
     for name, path in entries(folder).items():
         if name in _LITTER or path in skipped or path.is_symlink() or not name.isprintable():
+            continue
+        if name == "submissions" and not prefix and path.is_dir():
             continue
         if path.is_file():
             yield prefix + path.name, path

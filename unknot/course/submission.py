@@ -10,7 +10,7 @@ from pathlib import Path
 from unknot.core.errors import InputError
 from unknot.course.assignment import Assignment, Case, File, Kind, Module, module_name, module_path
 from unknot.course.imports import Tree, folders_above, home_of, read_code
-from unknot.course.listing import OWN_CODE, read_file, walk
+from unknot.course.listing import OWN_CODE, matches, read_file, walk
 from unknot.course.project import Project, under_test
 
 _WITHHELD = re.compile(r"(^|/)(tests?/|submissions/|test_|conftest\.)|(^|[/_])tests?\.py$", re.I)
@@ -32,10 +32,22 @@ def placed(assignment: Assignment, project: Project) -> Assignment:
         used = [module for test in assignment.tests for module in test.uses]
         wanted = [module for module in used if f".{module.name}".endswith(f".{name}")]
     if not wanted:
+        _check_is_used(assignment)
         return assignment
     path = wanted[0].path
     beside = _imported_by(path, project.tree) if path in project.files else []
     return _with_files(_aimed(assignment, wanted[0]), beside)
+
+
+def _check_is_used(assignment: Assignment) -> None:
+    """Tests that run only the folder's own modules would accept any program."""
+    name, tests = assignment.settings.module, assignment.tests
+    there = {file.path for test in tests for file in test.files}
+    own = [module.name for module in under_test(tests) if module.path in there]
+    if own and all(test.path and name.rpartition(".")[2] not in test.given for test in tests):
+        raise InputError(
+            f'assignment.toml has module = "{name}", but the tests use {", ".join(own[:5])}'
+        )
 
 
 def programs(assignment: Assignment, path: Path) -> list[Program]:
@@ -95,15 +107,22 @@ def fitted(assignment: Assignment, file: Path) -> Assignment:
     entry = file.resolve().relative_to(root).as_posix()
     files = _Modules(root)
     places = _places(entry, module.path, ChainMap({entry: file}, files))  # type: ignore[arg-type]
+    if root == assignment.folder:  # what lies there is not all for students to import
+        places = {name: at for name, at in places.items() if not _is_secret(name, assignment)}
     beside = [read_file(place, files[name]) for name, place in places.items()]
     return _with_files(_about(module, assignment), beside)
+
+
+def _is_secret(path: str, assignment: Assignment) -> bool:
+    patterns = ("*solution*", *assignment.settings.hidden)
+    return matches(patterns, *path.removesuffix(".py").split("/"), path)
 
 
 def _about(module: Module, assignment: Assignment) -> Assignment:
     """Of a repository with many exercises, the tests and the data of one."""
     tests = tuple(test for test in assignment.tests if _concerns(test, module, assignment))
     if assignment.folder and tests != assignment.tests and all(t.path for t in assignment.tests):
-        there = walk(assignment.folder, [assignment.folder / "submissions"])
+        there = walk(assignment.folder)
         project = Project(there, assignment.settings.hidden)
         others = [file for file in assignment.files if file.path not in there]
         assignment = replace(assignment, tests=tests, files=(*project.data(tests), *others))
@@ -214,7 +233,7 @@ class _Modules(Mapping[str, Path]):
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
-        return filter(_may_be_imported, walk(self._folder, [self._folder / "submissions"]))
+        return filter(_may_be_imported, walk(self._folder))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -32,6 +32,8 @@ class Furnishing:
     harness: tuple[str, ...]
     packages: tuple[str, ...]
     preload: tuple[str, ...]
+    seeded: frozenset[str]
+    """`random` gets its fixed seed only if it is there before the fork."""
 
 
 @lru_cache(maxsize=32)
@@ -39,8 +41,12 @@ def furnishing(assignment: Assignment, interpreter: Interpreter) -> Furnishing:
     kinds = {test.kind for test in assignment.tests}
     harness = tuple(name for kind, names in _HARNESS.items() if kind in kinds for name in names)
     packages = tuple(map(str, interpreter.packages))
+    modules = (*assignment.files, *(file for test in assignment.tests for file in test.files))
+    texts = [file.data for file in modules if file.path.endswith(".py")]
+    texts += [test.code.encode() for test in assignment.tests]
+    seeded = frozenset({"random"} if any(b"random" in text for text in texts) else ())
     if Kind.SUITE not in kinds:
-        return Furnishing(interpreter, (), harness, packages, ())
+        return Furnishing(interpreter, (), harness, packages, (), seeded)
     links = {f"/autograder/{name}": target for name, target in _GRADESCOPE.items()}
     links |= {f"/usr/bin/{name}": str(interpreter.executable) for name in ("python", "python3")}
     options = [f"--symlink={target}:{link}" for link, target in links.items() if link != target]
@@ -49,7 +55,7 @@ def furnishing(assignment: Assignment, interpreter: Interpreter) -> Furnishing:
         options += [f"--bindmount_ro={path}:{_LIBRARIES}/{path.name}" for path in pytest_files()]
         packages += (_LIBRARIES,)
     preload = ("unittest", *["pytest"] * with_pytest)
-    return Furnishing(interpreter, tuple(options), harness, packages, preload)
+    return Furnishing(interpreter, tuple(options), harness, packages, preload, seeded)
 
 
 @cache
@@ -74,7 +80,7 @@ def setup(
     root = entry[1] if entry else ""
     # A module of the course's own may have the name of one in the standard library.
     own = {path.rpartition("/")[2].removesuffix(".py") for path in (place, *files)}
-    wanted = (_imports(code) | _imports(assignment.prelude)) & _PRELOADED
+    wanted = (_imports(code) | _imports(assignment.prelude)) & _PRELOADED | furnished.seeded
     return {
         "code": code,
         "prelude": assignment.prelude,

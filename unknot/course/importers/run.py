@@ -194,8 +194,8 @@ class _Import:
         if count["folders"]:
             self.export.note(
                 name,
-                f"attempts of several files, kept as folders: {count['folders']}. `judge` and "
-                "`refactor` take them; --file picks one file as the program",
+                f"attempts of several files, kept as folders: {count['folders']}. `judge`, "
+                "`refactor` and `eval` take them; --file picks one file as the program",
             )
         known = max(0, count["read"] - count["added"])
         return AssignmentResult(name, count["authors"], count["added"], known, count["tests"])

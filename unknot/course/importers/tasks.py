@@ -59,7 +59,7 @@ def read_task(export: Export, folder: Path, name: str) -> Task:
 
 def project_files(folder: Path, assignment: Assignment, pairs: Iterable[str]) -> dict[str, Path]:
     """Test files, and what they and the program need. The folder's own copy of that stays out."""
-    there = walk(folder, [folder / "submissions"])
+    there = walk(folder)
     others = [test for test in assignment.tests if test.name not in pairs or test.uses]
     wanted = {
         file.path for files in (assignment.files, *(t.files for t in others)) for file in files

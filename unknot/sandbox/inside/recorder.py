@@ -12,7 +12,7 @@ from _json import encode_basestring_ascii as quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import FrameType
+    from types import CodeType, FrameType
     from typing import Any
 
 _MOST_ROWS, _MOST_CALLS, _MOST_TEXT = 3000, 60, 20_000
@@ -210,6 +210,8 @@ def _object(value: Any) -> str:
     kind, name = type(value), getattr(value, "__name__", "")
     if callable(value) and value is _state["names"].get(name, vars(builtins).get(name)):
         return str(name)
+    if name == "<lambda>":
+        return _lambda(value.__code__)
     if hasattr(kind, "__members__"):
         return f"{_text(kind)}.{value.name}"
     if _is_own(kind):
@@ -221,12 +223,27 @@ def _object(value: Any) -> str:
     return _library_value(value)
 
 
+def _lambda(code: CodeType) -> str:
+    """Its source, if it needs nothing of the test's but its own arguments."""
+    import ast
+
+    with open(code.co_filename, "rb") as file:
+        nodes = [node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.Lambda)]
+    (node,) = (node for node in nodes if node.lineno == code.co_firstlineno)
+    names = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
+    if code.co_freevars or not names <= {*code.co_varnames, *vars(builtins)}:
+        raise _UnwritableError
+    return ast.unparse(node)
+
+
 def _library_value(value: Any) -> str:
     module, name = type(value).__module__.partition(".")[0], type(value).__name__
     if module == "pathlib":
         return f"__import__('pathlib').Path({_text(str(value))})"
     if (module, name) == ("numpy", "ndarray"):
         return f"__import__('numpy').array({_text(value.tolist())})"
+    if (own := getattr(value, "__module__", "")) in ("_operator", "math") and callable(value):
+        return f"__import__({own!r}).{value.__name__}"
     if module == "numpy" and hasattr(value, "item"):
         return _text(value.item())
     if (module, name) == ("builtins", "frozenset"):
