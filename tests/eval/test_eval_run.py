@@ -229,3 +229,13 @@ def test_a_saved_selection_is_read_as_windows_saves_it_and_has_a_version(course)
     path.write_text('version = 2\nexamples = ["zip"]\n')
     with pytest.raises(InputError, match=r"Examples\.toml: version"):
         load_assignment(path.parent)
+
+
+def test_each_module_of_a_folder_is_a_program(tmp_path, out):
+    attempt = write_course(tmp_path / "course", {}) / "larger/submissions/ann/01"
+    attempt.mkdir(parents=True)
+    (attempt / "main.py").write_text("import larger\n")
+    (attempt / "larger.py").write_text(CLUMSY)
+    run(tmp_path / "course", out)
+    found = {row["file"].rpartition("/")[2]: row["status"] for row in results(out)}
+    assert found == {"main.py": "unchanged", "larger.py": "improved"}

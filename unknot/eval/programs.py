@@ -11,7 +11,14 @@ from statistics import fmean, pstdev
 from unknot.core.cache import digest
 from unknot.core.errors import InputError
 from unknot.core.source import Source
-from unknot.course.folder import assignment_folders, load_assignment, submissions
+from unknot.course.assignment import Assignment
+from unknot.course.folder import (
+    assignment_folders,
+    folder_submissions,
+    load_assignment,
+    submissions,
+)
+from unknot.course.submission import by_file
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +29,8 @@ class Program:
     """Its path inside the course."""
     assignment: str
     digest: str
+    attempt: str = ""
+    """For one module of several, their folder."""
 
 
 @dataclass
@@ -34,12 +43,44 @@ class Course:
 
     def source(self, program: Program) -> Source:
         source = Source.read(self.root / program.name)
-        if _digest(source) != program.digest:
+        if not program.attempt and _digest(source) != program.digest:
             raise InputError(f"{self.root / program.name} changed during the run")
         return source
 
+    def fitted(self, program: Program, assignment: Assignment) -> Assignment:
+        """With the program's other modules."""
+        if not program.attempt:
+            return assignment
+        own = by_file(assignment, [self.root / program.attempt]).get(
+            file := self.root / program.name
+        )
+        if not own or _module_digest(file, own) != program.digest:
+            raise InputError(f"{self.root / program.attempt} changed during the run")
+        return own
 
-def read_course(root: Path, only: Sequence[str] = ()) -> Course:
+    def add_folders(self) -> None:
+        """Each module of an attempt that is a folder counts as a program."""
+        for name, folder in self.folders.items():
+            assignment = load_assignment(folder)
+            for attempt in folder_submissions(folder):
+                inside = str(attempt.relative_to(self.root))
+                try:
+                    self.programs += [
+                        Program(
+                            str(file.relative_to(self.root)),
+                            name,
+                            _module_digest(file, own),
+                            inside,
+                        )
+                        for file, own in by_file(assignment, [attempt]).items()
+                    ]
+                except InputError as error:
+                    self.skipped[inside] = str(error)
+        order = list(self.folders)
+        self.programs.sort(key=lambda program: order.index(program.assignment))
+
+
+def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False) -> Course:
     """`root` may also be one assignment. What cannot be read is noted, and stops nothing."""
     course = Course(root)
     for name, folder in _chosen(root, only).items():
@@ -56,6 +97,8 @@ def read_course(root: Path, only: Sequence[str] = ()) -> Course:
                 course.programs.append(Program(inside, name, _digest(Source.read(path))))
             except InputError as error:
                 course.skipped[inside] = str(error)
+    if with_folders:
+        course.add_folders()
     if not course.programs:
         reason = next(iter(course.skipped.values()), "ASSIGNMENT/submissions/AUTHOR/01.py")
         raise InputError(f"{root} holds no program to evaluate ({reason})")
@@ -96,6 +139,11 @@ def _chosen(root: Path, only: Sequence[str]) -> dict[str, Path]:
             raise InputError(f"{root} has no assignment {pattern!r} with submissions")
         chosen |= names
     return {name: folder for name, folder in every.items() if name in chosen or not only}
+
+
+def _module_digest(file: Path, assignment: Assignment) -> str:
+    beside = [(other.path, other.data.hex()) for other in assignment.files]
+    return digest(_digest(Source.read(file)), assignment.place, beside)
 
 
 def _digest(source: Source) -> str:

@@ -32,7 +32,7 @@ def evaluate(
 ) -> Summary:
     """Does what `options.output` still lacks, then writes the results and the report there."""
     settings = _for_batches(settings, options)
-    course = read_course(options.course, options.only)
+    course = read_course(options.course, options.only, with_folders=True)
     exports.check_unused(options.output)
     with open_store(options.output) as store:
         store.begin(terms(settings, options))

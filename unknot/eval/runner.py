@@ -106,6 +106,7 @@ class Runner:
             try:
                 source = ledger.course.source(program)
                 assignment = ledger.assignment(program.assignment, condition)
+                assignment = ledger.course.fitted(program, assignment)
             except InputError as error:
                 failed = Outcome(None, error=str(error))
                 ledger.store.put(ledger.key(program, condition), program.digest, failed)
