@@ -24,6 +24,7 @@ Server = Annotated[
     ),
 ]
 _USED_HERE = ("files", "before", "after", "assignment", "as_json", "write")
+_LIMITS = ["time_limit", "memory_limit"]
 _NOT_SENT = {"title", "hidden", "release", "before_release", "hint_level", "show_rewrites"}
 
 
@@ -92,7 +93,7 @@ def _own_tests(folder: Path) -> dict[str, object]:
     if not found.is_plain or found.starter:
         raise InputError(f"{folder} is more than plain tests; upload it to the server instead")
     rules = found.settings.model_dump(mode="json", exclude=_NOT_SENT, exclude_defaults=True)
-    limits = {name: rules.pop(name) for name in ("time_limit", "memory_limit") if name in rules}
+    limits = {name: rules.pop(name) for name in _LIMITS if name in rules}
     tests = [{test.kind.value: test.given, "output": test.expected} for test in found.tests]
     return {"tests": tests, "rules": rules, **limits}
 
