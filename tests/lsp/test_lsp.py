@@ -103,7 +103,7 @@ def test_tips_simplify_and_hints_on_this_machine(tmp_path):
     asyncio.run(session())
 
 
-def test_simplify_through_a_server(tmp_path):
+def test_simplify_and_hint_through_a_server(tmp_path):
     settings = "[editor]\nassignment = 'rainfall'\ntips = false\n"
     write_files(tmp_path, {"a.py": JOB["code"], "unknot.toml": settings})
 
@@ -112,6 +112,9 @@ def test_simplify_through_a_server(tmp_path):
             uri = editor.open(tmp_path / "a.py")
             assert "It passes the tests" in await editor.run("unknot.simplify", uri)
             assert len(editor.buffers[uri]) < len(JOB["code"])
+            editor.type(uri, at(0), "if True\n    pass\n")
+            assert "syntax error" in await editor.run("unknot.hint", uri)
+            assert "Line 1: look here." in await editor.run("unknot.hint", uri)
             write_files(tmp_path, {"unknot.toml": settings.replace("rainfall", "snowfall")})
             assert "snowfall" in await editor.run("unknot.simplify", uri)
 

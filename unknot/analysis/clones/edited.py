@@ -145,7 +145,7 @@ def _are_copies(one: Run, other: Run, settings: CloneSettings) -> bool:
 
 
 def _grouped(pairs: list[Pair], settings: CloneSettings) -> list[Group]:
-    """A run joins a group through any member, if it is also a copy of the first."""
+    """A run joins a group through any new member, if it is also a copy of the first."""
     partners = defaultdict(list)
     for one, other in pairs:
         partners[one].append(other)
@@ -154,13 +154,16 @@ def _grouped(pairs: list[Pair], settings: CloneSettings) -> list[Group]:
     for first in partners:
         if first in placed:
             continue
-        members, tried = [first], {first}
+        members, taken = [first], _lines(first)
         for member in members:
-            for run in partners[member]:
-                new = run not in tried and not any(map(run.overlaps, members))
-                tried.add(run)
-                if new and likeness(first, run) >= settings.similarity:
+            for run in () if member in placed else partners[member]:
+                if taken.isdisjoint(_lines(run)) and likeness(first, run) >= settings.similarity:
                     members.append(run)
+                    taken |= _lines(run)
         placed.update(members)
         groups.append(in_order(members))
     return groups
+
+
+def _lines(run: Run) -> set[tuple[Outline, int]]:
+    return {(run.outline, line) for line in range(run.head.start, run.tail.end + 1)}

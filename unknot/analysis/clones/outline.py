@@ -1,7 +1,9 @@
 """What the index keeps of a file: its spelling, and where each statement lies in that."""
 
 import ast
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
 
 from unknot.analysis.clones.spelling import BLOCKS, UNIT, Speller, Spelling, character, plain
@@ -10,6 +12,7 @@ from unknot.core.errors import SourceError
 from unknot.core.source import parse
 
 _OPENING, _ELSE, _END = plain(UNIT), plain(":"), plain("}")
+_KEEP = re.compile(r"#\s*unknot:\s*keep\b", re.IGNORECASE)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 
 
@@ -45,6 +48,11 @@ class Outline:
     fields: set[str] = field(default_factory=set)
     """The attributes and module-level variables that it assigns, as they are spelled."""
     methods: set[str] = field(default_factory=set)
+
+    @cached_property
+    def kept(self) -> list[int]:
+        """The lines with `# unknot: keep`."""
+        return [self.code.count("\n", 0, mark.start()) + 1 for mark in _KEEP.finditer(self.code)]
 
 
 def outline(file: str, code: str) -> Outline:

@@ -56,7 +56,7 @@ def _apart(runs: Group) -> Group:
 def _grown(start: Group, level: Level) -> Iterator[Group]:
     waiting = [start]
     while waiting:
-        group = waiting.pop()
+        group = _together(waiting.pop(), level)
         longer = _split([run for run in map(Run.longer, group) if run], level)
         waiting += longer
         if all(len(part) < len(group) for part in longer):
@@ -65,10 +65,25 @@ def _grown(start: Group, level: Level) -> Iterator[Group]:
             yield group
 
 
+def _together(group: Group, level: Level) -> Group:
+    """Grown for as long as all of it grows, in doubling strides since each compares it whole."""
+    stride = 1
+    while stride:
+        runs = tuple(filter(None, (run.longer(stride) for run in group)))
+        if _is_whole(runs, group, level):
+            group, stride = runs, stride * 2
+        else:
+            stride //= 2
+    return group
+
+
+def _is_whole(runs: Group, group: Group, level: Level) -> bool:
+    return len(runs) == len(group) and _apart(runs) == runs and are_alike(runs, level)
+
+
 def _earlier(group: Group, level: Level) -> Group | None:
     runs = tuple(run for run in map(Run.earlier, group) if run)
-    whole = len(runs) == len(group) and _apart(runs) == runs
-    return runs if whole and are_alike(runs, level) else None
+    return runs if _is_whole(runs, group, level) else None
 
 
 def _is_substantial(group: Group, level: Level, settings: CloneSettings) -> bool:

@@ -54,8 +54,8 @@ class Run(NamedTuple):
         names = self.outline.variables[self.head.first : self.tail.last]
         return names.translate({ord(name): n for n, name in enumerate(dict.fromkeys(names))})
 
-    def longer(self) -> "Run | None":
-        block, place = self.tail.block, self.tail.place + 1
+    def longer(self, by: int = 1) -> "Run | None":
+        block, place = self.tail.block, self.tail.place + by
         return Run(self.outline, self.head, block[place]) if place < len(block) else None
 
     def earlier(self) -> "Run | None":

@@ -1,7 +1,6 @@
 """Whether a duplicate is worth extracting, and why."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,6 @@ from unknot.analysis.clones.runs import Group, Level, Run
 from unknot.analysis.clones.settings import CloneSettings, Metric, Use
 from unknot.analysis.clones.spelling import LITERAL
 
-_KEEP = re.compile(r"#\s*unknot:\s*keep\b", re.IGNORECASE)
 _OF_FUNCTION = "function_"
 
 
@@ -104,10 +102,7 @@ def _lines_saved(run: Run, copies: int, differences: int) -> int:
 
 def _is_kept(run: Run) -> bool:
     """The mark is on one of its lines, or on the line above."""
-    if not _KEEP.search(run.outline.code):
-        return False
-    rows = run.outline.code.split("\n")[max(run.head.start - 2, 0) : run.tail.end]
-    return any(map(_KEEP.search, rows))
+    return any(run.head.start - 1 <= line <= run.tail.end for line in run.outline.kept)
 
 
 def _differences(copies: Sequence[Run]) -> int:
