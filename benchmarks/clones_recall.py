@@ -31,7 +31,9 @@ def rename(body, dice):
     """Every name that is not called, and half of the literals."""
     called = {getattr(node.func, "id", "") for node in walk(body) if isinstance(node, ast.Call)}
     for node in walk(body):
-        for field in ("id", "name") if isinstance(node, ast.Name | ast.ExceptHandler) else ():
+        for field in (
+            ("id", "name") if isinstance(node, ast.Name | ast.ExceptHandler | ast.MatchAs) else ()
+        ):
             if getattr(node, field, None) not in (None, *called):
                 setattr(node, field, getattr(node, field) + "_2")
         if isinstance(node, ast.arg) and node.arg not in called:

@@ -1,4 +1,5 @@
 import random
+from textwrap import indent
 
 import pytest
 
@@ -37,8 +38,14 @@ def test_copies_in_a_row_are_one_group():
     assert [each.start for each in finding.fragments] == [1, 8, 15, 22]
 
 
+def test_methods_under_a_condition_are_searched():
+    [finding] = found("class A:\n if WINDOWS:\n" + indent(BOTH, "  "))
+    assert [each.start for each in finding.fragments] == [4, 15]
+
+
 def test_imports_tables_and_unlike_code_are_no_duplicates():
     imports = "".join(f"from m{n} import a, b, c\n" for n in range(20))
+    imports += "if TYPE_CHECKING:\n" + imports.replace("from", "    from")
     table = "".join(f"K{n} = ({n}, 'x{n}', None)\n" for n in range(40))
     other = function("g", "while scores:\n    print(scores.pop())\nmean = input().split()\n")
     assert found(imports + table + FIRST + other + imports) == []

@@ -17,6 +17,7 @@ _SKIPS = sorted(product(range(3), repeat=2), key=sum)
 _MATCH = 0.7  # the likeness from which one statement is a version of another
 _DEAREST_SKIP = 8
 _FEWEST_UNITS = 3
+_LONGER = 1.25  # than the shortest exact copy
 
 Pair = tuple[Run, Run]
 
@@ -129,13 +130,13 @@ def _ahead(run: Run, way: int) -> tuple[list[Statement], list[str]]:
 
 def _are_copies(one: Run, other: Run, settings: CloneSettings) -> bool:
     """Any two pieces of Python share many tokens, so most whole statements must match too."""
-    if min(one.tokens, other.tokens) < settings.min_tokens:
+    if min(one.tokens, other.tokens) < _LONGER * settings.min_tokens:
         return False
     if min(one.lines, other.lines) < settings.min_lines:
         return False
     if likeness(one, other) < settings.similarity:
         return False
-    for level, margin in ((Level.ANCHORED, 1), (Level.SHAPE, 2)):
+    for level, margin in ((Level.ANCHORED, _LONGER), (Level.SHAPE, 2 * _LONGER)):
         ours, theirs = Counter(one.units(level)), Counter(other.units(level))
         shared = ours & theirs
         most = weight(shared.elements()) * 2 >= max(weight(c.elements()) for c in (ours, theirs))

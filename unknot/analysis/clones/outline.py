@@ -13,7 +13,6 @@ from unknot.core.source import parse
 
 _OPENING, _ELSE, _END = plain(UNIT), plain(":"), plain("}")
 _KEEP = re.compile(r"#\s*unknot:\s*keep\b", re.IGNORECASE)
-_IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 @dataclass(eq=False, slots=True)
@@ -80,6 +79,12 @@ def is_elif(node: ast.AST, branch: list[ast.stmt]) -> bool:
     return chained and branch[0].col_offset == vars(node)["col_offset"]
 
 
+def _only_imports(node: ast.stmt) -> bool:
+    if isinstance(node, ast.If):
+        return all(map(_only_imports, (*node.body, *node.orelse)))
+    return isinstance(node, ast.Import | ast.ImportFrom)
+
+
 class _Reader(Speller):
     def __init__(self, found: Outline) -> None:
         super().__init__()
@@ -103,10 +108,13 @@ class _Reader(Speller):
                 self._function(node, None)
             elif isinstance(node, ast.ClassDef):
                 self.definitions(node.body, runs=False)
-            elif not isinstance(node, _IMPORTS):
+            elif not _only_imports(node):
                 self._fields_of(node, ast.Name)
                 if runs:
                     self._statement(node, block, None)
+                else:  # methods may stand under `if` or `try`
+                    for name in BLOCKS:
+                        self.definitions(getattr(node, name, []), runs=False)
                 continue
             block = []
 

@@ -93,5 +93,5 @@ def _is_substantial(group: Group, level: Level, settings: CloneSettings) -> bool
     if level is Level.EXACT:
         return True
     units = set(group[0].units(level))
-    needed = settings.min_tokens * (1.6 if level is Level.SHAPE else 0.7)
+    needed = settings.min_tokens * (2 if level is Level.SHAPE else 0.75)
     return len(units) >= min(_FEWEST_UNITS, settings.min_lines) and weight(units) >= needed

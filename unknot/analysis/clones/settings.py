@@ -87,7 +87,7 @@ class Size(Metric[SizeMeasure]):
 class CloneSettings(Table):
     min_copies: int = Field(default=2, ge=2)
     min_lines: int = Field(default=4, ge=1)
-    min_tokens: int = Field(default=25, ge=10)
+    min_tokens: int = Field(default=20, ge=10)
     similarity: float = Field(default=0.8, ge=0.5, le=1)
     max_differences: int = Field(default=5, ge=0)
     delay: float = Field(default=2, ge=0, le=3600)
