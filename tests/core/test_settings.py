@@ -36,3 +36,8 @@ def test_the_cache_keeps_to_its_size(tmp_path):
         cache.put(str(key), "x" * 20_000)
     assert (cache.get("0"), len(cache.get("299"))) == (None, 20_000)
     assert cache._store.volume() < 1.5 * 2**20
+
+
+def test_settings_can_be_the_key_of_a_cache():
+    given = {"sandbox": {"pythons": {"numpy": "/usr/bin/python3"}}}
+    assert len({load_settings(**given), load_settings(**given), load_settings()}) == 2

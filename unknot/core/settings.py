@@ -46,6 +46,10 @@ class SandboxSettings(_Table):
     max_memory_limit: int = Field(2048, ge=32)
     max_processes: int = Field(16, ge=1)
 
+    def __hash__(self) -> int:
+        """Settings are keys of caches, and pydantic's own hash fails on `pythons`."""
+        return hash(self.model_dump_json(exclude={"pythons"}))
+
 
 class RefactorSettings(_Table):
     sources: Annotated[frozenset[ProposerName], NoDecode] = Field(
