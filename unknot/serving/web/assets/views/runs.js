@@ -65,7 +65,7 @@ function Adapter({ course, made }) {
       html`${verdict}${gone > 0 && html` <${Badge} tone="warn">Learned from ${count(gone, "student")} now left out<//>`}`,
       active
         ? html`<${Badge} tone="good">In use<//>`
-        : html`<button type="button" class="plain" aria-label="Use ${name ?? "the base model"}" onClick=${choose}>Use it</button>`,
+        : html`<button type="button" class="plain" aria-label="Use ${name ?? "the base model"}" onClick=${choose}>Use</button>`,
     ];
   };
   return html`<section class="card stack tight">
