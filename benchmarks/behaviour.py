@@ -1,6 +1,7 @@
 """Measures the behaviour gate against inputs written from the problems' statements.
 
 python benchmarks/behaviour.py gate COURSE PROGRAMS_A_PROBLEM [SEED]
+python benchmarks/behaviour.py cost COURSE PROGRAMS
 python benchmarks/behaviour.py suggestions COURSE RESULTS.jsonl...   (from `refactor --json`)
 python benchmarks/behaviour.py pairs PAIRS.jsonl
 """
@@ -18,6 +19,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from programs import accepted_programs
 from valid_inputs import valid_inputs
 
 from unknot.core.parallel import in_order
@@ -97,7 +99,6 @@ class Truth:
 
 def gate(workshop: Workshop, course: str, programs: str, seed: str = "0") -> None:
     counts: Counter[str] = Counter()
-    seconds = []
     for folder in assignment_folders(Path(course)):
         assignment = load_assignment(folder)
         judge, truth = workshop.judge_for(assignment), Truth(workshop, assignment)
@@ -107,12 +108,7 @@ def gate(workshop: Workshop, course: str, programs: str, seed: str = "0") -> Non
         accepted = [code for code in codes[: 2 * int(programs) + 8] if judge.judge(code).accepted]
         quick = workshop.judge_for(with_short_limit(assignment))
         for at, code in enumerate(accepted[: int(programs)]):
-            started = time.perf_counter()
             baseline = Baseline(workshop.sandbox, assignment, code)
-            # The worst case: all ten candidates pass, so each runs on every input.
-            if at == 0 or len(seconds) < 30:
-                list(in_order(baseline.check, [code] * 10, workshop.settings.sandbox.workers))
-                seconds.append(time.perf_counter() - started)
             surviving = [m for m in mutants(code, rng) if quick.screen(m).accepted][:MUTANTS_KEPT]
             for mutant in surviving:
                 if witness := truth.witness(code, mutant):
@@ -128,6 +124,16 @@ def gate(workshop: Workshop, course: str, programs: str, seed: str = "0") -> Non
                     print(json.dumps([folder.name, "rejected", vars(evidence.counterexample)]))
     print(f"caught {counts['caught']} of {counts['mutants']} mutants")
     print(f"rejected {counts['rejected']} of {counts['pairs']} pairs that agree")
+
+
+def cost(workshop: Workshop, course: str, count: str) -> None:
+    """The worst case: all ten candidates pass, so each runs on every input."""
+    seconds = []
+    for _, source, assignment in accepted_programs(workshop, Path(course), int(count)):
+        started = time.perf_counter()
+        baseline = Baseline(workshop.sandbox, assignment, source.code)
+        list(in_order(baseline.check, [source.code] * 10, workshop.settings.sandbox.workers))
+        seconds.append(time.perf_counter() - started)
     print(f"ten candidates: median {statistics.median(seconds):.2f} s of {len(seconds)} programs")
 
 
@@ -166,4 +172,5 @@ def pairs(workshop: Workshop, file: str) -> None:
 
 if __name__ == "__main__":
     with Workshop(load_settings(cache_size=0)) as shop:
-        {"gate": gate, "suggestions": suggestions, "pairs": pairs}[sys.argv[1]](shop, *sys.argv[2:])
+        measures = {each.__name__: each for each in (gate, cost, suggestions, pairs)}
+        measures[sys.argv[1]](shop, *sys.argv[2:])
