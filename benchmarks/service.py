@@ -126,6 +126,7 @@ class Evening:
             median = statistics.median(waits)
             print(f"/healthz {len(waits)} times: median {median:.3f} s, longest {waits[-1]:.3f} s")
             print("MiB resident, by eighths:", self.memory[:: max(1, (len(self.memory) - 1) // 8)])
+            print("MiB resident after the last job:", self.servers[0].resident_mib())
         faults = [(line["error"], line["trace"][-5:]) for line in self.log() if "trace" in line]
         print(*self.wrong[:3], *faults[:3], sep="\n")
 
