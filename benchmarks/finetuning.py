@@ -4,6 +4,7 @@ python benchmarks/finetuning.py REFACTORY ITP1 OUT [STAGE...]
 
 The stages are mine, train, arms, base, ten, examples and report; all run by default. Each goes on
 from what OUT holds. One adapter learns from both courses, since neither gives many pairs here.
+`arms:itp1` runs a stage for one course. `plain` is the part of `arms` that needs no model.
 """
 
 import json
@@ -72,6 +73,8 @@ def _spliced(drawn, program, function):
 
 
 class Bench:
+    only = ""
+
     def __init__(self, courses, out, workshop, progress):
         self.courses, self.out, self.workshop, self.progress = courses, out, workshop, progress
 
@@ -91,11 +94,14 @@ class Bench:
             order = Order(file, adapter, course=both, changes=RECIPE, trial_size=0)
             finetune(order, self.workshop, self.progress)
 
-    def arms(self):
+    def plain(self):
+        self.arms("plain.jsonl", {name: used for name, used in ARMS.items() if "model" not in used})
+
+    def arms(self, file="arms.jsonl", wanted=ARMS):
         tuned = self.tuned()
-        for course, pair, assignment, save in self.to_do("arms.jsonl", self.programs()):
+        for course, pair, assignment, save in self.to_do(file, self.programs()):
             gate = Gate(self.workshop.judge_for(assignment), pair.before)  # one, for all arms
-            arms = {name: self.attempt(tuned, used, gate, pair) for name, used in ARMS.items()}
+            arms = {name: self.attempt(tuned, used, gate, pair) for name, used in wanted.items()}
             counted = pair in held_out(self.pairs(course), EACH)
             save({"seen": pair.assignment in self.taught(course), "counted": counted, "arms": arms})
 
@@ -152,7 +158,7 @@ class Bench:
                 with file.open("a") as out:
                     print(json.dumps(known | row), file=out)
 
-            if (pair.assignment, pair.before) not in done:
+            if (pair.assignment, pair.before) not in done and self.only in ("", course):
                 self.progress(f"{name}, {place} of {len(programs)}")
                 yield course, pair, assignment, save
 
@@ -194,5 +200,6 @@ if __name__ == "__main__":
         bench = Bench({"refactory": refactory, "itp1": itp1}, out, workshop, progress)
         for stage in sys.argv[4:] or ("mine", "train", "arms", "base", "ten", "examples", "report"):
             started = sum(os.times()[:4])
-            getattr(bench, stage)()
+            name, _, bench.only = stage.partition(":")
+            getattr(bench, name)()
             print(f"{stage}: {(sum(os.times()[:4]) - started) / 60:.1f} CPU-minutes", flush=True)

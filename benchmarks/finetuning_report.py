@@ -8,11 +8,12 @@ from unknot.finetune.trial import Attempt, score
 
 
 def report(out: Path) -> None:
-    rows = _read(out / "arms.jsonl")
-    arms = {(row["assignment"], row["before"]): row["arms"] for row in rows}
-    for row in [*_read(out / "base.jsonl"), *_read(out / "examples.jsonl")]:
-        arms.get((row["assignment"], row["before"]), {}).update(row["arms"])
-    tried = [row for row in rows if "base" in row["arms"]]
+    known: dict[tuple[str, str], dict] = {}
+    for name in ("plain", "arms", "base", "examples"):
+        for row in _read(out / f"{name}.jsonl"):
+            known.setdefault((row["assignment"], row["before"]), row)["arms"].update(row["arms"])
+    rows = [row for row in known.values() if "counted" in row]
+    tried = [row for row in rows if {"base", "adapter"} <= row["arms"].keys()]
     seen, unseen = ([row for row in tried if row["seen"] is wanted] for wanted in (True, False))
     print("The model alone: programs with lower CC")
     _compare("assignments that it trained on", seen, "adapter")
