@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import unknot
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.source import Source, parse
 
@@ -44,3 +47,9 @@ def test_an_unreadable_encoding_is_named(tmp_path, data):
 def test_size_is_limited():
     with pytest.raises(LimitError, match="64 KiB"):
         Source("é" * 40_000)
+
+
+def test_the_host_parses_in_one_place_since_the_parser_is_not_thread_safe():
+    root = Path(unknot.__file__).parent
+    users = {str(f.relative_to(root)) for f in root.rglob("*.py") if "ast.parse(" in f.read_text()}
+    assert {name for name in users if "inside" not in name} == {"core/source.py"}

@@ -9,6 +9,7 @@ import tokenize
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import KIB, MAX_NESTING, MAX_SOURCE_BYTES
@@ -112,6 +113,12 @@ def parse(code: str, grammar_only: bool = False) -> ast.Module:
     except (RecursionError, MemoryError) as error:
         raise SourceError(f"nesting is deeper than the limit of {MAX_NESTING} levels") from error
     return tree
+
+
+def parse_fragment(text: str, mode: str = "exec") -> Any:
+    """`ast.parse`, safe among threads, for text of Unknot's own making."""
+    with _PARSING, warnings.catch_warnings(action="ignore"):
+        return ast.parse(text, mode=mode)
 
 
 def _check_size(tree: ast.AST) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TypeAlias
 
+from unknot.core.source import parse
+
 Holes: TypeAlias = dict[str, ast.expr]
 
 MIRRORED: dict[type[ast.cmpop], type[ast.cmpop]] = {
@@ -45,7 +47,7 @@ def fit(pattern: str, code: object, is_shadowed: Callable[[ast.Name], bool]) -> 
 
 @cache
 def _parsed(pattern: str) -> list[ast.stmt]:
-    return ast.parse(pattern).body
+    return parse(pattern, grammar_only=True).body
 
 
 def _fields(one: ast.AST, other: object) -> list[tuple[object, object]]:

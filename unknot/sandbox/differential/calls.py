@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import permutations
 from typing import Any
 
+from unknot.core.source import parse_fragment
 from unknot.sandbox.differential.dice import Dice
 from unknot.sandbox.differential.shape import Fit
 from unknot.sandbox.differential.slots import SEQUENCES, Slot, items_of
@@ -44,7 +45,7 @@ class _Holes(ast.NodeTransformer):
 def split(call: str, named: Mapping[str, Any], kept: Collection[str] = ()) -> tuple[str, list[Any]]:
     """The code with holes, and what was in them. `named` holds the prelude's literals."""
     holes = _Holes(named, kept)
-    tree = ast.parse(call)
+    tree = parse_fragment(call)
     lone = tree.body[0] if len(tree.body) == 1 else None
     visited = holes.visit(lone.value if isinstance(lone, ast.Expr) else tree)
     return ast.unparse(visited), holes.values

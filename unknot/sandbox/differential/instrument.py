@@ -6,7 +6,7 @@ The functions that the rewritten code calls are in `inside/probes.py`.
 import ast
 from typing import Any
 
-from unknot.core.source import parse
+from unknot.core.source import parse, parse_fragment
 
 INTENDED = "L"
 """Starts a mark that shows a case that the author wrote code, or a range check, for."""
@@ -74,10 +74,10 @@ def instrument(code: str) -> str:
 def watch_steps(code: str) -> str:
     """The statements, with each one's value, or what the program raises, handed to the probes."""
     steps: list[ast.stmt] = []
-    for step in ast.parse(watch_arguments(code, "exec")).body:
+    for step in parse_fragment(watch_arguments(code, "exec")).body:
         if isinstance(step, ast.Expr):
             step.value = _call("__value__", step.value)
-        guarded = ast.parse(_GUARD).body[0]
+        guarded = parse_fragment(_GUARD).body[0]
         vars(guarded)["body"] = [step]
         steps.append(guarded)
     return ast.unparse(ast.Module(steps, []))
@@ -85,7 +85,7 @@ def watch_steps(code: str) -> str:
 
 def watch_arguments(call: str, mode: str = "eval") -> str:
     """The call, with every argument that may be changed in place handed to the probes first."""
-    tree = ast.parse(call, mode=mode)
+    tree = parse_fragment(call, mode=mode)
 
     def watched(value: ast.expr) -> ast.expr:
         mutable = ast.List | ast.Dict | ast.Set | ast.Name

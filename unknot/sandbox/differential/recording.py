@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from unknot.core.errors import InputError, SourceError
-from unknot.core.source import parse
+from unknot.core.source import parse, parse_fragment
 from unknot.course.assignment import Assignment, File, Kind
 from unknot.sandbox.differential.samples import Sample
 from unknot.sandbox.jobs import run_case
@@ -71,7 +71,7 @@ def _planted(code: str) -> str:
     tree = _Planter().visit(parse(code))
     futures = [node for node in tree.body if getattr(node, "module", "") == "__future__"]
     at = len(futures) + (ast.get_docstring(tree) is not None)
-    tree.body[at:at] = ast.parse(f"import {_MODULE} as {_NAME}\n{_NAME}.started()").body
+    tree.body[at:at] = parse_fragment(f"import {_MODULE} as {_NAME}\n{_NAME}.started()").body
     return ast.unparse(tree)
 
 
