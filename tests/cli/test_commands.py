@@ -85,7 +85,7 @@ def test_a_programs_output_cannot_steer_the_terminal(folder):
         ("verify clean.py wrong.py -a t", 1, "They differ"),
         ("refactor wrong.py -a t", 1, "must pass its tests first"),
         ("refactor clean.py -a t -n 0", 2, "refactor.n"),
-        ("refactor clean.py -a t --sources magic", 2, "'peers' or 'rules'"),
+        ("refactor clean.py -a t --sources magic", 2, "'rules'"),
         ("refactor clean.py -a t --model ./absent", 3, "absent"),
         ("doctor --model ./absent", 3, "FAIL  model"),
     ],

@@ -127,6 +127,9 @@ def test_odd_programs_give_only_programs(code):
         compile(rewrite.code, "rewrite", "exec")
 
 
+KEPT_ELSE = "orelse=[Pass()]"  # an emptied `else` stays if it has a comment
+
+
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(
     code=st.sampled_from([code for code in EXAMPLES if '"""two' not in code]),
@@ -143,6 +146,17 @@ def test_comments_and_indentation_neither_get_lost_nor_get_in_the_way(code, inde
     found = list(rewrites(dressed))
     assert all(comments(rewrite.code) == comments(dressed) for rewrite in found)
     own = {finder.rule.name for finder in rules.FINDERS}
-    assert {m for m in meanings(dressed) if m[0] in own} == {
-        m for m in meanings(code) if m[0] in own
-    }
+    with_comments, without = (
+        {
+            (name, tree.replace(KEPT_ELSE, "orelse=[]"))
+            for name, tree in meanings(text)
+            if name in own
+        }
+        for text in (dressed, code)
+    )
+    assert with_comments == without
+
+
+def test_an_emptied_else_stays_for_its_comment():
+    code = "for x in xs:\n    if x:\n        f(x)\n    else:  # no data\n        continue\n"
+    assert first(code, "idle-branch").code == code.replace("continue", "pass")
