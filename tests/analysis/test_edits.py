@@ -125,3 +125,13 @@ def test_variables_of_different_functions_do_not_link_edits():
     short = "def {}():\n    return g()\n"
     before, after = (text.format("a") + text.format("b") for text in (function, short))
     assert len(Change(before, after).groups()) == 2
+
+
+def test_loops_that_only_read_one_list_are_separate_steps():
+    before = (
+        "xs = []\nfor w in input().split():\n    xs.append(int(w))\n"
+        "total = 0\nfor x in xs:\n    total += x\n"
+        "top = xs[0]\nfor x in xs:\n    top = max(top, x)\n"
+    )
+    after = "xs = list(map(int, input().split()))\ntotal = sum(xs)\ntop = max(xs)\n"
+    assert Change(before, after).groups() == [{0, 1}, {2, 3}, {4, 5}]

@@ -64,6 +64,11 @@ class _Effect:
 def group(before: str, after: str, spans: Sequence[tuple[range, range]]) -> list[frozenset[int]]:
     old, new = _sides(before, [s[0] for s in spans]), _sides(after, [s[1] for s in spans])
     effects = [_Effect(span[0], *sides) for span, *sides in zip(spans, old, new, strict=True)]
+    redefined = set[Hashable]().union(*(effect.redefines for effect in effects))
+    for effect in effects:
+        # A loop that goes belongs with the new value of what it sets, not of what it reads.
+        if effect.defines & redefined:
+            effect.drops &= effect.defines
     groups = {index: frozenset({index}) for index in range(len(spans))}
     pieces = read(before).pieces
     for a, b in chain(_links(effects, pieces), _chain_links(effects, pieces)):
