@@ -77,6 +77,7 @@ class Decoder:
         """Takes `model` apart layer by layer, so that its weights are never all held twice."""
         config, body = model.config, model.model
         self._device, self._dtype = arithmetic.device, arithmetic.dtype
+        self.pass_cost = arithmetic.pass_cost
         self._heads, self._kv_heads = config.num_attention_heads, config.num_key_value_heads
         self._head_size = body.layers[0].self_attn.head_dim
         self._epsilon = config.rms_norm_eps

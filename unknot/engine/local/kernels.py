@@ -25,6 +25,13 @@ class Arithmetic:
     """Of activations and the key-value cache, and of weights unless `int8`."""
     int8: bool = False
 
+    @property
+    def pass_cost(self) -> int:
+        """Tokens that are worth running in vain to save one pass. Where a CPU has no instructions
+        for the products, a pass of more than four tokens costs in proportion to its width."""
+        slow = not _has_vnni() if self.int8 else self.dtype == torch.float32
+        return 3 if slow and self.device == "cpu" else 10
+
     def linear(self, weights: list[Tensor]) -> Linear:
         """`x @ cat(weights).T`. It keeps its own copy, so the caller can drop `weights`."""
         if self.int8 and weights[0].shape[1] % _BLOCK == 0:
@@ -56,6 +63,10 @@ def cpu_has(*features: str) -> bool:
     return has_onednn and any(map(found.get, features))
 
 
+def _has_vnni() -> bool:
+    return cpu_has("avx512_vnni", "avx_vnni")
+
+
 def _int8_linear(weights: list[Tensor], dtype: torch.dtype) -> Linear:
     """Weights and activations in 8 bits, with a scale for each row of either.
 
@@ -68,7 +79,7 @@ def _int8_linear(weights: list[Tensor], dtype: torch.dtype) -> Linear:
         place = slice(done, done := done + len(slab))
         whole[place], scales[place, None] = _quantise(_rotate(slab.to(dtype)).float(), 127)
     # Without VNNI, pairs of products are summed in 16 bits, which a full range would overflow.
-    kernel, top = (_onednn, 127) if cpu_has("avx512_vnni", "avx_vnni") else (_fbgemm, 63)
+    kernel, top = (_onednn, 127) if _has_vnni() else (_fbgemm, 63)
     product = kernel(whole, scales, top)
 
     def linear(x: Tensor) -> Tensor:

@@ -24,7 +24,6 @@ ANSWER_SLOTS = 8192
 """Cache slots for answers. Samples that might not fit wait for others to finish."""
 MAX_DRAFT = 16
 _CHUNK = 64  # prompt tokens a pass
-_PASS_COST = 10  # tokens that are worth running in vain to save one pass
 
 
 @dataclass
@@ -90,7 +89,7 @@ class Sampler:
         written = dict.fromkeys(start + spell(answer.tokens) for answer in answers)
         drafter = Drafter([job.spelt_prompt, *written])
         # A right guess saves this branch's share of a pass; a wrong one wastes a token.
-        worthwhile = 1 / (1 + _PASS_COST / len(groups))
+        worthwhile = 1 / (1 + self._decoder.pass_cost / len(groups))
         used = {slot for answer in live for slot in answer.slots}
         free = (slot for slot in count(len(job.prompt) - 1) if slot not in used)
         branches = []
