@@ -7,6 +7,7 @@ import io
 import re
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -51,7 +52,8 @@ def functions(code):
 
 def outcome(function, arguments):
     wanted = inspect.signature(function).parameters
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
+    stdin = io.StringIO("".join(f"{a} {b}\n" for a, b in arguments["pairs"]))
+    with contextlib.redirect_stdout(io.StringIO()) as printed, mock.patch("sys.stdin", stdin):
         value = function(*(copy.deepcopy(arguments.get(name)) for name in wanted))
     return list(value) if inspect.isgenerator(value) else repr(value), printed.getvalue()
 

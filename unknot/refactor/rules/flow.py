@@ -204,7 +204,7 @@ def setup(program: Program, variable: ast.expr, statement: ast.stmt) -> ast.Assi
     for earlier in reversed(program.before(statement)[-REACH:]):
         match earlier:
             case ast.Assign([ast.Name(id=name)], value) if name == variable.id:
-                stale = names(value) & changed(program, between)
+                stale = any(reads(value, each) for each in changed(program, between))
                 skipped = _is_read_after_jump(program, name, between)
                 return None if stale or skipped or not is_pure(program, value) else earlier
         if variable.id in names(earlier):

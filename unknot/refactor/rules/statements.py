@@ -155,7 +155,9 @@ class _Editor:
         below = _closing_lines(self._nodes[change.old[-1]])
         if not below and "#" not in self._program.code:
             return new, above, below
-        placed = {each for node in (*new, *above) for each in _descendants(node)}
+        others = (other for other in self._changes.values() if other is not change)
+        moved = [self._nodes[kept] for other in others for kept in _kept(other.new)]
+        placed = {each for node in (*new, *above, *moved) for each in _descendants(node)}
         below = [line for line in below if line not in placed]
         self._closing.update(below)
         placed |= {line.comment for line in below if line.comment}

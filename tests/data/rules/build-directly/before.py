@@ -6,3 +6,12 @@ def f(n):
     for i in range(len(words)):
         words[i] = int(words[i])
     return squares, words
+
+
+def g(n):
+    rows = [[] for i in range(n)]
+    for i in range(2):
+        print(i)
+    for i in range(n):
+        rows[i] = [i]
+    return rows

@@ -15,3 +15,9 @@ def g(n):
         return table[n]
     else:
         return "many"
+
+
+def h(n):
+    lookup = {1: "I", 2: "II", 3: "III"}
+    if n in lookup:
+        print(lookup[n])

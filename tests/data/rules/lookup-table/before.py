@@ -19,3 +19,12 @@ def g(n):
         return "three"
     else:
         return "many"
+
+
+def h(n):
+    if n == 1:
+        print("I")
+    if n == 2:
+        print("II")
+    if n == 3:
+        print("III")

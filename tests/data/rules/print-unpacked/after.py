@@ -9,3 +9,7 @@ def g(xs):
 def h(a):
     row = [a, 2, 3]
     print(*row)
+
+
+def k(xs):
+    print("", *xs)

@@ -17,3 +17,10 @@ def h(a):
             print(row[i])
         else:
             print(row[i], end=" ")
+
+
+def k(xs):
+    for x in xs:
+        print(" ", end="")
+        print(x, end="")
+    print()

@@ -1,2 +1,6 @@
 def second_may_fail(a, xs):
     return a == 0 or a == xs[a]
+
+
+def guarded(a, xs):
+    return a == 0 or not xs or a == max(xs)

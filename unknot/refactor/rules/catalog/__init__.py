@@ -19,11 +19,11 @@ _ORDER = """
     digits-as-text use-combinations swaps-to-sorted build-directly copying-comprehension use-map
     needless-empty-check idle-branch already-known opposite-ifs empty-is-false one-comparison
     use-in chain-comparisons pick-with-max-min use-abs use-dict-get lookup-table loop-condition
-    needless-loop-else unused-variable same-branches use-sum use-join use-comprehension use-product
-    merge-nested-ifs needless-else conditional-expression while-to-for loop-over-items
-    use-enumerate use-radians throwaway-variable needless-conversion needless-boolean-logic
-    use-or-default compare-to-true use-f-string added-text range-from-zero needless-pass
-    unused-import
+    read-to-the-end needless-list needless-loop-else unused-variable same-branches use-sum use-join
+    use-comprehension use-product merge-nested-ifs needless-else conditional-expression while-to-for
+    loop-over-items use-enumerate use-radians throwaway-variable needless-conversion
+    needless-boolean-logic use-or-default compare-to-true use-f-string added-text range-from-zero
+    needless-pass unused-import
 """
 
 

@@ -14,10 +14,11 @@ from unknot.refactor.rules.conditions import (
 from unknot.refactor.rules.edits import Block, Edit, Import, Replace
 from unknot.refactor.rules.flow import (
     LOOPS,
+    changed,
     is_pure,
 )
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import SCOPES, Program, bound_name
+from unknot.refactor.rules.program import REACH, SCOPES, Program, bound_name, names
 
 _WORTH_IT = 3
 _OPERATORS = {
@@ -32,9 +33,12 @@ _OPERATORS = {
 
 
 def find(program: Program, branch: ast.If) -> Iterator[Edit]:
-    links = list(takewhile(lambda link: _is_case(program, link, branch), chain(branch)))
+    old = _in_a_row(program, branch)
+    cases = old if len(old) > 1 else chain(branch)
+    links = list(takewhile(lambda link: _is_case(program, link, branch), cases))
     spots = _spots(links) if len(links) >= _WORTH_IT else None
-    if not spots or _is_case(program, program.parent[branch], branch):
+    neighbours = [program.parent[branch], *(program.before(branch)[-1:] if len(old) > 1 else ())]
+    if not spots or any(_is_case(program, each, branch) for each in neighbours):
         return
     tests = [found for link in links if (found := comparison(link.test))]
     keys, subject = [test.right for test in tests], program.text(tests[0].left)
@@ -47,9 +51,22 @@ def find(program: Program, branch: ast.If) -> Iterator[Edit]:
         lookup = Block(f"if {subject} in {name}", [line], links[-1].orelse)
         home = _home(program, branch, set(values))
         if home is branch:
-            yield [Replace([branch], [table, lookup]), *imports]
+            yield [Replace(old, [table, lookup]), *imports]
         else:
-            yield [Replace([home], [table, home]), Replace([branch], [lookup]), *imports]
+            yield [Replace([home], [table, home]), Replace(old, [lookup]), *imports]
+
+
+def _in_a_row(program: Program, branch: ast.If) -> list[ast.If]:
+    """Separate `if` statements are as good as a chain while none changes what the next tests."""
+    row = [branch]
+    for line in program.after(branch)[:REACH]:
+        last = row[-1]
+        if not isinstance(line, ast.If) or line.orelse or not _is_case(program, line, branch):
+            break
+        if last.orelse or names(branch.test) & changed(program, last.body):
+            break
+        row.append(line)
+    return row
 
 
 def _home(program: Program, branch: ast.If, values: set[str]) -> ast.stmt:

@@ -62,6 +62,8 @@ def _space_before_each(scan: Scan) -> Iterator[Edit]:
         "print(' %d' % E, end='')",
         "print(' ', E, sep='', end='')",
         "print(' ', E, end='', sep='')",
+        "print(' ', end='')\nprint(E, end='')",
+        "print(' {0}'.format(E), end='')",
     )
     for row in _row(program, scan.loop, found["E"]) if found else ():
         yield then_newline(program, scan.loop, f"{program.quoted('')}, *{row}")
