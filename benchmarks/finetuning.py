@@ -2,9 +2,9 @@
 
 python benchmarks/finetuning.py REFACTORY ITP1 OUT [STAGE...]
 
-The stages are mine, train, arms, base, ten, examples and report; all run by default. Each goes on
-from what OUT holds. One adapter learns from both courses, since neither gives many pairs here.
-`arms:itp1` runs a stage for one course. `plain` is the part of `arms` that needs no model.
+The stages are mine, train, trial, base, examples, arms, ten and report; all run by default. Each
+goes on from what OUT holds. One adapter learns from both courses, since neither gives many pairs
+here. `arms:itp1` runs a stage for one course.
 """
 
 import json
@@ -12,7 +12,6 @@ import os
 import sys
 from dataclasses import asdict, replace
 from functools import cache
-from itertools import chain
 from pathlib import Path
 
 from finetuning_report import report
@@ -48,9 +47,10 @@ MINING = {
     ),
 }
 RECIPE = {"epochs": 1.5, "batch_size": 2, "max_tokens": 512}
-N = 3
-# Held-out programs of a course: for all sources together, for the trial, for pass@10, for --peers.
-EACH, IN_TRIAL, FOR_TEN, WITH_EXAMPLES = 60, {"refactory": 60, "itp1": 40}, 20, 20
+STAGES = ("mine", "train", "trial", "base", "examples", "arms", "ten", "report")
+BRIEF = {"n": 3, "rounds": 1}  # for the model alone; the arms have the default settings
+# Held-out programs of a course: for the arms and pass@10, for the trial, for --peers.
+EACH, IN_TRIAL, WITH_EXAMPLES = 60, {"refactory": 60, "itp1": 40}, 60
 UNSEEN = 8  # more of a course in the trial, from assignments that gave no training pair
 ARMS = {
     "adapter": "model",
@@ -94,16 +94,19 @@ class Bench:
             order = Order(file, adapter, course=both, changes=RECIPE, trial_size=0)
             finetune(order, self.workshop, self.progress)
 
-    def plain(self):
-        self.arms("plain.jsonl", {name: used for name, used in ARMS.items() if "model" not in used})
-
-    def arms(self, file="arms.jsonl", wanted=ARMS):
+    def trial(self):
         tuned = self.tuned()
-        for course, pair, assignment, save in self.to_do(file, self.programs()):
-            gate = Gate(self.workshop.judge_for(assignment), pair.before)  # one, for all arms
-            arms = {name: self.attempt(tuned, used, gate, pair) for name, used in wanted.items()}
-            counted = pair in held_out(self.pairs(course), EACH)
-            save({"seen": pair.assignment in self.taught(course), "counted": counted, "arms": arms})
+        for course, pair, assignment, save in self.to_do("trial.jsonl", self.in_trial()):
+            gate = Gate(tuned.judge_for(assignment), pair.before)
+            arms = {"adapter": self.attempt(tuned, "model", gate, pair, **BRIEF)}
+            save({"seen": pair.assignment in self.taught(course), "arms": arms})
+
+    def arms(self):
+        tuned = self.tuned()
+        for _, pair, assignment, save in self.to_do("arms.jsonl", self.counted()):
+            gate = Gate(tuned.judge_for(assignment), pair.before)  # one, for all arms
+            arms = {name: self.attempt(tuned, used, gate, pair) for name, used in ARMS.items()}
+            save({"arms": arms})
 
     def base(self):
         """Bans change the prompt, so those go together: the ten examples stay in the cache."""
@@ -111,13 +114,12 @@ class Bench:
         programs = sorted(self.in_trial(), key=lambda each: not each[2].settings.forbid)
         for _, pair, assignment, save in self.to_do("base.jsonl", programs):
             gate = Gate(workshop.judge_for(assignment), pair.before)
-            save({"arms": {"base": self.attempt(workshop, "model", gate, pair)}})
+            save({"arms": {"base": self.attempt(workshop, "model", gate, pair, shots=10, **BRIEF)}})
 
     def ten(self):
         """Where a program goes a function at a time, its most complex function's samples count."""
-        tuned, ten = self.tuned(), self.settings("model", 0).model_copy(update={"n": 10})
-        programs = zip(*(self.first(course, FOR_TEN) for course in self.courses), strict=False)
-        for _, pair, assignment, save in self.to_do("ten.jsonl", list(chain(*programs))):
+        tuned, ten = self.tuned(), self.settings("model", shots=0, n=10)
+        for _, pair, assignment, save in self.to_do("ten.jsonl", self.counted()):
             unit = units(pair.before)[0]
             drawn = sample(tuned, request_for(unit.code, ten, assignment), lambda _: None)
             whole = [_spliced(each, pair.before, unit.function) for each in drawn]
@@ -132,13 +134,13 @@ class Bench:
         programs = [each for each in self.in_trial() if each[0] == "refactory"][:WITH_EXAMPLES]
         for _, pair, assignment, save in self.to_do("examples.jsonl", programs):
             gate = Gate(workshop.judge_for(assignment), pair.before)
-            save({"arms": {"examples": self.attempt(workshop, "model", gate, pair, shots=3)}})
+            save({"arms": {"examples": self.attempt(workshop, "model", gate, pair, **BRIEF)}})
 
     def report(self):
         report(self.out)
 
-    def attempt(self, workshop, sources, gate, pair, shots=10):
-        settings = self.settings(sources, shots)
+    def attempt(self, workshop, sources, gate, pair, **changes):
+        settings = self.settings(sources, **changes)
         search = Search(workshop, settings, gate, lambda _: None, Version(pair.before))
         classmates = load_classmates(gate.judge.assignment.folder).without(pair.authors[:1])
         simplify(search, classmates.others(pair.before))
@@ -162,9 +164,8 @@ class Bench:
                 self.progress(f"{name}, {place} of {len(programs)}")
                 yield course, pair, assignment, save
 
-    def programs(self):
-        counted = [each for course in self.courses for each in self.first(course, EACH)]
-        return list({each[1]: each for each in [*self.in_trial(), *counted]}.values())
+    def counted(self):
+        return [each for course in self.courses for each in self.first(course, EACH)]
 
     def in_trial(self):
         found = []
@@ -187,10 +188,9 @@ class Bench:
     def tuned(self):
         return self.workshop.wearing(str(self.out / "adapter"))
 
-    def settings(self, sources, shots):
-        asked = {"sources": frozenset(sources.split()), "n": N, "shots": shots}
-        once = {"rounds": 1, "time_budget": 10**6}
-        return self.workshop.settings.refactor.model_copy(update=asked | once)
+    def settings(self, sources, **changes):
+        asked = {"sources": frozenset(sources.split()), "time_budget": 10**6}
+        return self.workshop.settings.refactor.model_copy(update=asked | changes)
 
 
 if __name__ == "__main__":
@@ -198,7 +198,7 @@ if __name__ == "__main__":
     settings = load_settings(engine={"model": MODEL}, cache_dir=out / "cache")
     with Workshop(settings) as workshop, progress_line() as progress:
         bench = Bench({"refactory": refactory, "itp1": itp1}, out, workshop, progress)
-        for stage in sys.argv[4:] or ("mine", "train", "arms", "base", "ten", "examples", "report"):
+        for stage in sys.argv[4:] or STAGES:
             started = sum(os.times()[:4])
             name, _, bench.only = stage.partition(":")
             getattr(bench, name)()

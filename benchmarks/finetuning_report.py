@@ -9,11 +9,10 @@ from unknot.finetune.trial import Attempt, score
 
 def report(out: Path) -> None:
     known: dict[tuple[str, str], dict] = {}
-    for name in ("plain", "arms", "base", "examples"):
+    for name in ("trial", "base", "examples"):
         for row in _read(out / f"{name}.jsonl"):
             known.setdefault((row["assignment"], row["before"]), row)["arms"].update(row["arms"])
-    rows = [row for row in known.values() if "counted" in row]
-    tried = [row for row in rows if {"base", "adapter"} <= row["arms"].keys()]
+    tried = [row for row in known.values() if {"base", "adapter"} <= row["arms"].keys()]
     seen, unseen = ([row for row in tried if row["seen"] is wanted] for wanted in (True, False))
     print("The model alone: programs with lower CC")
     _compare("assignments that it trained on", seen, "adapter")
@@ -23,7 +22,7 @@ def report(out: Path) -> None:
     both = [row for row in tried if "examples" in row["arms"]]
     _compare("the base with classmates' examples", both, "examples")
     for course in ("refactory", "itp1"):
-        if own := [row for row in rows if row["course"] == course and row["counted"]]:
+        if own := [row for row in _read(out / "arms.jsonl") if row["course"] == course]:
             _arms(course, own)
         ten = [row for row in _read(out / "ten.jsonl") if row["course"] == course]
         for title, key in (("with copies", "passing"), ("without copies", "rewrites")):
