@@ -7,10 +7,12 @@ import pytest
 from tests.eval.course import BEST, CLUMSY, PLAIN, WRONG, run, write_course
 from tests.eval.harness import comparable, program_in, results, scripted_server
 from unknot.core.errors import EngineError, InputError
+from unknot.core.settings import load_settings
 from unknot.course.folder import load_assignment
 from unknot.eval import plots, worker
 from unknot.eval.comparing import compare_runs
-from unknot.eval.options import Score, Shard
+from unknot.eval.options import Options, Score, Shard
+from unknot.eval.run import evaluate
 from unknot.eval.store import open_store
 from unknot.refactor.prompts import EXAMPLES
 
@@ -73,6 +75,20 @@ def test_the_measures_are_those_worked_by_hand(course, out):
         (str(course / "larger/submissions/ann/01.py"), "improved"),
         (str(course / "larger/submissions/bob/01.py"), "unchanged"),
     ]
+
+
+def test_a_tuned_models_samples_are_scored_though_it_saw_no_examples(course, out, tmp_path):
+    (merged := tmp_path / "merged").mkdir()
+    (merged / "unknot.json").write_text('{"tasks": ["refactor"]}')
+    with scripted_server(one_of_each, str(merged)) as server:
+        settings = load_settings(
+            cache_size=0,
+            engine={"url": server.url, "model": str(merged)},
+            refactor={"n": 4, "sources": "model", "rounds": 1},
+        )
+        (raw,) = evaluate(Options(course, out), settings, print, print).conditions
+    assert [shown_in(body) for body in server.requests] == [[], []]
+    assert (raw.programs, raw.pass_at_1.value) == (2, 3 / 8)
 
 
 def test_the_protocol_selects_examples_and_scores_again_with_no_model(tmp_path, out):

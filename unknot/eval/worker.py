@@ -100,6 +100,8 @@ def _answer(task: Task, workshop: Workshop) -> dict[str, Any]:
 
 def _trial(task: Task, workshop: Workshop) -> dict[str, Any] | None:
     settings = workshop.settings.refactor
+    if task.stage is Stage.FIRST_ROUND and workshop.is_tuned(task.assignment):
+        settings = settings.model_copy(update={"shots": settings.tuned_shots})
     settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
     request = request_for(task.source.code, settings, task.assignment)
     trial = Trial((Scored(),) * settings.n)
