@@ -185,6 +185,12 @@ def test_the_verdict_needs_more_than_chance(wins, losses, word):
     assert word in Trial(n=5, overall=overall, parts={}).verdict
 
 
+def test_programs_that_all_agree_give_no_interval():
+    yes, no = Attempt(True, 4, 2, 0.6), Attempt(False, 4, 4)
+    assert str(score([(no, no)])).endswith("helped 0 and its base 0 (+0%)")
+    assert "95% interval +0% to +100%" in str(score([(no, no), (no, yes)]))
+
+
 def test_the_shipped_recipes_load_and_a_slip_in_ones_own_is_named(tmp_path):
     found = [load_recipe(name, {"epochs": None}) for name in ("cpu", "gpu", "multi-gpu")]
     assert [(each.four_bit, each.processes) for each in found] == [(False, 1), (True, 1), (True, 0)]

@@ -23,7 +23,9 @@ def refactoring(answer: Refactoring) -> str:
     if answer.status == "input_fails" or not (answer.before and answer.after):
         return f"must pass its tests first: {judgement(answer)}"
     parts = [f"unchanged (CC {answer.before.cc})"]
-    if answer.status == "improved":
+    if answer.status == "improved" and answer.before.cc == answer.after.cc:
+        parts = [f"improved, less nesting at the same CC ({answer.after.cc})"]
+    elif answer.status == "improved":
         parts = [f"improved, CC {answer.before.cc} -> {answer.after.cc}"]
     for number, step in enumerate(answer.steps, 1):
         change = f"CC {step.cc_change:+}" if step.cc_change else "less nesting"

@@ -80,6 +80,8 @@ def _plot(losses: Sequence[float], path: Path) -> None:
     axes = figure.subplots()
     axes.plot(steps, losses, ".", color="#9db8d9", label="each step")
     axes.plot(steps, smooth, color="#1f4e8c", label=f"mean of the last {window}")
+    axes.update_datalim([(1, 0)])  # so that the top margin is a share of the whole height
+    axes.autoscale_view()
     axes.set(xlabel="Step", ylabel="Training loss for each answer token", ylim=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines[["top", "right"]].set_visible(False)

@@ -56,10 +56,10 @@ class Score(Record):
 
     def __str__(self) -> str:
         gain = self.gain
+        interval = f", 95% interval {gain.low:+.0%} to {gain.high:+.0%}" * (gain.low < gain.high)
         return (
             f"of {self.programs} held-out programs, the adapter helped {self.adapter.helped} and "
-            f"its base {self.base.helped} ({gain.value:+.0%}, 95% interval {gain.low:+.0%} to "
-            f"{gain.high:+.0%})"
+            f"its base {self.base.helped} ({gain.value:+.0%}{interval})"
         )
 
 

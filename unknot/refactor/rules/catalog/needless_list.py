@@ -35,7 +35,7 @@ def find(program: Program, second: ast.For) -> Iterator[Edit]:
 
 
 def _additions(program: Program, loop: ast.stmt, items: ast.expr) -> dict[ast.stmt, ast.expr]:
-    """Each line that adds to the list, with its value. Empty if the loop does more with the list."""
+    """Each line that adds to the list, with its value. Empty if the loop does more with it."""
     found: dict[ast.stmt, ast.expr] = {}
     for line in (node for node in ast.walk(loop) if isinstance(node, ast.stmt)):
         added = appended(program, [line])
