@@ -1,21 +1,22 @@
 """Refactors a seeded choice of a course's programs, one at a time, as a student would wait.
 
-python benchmarks/refactoring.py COURSE COUNT RESULTS.jsonl [SERVER_URL]
+python benchmarks/refactoring.py COURSE COUNT RESULTS.jsonl [SERVER_URL [CLIENTS]]
 
 Settings come from the environment. With a URL, the programs go to that `unknot serve --course`.
-Run again, it goes on from RESULTS.jsonl.
+CLIENTS of them go at once. Run again, it goes on from RESULTS.jsonl.
 """
 
 import json
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict
 from pathlib import Path
 from statistics import mean, median
 
 import httpx
-from programs import accepted_programs
+from programs import Program, accepted_programs
 
 from unknot.core.settings import load_settings
 from unknot.loop.workshop import Workshop
@@ -26,26 +27,28 @@ def read(results: Path) -> list[dict]:
     return list(map(json.loads, results.read_text().splitlines())) if results.exists() else []
 
 
-def run(course: Path, count: int, results: Path, url: str | None) -> None:
+def run(course: Path, count: int, results: Path, url: str | None, clients: int) -> None:
     done = {row["file"] for row in read(results)}
     with Workshop(load_settings(cache_size=0)) as workshop:
         programs = [p for p in accepted_programs(workshop, course, count) if str(p[0]) not in done]
         if programs and not url and "model" in workshop.settings.refactor.sources:
             workshop.engine.start()
-        for file, source, assignment in programs:
+
+        def ask(program: Program) -> dict:
+            file, source, assignment = program
             started = time.perf_counter()
             if url:
                 job = {"code": source.saved, "assignment": assignment.name}
-                answer = (
-                    httpx.post(f"{url}/v1/refactor", json=job, timeout=None)
-                    .raise_for_status()
-                    .json()
-                )
+                reply = httpx.post(f"{url}/v1/refactor", json=job, timeout=None)
+                answer = reply.raise_for_status().json()
             else:
                 answer = asdict(refactor(source, assignment, workshop))
-            row = {"file": str(file), "seconds": time.perf_counter() - started} | answer
-            with results.open("a") as out:
-                print(json.dumps(row), file=out)
+            return {"file": str(file), "seconds": time.perf_counter() - started} | answer
+
+        with ThreadPoolExecutor(clients) as pool:
+            for asked in as_completed([pool.submit(ask, program) for program in programs]):
+                with results.open("a") as out:
+                    print(json.dumps(asked.result()), file=out)
 
 
 def report(rows: list[dict]) -> None:
@@ -55,11 +58,13 @@ def report(rows: list[dict]) -> None:
     print(f"lower CC in {sum(row['after']['cc'] < row['before']['cc'] for row in rows)}")
     print(f"mean CC {before:.2f} -> {after:.2f} ({after / before - 1:.1%})")
     print(f"seconds a program: mean {mean(seconds):.1f}, median {median(seconds):.1f}")
+    print(f"answered without the engine: {sum(row.get('degraded', 0) for row in rows)}")
     print("answers by", dict(Counter(row["source"] for row in rows)))
     fates = (c["fate"] for row in rows for c in row["candidates"] if c["source"] == "model")
     print("the model's candidates", {str(fate): n for fate, n in Counter(fates).most_common()})
 
 
 if __name__ == "__main__":
-    run(Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]), (*sys.argv, None)[4])
+    url, clients = (*sys.argv, None)[4], int((*sys.argv, 1, 1)[5])
+    run(Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]), url, clients)
     report(read(Path(sys.argv[3])))

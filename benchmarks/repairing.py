@@ -1,9 +1,11 @@
 """Repair on a course's failing programs, in a seeded order that can be stopped at any point.
 
 Usage: repairing.py COURSE FILE [--sources LIST] [--alone] [--count N] [--only TEXT]
+                    [--after FILE]
 
 FILE gains a line a program, and the figures are those of all its lines. Repairs of Refactory are
-then compared with the reference on `valid_inputs.py`.
+then compared with the reference on `valid_inputs.py`. With `--after`, only the programs that an
+earlier run failed on are tried, the shortest first, and its rows stand for all the others.
 """
 
 import argparse
@@ -50,11 +52,16 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="no classmates and no reference")
     parser.add_argument("--count", type=int, help="stop at this many programs")
     parser.add_argument("--only", default="", help="programs whose path holds this text")
+    parser.add_argument("--after", type=Path, help="the rows of a run with fewer sources")
     asked = parser.parse_args()
     asked.file.touch()
-    rows = [json.loads(line) for line in asked.file.read_text().splitlines()]
+    rows, earlier = read(asked.file), read(asked.after) if asked.after else []
     course, done = read_course(asked.course), {row["file"] for row in rows}
     programs = sorted(course.programs, key=lambda program: digest(program.name))
+    if asked.after:
+        failed = {row["file"] for row in earlier if row["status"] != "repaired"}
+        left = (program for program in programs if program.name in failed)
+        programs = sorted(left, key=lambda program: len(course.source(program).code))
     with Workshop(load_settings(repair={"sources": asked.sources})) as workshop:
         repairer = (Alone if asked.alone else Repairer)(course, workshop)
         for program in (p for p in programs if asked.only in p.name and p.name not in done):
@@ -68,9 +75,16 @@ def main() -> None:
                 rows.append(row | checks(workshop, assignment, asked.course / program.name, row))
                 with asked.file.open("a") as file:
                     print(json.dumps(rows[-1]), file=file)
+    if asked.after:
+        report("tried again", rows)
+    rows = list({row["file"]: row for row in [*earlier, *rows]}.values())
     report("all", rows)
     if not all(row["own_fix_passes"] is not False for row in rows):
         report("the author's own later version passes", [r for r in rows if r["own_fix_passes"]])
+
+
+def read(file: Path) -> list[dict]:
+    return [json.loads(line) for line in file.read_text().splitlines()]
 
 
 def checks(workshop: Workshop, assignment: Assignment, path: Path, row: dict) -> dict:
