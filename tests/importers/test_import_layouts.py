@@ -175,6 +175,21 @@ def test_one_of_several_assignments_is_chosen_by_name(desk):
     ]
 
 
+@pytest.mark.parametrize(
+    ("row", "note", "histories"),
+    [
+        ("10,archer", "", [[A, B], [C]]),
+        ("10,Archer", "['Archer', 'archer'] look alike", [[A], [B], [C]]),
+        (",archer", "in the order of the rows", [[B, A], [C]]),
+    ],
+)
+def test_progsnap2_says_where_it_had_to_guess(desk, row, note, histories):
+    desk.run(desk.folder(changed("progsnap2", "MainTable.csv", "10,archer", row)))
+    assert desk.histories() == histories
+    assert note in desk.notes
+    assert ("archer" in desk.notes) == bool(note)
+
+
 def test_progsnap2_code_states_cannot_point_outside_the_export(desk):
     desk.folder({"main.py": C}, "private")
     table = "SubjectID,EventType,CodeStateID\na,Run.Program,1\na,Run.Program,1\n"

@@ -43,10 +43,17 @@ def read(export: Export) -> Iterator[Attempt]:
         raise InputError(f"there is no CodeStates folder beside {table}")
     with Spool[_Event]() as events, Spool[tuple[str, str]]() as tabled:
         _load_states(export, states, tabled)
+        spellings: defaultdict[str, set[str]] = defaultdict(set)
         for event in _events(export, table):
             events.add((event.assignment, event.subject), event)
+            spellings[fold(event.subject)].add(event.subject)
+        for alike in (sorted(each) for each in spellings.values() if len(each) > 1):
+            export.note(table, f"the SubjectIDs {alike} look alike, and count as separate students")
         for group in events.groups():
             before = None
+            if _is_partly_ordered(group):
+                why = f"some events of {group[0].subject!r} have no Order or no time"
+                export.note(table, f"{why}, so their attempts are in the order of the rows")
             for event, when in _in_order(group):
                 origin = f"CodeStates/{event.state}"
                 if not (found := list(_uploads(export, states, tabled, event.state))):
@@ -125,6 +132,11 @@ def _time(row: dict[str, str], where: str) -> float | None:
             zoned = re.search(r"(Z|[+-]\d\d:?\d\d)$", text) or not re.fullmatch(r"[+-][\d:]+", zone)
             return timestamp(text if zoned else text + zone, f"{where}: {side.title()}Timestamp")
     return None
+
+
+def _is_partly_ordered(events: list[_Event]) -> bool:
+    keys = [event.order for event in events], [event.time for event in events]
+    return all(None in key for key in keys) and any(set(key) != {None} for key in keys)
 
 
 def _in_order(events: list[_Event]) -> Iterator[tuple[_Event, float | None]]:
