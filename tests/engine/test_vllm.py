@@ -53,7 +53,7 @@ def test_it_continues_the_same_prompt_as_the_in_process_engine(engine_with):
 
 
 def test_many_requests_are_in_flight_at_once(engine_with):
-    requests = [ask(f"x = {seed}\n", seed=seed, max_tokens=8) for seed in range(8)]
+    requests = [ask(f"x = {seed}\n" * 60, seed=seed, max_tokens=8) for seed in range(8)]
     with ThreadPoolExecutor(8) as pool:
         assert [len(each) for each in pool.map(engine_with().sample, requests)] == [4] * 8
 

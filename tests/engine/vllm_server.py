@@ -16,7 +16,8 @@ from unknot.engine.factory import open_engine
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 COMMAND = Path(__file__).parents[2] / ".venv-vllm/bin/vllm"
 CPU_ENVIRONMENT = {"VLLM_CPU_KVCACHE_SPACE": "1", "VLLM_CPU_NUM_OF_RESERVED_CPU": "0"}
-CPU_ARGUMENTS = ("--dtype", "bfloat16", "--enforce-eager")
+# The CPU build dies when it splits the prompt of a seeded request.
+CPU_ARGUMENTS = ("--dtype", "bfloat16", "--enforce-eager", "--no-enable-chunked-prefill")
 
 
 def launch_settings(adapter=None, **vllm):
