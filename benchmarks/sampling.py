@@ -37,12 +37,7 @@ from unknot.sandbox.sandbox import Sandbox
 
 VERSION = 1
 CONTENDERS = ("unknot", "unknot-bfloat16", "unknot-float32", "vllm", "generate")
-VLLM = VllmSettings(
-    launch=True,
-    command=str(Path(__file__).parents[1] / ".venv-vllm/bin/vllm"),
-    # With no adapter to serve, LoRA support could only slow it down.
-    arguments=("--dtype", "bfloat16", "--enforce-eager", "--no-enable-lora"),
-)
+VLLM = str(Path(__file__).parents[1] / ".venv-vllm/bin/vllm")
 
 
 def main():
@@ -126,7 +121,13 @@ def _open(contender, model):
         return lambda request: loaded.sample(request, lambda finished: None), lambda: None
     if contender == "vllm":
         os.environ.update(VLLM_CPU_KVCACHE_SPACE="4", VLLM_CPU_NUM_OF_RESERVED_CPU="0")
-        changes = {"vllm": VLLM}
+        from unknot.engine.local.kernels import choose
+
+        # With no adapter to serve, LoRA support could only slow it down.
+        dtype = str(choose("auto").dtype).removeprefix("torch.")
+        arguments = ("--dtype", dtype, "--enforce-eager", "--no-enable-lora")
+        arguments += ("--no-enable-chunked-prefill",)
+        changes = {"vllm": VllmSettings(launch=True, command=VLLM, arguments=arguments)}
     else:
         changes = {"precision": contender.partition("-")[2] or "auto"}
     engine = open_engine(settings.model_copy(update=changes))
