@@ -50,7 +50,7 @@ RECIPE = {"epochs": 1.5, "batch_size": 2, "max_tokens": 512}
 STAGES = ("mine", "train", "trial", "base", "examples", "arms", "ten", "report")
 BRIEF = {"n": 3, "rounds": 1}  # for the model alone; the arms have the default settings
 # Held-out programs of a course: for the arms and pass@10, for the trial, for --peers.
-EACH, IN_TRIAL, WITH_EXAMPLES = 60, {"refactory": 60, "itp1": 40}, 60
+EACH, IN_TRIAL, WITH_EXAMPLES = 60, {"refactory": 60, "itp1": 40}, 20
 UNSEEN = 8  # more of a course in the trial, from assignments that gave no training pair
 ARMS = {
     "adapter": "model",

@@ -33,9 +33,8 @@ def report(out: Path) -> None:
 def _compare(title: str, rows: list[dict], arm: str) -> None:
     if rows:
         found = score([(_attempt(row, "base"), _attempt(row, arm)) for row in rows])
-        print(
-            f"{title}: {found}; p = {found.p:.2g}\n    base: {found.base}; {arm}: {found.adapter}"
-        )
+        print(f"{title}: {str(found).replace('adapter', arm)}; p = {found.p:.2g}")
+        print(f"    base: {found.base}; {arm}: {found.adapter}")
 
 
 def _arms(course: str, rows: list[dict]) -> None:
