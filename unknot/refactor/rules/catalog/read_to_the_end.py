@@ -5,7 +5,7 @@ by itself, with no `try` and no `break`.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.edits import Block, Edit, Import, Replace
+from unknot.refactor.rules.edits import Block, Edit, Import, Piece, Replace
 from unknot.refactor.rules.imports import imported
 from unknot.refactor.rules.program import Program, walk
 
@@ -24,7 +24,7 @@ def find(program: Program, loop: ast.While) -> Iterator[Edit]:
                 stdin, imports = _stdin(program, loop)
                 line = program.fresh("line", "text")
                 text = line if _ignores_newline(program, read) else _stripped(program, line)
-                body = [program.written(first, {read: text}), *rest, *orelse, *after]
+                body: list[Piece] = [program.written(first, {read: text}), *rest, *orelse, *after]
                 yield [Replace([loop], [Block(f"for {line} in {stdin}", body)]), *imports]
 
 

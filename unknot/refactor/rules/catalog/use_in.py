@@ -32,7 +32,12 @@ def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
             if len(options) > 1 and is_safe and is_subject and is_pure(program, run):
                 new = f"{program.text(side.left)} {word} ({', '.join(map(program.text, values))})"
                 between = [each for each in run if each not in options]
-                parts = [*test.values[:index], new, *between, *test.values[stop:]]
+                parts: list[ast.expr | str] = [
+                    *test.values[:index],
+                    new,
+                    *between,
+                    *test.values[stop:],
+                ]
                 yield [Swap(test, joined(program, "or" if sign == "==" else "and", parts))]
 
 
