@@ -6,7 +6,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
-from threading import Semaphore
 
 from programs import Program, accepted_programs
 
@@ -17,16 +16,16 @@ from unknot.refactor.pipeline import programs_in_flight, refactor
 
 def measure(workshop: Workshop, programs: list[Program], clients: int) -> str:
     """Each client sends its next program when it has its answer, and queues as at the server."""
-    admitted = Semaphore(programs_in_flight(workshop))
+    # First come, first served. At a semaphore, the client that has just left would get in again.
+    server = ThreadPoolExecutor(programs_in_flight(workshop))
 
     def ask(program: Program) -> float:
         sent = time.perf_counter()
-        with admitted:
-            refactor(*program[1:], workshop)
+        server.submit(refactor, *program[1:], workshop).result()
         return time.perf_counter() - sent
 
     started = time.perf_counter()
-    with ThreadPoolExecutor(clients) as pool:
+    with server, ThreadPoolExecutor(clients) as pool:
         waits = list(pool.map(ask, programs))
     rate = 60 * len(waits) / (time.perf_counter() - started)
     slow = statistics.quantiles(waits, n=20, method="inclusive")[-1]
