@@ -17,7 +17,7 @@ from unknot.eval.tasks import Outcome, Stage, Task
 from unknot.loop.sampling import sample
 from unknot.loop.workshop import Workshop
 from unknot.refactor.pipeline import refactor
-from unknot.refactor.prompts import request_for
+from unknot.refactor.prompts import request_for, when_tuned
 from unknot.refactor.results import Status, diff
 
 _SHOTS = {Stage.ZERO_SHOT: 0, Stage.ONE_SHOT: 1}
@@ -101,7 +101,7 @@ def _answer(task: Task, workshop: Workshop) -> dict[str, Any]:
 def _trial(task: Task, workshop: Workshop) -> dict[str, Any] | None:
     settings = workshop.settings.refactor
     if task.stage is Stage.FIRST_ROUND and workshop.is_tuned(task.assignment):
-        settings = settings.model_copy(update={"shots": settings.tuned_shots})
+        settings = when_tuned(settings)
     settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
     request = request_for(task.source.code, settings, task.assignment)
     trial = Trial((Scored(),) * settings.n)

@@ -13,7 +13,7 @@ from unknot.finetune.job import Exercise
 from unknot.finetune.pairs import Pair, Task
 from unknot.loop.workshop import Workshop
 from unknot.refactor.by_model import Unit, units
-from unknot.refactor.prompts import request_for
+from unknot.refactor.prompts import request_for, when_tuned
 from unknot.repair import training
 
 
@@ -26,8 +26,7 @@ def exercises(pair: Pair, assignment: Assignment | None, workshop: Workshop) -> 
         taught = training.exercises(pair.before, pair.after, assignment, workshop)
         yield from (_exercise(request, code) for request, code in taught)
         return
-    settings = workshop.settings.refactor
-    settings = settings.model_copy(update={"shots": settings.tuned_shots})
+    settings = when_tuned(workshop.settings.refactor)
     for unit in units(pair.before):  # a long program is served a function at a time
         if answer := _answer(unit, pair):
             yield _exercise(request_for(unit.code, settings, assignment), answer)

@@ -24,7 +24,7 @@ from unknot.refactor import by_model, by_peers
 from unknot.refactor.by_extraction import extract_duplicates
 from unknot.refactor.by_rules import apply_rules, tips
 from unknot.refactor.closeness import floor_for_model
-from unknot.refactor.prompts import Example
+from unknot.refactor.prompts import Example, when_tuned
 from unknot.refactor.results import Refactoring, Status, Step, diff
 from unknot.refactor.salvage import combine
 from unknot.refactor.search import Search
@@ -117,7 +117,7 @@ def _classmates(search: Search, given: Classmates | None) -> Classmates:
 def _brief_the_model(search: Search, classmates: Classmates) -> None:
     """A model that has seen classmates' code, in training or in its prompt, may recite it."""
     if tuned := search.workshop.is_tuned(search.gate.judge.assignment):
-        search.settings = search.settings.model_copy(update={"shots": search.settings.tuned_shots})
+        search.settings = when_tuned(search.settings)
     if search.workshop.settings.peers.folder and classmates:
         nearest = islice(_nearest_pairs(search, classmates), search.settings.shots)
         search.examples = tuple(nearest)[::-1]  # the nearest stands next to the student's

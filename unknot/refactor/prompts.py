@@ -58,6 +58,11 @@ def request_for(
     return Request(tuple(messages), settings.n, settings.temperature, settings.seed, max_tokens)
 
 
+def when_tuned(settings: RefactorSettings) -> RefactorSettings:
+    """Training, serving and evaluation must show a tuned model the same number of examples."""
+    return settings.model_copy(update={"shots": settings.tuned_shots})
+
+
 def _general(chosen: Sequence[str], rules: CourseRules) -> list[Example]:
     """The same for a whole class, so that an engine reads them once."""
     if unknown := [name for name in chosen if name not in EXAMPLES]:

@@ -109,10 +109,12 @@ def joined(program: Program, word: str, parts: Sequence[ast.expr | str]) -> str:
     return f" {word} ".join(texts)
 
 
-def with_run(program: Program, test: ast.BoolOp, start: int, stop: int, new: str) -> str:
+def with_run(
+    program: Program, test: ast.BoolOp, start: int, stop: int, *new: ast.expr | str
+) -> str:
     """`test` with `new` in place of some neighbouring operands."""
     word = "and" if isinstance(test.op, ast.And) else "or"
-    return joined(program, word, [*test.values[:start], new, *test.values[stop:]])
+    return joined(program, word, [*test.values[:start], *new, *test.values[stop:]])
 
 
 def chain(branch: ast.If) -> list[ast.If]:

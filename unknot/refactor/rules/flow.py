@@ -39,10 +39,11 @@ def is_movable(code: Code) -> bool:
 def is_pure(program: Program, code: Code) -> bool:
     """Whether these expressions can be worked out more or less often with nobody noticing."""
     calls = (node for node in walk(code) if isinstance(node, ast.Call))
-    return is_movable(code) and all(_is_pure_call(program, call) for call in calls)
+    return is_movable(code) and all(is_pure_call(program, call) for call in calls)
 
 
-def _is_pure_call(program: Program, call: ast.Call) -> bool:
+def is_pure_call(program: Program, call: ast.Call) -> bool:
+    """Whether the call has no effect of its own, whatever its arguments do."""
     match call.func:
         case ast.Attribute(attr=method):
             return method in _PURE_METHODS
@@ -58,7 +59,7 @@ def changed(program: Program, code: Code) -> set[str]:
         match node:
             case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
                 found |= _root(node)
-            case ast.Call() if not _is_pure_call(program, node):
+            case ast.Call() if not is_pure_call(program, node):
                 found |= _altered_by(program, node)
             case _ if name := bound_name(node):
                 found.add(name)

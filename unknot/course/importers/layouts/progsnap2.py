@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -51,10 +51,7 @@ def read(export: Export) -> Iterator[Attempt]:
             export.note(table, f"the SubjectIDs {alike} look alike, and count as separate students")
         for group in events.groups():
             before = None
-            if _is_partly_ordered(group):
-                why = f"some events of {group[0].subject!r} have no Order or no time"
-                export.note(table, f"{why}, so their attempts are in the order of the rows")
-            for event, when in _in_order(group):
+            for event, when in _in_order(group, partial(export.note, table)):
                 origin = f"CodeStates/{event.state}"
                 if not (found := list(_uploads(export, states, tabled, event.state))):
                     export.skip(origin, f"{_TABLE} names this code state, but it has no code")
@@ -134,17 +131,17 @@ def _time(row: dict[str, str], where: str) -> float | None:
     return None
 
 
-def _is_partly_ordered(events: list[_Event]) -> bool:
-    keys = [event.order for event in events], [event.time for event in events]
-    return all(None in key for key in keys) and any(set(key) != {None} for key in keys)
-
-
-def _in_order(events: list[_Event]) -> Iterator[tuple[_Event, float | None]]:
+def _in_order(
+    events: list[_Event], note: Callable[[str], None]
+) -> Iterator[tuple[_Event, float | None]]:
     """`Order` outranks the clock, but only the clock means the same in the next export."""
     ordered = all(event.order is not None for event in events)
     timed = all(event.time is not None for event in events)
     if ordered or timed:
         events.sort(key=lambda event: ((event.order if ordered else 0), event.time or 0))
+    elif any((event.order, event.time) != (None, None) for event in events):
+        why = f"some events of {events[0].subject!r} have no Order or no time"
+        note(f"{why}, so their attempts are in the order of the rows")
     latest = float("-inf")
     for position, event in enumerate(events):
         latest = max(latest, (event.time if timed else event.order if ordered else position) or 0)

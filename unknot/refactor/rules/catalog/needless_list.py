@@ -6,7 +6,14 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from unknot.refactor.rules.edits import Edit, Piece, Replace
-from unknot.refactor.rules.flow import COMPREHENSIONS, JUMPS, changed, is_pure, setup, used_after
+from unknot.refactor.rules.flow import (
+    COMPREHENSIONS,
+    JUMPS,
+    changed,
+    is_pure_call,
+    setup,
+    used_after,
+)
 from unknot.refactor.rules.loops import Scan, appended, is_empty_list, scans, uses
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import Program, contains, names, walk
@@ -69,14 +76,8 @@ def _are_apart(scan: Scan, first: ast.stmt) -> bool:
 
 
 def _acts(program: Program, code: Sequence[ast.stmt]) -> Iterator[ast.Call]:
-    """The calls that have an effect of their own, whatever their arguments do."""
-    for node in walk(code):
-        if isinstance(node, ast.Call):
-            called = node.func
-            if isinstance(called, ast.Attribute):
-                called = ast.Attribute(ast.Constant(0), called.attr)
-            if not is_pure(program, ast.Call(called, [], [])):
-                yield node
+    calls = (node for node in walk(code) if isinstance(node, ast.Call))
+    return (call for call in calls if not is_pure_call(program, call))
 
 
 def _only_use(scan: Scan) -> ast.expr | None:

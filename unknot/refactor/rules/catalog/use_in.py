@@ -5,14 +5,9 @@ question and names the value once.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.conditions import (
-    comparison,
-    joined,
-)
+from unknot.refactor.rules.conditions import comparison, with_run
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.flow import (
-    is_pure,
-)
+from unknot.refactor.rules.flow import is_pure
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import Program, contains, names
 
@@ -32,13 +27,7 @@ def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
             if len(options) > 1 and is_safe and is_subject and is_pure(program, run):
                 new = f"{program.text(side.left)} {word} ({', '.join(map(program.text, values))})"
                 between = [each for each in run if each not in options]
-                parts: list[ast.expr | str] = [
-                    *test.values[:index],
-                    new,
-                    *between,
-                    *test.values[stop:],
-                ]
-                yield [Swap(test, joined(program, "or" if sign == "==" else "and", parts))]
+                yield [Swap(test, with_run(program, test, index, stop, new, *between))]
 
 
 def _options(
