@@ -1,7 +1,8 @@
 """The tables of finetuning.py, from the rows that it has saved."""
 
-import json
 from pathlib import Path
+
+from saved_rows import read
 
 from unknot.eval import stats
 from unknot.finetune.trial import Attempt, score
@@ -10,7 +11,7 @@ from unknot.finetune.trial import Attempt, score
 def report(out: Path) -> None:
     known: dict[tuple[str, str], dict] = {}
     for name in ("trial", "base", "examples"):
-        for row in _read(out / f"{name}.jsonl"):
+        for row in read(out / f"{name}.jsonl"):
             known.setdefault((row["assignment"], row["before"]), row)["arms"].update(row["arms"])
     tried = [row for row in known.values() if {"base", "adapter"} <= row["arms"].keys()]
     seen, unseen = ([row for row in tried if row["seen"] is wanted] for wanted in (True, False))
@@ -22,9 +23,9 @@ def report(out: Path) -> None:
     both = [row for row in tried if "examples" in row["arms"]]
     _compare("the base with classmates' examples", both, "examples")
     for course in ("refactory", "itp1"):
-        if own := [row for row in _read(out / "arms.jsonl") if row["course"] == course]:
+        if own := [row for row in read(out / "arms.jsonl") if row["course"] == course]:
             _arms(course, own)
-        ten = [row for row in _read(out / "ten.jsonl") if row["course"] == course]
+        ten = [row for row in read(out / "ten.jsonl") if row["course"] == course]
         for title, key in (("with copies", "passing"), ("without copies", "rewrites")):
             found = _shown(stats.mean([row[key] > 0 for row in ten]))
             print(f"the adapter's pass@10 {title}, on {len(ten)} programs: {found}")
@@ -54,7 +55,3 @@ def _attempt(row: dict, arm: str) -> Attempt:
 
 def _shown(found: stats.Estimate | None) -> str:
     return f"{found.value:.3f} ({found.low:.3f} to {found.high:.3f})" if found else "none"
-
-
-def _read(file: Path) -> list[dict]:
-    return list(map(json.loads, file.read_text().splitlines())) if file.exists() else []

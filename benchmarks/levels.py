@@ -16,8 +16,8 @@ import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from refactoring import read
 from rules import summary
+from saved_rows import append, read
 
 from unknot.analysis.levels import VOCABULARY
 from unknot.core.settings import load_settings
@@ -80,8 +80,7 @@ def run(workshop: Workshop, files: list[str], level: Level, results: Path) -> li
         task = load_assignment(file.parents[2])
         task = replace(task, settings=task.settings.model_copy(update={"level": level}))
         row = {"file": str(file)} | asdict(refactor(Source.read(file), task, workshop))
-        with results.open("a") as out:
-            print(json.dumps(row), file=out)
+        append(results, row)
     return [row for row in read(results) if row["file"] in files]
 
 

@@ -6,7 +6,6 @@ Settings come from the environment. With a URL, the programs go to that `unknot 
 CLIENTS of them go at once. Run again, it goes on from RESULTS.jsonl.
 """
 
-import json
 import sys
 import time
 from collections import Counter
@@ -17,14 +16,11 @@ from statistics import mean, median
 
 import httpx
 from programs import Program, accepted_programs
+from saved_rows import append, read
 
 from unknot.core.settings import load_settings
 from unknot.loop.workshop import Workshop
 from unknot.refactor.pipeline import refactor
-
-
-def read(results: Path) -> list[dict]:
-    return list(map(json.loads, results.read_text().splitlines())) if results.exists() else []
 
 
 def run(course: Path, count: int, results: Path, url: str | None, clients: int) -> None:
@@ -47,8 +43,7 @@ def run(course: Path, count: int, results: Path, url: str | None, clients: int) 
 
         with ThreadPoolExecutor(clients) as pool:
             for asked in as_completed([pool.submit(ask, program) for program in programs]):
-                with results.open("a") as out:
-                    print(json.dumps(asked.result()), file=out)
+                append(results, asked.result())
 
 
 def report(rows: list[dict]) -> None:

@@ -9,7 +9,6 @@ earlier run failed on are tried, the shortest first, and its rows stand for all 
 """
 
 import argparse
-import json
 import os
 from collections import Counter
 from dataclasses import replace
@@ -17,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean, median
 
+from saved_rows import append, read
 from valid_inputs import valid_inputs
 
 from unknot.core.cache import digest
@@ -54,7 +54,8 @@ def main() -> None:
     parser.add_argument("--only", default="", help="programs whose path holds this text")
     parser.add_argument("--after", type=Path, help="the rows of a run with fewer sources")
     asked = parser.parse_args()
-    asked.file.touch()
+    if asked.after and not asked.after.exists():
+        parser.error(f"there is no file {asked.after}")
     rows, earlier = read(asked.file), read(asked.after) if asked.after else []
     course, done = read_course(asked.course), {row["file"] for row in rows}
     programs = sorted(course.programs, key=lambda program: digest(program.name))
@@ -73,18 +74,13 @@ def main() -> None:
                 row["cpu"] = cpu() - started
                 assignment = repairer.setting(program.assignment)[0]
                 rows.append(row | checks(workshop, assignment, asked.course / program.name, row))
-                with asked.file.open("a") as file:
-                    print(json.dumps(rows[-1]), file=file)
+                append(asked.file, rows[-1])
     if asked.after:
         report("tried again", rows)
     rows = list({row["file"]: row for row in [*earlier, *rows]}.values())
     report("all", rows)
     if not all(row["own_fix_passes"] is not False for row in rows):
         report("the author's own later version passes", [r for r in rows if r["own_fix_passes"]])
-
-
-def read(file: Path) -> list[dict]:
-    return [json.loads(line) for line in file.read_text().splitlines()]
 
 
 def checks(workshop: Workshop, assignment: Assignment, path: Path, row: dict) -> dict:
