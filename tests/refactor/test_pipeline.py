@@ -49,6 +49,13 @@ def test_each_candidate_has_its_fate_and_the_simplest_wins():
     assert answer.inputs_tried > 100
 
 
+def test_a_wide_space_in_the_braces_of_an_f_string_is_no_obstacle():
+    show = "print(f\"{'\u3000'.join(map(str, xs))} {total}\")\n"
+    task = assignment([("1 5\n", "1\u30005 6\n")])
+    answer = run([], READ + TOTAL + show, task, sources="rules")
+    assert answer.code == READ + "# 合計\ntotal = sum(xs)\n" + show
+
+
 def test_steps_are_small_each_passes_and_the_last_is_the_answer(workshop):
     answer = run([SIMPLE])
     assert [step.cc_change for step in answer.steps] == [-1, -2]

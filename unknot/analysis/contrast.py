@@ -10,6 +10,7 @@ from unknot.analysis.metrics import cyclomatic
 from unknot.analysis.pieces import Piece, block_end, read
 from unknot.analysis.references import References
 from unknot.analysis.scopes import COMPREHENSIONS
+from unknot.core.unparsing import unparse
 
 JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
 
@@ -96,7 +97,7 @@ def _statement_features(node: ast.AST) -> list[str]:
         case ast.Return(ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()) | ast.Call()):
             return ["return-computed"]
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
-            is_swap = sorted(map(ast.unparse, targets)) == sorted(map(ast.unparse, values))
+            is_swap = sorted(map(unparse, targets)) == sorted(map(unparse, values))
             return ["swap"] * is_swap
     return []
 

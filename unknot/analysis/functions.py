@@ -12,6 +12,7 @@ from unknot.analysis.pieces import FUNCTIONS, Piece, Program, block_end, ended, 
 from unknot.analysis.scopes import Names, bound_name
 from unknot.core.errors import SourceError
 from unknot.core.source import lines, parse
+from unknot.core.unparsing import unparse
 
 _IMPORTS = (ast.Import, ast.ImportFrom)
 
@@ -127,7 +128,7 @@ def _assemble(code: str, target: _Definition, answer: Program, source: _Definiti
     out[target.rows.start : target.rows.stop] = [text]
     helpers = [reindent(_pieces_of(answer, n), "", step) for n in needed if not _is_import(n)]
     out.insert(_row_above(program, target), "".join(helper + "\n" for helper in helpers))
-    imports = [ast.unparse(node) + "\n" for node in needed if _is_import(node)]
+    imports = [unparse(node) + "\n" for node in needed if _is_import(node)]
     out.insert(_import_row(program), "".join(imports))
     return "".join(out)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from unknot.analysis.pieces import DEFINITIONS
 from unknot.analysis.scopes import Mention, Names, Variable
+from unknot.core.unparsing import unparse
 
 _ATTRIBUTE_BY_NAME = frozenset(
     {"getattr", "attrgetter", "methodcaller", "__getattribute__", "getattr_static"}
@@ -131,7 +132,7 @@ class References:
     def _makes_own(self, source: ast.AST) -> bool:
         match source:
             case ast.ClassDef():
-                return all(ast.unparse(base) == "object" for base in source.bases)
+                return all(unparse(base) == "object" for base in source.bases)
             case ast.arg(arg="self" | "cls"):
                 scope = self.names.variable_at[source][0]
                 return bool(scope and scope.parent and self._makes_own(scope.parent.node))

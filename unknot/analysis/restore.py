@@ -17,6 +17,7 @@ from unknot.analysis.scopes import parameters
 from unknot.analysis.writer import Writer
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
+from unknot.core.unparsing import unparse
 
 
 def restore(original: str, candidate: str) -> str:
@@ -71,7 +72,7 @@ def _unannotated(piece: Piece) -> Piece:
     node = copy.copy(cast(ast.FunctionDef, piece.node))
     node.args, node.body, node.decorator_list = copy.deepcopy(node.args), [ast.Pass()], []
     _drop_annotations(node)
-    text = ast.unparse(node).rpartition("\n")[0]
+    text = unparse(node).rpartition("\n")[0]
     bare = replace(piece, node=node, text=text, inner=(), quoted=frozenset())
     return piece if bare.key == piece.key else bare
 

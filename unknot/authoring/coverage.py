@@ -7,6 +7,7 @@ from typing import Any
 
 from unknot.analysis.pieces import DEFINITIONS, is_prose
 from unknot.core.source import parse
+from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment
 from unknot.sandbox.differential.recording import recorded
 from unknot.sandbox.differential.runs import Trial, outcomes
@@ -54,7 +55,7 @@ class Coverage(ast.NodeTransformer):
     def __init__(self, code: str) -> None:
         self._blocks: dict[str, Gap] = {}
         self._conditions: dict[str, tuple[Gap, list[str]]] = {}
-        self._probed = ast.unparse(self.visit(parse(code)))
+        self._probed = unparse(self.visit(parse(code)))
 
     def marks(
         self, sandbox: Sandbox, assignment: Assignment, trials: Sequence[Trial]
@@ -106,7 +107,7 @@ class Coverage(ast.NodeTransformer):
             case ast.BoolOp():
                 test.values = [self._condition(value, guarded) for value in test.values]
                 return test
-        site, text = f"C{len(self._conditions)}", ast.unparse(test)
+        site, text = f"C{len(self._conditions)}", unparse(test)
         brief = text if len(text) <= _SHOWN else text[: _SHOWN - 3] + "..."
         self._conditions[site] = Gap(test.lineno, test.end_lineno or test.lineno, brief), guarded
         return _probe(site, test)

@@ -12,6 +12,7 @@ from pathlib import Path
 from unknot.core.errors import InputError, SourceError
 from unknot.core.limits import MAX_PROJECT_FILE_BYTES
 from unknot.core.source import Source, parse
+from unknot.core.unparsing import unparse
 from unknot.course.assignment import Module, module_name, module_path
 
 # What tests commonly import that is no part of a course.
@@ -52,7 +53,7 @@ def _imported(code: str) -> Iterator[tuple[int, str, list[str]]]:
             case ast.ImportFrom(module, names, level):
                 yield level, module or "", [alias.name for alias in names]
             case ast.Call(function, [ast.Constant(str(name)), *_]):
-                if _LOADERS.search(ast.unparse(function)) and re.fullmatch(r"[\w-][\w.-]*", name):
+                if _LOADERS.search(unparse(function)) and re.fullmatch(r"[\w-][\w.-]*", name):
                     yield 0, name, []
 
 

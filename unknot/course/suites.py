@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from textwrap import dedent
 
 from unknot.core.source import lines, parse
+from unknot.core.unparsing import unparse
 from unknot.course.assignment import Case
 from unknot.course.listing import matches
 
@@ -64,7 +65,7 @@ def _functions(node: ast.AST, scope: tuple[str, ...]) -> Iterator[Function]:
 
 
 def _visibility(node: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
-    calls = [ast.unparse(one) for one in node.decorator_list if isinstance(one, ast.Call)]
+    calls = [unparse(one) for one in node.decorator_list if isinstance(one, ast.Call)]
     if any(re.match(r"(\w+\.)*hide_errors\(", call) for call in calls):
         return "hidden"
     said = (re.fullmatch(r"(?:\w+\.)*visibility\((?:val=)?'?(.*?)'?\)", call) for call in calls)
@@ -80,10 +81,10 @@ def uses_pytest(test: Case) -> bool:
 @lru_cache(maxsize=256)
 def _needs_pytest(code: str) -> bool:
     classes = {node.name: node for node in ast.walk(parse(code)) if isinstance(node, ast.ClassDef)}
-    bases = {ast.unparse(base) for node in classes.values() for base in node.bases}
+    bases = {unparse(base) for node in classes.values() for base in node.bases}
     for function in functions(code):
         owner = classes.get(function.name.rpartition("::")[0].rpartition("::")[2])
-        plain = owner is None or {ast.unparse(base) for base in owner.bases} <= {"object"}
+        plain = owner is None or {unparse(base) for base in owner.bases} <= {"object"}
         if plain and (owner is None or owner.name not in bases or "unittest" not in code):
             return True
     return bool(_USES_PYTEST.search(code))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from unknot.analysis.functions import functions, splice
 from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse
+from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment
 from unknot.engine.base import Request
 from unknot.finetune.job import Exercise
@@ -51,4 +52,4 @@ def _answer(unit: Unit, pair: Pair) -> str | None:
 
 def _imports(code: str) -> list[str]:
     found = (node for node in parse(code).body if isinstance(node, ast.Import | ast.ImportFrom))
-    return [ast.unparse(node) + "\n" for node in found]
+    return [unparse(node) + "\n" for node in found]

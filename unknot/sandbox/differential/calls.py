@@ -7,6 +7,7 @@ from itertools import permutations
 from typing import Any
 
 from unknot.core.source import parse_fragment
+from unknot.core.unparsing import unparse
 from unknot.sandbox.differential.dice import Dice
 from unknot.sandbox.differential.shape import Fit
 from unknot.sandbox.differential.slots import SEQUENCES, Slot, items_of
@@ -48,7 +49,7 @@ def split(call: str, named: Mapping[str, Any], kept: Collection[str] = ()) -> tu
     tree = parse_fragment(call)
     lone = tree.body[0] if len(tree.body) == 1 else None
     visited = holes.visit(lone.value if isinstance(lone, ast.Expr) else tree)
-    return ast.unparse(visited), holes.values
+    return unparse(visited), holes.values
 
 
 def literals(prelude: ast.Module) -> dict[str, Any]:
@@ -56,7 +57,7 @@ def literals(prelude: ast.Module) -> dict[str, Any]:
     for statement in prelude.body:
         match statement:
             case ast.Assign([ast.Name(name)], value):
-                template, values = split(ast.unparse(value), {})
+                template, values = split(unparse(value), {})
                 if template == _HOLE:
                     named[name] = values[0]
     return named

@@ -7,6 +7,7 @@ import ast
 from typing import Any
 
 from unknot.core.source import parse, parse_fragment
+from unknot.core.unparsing import unparse
 
 INTENDED = "L"
 """Starts a mark that shows a case that the author wrote code, or a range check, for."""
@@ -68,7 +69,7 @@ class _Instrumenter(ast.NodeTransformer):
 
 
 def instrument(code: str) -> str:
-    return ast.unparse(_Instrumenter().visit(parse(code)))
+    return unparse(_Instrumenter().visit(parse(code)))
 
 
 def watch_steps(code: str) -> str:
@@ -80,7 +81,7 @@ def watch_steps(code: str) -> str:
         guarded = parse_fragment(_GUARD).body[0]
         vars(guarded)["body"] = [step]
         steps.append(guarded)
-    return ast.unparse(ast.Module(steps, []))
+    return unparse(ast.Module(steps, []))
 
 
 def watch_arguments(call: str, mode: str = "eval") -> str:
@@ -98,4 +99,4 @@ def watch_arguments(call: str, mode: str = "eval") -> str:
         node.args = [watched(value) for value in node.args]
         for keyword in node.keywords:
             keyword.value = watched(keyword.value)
-    return ast.unparse(tree)
+    return unparse(tree)

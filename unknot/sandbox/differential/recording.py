@@ -11,6 +11,7 @@ from typing import Any
 
 from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse, parse_fragment
+from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment, File, Kind
 from unknot.sandbox.differential.samples import Sample
 from unknot.sandbox.jobs import run_case
@@ -72,7 +73,7 @@ def _planted(code: str) -> str:
     futures = [node for node in tree.body if getattr(node, "module", "") == "__future__"]
     at = len(futures) + (ast.get_docstring(tree) is not None)
     tree.body[at:at] = parse_fragment(f"import {_MODULE} as {_NAME}\n{_NAME}.started()").body
-    return ast.unparse(tree)
+    return unparse(tree)
 
 
 @dataclass

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from unknot.analysis.clones.extract.sites import Site, called
 from unknot.analysis.clones.spelling import is_literal
 from unknot.analysis.pieces import FUNCTIONS
+from unknot.core.unparsing import unparse
 
 _SEES_VARIABLES = {"locals", "globals", "vars", "dir", "eval", "exec"}
 _SEES_FRAMES = {"_getframe", "currentframe", "extract_stack", "tb_frame", "f_back", "f_locals"}
@@ -84,7 +85,7 @@ def _check_jumps(site: Site, first: Sequence[ast.stmt]) -> None:
         if value and not is_literal(value):
             raise site.decline("it may `return` a value early, and may also go on", jump)
         if ast.dump(jump) != ast.dump(first[0]):
-            both = f"`{ast.unparse(first[0])}` and by `{ast.unparse(jump)}`"
+            both = f"`{unparse(first[0])}` and by `{unparse(jump)}`"
             raise site.decline(f"the copies leave both by {both}", jump)
 
 
@@ -92,7 +93,7 @@ def _check_suspends(site: Site, yields: bool) -> None:
     if yields and isinstance(site.scope.node, ast.AsyncFunctionDef):
         raise site.decline("it has `yield` in an async function, which has no `yield from`")
     handlers = (handler for outer in site.enclosing for handler in getattr(outer, "handlers", ()))
-    if any(each.type and "StopIteration" in ast.unparse(each.type) for each in handlers):
+    if any(each.type and "StopIteration" in unparse(each.type) for each in handlers):
         raise site.decline("`StopIteration` is caught around it, and could not leave a generator")
 
 
@@ -100,7 +101,7 @@ def _check_moves(site: Site) -> None:
     at_top = site.scope.parent is None
     for node in site.nodes:
         if isinstance(node, ast.Global | ast.Nonlocal):
-            raise site.decline(f"it holds `{ast.unparse(node)}`", node)
+            raise site.decline(f"it holds `{unparse(node)}`", node)
         if isinstance(node, ast.ClassDef) or (at_top and isinstance(node, FUNCTIONS)):
             raise site.decline(f"`{node.name}` would get another qualified name", node)
         if isinstance(node, ast.alias) and node.name == "*":

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from unknot.analysis.pieces import DEFINITIONS
 from unknot.analysis.scopes import COMPREHENSIONS, Names, Scope, bound_name, parameters
+from unknot.core.unparsing import unparse
 
 _MAY_SKIP = (ast.BoolOp, ast.IfExp, ast.Assert, *COMPREHENSIONS)
 # Any other context manager may swallow an exception, and so end its block early.
@@ -130,7 +131,7 @@ class Flow:
         return self._step(node, [node.iter], [head], to)
 
     def _with(self, node: ast.With | ast.AsyncWith, then: Step, to: _Targets) -> Step:
-        managers = (ast.unparse(item.context_expr).partition("(")[0] for item in node.items)
+        managers = (unparse(item.context_expr).partition("(")[0] for item in node.items)
         inner = to
         if not all(any(word in each.lower() for word in _LETS_THROUGH) for each in managers):
             inner = replace(to, raises=Step(node.lineno, [then, to.raises]))

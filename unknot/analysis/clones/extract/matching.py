@@ -9,6 +9,7 @@ from unknot.analysis.clones.extract.sites import Declined, Site
 from unknot.analysis.clones.spelling import is_literal
 from unknot.analysis.pieces import FUNCTIONS, is_prose
 from unknot.analysis.scopes import Variable
+from unknot.core.unparsing import unparse
 
 Column = tuple[Variable, ...]
 """What stands at one place in each copy."""
@@ -64,7 +65,7 @@ class Matching:
         return isinstance(node, _RENAMEABLE)
 
     def _literals(self, nodes: Sequence[ast.AST]) -> None:
-        values = tuple(map(ast.unparse, nodes))
+        values = tuple(map(unparse, nodes))
         if len(set(values)) > 1:
             if isinstance(self.sites[0].module.parents[nodes[0]], ast.pattern | ast.Expr):
                 raise self.sites[0].decline("this literal differs, and must stay one", nodes[0])

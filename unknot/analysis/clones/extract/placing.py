@@ -8,6 +8,7 @@ from unknot.analysis.clones.extract.matching import Column
 from unknot.analysis.clones.extract.modules import Modules
 from unknot.analysis.clones.extract.sites import Declined, Site, called
 from unknot.analysis.pieces import FUNCTIONS
+from unknot.core.unparsing import unparse
 
 _IMPLICIT = {"__new__", "__init_subclass__", "__class_getitem__", "__getattribute__"}
 
@@ -45,7 +46,7 @@ def receiver(sites: Sequence[Site], parameters: Sequence[Column]) -> Receiver | 
         if needs or column in parameters:
             return Receiver(column, any(each and each[2] for each in found))
     if needs:
-        raise sites[0].decline(f"`{ast.unparse(needs)}` works only within its own class", needs)
+        raise sites[0].decline(f"`{unparse(needs)}` works only within its own class", needs)
     return None
 
 
@@ -69,7 +70,7 @@ def _receiver(site: Site) -> tuple[ast.AST, str, bool] | None:
     owner = site.module.parents.get(method)
     if not isinstance(method, FUNCTIONS) or not isinstance(owner, ast.ClassDef):
         return None
-    decorators = set(map(ast.unparse, method.decorator_list))
+    decorators = set(map(unparse, method.decorator_list))
     first = next((each.arg for each in (*method.args.posonlyargs, *method.args.args)), "")
     is_class = "classmethod" in decorators
     if (

@@ -12,6 +12,7 @@ from unknot.analysis.clones.extract.matching import Column, Matching
 from unknot.analysis.clones.extract.modules import Modules
 from unknot.analysis.clones.extract.sites import Site, called
 from unknot.analysis.scopes import Variable
+from unknot.core.unparsing import unparse
 
 _ALWAYS_THERE = {*dir(builtins), "__file__"}
 
@@ -42,7 +43,7 @@ def signature(matching: Matching, control: Control, modules: Modules) -> Signatu
             _check_passed(site, column[place])
     if found.results and control.jumps:
         jump, name = control.jumps[0], found.results[0][0][1]
-        raise sites[0].decline(f"it has `{ast.unparse(jump)}` and also hands on `{name}`", jump)
+        raise sites[0].decline(f"it has `{unparse(jump)}` and also hands on `{name}`", jump)
     return found
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from unknot.analysis.clones.extract.sites import Module, Site
 from unknot.analysis.pieces import ended, indent_of, is_prose
+from unknot.core.unparsing import unparse
 
 _WIDTH = 88
 _DIRECTIVE = re.compile(r"#\s*(noqa|type:|pragma|pylint:|fmt:|nosec)")
@@ -55,7 +56,7 @@ def _f_string(module: Module, string: ast.JoinedStr, replaced: Mapping[ast.AST, 
         if node in replaced:
             name, is_text = ast.Name(replaced[node]), type(module.parents[node]) is ast.JoinedStr
             swaps[id(node)] = ast.FormattedValue(name, -1) if is_text else name
-    text = ast.unparse(copy.deepcopy(string, swaps))
+    text = unparse(copy.deepcopy(string, swaps))
     doubled = '"' in source_of(module, string)[:3] and text.count("'") == 2 and '"' not in text
     return text.replace("'", '"') if doubled else text
 
@@ -72,7 +73,7 @@ def literal_text(module: Module, node: ast.AST) -> str:
     in_string = any(isinstance(outer, ast.JoinedStr) for outer in module.around(node))
     if not in_string and vars(node)["lineno"] == vars(node)["end_lineno"]:
         return source_of(module, node)
-    text = ast.unparse(node)
+    text = unparse(node)
     doubled = module.code.count('"') > module.code.count("'") and '"' not in text
     return text.replace("'", '"') if doubled and text.count("'") == 2 else text
 

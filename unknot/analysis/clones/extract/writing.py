@@ -16,6 +16,7 @@ from unknot.analysis.clones.extract.signature import Signature
 from unknot.analysis.clones.extract.sites import Module, Site
 from unknot.analysis.clones.outline import first_line
 from unknot.analysis.pieces import ended, indent_of, is_comment, is_prose
+from unknot.core.unparsing import unparse
 
 _Change = tuple[int, int, str]
 """A slice of a file's lines, and the text that takes its place."""
@@ -117,7 +118,7 @@ class Function:
             call = f"return {call}"
         elif control.jumps:
             call = f"if {call}"
-            closing += f":\n{site.indent}{step}{ast.unparse(control.jumps[0])}"
+            closing += f":\n{site.indent}{step}{unparse(control.jumps[0])}"
         elif results := [column[place][1] for column in self.signature.results]:
             call = f"{', '.join(results)} = {call}"
         moved = "" if place and self.repeat_comments else self._body

@@ -17,6 +17,7 @@ from unknot.analysis.explain.model import (
 from unknot.analysis.explain.readers.python_trees import Trees, parameters_of, sign
 from unknot.analysis.explain.trees import NOTHING, Form, Node, is_field, member, name, targets
 from unknot.core.source import parse
+from unknot.core.unparsing import unparse
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -226,7 +227,7 @@ class _Reader:
 
 
 def _text(node: ast.AST | None) -> str:
-    return ast.unparse(node) if node else ""
+    return unparse(node) if node else ""
 
 
 def _class_made(value: ast.expr | None) -> str:

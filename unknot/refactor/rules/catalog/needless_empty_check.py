@@ -5,6 +5,7 @@ answer. The special case is not needed.
 import ast
 from collections.abc import Iterator
 
+from unknot.core.unparsing import unparse
 from unknot.refactor.rules.conditions import (
     operands,
 )
@@ -72,7 +73,7 @@ class _EmptyRun:
         if isinstance(node, ast.Name):
             return self._values.get(node.id)
         if isinstance(node, ast.Constant) or is_empty_list(self._program, node):
-            return ast.unparse(node).replace("list()", "[]")
+            return unparse(node).replace("list()", "[]")
         if found := match(node, "len(S)"):
             return "0" if self.value(found["S"]) == "[]" else None
         if indexes := span(self._program, node):
