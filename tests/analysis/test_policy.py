@@ -111,6 +111,13 @@ def test_what_is_the_students_stays(old, new, expected):
     assert ground(FULL, FULL.replace(old, new)) is expected
 
 
+@pytest.mark.parametrize("test", ['__name__ == "__main__"', "'__main__' == __name__"])
+def test_dropping_the_main_guard_is_no_simplification(test):
+    guarded = f"if {test}:\n    print(input())\n"
+    assert ground(guarded, "print(input())\n") is Ground.INTERFACE
+    assert ground(guarded, guarded.replace("input()", "input().strip()")) is None
+
+
 @pytest.mark.parametrize(
     "code",
     [

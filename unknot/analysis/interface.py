@@ -4,6 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from unknot.analysis.pieces import DEFINITIONS, Program
+from unknot.core.unparsing import unparse
 
 _CHANGES_THE_CALL = frozenset({"staticmethod", "classmethod", "property"})
 
@@ -31,10 +32,15 @@ def definitions(program: Program) -> dict[str, Definition]:
             found[".".join(piece.scope)] = Definition(
                 "class" if isinstance(node, ast.ClassDef) else function,
                 f"{type(node).__name__} {[ast.dump(p) for p in piece.parts if not _is_object(p)]}",
-                frozenset(map(ast.unparse, node.decorator_list)),
+                frozenset(map(unparse, node.decorator_list)),
                 ast.get_docstring(node, clean=False),
             )
     return found
+
+
+def is_main_guard(node: ast.AST) -> bool:
+    guards = ("__name__ == '__main__'", "'__main__' == __name__")
+    return isinstance(node, ast.If) and unparse(node.test) in guards
 
 
 def _is_object(node: ast.AST) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from unknot.analysis.bounds import Bounds
 from unknot.analysis.comments import LONG_LINE
-from unknot.analysis.interface import definitions
+from unknot.analysis.interface import definitions, is_main_guard
 from unknot.analysis.memorised import is_memorised
 from unknot.analysis.pieces import read
 from unknot.analysis.references import References
@@ -80,6 +80,10 @@ class _Facts:
         return found
 
     @property
+    def is_guarded(self) -> bool:
+        return any(map(is_main_guard, self.program.tree.body))
+
+    @property
     def packed(self) -> int:
         return sum(piece.packed for piece in self.program.pieces)
 
@@ -98,6 +102,8 @@ def _interface(old: _Facts, new: _Facts, assignment: Assignment) -> Iterator[str
             yield f"removes or renames the {definition.kind} `{name}`"
         elif not new.definitions[name].is_called_as(definition):
             yield f"changes the signature of the {definition.kind} `{name}`"
+    if old.is_guarded and not new.is_guarded:
+        yield "drops the `__main__` guard, so the program would run when it is imported"
     lost = old.references.names.module.bound - new.references.names.module.bound
     for name in sorted(lost & _names_in_use(assignment.tests, assignment.prelude)):
         yield f"no longer defines `{name}`, which the tests use"

@@ -9,10 +9,12 @@ from functools import cached_property
 from pathlib import PurePath
 
 from unknot.analysis.clones.extract.sites import Declined, Module, called
+from unknot.analysis.interface import is_main_guard
 from unknot.analysis.pieces import FUNCTIONS, is_prose
 from unknot.analysis.scopes import Variable
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
+from unknot.core.unparsing import unparse
 
 _NOT_EVERYWHERE = {"curses", "fcntl", "grp", "msvcrt", "pty", "pwd", "readline", "resource"}
 _NOT_EVERYWHERE |= {"termios", "tkinter", "tty", "turtle", "winreg", "winsound"}
@@ -150,8 +152,8 @@ class Modules:
             raise Declined(f"what {file} imports is unknown: {error}") from error
         while waiting:
             yield (node := waiting.pop())
-            test = ast.unparse(node.test) if isinstance(node, ast.If) else ""
-            if test == "__name__ == '__main__'" or test.endswith("TYPE_CHECKING"):
+            test = unparse(node.test) if isinstance(node, ast.If) else ""
+            if is_main_guard(node) or test.endswith("TYPE_CHECKING"):
                 waiting += vars(node)["orelse"]
             elif not isinstance(node, (*FUNCTIONS, ast.Lambda, ast.ClassDef)):
                 waiting += ast.iter_child_nodes(node)
