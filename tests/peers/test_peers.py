@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.finetune.course import COUNTING, FORMULA, write_course
-from tests.support import ScriptedEngine, calls
+from tests.support import ScriptedEngine, assignment, calls
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
@@ -60,6 +60,24 @@ def test_one_function_is_swapped_when_the_whole_program_is_no_simpler():
     tests = [("sign(-4)", "-1"), ("sign(0)", "0"), ("size(-4)", "4"), ("size(2)", "2")]
     answer = run(long_sign + size, calls(tests), Classmates([Peer("bo", sign + long_size)]))
     assert answer.code == sign + size
+
+
+def test_one_passage_is_borrowed_from_a_program_that_is_no_simpler():
+    reading, total = "xs = list(map(int, input().split()))\n", "print(sum(xs))\n"
+    long_total = "total = 0\nfor x in xs:\n    total += x\nprint(total)\n"
+    best, long_best = "print(max(xs))\n", "print(max(x for x in xs if x == x))\n"
+    task = assignment([("1 5 2\n", "8\n5\n"), ("7 4\n", "11\n7\n")])
+    classmates = Classmates([Peer("bo", reading + total + long_best)])
+    answer = run(reading + long_total + best, task, classmates)
+    assert (answer.source, answer.code) == ("peers", reading + total + best)
+
+
+def test_a_borrowed_script_keeps_the_students_function_and_guard():
+    frame = 'def solve():\n    size = int(input())\n{}\n\nif __name__ == "__main__":\n    solve()\n'
+    own = frame.format("    if size < 0:\n        size = -size\n    print(size)\n")
+    task = assignment([("-4\n", "4\n"), ("3\n", "3\n"), ("0\n", "0\n")])
+    answer = run(own, task, Classmates([Peer("bo", "n = int(input())\nprint(abs(n))\n")]))
+    assert answer.code == frame.format("    print(abs(size))\n")
 
 
 def test_peers_makes_the_nearest_mined_pair_an_example(dots):

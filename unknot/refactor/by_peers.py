@@ -1,14 +1,17 @@
-"""The `peers` proposer: classmates' simpler programs and functions, in the student's names."""
+"""The `peers` proposer: classmates' programs, functions and passages, in the student's names."""
 
 import ast
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from unknot.analysis.bounds import Bounds
 from unknot.analysis.functions import functions, splice
 from unknot.analysis.metrics import similarity
 from unknot.analysis.restore import restore
 from unknot.core.source import parse
-from unknot.peers import Classmates, Peer, in_names_of
+from unknot.loop import minimise
+from unknot.peers import Classmates, Peer, in_frame_of, in_names_of
+from unknot.refactor.closeness import rewritten
 from unknot.refactor.results import Candidate
 from unknot.refactor.salvage import salvaged, trimmed
 from unknot.refactor.search import Search
@@ -17,6 +20,7 @@ from unknot.refactor.versions import Version, complexity
 _MOST_JUDGED, _NEIGHBOURS = 24, 4  # of each lower complexity
 _MOST_LEVELS = 8
 _MOST_CHECKS, _MOST_SALVAGED = 8, 3
+_EDIT_LENDERS, _MOST_EDITS = 10, 3
 
 
 def whole_programs(search: Search, classmates: Classmates) -> list[Version]:
@@ -24,7 +28,7 @@ def whole_programs(search: Search, classmates: Classmates) -> list[Version]:
     base, offers = search.original, dict[str, Peer]()
     for cc in _levels_below(complexity(search.best.code)[0]):
         for peer in _accepted(search, classmates.with_cc(base.code, cc)):
-            if code := in_names_of(base.code, peer.code):
+            if code := in_names_of(base.code, in_frame_of(base.code, peer.code)):
                 offers.setdefault(code, peer)
     whole, failed = _first_to_pass(search, base, offers)
     failed.sort(key=lambda code: -similarity(base.code, code))
@@ -54,17 +58,50 @@ def single_functions(search: Search, classmates: Classmates) -> list[Version]:
     return [] if version is start else [version]
 
 
+def single_edits(search: Search, classmates: Classmates) -> list[Version]:
+    """The best version so far with one passage after another as a near classmate has it.
+
+    A program that is no simpler as a whole, or is too far away, may still do one thing better.
+    """
+    start = version = search.best
+    if complexity(start.code)[0] == 1:
+        return []
+    original = search.original.code
+    near = _accepted(search, classmates.nearest(original), _EDIT_LENDERS)
+    lent = {in_frame_of(original, _tidied(search, peer.code)): peer for peer in near}
+    for _ in range(_MOST_EDITS):
+        offers = {
+            code: lent[theirs] for theirs in lent for code in _edited(search, version, theirs)
+        }
+        if not (edited := _first_to_pass(search, version, offers)[0]):
+            break
+        version = trimmed(search, edited)
+    return [] if version is start else [version]
+
+
+def _tidied(search: Search, code: str) -> str:
+    tidy = rewritten(code) if "rules" in search.settings.sources else code
+    return code if Bounds(search.gate.judge.assignment, code).breach(tidy) else tidy
+
+
+def _edited(search: Search, base: Version, classmate: str) -> Iterator[str]:
+    if whole := in_names_of(base.code, classmate):
+        for code in (whole, *minimise.parts(base.code, whole)):
+            if complexity(code)[0] < complexity(base.code)[0] and not search.too_far(code, "peers"):
+                yield code
+
+
 def _levels_below(cc: int) -> list[int]:
     """For a very complex program: the simplest, and the nearest below it."""
     levels, half = list(range(1, cc)), _MOST_LEVELS // 2
     return levels if len(levels) <= _MOST_LEVELS else levels[:half] + levels[-half:]
 
 
-def _accepted(search: Search, peers: Iterable[Peer]) -> Iterator[Peer]:
+def _accepted(search: Search, peers: Iterable[Peer], most: int = _NEIGHBOURS) -> Iterator[Peer]:
     search.progress("looking at classmates' programs")
     judged = islice(peers, _MOST_JUDGED)
     fair = (peer for peer in judged if not _may_dodge_a_ban(search, peer.code))
-    return islice((peer for peer in fair if not search.gate.tests(peer.code)), _NEIGHBOURS)
+    return islice((peer for peer in fair if not search.gate.tests(peer.code)), most)
 
 
 def _may_dodge_a_ban(search: Search, code: str) -> bool:

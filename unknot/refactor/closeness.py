@@ -1,5 +1,7 @@
 """How far from the student's program a model may go once it knows classmates' code."""
 
+from functools import lru_cache
+
 from unknot.refactor.rules import rewrites
 from unknot.refactor.search import Search, nearness
 from unknot.refactor.versions import complexity
@@ -19,6 +21,7 @@ def floor_for_model(search: Search) -> float:
     return floor if reach >= floor else max(0, reach - _LEEWAY)
 
 
+@lru_cache(maxsize=1024)
 def rewritten(code: str) -> str:
     """What the rules would make of it if the gate refused nothing."""
     for _ in range(_MOST_REWRITES):

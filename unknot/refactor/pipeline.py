@@ -101,6 +101,7 @@ def borrow(search: Search, classmates: Classmates) -> None:
     search.floors["peers"] = search.settings.min_similarity
     _gather(search, by_peers.whole_programs(search, classmates), 1)
     _gather(search, by_peers.single_functions(search, classmates), 1)
+    _gather(search, by_peers.single_edits(search, classmates), 1)
 
 
 def _classmates(search: Search, given: Classmates | None) -> Classmates:
