@@ -2,12 +2,11 @@
 
 python benchmarks/finetuning.py REFACTORY ITP1 OUT [STAGE...]
 
-The stages are mine, train, trial, base, examples, arms, ten and report; all run by default. Each
-goes on from what OUT holds. One adapter learns from both courses, since neither gives many pairs
-here. `arms:itp1` runs a stage for one course.
+All STAGES run by default, and each goes on from what OUT holds. `arms:itp1` runs a stage for one
+course. base, untuned and examples need no adapter, so a second core can run them beside train.
+One adapter learns from both courses, since neither gives many pairs here.
 """
 
-import json
 import os
 import sys
 from dataclasses import asdict, replace
@@ -15,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from finetuning_report import report
+from saved_rows import append, read
 
 from unknot.analysis.functions import splice
 from unknot.analysis.metrics import similarity
@@ -41,17 +41,16 @@ from unknot.refactor.versions import Version, complexity
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 MINING = {
-    "refactory": MiningOptions(hold_out=("question_2",), most=80, test_targets=False),
-    "itp1": MiningOptions(
-        hold_out=("ITP1_[258]_C", "ITP1_10_B"), most=2, test_share=0.35, test_targets=False
-    ),
+    "refactory": MiningOptions(hold_out=("question_2",), most=80, test_share=0.25),
+    "itp1": MiningOptions(hold_out=("ITP1_[258]_C", "ITP1_10_B"), most=8, test_share=0.35),
 }
 RECIPE = {"epochs": 1.5, "batch_size": 2, "max_tokens": 512}
-STAGES = ("mine", "train", "trial", "base", "examples", "arms", "ten", "report")
+STAGES = ("mine", "train", "trial", "base", "untuned", "examples", "arms", "ten", "report")
 BRIEF = {"n": 3, "rounds": 1}  # for the model alone; the arms have the default settings
 # Held-out programs of a course: for the arms and pass@10, for the trial, for --peers.
-EACH, IN_TRIAL, WITH_EXAMPLES = 60, {"refactory": 60, "itp1": 40}, 20
+COUNTED, IN_TRIAL, WITH_EXAMPLES = {"refactory": 60, "itp1": 100}, {"refactory": 60, "itp1": 60}, 40
 UNSEEN = 8  # more of a course in the trial, from assignments that gave no training pair
+LOWER_FLOOR = 0.4
 ARMS = {
     "adapter": "model",
     "rules": "rules",
@@ -78,20 +77,17 @@ class Bench:
     def __init__(self, courses, out, workshop, progress):
         self.courses, self.out, self.workshop, self.progress = courses, out, workshop, progress
 
-    def mine(self):
+    def mine(self, **changes):
         for name, course in self.courses.items():
-            if not (file := self.out / f"{name}.jsonl").exists():
-                mined = mine(course, self.workshop, MINING[name], self.progress)
+            if not (file := self.out / f"{name}.jsonl").exists() and self.only in ("", name):
+                options = replace(MINING[name], test_targets=False, **changes)
+                mined = mine(course, self.workshop, options, self.progress)
                 write_pairs(file, mined.pairs, mined.card)
 
-    def train(self):
-        (both := self.out / "course").mkdir(exist_ok=True)
-        for folder in (f for course in self.courses.values() for f in assignment_folders(course)):
-            if not (both / folder.name).exists():
-                (both / folder.name).symlink_to(folder.resolve())
+    def train(self, **changes):
         write_pairs(file := self.out / "pairs.jsonl", [p for c in MINING for p in self.pairs(c)])
         if not (adapter := self.out / "adapter").exists():
-            order = Order(file, adapter, course=both, changes=RECIPE, trial_size=0)
+            order = Order(file, adapter, course=self.both(), changes=RECIPE | changes, trial_size=0)
             finetune(order, self.workshop, self.progress)
 
     def trial(self):
@@ -106,6 +102,8 @@ class Bench:
         for _, pair, assignment, save in self.to_do("arms.jsonl", self.counted()):
             gate = Gate(tuned.judge_for(assignment), pair.before)  # one, for all arms
             arms = {name: self.attempt(tuned, used, gate, pair) for name, used in ARMS.items()}
+            lower = self.attempt(tuned, "rules peers", gate, pair, min_similarity=LOWER_FLOOR)
+            arms["rules + further classmates"] = lower
             save({"arms": arms})
 
     def base(self):
@@ -116,20 +114,22 @@ class Bench:
             gate = Gate(workshop.judge_for(assignment), pair.before)
             save({"arms": {"base": self.attempt(workshop, "model", gate, pair, shots=10, **BRIEF)}})
 
+    def untuned(self):
+        """The base model as one more arm, with the default settings."""
+        workshop = self.workshop.wearing(NO_ADAPTER)
+        for _, pair, assignment, save in self.to_do("untuned.jsonl", self.counted()):
+            gate = Gate(workshop.judge_for(assignment), pair.before)
+            save({"arms": {"base": self.attempt(workshop, "model", gate, pair)}})
+
     def ten(self):
-        """Where a program goes a function at a time, its most complex function's samples count."""
-        tuned, ten = self.tuned(), self.settings("model", shots=0, n=10)
+        tuned = self.tuned()
         for _, pair, assignment, save in self.to_do("ten.jsonl", self.counted()):
-            unit = units(pair.before)[0]
-            drawn = sample(tuned, request_for(unit.code, ten, assignment), lambda _: None)
-            whole = [_spliced(each, pair.before, unit.function) for each in drawn]
-            scored = score(pair.before, whole, tuned.judge_for(assignment))
-            save({"passing": len(scored.passing), "rewrites": scored.rewrites})
+            save(self.passing(tuned, pair, assignment, 10))
 
     def examples(self):
         """The base model with `--peers`: the three nearest mined pairs are its examples."""
         workshop = self.workshop.wearing(NO_ADAPTER)
-        peers = workshop.settings.peers.model_copy(update={"folder": self.out / "course"})
+        peers = workshop.settings.peers.model_copy(update={"folder": self.both()})
         workshop.settings = workshop.settings.model_copy(update={"peers": peers})
         programs = [each for each in self.in_trial() if each[0] == "refactory"][:WITH_EXAMPLES]
         for _, pair, assignment, save in self.to_do("examples.jsonl", programs):
@@ -149,23 +149,36 @@ class Bench:
         near = similarity(pair.before, code) if code != pair.before else None
         return asdict(Attempt(after < before, before, after, near)) | {"code": code}
 
+    def passing(self, tuned, pair, assignment, n):
+        """Where a program goes a function at a time, its most complex function's samples count."""
+        unit, settings = units(pair.before)[0], self.settings("model", shots=0, n=n)
+        drawn = sample(tuned, request_for(unit.code, settings, assignment), lambda _: None)
+        whole = [_spliced(each, pair.before, unit.function) for each in drawn]
+        scored = score(pair.before, whole, tuned.judge_for(assignment))
+        return {"passing": len(scored.passing), "rewrites": scored.rewrites}
+
+    def both(self):
+        (both := self.out / "course").mkdir(exist_ok=True)
+        for folder in (f for course in self.courses.values() for f in assignment_folders(course)):
+            if not (both / folder.name).exists():
+                (both / folder.name).symlink_to(folder.resolve())
+        return both
+
     def to_do(self, name, programs):
         file = self.out / name
-        rows = map(json.loads, file.read_text().splitlines()) if file.exists() else ()
-        done = {(row["assignment"], row["before"]) for row in rows}
+        done = {(row["assignment"], row["before"]) for row in read(file)}
         for place, (course, pair, assignment) in enumerate(programs):
             known = {"course": course, "assignment": pair.assignment, "before": pair.before}
 
             def save(row, known=known):
-                with file.open("a") as out:
-                    print(json.dumps(known | row), file=out)
+                append(file, known | row)
 
             if (pair.assignment, pair.before) not in done and self.only in ("", course):
                 self.progress(f"{name}, {place} of {len(programs)}")
                 yield course, pair, assignment, save
 
     def counted(self):
-        return [each for course in self.courses for each in self.first(course, EACH)]
+        return [each for course in self.courses for each in self.first(course, COUNTED[course])]
 
     def in_trial(self):
         found = []

@@ -9,11 +9,8 @@ from unknot.finetune.trial import Attempt, score
 
 
 def report(out: Path) -> None:
-    known: dict[tuple[str, str], dict] = {}
-    for name in ("trial", "base", "examples"):
-        for row in read(out / f"{name}.jsonl"):
-            known.setdefault((row["assignment"], row["before"]), row)["arms"].update(row["arms"])
-    tried = [row for row in known.values() if {"base", "adapter"} <= row["arms"].keys()]
+    tried = _joined(out, "trial", "base", "examples")
+    tried = [row for row in tried if {"base", "adapter"} <= row["arms"].keys()]
     seen, unseen = ([row for row in tried if row["seen"] is wanted] for wanted in (True, False))
     print("The model alone: programs with lower CC")
     _compare("assignments that it trained on", seen, "adapter")
@@ -23,12 +20,20 @@ def report(out: Path) -> None:
     both = [row for row in tried if "examples" in row["arms"]]
     _compare("the base with classmates' examples", both, "examples")
     for course in ("refactory", "itp1"):
-        if own := [row for row in read(out / "arms.jsonl") if row["course"] == course]:
+        if own := [row for row in _joined(out, "untuned", "arms") if row["course"] == course]:
             _arms(course, own)
         ten = [row for row in read(out / "ten.jsonl") if row["course"] == course]
         for title, key in (("with copies", "passing"), ("without copies", "rewrites")):
-            found = _shown(stats.mean([row[key] > 0 for row in ten]))
+            found = shown(stats.mean([row[key] > 0 for row in ten]))
             print(f"the adapter's pass@10 {title}, on {len(ten)} programs: {found}")
+
+
+def _joined(out: Path, *stages: str) -> list[dict]:
+    """A row for each program, with the arms of all these stages."""
+    known: dict[tuple[str, str], dict] = {}
+    for row in (row for stage in stages for row in read(out / f"{stage}.jsonl")):
+        known.setdefault((row["assignment"], row["before"]), row)["arms"].update(row["arms"])
+    return list(known.values())
 
 
 def _compare(title: str, rows: list[dict], arm: str) -> None:
@@ -46,12 +51,12 @@ def _arms(course: str, rows: list[dict]) -> None:
         fall = stats.ratio(falls, [each.cc_before for each in tried])
         near = stats.mean([each.similarity for each in tried if each.similarity is not None])
         helped = f"{sum(each.helped for each in tried)} of {len(tried)}"
-        print(f"{arm:20} lower {helped:8}  CC falls {_shown(fall)}  similarity {_shown(near)}")
+        print(f"{arm:26} lower {helped:8}  CC falls {shown(fall)}  similarity {shown(near)}")
 
 
 def _attempt(row: dict, arm: str) -> Attempt:
     return Attempt(**{key: value for key, value in row["arms"][arm].items() if key != "code"})
 
 
-def _shown(found: stats.Estimate | None) -> str:
+def shown(found: stats.Estimate | None) -> str:
     return f"{found.value:.3f} ({found.low:.3f} to {found.high:.3f})" if found else "none"
