@@ -27,11 +27,11 @@ from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.folder import assignment_folders, load_assignment, submissions
-from unknot.loop.verify import verify
-from unknot.loop.workshop import Workshop
+from unknot.gate.behaviour.baseline import Baseline
+from unknot.gate.behaviour.runs import STOPPED, Outcome, Trial, outcomes
+from unknot.gate.verify import verify
+from unknot.loop.runtime import Runtime
 from unknot.sandbox.compare import same_output
-from unknot.sandbox.differential.baseline import Baseline
-from unknot.sandbox.differential.runs import STOPPED, Outcome, Trial, outcomes
 
 INPUTS = 1000
 MUTANTS_TRIED, MUTANTS_KEPT = 14, 4
@@ -70,8 +70,8 @@ def mutants(code: str, rng: random.Random) -> Iterator[str]:
 class Truth:
     """Two programs differ if they do on a valid input that the first one handles."""
 
-    def __init__(self, workshop: Workshop, assignment: Assignment) -> None:
-        self.sandbox, self.assignment = workshop.sandbox, assignment
+    def __init__(self, runtime: Runtime, assignment: Assignment) -> None:
+        self.sandbox, self.assignment = runtime.sandbox, assignment
         kind = assignment.tests[0].kind
         self.trials = [Trial(kind, text) for text in valid_inputs(assignment.name, INPUTS)]
         self.runs = cache(lambda code: list(self._run(code)))
@@ -97,18 +97,18 @@ class Truth:
         return None
 
 
-def gate(workshop: Workshop, course: str, programs: str, seed: str = "0") -> None:
+def gate(runtime: Runtime, course: str, programs: str, seed: str = "0") -> None:
     counts: Counter[str] = Counter()
     for folder in assignment_folders(Path(course)):
         assignment = load_assignment(folder)
-        judge, truth = workshop.judge_for(assignment), Truth(workshop, assignment)
+        judge, truth = runtime.judge_for(assignment), Truth(runtime, assignment)
         rng = random.Random(f"{seed} {folder.name}")
         codes = sorted({Source.read(file).code for file in submissions(folder)})
         rng.shuffle(codes)
         accepted = [code for code in codes[: 2 * int(programs) + 8] if judge.judge(code).accepted]
-        quick = workshop.judge_for(with_short_limit(assignment))
+        quick = runtime.judge_for(with_short_limit(assignment))
         for at, code in enumerate(accepted[: int(programs)]):
-            baseline = Baseline(workshop.sandbox, assignment, code)
+            baseline = Baseline(runtime.sandbox, assignment, code)
             surviving = [m for m in mutants(code, rng) if quick.screen(m).accepted][:MUTANTS_KEPT]
             for mutant in surviving:
                 if witness := truth.witness(code, mutant):
@@ -126,13 +126,13 @@ def gate(workshop: Workshop, course: str, programs: str, seed: str = "0") -> Non
     print(f"rejected {counts['rejected']} of {counts['pairs']} pairs that agree")
 
 
-def cost(workshop: Workshop, course: str, count: str) -> None:
+def cost(runtime: Runtime, course: str, count: str) -> None:
     """The worst case: all ten candidates pass, so each runs on every input."""
     seconds = []
-    for _, source, assignment in accepted_programs(workshop, Path(course), int(count)):
+    for _, source, assignment in accepted_programs(runtime, Path(course), int(count)):
         started = time.perf_counter()
-        baseline = Baseline(workshop.sandbox, assignment, source.code)
-        list(in_order(baseline.check, [source.code] * 10, workshop.settings.sandbox.workers))
+        baseline = Baseline(runtime.sandbox, assignment, source.code)
+        list(in_order(baseline.check, [source.code] * 10, runtime.settings.sandbox.workers))
         seconds.append(time.perf_counter() - started)
     print(f"ten candidates: median {statistics.median(seconds):.2f} s of {len(seconds)} programs")
 
@@ -142,11 +142,11 @@ def with_short_limit(assignment: Assignment) -> Assignment:
     return replace(assignment, settings=assignment.settings.model_copy(update={"time_limit": 0.2}))
 
 
-def suggestions(workshop: Workshop, course: str, *results: str) -> None:
+def suggestions(runtime: Runtime, course: str, *results: str) -> None:
     rows = [json.loads(line) for name in results for line in Path(name).read_text().splitlines()]
     counts: Counter[bool] = Counter()
     for folder in assignment_folders(Path(course)):
-        truth = Truth(workshop, load_assignment(folder))
+        truth = Truth(runtime, load_assignment(folder))
         for row in rows:
             if row["status"] == "improved" and folder.name in Path(row["file"]).parts:
                 before = Source.read(Path(course, row["file"])).code
@@ -158,7 +158,7 @@ def suggestions(workshop: Workshop, course: str, *results: str) -> None:
     print(f"{counts[True]} of {counts.total()} suggestions differ on a valid input")
 
 
-def pairs(workshop: Workshop, file: str) -> None:
+def pairs(runtime: Runtime, file: str) -> None:
     for row in map(json.loads, Path(file).read_text().splitlines()):
         tests = tuple(
             Case(str(n), kind, test[kind.value], test["output"])
@@ -166,11 +166,11 @@ def pairs(workshop: Workshop, file: str) -> None:
             for kind in Kind
             if kind.value in test
         )
-        found = verify(row["before"], row["after"], workshop.judge_for(Assignment(tests)))
+        found = verify(row["before"], row["after"], runtime.judge_for(Assignment(tests)))
         print("right" if found.same == row["same"] else "WRONG", row["name"])
 
 
 if __name__ == "__main__":
-    with Workshop(load_settings(cache_size=0)) as shop:
+    with Runtime(load_settings(cache_size=0)) as shop:
         measures = {each.__name__: each for each in (gate, cost, suggestions, pairs)}
         measures[sys.argv[1]](shop, *sys.argv[2:])

@@ -14,10 +14,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from textwrap import indent
 
-from unknot.analysis.clones import find_clones
-from unknot.analysis.pieces import is_prose
+from unknot.clones import find_clones
 from unknot.core.limits import MAX_PROJECT_FILE_BYTES
 from unknot.core.source import Source
+from unknot.program.pieces import is_prose
 
 KINDS = ("exact", "renamed", "edited")
 SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr)

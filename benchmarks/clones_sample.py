@@ -8,8 +8,8 @@ import random
 from pathlib import Path
 from textwrap import dedent
 
-from unknot.analysis.clones.project import Project, ProjectSettings
-from unknot.analysis.clones.reading import Reading
+from unknot.clones.project import Project, ProjectSettings
+from unknot.clones.reading import Reading
 
 
 def main():

@@ -12,10 +12,10 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from unknot.analysis.explain import Explanation, explain_texts
 from unknot.core.errors import InputError
 from unknot.core.source import Source, parse
 from unknot.course.folder import assignment_folders, submissions
+from unknot.explain import Explanation, explain_texts
 from unknot.refactor.results import diff
 from unknot.refactor.rules import rewrites
 

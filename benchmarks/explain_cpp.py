@@ -6,8 +6,8 @@ python benchmarks/explain_cpp.py RefactoringMinerPP
 import sys
 from pathlib import Path
 
-from unknot.analysis.explain import Explanation
-from unknot.analysis.explain.paths import explain_paths
+from unknot.explain import Explanation
+from unknot.explain.paths import explain_paths
 
 
 def main(project: Path) -> None:

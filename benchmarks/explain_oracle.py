@@ -14,7 +14,7 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path, PurePosixPath
 
-from unknot.analysis.explain import Finding, explain
+from unknot.explain import Finding, explain
 
 
 def commits(oracle: Path, hashes: str):

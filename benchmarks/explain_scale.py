@@ -15,7 +15,7 @@ from statistics import median
 
 from explain_oracle import commits
 
-from unknot.analysis.explain import explain
+from unknot.explain import explain
 
 
 def statements(number, dice, changed):

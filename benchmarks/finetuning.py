@@ -16,8 +16,7 @@ from pathlib import Path
 from finetuning_report import report
 from saved_rows import append, read
 
-from unknot.analysis.functions import splice
-from unknot.analysis.metrics import similarity
+from unknot.change.functions import splice
 from unknot.cli.display import progress_line
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
@@ -29,10 +28,11 @@ from unknot.finetune.options import MiningOptions, Order
 from unknot.finetune.pairs import Pair, Split, read_pairs, write_pairs
 from unknot.finetune.run import finetune
 from unknot.finetune.trial import Attempt, held_out
-from unknot.loop.gate import Gate
+from unknot.gate.gate import Gate
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import extract_code, sample
-from unknot.loop.workshop import Workshop
 from unknot.peers import load_classmates
+from unknot.program.metrics import similarity
 from unknot.refactor.by_model import units
 from unknot.refactor.pipeline import simplify
 from unknot.refactor.prompts import request_for
@@ -74,21 +74,21 @@ def _spliced(drawn, program, function):
 class Bench:
     only = ""
 
-    def __init__(self, courses, out, workshop, progress):
-        self.courses, self.out, self.workshop, self.progress = courses, out, workshop, progress
+    def __init__(self, courses, out, runtime, progress):
+        self.courses, self.out, self.runtime, self.progress = courses, out, runtime, progress
 
     def mine(self, **changes):
         for name, course in self.courses.items():
             if not (file := self.out / f"{name}.jsonl").exists() and self.only in ("", name):
                 options = replace(MINING[name], test_targets=False, **changes)
-                mined = mine(course, self.workshop, options, self.progress)
+                mined = mine(course, self.runtime, options, self.progress)
                 write_pairs(file, mined.pairs, mined.card)
 
     def train(self, **changes):
         write_pairs(file := self.out / "pairs.jsonl", [p for c in MINING for p in self.pairs(c)])
         if not (adapter := self.out / "adapter").exists():
             order = Order(file, adapter, course=self.both(), changes=RECIPE | changes, trial_size=0)
-            finetune(order, self.workshop, self.progress)
+            finetune(order, self.runtime, self.progress)
 
     def trial(self):
         tuned = self.tuned()
@@ -108,18 +108,18 @@ class Bench:
 
     def base(self):
         """Bans change the prompt, so those go together: the ten examples stay in the cache."""
-        workshop = self.workshop.wearing(NO_ADAPTER)
+        runtime = self.runtime.with_adapter(NO_ADAPTER)
         programs = sorted(self.in_trial(), key=lambda each: not each[2].settings.forbid)
         for _, pair, assignment, save in self.to_do("base.jsonl", programs):
-            gate = Gate(workshop.judge_for(assignment), pair.before)
-            save({"arms": {"base": self.attempt(workshop, "model", gate, pair, shots=10, **BRIEF)}})
+            gate = Gate(runtime.judge_for(assignment), pair.before)
+            save({"arms": {"base": self.attempt(runtime, "model", gate, pair, shots=10, **BRIEF)}})
 
     def untuned(self):
         """The base model as one more arm, with the default settings."""
-        workshop = self.workshop.wearing(NO_ADAPTER)
+        runtime = self.runtime.with_adapter(NO_ADAPTER)
         for _, pair, assignment, save in self.to_do("untuned.jsonl", self.counted()):
-            gate = Gate(workshop.judge_for(assignment), pair.before)
-            save({"arms": {"base": self.attempt(workshop, "model", gate, pair)}})
+            gate = Gate(runtime.judge_for(assignment), pair.before)
+            save({"arms": {"base": self.attempt(runtime, "model", gate, pair)}})
 
     def ten(self):
         tuned = self.tuned()
@@ -128,20 +128,20 @@ class Bench:
 
     def examples(self):
         """The base model with `--peers`: the three nearest mined pairs are its examples."""
-        workshop = self.workshop.wearing(NO_ADAPTER)
-        peers = workshop.settings.peers.model_copy(update={"folder": self.both()})
-        workshop.settings = workshop.settings.model_copy(update={"peers": peers})
+        runtime = self.runtime.with_adapter(NO_ADAPTER)
+        peers = runtime.settings.peers.model_copy(update={"folder": self.both()})
+        runtime.settings = runtime.settings.model_copy(update={"peers": peers})
         programs = [each for each in self.in_trial() if each[0] == "refactory"][:WITH_EXAMPLES]
         for _, pair, assignment, save in self.to_do("examples.jsonl", programs):
-            gate = Gate(workshop.judge_for(assignment), pair.before)
-            save({"arms": {"examples": self.attempt(workshop, "model", gate, pair, **BRIEF)}})
+            gate = Gate(runtime.judge_for(assignment), pair.before)
+            save({"arms": {"examples": self.attempt(runtime, "model", gate, pair, **BRIEF)}})
 
     def report(self):
         report(self.out)
 
-    def attempt(self, workshop, sources, gate, pair, **changes):
+    def attempt(self, runtime, sources, gate, pair, **changes):
         settings = self.settings(sources, **changes)
-        search = Search(workshop, settings, gate, lambda _: None, Version(pair.before))
+        search = Search(runtime, settings, gate, lambda _: None, Version(pair.before))
         classmates = load_classmates(gate.judge.assignment.folder).without(pair.authors[:1])
         simplify(search, classmates.others(pair.before))
         code = search.best.code
@@ -199,18 +199,18 @@ class Bench:
         return [p for p in _read(self.out / f"{course}.jsonl") if split in (None, p.split)]
 
     def tuned(self):
-        return self.workshop.wearing(str(self.out / "adapter"))
+        return self.runtime.with_adapter(str(self.out / "adapter"))
 
     def settings(self, sources, **changes):
         asked = {"sources": frozenset(sources.split()), "time_budget": 10**6}
-        return self.workshop.settings.refactor.model_copy(update=asked | changes)
+        return self.runtime.settings.refactor.model_copy(update=asked | changes)
 
 
 if __name__ == "__main__":
     refactory, itp1, out = map(Path, sys.argv[1:4])
     settings = load_settings(engine={"model": MODEL}, cache_dir=out / "cache")
-    with Workshop(settings) as workshop, progress_line() as progress:
-        bench = Bench({"refactory": refactory, "itp1": itp1}, out, workshop, progress)
+    with Runtime(settings) as runtime, progress_line() as progress:
+        bench = Bench({"refactory": refactory, "itp1": itp1}, out, runtime, progress)
         for stage in sys.argv[4:] or STAGES:
             started = sum(os.times()[:4])
             name, _, bench.only = stage.partition(":")

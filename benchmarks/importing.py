@@ -18,7 +18,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from unknot.course.folder import assignment_folders, submissions
-from unknot.course.importers.run import ImportOptions, import_export
+from unknot.importers.run import ImportOptions, import_export
 
 LAYOUTS = ("canvas", "moodle", "gradescope", "codenet", "progsnap2", "plain")
 HEADERS = {

@@ -16,7 +16,7 @@ from unknot.core.parallel import in_order
 from unknot.core.settings import load_settings
 from unknot.core.shipped import EXAMPLES
 from unknot.course.assignment import Assignment, Case, Kind
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 
 CODE = (EXAMPLES / "rainfall/submissions/student/01.py").read_text()
 UNKNOT = str(Path(sys.executable).with_name("unknot"))
@@ -37,16 +37,16 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def ours(tests: int) -> None:
-    with Workshop(load_settings(cache_size=0)) as workshop:
-        judge = workshop.judge_for(Assignment(cases(tests)))
-        found = in_order(judge.judge, [CODE] * PROGRAMS, 2 * workshop.settings.sandbox.workers)
+    with Runtime(load_settings(cache_size=0)) as runtime:
+        judge = runtime.judge_for(Assignment(cases(tests)))
+        found = in_order(judge.judge, [CODE] * PROGRAMS, 2 * runtime.settings.sandbox.workers)
         assert all(judgement.accepted for judgement in found)
 
 
 def jail_a_test(tests: int) -> None:
     """The same nsjail policy and cgroups around a plain `python`, with no harness."""
-    with Workshop(load_settings(cache_size=0)) as workshop:
-        sandbox = workshop.sandbox
+    with Runtime(load_settings(cache_size=0)) as runtime:
+        sandbox = runtime.sandbox
         limits = sandbox.limits(Assignment(cases(1)))
         command = [*sandbox.command_for(limits), "-c", CODE]
 

@@ -18,8 +18,8 @@ from xml.etree import ElementTree
 
 from unknot.core.settings import load_settings
 from unknot.course.folder import load_assignment
-from unknot.course.importers.run import ImportOptions, import_export
-from unknot.loop.workshop import Workshop
+from unknot.importers.run import ImportOptions, import_export
+from unknot.loop.runtime import Runtime
 
 # The sample's own runner, but for the two absolute paths, and with tests named by their ids.
 RUNNER = """
@@ -37,13 +37,13 @@ MISTAKES = [("", ""), (" * ", " + "), ("n + 1", "n"), (".lower()", ""), ("* n", 
 Results = dict[str, bool]
 
 
-def jailed(workshop: Workshop, folder: Path, code: str) -> Results:
-    marks = workshop.judge_for(load_assignment(folder)).report(code).tests
+def jailed(runtime: Runtime, folder: Path, code: str) -> Results:
+    marks = runtime.judge_for(load_assignment(folder)).report(code).tests
     return {mark.name.removesuffix("-hidden"): mark.verdict == "accepted" for mark in marks}
 
 
 def gradescope(
-    workshop: Workshop, samples: Path, library: Path, scratch: Path
+    runtime: Runtime, samples: Path, library: Path, scratch: Path
 ) -> Iterator[tuple[str, Results, Results]]:
     source = samples / "python/src"
     import_export(source, scratch / "course", ImportOptions("calculator"), lambda _: None)
@@ -57,12 +57,12 @@ def gradescope(
             not in row.get("output", "")
             for row in json.loads((folder / "results.json").read_text())["tests"]
         }
-        inside = jailed(workshop, scratch / "course/calculator", program.read_text())
+        inside = jailed(runtime, scratch / "course/calculator", program.read_text())
         yield program.parent.name, outside, inside
 
 
 def coderunner(
-    workshop: Workshop, repository: Path, scratch: Path
+    runtime: Runtime, repository: Path, scratch: Path
 ) -> Iterator[tuple[str, Results, Results]]:
     bank = repository / "samples/simpledemoquestions.xml"
     summary = import_export(bank, scratch / "bank", ImportOptions(), lambda _: None)
@@ -74,7 +74,7 @@ def coderunner(
             tests = enumerate(question.iter("testcase"), 1)
             outside = {f"{number:02}": passes(code, test) for number, test in tests}
             label = folder.name + " with a mistake" * (code != answer)
-            yield label, outside, jailed(workshop, folder, code)
+            yield label, outside, jailed(runtime, folder, code)
 
 
 def passes(code: str, test: ElementTree.Element) -> bool:
@@ -89,10 +89,10 @@ def passes(code: str, test: ElementTree.Element) -> bool:
 
 
 def main(samples: Path, library: Path, repository: Path) -> None:
-    with Workshop(load_settings(cache_size=0)) as workshop, tempfile.TemporaryDirectory() as name:
+    with Runtime(load_settings(cache_size=0)) as runtime, tempfile.TemporaryDirectory() as name:
         for rows in (
-            gradescope(workshop, samples, library, Path(name)),
-            coderunner(workshop, repository, Path(name)),
+            gradescope(runtime, samples, library, Path(name)),
+            coderunner(runtime, repository, Path(name)),
         ):
             for label, outside, inside in rows:
                 same = sum(inside.get(test) == passed for test, passed in outside.items())

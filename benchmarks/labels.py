@@ -12,18 +12,18 @@ from unknot.core.parallel import in_order
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, load_assignment, submissions
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 
 
 def main(course: Path) -> None:
     counts: Counter[tuple[str, str]] = Counter()
     started = time.monotonic()
-    with Workshop(load_settings(cache_size=0)) as workshop:
+    with Runtime(load_settings(cache_size=0)) as runtime:
         for folder in assignment_folders(course):
-            judge = workshop.judge_for(load_assignment(folder))
+            judge = runtime.judge_for(load_assignment(folder))
             files = list(submissions(folder))
             codes = (Source.read(file).code for file in files)
-            verdicts = in_order(judge.judge, codes, workshop.settings.sandbox.workers)
+            verdicts = in_order(judge.judge, codes, runtime.settings.sandbox.workers)
             for file, found in zip(files, verdicts, strict=True):
                 label = file.parent.name.partition("_")[0]
                 counts[label, found.verdict] += 1

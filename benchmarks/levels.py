@@ -19,12 +19,12 @@ from pathlib import Path
 from rules import summary
 from saved_rows import append, read
 
-from unknot.analysis.levels import VOCABULARY
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course.folder import load_assignment
 from unknot.course.rules import Level
-from unknot.loop.workshop import Workshop
+from unknot.gate.policy.levels import VOCABULARY
+from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import refactor
 
 
@@ -74,12 +74,12 @@ def chosen(results: list[Path], count: int) -> list[dict]:
     return [row for rows in accepted for row in random.Random(0).sample(rows, share)]
 
 
-def run(workshop: Workshop, files: list[str], level: Level, results: Path) -> list[dict]:
+def run(runtime: Runtime, files: list[str], level: Level, results: Path) -> list[dict]:
     done = {row["file"] for row in read(results)}
     for file in (Path(file) for file in files if file not in done):
         task = load_assignment(file.parents[2])
         task = replace(task, settings=task.settings.model_copy(update={"level": level}))
-        row = {"file": str(file)} | asdict(refactor(Source.read(file), task, workshop))
+        row = {"file": str(file)} | asdict(refactor(Source.read(file), task, runtime))
         append(results, row)
     return [row for row in read(results) if row["file"] in files]
 
@@ -88,10 +88,10 @@ def main(count: str, out: str, *results: str) -> int:
     Path(out).mkdir(parents=True, exist_ok=True)
     free, faults = chosen(list(map(Path, results)), int(count)), 0
     files = [row["file"] for row in free]
-    with Workshop(load_settings(refactor={"sources": ["rules"]})) as workshop:
+    with Runtime(load_settings(refactor={"sources": ["rules"]})) as runtime:
         for level in Level:
             path = Path(out, f"{level}.jsonl")
-            rows = free if level is Level.ANYTHING else run(workshop, files, level, path)
+            rows = free if level is Level.ANYTHING else run(runtime, files, level, path)
             broken = {row["file"]: sorted(found) for row in rows if (found := banned(row, level))}
             figures = {"level": level, **summary(rows), "banned": broken}
             figures["beyond_the_lowest"] = sum(bool(banned(r, Level.LOOPS_AND_IFS)) for r in rows)

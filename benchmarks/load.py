@@ -10,18 +10,18 @@ from pathlib import Path
 from programs import Program, accepted_programs
 
 from unknot.core.settings import load_settings
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import programs_in_flight, refactor
 
 
-def measure(workshop: Workshop, programs: list[Program], clients: int) -> str:
+def measure(runtime: Runtime, programs: list[Program], clients: int) -> str:
     """Each client sends its next program when it has its answer, and queues as at the server."""
     # First come, first served. At a semaphore, the client that has just left would get in again.
-    server = ThreadPoolExecutor(programs_in_flight(workshop))
+    server = ThreadPoolExecutor(programs_in_flight(runtime))
 
     def ask(program: Program) -> float:
         sent = time.perf_counter()
-        server.submit(refactor, *program[1:], workshop).result()
+        server.submit(refactor, *program[1:], runtime).result()
         return time.perf_counter() - sent
 
     started = time.perf_counter()
@@ -48,14 +48,14 @@ def main() -> None:
         args.profile, cache_size=0, engine=engine, refactor={"sources": args.sources}
     )
     counts = [max(2, args.least, args.each * clients) for clients in args.clients]
-    with Workshop(settings) as workshop:
-        programs = cycle(accepted_programs(workshop, args.course, sum(counts)))
+    with Runtime(settings) as runtime:
+        programs = cycle(accepted_programs(runtime, args.course, sum(counts)))
         if "model" in settings.refactor.sources:
-            workshop.engine.start()
+            runtime.engine.start()
         print("| Clients | Programs | Programs a minute | Median, s | 95th percentile, s |")
         print("|---|---|---|---|---|")
         for clients, count in zip(args.clients, counts, strict=True):
-            print(measure(workshop, [next(programs) for _ in range(count)], clients), flush=True)
+            print(measure(runtime, [next(programs) for _ in range(count)], clients), flush=True)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from unknot.core.settings import load_settings
 from unknot.course.folder import submissions
 from unknot.finetune.mining import mine
 from unknot.finetune.options import MiningOptions
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.peers import Classmates
 from unknot.peers.loading import read_peers
 
@@ -31,8 +31,8 @@ def mining(assignment: Path, files: list[Path]) -> float:
             (folder := copy / "submissions" / file.parent.name).mkdir(parents=True, exist_ok=True)
             shutil.copy(file, folder)
         started = sum(os.times()[:4])
-        with Workshop(load_settings(cache_dir=f"{scratch}/cache")) as workshop:
-            mined = mine(copy, workshop, MiningOptions(most=len(files), test_share=0))
+        with Runtime(load_settings(cache_dir=f"{scratch}/cache")) as runtime:
+            mined = mine(copy, runtime, MiningOptions(most=len(files), test_share=0))
         seconds = sum(os.times()[:4]) - started
     print(f"{len(files)} submissions, {len(mined.pairs)} pairs: {seconds:.1f} CPU-seconds")
     return seconds

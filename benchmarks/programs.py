@@ -9,12 +9,12 @@ from unknot.core.errors import InputError
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
 from unknot.course.folder import assignment_folders, load_assignment, submissions
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 
 Program = tuple[Path, Source, Assignment]
 
 
-def accepted_programs(workshop: Workshop, course: Path, count: int, seed: int = 0) -> list[Program]:
+def accepted_programs(runtime: Runtime, course: Path, count: int, seed: int = 0) -> list[Program]:
     def accepted(folder: Path) -> Iterator[Program]:
         assignment, files = load_assignment(folder), list(submissions(folder))
         random.Random(f"{seed} {folder.name}").shuffle(files)
@@ -23,7 +23,7 @@ def accepted_programs(workshop: Workshop, course: Path, count: int, seed: int = 
                 source = Source.read(file)
             except InputError:
                 continue
-            if workshop.judge_for(assignment).judge(source.code).accepted:
+            if runtime.judge_for(assignment).judge(source.code).accepted:
                 yield file.resolve(), source, assignment
 
     folders = assignment_folders(course)

@@ -21,7 +21,7 @@ from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, load_assignment, submissions
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 
 
 def programs(folder: Path, count: int) -> list[str]:
@@ -32,19 +32,19 @@ def programs(folder: Path, count: int) -> list[str]:
     return codes
 
 
-def measure(workshop: Workshop, folder: Path, students: int, scratch: Path) -> Counter[str]:
+def measure(runtime: Runtime, folder: Path, students: int, scratch: Path) -> Counter[str]:
     task = load_assignment(folder)
     task = replace(task, settings=task.settings.model_copy(update={"time_limit": 0.3}))
-    is_right = {c: workshop.judge_for(task).judge(c).accepted for c in programs(folder, students)}
+    is_right = {c: runtime.judge_for(task).judge(c).accepted for c in programs(folder, students)}
     (scratch / "reference.py").write_text(task.reference or next(filter(is_right.get, is_right)))
     (scratch / "prelude.py").write_text(task.prelude)
     keys = {"compare", "float_tolerance", "time_limit"}
     set_keys(scratch, task.settings.model_dump(include=keys, exclude_none=True))
-    done = record(scratch, task.tests[:1], workshop)
+    done = record(scratch, task.tests[:1], runtime)
     counts = Counter(assignments=1, tests=done.tests, covered=int(not done.uncovered))
     recorded = load_assignment(scratch)
     for name, tests in ("sample", recorded.tests[:1]), ("recorded", recorded.tests):
-        judge = workshop.judge_for(replace(recorded, tests=tests))
+        judge = runtime.judge_for(replace(recorded, tests=tests))
         for code, right in is_right.items():
             kind = "right" if right else "wrong"
             counts[f"{kind} that fail {name}"] += not judge.judge(code).accepted
@@ -53,10 +53,10 @@ def measure(workshop: Workshop, folder: Path, students: int, scratch: Path) -> C
 
 def main(course: str, assignments: str, students: str) -> None:
     total: Counter[str] = Counter()
-    with Workshop(load_settings()) as workshop:
+    with Runtime(load_settings()) as runtime:
         for folder in random.Random(0).sample(assignment_folders(Path(course)), int(assignments)):
             with tempfile.TemporaryDirectory() as scratch:
-                total += (counts := measure(workshop, folder, int(students), Path(scratch)))
+                total += (counts := measure(runtime, folder, int(students), Path(scratch)))
             print(folder.name, json.dumps(counts), flush=True)
     print(json.dumps(total))
 

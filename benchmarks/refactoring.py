@@ -19,16 +19,16 @@ from programs import Program, accepted_programs
 from saved_rows import append, read
 
 from unknot.core.settings import load_settings
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import refactor
 
 
 def run(course: Path, count: int, results: Path, url: str | None, clients: int) -> None:
     done = {row["file"] for row in read(results)}
-    with Workshop(load_settings(cache_size=0)) as workshop:
-        programs = [p for p in accepted_programs(workshop, course, count) if str(p[0]) not in done]
-        if programs and not url and "model" in workshop.settings.refactor.sources:
-            workshop.engine.start()
+    with Runtime(load_settings(cache_size=0)) as runtime:
+        programs = [p for p in accepted_programs(runtime, course, count) if str(p[0]) not in done]
+        if programs and not url and "model" in runtime.settings.refactor.sources:
+            runtime.engine.start()
 
         def ask(program: Program) -> dict:
             file, source, assignment = program
@@ -38,7 +38,7 @@ def run(course: Path, count: int, results: Path, url: str | None, clients: int) 
                 reply = httpx.post(f"{url}/v1/refactor", json=job, timeout=None)
                 answer = reply.raise_for_status().json()
             else:
-                answer = asdict(refactor(source, assignment, workshop))
+                answer = asdict(refactor(source, assignment, runtime))
             return {"file": str(file), "seconds": time.perf_counter() - started} | answer
 
         with ThreadPoolExecutor(clients) as pool:

@@ -15,7 +15,7 @@ from unknot.core.repair_settings import RepairSettings
 from unknot.core.settings import load_settings
 from unknot.eval.programs import read_course
 from unknot.eval.repairs.run import Repairer
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.repair import by_peers
 from unknot.repair.pipeline import repair
 from unknot.repair.text.outline import syntax_error
@@ -49,9 +49,9 @@ def main() -> None:
     programs = sorted(
         (p for p in course.programs if asked.only in p.name), key=lambda p: digest(p.name)
     )
-    with Workshop(load_settings()) as workshop:
-        own = workshop.settings.repair.model_dump() | {"sources": "model,peers", "time_budget": 1e9}
-        repairer = Repairer(course, workshop)
+    with Runtime(load_settings()) as runtime:
+        own = runtime.settings.repair.model_dump() | {"sources": "model,peers", "time_budget": 1e9}
+        repairer = Repairer(course, runtime)
         for part in asked.parts.split(","):
             answers = []
             for program in programs[: asked.programs]:
@@ -59,7 +59,7 @@ def main() -> None:
                 others = classmates.without([Path(program.name).parent.name])
                 settings = RepairSettings(**own | PARTS[part])
                 source = course.source(program)
-                answers.append(repair(source, assignment, workshop, settings, classmates=others))
+                answers.append(repair(source, assignment, runtime, settings, classmates=others))
             valid = [each.distance for each in answers if not syntax_error(each.code)]
             fixed = [each.distance for each in answers if each.status == "repaired"]
             print(

@@ -25,10 +25,10 @@ from unknot.core.source import Source
 from unknot.course.assignment import Assignment
 from unknot.eval.programs import read_course
 from unknot.eval.repairs.run import Repairer
-from unknot.loop.workshop import Workshop
+from unknot.gate.behaviour.runs import Trial, outcomes
+from unknot.loop.runtime import Runtime
 from unknot.peers import Classmates
 from unknot.sandbox.compare import same_value
-from unknot.sandbox.differential.runs import Trial, outcomes
 
 VALID_INPUTS = 100
 
@@ -63,8 +63,8 @@ def main() -> None:
         failed = {row["file"] for row in earlier if row["status"] != "repaired"}
         left = (program for program in programs if program.name in failed)
         programs = sorted(left, key=lambda program: len(course.source(program).code))
-    with Workshop(load_settings(repair={"sources": asked.sources})) as workshop:
-        repairer = (Alone if asked.alone else Repairer)(course, workshop)
+    with Runtime(load_settings(repair={"sources": asked.sources})) as runtime:
+        repairer = (Alone if asked.alone else Repairer)(course, runtime)
         for program in (p for p in programs if asked.only in p.name and p.name not in done):
             if asked.count is not None and len(rows) >= asked.count:
                 break
@@ -73,7 +73,7 @@ def main() -> None:
             if row["status"] != "already_passes":
                 row["cpu"] = cpu() - started
                 assignment = repairer.setting(program.assignment)[0]
-                rows.append(row | checks(workshop, assignment, asked.course / program.name, row))
+                rows.append(row | checks(runtime, assignment, asked.course / program.name, row))
                 append(asked.file, rows[-1])
     if asked.after:
         report("tried again", rows)
@@ -83,17 +83,17 @@ def main() -> None:
         report("the author's own later version passes", [r for r in rows if r["own_fix_passes"]])
 
 
-def checks(workshop: Workshop, assignment: Assignment, path: Path, row: dict) -> dict:
+def checks(runtime: Runtime, assignment: Assignment, path: Path, row: dict) -> dict:
     later, own, valid = path.with_name("02.py"), None, None
     if path.name == "01.py" and later.exists():
-        own = workshop.judge_for(assignment).judge(Source.read(later).code).accepted
+        own = runtime.judge_for(assignment).judge(Source.read(later).code).accepted
     if (
         assignment.name.startswith("question_")
         and assignment.reference
         and row["status"] == "repaired"
     ):
-        ours = answers(workshop, assignment, Source(row["code"]).code)
-        theirs = reference_answers(workshop, assignment)
+        ours = answers(runtime, assignment, Source(row["code"]).code)
+        theirs = reference_answers(runtime, assignment)
         valid = all(
             right.error
             or (not got.error and same_value(right.value, got.value, assignment.settings))
@@ -102,9 +102,9 @@ def checks(workshop: Workshop, assignment: Assignment, path: Path, row: dict) ->
     return {"own_fix_passes": own, "matches_reference": valid}
 
 
-def answers(workshop: Workshop, assignment: Assignment, code: str) -> list:
+def answers(runtime: Runtime, assignment: Assignment, code: str) -> list:
     kind = assignment.tests[0].kind
-    with workshop.sandbox.session(code, assignment) as session:
+    with runtime.sandbox.session(code, assignment) as session:
         return list(outcomes(session, trials(assignment.name, kind), 0.05))
 
 
@@ -114,8 +114,8 @@ def trials(problem: str, kind) -> list[Trial]:
 
 
 @cache
-def reference_answers(workshop: Workshop, assignment: Assignment) -> list:
-    return answers(workshop, assignment, assignment.reference)
+def reference_answers(runtime: Runtime, assignment: Assignment) -> list:
+    return answers(runtime, assignment, assignment.reference)
 
 
 def report(title: str, rows: list[dict]) -> None:

@@ -16,9 +16,9 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from unknot.analysis.metrics import tokens
 from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, submissions
+from unknot.program.metrics import tokens
 
 UNKNOT = [sys.executable, "-c", "from unknot.cli import main; main()"]
 

@@ -22,7 +22,6 @@ import psutil
 from rich.console import Console
 from rich.table import Table
 
-from unknot.analysis.metrics import measure
 from unknot.core.cache import Cache, digest
 from unknot.core.engine_settings import EngineSettings, VllmSettings
 from unknot.core.errors import UnknotError
@@ -31,6 +30,7 @@ from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, load_assignment, submissions
 from unknot.engine import models
 from unknot.engine.factory import open_engine
+from unknot.program.metrics import measure
 from unknot.refactor.prompts import request_for
 from unknot.sandbox.judge import Judge
 from unknot.sandbox.sandbox import Sandbox

@@ -17,8 +17,8 @@ from unknot.cli.display import progress_line
 from unknot.core.settings import load_settings
 from unknot.eval import stats
 from unknot.finetune.pairs import Origin, Split
-from unknot.loop.gate import Gate
-from unknot.loop.workshop import Workshop
+from unknot.gate.gate import Gate
+from unknot.loop.runtime import Runtime
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHARES, N, EACH = (0, 0.1, 0.3), 5, 50
@@ -65,8 +65,8 @@ if __name__ == "__main__":
     refactory, itp1, out = map(Path, sys.argv[1:4])
     courses = {"refactory": refactory, "itp1": itp1}
     settings = load_settings(engine={"model": MODEL}, cache_dir=out / "cache")
-    with Workshop(settings) as workshop, progress_line() as progress:
-        benches = {s: Bench(courses, out / f"share-{s}", workshop, progress) for s in SHARES}
+    with Runtime(settings) as runtime, progress_line() as progress:
+        benches = {s: Bench(courses, out / f"share-{s}", runtime, progress) for s in SHARES}
         for share, bench in benches.items():
             bench.mine(simple_share=share)
         programs = left_over(list(benches.values()))

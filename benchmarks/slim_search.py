@@ -15,9 +15,9 @@ from pathlib import Path
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from unknot.analysis.slim import Language, slim
-from unknot.analysis.slim.categories import categorise
-from unknot.analysis.slim.removal import without
+from unknot.slim import Language, slim
+from unknot.slim.categories import categorise
+from unknot.slim.removal import without
 
 DOCSTRING = re.compile(r'''[rRuU]?("""|\'\'\').*?\1''', re.DOTALL)
 

@@ -14,16 +14,16 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from unknot.analysis.metrics import similarity
-from unknot.analysis.slim import slim
 from unknot.core.settings import load_settings
 from unknot.course.folder import assignment_folders
 from unknot.engine.counting import token_counter
 from unknot.peers.index import Index
 from unknot.peers.loading import load_classmates
 from unknot.peers.renaming import in_names_of
-from unknot.peers.shapes import shape
+from unknot.program.metrics import similarity
+from unknot.program.shapes import shape
 from unknot.refactor.prompts import request_for
+from unknot.slim import slim
 
 
 def finding(classes, queries, ratio):

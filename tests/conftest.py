@@ -5,7 +5,7 @@ from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
 from unknot.core.settings import load_settings
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -23,6 +23,6 @@ def own_cache_and_no_settings(monkeypatch, tmp_path_factory):
 
 
 @pytest.fixture
-def workshop(own_cache_and_no_settings):
-    with Workshop(load_settings()) as opened:
+def runtime(own_cache_and_no_settings):
+    with Runtime(load_settings()) as opened:
         yield opened

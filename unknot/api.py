@@ -7,15 +7,15 @@
 from pathlib import Path
 from typing import Any, Self
 
-from unknot.analysis import metrics as _metrics
-from unknot.analysis.metrics import Metrics
 from unknot.core.errors import EngineError, InputError, SandboxError, UnknotError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course import folder as _folder
 from unknot.course.assignment import Assignment
-from unknot.loop.verify import Verification, verify
-from unknot.loop.workshop import Workshop
+from unknot.gate.verify import Verification, verify
+from unknot.loop.runtime import Runtime
+from unknot.program import metrics as _metrics
+from unknot.program.metrics import Metrics
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.results import Refactoring
 from unknot.repair.pipeline import repair
@@ -56,23 +56,23 @@ class Unknot:
     def __init__(
         self, *, profile: str | None = None, config: Path | None = None, **settings: Any
     ) -> None:
-        self._workshop = Workshop(load_settings(profile, config, **settings))
+        self._runtime = Runtime(load_settings(profile, config, **settings))
 
     def judge(self, code: str, assignment: Assignment) -> Judgement:
-        return self._workshop.judge_for(assignment).judge(Source(code).code)
+        return self._runtime.judge_for(assignment).judge(Source(code).code)
 
     def verify(self, before: str, after: str, assignment: Assignment) -> Verification:
-        return verify(Source(before).code, Source(after).code, self._workshop.judge_for(assignment))
+        return verify(Source(before).code, Source(after).code, self._runtime.judge_for(assignment))
 
     def refactor(self, code: str, assignment: Assignment) -> Refactoring:
-        return refactor(Source(code), assignment, self._workshop)
+        return refactor(Source(code), assignment, self._runtime)
 
     def repair(self, code: str, assignment: Assignment) -> Repair:
         """The whole answer, whatever the assignment's `hint_level`."""
-        return repair(Source(code), assignment, self._workshop)
+        return repair(Source(code), assignment, self._runtime)
 
     def close(self) -> None:
-        self._workshop.close()
+        self._runtime.close()
 
     def __enter__(self) -> Self:
         return self

@@ -60,9 +60,9 @@ def students(*codes):
         ),
     ],
 )
-def test_each_fault_is_found_and_no_other(tmp_path, workshop, changes, names, words):
+def test_each_fault_is_found_and_no_other(tmp_path, runtime, changes, names, words):
     write_files(tmp_path, {k: text for k, text in (SOUND | changes).items() if text is not None})
-    findings = check(tmp_path, workshop).findings
+    findings = check(tmp_path, runtime).findings
     assert [finding.name for finding in findings] == names.split()
     assert words in " ".join(finding.problem for finding in findings)
 
@@ -106,15 +106,15 @@ def test_the_level_is_what_enough_accepted_programs_use(tmp_path):
     assert (tmp_path / "assignment.toml").read_text().startswith("# mine\n")
 
 
-def test_one_student_is_no_class(tmp_path, workshop):
+def test_one_student_is_no_class(tmp_path, runtime):
     with pytest.raises(InputError, match="from 1 students"):
-        infer_level([write_files(tmp_path, TESTS | students(SIGN))], workshop)
+        infer_level([write_files(tmp_path, TESTS | students(SIGN))], runtime)
 
 
-def test_a_difference_that_no_test_could_catch_is_no_fault_of_the_tests(tmp_path, workshop):
+def test_a_difference_that_no_test_could_catch_is_no_fault_of_the_tests(tmp_path, runtime):
     tests = {f"tests/{n}.call": f"least([{n}, 9])" for n in "12"} | {
         f"tests/{n}.out": n for n in "12"
     }
     code = students("def least(xs):\n    xs.sort()\n    print(xs)\n    return xs[0]\n")
     write_files(tmp_path, {"reference.py": "def least(xs):\n    return min(xs)\n", **tests, **code})
-    assert check(tmp_path, workshop).findings == ()
+    assert check(tmp_path, runtime).findings == ()

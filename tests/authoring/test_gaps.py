@@ -3,7 +3,7 @@ import pytest
 from tests.support import assignment
 from unknot.authoring.coverage import Coverage
 from unknot.course.assignment import Kind
-from unknot.sandbox.differential.runs import Trial
+from unknot.gate.behaviour.runs import Trial
 
 CODE = '''\
 """Signs."""
@@ -31,8 +31,8 @@ if __name__ == "__main__":
         (["-1", "100", "5", "50"], []),
     ],
 )
-def test_each_gap_is_named_once(workshop, inputs, gaps):
+def test_each_gap_is_named_once(runtime, inputs, gaps):
     coverage, trials = Coverage(CODE), [Trial(Kind.INPUT, text) for text in inputs]
-    reached = coverage.reached(workshop.sandbox, assignment([("1", "1")]), trials)
+    reached = coverage.reached(runtime.sandbox, assignment([("1", "1")]), trials)
     found = list(map(str, coverage.gaps(reached)))
     assert [gap for gap in found if inputs != ["-1"] or "`" not in gap] == gaps

@@ -9,7 +9,7 @@ from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course.assignment import Kind
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 
 TOTAL = "total = 0\nfor word in input().split():\n    total += int(word)\nprint(total)\n"
 EVEN = "def even(n):\n    if n % 2 == 0:\n        return True\n    else:\n        return False\n"
@@ -17,8 +17,8 @@ EVEN = "def even(n):\n    if n % 2 == 0:\n        return True\n    else:\n      
 
 @pytest.fixture
 def by_rules():
-    with Workshop(load_settings(refactor={"sources": ["rules"]})) as workshop:
-        yield workshop
+    with Runtime(load_settings(refactor={"sources": ["rules"]})) as runtime:
+        yield runtime
 
 
 def test_a_program_and_a_sample_get_a_suggestion_that_says_so(tmp_path):

@@ -12,8 +12,8 @@ import pytest
 
 from tests.clones.samples import BOTH, FIRST, SECOND, function
 from tests.support import write_files
-from unknot.analysis.clones import Declined, Fragment, extract_finding, find_clones
-from unknot.analysis.clones.extract import extract
+from unknot.clones import Declined, Fragment, extract_finding, find_clones
+from unknot.clones.extract import extract
 from unknot.core.errors import InputError
 
 

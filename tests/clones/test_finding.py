@@ -4,7 +4,7 @@ from textwrap import indent
 import pytest
 
 from tests.clones.samples import BOTH, FIRST, SECOND, STEPS, function
-from unknot.analysis.clones import CloneSettings, Fragment, Index, Kind, find_clones
+from unknot.clones import CloneSettings, Fragment, Index, Kind, find_clones
 from unknot.core.errors import SourceError
 
 LONG = STEPS + "spread = max(scores) - min(scores)\nprint('mean', round(mean, 2), spread)\n"

@@ -15,8 +15,8 @@ CODE = "\n\n".join(HALVE.replace("NAME", f"by{n}").replace("BASE", n) for n in "
 TESTS = [("by2(10)", "4"), ("by3(10)", "3"), ("by3(1)", "0")]
 
 
-def test_refactor_makes_one_function_of_two_copies(workshop):
-    answer = refactor(Source(CODE), calls(TESTS), workshop, RefactorSettings(sources="rules"))
+def test_refactor_makes_one_function_of_two_copies(runtime):
+    answer = refactor(Source(CODE), calls(TESTS), runtime, RefactorSettings(sources="rules"))
     assert [step.name for step in answer.steps] == ["extract-function"]
     assert (answer.before.cc, answer.after.cc) == (5, 3)
     assert answer.code.count("# until it is used up") == 2

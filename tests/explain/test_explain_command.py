@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from tests.support import rows, unknot, write_files
-from unknot.analysis.explain.history import by_author, explain_range
-from unknot.analysis.explain.paths import explain_paths
 from unknot.core.errors import InputError, LimitError
+from unknot.explain.history import by_author, explain_range
+from unknot.explain.paths import explain_paths
 
 OLD = "def area(r):\n    return 3.14 * r * r\n"
 NEW = "def area(radius):\n    return 3.14 * radius * radius\n"

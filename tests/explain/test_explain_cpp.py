@@ -2,8 +2,8 @@
 
 import pytest
 
-from unknot.analysis.explain import Explanation, Language, explain, explain_texts
 from unknot.core.errors import SourceError
+from unknot.explain import Explanation, Language, explain, explain_texts
 
 BANK = """\
 #include "missing.h"

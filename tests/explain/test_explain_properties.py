@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from unknot.analysis.explain import Explanation, Language, explain_texts
+from unknot.explain import Explanation, Language, explain_texts
 
 SEEDS = range(12)
 WORDS = ["price", "count", "width", "depth", "score", "limit", "speed", "total", "level", "angle"]

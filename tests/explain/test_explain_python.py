@@ -6,7 +6,7 @@ from textwrap import dedent
 
 import pytest
 
-from unknot.analysis.explain import explain, explain_texts
+from unknot.explain import explain, explain_texts
 
 
 def said(found):

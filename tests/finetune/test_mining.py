@@ -7,7 +7,6 @@ import pytest
 
 from tests.finetune.course import COUNTING, FORMULA, LOOP, SUM, write_course
 from tests.support import ScriptedEngine, rows, unknot
-from unknot.analysis.metrics import measure
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
 from unknot.course.folder import load_assignment
@@ -17,15 +16,16 @@ from unknot.finetune.options import MiningOptions, Quarry
 from unknot.finetune.pairs import Pair, read_pairs, remove_author, write_pairs
 from unknot.finetune.prompting import exercises
 from unknot.finetune.splitting import Novelty, split
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
+from unknot.program.metrics import measure
 
 
-def mined(course, workshop, **options):
-    return mine(course, workshop, MiningOptions(**{"test_share": 0, "simple_share": 0} | options))
+def mined(course, runtime, **options):
+    return mine(course, runtime, MiningOptions(**{"test_share": 0, "simple_share": 0} | options))
 
 
-def test_a_classmates_program_comes_in_the_students_names_and_comments(tmp_path, workshop):
-    found = mined(write_course(tmp_path, dots={"al": COUNTING, "bo": FORMULA}), workshop)
+def test_a_classmates_program_comes_in_the_students_names_and_comments(tmp_path, runtime):
+    found = mined(write_course(tmp_path, dots={"al": COUNTING, "bo": FORMULA}), runtime)
     [pair] = found.pairs
     assert (pair.before, pair.source, pair.authors) == (COUNTING, "peers", ("al", "bo"))
     assert "# the triangle's dots" in pair.after and "max(size, 0)" in pair.after
@@ -33,40 +33,40 @@ def test_a_classmates_program_comes_in_the_students_names_and_comments(tmp_path,
     assert found.card.left_out == {"enough_simple": 1}
 
 
-def test_a_students_later_version_is_a_target_once_the_rules_have_tidied_it(tmp_path, workshop):
+def test_a_students_later_version_is_a_target_once_the_rules_have_tidied_it(tmp_path, runtime):
     untidy = "import os\n" + FORMULA + "if True == (t > 0):\n    pass\n"
     course = write_course(tmp_path, dots={"al": [COUNTING + "if size: pass\n", untidy]})
-    pair = next(p for p in mined(course, workshop).pairs if "for row" in p.before)
+    pair = next(p for p in mined(course, runtime).pairs if "for row" in p.before)
     assert (pair.source, pair.authors) == ("history", ("al",))
     assert "pass" not in pair.after and "// 2" in pair.after
 
 
-def test_a_target_that_only_passes_the_tests_is_rejected(tmp_path, workshop):
+def test_a_target_that_only_passes_the_tests_is_rejected(tmp_path, runtime):
     lucky = FORMULA.replace("max(n, 0) * (n + 1) // 2", "n * 7 - 15")
-    found = mined(write_course(tmp_path, dots={"al": COUNTING, "bo": lucky}), workshop)
+    found = mined(write_course(tmp_path, dots={"al": COUNTING, "bo": lucky}), runtime)
     assert not any("15" in pair.after for pair in found.pairs)
     assert found.card.rejected["behaves_differently"] >= 1
 
 
 def test_the_model_is_asked_only_when_it_is_a_source(tmp_path):
     course, engine = write_course(tmp_path, dots={"al": COUNTING}), ScriptedEngine([FORMULA])
-    with Workshop(load_settings(), engine) as workshop:
-        mined(course, workshop)
+    with Runtime(load_settings(), engine) as runtime:
+        mined(course, runtime)
         assert not engine.requests
-        [pair] = mined(course, workshop, sources=frozenset({Quarry.MODEL})).pairs
+        [pair] = mined(course, runtime, sources=frozenset({Quarry.MODEL})).pairs
     assert pair.source == "model" and "// 2" in pair.after
 
 
-def test_a_held_out_program_is_neither_a_source_nor_a_target(tmp_path, workshop):
+def test_a_held_out_program_is_neither_a_source_nor_a_target(tmp_path, runtime):
     course = write_course(tmp_path, dots={"al": COUNTING, "bo": FORMULA})
-    found = mined(course, workshop, test_share=0.5)
+    found = mined(course, runtime, test_share=0.5)
     assert all(len(pair.authors) == 1 for pair in found.pairs)
     assert found.card.pairs["test"] == 1
 
 
-def test_a_held_out_twin_of_a_training_program_is_dropped(tmp_path, workshop):
+def test_a_held_out_twin_of_a_training_program_is_dropped(tmp_path, runtime):
     twins = {"al": LOOP, "bo": "# mine\n" + LOOP.replace("total", "t")}
-    found = mined(write_course(tmp_path, total=twins), workshop, test_share=0.5)
+    found = mined(write_course(tmp_path, total=twins), runtime, test_share=0.5)
     assert [pair.split for pair in found.pairs] == ["train"]
     assert found.card.left_out == {"seen_in_training": 1}
 
@@ -83,10 +83,10 @@ def test_an_author_is_on_one_side_in_every_assignment(tmp_path):
         split(course, MiningOptions(hold_out=("dost",)), 0, Counter())
 
 
-def test_those_who_opted_out_lend_nothing(tmp_path, workshop):
+def test_those_who_opted_out_lend_nothing(tmp_path, runtime):
     course = write_course(tmp_path, dots={"al": COUNTING, "bo": FORMULA, "cy": FORMULA})
     (course / "opt-out.txt").write_bytes(b"\xef\xbb\xbfBO # asked\r\n\r\n")
-    found = mined(course, workshop, without=frozenset({"cy"}))
+    found = mined(course, runtime, without=frozenset({"cy"}))
     assert found.card.left_out["opted_out"] == 2 and "cy" not in found.card.model_dump_json()
     assert not any("// 2" in pair.after for pair in found.pairs)
 
@@ -127,13 +127,13 @@ def test_removing_an_author_also_removes_what_they_lent(tmp_path):
     assert remove_author(file, "Bo") == 2 and read_pairs(file) == pairs[2:]
 
 
-def test_a_failing_attempt_is_paired_with_its_own_fix_or_with_a_repair(tmp_path, workshop):
+def test_a_failing_attempt_is_paired_with_its_own_fix_or_with_a_repair(tmp_path, runtime):
     own, lonely = SUM.replace("sum", "max"), LOOP.replace("total = 0", "total = 1")
     course = write_course(tmp_path, total={"al": [own, SUM], "bo": lonely})
-    fixes = [pair for pair in mined(course, workshop, repairs=True).pairs if pair.task == "repair"]
+    fixes = [pair for pair in mined(course, runtime, repairs=True).pairs if pair.task == "repair"]
     found = {pair.before: (pair.after, pair.source) for pair in fixes}
     assert found == {own: (SUM, "history"), lonely: (LOOP, "rules")}
     for pair in fixes:
-        [taught] = exercises(pair, load_assignment(course / "total"), workshop)
+        [taught] = exercises(pair, load_assignment(course / "total"), runtime)
         assert pair.before in taught.request.messages[-1].content
         assert taught.answer == pair.after + "```"

@@ -28,7 +28,7 @@ from unknot.finetune.training import memory, network
 from unknot.finetune.training.batches import Example, rows
 from unknot.finetune.training.loop import train
 from unknot.finetune.trial import Attempt, Trial, score
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import refactor
 
 ASK = Request((Message("system", "Simplify."), Message("user", "x = 1")), 1, 0, 0, 8)
@@ -64,7 +64,9 @@ def test_a_few_steps_change_what_the_small_model_writes(tmp_path, small, four_bi
     events = []
     train(job, tmp_path, events.append)
     assert events[-1].loss < events[0].loss
-    assert small.wearing(read_adapter(str(tmp_path / ADAPTER))).sample(ASK) != small.sample(ASK)
+    assert small.with_adapter(read_adapter(str(tmp_path / ADAPTER))).sample(ASK) != small.sample(
+        ASK
+    )
 
 
 def test_a_packed_row_has_the_loss_of_separate_answers_and_none_for_prompts(llama):
@@ -113,8 +115,8 @@ def test_a_run_that_cannot_fit_is_refused_before_mining(tmp_path, llama, monkeyp
     monkeypatch.setattr(memory, "free_memory", lambda: 2**20)
     monkeypatch.setattr(run, "mine", None)
     refusal = pytest.raises(EngineError, match=r"needs about .* GiB .* try --four-bit")
-    with Workshop(load_settings(engine={"model": str(llama)})) as workshop, refusal:
-        run.finetune(Order(write_course(tmp_path, total={"al": LOOP})), workshop)
+    with Runtime(load_settings(engine={"model": str(llama)})) as runtime, refusal:
+        run.finetune(Order(write_course(tmp_path, total={"al": LOOP})), runtime)
 
 
 @pytest.mark.parametrize("long", [False, True])
@@ -127,10 +129,10 @@ def test_training_uses_the_prompts_that_serving_sends(tmp_path, lora, long):
     (tmp_path / "unknot.json").write_text('{"tasks": ["refactor"]}')
     engine = ScriptedEngine([])
     settings = load_settings(engine={"model": str(tmp_path)}, refactor={"sources": "model"})
-    with Workshop(settings, engine) as workshop:
-        refactor(Source(before), task, workshop)
+    with Runtime(settings, engine) as runtime:
+        refactor(Source(before), task, runtime)
         pair = Pair(assignment="total", before=before, after=helpers * long + SUM)
-        taught = list(prompting.exercises(pair, task, workshop))
+        taught = list(prompting.exercises(pair, task, runtime))
     assert [each.request for each in taught] == engine.requests and len(taught) == (
         4 if long else 1
     )
@@ -146,13 +148,13 @@ def test_a_course_becomes_an_adapter_with_a_card_and_a_trial(tmp_path, llama, in
         if text.startswith("trial"):
             raise CancelledError
 
-    with Workshop(settings) as workshop:
+    with Runtime(settings) as runtime:
         with pytest.raises(CancelledError):
-            run.finetune(order, workshop, stop)
+            run.finetune(order, runtime, stop)
         said = []
-        tuned = run.finetune(order, workshop, said.append)
+        tuned = run.finetune(order, runtime, said.append)
         with pytest.raises(InputError, match="exists already"):
-            run.finetune(order, workshop)
+            run.finetune(order, runtime)
     assert "training" not in said and "not clearly better" in "".join(tuned.summary())
     assert (tuned.card.authors, tuned.card.pairs, tuned.card.tasks) == (("al",), 1, ("refactor",))
     assert list(tuned.card.trial.parts) == ["refactor, unseen assignments"]
@@ -166,10 +168,10 @@ def test_a_course_becomes_an_adapter_with_a_card_and_a_trial(tmp_path, llama, in
 def test_a_pairs_file_is_trained_on_in_a_process_of_its_own(tmp_path, llama):
     write_pairs(file := tmp_path / "p.jsonl", [Pair(assignment="a", before=LOOP, after=SUM)])
     said, output = [], tmp_path / "out"
-    with Workshop(load_settings(engine={"model": str(llama)})) as workshop:
+    with Runtime(load_settings(engine={"model": str(llama)})) as runtime:
         with pytest.raises(InputError, match="give -o or --course"):
-            run.finetune(Order(file), workshop)
-        tuned = run.finetune(Order(file, output, changes={"steps": 2}), workshop, said.append)
+            run.finetune(Order(file), runtime)
+        tuned = run.finetune(Order(file, output, changes={"steps": 2}), runtime, said.append)
     assert any("step 2 of 2" in text for text in said) and "no trial" in tuned.card.verdict
     assert json.loads((output / "adapter_config.json").read_text())["peft_type"] == "LORA"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "p.jsonl"]

@@ -8,11 +8,11 @@ from tests.engine.vllm_server import SMALL_MODEL, vllm_server  # noqa: F401
 from tests.finetune.course import LOOP, write_course
 from unknot.core.settings import load_settings
 from unknot.course.folder import load_assignment
-from unknot.engine.shelf import Shelf
+from unknot.engine.registry import AdapterRegistry
 from unknot.finetune.options import MiningOptions, Order
 from unknot.finetune.pairs import read_pairs
 from unknot.finetune.run import finetune
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.refactor.prompts import request_for
 
 pytestmark = [pytest.mark.vllm, pytest.mark.timeout(1800)]
@@ -22,15 +22,15 @@ def test_a_running_server_takes_up_a_trained_adapter_and_drops_it(tmp_path, requ
     course = write_course(tmp_path, total={"al": LOOP})
     changes = {"steps": 6, "batch_size": 1, "learning_rate": 1e-3}
     order = Order(course, name="first", changes=changes, mining=MiningOptions(test_share=0))
-    with Workshop(load_settings(engine={"model": SMALL_MODEL})) as workshop:
-        finetune(order, workshop)
+    with Runtime(load_settings(engine={"model": SMALL_MODEL})) as runtime:
+        finetune(order, runtime)
     [pair] = read_pairs(course / ".adapters/first.pairs.jsonl")
     server, task = request.getfixturevalue("vllm_server"), load_assignment(course / "total")
     engine = {"url": server.url, "api_key": server.api_key}
     settings = load_settings(engine=engine, refactor={"shots": 0})
     greedy = replace(request_for(LOOP, settings.refactor, task), n=1, temperature=0)
-    with Workshop(settings) as workshop:
-        Shelf(course).choose("first")
-        assert workshop.engine_for(task).sample(greedy)[0].text == pair.after
-        Shelf(course).roll_back()
-        assert workshop.engine_for(task).sample(greedy)[0].text != pair.after
+    with Runtime(settings) as runtime:
+        AdapterRegistry(course).choose("first")
+        assert runtime.engine_for(task).sample(greedy)[0].text == pair.after
+        AdapterRegistry(course).roll_back()
+        assert runtime.engine_for(task).sample(greedy)[0].text != pair.after

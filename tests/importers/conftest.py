@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from unknot.course.folder import submissions
-from unknot.course.importers.records import Note, Skipped
-from unknot.course.importers.run import ImportOptions, import_export
+from unknot.importers.records import Note, Skipped
+from unknot.importers.run import ImportOptions, import_export
 
 
 @dataclass

@@ -13,14 +13,14 @@ from typer.testing import CliRunner
 from unknot.cli.importing import import_course
 from unknot.core.errors import InputError, LimitError
 from unknot.course.folder import load_assignment
-from unknot.course.importers.keys import open_keys
+from unknot.importers.keys import open_keys
 
 A, B, C = "print(1)\n", "print(2)\n", "print(3)\n"
 TESTS = {"01.in": "5\n", "01.out": "1\n"}
 KILL_AT_STEP = """
 import os, sys
 from pathlib import Path
-from unknot.course.importers import run, staging
+from unknot.importers import run, staging
 left = int(sys.argv[3])
 def count(event, arguments):
     global left

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unknot.core.errors import InputError
-from unknot.course.importers.formats import read_rows, read_yaml, timestamp
+from unknot.importers.formats import read_rows, read_yaml, timestamp
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 texts = st.text(st.sampled_from("a0 ,\"'\n:-#.é"), max_size=12)

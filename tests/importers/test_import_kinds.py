@@ -76,15 +76,15 @@ BANK = "".join(
 )
 
 
-def test_coderunner_questions_are_judged_or_refused_by_name(desk, workshop):
+def test_coderunner_questions_are_judged_or_refused_by_name(desk, runtime):
     desk.run(desk.folder({"bank.xml": "\ufeff" + BANK.replace("\n", "\r\n")}) / "bank.xml")
     first, second = (load_assignment(desk.course / name) for name in ("q-1", "q-1-2"))
     assert (first.statement, [test.hidden for test in first.tests]) == (
         "Is a < b?\n",
         [False, True],
     )
-    assert workshop.judge_for(first).judge(ASK).accepted
-    assert workshop.judge_for(second).judge("print(4, input(), 6, 7, sep='\\n')").accepted
+    assert runtime.judge_for(first).judge(ASK).accepted
+    assert runtime.judge_for(second).judge("print(4, input(), 6, 7, sep='\\n')").accepted
     causes = {"In C": "its type is c_function", "Own": "template of its own", "Why": "essay"}
     assert all(cause in desk.skipped.pop(name) for name, cause in causes.items())
     assert not desk.skipped

@@ -6,7 +6,7 @@ import pytest
 
 from unknot.core.errors import InputError
 from unknot.course.folder import load_assignment
-from unknot.course.importers.layouts import Layout
+from unknot.importers.layouts import Layout
 
 A, B, C = "print(1)\n", "print(2)\n", "print(3)\n"
 METADATA = """---

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unknot.course.importers.names import Names
-from unknot.course.importers.records import Person
-from unknot.course.importers.scrub import scrub, scrub_text
+from unknot.importers.names import Names
+from unknot.importers.records import Person
+from unknot.importers.scrub import scrub, scrub_text
 
 ME = "s0123456789ab"
 JOSE = Person("1", "José Will Núñez", "00123456", "jnunez7@example.edu")

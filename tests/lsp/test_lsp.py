@@ -10,7 +10,7 @@ from tests.lsp.editor import at, edited, editing
 from tests.serving.test_serve import JOB, serving
 from tests.support import write_files
 from unknot.core.source import plain_text
-from unknot.serving.lsp.documents import Document
+from unknot.lsp.documents import Document
 
 PASTED = SECOND.replace("1)\n", "1)  # 平均 😀\n").replace("\n", "\r\n")
 HEAD = "# 😀 \u2028 \f one line\r\n"

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from unknot.analysis.restore import meaning
+from unknot.change.restore import meaning
 from unknot.peers import in_frame_of
 
 GUARD = 'if __name__ == "__main__":\n'

@@ -10,16 +10,16 @@ from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course.folder import load_assignment
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.peers import Classmates, Peer, in_names_of, index, opt_out
-from unknot.peers.shapes import closeness, shape, tree_key
+from unknot.program.shapes import closeness, shape, tree_key
 from unknot.refactor.pipeline import refactor
 
 
 def run(code, task, classmates=None, engine=None, folder=None, **options):
     asked = {"sources": "peers", "rounds": 1} | options
-    with Workshop(load_settings(refactor=asked, peers={"folder": folder}), engine) as workshop:
-        return refactor(Source(code), task, workshop, classmates=classmates)
+    with Runtime(load_settings(refactor=asked, peers={"folder": folder}), engine) as runtime:
+        return refactor(Source(code), task, runtime, classmates=classmates)
 
 
 @pytest.fixture

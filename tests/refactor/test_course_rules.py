@@ -5,16 +5,16 @@ from dataclasses import replace
 import pytest
 
 from tests.support import ScriptedEngine, assignment, calls
-from unknot.analysis.bounds import offences
 from unknot.core.settings import RefactorSettings, load_settings
 from unknot.core.shipped import EXAMPLES as SHIPPED
 from unknot.core.source import Source
 from unknot.course.folder import load_assignment
 from unknot.course.rules import Level
-from unknot.loop.gate import Fate
+from unknot.gate.gate import Decision
+from unknot.gate.policy.constraints import offences
+from unknot.gate.verify import verify
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import extract_code
-from unknot.loop.verify import verify
-from unknot.loop.workshop import Workshop
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import EXAMPLES, INSTRUCTION, PLAIN_EXAMPLES, Example, request_for
 from unknot.refactor.versions import complexity
@@ -66,28 +66,28 @@ TESTS = {
 
 
 @pytest.mark.parametrize("name", PLAIN_EXAMPLES)
-def test_each_plain_example_is_a_sound_refactoring(workshop, name):
-    example, judge = PLAIN_EXAMPLES[name], workshop.judge_for(TESTS[name])
+def test_each_plain_example_is_a_sound_refactoring(runtime, name):
+    example, judge = PLAIN_EXAMPLES[name], runtime.judge_for(TESTS[name])
     assert judge.judge(example.before).accepted
     assert verify(example.before, example.after, judge).same
     assert complexity(example.after) < complexity(example.before)
 
 
-def test_the_rules_offer_nothing_beyond_the_level(workshop):
+def test_the_rules_offer_nothing_beyond_the_level(runtime):
     task = load_assignment(SHIPPED / "rainfall")
     task = replace(task, settings=task.settings.model_copy(update={"level": Level.LOOPS_AND_IFS}))
     source = Source.read(SHIPPED / "rainfall/submissions/student/01.py")
-    answer = refactor(source, task, workshop, BY_RULES)
+    answer = refactor(source, task, runtime, BY_RULES)
     assert answer.after.cognitive < answer.before.cognitive
     offered = answer.code + "".join(tip.diff for tip in answer.tips)
     assert [word for word in ("sum(", "max(", ".count(", "map(") if word in offered] == []
-    assert Fate.BREAKS_POLICY not in {candidate.fate for candidate in answer.candidates}
+    assert Decision.BREAKS_POLICY not in {candidate.fate for candidate in answer.candidates}
 
 
 def test_a_model_that_drops_the_recursion_is_refused():
     example, task = PLAIN_EXAMPLES["plain-recursion"], calls([("cans(3)", "6")], keep=["recursion"])
     engine = ScriptedEngine(["def cans(rows):\n    return sum(range(rows + 1))\n", example.after])
-    with Workshop(load_settings(refactor={"sources": ["model"], "rounds": 1}), engine) as workshop:
-        answer = refactor(Source(example.before), task, workshop)
+    with Runtime(load_settings(refactor={"sources": ["model"], "rounds": 1}), engine) as runtime:
+        answer = refactor(Source(example.before), task, runtime)
     assert answer.code == example.after
     assert "no longer uses recursion in `cans`" in answer.candidates[0].detail

@@ -3,13 +3,13 @@
 import pytest
 
 from tests.support import ScriptedEngine, assignment, calls
-from unknot.analysis.metrics import measure
 from unknot.core.errors import PromptTooLongError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.engine.base import Finish, Sample
-from unknot.loop.verify import verify
-from unknot.loop.workshop import Workshop
+from unknot.gate.verify import verify
+from unknot.loop.runtime import Runtime
+from unknot.program.metrics import measure
 from unknot.refactor.pipeline import refactor
 
 READ = "xs=[int(x) for x in input().split()]\n"
@@ -25,8 +25,8 @@ ANSWER = READ + "# 合計\ntotal = sum(xs)\nbest = max(xs)\n" + SHOW
 def run(script, code=PROGRAM, task=None, **options):
     engine = script if isinstance(script, ScriptedEngine) else ScriptedEngine(script)
     settings = load_settings(refactor={"sources": "model", "rounds": 1} | options)
-    with Workshop(settings, engine) as workshop:
-        return refactor(Source(code), task or assignment(TESTS), workshop)
+    with Runtime(settings, engine) as runtime:
+        return refactor(Source(code), task or assignment(TESTS), runtime)
 
 
 def test_each_candidate_has_its_fate_and_the_simplest_wins():
@@ -56,14 +56,14 @@ def test_a_wide_space_in_the_braces_of_an_f_string_is_no_obstacle():
     assert answer.code == READ + "# 合計\ntotal = sum(xs)\n" + show
 
 
-def test_steps_are_small_each_passes_and_the_last_is_the_answer(workshop):
+def test_steps_are_small_each_passes_and_the_last_is_the_answer(runtime):
     answer = run([SIMPLE])
     assert [step.cc_change for step in answer.steps] == [-1, -2]
     assert answer.steps[-1].code == answer.code
     assert "Replace Loop With Pipeline" in {n for step in answer.steps for n in step.refactorings}
     for step in answer.steps:
         assert step.lesson and "\n+" in step.diff
-        assert verify(PROGRAM, step.code, workshop.judge_for(assignment(TESTS))).same
+        assert verify(PROGRAM, step.code, runtime.judge_for(assignment(TESTS))).same
 
 
 def test_of_equals_the_closest_to_the_students_text_wins():

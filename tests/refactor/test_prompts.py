@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support import assignment, calls
+from unknot.gate.verify import verify
 from unknot.loop.sampling import extract_code
-from unknot.loop.verify import verify
 from unknot.refactor.prompts import EXAMPLES
 from unknot.refactor.versions import complexity
 
@@ -23,8 +23,8 @@ TESTS = {
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_each_worked_example_is_a_sound_refactoring(workshop, name):
-    example, judge = EXAMPLES[name], workshop.judge_for(TESTS[name])
+def test_each_worked_example_is_a_sound_refactoring(runtime, name):
+    example, judge = EXAMPLES[name], runtime.judge_for(TESTS[name])
     assert judge.judge(example.before).accepted
     assert verify(example.before, example.after, judge).same
     assert complexity(example.after) <= complexity(example.before)

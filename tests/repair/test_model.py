@@ -7,7 +7,7 @@ from unknot.core.errors import EngineError
 from unknot.core.repair_settings import RepairSettings
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.peers import Classmates, Peer
 from unknot.repair.model.chunks import chunk
 from unknot.repair.pipeline import NO_MODEL, repair
@@ -32,8 +32,8 @@ TASK = assignment(TESTS, hidden=(4,))
 def ask(code, script, peers=(), **settings):
     engine = ScriptedEngine(script)
     chosen = RepairSettings(**{"sources": "model"} | settings)
-    with Workshop(load_settings(cache_size=0), engine) as workshop:
-        answer = repair(Source(code), TASK, workshop, chosen, classmates=Classmates(peers))
+    with Runtime(load_settings(cache_size=0), engine) as runtime:
+        answer = repair(Source(code), TASK, runtime, chosen, classmates=Classmates(peers))
     return answer, ["\n".join(m.content for m in request.messages) for request in engine.requests]
 
 
@@ -121,7 +121,7 @@ def test_a_broken_engine_costs_no_repair_that_was_found():
         ask(WRONG, broken)
 
 
-def test_training_uses_the_prompt_that_serving_sends(workshop):
-    [(request, answer)] = exercises(WRONG, RIGHT.replace("  # how many", ""), TASK, workshop)
+def test_training_uses_the_prompt_that_serving_sends(runtime):
+    [(request, answer)] = exercises(WRONG, RIGHT.replace("  # how many", ""), TASK, runtime)
     assert answer == RIGHT
     assert "\n".join(m.content for m in request.messages) == ask(WRONG, [RIGHT])[1][0]

@@ -32,14 +32,14 @@ STUB = "def count_above(limit, numbers):\n    pass\n"
 DOUBLE = [("2\n", "Double: 4\n"), ("15\n", "Double: 30\n"), ("-4\n", "Double: -8\n")]
 
 
-def fix(workshop, code, task, sources="rules", peers=(), **settings):
+def fix(runtime, code, task, sources="rules", peers=(), **settings):
     classmates = Classmates(Peer(f"p{n}", text) for n, text in enumerate(peers))
     chosen = RepairSettings(sources=sources, **{"effort": 4} | settings)
-    return repair(Source(code), task, workshop, chosen, classmates=classmates)
+    return repair(Source(code), task, runtime, chosen, classmates=classmates)
 
 
-def test_a_passing_program_is_left_alone(workshop):
-    answer = fix(workshop, COUNT, calls(TESTS))
+def test_a_passing_program_is_left_alone(runtime):
+    answer = fix(runtime, COUNT, calls(TESTS))
     assert (answer.status, answer.code, answer.distance) == (Status.ALREADY_PASSES, COUNT, 0)
 
 
@@ -53,29 +53,29 @@ def test_a_passing_program_is_left_alone(workshop):
         ("in numbers:", "in numbers", 3, Mistake.COLON),
     ],
 )
-def test_rules_undo_a_slip_and_name_it(workshop, right, wrong, line, mistake):
-    answer = fix(workshop, COUNT.replace(right, wrong), calls(TESTS))
+def test_rules_undo_a_slip_and_name_it(runtime, right, wrong, line, mistake):
+    answer = fix(runtime, COUNT.replace(right, wrong), calls(TESTS))
     assert (answer.code, answer.source) == (COUNT, "rules")
     assert [(hint.line, hint.mistake) for hint in answer.hints] == [(line, mistake)]
     assert (answer.checked_against, answer.notes) == (Check.TESTS, (TESTS_DECIDE,))
 
 
-def test_syntax_then_type_then_wording_in_a_file_as_windows_saves_it(workshop):
+def test_syntax_then_type_then_wording_in_a_file_as_windows_saves_it(runtime):
     code = "\ufeff# mine\r\nn = input()  # read\r\n\r\nprint 'double', n * 2\r\n"
-    answer = fix(workshop, code, assignment(DOUBLE), effort=12)
+    answer = fix(runtime, code, assignment(DOUBLE), effort=12)
     assert answer.status is Status.REPAIRED
     assert answer.code.startswith("\ufeff# mine\r\nn = ") and "  # read\r\n\r\n" in answer.code
     assert "print('Double:', " in answer.code
 
 
-def test_a_hidden_test_lends_no_text_to_a_patch(workshop):
+def test_a_hidden_test_lends_no_text_to_a_patch(runtime):
     task = assignment(DOUBLE, hidden=(1, 2, 3))
-    answer = fix(workshop, "print('x', int(input()) * 2\n", task, effort=2)
+    answer = fix(runtime, "print('x', int(input()) * 2\n", task, effort=2)
     assert answer.status is Status.FAILED and ONLY_SYNTAX in answer.notes
     assert "Double" not in json.dumps(asdict(answer))
 
 
-def test_peers_give_only_the_missing_statements_in_the_students_names(workshop):
+def test_peers_give_only_the_missing_statements_in_the_students_names(runtime):
     code = COUNT.replace("        if number > limit:\n    ", "        # count it\n")
     theirs = """\
 def count_above(k, xs):
@@ -88,7 +88,7 @@ def count_above(k, xs):
             found = found + 1
     return found
 """
-    answer = fix(workshop, code, calls(TESTS), "peers", [STUB, theirs])
+    answer = fix(runtime, code, calls(TESTS), "peers", [STUB, theirs])
     assert answer.source == "peers" and not answer.rewrite
     assert (
         answer.code.replace("            # count it\n", "").replace("        # count it\n", "")
@@ -98,33 +98,33 @@ def count_above(k, xs):
 
 
 @pytest.mark.parametrize("judged_by", [Check.REFERENCE, Check.CLASSMATES])
-def test_a_patch_that_only_fits_the_tests_is_no_repair(workshop, judged_by):
+def test_a_patch_that_only_fits_the_tests_is_no_repair(runtime, judged_by):
     tests = [("count_above(2, [1, 3])", "1"), ("count_above(0, [5, 4, -1])", "2")]
     code = COUNT.replace("number > limit", "number < limit").replace("total += 1", "total += 1 ")
     fits = code.replace("number < limit", "number >= limit")
     peers = [COUNT.replace("total", name) for name in ("a", "b", "c", "d", "e")]
     by_reference = judged_by is Check.REFERENCE
     task = calls(tests, reference=COUNT * by_reference)
-    assert workshop.judge_for(task).judge(fits).accepted
-    answer = fix(workshop, code, task, "peers", [fits] + peers * (not by_reference))
+    assert runtime.judge_for(task).judge(fits).accepted
+    answer = fix(runtime, code, task, "peers", [fits] + peers * (not by_reference))
     assert "number > limit" in answer.code
     assert answer.checked_against is judged_by and answer.inputs_tried > 20
 
 
-def test_nothing_forbidden_comes_in(workshop):
+def test_nothing_forbidden_comes_in(runtime):
     short = "def count_above(limit, numbers):\n    return sum(n > limit for n in numbers)\n"
-    assert "sum(" in fix(workshop, STUB, calls(TESTS), "peers", [short, COUNT]).code
-    assert fix(workshop, STUB, calls(TESTS, forbid=["sum"]), "peers", [short, COUNT]).code == COUNT
+    assert "sum(" in fix(runtime, STUB, calls(TESTS), "peers", [short, COUNT]).code
+    assert fix(runtime, STUB, calls(TESTS, forbid=["sum"]), "peers", [short, COUNT]).code == COUNT
 
 
-def test_before_the_release_no_code_is_borrowed(workshop):
+def test_before_the_release_no_code_is_borrowed(runtime):
     task = calls(TESTS, release="2999-01-01", reference=COUNT)
-    answer = fix(workshop, STUB, task, "peers", [COUNT])
+    answer = fix(runtime, STUB, task, "peers", [COUNT])
     assert (answer.status, answer.code) == (Status.FAILED, STUB)
 
 
-def test_a_rewrite_is_labelled_and_kept_from_students(workshop):
-    answer = fix(workshop, STUB, calls(TESTS), "peers", [COUNT])
+def test_a_rewrite_is_labelled_and_kept_from_students(runtime):
+    answer = fix(runtime, STUB, calls(TESTS), "peers", [COUNT])
     assert answer.rewrite and answer.code == COUNT
     shown = for_student(answer, HintRules())
     assert (shown.level, shown.code, shown.diff, shown.hints) == (Level.TEST, None, None, ())
@@ -132,8 +132,8 @@ def test_a_rewrite_is_labelled_and_kept_from_students(workshop):
     assert for_student(answer, HintRules(show_rewrites=True)).code == COUNT
 
 
-def test_each_level_holds_nothing_of_the_next(workshop):
-    answer = fix(workshop, COUNT.replace("number > limit", "number >= limit"), calls(TESTS))
+def test_each_level_holds_nothing_of_the_next(runtime):
+    answer = fix(runtime, COUNT.replace("number > limit", "number >= limit"), calls(TESTS))
     shown = {
         level: json.dumps(asdict(for_student(answer, HintRules(hint_level=level), Level.PATCH)))
         for level in Level
@@ -144,19 +144,19 @@ def test_each_level_holds_nothing_of_the_next(workshop):
     assert for_student(answer, HintRules(), Level.WHERE).level is Level.WHERE
 
 
-def test_an_endless_loop_is_mended(workshop):
+def test_an_endless_loop_is_mended(runtime):
     code = "n = int(input())\ntotal = 0\nwhile n > 0:\n    total += n\nprint(total)\n"
     tests = [("3\n", "6\n"), ("4\n", "10\n"), ("0\n", "0\n"), ("5000\n", "12502500\n")]
-    answer = fix(workshop, code, assignment(tests, time_limit=0.3))
+    answer = fix(runtime, code, assignment(tests, time_limit=0.3))
     assert answer.code == code.replace("+= n\n", "+= n\n    n -= 1\n")
 
 
 @pytest.mark.parametrize("code", ["", "# nothing\n", "\0", "import os\nos._exit(3)\n", "(" * 300])
-def test_what_cannot_be_repaired_fails_plainly(workshop, code):
-    assert fix(workshop, code, calls(TESTS), effort=1).status is Status.FAILED
+def test_what_cannot_be_repaired_fails_plainly(runtime, code):
+    assert fix(runtime, code, calls(TESTS), effort=1).status is Status.FAILED
 
 
-def test_a_test_file_is_enough_and_the_reference_still_has_a_say(workshop):
+def test_a_test_file_is_enough_and_the_reference_still_has_a_say(runtime):
     suite = """\
 import unittest
 from main import count_above
@@ -168,18 +168,18 @@ class Test(unittest.TestCase):
     task = Assignment(
         (Case("test_it.py", Kind.SUITE, suite, "", path="test_it.py"),), reference=COUNT
     )
-    answer = fix(workshop, COUNT.replace("number > limit", "number < limit"), task)
+    answer = fix(runtime, COUNT.replace("number > limit", "number < limit"), task)
     assert (answer.code, answer.checked_against) == (COUNT, Check.REFERENCE)
 
 
-def test_prompts_that_the_tests_omit_stay(workshop):
+def test_prompts_that_the_tests_omit_stay(runtime):
     code = "n = int(input('Number? '))\nprint('Double:', n * 3)\n"
-    answer = fix(workshop, code, assignment(DOUBLE, prompts="omitted"))
+    answer = fix(runtime, code, assignment(DOUBLE, prompts="omitted"))
     assert answer.code == code.replace("3", "2")
 
 
-def test_a_very_long_program_gets_only_its_syntax_mended(workshop):
+def test_a_very_long_program_gets_only_its_syntax_mended(runtime):
     table = f"table = {list(range(2000))}\n"
-    assert fix(workshop, table + COUNT.replace("numbers:", "numbers"), calls(TESTS)).distance == 1
-    answer = fix(workshop, table + STUB, calls(TESTS), "rules,peers", [COUNT])
+    assert fix(runtime, table + COUNT.replace("numbers:", "numbers"), calls(TESTS)).distance == 1
+    answer = fix(runtime, table + STUB, calls(TESTS), "rules,peers", [COUNT])
     assert (answer.status, answer.notes) == (Status.FAILED, (TOO_LONG,))

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import assignment, write_files
 from unknot.core.settings import SandboxSettings, load_settings
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.sandbox.cgroups import cgroup_options
 from unknot.sandbox.checks import check_sandbox, cures
 
@@ -39,13 +39,13 @@ def test_cgroups_v2_are_used_where_they_are_delegated(tmp_path, controllers, use
     assert options == ["--use_cgroupv2", f"--cgroupv2_mount={tmp_path}/service"] * used
 
 
-def test_cgroups_that_fail_are_done_without(workshop, tmp_path):
-    workshop.sandbox.cgroups = [f"--cgroup_mem_mount={tmp_path}/absent"]
-    assert workshop.judge_for(assignment([("", "1")])).judge("print(1)").accepted
+def test_cgroups_that_fail_are_done_without(runtime, tmp_path):
+    runtime.sandbox.cgroups = [f"--cgroup_mem_mount={tmp_path}/absent"]
+    assert runtime.judge_for(assignment([("", "1")])).judge("print(1)").accepted
 
 
-def test_a_named_interpreter_brings_its_packages(workshop):
+def test_a_named_interpreter_brings_its_packages(runtime):
     task, code = assignment([("", "1")]), "import iniconfig\nprint(1)"
-    assert "ModuleNotFoundError" in workshop.judge_for(task).judge(code).message
-    with Workshop(load_settings(sandbox={"python": sys.executable})) as other:
+    assert "ModuleNotFoundError" in runtime.judge_for(task).judge(code).message
+    with Runtime(load_settings(sandbox={"python": sys.executable})) as other:
         assert other.judge_for(task).judge(code).accepted

@@ -9,7 +9,7 @@ import pytest
 from tests.support import assignment
 from unknot.core.errors import SandboxError
 from unknot.core.settings import load_settings
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 
 ATTEMPT = """\
 import os, sys
@@ -25,11 +25,11 @@ def works(action):
 @pytest.fixture(params=[True, False], ids=["cgroups", "rlimits"])
 def printed(request):
     """What a program prints for each input, all in one jail."""
-    with Workshop(load_settings(sandbox={"cgroups": request.param})) as workshop:
+    with Runtime(load_settings(sandbox={"cgroups": request.param})) as runtime:
 
         def run(code, inputs=("",), **settings):
             task = assignment([("", "")], prelude=ATTEMPT, **settings)
-            with workshop.sandbox.session(code, task) as session:
+            with runtime.sandbox.session(code, task) as session:
                 runs = [session.run("input", text.encode()) for text in inputs]
             assert [run.stderr for run in runs] == [b""] * len(runs)
             return [run.stdout.decode().strip() for run in runs]
@@ -166,15 +166,15 @@ print(line if line != "look" else [word[::-1] in held for word in ("reilrae", "!
     assert printed(code, ["earlier", "look", "later!"])[1] == "[False, False]"
 
 
-def test_a_forged_report_earns_nothing(workshop):
+def test_a_forged_report_earns_nothing(runtime):
     forge = "open('/io/report', 'w').write({!r})"
     for report in ('["", "accepted"]\n', "[" * 100_000, "[1, 2]\n", '["", "\\ud800"]\n'):
-        found = workshop.judge_for(assignment([("", "1")])).judge(forge.format(report[:50_000]))
+        found = runtime.judge_for(assignment([("", "1")])).judge(forge.format(report[:50_000]))
         assert found.verdict == "wrong_answer"
 
 
-def test_the_host_never_sees_the_program_as_root(workshop):
-    with workshop.sandbox.session("", assignment([("", "")])) as session:
+def test_the_host_never_sees_the_program_as_root(runtime):
+    with runtime.sandbox.session("", assignment([("", "")])) as session:
         session.run("input", b"")
         (harness,) = psutil.Process(session._jail._process.pid).children()
         assert harness.uids().real == (os.getuid() or 65534)
@@ -182,7 +182,7 @@ def test_the_host_never_sees_the_program_as_root(workshop):
 
 def test_without_a_jail_nothing_runs(tmp_path):
     code = f"open({str(tmp_path / 'ran')!r}, 'w')"
-    with Workshop(load_settings(sandbox={"nsjail": "/bin/false"})) as workshop:  # noqa: SIM117
+    with Runtime(load_settings(sandbox={"nsjail": "/bin/false"})) as runtime:  # noqa: SIM117
         with pytest.raises(SandboxError, match="unknot doctor"):
-            workshop.judge_for(assignment([("", "")])).judge(code)
+            runtime.judge_for(assignment([("", "")])).judge(code)
     assert not (tmp_path / "ran").exists()

@@ -15,10 +15,10 @@ time.sleep(99)
 """
 
 
-def test_no_process_outlives_a_run(workshop):
+def test_no_process_outlives_a_run(runtime):
     before = set(psutil.Process().children(recursive=True))
     code = "import os, time\nos.fork() or time.sleep(99)"
-    assert workshop.judge_for(assignment([("", "")], processes=2)).judge(code).accepted
+    assert runtime.judge_for(assignment([("", "")], processes=2)).judge(code).accepted
     assert set(psutil.Process().children(recursive=True)) <= before
 
 

@@ -2,14 +2,14 @@ import pytest
 
 from tests.support import assignment, calls
 from unknot.core.settings import load_settings
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.sandbox.judge import Failure
 
 DOUBLE = [("2\n", "4\n"), ("5\n", "10\n")]
 
 
-def judge(workshop, code, task=None):
-    return workshop.judge_for(task or assignment(DOUBLE, time_limit=0.3)).judge(code)
+def judge(runtime, code, task=None):
+    return runtime.judge_for(task or assignment(DOUBLE, time_limit=0.3)).judge(code)
 
 
 @pytest.mark.parametrize(
@@ -34,8 +34,8 @@ def judge(workshop, code, task=None):
         ("return 1", "syntax_error"),
     ],
 )
-def test_each_verdict(workshop, code, verdict):
-    assert judge(workshop, code).verdict == verdict
+def test_each_verdict(runtime, code, verdict):
+    assert judge(runtime, code).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -50,21 +50,21 @@ def test_each_verdict(workshop, code, verdict):
     ],
     ids=range(6),
 )
-def test_code_that_python_cannot_take_gets_its_cause(workshop, code, cause):
-    found = judge(workshop, code)
+def test_code_that_python_cannot_take_gets_its_cause(runtime, code, cause):
+    found = judge(runtime, code)
     assert found.verdict == "syntax_error"
     assert cause in found.message
 
 
-def test_a_sleeper_times_out_and_that_is_not_cached(workshop):
-    found = judge(workshop, "import time\ntime.sleep(60)", assignment(DOUBLE, time_limit=0.05))
+def test_a_sleeper_times_out_and_that_is_not_cached(runtime):
+    found = judge(runtime, "import time\ntime.sleep(60)", assignment(DOUBLE, time_limit=0.05))
     assert (found.verdict, found.repeatable) == ("time_limit", False)
-    assert len(workshop.cache._store) == 0
+    assert len(runtime.cache._store) == 0
 
 
-def test_waiting_is_not_cpu_time(workshop):
+def test_waiting_is_not_cpu_time(runtime):
     code = "import time\ntime.sleep(0.4)\nprint(int(input()) * 2)"
-    assert judge(workshop, code).accepted
+    assert judge(runtime, code).accepted
 
 
 @pytest.mark.parametrize(
@@ -87,18 +87,18 @@ def test_waiting_is_not_cpu_time(workshop):
         "assert open(__file__).read().startswith('assert')\nprint(int(input()) * 2)",
     ],
 )
-def test_a_fork_acts_as_python_does(workshop, code):
-    found = judge(workshop, code, assignment(DOUBLE))
+def test_a_fork_acts_as_python_does(runtime, code):
+    found = judge(runtime, code, assignment(DOUBLE))
     assert found.accepted, found
 
 
-def test_the_first_failing_test_is_shown(workshop):
-    assert judge(workshop, "print(4)").failure == Failure("2", False, "5\n", "10\n", "4\n")
+def test_the_first_failing_test_is_shown(runtime):
+    assert judge(runtime, "print(4)").failure == Failure("2", False, "5\n", "10\n", "4\n")
 
 
-def test_a_hidden_test_gives_a_verdict_only(workshop):
+def test_a_hidden_test_gives_a_verdict_only(runtime):
     code = "n = input()\nprint(4) if n == '2' else exit('saw ' + n)"
-    found = judge(workshop, code, assignment(DOUBLE, hidden=[2]))
+    found = judge(runtime, code, assignment(DOUBLE, hidden=[2]))
     assert (found.verdict, found.message, found.failure) == (
         "runtime_error",
         "",
@@ -121,31 +121,31 @@ def test_a_hidden_test_gives_a_verdict_only(workshop):
         ("import os\nos._exit(0)", "runtime_error"),
     ],
 )
-def test_a_call_is_judged_by_its_value(workshop, code, verdict):
+def test_a_call_is_judged_by_its_value(runtime, code, verdict):
     task = calls([("f(1)\n", "{'a': [1, 10]}\n")], prelude="BASE = 10")
-    assert judge(workshop, code, task).verdict == verdict
+    assert judge(runtime, code, task).verdict == verdict
 
 
-def test_large_input_and_output_cross_whole(workshop):
+def test_large_input_and_output_cross_whole(runtime):
     text = "".join(f"{n}\n" for n in range(300_000))
-    assert judge(workshop, "print(open(0).read())", assignment([(text, text)])).accepted
+    assert judge(runtime, "print(open(0).read())", assignment([(text, text)])).accepted
 
 
 def test_an_assignment_cannot_pass_the_operators_ceiling():
-    with Workshop(load_settings(sandbox={"max_memory_limit": 64})) as workshop:
+    with Runtime(load_settings(sandbox={"max_memory_limit": 64})) as runtime:
         task = assignment(DOUBLE, memory_limit=4096)
-        assert judge(workshop, "x = bytearray(10**8)", task).verdict == "memory_limit"
+        assert judge(runtime, "x = bytearray(10**8)", task).verdict == "memory_limit"
 
 
-def test_a_verdict_is_cached_by_content(workshop, monkeypatch):
-    first = judge(workshop, "print(4)")
-    assert judge(workshop, "print(4)", assignment(DOUBLE[:1])).accepted
-    monkeypatch.setattr(workshop.sandbox, "session", None)
-    assert judge(workshop, "print(4)") == first
+def test_a_verdict_is_cached_by_content(runtime, monkeypatch):
+    first = judge(runtime, "print(4)")
+    assert judge(runtime, "print(4)", assignment(DOUBLE[:1])).accepted
+    monkeypatch.setattr(runtime.sandbox, "session", None)
+    assert judge(runtime, "print(4)") == first
 
 
-def test_candidates_meet_the_most_failed_test_first(workshop):
-    referee = workshop.judge_for(assignment(DOUBLE))
+def test_candidates_meet_the_most_failed_test_first(runtime):
+    referee = runtime.judge_for(assignment(DOUBLE))
     assert referee.screen("print(4)").failure.test == "2"
     assert referee.screen("print(0)").failure.test == "2"
     assert referee.judge("print(0)").failure.test == "1"

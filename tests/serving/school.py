@@ -7,7 +7,7 @@ from fastapi.testclient import TestClient
 
 from tests.support import write_files
 from unknot.core.settings import load_settings
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.serving.access.people import Member, Role
 from unknot.serving.app import create_app
 
@@ -89,8 +89,8 @@ def open_school(folder, engine=None, sources="rules", keys=True, peer="127.0.0.1
         repair={"sources": sources},
     )
     with (
-        Workshop(settings, engine) as workshop,
-        TestClient(create_app(workshop), "http://localhost", client=(peer, 1)) as client,
+        Runtime(settings, engine) as runtime,
+        TestClient(create_app(runtime), "http://localhost", client=(peer, 1)) as client,
     ):
         school = School(client, folder)
         if keys:

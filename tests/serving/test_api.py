@@ -11,7 +11,7 @@ from tests.support import ScriptedEngine, write_files
 from unknot.api import Unknot, load_assignment, metrics
 from unknot.core.errors import EngineError
 from unknot.core.settings import load_settings
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.serving.app import create_app
 
 JOB = {"code": CODE, "tests": TESTS}
@@ -32,8 +32,8 @@ def course(tmp_path):
 def client(engine, course):
     settings = load_settings(server={"course": course}, refactor={"sources": "model"})
     with (
-        Workshop(settings, engine) as workshop,
-        TestClient(create_app(workshop), "http://localhost") as opened,
+        Runtime(settings, engine) as runtime,
+        TestClient(create_app(runtime), "http://localhost") as opened,
     ):
         yield opened
 

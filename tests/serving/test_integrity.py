@@ -108,11 +108,11 @@ def test_deleting_a_student_leaves_no_byte_of_their_program(school, tmp_path):
 def test_old_jobs_and_cache_entries_are_forgotten(school):
     service, long_ago = school.service, time.time() - 31 * 86400
     old, new = (school.end_of("ann", school.submit("ann", "judge"))["id"] for _ in range(2))
-    service.workshop.cache.put("entry", 1)
+    service.runtime.cache.put("entry", 1)
     service.privacy.tidy(30)
-    assert service.workshop.cache.get("entry")
+    assert service.runtime.cache.get("entry")
     with service.database.writing() as connection:
         connection.execute(jobs.update().where(jobs.c.id == old).values(finished=long_ago))
         connection.execute(marks.update().values(time=long_ago))
     service.privacy.tidy(30)
-    assert (service.history.ids(), service.workshop.cache.get("entry")) == ([new], None)
+    assert (service.history.ids(), service.runtime.cache.get("entry")) == ([new], None)

@@ -75,7 +75,7 @@ def school(tmp_path_factory):
         def work(claim, progress):
             """Who may start a run is the question here, and a real one takes seconds."""
             if not claim.order.background:
-                return school.service.bench.do(claim, progress)
+                return school.service.executor.do(claim, progress)
             (folder := school.service.history.folder(claim.id)).mkdir(parents=True)
             (folder / "report.html").write_text("report")
             return {"files": ["report.html"]}

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import SMALL_MODEL, rows, unknot, write_files
-from unknot.analysis.metrics import measure
-from unknot.analysis.slim import Category, Language, slim
 from unknot.core.errors import EngineError, InputError
 from unknot.engine.counting import token_counter
+from unknot.program.metrics import measure
+from unknot.slim import Category, Language, slim
 
 PYTHON = '''\
 def mean_of(scores, floor):

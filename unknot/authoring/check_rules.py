@@ -5,13 +5,13 @@ import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from unknot.analysis.bounds import allowed_imports, offences
-from unknot.analysis.levels import in_words
-from unknot.analysis.starter import fixed_lines, given_lines
-from unknot.analysis.usage import BUILT_INS, METHODS, usage
 from unknot.authoring.findings import Finding, error, listed, warning
 from unknot.course.assignment import Assignment
 from unknot.course.rules import CourseRules, Level, is_syntax
+from unknot.gate.policy.constraints import allowed_imports, offences
+from unknot.gate.policy.levels import in_words
+from unknot.gate.policy.starter import fixed_lines, given_lines
+from unknot.gate.policy.usage import BUILT_INS, METHODS, usage
 
 _KNOWN = BUILT_INS | METHODS | sys.stdlib_module_names
 _SAME_WORK = {

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from unknot.analysis.usage import usage
 from unknot.authoring.coverage import Coverage, trials_of
 from unknot.authoring.findings import Finding, error, listed, warning
 from unknot.authoring.inferring import histories
@@ -15,13 +14,14 @@ from unknot.core.errors import InputError
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment, Kind
 from unknot.course.submission import fitted
-from unknot.loop.workshop import Workshop
+from unknot.gate.behaviour import supplied
+from unknot.gate.behaviour.baseline import Counterexample
+from unknot.gate.behaviour.differences import Differences, described
+from unknot.gate.behaviour.explore import explore
+from unknot.gate.behaviour.runs import Outcome, Trial, outcomes
+from unknot.gate.policy.usage import usage
+from unknot.loop.runtime import Runtime
 from unknot.sandbox.checker import Checker
-from unknot.sandbox.differential import supplied
-from unknot.sandbox.differential.baseline import Counterexample
-from unknot.sandbox.differential.differences import Differences, described
-from unknot.sandbox.differential.explore import explore
-from unknot.sandbox.differential.runs import Outcome, Trial, outcomes
 from unknot.sandbox.jobs import run_case
 from unknot.sandbox.judge import Judgement, Verdict
 
@@ -29,8 +29,8 @@ _STUDENTS, _SHOWN, _SECONDS = 12, 300, 0.5
 
 
 class Runs:
-    def __init__(self, assignment: Assignment, workshop: Workshop) -> None:
-        self._assignment, self._workshop, self._sandbox = assignment, workshop, workshop.sandbox
+    def __init__(self, assignment: Assignment, runtime: Runtime) -> None:
+        self._assignment, self._runtime, self._sandbox = assignment, runtime, runtime.sandbox
         # The instructor may see why a hidden test fails.
         tests = tuple(replace(test, hidden=False) for test in assignment.tests)
         self._unhidden = replace(assignment, tests=tests)
@@ -53,10 +53,10 @@ class Runs:
         yield from self._students(folder, sound)
 
     def _report(self, code: str) -> Judgement:
-        return self._workshop.judge_for(self._unhidden).report(code)
+        return self._runtime.judge_for(self._unhidden).report(code)
 
     def _unsolved(self) -> Iterator[Finding]:
-        judge, cure = self._workshop.judge_for(self._assignment), "Add a test that it fails."
+        judge, cure = self._runtime.judge_for(self._assignment), "Add a test that it fails."
         if judge.judge("").accepted:
             yield error("empty-passes", "An empty program passes every test.", cure)
         elif self._assignment.starter and judge.judge(self._assignment.starter).accepted:
@@ -69,7 +69,7 @@ class Runs:
         names = [test.name for test in assignment.tests if test.hidden]
         if assignment.has_suites:  # a pattern may name one case of a file
             code = assignment.reference or assignment.starter
-            marks = self._workshop.judge_for(assignment).report(code).tests
+            marks = self._runtime.judge_for(assignment).report(code).tests
             names += [mark.name for mark in marks if mark.hidden]
         if not names:
             problem = f"`hidden` matches no test: {listed(patterns)}."
@@ -117,7 +117,7 @@ class Runs:
         judged: list[tuple[Path, str, Judgement]] = []
         for latest, *_ in histories(folder, _STUDENTS):
             with suppress(InputError):
-                judge = self._workshop.judge_for(fitted(self._unhidden, latest))
+                judge = self._runtime.judge_for(fitted(self._unhidden, latest))
                 judged.append((latest, code := Source.read(latest).code, judge.judge(code)))
         accepted = {file: code for file, code, judgement in judged if judgement.accepted}
         if len(judged) > 1 and not accepted:

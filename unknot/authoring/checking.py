@@ -10,7 +10,7 @@ from unknot.authoring.findings import Finding, Severity, error
 from unknot.core.errors import InputError
 from unknot.course.folder import load_assignment
 from unknot.course.listing import entries
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.refactor.prompts import request_for
 
 
@@ -22,7 +22,7 @@ class Review:
     findings: tuple[Finding, ...]
 
 
-def check(folder: Path, workshop: Workshop) -> Review:
+def check(folder: Path, runtime: Runtime) -> Review:
     """Errors come first. Raises `InputError` only if `folder` itself cannot be read."""
     entries(folder)
     tests, found = 0, list[Finding]()
@@ -30,9 +30,9 @@ def check(folder: Path, workshop: Workshop) -> Review:
         assignment = load_assignment(folder)
         tests = len(assignment.tests)
         found += check_rules(assignment)
-        found += check_tests(assignment, workshop.settings.sandbox)
-        request_for("", workshop.settings.refactor, assignment)  # examples.toml may name any
-        found += Runs(assignment, workshop).check(folder)
+        found += check_tests(assignment, runtime.settings.sandbox)
+        request_for("", runtime.settings.refactor, assignment)  # examples.toml may name any
+        found += Runs(assignment, runtime).check(folder)
     except InputError as fault:
         found.append(error("unusable", str(fault), "Mend this, and check again."))
     found.sort(key=lambda finding: finding.severity is not Severity.ERROR)

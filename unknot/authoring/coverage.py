@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
-from unknot.analysis.pieces import DEFINITIONS, is_prose
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment
-from unknot.sandbox.differential.recording import recorded
-from unknot.sandbox.differential.runs import Trial, outcomes
-from unknot.sandbox.differential.samples import given_by_tests, seeds
+from unknot.gate.behaviour.recording import recorded
+from unknot.gate.behaviour.runs import Trial, outcomes
+from unknot.gate.behaviour.samples import given_by_tests, seeds
+from unknot.program.pieces import DEFINITIONS, is_prose
 from unknot.sandbox.sandbox import Sandbox
 
 _SHOWN = 60

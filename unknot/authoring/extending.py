@@ -9,9 +9,9 @@ from unknot.authoring.coverage import Coverage, Gap, trials_of
 from unknot.authoring.samples import NoAnswerError, Recorder, free_names, unanswered
 from unknot.authoring.sentinels import with_longer_sample
 from unknot.course.assignment import Assignment, Case, Kind
-from unknot.loop.workshop import Workshop
-from unknot.sandbox.differential.explore import explore
-from unknot.sandbox.differential.runs import Outcome, Trial
+from unknot.gate.behaviour.explore import explore
+from unknot.gate.behaviour.runs import Outcome, Trial
+from unknot.loop.runtime import Runtime
 
 _ODDITIES = {
     "a negative number": r"(?<![\w.])-[0-9]",
@@ -37,9 +37,9 @@ class _Option:
 class Extension:
     """Takes its inputs from those that the behaviour gate makes."""
 
-    def __init__(self, assignment: Assignment, workshop: Workshop) -> None:
-        self._assignment, self._sandbox = assignment, workshop.sandbox
-        self._recorder = Recorder(workshop, assignment, assignment.reference, "reference.py")
+    def __init__(self, assignment: Assignment, runtime: Runtime) -> None:
+        self._assignment, self._sandbox = assignment, runtime.sandbox
+        self._recorder = Recorder(runtime, assignment, assignment.reference, "reference.py")
         self._coverage = Coverage(assignment.reference)
         self._tested = trials_of(self._sandbox, assignment, assignment.reference)
         self._reached = self._coverage.reached(self._sandbox, assignment, self._tested)

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from itertools import groupby, islice, takewhile
 from pathlib import Path
 
-from unknot.analysis.levels import VOCABULARY, added_by
-from unknot.analysis.usage import Usage, usage
 from unknot.core.errors import InputError
 from unknot.core.parallel import in_order
 from unknot.core.source import Source
 from unknot.course.folder import load_assignment, submissions
 from unknot.course.rules import Level
-from unknot.loop.workshop import Workshop
+from unknot.gate.policy.levels import VOCABULARY, added_by
+from unknot.gate.policy.usage import Usage, usage
+from unknot.loop.runtime import Runtime
 from unknot.sandbox.judge import Judge
 
 _SHARE, _FEWEST = 0.2, 2
@@ -39,13 +39,13 @@ class Inference:
         return {"level": self.level.value, **lists}
 
 
-def infer_level(folders: Sequence[Path], workshop: Workshop) -> Inference:
+def infer_level(folders: Sequence[Path], runtime: Runtime) -> Inference:
     """What is common in any one of the assignments counts as taught."""
     shares: dict[str, float] = {}
     taught: set[str] = set()
     students = 0
     for folder in folders:
-        judge = workshop.judge_for(load_assignment(folder))
+        judge = runtime.judge_for(load_assignment(folder))
         codes = latest_accepted(folder, judge, _MOST_STUDENTS)
         counts = Counter(name for code in codes for name in _names(usage(code)))
         taught |= {name for name, n in counts.items() if n >= max(_FEWEST, _SHARE * len(codes))}

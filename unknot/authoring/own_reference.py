@@ -8,11 +8,11 @@ from unknot.authoring.samples import Recorder
 from unknot.authoring.sentinels import with_longer_sample
 from unknot.core.source import Source, parse
 from unknot.course.assignment import Assignment, AssignmentSettings, Case
+from unknot.gate.behaviour.explore import explore
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.results import Refactoring
-from unknot.sandbox.differential.explore import explore
 
 OWN_REFERENCE = (
     "There are no tests, so the program is its own reference: "
@@ -27,24 +27,24 @@ def without_tests(samples: Sequence[Case]) -> Assignment:
 
 
 def refactor_alone(
-    source: Source, sampled: Assignment, workshop: Workshop, progress: Progress = lambda _: None
+    source: Source, sampled: Assignment, runtime: Runtime, progress: Progress = lambda _: None
 ) -> Refactoring:
     """`sampled` has inputs, and this program's own results become the expected ones."""
     parse(source.code)
     progress("running the samples")
-    recorder = Recorder(workshop, sampled, source.code, "the program")
-    samples = with_longer_sample(workshop.sandbox, sampled, source.code).tests
+    recorder = Recorder(runtime, sampled, source.code, "the program")
+    samples = with_longer_sample(runtime.sandbox, sampled, source.code).tests
     assignment = replace(sampled, tests=tuple(map(recorder.answer, samples)))
-    answer = refactor(source, assignment, workshop, progress=progress)
+    answer = refactor(source, assignment, runtime, progress=progress)
     notes = [OWN_REFERENCE, *answer.notes]
     if answer.steps or answer.tips:
-        notes += _unreached(source.code, assignment, workshop)
+        notes += _unreached(source.code, assignment, runtime)
     return replace(answer, notes=tuple(notes))
 
 
-def _unreached(code: str, assignment: Assignment, workshop: Workshop) -> list[str]:
-    coverage, trials = Coverage(code), list(explore(workshop.sandbox, assignment, code).runs)
-    reached = coverage.reached(workshop.sandbox, assignment, trials)
+def _unreached(code: str, assignment: Assignment, runtime: Runtime) -> list[str]:
+    coverage, trials = Coverage(code), list(explore(runtime.sandbox, assignment, code).runs)
+    reached = coverage.reached(runtime.sandbox, assignment, trials)
     gaps = [str(gap) for gap in coverage.gaps(reached) if not gap.condition]
     if not gaps:
         return []

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from unknot.analysis.usage import usage
 from unknot.authoring.extending import Extension
 from unknot.authoring.samples import Recorder, free_names, unanswered
 from unknot.authoring.saving import save
@@ -15,7 +14,8 @@ from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.folder import load_assignment
 from unknot.course.listing import entries, matches
 from unknot.course.pairs import SUFFIXES, grouped, read_pairs
-from unknot.loop.workshop import Workshop
+from unknot.gate.policy.usage import usage
+from unknot.loop.runtime import Runtime
 
 USES_RANDOM = (
     "reference.py uses `random`. The jail seeds it, so only a program that draws "
@@ -44,18 +44,18 @@ class Recording:
 
 
 def record(
-    folder: Path, samples: Sequence[Case], workshop: Workshop, most: int = 20, update: bool = False
+    folder: Path, samples: Sequence[Case], runtime: Runtime, most: int = 20, update: bool = False
 ) -> Recording:
     """Nothing is written unless the reference has an answer to every sample."""
     pairs = _Pairs(folder)
     assignment = pairs.assignment(samples)
-    recorder = Recorder(workshop, assignment, assignment.reference, "reference.py")
+    recorder = Recorder(runtime, assignment, assignment.reference, "reference.py")
     answered = {}
     for test in assignment.tests:
         if not pairs.has_answer(test) or _is_stale(test, recorder, update):
             answered[test.name] = recorder.answer(test)
     tests = tuple(answered.get(test.name, test) for test in assignment.tests)
-    extension = Extension(replace(assignment, tests=tests), workshop)
+    extension = Extension(replace(assignment, tests=tests), runtime)
     generated = list(islice(extension.new_tests(), min(most, MAX_TESTS - len(tests))))
     pairs.write(written := [*answered.values(), *generated])
     return Recording(

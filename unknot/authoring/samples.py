@@ -12,7 +12,7 @@ from unknot.core.errors import InputError
 from unknot.core.files import read_text
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.literals import read_literal
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.sandbox.jobs import run_case
 from unknot.sandbox.judge import Judge, Judgement, Verdict
 from unknot.sandbox.sandbox import Session
@@ -40,12 +40,12 @@ def free_names(prefix: str, tests: Sequence[Case]) -> Iterator[str]:
 class Recorder:
     """Asks one program for its answers, in the jail."""
 
-    def __init__(self, workshop: Workshop, assignment: Assignment, code: str, who: str) -> None:
-        self._workshop, self._assignment, self._code, self._who = workshop, assignment, code, who
+    def __init__(self, runtime: Runtime, assignment: Assignment, code: str, who: str) -> None:
+        self._runtime, self._assignment, self._code, self._who = runtime, assignment, code, who
 
     def answer(self, sample: Case) -> Case:
         """The program passes the test that comes back, as a second run in a new jail shows."""
-        with self._workshop.sandbox.session(self._code, self._assignment) as session:
+        with self._runtime.sandbox.session(self._code, self._assignment) as session:
             got = _result(session, sample)
         if got is not None and self._comparison(sample) == "regex":
             got = re.escape(got.strip())
@@ -58,8 +58,8 @@ class Recorder:
     def judge(self, test: Case) -> Judgement:
         """Never from the cache, which would hide a result that changes."""
         alone = replace(self._assignment, tests=(replace(test, hidden=False),))
-        with closing(Cache(self._workshop.settings.cache_dir, 0)) as nothing:
-            return Judge(self._workshop.sandbox, alone, nothing).judge(self._code)
+        with closing(Cache(self._runtime.settings.cache_dir, 0)) as nothing:
+            return Judge(self._runtime.sandbox, alone, nothing).judge(self._code)
 
     def _comparison(self, sample: Case) -> str:
         settings = self._assignment.settings.overridden(sample.comparison)

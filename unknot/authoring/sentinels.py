@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from unknot.core.source import lines
 from unknot.course.assignment import Assignment, Kind
-from unknot.sandbox.differential.runs import Trial, outcomes
+from unknot.gate.behaviour.runs import Trial, outcomes
 from unknot.sandbox.sandbox import Sandbox
 
 

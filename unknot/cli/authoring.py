@@ -91,11 +91,11 @@ def record(
     from unknot.authoring import recording
     from unknot.authoring.samples import read_samples
     from unknot.core.settings import load_settings
-    from unknot.loop.workshop import Workshop
+    from unknot.loop.runtime import Runtime
 
     samples = read_samples(inputs or [], calls or [])
-    with Workshop(load_settings(profile, config)) as workshop:
-        done = recording.record(folder, samples, workshop, most, update)
+    with Runtime(load_settings(profile, config)) as runtime:
+        done = recording.record(folder, samples, runtime, most, update)
     if as_json:
         say_json(done, assignment=str(folder))
         return
@@ -122,7 +122,7 @@ def check(
     from unknot.authoring.findings import Severity
     from unknot.cli.files import for_each
     from unknot.core.settings import load_settings
-    from unknot.loop.workshop import Workshop
+    from unknot.loop.runtime import Runtime
 
     def show(folder: Path, review: checking.Review) -> bool:
         if as_json:
@@ -136,8 +136,8 @@ def check(
             say(f"  {finding.severity}: {indent(finding.problem, '    ').lstrip()}\n{cure}")
         return review.ok
 
-    with Workshop(load_settings(profile, config)) as workshop:
-        for_each(folders, lambda folder: checking.check(folder, workshop), show, threads=1)
+    with Runtime(load_settings(profile, config)) as runtime:
+        for_each(folders, lambda folder: checking.check(folder, runtime), show, threads=1)
 
 
 def level(
@@ -155,10 +155,10 @@ def level(
     from unknot.authoring.inferring import infer_level
     from unknot.authoring.starting import set_keys
     from unknot.core.settings import load_settings
-    from unknot.loop.workshop import Workshop
+    from unknot.loop.runtime import Runtime
 
-    with Workshop(load_settings(profile, config)) as workshop:
-        found = infer_level(folders, workshop)
+    with Runtime(load_settings(profile, config)) as runtime:
+        found = infer_level(folders, runtime)
     if as_json:
         say_json(found, assignment=str(folders[0]))
     else:

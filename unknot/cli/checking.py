@@ -17,15 +17,15 @@ from unknot.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from unknot.analysis.metrics import Metrics
+    from unknot.program.metrics import Metrics
     from unknot.sandbox.judge import Judgement
 
 
 def metrics(files: Files, as_json: AsJson = False) -> None:
     """Measure programs' complexity and size."""
-    from unknot.analysis.metrics import measure
     from unknot.cli.files import for_each
     from unknot.core.source import Source
+    from unknot.program.metrics import measure
 
     def show(file: Path, found: "Metrics") -> bool:
         if as_json:
@@ -59,13 +59,13 @@ def judge(
     from unknot.core.source import Source
     from unknot.course.folder import load_assignment
     from unknot.course.submission import programs
-    from unknot.loop.workshop import Workshop
+    from unknot.loop.runtime import Runtime
     from unknot.sandbox.judge import Judgement, Verdict
 
     def work(file: Path) -> "Judgement":
         try:
             program = programs(task, file)[0]
-            referee = workshop.judge_for(program.assignment)
+            referee = runtime.judge_for(program.assignment)
             run = referee.report if every or task.has_suites else referee.judge
             return run(Source.read(program.file).code)
         except SourceError as error:
@@ -78,10 +78,10 @@ def judge(
             say(f"{file}: {judgement_text(judgement)}")
         return judgement.accepted
 
-    with Workshop(load_settings(profile, config)) as workshop:
+    with Runtime(load_settings(profile, config)) as runtime:
         task = load_assignment(assignment)
-        workshop.judge_for(task)  # a jail that cannot be had is said once
-        for_each(files, work, show, threads=2 * workshop.settings.sandbox.workers)
+        runtime.judge_for(task)  # a jail that cannot be had is said once
+        for_each(files, work, show, threads=2 * runtime.settings.sandbox.workers)
 
 
 def verify(
@@ -98,13 +98,13 @@ def verify(
     from unknot.core.source import Source
     from unknot.course.folder import load_assignment
     from unknot.course.submission import changed
-    from unknot.loop.verify import verify
-    from unknot.loop.workshop import Workshop
+    from unknot.gate.verify import verify
+    from unknot.loop.runtime import Runtime
 
     program, version = changed(load_assignment(assignment), before, after)
     codes = Source.read(program.file).code, Source.read(version).code
-    with Workshop(load_settings(profile, config)) as workshop:
-        found = verify(*codes, workshop.judge_for(program.assignment))
+    with Runtime(load_settings(profile, config)) as runtime:
+        found = verify(*codes, runtime.judge_for(program.assignment))
     if as_json:
         say_json(found)
     else:

@@ -11,8 +11,8 @@ from unknot.cli.options import AsJson, Exit, complain, printable, say, say_json
 from unknot.core.errors import InputError
 
 if TYPE_CHECKING:
-    from unknot.analysis.clones import Declined, Extraction, Finding
-    from unknot.analysis.clones.reading import Reading
+    from unknot.clones import Declined, Extraction, Finding
+    from unknot.clones.reading import Reading
 
 
 def clones(
@@ -49,8 +49,8 @@ def clones(
     """Find duplicated statements, and make one function of those that are worth it."""
     import gc
 
-    from unknot.analysis.clones.project import find_project
-    from unknot.analysis.clones.reading import Reading
+    from unknot.clones.project import find_project
+    from unknot.clones.reading import Reading
 
     if (write and not extract) or (name is not None and extract in (None, "all")):
         raise InputError("--write needs --extract, and --name needs --extract N")
@@ -96,7 +96,7 @@ def _list(findings: "list[Finding]", files: int, every: bool, as_json: bool) -> 
 
 
 def _write_sarif(file: Path, findings: "list[Finding]", unread: list[str]) -> None:
-    from unknot.analysis.clones.sarif import sarif
+    from unknot.clones.sarif import sarif
 
     text = json.dumps(sarif(findings, unread), indent=1)
     try:
@@ -113,8 +113,8 @@ def _extract(
     write: bool,
     as_json: bool,
 ) -> Exit:
-    from unknot.analysis.clones import Extraction
-    from unknot.analysis.clones.sweep import sweep
+    from unknot.clones import Extraction
+    from unknot.clones.sweep import sweep
 
     if which == "all":
         outcomes = list(sweep(reading.index, reading.context(), touching))
@@ -137,7 +137,7 @@ def _extract(
 def _one(
     reading: "Reading", findings: "list[Finding]", which: str, name: str | None
 ) -> "tuple[Finding, Extraction | Declined]":
-    from unknot.analysis.clones import Declined, extract_finding
+    from unknot.clones import Declined, extract_finding
 
     finding = {str(number): each for number, each in enumerate(findings, 1)}.get(which)
     if finding is None:
@@ -166,8 +166,8 @@ def _report(finding: "Finding", outcome: "Extraction | Declined", as_json: bool)
 def _print_diffs(reading: "Reading", changed: dict[str, str]) -> None:
     from difflib import unified_diff
 
-    from unknot.analysis.pieces import ended
     from unknot.core.source import lines
+    from unknot.program.pieces import ended
 
     for file, code in changed.items():
         old = lines(ended(reading.original(file)))

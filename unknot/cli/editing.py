@@ -26,8 +26,8 @@ def lsp(
     """Run the language server, for an editor, on standard input and output."""
     from unknot.client import Client, ClientError
     from unknot.core.settings import load_settings
-    from unknot.serving.lsp.server import serve
-    from unknot.serving.lsp.tutors import Local, Remote
+    from unknot.lsp.server import serve
+    from unknot.lsp.tutors import Local, Remote
 
     if server:
         try:

@@ -13,8 +13,8 @@ from unknot.cli.options import AsJson, printable, say, say_json
 from unknot.core.errors import InputError
 
 if TYPE_CHECKING:
-    from unknot.analysis.explain import Explanation, Finding, Place
-    from unknot.analysis.explain.history import Author, Explained
+    from unknot.explain import Explanation, Finding, Place
+    from unknot.explain.history import Author, Explained
 
 _MOST_RANGES = 4
 
@@ -39,7 +39,7 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Name the refactorings and the behaviour changes in Python or C++ code."""
-    from unknot.analysis.explain.paths import explain_paths
+    from unknot.explain.paths import explain_paths
 
     if after is None:
         if Path(before).is_file() or (Path(before).is_dir() and "/" in before):
@@ -54,7 +54,7 @@ def explain(
 
 
 def _explain_range(repo: Path, revisions: str, summary: bool, as_json: bool) -> None:
-    from unknot.analysis.explain.history import by_author, explain_range
+    from unknot.explain.history import by_author, explain_range
 
     history = []
     for work in explain_range(repo, revisions):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from unknot.course.importers.records import Event, Summary
+    from unknot.importers.records import Event, Summary
 
 _LAYOUTS = (
     "canvas, moodle, coderunner, gradescope, autograder, classroom, kattis, codenet, progsnap2 "
@@ -50,8 +50,8 @@ def import_course(
     """Turn a course system's export into a course, with pseudonyms for names."""
     from unknot.core.errors import InputError
     from unknot.core.limits import MIB
-    from unknot.course.importers.layouts import Layout
-    from unknot.course.importers.run import ImportOptions, import_export
+    from unknot.importers.layouts import Layout
+    from unknot.importers.run import ImportOptions, import_export
 
     if layout and layout.lower() not in list(Layout):
         raise InputError(f"there is no layout {layout!r}; choose {_LAYOUTS}")
@@ -69,7 +69,7 @@ class _Printer:
         self._shown = time.monotonic()
 
     def show(self, event: "Event") -> None:
-        from unknot.course.importers.records import Note, Skipped
+        from unknot.importers.records import Note, Skipped
 
         if isinstance(event, Skipped):
             self._skipped += 1

@@ -50,8 +50,8 @@ def refactor(
     from unknot.core.settings import load_settings
     from unknot.core.source import Source
     from unknot.course.submission import by_file
-    from unknot.loop.verify import check_again
-    from unknot.loop.workshop import Workshop
+    from unknot.gate.verify import check_again
+    from unknot.loop.runtime import Runtime
     from unknot.refactor import pipeline
     from unknot.refactor.results import Status
 
@@ -60,8 +60,8 @@ def refactor(
         label = f"{places[file]}/{len(files)} " * (len(files) > 1) + file.name
         told = lambda text: progress(f"{label}: {text}")  # noqa: E731
         if assignment is None:
-            return source, refactor_alone(source, task, workshop, told)
-        return source, pipeline.refactor(source, tasks[file], workshop, progress=told)
+            return source, refactor_alone(source, task, runtime, told)
+        return source, pipeline.refactor(source, tasks[file], runtime, progress=told)
 
     def show(file: Path, result: "tuple[Source, Refactoring]") -> bool:
         source, answer = result
@@ -72,7 +72,7 @@ def refactor(
             show_refactoring(file, answer)
         if write and answer.status is Status.IMPROVED:
             if tasks[file].files and (now := by_file(task, given)[file]) != tasks[file]:
-                check_again(source.code, Source(answer.code).code, workshop.judge_for(now))
+                check_again(source.code, Source(answer.code).code, runtime.judge_for(now))
             source.replace(file, answer.code)
         return answer.status is not Status.INPUT_FAILS
 
@@ -82,8 +82,8 @@ def refactor(
     tasks = by_file(task, files) if assignment else dict.fromkeys(files, task)
     given, files = files, [*tasks] if any(map(Path.is_dir, files)) else files
     places = {file: place for place, file in enumerate(files, 1)}
-    with Workshop(settings) as workshop, progress_line() as progress:
-        for_each(files, work, show, pipeline.programs_in_flight(workshop))
+    with Runtime(settings) as runtime, progress_line() as progress:
+        for_each(files, work, show, pipeline.programs_in_flight(runtime))
 
 
 def _task(

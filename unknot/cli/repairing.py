@@ -50,21 +50,21 @@ def repair(
     from unknot.course.folder import load_assignment
     from unknot.course.hints import Level
     from unknot.course.submission import fitted
-    from unknot.loop.workshop import Workshop
+    from unknot.loop.runtime import Runtime
     from unknot.refactor.pipeline import refactor
     from unknot.repair import pipeline
     from unknot.repair.results import Status, up_to
 
     def work(file: Path) -> "tuple[Source, Repair]":
         source, own = Source.read(file), fitted(task, file)
-        answer = pipeline.repair(source, own, workshop, None, lambda t: progress(f"{file}: {t}"))
+        answer = pipeline.repair(source, own, runtime, None, lambda t: progress(f"{file}: {t}"))
         return source, up_to(answer, Level(level))
 
     def show(file: Path, result: "tuple[Source, Repair]") -> bool:
         source, answer = result
         passing = answer.code if answer.status is not Status.FAILED else None
         simpler = (
-            refactor(Source(passing), fitted(task, file), workshop, None, progress)
+            refactor(Source(passing), fitted(task, file), runtime, None, progress)
             if simplify and passing
             else None
         )
@@ -90,8 +90,8 @@ def repair(
     flags = model_flags(model, adapter, engine_url, n, seed, sources, peers)
     settings = load_settings(profile, config, repair=flags["refactor"], **flags)
     task = load_assignment(assignment)
-    with Workshop(settings) as workshop, progress_line() as progress:
-        for_each(files, work, show, pipeline.programs_in_flight(workshop))
+    with Runtime(settings) as runtime, progress_line() as progress:
+        for_each(files, work, show, pipeline.programs_in_flight(runtime))
 
 
 def evaluate_course(asked: "Options", settings: "Settings", as_json: bool) -> None:

@@ -4,7 +4,7 @@ from textwrap import indent
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from unknot.loop.verify import Verification
+    from unknot.gate.verify import Verification
     from unknot.refactor.results import Refactoring
     from unknot.sandbox.judge import Judgement, Mark
 

@@ -36,9 +36,9 @@ def slim(
     as_json: AsJson = False,
 ) -> None:
     """Remove the least important tokens, for a model to read. The result does not run."""
-    from unknot.analysis.slim import Category, Language, slim
     from unknot.core.limits import MAX_PROJECT_FILE_BYTES
     from unknot.core.source import Source
+    from unknot.slim import Category, Language, slim
 
     categories = [_choice(name, Category) for name in only.replace(",", " ").split()]
     language = language or (Language.CPP if file.suffix.lower() in _CPP else Language.PYTHON)

@@ -73,13 +73,13 @@ def mine(
     from unknot.core.settings import load_settings
     from unknot.finetune import mining, storing
     from unknot.finetune.pairs import card_path, write_pairs
-    from unknot.loop.workshop import Workshop
+    from unknot.loop.runtime import Runtime
 
     asked = _mining(sources, only, hold_out, without, test_share, simple_share, most, repairs)
     flags = model_flags(model, adapter, engine_url, n, seed, None)
     storing.check_writable(output)
-    with Workshop(load_settings(profile, config, **flags)) as workshop, progress_line() as progress:
-        mined = mining.mine(course, workshop, asked, progress)
+    with Runtime(load_settings(profile, config, **flags)) as runtime, progress_line() as progress:
+        mined = mining.mine(course, runtime, asked, progress)
     write_pairs(output, mined.pairs, card := mined.card)
     if as_json:
         typer.echo(json.dumps({"file": str(output)} | card.model_dump(mode="json")))
@@ -146,7 +146,7 @@ def finetune(
     from unknot.cli.display import progress_line
     from unknot.core.settings import load_settings
     from unknot.finetune import run
-    from unknot.loop.workshop import Workshop
+    from unknot.loop.runtime import Runtime
 
     asked = _mining(sources, only, hold_out, without, test_share, simple_share, most, repairs)
     if data.is_file() and asked != MiningOptions(without=asked.without):
@@ -156,8 +156,8 @@ def finetune(
     )
     changes = {"four_bit": four_bit, "epochs": epochs, "steps": steps, "seed": seed}
     order = Order(data, output, name, course, recipe, changes, asked, trial)
-    with Workshop(settings) as workshop, progress_line() as progress:
-        tuned = run.finetune(order, workshop, progress)
+    with Runtime(settings) as runtime, progress_line() as progress:
+        tuned = run.finetune(order, runtime, progress)
     if as_json:
         card = tuned.card
         said = {"better": card.trial.better if card.trial else None, "verdict": card.verdict}
@@ -209,9 +209,9 @@ def use(
 @adapters.command("rollback")
 def roll_back(course: Course) -> None:
     """Return to the adapter that the course served before."""
-    from unknot.engine.shelf import Shelf
+    from unknot.engine.registry import AdapterRegistry
 
-    _say_choice(Shelf(_course(course)).roll_back())
+    _say_choice(AdapterRegistry(_course(course)).roll_back())
 
 
 @adapters.command("merge")

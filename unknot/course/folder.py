@@ -65,7 +65,7 @@ def read_tests(
     for path in project.doctests.values():
         hidden = matches(settings.hidden, path.stem, path.name)
         tests.append(Case(path.stem, Kind.DOCTEST, read_text(path), "", hidden))
-    tests = [project.furnished(test) if test.kind is Kind.DOCTEST else test for test in tests]
+    tests = [project.with_files(test) if test.kind is Kind.DOCTEST else test for test in tests]
     tests += project.cases()
     if settings.doctests or (settings.doctests is None and not tests):
         tests += _docstring_tests(project, settings)
@@ -125,7 +125,7 @@ def _docstring_tests(project: Project, settings: AssignmentSettings) -> Iterator
     def tests(name: str, *uses: Module) -> Iterator[Case]:
         for title, text in in_docstrings(read_code(project.files[name])):
             test = Case(title, Kind.DOCTEST, text, "", matches(settings.hidden, title))
-            yield replace(project.furnished(test), uses=uses)
+            yield replace(project.with_files(test), uses=uses)
 
     modules = {name.lower(): name for name in project.files if re.fullmatch(r"[\w-]+\.py", name)}
     for name in filter(None, map(modules.get, ("reference.py", "starter.py"))):

@@ -66,9 +66,9 @@ class Project:
             whole = Case(name, Kind.SUITE, code, "", path=path)
             shown = self._shown(path)
             if shown is not None:
-                yield self.furnished(replace(whole, given=shown))
+                yield self.with_files(replace(whole, given=shown))
             if shown != code:
-                yield self.furnished(replace(whole, hidden=True))
+                yield self.with_files(replace(whole, hidden=True))
 
     def _shown(self, path: str) -> str | None:
         """The file less its hidden cases. None if it has no others."""
@@ -88,7 +88,7 @@ class Project:
         file = PurePosixPath(path)
         return matches(self._hidden, path, file.stem, *file.parts)
 
-    def furnished(self, case: Case) -> Case:
+    def with_files(self, case: Case) -> Case:
         """With the modules that its code needs."""
         setups = self._setups(case.path) if case.path else []
         uses = self.tree.reached(case.code, case.path, scripts=True)

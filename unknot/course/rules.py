@@ -12,7 +12,7 @@ _DEFINITIONS = {"def": "FunctionDef", "class": "ClassDef", "del": "Delete"}
 
 
 class Level(StrEnum):
-    """Each allows all that the one before does. `analysis/levels.toml` says what it adds."""
+    """Each allows all that the one before does. `gate/policy/levels.toml` says what it adds."""
 
     LOOPS_AND_IFS = "loops-and-ifs"
     BUILT_INS = "built-ins"

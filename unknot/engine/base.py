@@ -71,5 +71,5 @@ class Engine(Protocol):
 
 @runtime_checkable
 class Adaptable(Protocol):
-    def wearing(self, adapter: "Adapter | None") -> Engine:
+    def with_adapter(self, adapter: "Adapter | None") -> Engine:
         """The same model or server with another adapter. Closing this engine closes that one."""

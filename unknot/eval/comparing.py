@@ -9,11 +9,11 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from unknot.analysis.metrics import Metrics
 from unknot.core.errors import InputError
 from unknot.core.files import invalid, read_text
 from unknot.eval import stats
 from unknot.eval.exports import MANIFEST, RESULTS
+from unknot.program.metrics import Metrics
 from unknot.refactor.results import Status
 
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Levenshtein
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
-from unknot.analysis.explain import refactoring_names
-from unknot.analysis.metrics import measure, similarity, tokens
 from unknot.core.errors import InputError
 from unknot.core.source import Source, parse
 from unknot.engine.base import Finish, Sample
+from unknot.explain import refactoring_names
 from unknot.loop.sampling import extract_code
+from unknot.program.metrics import measure, similarity, tokens
 from unknot.sandbox.judge import Judge
 
 # Quotes are left alone, as the paper's formatter leaves them.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from unknot.eval.stats import Estimate
 from unknot.eval.summary import Profile, Sampled, Summary
 from unknot.eval.tasks import Stage
-from unknot.loop.gate import Fate
+from unknot.gate.gate import Decision
 
 if TYPE_CHECKING:
     from unknot.eval.comparing import Comparison
@@ -132,7 +132,7 @@ def fates(summary: Summary) -> Table:
     by_source = summary.answers.fates
     rows = [
         [fate.replace("_", " "), *(str(counts.get(fate, 0)) for counts in by_source.values())]
-        for fate in Fate
+        for fate in Decision
     ]
     return Table(["Candidates", *by_source], rows if by_source else [])
 

@@ -14,8 +14,8 @@ from unknot.engine.factory import open_engine
 from unknot.eval.keeping import KeepingEngine
 from unknot.eval.scoring import Scored, Trial, measures, score
 from unknot.eval.tasks import Outcome, Stage, Task
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import sample
-from unknot.loop.workshop import Workshop
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import request_for, when_tuned
 from unknot.refactor.results import Status, diff
@@ -29,7 +29,7 @@ class Worker:
     """Safe to share between threads."""
 
     def __init__(self, settings: Settings) -> None:
-        self._workshop = Workshop(settings)
+        self._runtime = Runtime(settings)
         # Only verdicts come from the shared cache: a hit on samples would leave them unkept.
         self._uncached = settings.model_copy(update={"cache_size": 0})
         self._engines: dict[EngineSettings, Engine] = {}
@@ -39,15 +39,15 @@ class Worker:
         """Raises only if the jail or the engine works for nobody. Other faults are the task's."""
         engines = [self._engine(each) for each in task.engines]
         keeper = KeepingEngine(task.kept, engines)
-        workshop = Workshop(self._uncached, keeper)
-        workshop.judge_for = self._workshop.judge_for
+        runtime = Runtime(self._uncached, keeper)
+        runtime.judge_for = self._runtime.judge_for
         work = {Stage.SCREEN: _screen, Stage.ANSWER: _answer}.get(task.stage, _trial)
         try:
-            row = work(task, workshop)
+            row = work(task, runtime)
         except CancelledError:
             raise
         except Exception as error:
-            self._workshop.check_open()
+            self._runtime.check_open()
             self._check_health(error, task, engines)
             return Outcome(None, keeper.drawn, f"{type(error).__name__}: {error}")
         missed = keeper.missed and task.stage is not Stage.FIRST_ROUND
@@ -56,7 +56,7 @@ class Worker:
         return Outcome(row, keeper.drawn, _NO_SAMPLES * missed)
 
     def close(self) -> None:
-        self._workshop.close()
+        self._runtime.close()
         for engine in list(self._engines.values()):
             engine.close()
 
@@ -66,7 +66,7 @@ class Worker:
             if isinstance(fault, EngineError):
                 KeepingEngine({}, engines).sample(_PROBE)
             if isinstance(fault, SandboxError):
-                with self._workshop.sandbox.session("", task.assignment) as session:
+                with self._runtime.sandbox.session("", task.assignment) as session:
                     session.run("input", b"")
         except EngineError as error:
             raise EngineError(str(error)) from error
@@ -80,15 +80,15 @@ class Worker:
             return self._engines[settings]
 
 
-def _screen(task: Task, workshop: Workshop) -> dict[str, Any]:
+def _screen(task: Task, runtime: Runtime) -> dict[str, Any]:
     code = task.source.code
-    judgement = workshop.judge_for(task.assignment).judge(code)
+    judgement = runtime.judge_for(task.assignment).judge(code)
     measured = asdict(measures(code, code)) if judgement.accepted else None
     return {"verdict": judgement.verdict, "measures": measured}
 
 
-def _answer(task: Task, workshop: Workshop) -> dict[str, Any]:
-    answer = refactor(task.source, task.assignment, workshop)
+def _answer(task: Task, runtime: Runtime) -> dict[str, Any]:
+    answer = refactor(task.source, task.assignment, runtime)
     if answer.status is Status.INPUT_FAILS:
         raise ValueError(f"it was accepted once, and then got {answer.verdict}")
     before, after = task.source.code, Source(answer.code).code
@@ -98,14 +98,14 @@ def _answer(task: Task, workshop: Workshop) -> dict[str, Any]:
     }
 
 
-def _trial(task: Task, workshop: Workshop) -> dict[str, Any] | None:
-    settings = workshop.settings.refactor
-    if task.stage is Stage.FIRST_ROUND and workshop.is_tuned(task.assignment):
+def _trial(task: Task, runtime: Runtime) -> dict[str, Any] | None:
+    settings = runtime.settings.refactor
+    if task.stage is Stage.FIRST_ROUND and runtime.is_tuned(task.assignment):
         settings = when_tuned(settings)
     settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
     request = request_for(task.source.code, settings, task.assignment)
     trial = Trial((Scored(),) * settings.n)
     with suppress(PromptTooLongError):
-        samples = sample(workshop, request, lambda _: None)
-        trial = score(task.source.code, samples, workshop.judge_for(task.assignment))
+        samples = sample(runtime, request, lambda _: None)
+        trial = score(task.source.code, samples, runtime.judge_for(task.assignment))
     return asdict(trial) if trial.samples else None

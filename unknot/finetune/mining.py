@@ -18,10 +18,10 @@ from unknot.finetune.pairs import DataCard, Origin, Pair, Split
 from unknot.finetune.repairs import Fixer
 from unknot.finetune.splitting import Novelty, Pool, Reason
 from unknot.finetune.targets import Miner, Target
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.peers import Classmates, Peer
-from unknot.peers.shapes import tree_key
+from unknot.program.shapes import tree_key
 from unknot.refactor.versions import complexity
 
 
@@ -32,25 +32,25 @@ class Mined:
 
 
 def mine(
-    root: Path, workshop: Workshop, options: MiningOptions, progress: Progress = lambda _: None
+    root: Path, runtime: Runtime, options: MiningOptions, progress: Progress = lambda _: None
 ) -> Mined:
     """Splits the course, finds a target for each distinct accepted program, and counts the rest."""
-    course, seed = read_course(root, options.only), workshop.settings.refactor.seed
+    course, seed = read_course(root, options.only), runtime.settings.refactor.seed
     left_out = Counter[str]()
     pools = splitting.split(course, options, seed, left_out)
     most = options.most or splitting.balanced_size(pools)
-    shift = _Shift(workshop, options, most, progress, left_out)
+    shift = _Shift(runtime, options, most, progress, left_out)
     pairs, failing = list[Pair](), set[str]()
     for pool in pools:
         pairs += shift.pairs(pool, assignment := load_assignment(course.folders[pool.assignment]))
         if options.repairs:
-            fixer = Fixer(workshop, assignment, options, progress)
+            fixer = Fixer(runtime, assignment, options, progress)
             pairs += fixer.pairs(pool, shift.limit(pool), failing)
     asked = asdict(options) | {"sources": sorted(options.sources), "most": most, "seed": seed}
     del asked["without"]  # the card is no place for their names
     card = DataCard(
         course=root.resolve(),
-        settings=asked | {"min_similarity": workshop.settings.refactor.min_similarity},
+        settings=asked | {"min_similarity": runtime.settings.refactor.min_similarity},
         programs=len(course.programs),
         left_out=+left_out,
         rejected=shift.rejected,
@@ -61,7 +61,7 @@ def mine(
 
 @dataclass
 class _Shift:
-    workshop: Workshop
+    runtime: Runtime
     options: MiningOptions
     most: int
     progress: Progress
@@ -104,18 +104,18 @@ class _Shift:
             history = histories[program.author]
             return miner.target(program, history[history.index(program) + 1 :])
 
-        classmates, alive = Classmates(pool.attempts), lambda _: self.workshop.check_open()
-        miner = Miner(self.workshop, assignment, self.options.sources, classmates, alive)
-        targets = in_order(work, programs, self.workshop.settings.sandbox.workers)
+        classmates, alive = Classmates(pool.attempts), lambda _: self.runtime.check_open()
+        miner = Miner(self.runtime, assignment, self.options.sources, classmates, alive)
+        targets = in_order(work, programs, self.runtime.settings.sandbox.workers)
         for done, (program, target) in enumerate(zip(programs, targets, strict=True), 1):
             self.progress(f"mining {pool.assignment} ({pool.split}), {done} of {len(programs)}")
             yield program, target
 
     def _chosen(self, pool: Pool, assignment: Assignment) -> list[Peer]:
-        judge, novelty = self.workshop.judge_for(assignment), Novelty()
+        judge, novelty = self.runtime.judge_for(assignment), Novelty()
         seen = self.trained_on if pool.split is Split.TEST else set()
         chosen: list[Peer] = []
-        seed = self.workshop.settings.refactor.seed
+        seed = self.runtime.settings.refactor.seed
         for program in splitting.distinct(pool, seen, seed, self.left_out):
             if len(chosen) == self.limit(pool):
                 self.left_out[Reason.BALANCE] += 1

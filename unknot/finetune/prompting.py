@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from contextlib import suppress
 
-from unknot.analysis.functions import functions, splice
+from unknot.change.functions import functions, splice
 from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
@@ -12,22 +12,22 @@ from unknot.course.assignment import Assignment
 from unknot.engine.base import Request
 from unknot.finetune.job import Exercise
 from unknot.finetune.pairs import Pair, Task
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.refactor.by_model import Unit, units
 from unknot.refactor.prompts import request_for, when_tuned
 from unknot.repair import training
 
 
-def exercises(pair: Pair, assignment: Assignment | None, workshop: Workshop) -> Iterator[Exercise]:
+def exercises(pair: Pair, assignment: Assignment | None, runtime: Runtime) -> Iterator[Exercise]:
     """Raises `SourceError` for a pair that does not compile."""
     parse(pair.after)
     if pair.task is Task.REPAIR:
         if assignment is None:
             raise InputError(f"a repair pair needs the tests of {pair.assignment}; give --course")
-        taught = training.exercises(pair.before, pair.after, assignment, workshop)
+        taught = training.exercises(pair.before, pair.after, assignment, runtime)
         yield from (_exercise(request, code) for request, code in taught)
         return
-    settings = when_tuned(workshop.settings.refactor)
+    settings = when_tuned(runtime.settings.refactor)
     for unit in units(pair.before):  # a long program is served a function at a time
         if answer := _answer(unit, pair):
             yield _exercise(request_for(unit.code, settings, assignment), answer)

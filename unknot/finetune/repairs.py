@@ -12,8 +12,8 @@ from unknot.finetune.options import MiningOptions, Quarry
 from unknot.finetune.pairs import Origin, Pair, Split, Task
 from unknot.finetune.splitting import Pool
 from unknot.finetune.targets import Target
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.peers import Classmates, Peer
 from unknot.refactor.search import nearness
 from unknot.repair.pipeline import repair
@@ -24,7 +24,7 @@ _MOST_LENDERS = 5
 
 @dataclass(frozen=True)
 class Fixer:
-    workshop: Workshop
+    runtime: Runtime
     assignment: Assignment
     options: MiningOptions
     progress: Progress
@@ -52,7 +52,7 @@ class Fixer:
                 )
 
     def _failing(self, pool: Pool, seen: set[str]) -> Iterator[Peer]:
-        judge, seed = self.workshop.judge_for(self.assignment), self.workshop.settings.refactor.seed
+        judge, seed = self.runtime.judge_for(self.assignment), self.runtime.settings.refactor.seed
         for attempt in sorted(pool.attempts, key=lambda each: digest(seed, each.author, each.code)):
             key = digest(pool.assignment, attempt.code.split())  # it may have no syntax tree
             if key not in seen and not judge.screen(attempt.code).accepted:
@@ -61,7 +61,7 @@ class Fixer:
 
     def _own(self, wrong: Peer, later: list[Peer]) -> Target | None:
         """A student who started again shows no repair."""
-        judge, settings = self.workshop.judge_for(self.assignment), self.workshop.settings
+        judge, settings = self.runtime.judge_for(self.assignment), self.runtime.settings
         passing = (each.code for each in later if judge.screen(each.code).accepted)
         fixed = next(passing, None) if Quarry.HISTORY in self.options.sources else None
         near = fixed and nearness(wrong.code, fixed) >= settings.refactor.min_similarity
@@ -69,13 +69,13 @@ class Fixer:
 
     def _found(self, wrong: Peer, classmates: Classmates) -> Target:
         """A repair does not say whose code it took, so it is shown a few and all are recorded."""
-        judge, sources = self.workshop.judge_for(self.assignment), self.options.sources
+        judge, sources = self.runtime.judge_for(self.assignment), self.options.sources
         nearest = classmates.without([wrong.author]).accepted(wrong.code, judge)
         shown = list(islice(nearest, _MOST_LENDERS))
         proposers = frozenset({"rules", *map(str, sources - {Quarry.HISTORY})})
-        settings = self.workshop.settings.repair.model_copy(update={"sources": proposers})
-        given = (Source(wrong.code), self.assignment, self.workshop, settings)
-        answer = repair(*given, lambda _: self.workshop.check_open(), Classmates(shown))
+        settings = self.runtime.settings.repair.model_copy(update={"sources": proposers})
+        given = (Source(wrong.code), self.assignment, self.runtime, settings)
+        answer = repair(*given, lambda _: self.runtime.check_open(), Classmates(shown))
         if answer.status is not Status.REPAIRED or answer.rewrite or not answer.code:
             return Target()
         lenders = () if answer.source == "rules" else tuple(sorted({each.author for each in shown}))

@@ -12,7 +12,7 @@ from unknot.core.errors import InputError, SourceError
 from unknot.course.assignment import Assignment
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.engine import models
-from unknot.engine.shelf import Shelf
+from unknot.engine.registry import AdapterRegistry
 from unknot.finetune import prompting, storing
 from unknot.finetune.card import PLOT, AdapterCard, read_adapter_card, write_adapter_card
 from unknot.finetune.job import ADAPTER, JOB, OUTCOME, Exercise, Outcome, TrainingJob
@@ -32,8 +32,8 @@ from unknot.finetune.recipes import load_recipe
 from unknot.finetune.splitting import course_folder
 from unknot.finetune.trial import run_trial
 from unknot.finetune.workspace import workspace, workspace_of
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.peers import opted_out
 
 
@@ -61,33 +61,33 @@ class Tuned:
             yield f"To serve it: unknot adapters {shlex.join(words)}"
 
 
-def finetune(order: Order, workshop: Workshop, progress: Progress = lambda _: None) -> Tuned:
+def finetune(order: Order, runtime: Runtime, progress: Progress = lambda _: None) -> Tuned:
     """Checks memory, mines, trains and holds the trial. The same order resumes a stopped run."""
-    usual = "gpu" if workshop.settings.engine.vllm.launch else "cpu"
+    usual = "gpu" if runtime.settings.engine.vllm.launch else "cpu"
     recipe, course = load_recipe(order.recipe or usual, order.changes), _course(order)
     place = _asked_place(order, course)
-    model = workshop.settings.engine.model
+    model = runtime.settings.engine.model
     given = read_pairs(order.data) if order.data.is_file() else None
     folder = models.fetch(model)
     job = TrainingJob(base=models.hub_name(model) or str(folder), folder=folder, recipe=recipe)
     if given is None:
         _check_memory(job, progress)
-        mined = mine(order.data, workshop, replace(order.mining, test_targets=False), progress)
+        mined = mine(order.data, runtime, replace(order.mining, test_targets=False), progress)
     refused = [*order.mining.without, *(opted_out(course) if course else ())]
     pairs = without_authors(mined.pairs if given is None else given, refused)
     assignments = _assignments(course, pairs)
-    job = job.model_copy(update={"exercises": tuple(_exercises(pairs, assignments, workshop))})
+    job = job.model_copy(update={"exercises": tuple(_exercises(pairs, assignments, runtime))})
     if not job.exercises:
         raise InputError(f"{order.data} gives no pair to train on")
     shelved = course if order.output is None else None
     if place is None:
         assert course
-        place = Shelf(course).folder(f"tuned-{digest(job.model_dump_json())[:8]}")
+        place = AdapterRegistry(course).folder(f"tuned-{digest(job.model_dump_json())[:8]}")
         if (card := read_adapter_card(place)) and not workspace_of(place).exists():
             return Tuned(place, card, shelved)
     if given is None:
         write_pairs(place.with_name(f"{place.name}.pairs.jsonl"), pairs, mined.card)
-    card = _make(place, job, pairs, assignments, order.trial_size, workshop, progress)
+    card = _make(place, job, pairs, assignments, order.trial_size, runtime, progress)
     return Tuned(place, card, shelved)
 
 
@@ -97,7 +97,7 @@ def _make(
     pairs: Sequence[Pair],
     assignments: Mapping[str, Assignment],
     trial_size: int,
-    workshop: Workshop,
+    runtime: Runtime,
     progress: Progress,
 ) -> AdapterCard:
     """The adapter is in its place before the trial starts, so a trial that fails loses nothing."""
@@ -122,7 +122,7 @@ def _make(
         if (folder / ADAPTER).exists():
             write_adapter_card(folder / ADAPTER, card)
             storing.move(folder / ADAPTER, place)
-        if trial := run_trial(place, pairs, trial_size, assignments, workshop, progress):
+        if trial := run_trial(place, pairs, trial_size, assignments, runtime, progress):
             write_adapter_card(place, card := card.model_copy(update={"trial": trial}))
     return card
 
@@ -148,7 +148,7 @@ def _asked_place(order: Order, course: Path | None) -> Path | None:
     elif course is None:
         raise InputError(f"it is not known which course {order.data} is from; give -o or --course")
     elif order.name:
-        place = Shelf(course).folder(order.name)
+        place = AdapterRegistry(course).folder(order.name)
     else:
         return None
     if not (workspace_of(place) / OUTCOME).exists():  # or else its trial was stopped
@@ -170,11 +170,11 @@ def _assignments(course: Path | None, pairs: Sequence[Pair]) -> dict[str, Assign
 
 
 def _exercises(
-    pairs: Sequence[Pair], assignments: Mapping[str, Assignment], workshop: Workshop
+    pairs: Sequence[Pair], assignments: Mapping[str, Assignment], runtime: Runtime
 ) -> Iterator[Exercise]:
     for number, pair in enumerate(pairs, 1):
         try:
             if pair.split is Split.TRAIN:
-                yield from prompting.exercises(pair, assignments.get(pair.assignment), workshop)
+                yield from prompting.exercises(pair, assignments.get(pair.assignment), runtime)
         except SourceError as error:
             raise InputError(f"pair {number}, of {pair.assignment}: {error}") from error

@@ -16,7 +16,7 @@ from unknot.finetune.pairs import Split
 from unknot.peers import Peer, opted_out
 from unknot.peers.consent import among
 from unknot.peers.index import Index
-from unknot.peers.shapes import shape, tree_key
+from unknot.program.shapes import shape, tree_key
 
 _NEAR_DUPLICATE = 0.97
 _IMBALANCE, _NEVER_TOO_MANY = 3, 50

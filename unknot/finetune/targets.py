@@ -11,9 +11,9 @@ from unknot.course.assignment import Assignment
 from unknot.finetune.options import Quarry
 from unknot.finetune.pairs import Origin
 from unknot.finetune.storing import Record
-from unknot.loop.gate import Fate, Gate
+from unknot.gate.gate import Decision, Gate
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.peers import Classmates, Peer
 from unknot.refactor import pipeline
 from unknot.refactor.by_rules import apply_rules
@@ -33,7 +33,7 @@ class Target(Record):
 
 @dataclass(frozen=True)
 class Miner:
-    workshop: Workshop
+    runtime: Runtime
     assignment: Assignment
     sources: frozenset[Quarry]
     classmates: Classmates
@@ -41,23 +41,23 @@ class Miner:
 
     def target(self, program: Peer, later: list[Peer]) -> Target:
         """`later` holds the author's later attempts. The answer is cached, so mining resumes."""
-        judge, settings = self.workshop.judge_for(self.assignment), self._settings()
-        model = Quarry.MODEL in self.sources and self.workshop.engine_for(self.assignment).identity
+        judge, settings = self.runtime.judge_for(self.assignment), self._settings()
+        model = Quarry.MODEL in self.sources and self.runtime.engine_for(self.assignment).identity
         asked = (sorted(self.sources), settings.model_dump(exclude={"sources"}), model)
         given = (vars(program), [each.code for each in later], self.classmates.digest)
         key = digest("target", judge.identity, asked, given)
-        if row := self.workshop.cache.get(key):
+        if row := self.runtime.cache.get(key):
             return Target.model_validate(row)
         gate = Gate(judge, program.code)
-        search = Search(self.workshop, settings, gate, self.progress, Version(program.code))
+        search = Search(self.runtime, settings, gate, self.progress, Version(program.code))
         self._search(search, program, later)
         found = _best(search, program.author)
         if gate.repeatable:
-            self.workshop.cache.put(key, found.model_dump(mode="json"))
+            self.runtime.cache.put(key, found.model_dump(mode="json"))
         return found
 
     def _settings(self) -> RefactorSettings:
-        return self.workshop.settings.refactor.model_copy(update={"sources": frozenset({"rules"})})
+        return self.runtime.settings.refactor.model_copy(update={"sources": frozenset({"rules"})})
 
     def _search(self, search: Search, program: Peer, later: list[Peer]) -> None:
         if Quarry.HISTORY in self.sources and later:  # first: untidied, it may not beat the rules
@@ -87,7 +87,7 @@ def _best(search: Search, author: str) -> Target:
     rejected = Counter(
         "too_far" if each.detail == TOO_FAR.detail else each.fate.value
         for each in search.candidates
-        if each.fate is not Fate.PASSED
+        if each.fate is not Decision.PASSED
     )
     if not fit:
         return Target(simple=not search.versions, rejected=rejected)

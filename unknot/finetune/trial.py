@@ -17,8 +17,8 @@ from unknot.eval import stats
 from unknot.eval.stats import Estimate
 from unknot.finetune.pairs import Pair, Split, Task
 from unknot.finetune.storing import Record
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.peers import Classmates
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import EXAMPLES
@@ -94,7 +94,7 @@ def run_trial(
     pairs: Sequence[Pair],
     size: int,
     assignments: Mapping[str, Assignment],
-    workshop: Workshop,
+    runtime: Runtime,
     progress: Progress,
 ) -> Trial | None:
     """None if no held-out program has tests. Answers are cached, so a trial resumes."""
@@ -102,17 +102,17 @@ def run_trial(
     if not chosen:
         return None
 
-    def attempts(name: str, worn: Workshop) -> list[Attempt]:
+    def attempts(name: str, adapted: Runtime) -> list[Attempt]:
         def work(pair: Pair) -> Attempt:
             tell = lambda _: progress(f"trial, {name}, {len(found)} of {len(chosen)}")  # noqa: E731
-            return attempt(pair, assignments[pair.assignment], worn, tell)
+            return attempt(pair, assignments[pair.assignment], adapted, tell)
 
         found: list[Attempt] = []
-        found.extend(in_order(work, chosen, worn.engine.concurrency))
+        found.extend(in_order(work, chosen, adapted.engine.concurrency))
         return found
 
-    base = attempts("base", workshop.wearing(NO_ADAPTER))
-    tuned = attempts("adapter", workshop.wearing(str(adapter)))
+    base = attempts("base", runtime.with_adapter(NO_ADAPTER))
+    tuned = attempts("adapter", runtime.with_adapter(str(adapter)))
     taught = {pair.assignment for pair in pairs if pair.split is Split.TRAIN}
     parts: dict[str, list[tuple[Attempt, Attempt]]] = defaultdict(list)
     for pair, *both in zip(chosen, base, tuned, strict=True):
@@ -120,20 +120,20 @@ def run_trial(
         parts[name].append((both[0], both[1]))
     scores = {name: score(part) for name, part in sorted(parts.items())}
     overall = score(list(zip(base, tuned, strict=True)))
-    return Trial(n=workshop.settings.refactor.n, overall=overall, parts=scores)
+    return Trial(n=runtime.settings.refactor.n, overall=overall, parts=scores)
 
 
-def attempt(pair: Pair, assignment: Assignment, workshop: Workshop, progress: Progress) -> Attempt:
+def attempt(pair: Pair, assignment: Assignment, runtime: Runtime, progress: Progress) -> Attempt:
     """The model alone, once. A model that was not tuned gets every general example."""
     alone = {"sources": frozenset({"model"}), "time_budget": 10**6}
     if pair.task is Task.REPAIR:
-        same = {"n": workshop.settings.refactor.n, "prompts": workshop.settings.repair.prompts[:1]}
-        asked = workshop.settings.repair.model_copy(update=alone | same)
-        fix = repair(Source(pair.before), assignment, workshop, asked, progress, Classmates())
+        same = {"n": runtime.settings.refactor.n, "prompts": runtime.settings.repair.prompts[:1]}
+        asked = runtime.settings.repair.model_copy(update=alone | same)
+        fix = repair(Source(pair.before), assignment, runtime, asked, progress, Classmates())
         return Attempt(fix.status is Status.REPAIRED)
     once = {"rounds": 1, "shots": len(EXAMPLES)}
-    settings = workshop.settings.refactor.model_copy(update=alone | once)
-    answer = refactor(Source(pair.before), assignment, workshop, settings, progress, Classmates())
+    settings = runtime.settings.refactor.model_copy(update=alone | once)
+    answer = refactor(Source(pair.before), assignment, runtime, settings, progress, Classmates())
     before, after = (each.cc if each else 0 for each in (answer.before, answer.after))
     return Attempt(after < before, before, after, answer.similarity if after < before else None)
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from unknot.core.cache import digest
 from unknot.core.source import plain_text
 from unknot.engine.base import Engine, Finish, Request, Sample
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 
 Progress = Callable[[str], None]
 """Told what is going on, in a few words. What it raises ends the work."""
@@ -16,21 +16,21 @@ _FENCE = re.compile(r"^ {0,3}```[ \t]*(\w*)[ \t]*$\n?|```\s*\Z", re.MULTILINE)
 
 
 def sample(
-    workshop: Workshop, request: Request, progress: Progress, engine: Engine | None = None
+    runtime: Runtime, request: Request, progress: Progress, engine: Engine | None = None
 ) -> list[Sample]:
-    """`engine` is one from `workshop.engine_for`, which wears a course's adapter."""
+    """`engine` is one from `runtime.engine_for`, which uses a course's adapter."""
 
     def tick(finished: int) -> None:
-        workshop.check_open()
+        runtime.check_open()
         progress(f"writing candidates, {finished} of {request.n} done")
 
-    engine = engine or workshop.engine
+    engine = engine or runtime.engine
     key = digest("samples", engine.identity, asdict(request))
-    if rows := workshop.cache.get(key):
+    if rows := runtime.cache.get(key):
         return [Sample(row["text"], Finish(row["finish"])) for row in rows]
     tick(0)
     samples = engine.sample(request, tick)
-    workshop.cache.put(key, [asdict(each) for each in samples])
+    runtime.cache.put(key, [asdict(each) for each in samples])
     return samples
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from unknot.analysis.functions import Function, functions
-from unknot.analysis.metrics import cyclomatic
+from unknot.change.functions import Function, functions
 from unknot.core.cache import digest
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.peers.index import Index
-from unknot.peers.shapes import shape, tree_key
+from unknot.program.metrics import cyclomatic
+from unknot.program.shapes import shape, tree_key
 from unknot.sandbox.judge import Judge
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Generic, TypeVar
 
-from unknot.peers.shapes import Shape, closeness
+from unknot.program.shapes import Shape, closeness
 
 T = TypeVar("T")
 

@@ -4,12 +4,12 @@ import ast
 import re
 from collections import Counter, defaultdict
 
-from unknot.analysis.pieces import Program, read
-from unknot.analysis.restore import restore
-from unknot.analysis.scopes import Names, Variable
+from unknot.change.restore import restore
 from unknot.core.errors import SourceError
 from unknot.core.source import lines, parse
 from unknot.peers.roles import Roles, counterparts
+from unknot.program.pieces import Program, read
+from unknot.program.scopes import Names, Variable
 
 _MOST_VARIABLES = 200  # each is compared with each
 

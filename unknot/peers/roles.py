@@ -4,8 +4,8 @@ import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from unknot.analysis.pieces import FUNCTIONS, Program
-from unknot.analysis.scopes import Names, Variable, parameters
+from unknot.program.pieces import FUNCTIONS, Program
+from unknot.program.scopes import Names, Variable, parameters
 
 Role = Counter[tuple[object, ...]]
 """The ways in which a variable is set and used."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from unknot.analysis.bounds import Bounds
-from unknot.analysis.clones import CloneSettings, Declined, extract_finding, find_clones
+from unknot.clones import CloneSettings, Declined, extract_finding, find_clones
+from unknot.gate.policy.constraints import Constraints
 from unknot.refactor.results import Candidate
 from unknot.refactor.rules import Rule
 from unknot.refactor.search import Search
@@ -23,11 +23,13 @@ _MOST_PARAMETERS, _MOST_RESULTS = 4, 2
 
 def extract_duplicates(search: Search) -> None:
     """From the best version so far: any earlier, a new function would hide rewrites of the rest."""
-    bounds = Bounds(search.gate.judge.assignment, search.gate.original)
+    constraints = Constraints(search.gate.judge.assignment, search.gate.original)
     while "rules" in search.settings.sources:
         best = search.best
         for code in _extractions(best.code):
-            if (cc := complexity(code)[0]) < complexity(best.code)[0] and not bounds.breach(code):
+            if (cc := complexity(code)[0]) < complexity(best.code)[0] and not constraints.breach(
+                code
+            ):
                 ruling = search.gate.check(code)
                 detail = f"{RULE.name}: {ruling.detail}".removesuffix(": ")
                 place = search.report(Candidate("rules", ruling.fate, detail, cc))

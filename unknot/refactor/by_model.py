@@ -3,13 +3,13 @@
 import ast
 from dataclasses import dataclass
 
-from unknot.analysis.functions import functions, splice
-from unknot.analysis.restore import restore
+from unknot.change.functions import functions, splice
+from unknot.change.restore import restore
 from unknot.core.errors import LimitError, PromptTooLongError, SourceError
 from unknot.core.parallel import in_order
 from unknot.core.source import Source, lines, parse
 from unknot.engine.base import Finish, Sample
-from unknot.loop.gate import Fate, Ruling
+from unknot.gate.gate import Decision, Ruling
 from unknot.loop.sampling import extract_code, sample
 from unknot.refactor.prompts import request_for
 from unknot.refactor.results import Candidate
@@ -45,7 +45,7 @@ def propose(search: Search, base: Version, unit: Unit, round_: int) -> list[Vers
     search.progress("checking candidates")
     read = [_read(each, base.code, unit) for each in samples]
     codes = list(dict.fromkeys(code for code in read if isinstance(code, str)))
-    workers = search.workshop.settings.sandbox.workers
+    workers = search.runtime.settings.sandbox.workers
     ruled = in_order(lambda code: _rule(search, base, code), codes, workers)
     rulings = dict(zip(codes, ruled, strict=True))
     passed, failed, seen = [], [], set()
@@ -53,7 +53,7 @@ def propose(search: Search, base: Version, unit: Unit, round_: int) -> list[Vers
         if isinstance(code, Ruling):
             search.report(Candidate("model", code.fate, code.detail, None, round_, unit.function))
             continue
-        ruling = Ruling(Fate.DUPLICATE) if code in seen else rulings[code]
+        ruling = Ruling(Decision.DUPLICATE) if code in seen else rulings[code]
         seen.add(code)
         cc = complexity(code)[0]
         place = search.report(
@@ -61,7 +61,7 @@ def propose(search: Search, base: Version, unit: Unit, round_: int) -> list[Vers
         )
         if ruling.passed:
             passed.append(Version(code, base, candidate=place))
-        elif ruling.fate is not Fate.DUPLICATE:
+        elif ruling.fate is not Decision.DUPLICATE:
             failed.append(code)
     best = min(passed, key=lambda version: version.rank, default=base)
     passed += salvaged(search, base, failed, best, "model")
@@ -70,12 +70,12 @@ def propose(search: Search, base: Version, unit: Unit, round_: int) -> list[Vers
 
 def _samples(search: Search, unit: Unit) -> list[Sample]:
     assignment = search.gate.judge.assignment
-    engine = search.workshop.engine_for(assignment)
+    engine = search.runtime.engine_for(assignment)
     for shots in dict.fromkeys((search.settings.shots, 0)):
         settings = search.settings.model_copy(update={"shots": shots})
         request = request_for(unit.code, settings, assignment, search.examples)
         try:
-            return sample(search.workshop, request, search.progress, engine)
+            return sample(search.runtime, request, search.progress, engine)
         except PromptTooLongError:
             continue
     search.notes.append(f"{unit.function or 'The program'} is too long for the model.")
@@ -85,24 +85,24 @@ def _samples(search: Search, unit: Unit) -> list[Sample]:
 def _read(each: Sample, base: str, unit: Unit) -> str | Ruling:
     """The whole program that a sample stands for, in the student's style, or why there is none."""
     if each.finish is Finish.CUT_OFF:
-        return Ruling(Fate.CUT_OFF)
+        return Ruling(Decision.CUT_OFF)
     try:
         answer = Source(extract_code(each.text)).code
         if not parse(answer).body:
-            return Ruling(Fate.SYNTAX_ERROR, "There is no code in it.")
+            return Ruling(Decision.SYNTAX_ERROR, "There is no code in it.")
         code = splice(base, unit.function, answer) if unit.function else answer
         if code is None:
-            return Ruling(Fate.BREAKS_POLICY, f"It does not define {unit.function}.")
+            return Ruling(Decision.BREAKS_POLICY, f"It does not define {unit.function}.")
         code = restore(base, code)
         same = ast.dump(parse(code)) == ast.dump(parse(base))
     except (SourceError, LimitError) as error:
-        return Ruling(Fate.SYNTAX_ERROR, str(error))
-    return Ruling(Fate.COPY) if same else code
+        return Ruling(Decision.SYNTAX_ERROR, str(error))
+    return Ruling(Decision.COPY) if same else code
 
 
 def _rule(search: Search, base: Version, code: str) -> Ruling:
     if failure := search.gate.tests(code):
         return failure
     if complexity(code) >= complexity(base.code):
-        return Ruling(Fate.NOT_SIMPLER)
+        return Ruling(Decision.NOT_SIMPLER)
     return search.check(code, "model")

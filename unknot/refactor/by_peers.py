@@ -4,13 +4,13 @@ import ast
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from unknot.analysis.bounds import Bounds
-from unknot.analysis.functions import functions, splice
-from unknot.analysis.metrics import similarity
-from unknot.analysis.restore import restore
+from unknot.change import minimise
+from unknot.change.functions import functions, splice
+from unknot.change.restore import restore
 from unknot.core.source import parse
-from unknot.loop import minimise
+from unknot.gate.policy.constraints import Constraints
 from unknot.peers import Classmates, Peer, in_frame_of, in_names_of
+from unknot.program.metrics import similarity
 from unknot.refactor.closeness import rewritten
 from unknot.refactor.results import Candidate
 from unknot.refactor.salvage import salvaged, trimmed
@@ -81,7 +81,7 @@ def single_edits(search: Search, classmates: Classmates) -> list[Version]:
 
 def _tidied(search: Search, code: str) -> str:
     tidy = rewritten(code) if "rules" in search.settings.sources else code
-    return code if Bounds(search.gate.judge.assignment, code).breach(tidy) else tidy
+    return code if Constraints(search.gate.judge.assignment, code).breach(tidy) else tidy
 
 
 def _edited(search: Search, base: Version, classmate: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
-from unknot.analysis.bounds import Bounds
+from unknot.gate.policy.constraints import Constraints
 from unknot.refactor.results import Candidate, Tip, diff
 from unknot.refactor.rules import Rewrite, rewrites
 from unknot.refactor.search import Search
@@ -50,5 +50,5 @@ def tips(search: Search, code: str) -> tuple[Tip, ...]:
 
 def _taught(search: Search, code: str) -> Iterator[Rewrite]:
     """The rewrites that keep the course's rules. No other is reported, or reaches the gate."""
-    bounds = Bounds(search.gate.judge.assignment, search.gate.original)
-    return (each for each in rewrites(code) if not bounds.breach(each.code))
+    constraints = Constraints(search.gate.judge.assignment, search.gate.original)
+    return (each for each in rewrites(code) if not constraints.breach(each.code))

@@ -7,19 +7,19 @@ from itertools import islice, pairwise
 
 from pydantic import TypeAdapter
 
-from unknot.analysis.explain import refactoring_names
-from unknot.analysis.lessons import lesson_for
-from unknot.analysis.metrics import Metrics, measure, similarity
+from unknot.change import minimise
+from unknot.change.lessons import lesson_for
 from unknot.core.cache import digest
 from unknot.core.errors import SourceError
 from unknot.core.settings import RefactorSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
-from unknot.loop import minimise
-from unknot.loop.gate import Fate, Gate
+from unknot.explain import refactoring_names
+from unknot.gate.gate import Decision, Gate
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.peers import Classmates, classmates_for
+from unknot.program.metrics import Metrics, measure, similarity
 from unknot.refactor import by_model, by_peers
 from unknot.refactor.by_extraction import extract_duplicates
 from unknot.refactor.by_rules import apply_rules, tips
@@ -38,7 +38,7 @@ _MOST_MINED = 8
 def refactor(
     source: Source,
     assignment: Assignment,
-    workshop: Workshop,
+    runtime: Runtime,
     settings: RefactorSettings | None = None,
     progress: Progress = lambda _: None,
     classmates: Classmates | None = None,
@@ -47,8 +47,8 @@ def refactor(
 
     `classmates` replaces those that the settings lead to.
     """
-    settings = settings or workshop.settings.refactor
-    judge = workshop.judge_for(assignment)
+    settings = settings or runtime.settings.refactor
+    judge = runtime.judge_for(assignment)
     progress("running the tests")
     judgement = judge.judge(source.code)
     if not judgement.accepted:
@@ -57,27 +57,27 @@ def refactor(
         return replace(
             failed, verdict=judgement.verdict, message=judgement.message, failure=judgement.failure
         )
-    search = Search(workshop, settings, Gate(judge, source.code), progress, Version(source.code))
-    engine = workshop.engine_for(assignment).identity if "model" in settings.sources else None
+    search = Search(runtime, settings, Gate(judge, source.code), progress, Version(source.code))
+    engine = runtime.engine_for(assignment).identity if "model" in settings.sources else None
     classmates = _classmates(search, classmates)
     options = settings.model_dump() | {"sources": sorted(settings.sources)}
-    help_ = classmates and (classmates.digest, bool(workshop.settings.peers.folder))
+    help_ = classmates and (classmates.digest, bool(runtime.settings.peers.folder))
     key = digest("answer", judge.identity, engine, options, help_ or None, source.saved)
-    if row := workshop.cache.get(key):
+    if row := runtime.cache.get(key):
         return _ANSWERS.validate_python(row)
     simplify(search, classmates)
     extract_duplicates(search)
     answer = _present(search, source)
     if search.gate.repeatable:
-        workshop.cache.put(key, _ANSWERS.dump_python(answer, mode="json"))
+        runtime.cache.put(key, _ANSWERS.dump_python(answer, mode="json"))
     return answer
 
 
-def programs_in_flight(workshop: Workshop) -> int:
+def programs_in_flight(runtime: Runtime) -> int:
     """Enough to keep the engine full while other programs' candidates are judged."""
-    if "model" in workshop.settings.refactor.sources:
-        return workshop.engine.concurrency + workshop.engine.concurrency // 2
-    return workshop.settings.sandbox.workers + 1
+    if "model" in runtime.settings.refactor.sources:
+        return runtime.engine.concurrency + runtime.engine.concurrency // 2
+    return runtime.settings.sandbox.workers + 1
 
 
 def simplify(search: Search, classmates: Classmates) -> None:
@@ -106,7 +106,7 @@ def borrow(search: Search, classmates: Classmates) -> None:
 
 def _classmates(search: Search, given: Classmates | None) -> Classmates:
     """Those whose work may help, as candidates or as examples."""
-    sources, peers = search.settings.sources, search.workshop.settings.peers
+    sources, peers = search.settings.sources, search.runtime.settings.peers
     if not ("peers" in sources or ("model" in sources and peers.folder)):
         return Classmates()
     found = classmates_for(search.gate.judge.assignment, peers) if given is None else given
@@ -117,9 +117,9 @@ def _classmates(search: Search, given: Classmates | None) -> Classmates:
 
 def _brief_the_model(search: Search, classmates: Classmates) -> None:
     """A model that has seen classmates' code, in training or in its prompt, may recite it."""
-    if tuned := search.workshop.is_tuned(search.gate.judge.assignment):
+    if tuned := search.runtime.is_tuned(search.gate.judge.assignment):
         search.settings = when_tuned(search.settings)
-    if search.workshop.settings.peers.folder and classmates:
+    if search.runtime.settings.peers.folder and classmates:
         nearest = islice(_nearest_pairs(search, classmates), search.settings.shots)
         search.examples = tuple(nearest)[::-1]  # the nearest stands next to the student's
     if tuned or search.examples:
@@ -128,14 +128,14 @@ def _brief_the_model(search: Search, classmates: Classmates) -> None:
 
 def _nearest_pairs(search: Search, classmates: Classmates) -> Iterator[Example]:
     """Mined as they are needed. Each is an answer in its own right, and is cached as one."""
-    judge, workshop = search.gate.judge, search.workshop
+    judge, runtime = search.gate.judge, search.runtime
     settings = RefactorSettings.model_validate(
         {"sources": "rules,peers", "min_similarity": search.settings.min_similarity}
     )
     for peer in islice(classmates.accepted(search.original.code, judge), _MOST_MINED):
         search.progress("mining examples from classmates' programs")
         answer = refactor(
-            Source(peer.code), judge.assignment, workshop, settings, classmates=classmates
+            Source(peer.code), judge.assignment, runtime, settings, classmates=classmates
         )
         if answer.before and answer.after and answer.after.cc < answer.before.cc:
             yield Example("classmate", peer.code, answer.code)
@@ -183,7 +183,7 @@ def _present(search: Search, source: Source) -> Refactoring:
         after=measure(best.code),
         source=min(sources, default=None),
         candidates=tuple(
-            replace(candidate, fate=Fate.CHOSEN) if place in chosen else candidate
+            replace(candidate, fate=Decision.CHOSEN) if place in chosen else candidate
             for place, candidate in enumerate(search.candidates)
         ),
         steps=steps,

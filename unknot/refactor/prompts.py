@@ -7,15 +7,15 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from unknot.analysis.bounds import Bounds, allowed_imports, losses, offences
-from unknot.analysis.levels import in_words
-from unknot.analysis.starter import fixed_lines
-from unknot.analysis.usage import usage
 from unknot.core.errors import InputError
 from unknot.core.settings import RefactorSettings
 from unknot.course.assignment import Assignment
 from unknot.course.rules import CourseRules, Level
 from unknot.engine.base import Message, Request
+from unknot.gate.policy.constraints import Constraints, allowed_imports, losses, offences
+from unknot.gate.policy.levels import in_words
+from unknot.gate.policy.starter import fixed_lines
+from unknot.gate.policy.usage import usage
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _instruction(rules: CourseRules) -> Iterator[str]:
 
 def _remarks(code: str, assignment: Assignment) -> Iterator[str]:
     """`code` may be one function of the program."""
-    own = Bounds(assignment, code).own
+    own = Constraints(assignment, code).own
     kept = [
         name for name in assignment.settings.keep if own is not None and usage(code).homes(name)
     ]

@@ -4,10 +4,10 @@ import difflib
 from dataclasses import dataclass
 from enum import StrEnum
 
-from unknot.analysis.metrics import Metrics
 from unknot.core.settings import ProposerName
 from unknot.core.source import lines
-from unknot.loop.gate import Fate
+from unknot.gate.gate import Decision
+from unknot.program.metrics import Metrics
 from unknot.sandbox.judge import Failure, Verdict
 
 
@@ -20,7 +20,7 @@ class Status(StrEnum):
 @dataclass(frozen=True)
 class Candidate:
     source: ProposerName
-    fate: Fate
+    fate: Decision
     detail: str = ""
     cc: int | None = None
     round: int = 1

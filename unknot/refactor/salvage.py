@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from unknot.analysis.functions import functions, splice
+from unknot.change import minimise
+from unknot.change.functions import functions, splice
 from unknot.core.settings import ProposerName
-from unknot.loop import minimise
-from unknot.loop.gate import Fate
+from unknot.gate.gate import Decision
 from unknot.refactor.results import Candidate
 from unknot.refactor.search import Search
 from unknot.refactor.versions import UNREADABLE, Version, complexity
@@ -36,7 +36,7 @@ def salvaged(
     for part in islice(sorted(hopeful, key=complexity), _MOST_PARTS):
         if search.check(part, source).passed:
             detail = "The sound part of a rejected candidate."
-            place = search.report(Candidate(source, Fate.PASSED, detail, complexity(part)[0]))
+            place = search.report(Candidate(source, Decision.PASSED, detail, complexity(part)[0]))
             yield Version(part, base, candidate=place, source=source)
             return
 

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass, field
 
-from unknot.analysis.metrics import similarity
 from unknot.core.settings import ProposerName, RefactorSettings
-from unknot.loop.gate import Fate, Gate, Ruling
+from unknot.gate.gate import Decision, Gate, Ruling
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
-from unknot.peers.shapes import bare
+from unknot.program.metrics import similarity
+from unknot.program.shapes import bare
 from unknot.refactor.prompts import Example
 from unknot.refactor.results import Candidate
 from unknot.refactor.versions import Version, complexity
 
-TOO_FAR = Ruling(Fate.BREAKS_POLICY, "The suggestion is too far from the student's own program.")
+TOO_FAR = Ruling(
+    Decision.BREAKS_POLICY, "The suggestion is too far from the student's own program."
+)
 
 
 def nearness(original: str, code: str) -> float:
@@ -22,7 +24,7 @@ def nearness(original: str, code: str) -> float:
 
 @dataclass
 class Search:
-    workshop: Workshop
+    runtime: Runtime
     settings: RefactorSettings
     gate: Gate
     progress: Progress

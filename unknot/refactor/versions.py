@@ -5,10 +5,10 @@ from functools import cached_property, lru_cache
 
 from rapidfuzz.distance import Indel
 
-from unknot.analysis.metrics import cognitive, cyclomatic, similarity, tokens
 from unknot.core.errors import SourceError
 from unknot.core.settings import ProposerName
 from unknot.core.source import parse
+from unknot.program.metrics import cognitive, cyclomatic, similarity, tokens
 from unknot.refactor.rules import Rule
 
 Complexity = tuple[int, int]

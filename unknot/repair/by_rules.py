@@ -53,7 +53,7 @@ class Climb:
         if not self._probes:
             self._ask_the_judge()
         while steps and self._queue:
-            search.workshop.check_open()
+            search.runtime.check_open()
             version = heapq.heappop(self._queue)
             self._behaviours[seen := _behaviour(version.results)] += 1
             is_new = self._behaviours[seen] <= _MOST_ALIKE

@@ -7,8 +7,8 @@ from unknot.core.errors import EngineError
 from unknot.core.repair_settings import RepairSettings
 from unknot.core.source import Source, lines
 from unknot.course.assignment import Assignment
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.peers import Classmates, classmates_for
 from unknot.repair import by_peers
 from unknot.repair.by_rules import Climb
@@ -37,24 +37,24 @@ _TINY = 3  # tokens: no classmate's patch is worth looking for below this
 def repair(
     source: Source,
     assignment: Assignment,
-    workshop: Workshop,
+    runtime: Runtime,
     settings: RepairSettings | None = None,
     progress: Progress = lambda _: None,
     classmates: Classmates | None = None,
 ) -> Repair:
     """The passing program nearest to the student's. A server shows it through `for_student`."""
-    settings = settings or workshop.settings.repair
-    judge = workshop.judge_for(assignment)
+    settings = settings or runtime.settings.repair
+    judge = runtime.judge_for(assignment)
     progress("running the tests")
     judgement = judge.judge(source.code)
     if judgement.accepted:
         return Repair(Status.ALREADY_PASSES, source.saved)
     if classmates is None:
-        classmates = classmates_for(assignment, workshop.settings.peers).others(source.code)
-    with open_bench(workshop.sandbox, assignment) as bench:
+        classmates = classmates_for(assignment, runtime.settings.peers).others(source.code)
+    with open_bench(runtime.sandbox, assignment) as bench:
         progress("finding inputs beyond the tests")
-        standard = standard_for(judge, workshop.cache, bench, classmates, settings.generated_inputs)
-        search = Search(source.code, workshop, settings, judge, bench, standard, progress)
+        standard = standard_for(judge, runtime.cache, bench, classmates, settings.generated_inputs)
+        search = Search(source.code, runtime, settings, judge, bench, standard, progress)
         _propose(search, classmates)
     answer = _present(search, source)
     return replace(
@@ -62,10 +62,10 @@ def repair(
     )
 
 
-def programs_in_flight(workshop: Workshop) -> int:
+def programs_in_flight(runtime: Runtime) -> int:
     """The search is Python's own work, so more threads help only while a model is answering."""
-    is_remote = "model" in workshop.settings.repair.sources and workshop.settings.engine.url
-    return workshop.engine.concurrency if is_remote else min(2, workshop.settings.sandbox.workers)
+    is_remote = "model" in runtime.settings.repair.sources and runtime.settings.engine.url
+    return runtime.engine.concurrency if is_remote else min(2, runtime.settings.sandbox.workers)
 
 
 def _propose(search: Search, classmates: Classmates) -> None:

@@ -6,17 +6,17 @@ from functools import cached_property
 
 from rapidfuzz.distance import Indel
 
-from unknot.analysis.bounds import Bounds
-from unknot.analysis.memorised import is_memorised
 from unknot.core.repair_settings import Proposer, RepairSettings
 from unknot.core.source import parse
+from unknot.gate.behaviour.baseline import Baseline
+from unknot.gate.policy.constraints import Constraints
+from unknot.gate.policy.memorised import is_memorised
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.repair.text.outline import flaws, outline, syntax_error
 from unknot.repair.text.tokens import distance
 from unknot.repair.trying.bench import STALLED, Bench, Probe, Result
 from unknot.repair.trying.standard import Standard, is_right
-from unknot.sandbox.differential.baseline import Baseline
 from unknot.sandbox.judge import Judge, Verdict
 
 FAR = 10**9
@@ -36,7 +36,7 @@ class Search:
     """For one thread."""
 
     original: str
-    workshop: Workshop
+    runtime: Runtime
     settings: RepairSettings
     judge: Judge
     bench: Bench
@@ -125,7 +125,7 @@ class Search:
 
     def allows(self, code: str) -> bool:
         """It compiles, and brings in nothing that the course forbids."""
-        return not (syntax_error(code) or self._bounds.brought_in(code))
+        return not (syntax_error(code) or self._constraints.brought_in(code))
 
     @cached_property
     def own_flaws(self) -> int:
@@ -137,7 +137,7 @@ class Search:
         return Indel.distance(self.original, code)
 
     def _admits(self, code: str) -> bool:
-        self.workshop.check_open()
+        self.runtime.check_open()
         if flaws(outline(code).lines) > self.own_flaws or not self.allows(code):
             return False
         if not self.working([code]):
@@ -193,5 +193,5 @@ class Search:
         return may_be_slow or self.is_right(result, probe)
 
     @cached_property
-    def _bounds(self) -> Bounds:
-        return Bounds(self.judge.assignment, self.original)
+    def _bounds(self) -> Constraints:
+        return Constraints(self.judge.assignment, self.original)

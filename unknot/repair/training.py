@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from unknot.course.assignment import Assignment
 from unknot.engine.base import Request
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.repair.model.prompts import semantic_request
 from unknot.repair.syntax.mending import mended
 from unknot.repair.text.outline import syntax_error
@@ -12,15 +12,15 @@ from unknot.repair.text.patch import Patch
 
 
 def exercises(
-    before: str, after: str, assignment: Assignment, workshop: Workshop
+    before: str, after: str, assignment: Assignment, runtime: Runtime
 ) -> Iterator[tuple[Request, str]]:
     """The first request of the semantic phase for `before`, without shots, and its answer.
 
     As in a repair, rules mend the syntax first, and the answer keeps the student's comments.
     """
-    settings = workshop.settings.repair
+    settings = runtime.settings.repair
     code = next(iter(mended(before)), before) if syntax_error(before) else before
-    judgement = workshop.judge_for(assignment).judge(code)
+    judgement = runtime.judge_for(assignment).judge(code)
     if not judgement.accepted:
         patch = Patch(code, after)
         answer = patch.apply(patch.edits)

@@ -52,7 +52,7 @@ def _trimmed(search: Search, patches: list[Patch], whole: list[str]) -> list[str
     ]
     going = drafts
     for round_ in range(_MOST_ROUNDS):
-        search.workshop.check_open()
+        search.runtime.check_open()
         options = [_nearer(search, draft, is_first=not round_) for draft in going]
         passed = set(search.promising(code for each in options for code in each))
         moved = [d for d, each in zip(going, options, strict=True) if _advance(d, each, passed)]

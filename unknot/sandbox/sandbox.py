@@ -15,7 +15,7 @@ from unknot.core.settings import SandboxSettings
 from unknot.course.assignment import Assignment
 from unknot.sandbox.cgroups import cgroup_options
 from unknot.sandbox.command import nsjail_command
-from unknot.sandbox.furnishing import Furnishing, furnishing, setup
+from unknot.sandbox.extras import JailExtras, jail_extras, setup
 from unknot.sandbox.interpreter import Interpreter
 from unknot.sandbox.jail import Jail, JailLostError, Run, harness
 
@@ -96,9 +96,9 @@ class Sandbox:
 
         `judging` loads the test libraries once, ahead of all test files.
         """
-        furnished = furnishing(assignment, self.interpreter_for(assignment))
-        program = setup(code, assignment, furnished, judging)
-        session = Session(self, assignment, furnished, code, program)
+        extras = jail_extras(assignment, self.interpreter_for(assignment))
+        program = setup(code, assignment, extras, judging)
+        session = Session(self, assignment, extras, code, program)
         try:
             yield session
         finally:
@@ -110,13 +110,13 @@ class Sandbox:
             for jail in self._live:
                 jail.interrupt()
 
-    def command_for(self, limits: Limits, furnished: Furnishing | None = None) -> list[str]:
+    def command_for(self, limits: Limits, extras: JailExtras | None = None) -> list[str]:
         """nsjail, up to and including the interpreter."""
         if cgroups := self.cgroups:
             memory, tasks = limits.memory + _CGROUP_SLACK, limits.processes + _CGROUP_TASKS
             cgroups = [*cgroups, f"--cgroup_mem_max={memory}", f"--cgroup_pids_max={tasks}"]
-        python = furnished.interpreter if furnished else self.interpreter
-        options = furnished.options if furnished else ()
+        python = extras.interpreter if extras else self.interpreter
+        options = extras.options if extras else ()
         return [*self._commands(python), *options, *cgroups, "--", str(python.executable)]
 
     def _open(self, session: "Session") -> Jail:
@@ -133,15 +133,15 @@ class Sandbox:
         return self._open(session)
 
     def _start(self, session: "Session") -> Jail:
-        furnished = session._furnished
+        extras = session._extras
         with self._lock:
             self._check_open()
-            jail = Jail.start(self.command_for(session.limits, furnished))
+            jail = Jail.start(self.command_for(session.limits, extras))
             self._live.add(jail)
         try:
             with self._slots:
                 jail.load(
-                    harness(furnished.interpreter.version == sys.version, furnished.harness),
+                    harness(extras.interpreter.version == sys.version, extras.harness),
                     session._setup,
                 )
         except BaseException:
@@ -166,15 +166,15 @@ class Session:
         self,
         sandbox: Sandbox,
         assignment: Assignment,
-        furnished: Furnishing,
+        extras: JailExtras,
         code: str,
         program: dict[str, object],
     ) -> None:
         self.assignment = assignment
         self.code = code
         self.limits = sandbox.limits(assignment)
-        self.packages = furnished.packages
-        self._furnished = furnished
+        self.packages = extras.packages
+        self._extras = extras
         self._sandbox = sandbox
         self._setup: dict[str, object] = {"program": program, "limits": vars(self.limits)}
         self._jail: Jail | None = None

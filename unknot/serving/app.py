@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 from unknot import __version__
 from unknot.core.errors import InputError
 from unknot.core.files import problems
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.serving import web
 from unknot.serving.envelope import Envelope, refusal
 from unknot.serving.routes import (
@@ -32,9 +32,9 @@ class Refusal:
     detail: str
 
 
-def create_app(workshop: Workshop) -> FastAPI:
+def create_app(runtime: Runtime) -> FastAPI:
     """Its lifespan runs the workers."""
-    service = Service(workshop)
+    service = Service(runtime)
     app = FastAPIOffline(
         title="Unknot",
         version=__version__,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
-from unknot.analysis import clones, explain, slim
+from unknot import clones, explain, slim
 from unknot.core.source import plain_text
 from unknot.serving.bodies import Body, Text
 

@@ -12,7 +12,7 @@ from fastapi import FastAPI
 
 from unknot.core.errors import EngineError, InputError, SandboxError
 from unknot.core.settings import Settings
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.sandbox.checks import check_sandbox
 from unknot.serving.app import create_app
 from unknot.serving.logs import log_as_json
@@ -46,8 +46,8 @@ class Server(uvicorn.Server):
 def serve(settings: Settings) -> None:
     """It accepts requests only once the jail works and the model is ready."""
     host, port = settings.server.host, settings.server.port
-    with _bind(host, port) as listener, Workshop(settings) as workshop:
-        app = create_app(workshop)
+    with _bind(host, port) as listener, Runtime(settings) as runtime:
+        app = create_app(runtime)
         check_start(app.state.service, listener)
         if "model" in settings.refactor.sources:
             _start_engine(app.state.service)
@@ -63,29 +63,29 @@ def serve(settings: Settings) -> None:
 
 
 def check_start(service: Service, listener: socket.socket) -> None:
-    if not (ip_address(listener.getsockname()[0]).is_loopback or service.door.is_locked()):
+    if not (ip_address(listener.getsockname()[0]).is_loopback or service.authenticator.is_locked()):
         raise InputError(
             f"{service.settings.host} is open to other machines, so it needs authentication: run "
             "`unknot admin key NAME --administrator`, or set server.proxies"
         )
     for course in service.catalog.courses.values():
         course.assignment_folders()
-    for check in check_sandbox(service.workshop.settings.sandbox):
+    for check in check_sandbox(service.runtime.settings.sandbox):
         if not check.ok:
             raise SandboxError(f"{check.detail}\n{check.cure}")
 
 
 def _start_engine(service: Service) -> None:
     """An engine on another server may come up later, and the rules answer until then."""
-    settings = service.workshop.settings
+    settings = service.runtime.settings
     try:
-        service.workshop.engine.start()
+        service.runtime.engine.start()
     except EngineError as error:
         if not settings.engine.url or settings.refactor.sources == {"model"}:
             raise
         log_as_json()
         problem_for(error)
-        service.bench.engine.report(up=False)
+        service.executor.engine.report(up=False)
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -7,14 +7,14 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from unknot.loop.workshop import Workshop
+from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import programs_in_flight
 from unknot.sandbox.checks import check_sandbox
 from unknot.serving.access.accounts import Accounts
-from unknot.serving.access.door import Door
+from unknot.serving.access.authenticator import Authenticator
 from unknot.serving.access.people import Caller
 from unknot.serving.courses.catalog import Catalog
-from unknot.serving.jobs.bench import Bench
+from unknot.serving.jobs.executor import JobExecutor
 from unknot.serving.jobs.history import History
 from unknot.serving.jobs.kinds import JobBody
 from unknot.serving.jobs.orders import order_for
@@ -38,23 +38,23 @@ class Readiness:
 
 
 class Service:
-    def __init__(self, workshop: Workshop) -> None:
-        self.workshop, self.settings = workshop, workshop.settings.server
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime, self.settings = runtime, runtime.settings.server
         self.catalog = Catalog(self.settings)
         self.database = Database(self.settings)
         self.database.migrate()
         self.accounts = Accounts(self.database)
-        self.door = Door(self.settings, self.accounts)
+        self.authenticator = Authenticator(self.settings, self.accounts)
         self.history, self.queue = History(self.database), Queue(self.database, self.settings)
-        self.privacy = Privacy(self.database, self.catalog, workshop.cache)
+        self.privacy = Privacy(self.database, self.catalog, runtime.cache)
         self.watch, self.meters = Watch(self.history), Meters()
-        self.bench = Bench(workshop, self.catalog, self.history)
+        self.executor = JobExecutor(runtime, self.catalog, self.history)
         threads = {
-            Lane.JAIL: workshop.settings.sandbox.workers + 1,
-            Lane.MODEL: programs_in_flight(workshop),
+            Lane.JAIL: runtime.settings.sandbox.workers + 1,
+            Lane.MODEL: programs_in_flight(runtime),
             Lane.BATCH: 1,
         }
-        self.workers = Workers(self.queue, self.bench.do, threads, self.meters, self.watch.nudge)
+        self.workers = Workers(self.queue, self.executor.do, threads, self.meters, self.watch.nudge)
         self._jail_works, self._jail_checked = True, time.monotonic()
 
     @asynccontextmanager
@@ -75,7 +75,7 @@ class Service:
         self, body: JobBody, caller: Caller, retry_key: str | None = None, previews: bool = True
     ) -> tuple[Job, bool]:
         """The job, and whether it is new."""
-        order = order_for(body, caller, self.catalog, self.workshop.settings, previews)
+        order = order_for(body, caller, self.catalog, self.runtime.settings, previews)
         job_id, new = self.queue.add(order, retry_key)
         self.workers.wake()
         return self.history.get(job_id), new
@@ -87,14 +87,14 @@ class Service:
         with suppress(*DATABASE_AWAY):
             self.database.marked(Mark.KEY_MADE)
             checks["database"] = True
-        ready, engine = all(checks.values()), self.bench.engine.up
-        if "model" in self.workshop.settings.refactor.sources:
+        ready, engine = all(checks.values()), self.executor.engine.up
+        if "model" in self.runtime.settings.refactor.sources:
             checks["engine"] = engine
         return Readiness("unavailable" if not ready else "ok" if engine else "degraded", checks)
 
     def _check_jail(self) -> None:
         self._jail_checked = time.monotonic()
-        self._jail_works = all(check.ok for check in check_sandbox(self.workshop.settings.sandbox))
+        self._jail_works = all(check.ok for check in check_sandbox(self.runtime.settings.sandbox))
 
     async def _keep_tidy(self) -> None:
         while True:

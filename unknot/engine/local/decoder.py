@@ -55,9 +55,9 @@ class _Projection:
         biases = [part.bias for part in parts.values() if part.bias is not None]
         self._bias = torch.cat(biases).to(*self._place) if biases else None
         self.shapes = {name: tuple(part.weight.shape) for name, part in parts.items()}
-        self.wear({})
+        self.set_adapter({})
 
-    def wear(self, factors: Factors) -> None:
+    def set_adapter(self, factors: Factors) -> None:
         """It stays beside the weights: merged, most of its small change would be rounded away."""
         pairs = [
             factors.get(name, (torch.empty(0, columns), torch.empty(rows, 0)))
@@ -90,14 +90,14 @@ class Decoder:
         # Memory is claimed as slots are first written, and none is read before that.
         self._cache = torch.empty(shape, dtype=self._dtype, device=self._device)
 
-    def wear(self, factors: Factors) -> None:
+    def set_adapter(self, factors: Factors) -> None:
         """Changes the adapter, and leaves the weights as they are."""
         shapes = {name: shape for each in self._projections for name, shape in each.shapes.items()}
         for name, (down, up) in factors.items():
             if shapes.get(name) != (len(up), down.shape[1]):
                 raise ValueError(f"the adapter's {name} does not fit the model")
         for projection in self._projections:
-            projection.wear(factors)
+            projection.set_adapter(factors)
 
     def run(self, batch: Batch) -> Tensor:
         """Stores the tokens' keys and values, and returns their last hidden states."""

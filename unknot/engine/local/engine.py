@@ -18,28 +18,28 @@ if TYPE_CHECKING:
 
 
 class _Holder:
-    """The one copy of the model, which wears the adapter of whoever has the turn."""
+    """The one copy of the model, which uses the adapter of whoever has the turn."""
 
     def __init__(self, settings: EngineSettings) -> None:
         self.settings = settings
         self.turn = threading.RLock()
         self.model: Model | None = None
         self.closed = False
-        self._worn: Adapter | None = None
+        self._adapter_in_use: Adapter | None = None
 
     def check_open(self) -> None:
         if self.closed:
             raise EngineError("the engine is closed")
 
-    def wearing(self, adapter: Adapter | None) -> "Model":
+    def with_adapter(self, adapter: Adapter | None) -> "Model":
         with self.turn:
             self.check_open()
-            if (model := self.model) is None or adapter != self._worn:
+            if (model := self.model) is None or adapter != self._adapter_in_use:
                 folder = fetch_base(self.settings.model, adapter)
-                if not (model and model.wear(adapter)):
+                if not (model and model.set_adapter(adapter)):
                     model = self.model = None  # so that two are never held at once
                     model = self.model = self._load(folder, adapter)
-                self._worn = adapter
+                self._adapter_in_use = adapter
             return model
 
     def _load(self, folder: Path, adapter: Adapter | None) -> "Model":
@@ -69,7 +69,7 @@ class LocalEngine:
 
     def start(self) -> None:
         if self._holder.model is None:
-            self._holder.wearing(self._adapter)
+            self._holder.with_adapter(self._adapter)
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
         def step(finished: int) -> None:
@@ -80,11 +80,11 @@ class LocalEngine:
         while not self._holder.turn.acquire(timeout=TICK_SECONDS):
             step(0)
         try:
-            return self._holder.wearing(self._adapter).sample(request, step)
+            return self._holder.with_adapter(self._adapter).sample(request, step)
         finally:
             self._holder.turn.release()
 
-    def wearing(self, adapter: Adapter | None) -> "LocalEngine":
+    def with_adapter(self, adapter: Adapter | None) -> "LocalEngine":
         return LocalEngine(self._holder.settings, adapter, self._holder)
 
     def close(self) -> None:

@@ -27,12 +27,12 @@ class Model:
     context: int
     sampler: Callable[[Job, Tick], list[Sample]]
 
-    def wear(self, adapter: Adapter | None) -> bool:
+    def set_adapter(self, adapter: Adapter | None) -> bool:
         """False if it takes loading the model again."""
         if not (isinstance(self.sampler, Sampler) and lora.fits_decoder(adapter)):
             return False
         try:
-            self.sampler.wear(lora.factors(adapter))
+            self.sampler.set_adapter(lora.factors(adapter))
         except (OSError, KeyError, ValueError) as error:
             raise EngineError(f"cannot use the adapter: {gist(error)}") from error
         return True
@@ -73,7 +73,7 @@ def load(
     except Exception as error:  # a damaged or foreign folder fails in too many ways to list
         raise EngineError(f"cannot load the model in {folder}: {gist(error)}") from error
     model = Model(tokenizer, end_tokens - {None}, context, sampler)
-    model.wear(adapter)
+    model.set_adapter(adapter)
     return model
 
 

@@ -49,9 +49,9 @@ class Sampler:
         self._decoder = decoder
         self._cached = ""  # the prompt whose keys and values fill the first slots, spelt
 
-    def wear(self, factors: Factors) -> None:
+    def set_adapter(self, factors: Factors) -> None:
         self._cached = ""
-        self._decoder.wear(factors)
+        self._decoder.set_adapter(factors)
 
     def __call__(self, job: Job, tick: Tick) -> list[Sample]:
         request = job.request

@@ -93,7 +93,7 @@ class RemoteEngine:
     def close(self) -> None:
         self._closed.set()
 
-    def wearing(self, adapter: Adapter | None) -> "RemoteEngine":
+    def with_adapter(self, adapter: Adapter | None) -> "RemoteEngine":
         other = copy.copy(self)
         other._adapter, other._served = adapter, None
         return other

@@ -25,11 +25,11 @@ class Launch:
     adapter: Adapter | None
 
     def client_for(self, adapter: Adapter | None) -> RemoteEngine:
-        return self.client if adapter == self.adapter else self.client.wearing(adapter)
+        return self.client if adapter == self.adapter else self.client.with_adapter(adapter)
 
 
 @dataclass(frozen=True)
-class _Wearing:
+class _AdaptedEngine:
     owner: "SupervisedEngine"
     adapter: Adapter | None
     identity: str
@@ -66,9 +66,9 @@ class SupervisedEngine:
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
         return self.sample_with(self._adapter, request, tick)
 
-    def wearing(self, adapter: Adapter | None) -> _Wearing:
+    def with_adapter(self, adapter: Adapter | None) -> _AdaptedEngine:
         identity = digest(self.identity, adapter and adapter.name)
-        return _Wearing(self, adapter, identity, self.concurrency)
+        return _AdaptedEngine(self, adapter, identity, self.concurrency)
 
     def sample_with(
         self, other: Adapter | None, request: Request, tick: Tick | None

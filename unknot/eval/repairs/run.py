@@ -23,8 +23,8 @@ from unknot.eval.repairs.report import Row, Summary, summarise, write_report
 from unknot.eval.repairs.trees import relative_patch_size
 from unknot.eval.store import open_store
 from unknot.eval.tasks import Outcome
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.peers import Classmates, classmates_for
 from unknot.repair.pipeline import programs_in_flight, repair
 from unknot.repair.text.outline import syntax_error
@@ -41,14 +41,14 @@ def evaluate_repairs(
     settings = _for_batches(settings, options)
     course = read_course(options.course, options.only)
     check_unused(options.output)
-    with open_store(options.output) as store, Workshop(settings) as workshop:
+    with open_store(options.output) as store, Runtime(settings) as runtime:
         store.begin(_terms(settings, options))
         for other in options.merge:
             store.merge(other)
-        repairer = Repairer(course, workshop)
+        repairer = Repairer(course, runtime)
         programs = list(repairer.failing(options, progress))
         left = [program for program in programs if not store.done(repairer.key(program))]
-        for done, row in enumerate(in_order(repairer.row, left, programs_in_flight(workshop))):
+        for done, row in enumerate(in_order(repairer.row, left, programs_in_flight(runtime))):
             store.put(repairer.key(left[done]), left[done].digest, Outcome(row))
             progress(f"repairing, {done + 1} of {len(left)} done")
         outcomes = (store.outcome(repairer.key(program)) for program in programs)
@@ -62,19 +62,19 @@ def evaluate_repairs(
 class Repairer:
     """Safe to share between threads."""
 
-    def __init__(self, course: Course, workshop: Workshop) -> None:
-        self._course, self._workshop = course, workshop
+    def __init__(self, course: Course, runtime: Runtime) -> None:
+        self._course, self._runtime = course, runtime
         self.setting = cache(self._setting)
 
     def failing(self, options: Options, progress: Progress) -> Iterator[Program]:
         """A sample is the first failing programs in a seeded order, so a larger one holds it."""
-        seed, course = self._workshop.settings.repair.seed, self._course
+        seed, course = self._runtime.settings.repair.seed, self._course
         for name, group in groupby(course.programs, lambda program: program.assignment):
             progress(f"running the tests of {name}")
             programs, found = list(group), list[Program]()
             if options.sample:
                 programs.sort(key=lambda program: digest(seed, program.name))
-            judge = self._workshop.judge_for(self.setting(name)[0])
+            judge = self._runtime.judge_for(self.setting(name)[0])
             for program in programs:
                 if len(found) == options.sample:
                     break
@@ -93,7 +93,7 @@ class Repairer:
         assignment, classmates = self.setting(program.assignment)
         source, others = self._course.source(program), classmates.without(_author(program))
         started = time.monotonic()
-        answer = repair(source, assignment, self._workshop, classmates=others)
+        answer = repair(source, assignment, self._runtime, classmates=others)
         seconds, after = time.monotonic() - started, Source(answer.code or "", limit=1 << 30).code
         return {
             "file": program.name,
@@ -106,7 +106,7 @@ class Repairer:
 
     def _setting(self, name: str) -> tuple[Assignment, Classmates]:
         assignment = load_assignment(self._course.folders[name])
-        return assignment, classmates_for(assignment, self._workshop.settings.peers)
+        return assignment, classmates_for(assignment, self._runtime.settings.peers)
 
 
 def _author(program: Program) -> list[str]:

@@ -6,9 +6,9 @@ import tokenize
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from unknot.analysis.metrics import tokens
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
+from unknot.program.metrics import tokens
 from unknot.refactor.rules.brackets import grouped, settle
 from unknot.refactor.rules.edits import Block, Edit, Import, Piece, Replace, Swap
 from unknot.refactor.rules.program import Program

@@ -9,7 +9,7 @@ from typing import Any
 
 import libcst as cst
 
-from unknot.analysis.metrics import tokens
+from unknot.program.metrics import tokens
 from unknot.refactor.rules.edits import Block, Piece, Replace
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.program import Program, walk

@@ -80,14 +80,14 @@ class Model:
     def _answers(self, *requests: Request) -> Iterator[str]:
         """The code in the samples for the first request that fits the model."""
         search = self._search
-        engine = search.workshop.engine_for(search.judge.assignment, "repair")
+        engine = search.runtime.engine_for(search.judge.assignment, "repair")
         if self._deadline is not None and time.monotonic() > self._deadline:
             self._note(OUT_OF_TIME)
             return
         self._deadline = self._deadline or time.monotonic() + search.settings.time_budget
         for request in requests:
             try:
-                samples = sample(search.workshop, request, search.progress, engine)
+                samples = sample(search.runtime, request, search.progress, engine)
             except PromptTooLongError:
                 continue
             for each in (each for each in samples if each.finish is Finish.STOP):

@@ -9,12 +9,12 @@ from statistics import median_low
 
 from unknot.core.cache import Cache, digest
 from unknot.course.assignment import Assignment, Case, Kind
+from unknot.gate.behaviour.explore import explore
+from unknot.gate.behaviour.plain import as_plain, recorded_tests
 from unknot.peers import Classmates
 from unknot.repair.results import Check
 from unknot.repair.trying.bench import STALLED, Bench, Probe, Result
 from unknot.sandbox.compare import same_output, same_value
-from unknot.sandbox.differential.explore import explore
-from unknot.sandbox.differential.plain import as_plain, recorded_tests
 from unknot.sandbox.judge import Judge
 
 _PANEL, _QUORUM, _MOST_ASKED = 12, 3, 60

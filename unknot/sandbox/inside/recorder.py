@@ -1,4 +1,4 @@
-"""Writes down what tests ask of the program. `differential.recording` plants the calls to it.
+"""Writes down what tests ask of the program. `behaviour.recording` plants the calls to it.
 
 It is a file beside the program, so it is there too when a test starts the program as a process.
 """

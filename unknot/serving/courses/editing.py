@@ -15,7 +15,7 @@ from unknot.core.errors import InputError, UnknotError
 from unknot.core.files import read_text
 from unknot.core.limits import MAX_TESTS, MIB
 from unknot.course.folder import assignment_folders, load_assignment
-from unknot.course.importers.archive import unpack
+from unknot.importers.archive import unpack
 from unknot.serving.access.people import folder_name
 from unknot.serving.bodies import Body, Test, Text
 from unknot.serving.courses.catalog import Course, read

@@ -11,8 +11,8 @@ from pydantic import SecretStr
 from unknot.core.settings import Settings
 from unknot.engine.remote.supervisor import SupervisedEngine
 from unknot.finetune.options import MiningOptions, Order
+from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.loop.workshop import Workshop
 from unknot.serving.courses.catalog import Course
 from unknot.serving.jobs.child import in_child
 from unknot.serving.jobs.kinds import EvaluationJob, TrainingJob
@@ -25,11 +25,11 @@ def run(
     body: EvaluationJob | TrainingJob,
     course: Course,
     folder: Path,
-    workshop: Workshop,
+    runtime: Runtime,
     progress: Progress,
 ) -> Json:
     folder.mkdir(parents=True, exist_ok=True)
-    settings = _sharing_vllm(workshop)
+    settings = _sharing_vllm(runtime)
     if isinstance(body, EvaluationJob):
         settings = settings.model_copy(update={"refactor": body.settings(settings)})
         result = in_child(partial(_evaluate, body, course, folder, settings), progress)
@@ -38,11 +38,11 @@ def run(
     return result | {"files": sorted(p.name for p in folder.iterdir() if p.suffix in _SHOWN)}
 
 
-def _sharing_vllm(workshop: Workshop) -> Settings:
+def _sharing_vllm(runtime: Runtime) -> Settings:
     """A second vLLM would not fit on the GPU."""
-    settings = workshop.settings
-    if "model" in settings.refactor.sources and isinstance(workshop.engine, SupervisedEngine):
-        server = workshop.engine.ready().server
+    settings = runtime.settings
+    if "model" in settings.refactor.sources and isinstance(runtime.engine, SupervisedEngine):
+        server = runtime.engine.ready().server
         engine = settings.engine.model_copy(
             update={"url": server.url, "api_key": SecretStr(server.key)}
         )
@@ -72,8 +72,8 @@ def _train(
     order = Order(
         course.folder, changes={"steps": body.steps}, mining=mining, trial_size=body.trial
     )
-    with Workshop(settings) as workshop:
-        tuned = finetune(order, workshop, progress)
+    with Runtime(settings) as runtime:
+        tuned = finetune(order, runtime, progress)
     for name in (PLOT, "README.md"):
         shutil.copy(tuned.folder / name, folder)
     card = tuned.card

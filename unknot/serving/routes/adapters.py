@@ -26,13 +26,13 @@ class Choice(Body):
 
 @router.get("/adapters")
 def list_adapters(taught: TaughtCourse, service: TheService) -> list[ListedAdapter]:
-    return _listed(taught, overridden=bool(service.workshop.settings.engine.adapter))
+    return _listed(taught, overridden=bool(service.runtime.settings.engine.adapter))
 
 
 @router.put("/adapter")
 def choose_adapter(taught: TaughtCourse, body: Choice, service: TheService) -> list[ListedAdapter]:
     """From the next request on, on every server. Null is the base model."""
-    engine = service.workshop.settings.engine
+    engine = service.runtime.settings.engine
     if engine.adapter and body.name:
         raise ConflictError("this server's engine.adapter applies to every course")
     catalogue.choose(taught.folder, body.name, None if engine.url else engine.model)

@@ -22,7 +22,7 @@ TheService = Annotated[Service, Depends(_service)]
 
 
 def signed_in(request: Request, service: TheService, bearer: _Bearer) -> Caller:
-    caller = service.door.admit(request, bearer.credentials if bearer else None)
+    caller = service.authenticator.admit(request, bearer.credentials if bearer else None)
     request.state.user = caller.user
     return caller
 

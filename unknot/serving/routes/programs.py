@@ -7,12 +7,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from unknot.analysis.explain import Explanation
-from unknot.analysis.metrics import Metrics, measure
-from unknot.analysis.slim import Slimmed
 from unknot.core.errors import CancelledError
 from unknot.core.source import Source
-from unknot.loop.verify import Verification
+from unknot.explain import Explanation
+from unknot.gate.verify import Verification
+from unknot.program.metrics import Metrics, measure
 from unknot.sandbox.judge import Judgement
 from unknot.serving import bodies, readings
 from unknot.serving.envelope import reply
@@ -21,6 +20,7 @@ from unknot.serving.jobs.kinds import JOB_BODY
 from unknot.serving.jobs.records import Job, State
 from unknot.serving.refusals import ConflictError, JobFailedError
 from unknot.serving.routes.depends import SignedIn, TheService, signed_in
+from unknot.slim import Slimmed
 
 router = APIRouter(prefix="/v1", tags=["programs"], dependencies=[Depends(signed_in)])
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from unknot.core.settings import ProposerName
 from unknot.serving.access.accounts import SESSION_SECONDS
-from unknot.serving.access.door import COOKIE
+from unknot.serving.access.authenticator import COOKIE
 from unknot.serving.access.people import Caller, Role, Via
 from unknot.serving.bodies import Body, Text
 from unknot.serving.courses.catalog import Course
@@ -44,7 +44,7 @@ def me(caller: SignedIn, service: TheService) -> Me:
 @router.post("/session")
 def sign_in(body: SignIn, service: TheService, request: Request, response: Response) -> Me:
     """Trades a key for a cookie, which scripts cannot read and which ends with the key."""
-    caller = service.door.admit(request, body.key)
+    caller = service.authenticator.admit(request, body.key)
     assert caller.key
     response.set_cookie(
         COOKIE,
@@ -59,7 +59,7 @@ def sign_in(body: SignIn, service: TheService, request: Request, response: Respo
 
 @router.delete("/session", status_code=204)
 def sign_out(service: TheService, request: Request, response: Response) -> None:
-    service.door.check_site(request)
+    service.authenticator.check_site(request)
     if (token := request.cookies.get(COOKIE)) and service.accounts.by_session(token):
         service.accounts.close_session(token)
     response.delete_cookie(COOKIE)
@@ -71,7 +71,7 @@ def _me(caller: Caller, via: Via, service: Service) -> Me:
         for course in service.catalog.courses.values()
         if (role := caller.role_in(course.name))
     ]
-    sources = sorted(service.workshop.settings.refactor.sources)
+    sources = sorted(service.runtime.settings.refactor.sources)
     return Me(caller.user, caller.administrator, via, sources, courses)
 
 

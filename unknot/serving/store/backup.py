@@ -16,7 +16,7 @@ from sqlalchemy import JSON, Connection, MetaData, Table, select
 
 from unknot.core.errors import InputError
 from unknot.course.folder import assignment_folders
-from unknot.course.importers.archive import unpack
+from unknot.importers.archive import unpack
 from unknot.serving.store.database import Database
 
 _MANIFEST = "backup.json"

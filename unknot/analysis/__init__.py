@@ -1,1 +1,0 @@
-"""What source text alone tells."""

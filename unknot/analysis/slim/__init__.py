@@ -1,6 +1,0 @@
-"""SlimCode (Wang et al., 2024): shorter code for a model to read. The result does not run."""
-
-from unknot.analysis.slim.categories import Category, Language
-from unknot.analysis.slim.removal import Slimmed, slim
-
-__all__ = ["Category", "Language", "Slimmed", "slim"]

@@ -1,0 +1,1 @@
+"""What lies between two versions of a program: alignment, edits, diffs and the student's text."""

@@ -1,0 +1,127 @@
+"""Extract Method: one function in place of every copy, or the reason why not.
+
+`matching` lays the copies over each other; `control` and `signature` find what crosses their
+borders, from the paths in `flow`; `placing` finds the function a home; `writing` writes it.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+from unknot.clones.extract.control import control
+from unknot.clones.extract.matching import Matching
+from unknot.clones.extract.modules import Modules
+from unknot.clones.extract.naming import function_name, suggestion
+from unknot.clones.extract.placing import check_imports, home_first, receiver
+from unknot.clones.extract.signature import signature
+from unknot.clones.extract.sites import Declined, Site, locate
+from unknot.clones.extract.writing import Function
+from unknot.clones.findings import Finding, Fragment
+from unknot.clones.outline import first_line
+from unknot.core.errors import InputError, SourceError
+from unknot.core.source import parse
+
+__all__ = ["Declined", "Extraction", "extract", "extract_finding"]
+
+_TRIMS = ((0, 1), (1, 0), (1, 1))
+_FEWEST_LINES = 4
+
+
+@dataclass(frozen=True)
+class Extraction:
+    name: str
+    fragments: tuple[Fragment, ...]
+    """The lines that became calls."""
+    files: dict[str, str]
+    """The new text of those that change."""
+    parameters: int
+    results: int
+    lines_saved: int
+
+
+def extract(
+    files: Mapping[str, str], fragments: Sequence[Fragment], name: str | None = None
+) -> Extraction:
+    """`files` is the project's code by name. Raises `Declined`, or `InputError` for a bad name."""
+    return _extract(Modules(files), fragments, name, repeat_comments=False)
+
+
+def extract_finding(
+    files: Mapping[str, str],
+    finding: Finding,
+    name: str | None = None,
+    *,
+    repeat_comments: bool = False,
+) -> Extraction:
+    """Of the whole copies if that is safe, and otherwise of most of them.
+
+    With `repeat_comments`, one that the function holds also stays with each other copy's call.
+    """
+    modules = Modules(files)
+    try:
+        return _extract(modules, finding.fragments, name, repeat_comments)
+    except Declined:
+        for whole in (finding.fragments, *finding.parts):
+            for part in _within(modules, whole, whole is not finding.fragments):
+                with suppress(Declined):
+                    return _extract(modules, part, name, repeat_comments)
+        raise
+
+
+def _extract(
+    modules: Modules, fragments: Sequence[Fragment], name: str | None, repeat_comments: bool
+) -> Extraction:
+    sites = home_first(_sites(modules, fragments), modules)
+    matching, leaves = Matching(sites), control(sites)
+    check_imports(sites, modules)
+    found = signature(matching, leaves, modules)
+    owner = receiver(sites, found.parameters)
+    private = owner or (len({site.module for site in sites}) == 1 and sites[0].module.is_library)
+    suggested = "_" * bool(private) + suggestion(sites, found)
+    name = function_name(name, suggested, list(modules.files.values()))
+    _check_unused(name, sites, bool(owner))
+    changed = Function(name, matching, found, leaves, owner, repeat_comments).files(modules)
+    for file, code in changed.items():
+        try:
+            parse(code)
+        except SourceError as error:
+            raise Declined(f"{file} is laid out so that its lines cannot be moved") from error
+    parameters = len(found.parameters) + len(matching.literals)
+    saved = sum(_size(modules.files[file]) - _size(code) for file, code in changed.items())
+    places = tuple(sorted(fragments))
+    return Extraction(name, places, changed, parameters, len(found.results), saved)
+
+
+def _size(code: str) -> int:
+    return sum(row.strip()[:1] not in ("", "#") for row in code.split("\n"))
+
+
+def _sites(modules: Modules, fragments: Sequence[Fragment]) -> list[Site]:
+    ordered = sorted(fragments)
+    if not ordered or any(a.file == b.file and b.start <= a.end for a, b in pairwise(ordered)):
+        raise Declined("there must be copies, and none may overlap another")
+    return [locate(modules.open(fragment.file), fragment) for fragment in ordered]
+
+
+def _within(
+    modules: Modules, fragments: Sequence[Fragment], itself: bool
+) -> Iterator[Sequence[Fragment]]:
+    """Without a first or last statement, which is often all that stands in the way."""
+    if itself:
+        yield fragments
+    sites = _sites(modules, fragments)
+    for first, last in _TRIMS:
+        bodies = [site.body[first : len(site.body) - last] for site in sites]
+        if all(bodies):
+            spans = ((first_line(body[0]), body[-1].end_lineno or 0) for body in bodies)
+            part = [Fragment(s.module.file, *span) for s, span in zip(sites, spans, strict=True)]
+            if all(each.end - each.start + 1 >= _FEWEST_LINES for each in part):
+                yield part
+
+
+def _check_unused(name: str, sites: Sequence[Site], is_method: bool) -> None:
+    for module in dict.fromkeys(site.module for site in sites):
+        used = {mention.name for mention in module.names.mentions}
+        if name in used or (is_method and any(vars(n).get("attr") == name for n in module.parents)):
+            raise InputError(f"`{name}` is already used in {module.file}; choose another name")

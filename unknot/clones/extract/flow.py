@@ -1,0 +1,178 @@
+"""The paths through one function or module, and what they do to its variables."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from unknot.core.unparsing import unparse
+from unknot.program.pieces import DEFINITIONS
+from unknot.program.scopes import COMPREHENSIONS, Names, Scope, bound_name, parameters
+
+_MAY_SKIP = (ast.BoolOp, ast.IfExp, ast.Assert, *COMPREHENSIONS)
+# Any other context manager may swallow an exception, and so end its block early.
+_LETS_THROUGH = ("open", "lock", "closing", "temporary", "patch", "catch_warnings", "redirect_")
+
+
+@dataclass(eq=False)
+class Step:
+    line: int
+    next: list["Step"]
+    raises: "Step | None" = None
+    """Where an exception leads, before any of `writes` has happened."""
+    reads: set[str] = field(default_factory=set)
+    writes: set[str] = field(default_factory=set)
+    deletes: set[str] = field(default_factory=set)
+
+    def successors(self, name: str = "") -> list["Step"]:
+        """Those that are reached with `name` as it was."""
+        normal = [] if name in self.writes else self.next
+        return [*normal, self.raises] if self.raises else normal
+
+
+@dataclass(frozen=True)
+class _Targets:
+    raises: Step
+    returns: Step
+    breaks: Step | None = None
+    continues: Step | None = None
+
+
+def reach(
+    starts: Iterable[Step], name: str = "", within: Callable[[Step], bool] = lambda _: True
+) -> Iterator[Step]:
+    """The steps on paths that give `name` no new value and go on only from steps `within`."""
+    waiting = list(starts)
+    seen = set(waiting)
+    while waiting:
+        yield (step := waiting.pop())
+        new = [each for each in step.successors(name) if each not in seen] if within(step) else []
+        seen.update(new)
+        waiting += new
+
+
+class Flow:
+    def __init__(self, scope: Scope, names: Names, exported: Collection[str]) -> None:
+        """`exported` is what others may read once the scope has run to its end."""
+        self._scope, self._names = scope, names
+        self._steps: list[Step] = []
+        self.before: dict[ast.AST, list[Step]] = defaultdict(list)
+        self.after: dict[ast.AST, list[Step]] = defaultdict(list)
+        """Several for a statement under `finally`, which is laid out once for each way in."""
+        self.end = Step(0, [], reads=set(exported))
+        body = self._block(vars(scope.node)["body"], self.end, _Targets(Step(0, []), self.end))
+        self._start = Step(0, [body], writes={each.arg for each in parameters(scope.node)})
+
+    def is_read(self, name: str, starts: Iterable[Step], also: Collection[Step] = ()) -> bool:
+        """Whether its value there may be used. The steps in `also` count as using it."""
+        return any(name in step.reads or step in also for step in reach(starts, name))
+
+    def is_bound(self, name: str, places: Collection[Step]) -> bool:
+        deleted = (after for step in self._steps if name in step.deletes for after in step.next)
+        return not any(step in places for step in reach([self._start, *deleted], name))
+
+    def _step(
+        self, at: ast.AST, parts: Iterable[ast.AST | None], then: Sequence[Step], to: _Targets
+    ) -> Step:
+        step = Step(vars(at)["lineno"], list(then), to.raises)
+        self._steps.append(step)
+        for part in filter(None, parts):
+            nodes = list(ast.walk(part))
+            doubtful = {node.target for node in nodes if isinstance(node, ast.NamedExpr)}
+            sure = not any(map(_may_skip, nodes))
+            for node in nodes:
+                scope, name = self._names.variable_at.get(node, (None, ""))
+                if scope is self._scope and (sure or node not in doubtful):
+                    _note(step, node, name)
+        return step
+
+    def _block(self, body: Sequence[ast.stmt], then: Step, to: _Targets) -> Step:
+        for node in reversed(body):
+            self.after[node].append(after := Step(node.lineno, [then]))
+            then = Step(node.lineno, [self._statement(node, after, to)])
+            self.before[node].append(then)
+        return then
+
+    def _statement(self, node: ast.stmt, then: Step, to: _Targets) -> Step:
+        match node:
+            case ast.If():
+                ways = [self._block(body, then, to) for body in (node.body, node.orelse)]
+                return self._step(node, [node.test], ways, to)
+            case ast.While() | ast.For() | ast.AsyncFor():
+                return self._loop(node, then, to)
+            case ast.With() | ast.AsyncWith():
+                return self._with(node, then, to)
+            case ast.Try() | ast.TryStar():
+                return self._try(node, then, to)
+            case ast.Match():
+                return self._match(node, then, to)
+        return self._simple(node, then, to)
+
+    def _simple(self, node: ast.stmt, then: Step, to: _Targets) -> Step:
+        jumps = {ast.Return: to.returns, ast.Break: to.breaks, ast.Continue: to.continues}
+        target = None if isinstance(node, ast.Raise) else jumps.get(type(node), then)
+        declares = isinstance(node, ast.AnnAssign) and not node.value
+        step = self._step(node, [] if declares else [node], [target] if target else [], to)
+        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            step.reads.add(node.target.id)
+        if isinstance(node, DEFINITIONS):
+            step.writes &= {node.name}
+        return step
+
+    def _loop(self, node: ast.While | ast.For | ast.AsyncFor, then: Step, to: _Targets) -> Step:
+        test = node.test if isinstance(node, ast.While) else None
+        endless = isinstance(test, ast.Constant) and test.value
+        head = self._step(node, [test], [] if endless else [self._block(node.orelse, then, to)], to)
+        body = self._block(node.body, head, replace(to, breaks=then, continues=head))
+        if isinstance(node, ast.While):
+            head.next.append(body)
+            return head
+        head.next.append(self._step(node, [node.target], [body], to))
+        return self._step(node, [node.iter], [head], to)
+
+    def _with(self, node: ast.With | ast.AsyncWith, then: Step, to: _Targets) -> Step:
+        managers = (unparse(item.context_expr).partition("(")[0] for item in node.items)
+        inner = to
+        if not all(any(word in each.lower() for word in _LETS_THROUGH) for each in managers):
+            inner = replace(to, raises=Step(node.lineno, [then, to.raises]))
+        step = self._block(node.body, self._step(node, [], [then], inner), inner)
+        for item in reversed(node.items):
+            step = self._step(node, [item], [step], to if item is node.items[0] else inner)
+        return step
+
+    def _try(self, node: ast.Try | ast.TryStar, then: Step, to: _Targets) -> Step:
+        if final := node.finalbody:
+            then = self._block(final, then, to)
+            ways = {way: at and self._block(final, at, to) for way, at in vars(to).items()}
+            to = _Targets(**ways)
+        caught = Step(node.lineno, [to.raises])
+        after = Step(node.lineno, [then, caught]) if isinstance(node, ast.TryStar) else then
+        for handler in node.handlers:
+            own = {handler.name} if handler.name else set()
+            self._steps.append(done := Step(handler.lineno, [after], deletes=own))
+            bound = Step(handler.lineno, [self._block(handler.body, done, to)], writes=own)
+            caught.next.append(self._step(handler, [handler.type], [bound], to))
+        return self._block(
+            node.body, self._block(node.orelse, then, to), replace(to, raises=caught)
+        )
+
+    def _match(self, node: ast.Match, then: Step, to: _Targets) -> Step:
+        rest = [then]
+        for case in reversed(node.cases):
+            body, pattern = self._block(case.body, then, to), case.pattern
+            guard = self._step(pattern, [case.guard], [body, *rest] if case.guard else [body], to)
+            always = isinstance(pattern, ast.MatchAs) and not pattern.pattern
+            rest = [self._step(pattern, [pattern], [guard], to), *([] if always else rest)]
+        return self._step(node, [node.subject], rest, to)
+
+
+def _may_skip(node: ast.AST) -> bool:
+    return isinstance(node, _MAY_SKIP) or (isinstance(node, ast.Compare) and len(node.ops) > 1)
+
+
+def _note(step: Step, node: ast.AST, name: str) -> None:
+    if isinstance(getattr(node, "ctx", None), ast.Del):
+        step.reads.add(name)
+        step.deletes.add(name)
+    else:
+        (step.writes if bound_name(node) else step.reads).add(name)

@@ -1,0 +1,171 @@
+"""What the index keeps of a file: its spelling, and where each statement lies in that."""
+
+import ast
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+
+from unknot.clones.spelling import BLOCKS, UNIT, Speller, Spelling, character, plain
+from unknot.core.errors import SourceError
+from unknot.core.source import parse
+from unknot.program.pieces import FUNCTIONS, is_prose
+
+_OPENING, _ELSE, _END = plain(UNIT), plain(":"), plain("}")
+_KEEP = re.compile(r"#\s*unknot:\s*keep\b", re.IGNORECASE)
+
+
+@dataclass(eq=False, slots=True)
+class Statement:
+    block: "list[Statement]"
+    place: int
+    parent: "Statement | None"
+    start: int
+    """Its first line, from 1; `end` is its last."""
+    end: int
+    low: int
+    """`low:high` is its slice of the spelling, and `first:last` of the variables."""
+    first: int
+    high: int = 0
+    last: int = 0
+
+
+@dataclass(eq=False)
+class Outline:
+    file: str
+    code: str
+    spelling: Spelling = field(default_factory=lambda: plain(""))
+    variables: str = ""
+    statements: list[Statement] = field(default_factory=list)
+    """In source order, a header before what is under it."""
+    functions: list[list[Statement]] = field(default_factory=list)
+    """Their bodies."""
+    rows: list[str] = field(default_factory=list)
+    """Its lines, with those that hold no code made empty."""
+    counted: list[int] = field(default_factory=list)
+    """How many lines of code there are up to each line."""
+    fields: set[str] = field(default_factory=set)
+    """The attributes and module-level variables that it assigns, as they are spelled."""
+    methods: set[str] = field(default_factory=set)
+
+    @cached_property
+    def kept(self) -> list[int]:
+        """The lines with `# unknot: keep`."""
+        return [self.code.count("\n", 0, mark.start()) + 1 for mark in _KEEP.finditer(self.code)]
+
+
+def outline(file: str, code: str) -> Outline:
+    """Raises `SourceError`."""
+    reader = _Reader(Outline(file, code))
+    try:
+        reader.definitions(parse(code, grammar_only=True).body, runs=True)
+    except RecursionError as error:
+        raise SourceError("it is nested too deeply") from error
+    return reader.finish()
+
+
+def is_ignored(node: ast.AST) -> bool:
+    """Copies may differ in these."""
+    return type(node) in (ast.Global, ast.Nonlocal) or (type(node) is ast.Expr and is_prose(node))
+
+
+def first_line(node: ast.stmt) -> int:
+    decorators = getattr(node, "decorator_list", None)
+    return decorators[0].lineno if decorators else node.lineno
+
+
+def is_elif(node: ast.AST, branch: list[ast.stmt]) -> bool:
+    chained = type(node) is ast.If and len(branch) == 1 and type(branch[0]) is ast.If
+    return chained and branch[0].col_offset == vars(node)["col_offset"]
+
+
+def _only_imports(node: ast.stmt) -> bool:
+    if isinstance(node, ast.If):
+        return all(map(_only_imports, (*node.body, *node.orelse)))
+    return isinstance(node, ast.Import | ast.ImportFrom)
+
+
+class _Reader(Speller):
+    def __init__(self, found: Outline) -> None:
+        super().__init__()
+        self.found = found
+        rows = found.code.split("\n")
+        found.rows = [row if row.lstrip()[:1] not in "#" else "" for row in rows]
+
+    def finish(self) -> Outline:
+        found = self.found
+        if self.marks:
+            found.spelling = Spelling(*map("".join, zip(*self.marks, strict=True)))
+        found.variables = "".join(self.variables)
+        found.counted = [0, *accumulate(map(bool, found.rows))]
+        return found
+
+    def definitions(self, body: list[ast.stmt], runs: bool) -> None:
+        """A run never crosses a definition or an import here, and a class's fields are no run."""
+        block: list[Statement] = []
+        for node in body:
+            if isinstance(node, FUNCTIONS):
+                self._function(node, None)
+            elif isinstance(node, ast.ClassDef):
+                self.definitions(node.body, runs=False)
+            elif not _only_imports(node):
+                self._fields_of(node, ast.Name)
+                if runs:
+                    self._statement(node, block, None)
+                else:  # methods may stand under `if` or `try`
+                    for name in BLOCKS:
+                        self.definitions(getattr(node, name, []), runs=False)
+                continue
+            block = []
+
+    def _function(
+        self, node: ast.FunctionDef | ast.AsyncFunctionDef, parent: Statement | None
+    ) -> None:
+        self.found.methods.add(character(node.name))
+        if body := self._block(node.body, parent):
+            self.found.functions.append(body)
+
+    def _block(self, body: list[ast.stmt], parent: Statement | None) -> list[Statement]:
+        block: list[Statement] = []
+        for node in body:
+            self._statement(node, block, parent)
+        self.marks += (_OPENING, _END)
+        return block
+
+    def _statement(self, node: ast.stmt, block: list[Statement], parent: Statement | None) -> None:
+        start, end = first_line(node), node.end_lineno or node.lineno
+        if is_ignored(node):
+            self.found.rows[start - 1 : end] = [""] * (end - start + 1)
+            return
+        new = Statement(block, len(block), parent, start, end, len(self.marks), len(self.variables))
+        block.append(new)
+        self.found.statements.append(new)
+        self._fields_of(node, ast.Attribute)
+        self._clause(node, new)
+        new.high, new.last = len(self.marks), len(self.variables)
+
+    def _clause(self, node: ast.AST, owner: Statement) -> None:
+        self.marks.append(_OPENING)
+        self.spell(node)
+        if isinstance(node, FUNCTIONS):
+            self._function(node, owner)
+        elif hasattr(node, "body") or hasattr(node, "cases"):
+            for name in BLOCKS:
+                if items := getattr(node, name, None):
+                    self._branch(node, name, items, owner)
+
+    def _branch(self, node: ast.AST, name: str, items: list[ast.stmt], owner: Statement) -> None:
+        if name in ("orelse", "finalbody"):
+            self.marks += (_OPENING, _ELSE)
+        if name in ("handlers", "cases") or (name == "orelse" and is_elif(node, items)):
+            for clause in items:
+                self._clause(clause, owner)
+        else:
+            self._block(items, owner)
+
+    def _fields_of(self, node: ast.stmt, kind: type[ast.Name | ast.Attribute]) -> None:
+        if isinstance(node, ast.Assign | ast.AnnAssign):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                if isinstance(target, kind):
+                    name = target.id if isinstance(target, ast.Name) else target.attr
+                    self.found.fields.add(character(name))

@@ -1,0 +1,127 @@
+"""Whether a duplicate is worth extracting, and why."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from unknot.clones.measures import MEASURES, Values, measure
+from unknot.clones.runs import Group, Level, Run
+from unknot.clones.settings import CloneSettings, Metric, Use
+from unknot.clones.spelling import LITERAL
+
+_OF_FUNCTION = "function_"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    reasons: tuple[str, ...]
+
+
+class Worth:
+    def __init__(self, settings: CloneSettings, functions: Callable[[], list[Values]]) -> None:
+        """`functions` measures the project's own."""
+        self._settings = settings
+        self._measure_functions = functions
+        self._thresholds: dict[tuple[str, str], tuple[float, str]] = {}
+
+    def judge(self, group: Group) -> Verdict:
+        copies = [run for run in group if not _is_kept(run)]
+        if len(copies) < self._settings.min_copies:
+            return Verdict(False, ("It is marked `# unknot: keep`.",))
+        smallest = min(copies, key=lambda run: run.lines)
+        differences, most = _differences(copies), self._settings.max_differences
+        if differences > most:
+            why = f"The copies differ in {differences} places; `max_differences` is {most}."
+            return Verdict(False, (why,))
+        if (saved := _lines_saved(smallest, len(copies), differences)) <= 0:
+            return Verdict(False, ("A function and its calls would be little or no shorter.",))
+        names = ("size", "complexity", "keywords", "coupling")
+        metrics = {name: getattr(self._settings, name) for name in names}
+        own = measure(smallest, self._settings.keywords.words)
+        verdict = _combined(
+            (metric.use, self._metric(name, metric, smallest, own))
+            for name, metric in metrics.items()
+            if metric.use is not Use.OFF
+        )
+        saving = (f"One function would save about {saved} line{'s' * (saved > 1)}.",)
+        return Verdict(verdict.passed, saving * verdict.passed + verdict.reasons)
+
+    def _metric(self, name: str, metric: Metric[Any], run: Run, own: Values) -> Verdict:
+        def one(key: str) -> Verdict:
+            plain = key.removeprefix(_OF_FUNCTION)
+            values = own if key == plain else measure(_function(run), ())
+            value, (threshold, basis) = values[name, plain], self._threshold(name, plain, metric)
+            passed = value > threshold
+            what = MEASURES[name, plain].unit + " in its function" * (key != plain)
+            compared = f"{'' if passed else 'not '}above {round(threshold, 2):g}{basis}"
+            return Verdict(passed, (f"{name.title()}: {round(value, 2):g} {what}, {compared}.",))
+
+        return _combined((use, one(key)) for key, use in metric.measures.items() if use != Use.OFF)
+
+    def _threshold(self, name: str, key: str, metric: Metric[Any]) -> tuple[float, str]:
+        if (name, key) not in self._thresholds:
+            found = MEASURES[name, key].ceiling, ""
+            if values := sorted(function[name, key] for function in self._functions):
+                rank = 50 if metric.percentile is None else metric.percentile
+                own = _percentile(values, rank)
+                if metric.percentile is not None or own < found[0]:
+                    found = own, f" (percentile {rank:g} of the project's functions)"
+            self._thresholds[name, key] = found
+        return self._thresholds[name, key]
+
+    @cached_property
+    def _functions(self) -> list[Values]:
+        return self._measure_functions()
+
+
+def _combined(parts: Iterable[tuple[Use, Verdict]]) -> Verdict:
+    """The paper's rule: one that is enabled passes, and so does each that is required."""
+    listed = list(parts)
+    missed = [each for use, each in listed if use is Use.REQUIRED and not each.passed]
+    passed = [each for _, each in listed if each.passed]
+    deciding = missed or passed or [each for _, each in listed]
+    reasons = tuple(reason for each in deciding for reason in each.reasons)
+    return Verdict(bool(passed) and not missed, reasons or ("Nothing is enabled to measure it.",))
+
+
+def _percentile(ordered: Sequence[float], rank: float) -> float:
+    place, share = divmod(rank * (len(ordered) - 1) / 100, 1)
+    below, above = ordered[int(place)], ordered[min(int(place) + 1, len(ordered) - 1)]
+    return below + share * (above - below)
+
+
+def _lines_saved(run: Run, copies: int, differences: int) -> int:
+    """A line that continues a statement counts a quarter, and a parameter costs half a line."""
+    statements = min(len(run.units(Level.SHAPE)), run.lines)
+    size = statements + (run.lines - statements) / 4
+    return math.ceil((copies - 1) * size - copies - 2 - differences / 2)
+
+
+def _is_kept(run: Run) -> bool:
+    """The mark is on one of its lines, or on the line above."""
+    return any(run.head.start - 1 <= line <= run.tail.end for line in run.outline.kept)
+
+
+def _differences(copies: Sequence[Run]) -> int:
+    """The literals, called names and statements that one function would have to be told."""
+    first = copies[0]
+    if len({run.text(Level.SHAPE) for run in copies}) > 1:
+        own = set(first.units(Level.ANCHORED))
+        others = (set(run.units(Level.ANCHORED)) for run in copies)
+        return max(max(len(own - other), len(other - own)) for other in others)
+    texts = (run.text(Level.EXACT) for run in copies)
+    columns = zip(first.text(Level.ANCHORED), zip(*texts, strict=True), strict=True)
+    told = {values for mark, values in columns if mark in (LITERAL, values[0])}
+    return sum(len(set(values)) > 1 for values in told)
+
+
+def _function(run: Run) -> Run:
+    """The body of the innermost function around it. For a script, the block that it is in."""
+    bodies = {id(body) for body in run.outline.functions}
+    statement = run.head
+    while statement.parent and id(statement.block) not in bodies:
+        statement = statement.parent
+    return Run(run.outline, statement.block[0], statement.block[-1])

@@ -1,0 +1,208 @@
+"""What happened to the attributes of classes and modules."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from unknot.explain.bodies.pairing import Pairing
+from unknot.explain.bodies.renames import votes
+from unknot.explain.declarations import compare_declarations
+from unknot.explain.findings import Finding, Place, Refactoring, finding
+from unknot.explain.matching.programs import Match
+from unknot.explain.model import Container, Function, Variable
+from unknot.explain.trees import Form, Node, is_field, replacements
+from unknot.explain.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Attribute:
+    home: Container
+    variable: Variable
+
+    @property
+    def title(self) -> str:
+        return self.home.qualify(self.variable.name)
+
+
+class Attributes:
+    def __init__(self, match: Match, pairings: Sequence[Pairing], vocabulary: Vocabulary) -> None:
+        self._match, self._pairings, self._vocabulary = match, pairings, vocabulary
+        self._lost = _only(match.old.containers, match.containers)
+        self._gained = _only(match.new.containers, match.origins)
+        self.findings: list[Finding] = []
+        self.moves: list[tuple[Attribute, Attribute]] = []
+        self.accounted: set[Variable] = set()
+        """Those that only one side has, for a reason that a refactoring gives."""
+        self.accessors: set[Function] = set()
+        for old, new in match.containers.items():
+            for word, variable in old.attributes.items():
+                if word in new.attributes:
+                    self._compare(variable, Attribute(new, new.attributes[word]))
+        self._renamed()
+        self._moved()
+        self._extracted()
+        self._encapsulated()
+
+    def _compare(self, old: Variable, new: Attribute) -> None:
+        if not (old.inferred and new.variable.inferred):
+            self.findings += compare_declarations(old, new.variable, "Attribute", new.home.title)
+
+    def _renamed(self) -> None:
+        cast: Counter[tuple[Container, str, str]] = Counter()
+        for pairing in self._pairings:
+            for (old, new), sites in votes(pairing).items():
+                home = (
+                    pairing.old.owner
+                    if is_field(old) or not pairing.old.name
+                    else pairing.old.owner.module
+                )
+                while not home.attributes and home.parent:
+                    home = home.parent
+                if old.form is new.form:
+                    cast[home, old.label, new.label] += len(sites)
+        for (home, old_word, new_word), _ in cast.most_common():
+            heir = self._match.containers.get(home)
+            if heir and (home, old_word) in self._lost and (heir, new_word) in self._gained:
+                before, after = self._lost.pop((home, old_word)), self._gained.pop((heir, new_word))
+                places = [before.variable.place], [after.variable.place]
+                what = f"{old_word} to {new_word}"
+                self.findings.append(
+                    finding(Refactoring.RENAME_ATTRIBUTE, what, *places, heir.title)
+                )
+                self._compare(before.variable, after)
+                self._vocabulary.renames.add((old_word, new_word))
+
+    def _moved(self) -> None:
+        by_name = defaultdict(list)
+        for (_, word), attribute in self._gained.items():
+            by_name[word].append(attribute)
+        links = {(old.owner, new.owner) for old, new in self._match.functions}
+        for old in self._lost.values():
+            for new in by_name[old.variable.name][:50]:
+                if kind := self._kind_of_move(old, new, (old.home, new.home) in links):
+                    places = [old.variable.place], [new.variable.place]
+                    self.findings.append(finding(kind, f"{old.title} to {new.title}", *places))
+                    self._compare(old.variable, new)
+                    self.moves.append((old, new))
+                    self.accounted |= {old.variable, new.variable}
+                    self._vocabulary.moved.add(old.variable.name)
+
+    def _kind_of_move(self, old: Attribute, new: Attribute, is_linked: bool) -> Refactoring | None:
+        if self._match.is_above(new.home, old.home):
+            return Refactoring.PULL_UP_ATTRIBUTE
+        if self._match.is_below(new.home, old.home):
+            return Refactoring.PUSH_DOWN_ATTRIBUTE
+        a, b = old.variable, new.variable
+        is_declared = (
+            not a.inferred
+            or not old.home.is_class
+            or any(a in s.declares for s in old.home.code.block)
+        )
+        is_near = is_linked or (is_declared and old.home in self._match.containers)
+        is_same = (a.type, a.value) == (b.type, b.value) and self.accounted.isdisjoint((a, b))
+        return Refactoring.MOVE_ATTRIBUTE if is_near and is_same else None
+
+    def _extracted(self) -> None:
+        """A value and the name of a new attribute with that value; or the reverse."""
+        known = [
+            {
+                (a.variable.name, a.variable.value): a
+                for a in side.values()
+                if a.variable not in self.accounted and _is_a_constant(a)
+            }
+            for side in (self._lost, self._gained)
+        ]
+        for pairing in self._pairings if any(known) else ():
+            for old, new in pairing.mapping.pairs.items():
+                for a, b in replacements(old.node, new.node):
+                    if found := known[1].get((b.label, a)):
+                        self._name_value(
+                            Refactoring.EXTRACT_ATTRIBUTE,
+                            found,
+                            a,
+                            b,
+                            [old.place],
+                            [found.variable.place, new.place],
+                        )
+                    elif found := known[0].get((a.label, b)):
+                        self._name_value(
+                            Refactoring.INLINE_ATTRIBUTE,
+                            found,
+                            a,
+                            b,
+                            [found.variable.place, old.place],
+                            [new.place],
+                        )
+
+    def _name_value(
+        self,
+        kind: Refactoring,
+        found: Attribute,
+        old: Node,
+        new: Node,
+        before: list[Place],
+        after: list[Place],
+    ) -> None:
+        self._vocabulary.equal.add((old, new))
+        if found.variable not in self.accounted:
+            self.accounted.add(found.variable)
+            self.findings.append(
+                finding(kind, found.variable.name, before, after, found.home.title)
+            )
+
+    def _encapsulated(self) -> None:
+        accessors: dict[tuple[Container, str], list[Function]] = defaultdict(list)
+        for function in self._match.added:
+            if function.owner in self._match.origins and (word := _accessed(function)):
+                accessors[function.owner, word].append(function)
+        for (home, word), functions in accessors.items():
+            had = self._match.origins[home].attributes
+            names = {each.name for each in functions}
+            was = next((each for each in (word, *names) if each in had), None)
+            if was and word in home.attributes and _is_hidden(had[was], home.attributes[word]):
+                places = [home.attributes[word].place, *(each.extent for each in functions)]
+                self.findings.append(
+                    finding(
+                        Refactoring.ENCAPSULATE_ATTRIBUTE,
+                        word,
+                        [had[was].place],
+                        places,
+                        home.title,
+                    )
+                )
+                self.accessors.update(functions)
+                self._vocabulary.accessors |= dict.fromkeys(names, was)
+
+
+def _only(
+    containers: Sequence[Container], twins: dict[Container, Container]
+) -> dict[tuple[Container, str], Attribute]:
+    return {
+        (home, word): Attribute(home, variable)
+        for home in containers
+        for word, variable in home.attributes.items()
+        if home not in twins or word not in twins[home].attributes
+    }
+
+
+def _accessed(function: Function) -> str:
+    """The attribute of which it is a plain getter or setter."""
+    match [each.node for each in function.body.all]:
+        case [Node(Form.RETURN, _, (value,))] if is_field(value) and not function.parameters:
+            return value.label
+        case [Node(Form.ASSIGN, "", (target, value))] if is_field(target):
+            return target.label * ([each.name for each in function.parameters] == [value.label])
+    return ""
+
+
+def _is_hidden(old: Variable, new: Variable) -> bool:
+    """It was open to all, and is not now."""
+    if old.access:
+        return old.access == "public" != new.access
+    return new.name.startswith("_") and not old.name.startswith("_")
+
+
+def _is_a_constant(attribute: Attribute) -> bool:
+    """Its value means the same in every function."""
+    is_declared = any(attribute.variable in s.declares for s in attribute.home.code.block)
+    return is_declared or attribute.variable.value.form is Form.LITERAL

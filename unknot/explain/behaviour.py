@@ -1,0 +1,229 @@
+"""Whatever no refactoring accounts for is a change of behaviour."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from unknot.explain.bodies.pairing import Pairing, joined
+from unknot.explain.findings import Change, Finding, Place, finding
+from unknot.explain.matching.candidates import in_order
+from unknot.explain.model import (
+    Body,
+    Container,
+    Function,
+    Kind,
+    Statement,
+    Variable,
+    base_name,
+)
+from unknot.explain.trees import NOTHING, Form, Node, name, substitute, walk
+from unknot.explain.vocabulary import Vocabulary
+
+
+def changed_statements(
+    pairing: Pairing,
+    vocabulary: Vocabulary,
+    outer: dict[Node, Node],
+    attributes: Collection[Variable],
+) -> Iterator[Finding]:
+    """`outer` has the renames of enclosing functions, and `attributes` those that were moved."""
+    mapping, scope = pairing.mapping, pairing.new.title
+
+    def is_accounted(statement: Statement) -> bool:
+        return statement in pairing.accounted or any(v in attributes for v in statement.declares)
+
+    def unmatched(body: Body, partners: dict[Statement, Statement]) -> list[Statement]:
+        alone = (s for s in body.all if s not in partners or is_accounted(partners[s]))
+        return [statement for statement in alone if not is_accounted(statement)]
+
+    removed, added = unmatched(mapping.old, mapping.pairs), unmatched(mapping.new, mapping.back)
+    for statement, places in _grouped(removed, pairing.before):
+        yield finding(Change.REMOVE_STATEMENT, f"`{statement.text}`", places, [], scope)
+    for statement, places in _grouped(added, pairing.after):
+        yield finding(Change.ADD_STATEMENT, f"`{statement.text}`", [], places, scope)
+    pairs = {a: b for a, b in mapping.pairs.items() if not (is_accounted(a) or is_accounted(b))}
+    for old, new in pairs.items():
+        node = substitute(old.node, outer)
+        if (
+            vocabulary.is_stale(node)
+            if node == new.node
+            else not vocabulary.is_same(node, new.node)
+        ):
+            what = f"`{old.text}` to `{new.text}`" if old.text != new.text else f"`{old.text}`"
+            yield finding(Change.MODIFY_STATEMENT, what, [old.place], [new.place], scope)
+    for old in _moved(pairing, pairs):
+        yield finding(
+            Change.MOVE_STATEMENT, f"`{old.text}`", [old.place], [pairs[old].place], scope
+        )
+
+
+def _grouped(statements: list[Statement], body: Body) -> Iterator[tuple[Statement, list[Place]]]:
+    """A statement stands for those that came or went with it."""
+    members: dict[Statement, list[Place]] = {}
+    head: dict[Statement | None, Statement] = {}
+    for statement in statements:
+        head[statement] = head.get(body.parent.get(statement), statement)
+        members.setdefault(head[statement], []).append(statement.place)
+    return ((statement, joined(places)) for statement, places in members.items())
+
+
+def _moved(pairing: Pairing, pairs: dict[Statement, Statement]) -> Iterator[Statement]:
+    """Those that changed their order, their branch, or the statement that holds them."""
+    mapping = pairing.mapping
+    anchors = pairs | {a: b for a, b in mapping.pairs.items() if a.node.form is not Form.IF}
+    back = {new: old for old, new in anchors.items()}
+
+    def home(
+        statement: Statement, body: Body, kept: Collection[Statement]
+    ) -> tuple[Statement | None, bool]:
+        while (parent := body.parent.get(statement)) and parent not in kept:
+            statement = parent
+        return parent, bool(parent) and statement in body.in_else
+
+    siblings: dict[object, dict[int, Statement]] = {}
+    for old in pairing.before.all:
+        if (
+            old not in pairs
+            or old in pairing.placed
+            or pairs[old] in pairing.placed
+            or _is_inert(pairing, old)
+        ):
+            continue
+        (parent, arm), there = (
+            home(old, pairing.before, anchors),
+            home(pairs[old], pairing.after, back),
+        )
+        if (parent and anchors[parent], arm) != there:
+            yield old
+        else:
+            siblings.setdefault(there, {})[pairing.after.index[pairs[old]]] = old
+    for group in siblings.values():
+        steady = in_order(list(group))
+        yield from (old for at, old in group.items() if at not in steady)
+
+
+def _is_inert(pairing: Pairing, statement: Statement) -> bool:
+    """A declaration without a value, or a constant attribute: it may stand anywhere."""
+    if statement.node.form is not Form.ASSIGN or not statement.declares:
+        return False
+    value, attributes = statement.node.children[1], pairing.old.owner.attributes
+    is_constant = (
+        value.form is Form.LITERAL
+        and len(pairing.old.body.bindings.get(statement.node.children[0], ())) == 1
+    )
+    return value == NOTHING or (
+        is_constant and attributes.get(statement.declares[0].name) is statement.declares[0]
+    )
+
+
+def changed_defaults(
+    pairing: Pairing, kept: dict[Variable, Variable], vocabulary: Vocabulary
+) -> Iterator[Finding]:
+    for old, new in kept.items():
+        if old.star != new.star or not vocabulary.is_same(old.value, new.value):
+            what = f"the {'stars' if old.star != new.star else 'default'} of {new.name}"
+            yield finding(Change.MODIFY_METHOD, what, [old.place], [new.place], pairing.new.title)
+
+
+def changed_container(
+    old: Container, new: Container, vocabulary: Vocabulary, reshaped: Collection[str]
+) -> Iterator[Finding]:
+    """Its bases and its imports. `reshaped` names the classes that were extracted or collapsed."""
+    before, after = (
+        [base_name(base) if "=" not in base else base for base in each.bases] for each in (old, new)
+    )
+    is_same = len(before) == len(after) and all(
+        map(vocabulary.is_same, map(name, before), map(name, after))
+    )
+    if not is_same and not any(each in reshaped for each in {*before} ^ {*after}):
+        what = f"the bases ({', '.join(old.bases)}) to ({', '.join(new.bases)})"
+        yield finding(Change.MODIFY_CLASS, what, [old.place], [new.place], new.title)
+    if old.imports != new.imports:
+        yield from _changed_imports(old, new, vocabulary)
+
+
+def _changed_imports(old: Container, new: Container, vocabulary: Vocabulary) -> Iterator[Finding]:
+    """An import that comes or goes with the code that uses it is no change of its own."""
+    for statement in _unused(old, new, vocabulary):
+        what = f"`{statement.text}`"
+        yield finding(Change.REMOVE_STATEMENT, what, [statement.place], [], new.title)
+    for statement in _unused(new, old, vocabulary):
+        yield finding(Change.ADD_STATEMENT, f"`{statement.text}`", [], [statement.place], new.title)
+    for word, a in old.imports.items():
+        b = new.imports.get(word, a)
+        path = {word, *(each for part in a.parts for each in part.label.split("."))}
+        if not vocabulary.is_same(a.node, b.node) and path.isdisjoint(vocabulary.moved):
+            what = f"`{a.text}` to `{b.text}`"
+            yield finding(Change.MODIFY_STATEMENT, what, [a.place], [b.place], new.title)
+
+
+def _unused(has: Container, lacks: Container, vocabulary: Vocabulary) -> list[Statement]:
+    """The imports that only one version has, and that nothing in it mentions."""
+    only = [word for word in has.imports if word not in lacks.imports]
+    used = _mentioned(has) if only else set()
+    unused = (word for word in only if word.partition(".")[0] not in used)
+    return [has.imports[word] for word in unused if not vocabulary.has_changed(word)]
+
+
+def _mentioned(module: Container) -> set[str]:
+    found: set[str] = set()
+    for home in module.family():
+        functions = (home.code, *home.functions)
+        declared = [
+            home,
+            *functions,
+            *(p for f in functions for p in f.parameters),
+            *(v for f in functions for s in f.body.all for v in s.declares),
+        ]
+        texts = [
+            *home.bases,
+            *(d.type for d in declared),
+            *(a.text for d in declared for a in d.annotations),
+        ]
+        found.update(re.findall(r"\w+", " ".join(texts)))
+        found.update(v.label for f in functions for v in f.body.uses)
+        found.update(part.label for f in functions for p in f.parameters for part in walk(p.value))
+    return found
+
+
+def one_sided(
+    containers: Collection[Container],
+    twins: Collection[Container],
+    functions: Collection[Function],
+    attributes: Collection[Variable],
+    is_new: bool,
+    reshaped: Collection[Container],
+) -> Iterator[Finding]:
+    """Classes, functions and top-level statements that came or went."""
+
+    def found(
+        kinds: tuple[Change, Change], what: str, places: list[Place], scope: str = ""
+    ) -> Finding:
+        return finding(
+            kinds[is_new], what, [] if is_new else places, places if is_new else [], scope
+        )
+
+    for home in containers:
+        if (
+            home.kind is Kind.FUNCTION
+            and home not in twins
+            and any(f.inner is home for f in functions)
+        ):
+            continue
+        if home not in twins:
+            if home.is_class and home not in reshaped:
+                yield found((Change.REMOVE_CLASS, Change.ADD_CLASS), home.title, [home.extent])
+            statements = [
+                s for s in home.code.body.all if not any(v in attributes for v in s.declares)
+            ]
+            for statement, places in _grouped(statements, home.code.body):
+                yield found(
+                    (Change.REMOVE_STATEMENT, Change.ADD_STATEMENT),
+                    f"`{statement.text}`",
+                    places,
+                    home.title,
+                )
+        for function in home.functions:
+            if function in functions:
+                yield found(
+                    (Change.REMOVE_METHOD, Change.ADD_METHOD), function.title, [function.extent]
+                )

@@ -1,0 +1,258 @@
+"""Extract Method and Inline Method: puts a function's body in place of its call, and maps again."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+from unknot.explain.bodies.pairing import View, edited, joined, with_values
+from unknot.explain.findings import Place, Refactoring
+from unknot.explain.matching.programs import Match
+from unknot.explain.matching.statements import Mapping
+from unknot.explain.model import Body, Container, Function, Kind, Statement
+from unknot.explain.trees import (
+    NOTHING,
+    SELF,
+    Form,
+    Node,
+    called,
+    is_variable,
+    likeness,
+    name,
+    replacements,
+    rewrite,
+    substitute,
+    targets,
+    walk,
+)
+
+_SPREAD = "spread"
+_DEPTH = 3  # of extractions from extracted functions
+
+
+class Callees:
+    """The functions that only one version has."""
+
+    def __init__(self, functions: Iterable[Function]) -> None:
+        self.used: set[Function] = set()
+        self._by_name: dict[str, list[Function]] = defaultdict(list)
+        for function in functions:
+            if function.block and not function.is_constructor:
+                self._by_name[function.name].append(function)
+
+    def resolve(self, call: Node, caller: Function) -> Function | None:
+        def distance(function: Function) -> tuple[bool, ...]:
+            owner, is_qualified = function.owner, call.children[0].form is Form.MEMBER
+            return (
+                owner is not caller.inner,
+                owner.is_class != is_qualified,
+                owner is not caller.owner,
+                owner.module is not caller.owner.module,
+                len(function.parameters) != len(call.children) - 1,
+            )
+
+        return min(self._by_name.get(called(call), ()), key=distance, default=None)
+
+
+def arguments(call: Node, function: Function) -> dict[str, Node]:
+    """What a call gives for each parameter that it names or reaches."""
+    given = call.children[1:]
+    names = [each.name for each in function.parameters if not each.star]
+    positional = (each for each in given if each.form is not Form.KEYWORD)
+    found = dict(zip(names, positional, strict=False))
+    keywords = (each for each in given if each.form is Form.KEYWORD)
+    return found | {
+        each.label[:-1]: each.children[0] for each in keywords if each.label[:-1] in names
+    }
+
+
+@dataclass(eq=False)
+class _Splice:
+    site: Statement
+    call: Node
+    callee: Function
+    result: Node | None
+    """The variable that stands in the call's place on the other side."""
+    evidence: dict[Place, Node] = field(default_factory=dict)
+    """By place, what of each of the callee's statements is to be found on the other side."""
+
+    def statements(self) -> list[Statement]:
+        values = self._values()
+        last = self.callee.block[-1]
+        returns = [each for each in self.callee.body.all if each.node.form is Form.RETURN]
+        is_expression = returns == [last]
+        if self.result and not is_expression:
+            site = with_values(self.site, {self.call: self.result})
+            assignment = Node(Form.ASSIGN, "", (self.result, self.call))
+            inner = replace(self, site=Statement(assignment, site.place, site.text), result=None)
+            return [*inner.statements(), site]
+        is_site_kept = not returns or (not is_expression and bool(self.site.body))
+
+        def copy(statement: Statement) -> list[Statement]:
+            node = _spread(substitute(statement.node, values))
+            made = replace(statement, node=node, origin=self.callee)
+            if node.form is Form.RETURN and not is_site_kept and node.children[0] != NOTHING:
+                if not _is_only_names(node.children[0]):
+                    self.evidence[made.place] = node.children[0]
+                return self._returning(made)
+            self.evidence[made.place] = node
+            return [made]
+
+        found = edited(self.callee.block, copy)
+        if is_expression and self.site.body and found:
+            found[-1] = replace(found[-1], body=self.site.body, orelse=self.site.orelse)
+        return [*found, *[self.site] * (is_site_kept and not self._is_bare)]
+
+    @property
+    def _is_bare(self) -> bool:
+        return self.site.node in (self.call, Node(Form.RETURN, "", (self.call,)))
+
+    def _returning(self, returned: Statement) -> list[Statement]:
+        value = returned.node.children[0]
+        node = substitute(self.site.node, {self.call: value})
+        if node.form is Form.ASSIGN and not node.label and node.children[0] == node.children[1]:
+            return []
+        if self.site.node == self.call and _is_only_names(value):
+            return []
+        shown = self.site if _is_only_names(value) else returned
+        return [replace(shown, node=node, declares=self.site.declares, body=(), orelse=())]
+
+    def _values(self) -> dict[Node, Node]:
+        defaults = {
+            each.name: each.value for each in self.callee.parameters if each.value != NOTHING
+        }
+        values = {name(key): v for key, v in (defaults | arguments(self.call, self.callee)).items()}
+        values |= _gathered(self.call, self.callee)
+        if self.call.children[0].form is Form.MEMBER and self.callee.owner.is_class:
+            values[SELF] = self.call.children[0].children[0]
+        last, site = self.callee.block[-1].node, self.site.node
+        if last.form is Form.RETURN and site.form is Form.ASSIGN and site.children[1] == self.call:
+            inside, outside = targets(last.children[0]), targets(site.children[0])
+            if len(inside) == len(outside) and _is_only_names(last.children[0]):
+                values = dict(zip(inside, outside, strict=True)) | values
+        return values
+
+
+def _gathered(call: Node, function: Function) -> dict[Node, Node]:
+    """What `*args` and `**kwargs` stand for, where the function passes them on."""
+    given, named = call.children[1:], arguments(call, function)
+    plain = len(list(takewhile(lambda each: not each.star, function.parameters)))
+    positional = [each for each in given if each.form is not Form.KEYWORD][plain:]
+    keywords = [
+        each for each in given if each.form is Form.KEYWORD and each.label[:-1] not in named
+    ]
+    forms = {"*": (Form.OPERATOR, "star", positional), "**": (Form.KEYWORD, "**=", keywords)}
+    return {
+        Node(form, label, (name(each.name),)): Node(Form.OTHER, _SPREAD, tuple(extra))
+        for each in function.parameters
+        if each.star
+        for form, label, extra in [forms[each.star]]
+    }
+
+
+def _spread(node: Node) -> Node:
+    def flat(part: Node) -> Node:
+        groups = (c.children if c[:2] == (Form.OTHER, _SPREAD) else [c] for c in part.children)
+        return part._replace(children=tuple(each for group in groups for each in group))
+
+    return rewrite(node, flat)
+
+
+def _is_only_names(node: Node) -> bool:
+    return all(part.form in (Form.NAME, Form.SEQUENCE) for part in walk(node))
+
+
+def undo_calls(view: View, callees: Callees, match: Match) -> None:
+    """On the new side this finds extractions, and on the old side inlinings."""
+    seen = {called(part) for statement in view.other.all for part in statement.parts}
+    for _ in range(_DEPTH):
+        if all(map(view.pairing.mapping.is_kept, view.other.all)):
+            return
+        splices = list(_splices(view, callees, seen))
+        if not splices:
+            return
+        made = {splice: splice.statements() for splice in splices}
+        trial = view.trial(_spliced(view.own, made))
+        proofs = _proofs(view, trial, splices)
+        if not (made := {splice: made[splice] for splice in splices if splice.callee in proofs}):
+            return
+        view.remap(_spliced(view.own, made))
+        for callee, sources in proofs.items():
+            callees.used.add(callee)
+            _report(view, callee, sources, [s.site for s in made if s.callee is callee], match)
+
+
+def _splices(view: View, callees: Callees, seen: set[str]) -> Iterator[_Splice]:
+    for statement in view.own.all:
+        for part in statement.parts:
+            callee = callees.resolve(part, view.function) if called(part) not in seen else None
+            if callee and callee is not statement.origin:
+                partner = view.partners().get(statement, statement)
+                opposite = dict(replacements(statement.node, partner.node)).get(part, NOTHING)
+                yield _Splice(statement, part, callee, opposite if is_variable(opposite) else None)
+                break
+
+
+def _spliced(body: Body, made: dict[_Splice, list[Statement]]) -> Body:
+    by_site = {splice.site: statements for splice, statements in made.items()}
+    return Body(edited(body.block, lambda statement: by_site.get(statement, [statement])))
+
+
+def _proofs(
+    view: View, trial: Mapping, splices: Sequence[_Splice]
+) -> dict[Function, list[Statement]]:
+    """The callees that are made of statements that the caller had, and those statements."""
+    copies = defaultdict(list)
+    for copy, source in view.partners(trial).items():
+        if not view.pairing.mapping.is_kept(source):
+            copies[copy.place].append((copy, source))
+
+    def strength(node: Node, copy: Statement, source: Statement) -> float:
+        if copy.node == node:
+            return trial.strength[view.ordered(copy, source)[0]]
+        if copy.node == source.node:
+            return 1
+        best = max(likeness(trial.masked(node), trial.masked(part)) for part in source.parts)
+        return best * (best >= 0.7)
+
+    found: dict[Function, list[Statement]] = {}
+    for splice in splices:
+        proof = []
+        for place, node in splice.evidence.items():
+            options = [(source, strength(node, copy, source)) for copy, source in copies[place]]
+            proof += [max(options, key=lambda each: each[1])] if options else []
+        proof = [each for each in proof if each[1]]
+        if _is_enough(proof, len(splice.evidence)):
+            found.setdefault(splice.callee, []).extend(source for source, _ in proof)
+    return found
+
+
+def _is_enough(proof: list[tuple[Statement, float]], size: int) -> bool:
+    """Half of the callee was there before; or less, if that is substantial and word for word."""
+    weight = sum(strength for _, strength in proof)
+    exact = sum(strength == 1 and len(source.parts) >= 7 for source, strength in proof)
+    return weight >= 0.7 and (2 * len(proof) >= size or weight >= 3 or 8 * exact >= size)
+
+
+def _outside_functions(container: Container) -> Container:
+    is_local = container.kind is Kind.FUNCTION and container.parent
+    return _outside_functions(container.parent) if is_local and container.parent else container
+
+
+def _report(
+    view: View, callee: Function, sources: list[Statement], sites: list[Statement], match: Match
+) -> None:
+    home = _outside_functions(callee.owner)
+    theirs = _outside_functions(view.other_function.owner)
+    twin = (match.origins if view.of_new else match.containers).get(home)
+    is_moved = twin is not theirs and home is not _outside_functions(view.function.owner)
+    if view.of_new:
+        kind = Refactoring.EXTRACT_AND_MOVE_METHOD if is_moved else Refactoring.EXTRACT_METHOD
+    else:
+        kind = Refactoring.MOVE_AND_INLINE_METHOD if is_moved else Refactoring.INLINE_METHOD
+    own = [callee.extent, *(site.place for site in sites)]
+    word = "from" if view.of_new else "into"
+    what = f"{callee.title} {word} {view.other_function.title}"
+    view.report(kind, what, own, joined(source.place for source in sources))
+    last = view.pairing.findings[-1]
+    view.pairing.findings[-1] = replace(last, description=what, scope=view.other_function.title)

@@ -1,0 +1,240 @@
+"""Merged, split, inverted and otherwise rewritten conditionals.
+
+A stretch is first shown to branch as it did. Only then is the difference given a name.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from unknot.explain.bodies.decisions import LOGIC, is_same_test, negated
+from unknot.explain.bodies.pairing import Pairing, joined
+from unknot.explain.bodies.traces import JUMPS, Stretch, reached
+from unknot.explain.findings import Refactoring
+from unknot.explain.matching.candidates import in_order
+from unknot.explain.matching.statements import Mapping
+from unknot.explain.model import Statement
+from unknot.explain.trees import Form, Node, called, name, walk
+
+_MAX_STATEMENTS = 200  # of a stretch
+_CHOICES = ("max", "min", "abs", "get", "bool")
+_NEAR = 3
+_Named = tuple[Refactoring, list[Statement], list[Statement]]
+
+
+def explain_conditions(pairing: Pairing) -> None:
+    mapping = pairing.mapping
+    tops = (f.owner for f in (pairing.old, pairing.new) if f is f.owner.code)
+    shared = {name(word) for home in tops for word in home.attributes}
+    blocks = [(pairing.before.block, pairing.after.block)]
+    for old, new in mapping.pairs.items():
+        blocks += [(old.body, new.body), (old.orelse, new.orelse)] * bool(old.body or old.orelse)
+        is_changed_loop = old.node.form is new.node.form is Form.WHILE and old.node != new.node
+        if is_changed_loop and is_same_test(old.node.children[0], new.node.children[0]):
+            _report(pairing, (Refactoring.SIMPLIFY_CONDITIONAL, [old], [new]))
+    for old_block, new_block in sorted(
+        blocks, key=lambda b: pairing.before.index[b[0][0]] if b[0] else 0
+    ):
+        for gap in _gaps(Stretch(mapping, old_block, new_block, shared)):
+            for stretch in (*_around_ifs(gap), gap):
+                if pairing.placed.isdisjoint([*stretch.old, *stretch.new]):
+                    _explain(pairing, stretch)
+    _merged_catches(pairing)
+
+
+def _gaps(whole: Stretch) -> Iterator[Stretch]:
+    """What lies between the statements that have not changed."""
+    mapping, old, new = whole.mapping, whole.old, whole.new
+    place = {statement: at for at, statement in enumerate(new)}
+    fixed = {
+        place[mapping.pairs[s]]: at
+        for at, s in enumerate(old)
+        if mapping.pairs.get(s) in place and _is_fixed(mapping, s)
+    }
+    i = j = 0
+    for b, a in [*((b, fixed[b]) for b in sorted(in_order(list(fixed)))), (len(new), len(old))]:
+        if i < a or j < b:
+            yield replace(whole, old=old[i:a], new=new[j:b])
+        i, j = a + 1, b + 1
+
+
+def _is_fixed(mapping: Mapping, old: Statement) -> bool:
+    new = mapping.pairs[old]
+    if old.node.form in JUMPS:
+        return False
+    both = (*reached([old]), *reached([new]))
+    return not any(
+        _has_changed(mapping, each) for each in both if each not in (old, new)
+    ) and mapping.is_kept(old)
+
+
+def _has_changed(mapping: Mapping, statement: Statement) -> bool:
+    if not mapping.is_kept(statement):
+        return True
+    old = mapping.back.get(statement, statement) if statement not in mapping.pairs else statement
+    new, parent = mapping.pairs[old], mapping.old.parent.get(old)
+    is_same_parent = (parent and mapping.pairs.get(parent, parent)) is mapping.new.parent.get(new)
+    return not is_same_parent or (old in mapping.old.in_else) != (new in mapping.new.in_else)
+
+
+def _around_ifs(gap: Stretch) -> Iterator[Stretch]:
+    """Small stretches, so that a real change nearby does not hide a refactoring."""
+    holders = defaultdict(list)
+    for at, statement in enumerate(gap.new):
+        for operand in {o for part in _tests(statement) for o in _operands(part)}:
+            holders[operand].append(at)
+    for i, statement in enumerate(gap.old):
+        places = {j for test in _tests(statement) for o in _operands(test) for j in holders[o][:50]}
+        for j in sorted(places, key=lambda j: abs(j - i * len(gap.new) // len(gap.old)))[:_NEAR]:
+            for back, more, extra in product((0, 1), repeat=3):
+                if back <= i and i + more < len(gap.old) and j + extra < len(gap.new):
+                    old, new = gap.old[i - back : i + 1 + more], gap.new[j : j + 1 + extra]
+                    yield replace(gap, old=old, new=new)
+
+
+def _tests(statement: Statement) -> list[Node]:
+    choices = [part.children[0] for part in statement.parts if part.form in (Form.IF, Form.TERNARY)]
+    return choices or [p for p in statement.parts if p.form in LOGIC or called(p) in _CHOICES][:1]
+
+
+def _operands(test: Node) -> set[Node]:
+    return {part for part in walk(test) if part.form in (Form.NAME, Form.MEMBER)}
+
+
+def _explain(pairing: Pairing, stretch: Stretch) -> None:
+    old, new = list(reached(stretch.old)), list(reached(stretch.new))
+    has_logic = any(_tests(each) or each.node.form in JUMPS for each in (*old, *new))
+    if not old or not has_logic or len(old) + len(new) > _MAX_STATEMENTS:
+        return
+    lost, gained = ([s for s in side if _has_changed(stretch.mapping, s)] for side in (old, new))
+    if not lost and not gained:
+        return
+    if stretch.does_the_same():
+        names = list(_exact_names(stretch, lost, gained))
+        pairing.accounted.update(lost + gained)
+    else:
+        names = list(_classic(stretch.mapping, old, new, is_exact=False))
+        if not names or not stretch.branches_the_same():
+            return
+    for named in names:
+        _report(pairing, named)
+    pairing.placed.update(old + new)
+
+
+def _exact_names(
+    stretch: Stretch, lost: list[Statement], gained: list[Statement]
+) -> Iterator[_Named]:
+    old, new = list(reached(stretch.old)), list(reached(stretch.new))
+    if any(each.is_rewritten for each in (*old, *new)):
+        return
+    names = list(_classic(stretch.mapping, old, new))
+    if not names and (_ifs(lost + gained) or not stretch.temporaries):
+        names = [(_other(stretch.mapping, old, new), lost, gained)]
+    yield from names
+    for statement in stretch.temporaries.values() if not names else ():
+        is_old = statement in stretch.mapping.old.index
+        yield Refactoring.INLINE_VARIABLE if is_old else Refactoring.EXTRACT_VARIABLE, lost, gained
+
+
+def _ifs(statements: list[Statement]) -> list[Statement]:
+    return [each for each in statements if each.node.form is Form.IF]
+
+
+def _clauses(statement: Statement) -> set[Node]:
+    """The simple tests of an `if`, without `not` and without the signs of comparisons."""
+
+    def simple(node: Node) -> Iterator[Node]:
+        if node.form is Form.COMPARE and node.children[1].form is Form.SEQUENCE:
+            left, right = node.children
+            yield from (Node(Form.COMPARE, "", (left, each)) for each in right.children)
+        elif node.form in (Form.AND, Form.OR, Form.NOT):
+            yield from (each for child in node.children for each in simple(child))
+        else:
+            yield node._replace(label="") if node.form is Form.COMPARE else node
+
+    return set(simple(statement.node.children[0]))
+
+
+def _classic(
+    mapping: Mapping, old: list[Statement], new: list[Statement], is_exact: bool = True
+) -> Iterator[_Named]:
+    """Those that RefactoringMiner has names for."""
+    old_ifs, new_ifs = ([s for s in _ifs(side) if not mapping.is_kept(s)] for side in (old, new))
+    for whole in new_ifs:
+        if pieces := _pieces(whole, old_ifs):
+            yield Refactoring.MERGE_CONDITIONAL, pieces, [whole]
+    for whole in old_ifs:
+        if pieces := _pieces(whole, _ifs(new)):
+            yield Refactoring.SPLIT_CONDITIONAL, [whole], pieces
+        for other in new_ifs:
+            if _clauses(whole) == _clauses(other) and is_same_test(
+                negated(whole.node.children[0]), other.node.children[0]
+            ):
+                yield Refactoring.INVERT_CONDITION, [whole], [other]
+                break
+    choices = [
+        s for s in new if not mapping.is_kept(s) and any(p.form is Form.TERNARY for p in s.parts)
+    ]
+    if is_exact and choices and len(_ifs(new)) < len(_ifs(old)):
+        yield (
+            Refactoring.REPLACE_CONDITIONAL_WITH_TERNARY,
+            [s for s in old if not mapping.is_kept(s)],
+            choices,
+        )
+
+
+def _pieces(whole: Statement, ifs: list[Statement]) -> list[Statement]:
+    """Two or more that between them make the tests of `whole`."""
+    wanted = _clauses(whole)
+    found = [each for each in ifs if _clauses(each) < wanted]
+    return found if len(found) > 1 and set().union(*map(_clauses, found)) == wanted else []
+
+
+def _other(mapping: Mapping, old: list[Statement], new: list[Statement]) -> Refactoring:
+    lost, gained = ([s for s in side if not mapping.is_kept(s)] for side in (old, new))
+    if (
+        not lost
+        and not gained
+        and sum(bool(s.orelse) for s in new) < sum(bool(s.orelse) for s in old)
+    ):
+        return Refactoring.REMOVE_REDUNDANT_ELSE
+    if lost and not any(map(_has_a_choice, lost + gained)):
+        return Refactoring.REWRITE_EXPRESSION if gained else Refactoring.REMOVE_DEAD_CODE
+    if len(_ifs(new)) < len(_ifs(old)) and len(gained) > len(_ifs(gained)):
+        return Refactoring.REPLACE_CONDITIONAL_WITH_EXPRESSION
+    return Refactoring.SIMPLIFY_CONDITIONAL
+
+
+def _has_a_choice(statement: Statement) -> bool:
+    return any(part.form in (Form.IF, Form.TERNARY, *LOGIC) for part in statement.parts)
+
+
+def _merged_catches(pairing: Pairing) -> None:
+    def work(handler: Statement) -> list[Node]:
+        return [each.node for each in handler.family()][1:]
+
+    for old, new in pairing.mapping.pairs.items():
+        for whole in (each for each in new.orelse if each.node.form is Form.CATCH):
+            kinds = whole.node.children[0].children
+            pieces = [
+                s for s in old.orelse if s.node.form is Form.CATCH and s.node.children[0] in kinds
+            ]
+            if len(pieces) == len(kinds) > 1 and all(work(each) == work(whole) for each in pieces):
+                _report(pairing, (Refactoring.MERGE_CATCH, pieces, [whole]))
+                for family in (pairing.accounted, pairing.placed):
+                    family.update(s for each in (*pieces, whole) for s in each.family())
+
+
+def _report(pairing: Pairing, named: _Named) -> None:
+    kind, old, new = named
+    pairing.accounted.update(old + new)
+    lines = {line for statement in new for line in statement.place.lines}
+    is_of_a_variable = kind in (Refactoring.INLINE_VARIABLE, Refactoring.EXTRACT_VARIABLE)
+    if is_of_a_variable and any(f.type is kind and lines & {*f.lines} for f in pairing.findings):
+        return  # it was named before its branches were looked at
+    before, after = (
+        " and ".join(f"`{s.text}`" for s in (_ifs(side) or side[:1])[:2]) for side in (old, new)
+    )
+    what = f"{before} to {after}" if before and after and before != after else before or after
+    pairing.report(kind, what, joined(s.place for s in old), joined(s.place for s in new))

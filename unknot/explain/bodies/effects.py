@@ -1,0 +1,53 @@
+"""What evaluating an expression may do besides giving a value. It goes by well-known names."""
+
+from collections.abc import Iterator
+
+from unknot.explain.model import Statement
+from unknot.explain.trees import Form, Node, called, is_variable, walk
+
+_EFFECTS = frozenset(
+    {"input", "print", "next", "open", "read", "readline", "readlines", "write", "exit"}
+    | {"append", "extend", "insert", "add", "update", "remove", "discard", "clear", "setdefault"}
+    | {"pop", "popleft", "popitem", "sort", "reverse", "heappop", "heappush"}
+    | {"random", "randint", "randrange", "choice", "shuffle", "time", "now", "rand"}
+    | {"push", "push_back", "pop_back", "erase", "getline", "getchar", "scanf", "printf"}
+)
+_STEPS = ("++", "--", "x++", "x--", "<<", ">>")
+_PURE = frozenset(
+    {"len", "int", "float", "str", "bool", "list", "tuple", "set", "dict", "range", "abs", "round"}
+    | {"min", "max", "sum", "sorted", "split", "size"}
+)
+
+
+def effects(node: Node) -> list[Node]:
+    """The parts that read input, write, or change a collection."""
+    return [part for part in walk(node) if _is_an_effect(part)]
+
+
+def _is_an_effect(node: Node) -> bool:
+    is_step = node.form is Form.OPERATOR and node.label in _STEPS
+    return is_step or called(node) in _EFFECTS or node[:2] == (Form.OTHER, "Delete")
+
+
+def is_pure(node: Node) -> bool:
+    """Certainly: it calls nothing unknown either."""
+    parts = walk(node)
+    has_unknown = any(p.form in (Form.CALL, Form.ASSIGN) and called(p) not in _PURE for p in parts)
+    is_opaque = any(p.form is Form.OTHER and p.label not in ("Slice", ":") for p in parts)
+    return not (has_unknown or is_opaque or effects(node))
+
+
+def may_raise(node: Node) -> bool:
+    """As a test that another test guards does."""
+    return any(p.form is Form.INDEX or p.label in ("Div", "FloorDiv", "/") for p in walk(node))
+
+
+def written(statement: Statement) -> Iterator[Node]:
+    """The variables that it binds or changes in place."""
+    yield from statement.binds
+    for part in statement.parts:
+        if part.form is Form.ASSIGN or _is_an_effect(part):
+            subject = part.children[0]
+            while subject.children and not is_variable(subject):
+                subject = subject.children[0]
+            yield subject

@@ -1,0 +1,189 @@
+"""Loops that became a comprehension or a built-in, or the reverse: rewrites each as one step."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from unknot.explain.bodies.decisions import negated
+from unknot.explain.bodies.idioms import ONE, ZERO
+from unknot.explain.bodies.pairing import View, edited, extent
+from unknot.explain.bodies.pipelines import Loop, Pipeline, counted, of_expression, of_loop
+from unknot.explain.findings import Refactoring
+from unknot.explain.model import Body, Statement
+from unknot.explain.trees import (
+    NOTHING,
+    Form,
+    Node,
+    called,
+    member,
+    name,
+    substitute,
+    walk,
+)
+
+_EMPTY = {
+    "sum": (Node(Form.LITERAL, "0"), Node(Form.LITERAL, "0.0")),
+    "join": (Node(Form.LITERAL, "''"),),
+    "list": (Node(Form.SEQUENCE, "[]"), Node(Form.CALL, "", (name("list"),))),
+    "tuple": (Node(Form.SEQUENCE, "()"), Node(Form.CALL, "", (name("tuple"),))),
+    "set": (Node(Form.CALL, "", (name("set"),)),),
+    "dict": (Node(Form.SEQUENCE, "{:}"), Node(Form.CALL, "", (name("dict"),))),
+}
+
+
+@dataclass(frozen=True)
+class _Offer:
+    """A pipeline that the other side has gained."""
+
+    statement: Statement
+    expression: Node
+    pipeline: Pipeline
+    is_negated: bool
+
+
+def undo_pipelines(view: View) -> None:
+    partners = view.partners()
+    loops = [s for s in view.own.all if s.node.form is Form.FOR and s not in partners]
+    offers: dict[Node, list[_Offer]] = defaultdict(list)
+    for offer in _offers(view) if loops else ():
+        offers[offer.pipeline.source].append(offer)
+    edits: dict[Statement, list[Statement]] = {}
+    for loop in loops:
+        items = loop.node.children[1]
+        found = offers[counted(items) or _with_first(items)] or offers[items]
+        if found and not any(each in edits for each in view.own.ancestors(loop)):
+            edits |= _replaced(view, loop, found)
+    if edits:
+        view.remap(Body(edited(view.own.block, lambda s: edits.get(s, [s]))))
+
+
+def _offers(view: View) -> Iterator[_Offer]:
+    mapping = view.pairing.mapping
+    for statement in view.other.all:
+        partner = (mapping.pairs if view.of_new else mapping.back).get(statement)
+        for part in statement.parts if not mapping.is_kept(statement) else ():
+            if not (partner and part in partner.parts) and (found := of_expression(part)):
+                yield _Offer(statement, part, *found)
+
+
+def _replaced(
+    view: View, loop: Statement, offers: list[_Offer]
+) -> dict[Statement, list[Statement]]:
+    """Takes the offer that it uses from `offers`."""
+    read = None if _is_read_later(view.own, loop) else of_loop(loop)
+    if read and read.result in walk(read.pipeline.node):  # it looks at what it has collected
+        read = None
+    start = _start(view.own, loop, read.result) if read and read.result else None
+    if read:
+        read = _by_start(read, start)
+        same = [each for each in offers if _is_same(read, start, each)]
+        similar = same or [
+            each for each in offers if each.pipeline.reducer == read.pipeline.reducer
+        ]
+    else:
+        is_gone = not any(map(view.pairing.mapping.is_kept, loop.family()))
+        similar = [each for each in offers if is_gone and each.expression.form is not Form.COMPARE]
+    if not similar:
+        return {}
+    offers.remove(offer := similar[0])
+    kind = (
+        Refactoring.REPLACE_PIPELINE_WITH_LOOP
+        if view.of_new
+        else Refactoring.REPLACE_LOOP_WITH_PIPELINE
+    )
+    what = " to ".join(view.ordered(f"`{loop.text}`", f"`{offer.statement.text}`"))
+    view.report(kind, what, extent([*filter(None, [start]), loop]), [offer.statement.place])
+    if not read:
+        return {loop: [loop]}
+    value = offer.expression if same else read.pipeline.node
+    return _rewritten(loop, read, start, negated(value) if same and offer.is_negated else value)
+
+
+def _is_read_later(body: Body, loop: Statement) -> bool:
+    """A comprehension would not leave the loop's variables behind."""
+    family = list(loop.family())
+    for variable in loop.binds:
+        uses = body.uses[variable]
+        later = uses[bisect_right(uses, body.index[family[-1]], key=body.index.__getitem__) :]
+        if later and variable not in later[0].binds:
+            return True
+    return False
+
+
+def _start(body: Body, loop: Statement, result: Node) -> Statement | None:
+    """The assignment that sets `result` up, if nothing uses it before the loop."""
+    earlier = [s for s in body.uses.get(result, ()) if body.index[s] < body.index[loop]]
+    if earlier and body.block_of(earlier[-1]) is body.block_of(loop):
+        node = earlier[-1].node
+        return earlier[-1] if node[:2] == (Form.ASSIGN, "") and node.children[0] == result else None
+    return None
+
+
+def _by_start(read: Loop, start: Statement | None) -> Loop:
+    """`+=` adds, joins or appends, as the first value decides."""
+    first, pipeline = start.node.children[1] if start else None, read.pipeline
+    if pipeline.reducer == "sum" and first in _EMPTY["join"]:
+        pipeline = replace(pipeline, reducer="join")
+    match pipeline.reducer, pipeline.element:
+        case "sum", Node(Form.SEQUENCE, "[]" | "()" as brackets, (item,)):
+            reducer = "list" if brackets == "[]" else "tuple"
+            pipeline = replace(pipeline, reducer=reducer, element=item)
+    target, items = pipeline.loops[0].children
+    is_begun = first == Node(Form.INDEX, "", (_with_first(items), ZERO))
+    if pipeline.reducer in ("max", "min") and is_begun:
+        whole = Node(Form.FOR, "", (target, _with_first(items)))
+        pipeline = replace(pipeline, loops=(whole, *pipeline.loops[1:]))
+    return replace(read, pipeline=pipeline)
+
+
+def _with_first(items: Node) -> Node:
+    """`xs`, from `xs[1:]`."""
+    rest = Node(Form.OTHER, "Slice", (ONE, NOTHING, NOTHING))
+    return (
+        items.children[0] if items.form is Form.INDEX and items.children[1:] == (rest,) else items
+    )
+
+
+def _is_same(read: Loop, start: Statement | None, offer: _Offer) -> bool:
+    word, expression = called(offer.expression), offer.expression
+    if word == "extend":
+        return replace(offer.pipeline, reducer="list").equals(read.pipeline)
+    if word == "join" and expression.children[0].children != _EMPTY["join"]:
+        return False
+    if word == "accumulate" and (not start or expression.children[-1] != start.node.children[1]):
+        return False
+    return offer.pipeline.equals(read.pipeline)
+
+
+def _is_neutral(read: Loop, first: Node, value: Node) -> bool:
+    """For `max` and `min` it is the first item or infinity; a start of 0 could be the answer."""
+    pipeline = read.pipeline.plain()
+    if pipeline.reducer in _EMPTY:
+        return first in _EMPTY[pipeline.reducer] or called(value) == "accumulate"
+    element = pipeline.element.children[0] if pipeline.element.label == "by" else pipeline.element
+    item, items = pipeline.loops[0].children
+    if first == substitute(element, {item: Node(Form.INDEX, "", (items, ZERO))}):
+        return not pipeline.tests
+    words = "".join(part.label for part in walk(first))
+    return "inf" in words and ("-" in words) == (pipeline.reducer == "max")
+
+
+def _rewritten(
+    loop: Statement, read: Loop, start: Statement | None, value: Node
+) -> dict[Statement, list[Statement]]:
+    made = Statement(value, extent([loop])[0], loop.text, origin=loop.origin, is_rewritten=True)
+    if read.result is None:
+        return {
+            loop: [
+                replace(made, node=Node(Form.IF, "", (value,)), body=read.found, orelse=loop.orelse)
+            ]
+        }
+    if called(value) == "extend":
+        return {loop: [made]}
+    if start and _is_neutral(read, start.node.children[1], value):
+        node = Node(Form.ASSIGN, "", (read.result, value))
+        return {start: [], loop: [replace(made, node=node, declares=start.declares)]}
+    if read.pipeline.reducer in ("sum", "join", "list", "tuple"):
+        return {loop: [replace(made, node=Node(Form.ASSIGN, "+", (read.result, value)))]}
+    return {loop: [replace(made, node=Node(Form.CALL, "", (member("update", read.result), value)))]}

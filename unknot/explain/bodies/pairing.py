@@ -1,0 +1,140 @@
+"""Two versions of a function's body, as they are being made alike."""
+
+import builtins
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from unknot.explain.findings import Finding, Place, Refactoring, finding
+from unknot.explain.matching.statements import Mapping
+from unknot.explain.model import Body, Function, Statement, Variable
+from unknot.explain.trees import Form, Node, name, substitute
+
+T = TypeVar("T")
+Edit = Callable[[Statement], Sequence[Statement]]
+
+
+class Pairing:
+    def __init__(self, old: Function, new: Function) -> None:
+        self.old, self.new = old, new
+        self.parameters = [name(each.name) for each in (*old.parameters, *new.parameters)]
+        self.mapping = Mapping(_unshadowed(old.body, new), new.body, self.parameters)
+        self.findings: list[Finding] = []
+        self.renames: dict[Node, Node] = {}
+        """The variables that have another name throughout. `before` already has the new ones."""
+        self.regrouped: set[Variable] = set()
+        """The parameters that were merged or split."""
+        self.accounted: set[Statement] = set()
+        """Statements that differ, for a reason that a refactoring gives."""
+        self.placed: set[Statement] = set()
+        """Statements that run when they did, wherever they stand now."""
+
+    @property
+    def before(self) -> Body:
+        return self.mapping.old
+
+    @property
+    def after(self) -> Body:
+        return self.mapping.new
+
+    @property
+    def is_settled(self) -> bool:
+        return all(map(self.mapping.is_kept, (*self.before.all, *self.after.all)))
+
+    def trial(self, before: Body | None = None, after: Body | None = None) -> Mapping:
+        return Mapping(before or self.before, after or self.after, self.parameters)
+
+    def remap(self, before: Body | None = None, after: Body | None = None) -> None:
+        self.mapping = self.trial(before, after)
+
+    def report(
+        self,
+        kind: Refactoring,
+        what: str,
+        before: Iterable[Place],
+        after: Iterable[Place],
+        within: Function | None = None,
+    ) -> None:
+        self.findings.append(finding(kind, what, before, after, (within or self.new).title))
+
+
+class View:
+    """A pairing seen from one side, for a refactoring and its inverse: extract and inline."""
+
+    def __init__(self, pairing: Pairing, of_new: bool) -> None:
+        self.pairing, self.of_new = pairing, of_new
+        self.function, self.other_function = self.ordered(pairing.old, pairing.new)
+
+    def ordered(self, own: T, other: T) -> tuple[T, T]:
+        """As old and new."""
+        return (other, own) if self.of_new else (own, other)
+
+    @property
+    def own(self) -> Body:
+        return self.pairing.after if self.of_new else self.pairing.before
+
+    @property
+    def other(self) -> Body:
+        return self.pairing.before if self.of_new else self.pairing.after
+
+    def partners(self, mapping: Mapping | None = None) -> dict[Statement, Statement]:
+        mapping = mapping or self.pairing.mapping
+        return mapping.back if self.of_new else mapping.pairs
+
+    def trial(self, own: Body) -> Mapping:
+        return self.pairing.trial(*self.ordered(own, None))
+
+    def remap(self, own: Body) -> None:
+        self.pairing.mapping = self.trial(own)
+
+    def report(
+        self,
+        kind: Refactoring,
+        what: str,
+        own: Iterable[Place],
+        other: Iterable[Place],
+        within: Function | None = None,
+    ) -> None:
+        self.pairing.report(kind, what, *self.ordered(own, other), within)
+
+
+def edited(block: Sequence[Statement], edit: Edit) -> list[Statement]:
+    """A copy in which `edit` has replaced each statement, and then those that the result holds."""
+    found = []
+    for statement in (each for original in block for each in edit(original)):
+        if statement.body or statement.orelse:
+            body, orelse = edited(statement.body, edit), edited(statement.orelse, edit)
+            if body != statement.body or orelse != statement.orelse:
+                statement = replace(statement, body=body, orelse=orelse)
+        found.append(statement)
+    return found
+
+
+def with_values(statement: Statement, values: dict[Node, Node]) -> Statement:
+    """Only the statement's own head changes."""
+    node = substitute(statement.node, values)
+    return statement if node == statement.node else replace(statement, node=node)
+
+
+def extent(statements: Iterable[Statement]) -> list[Place]:
+    """The lines of statements and of all that they hold, as few ranges."""
+    return joined(each.place for statement in statements for each in statement.family())
+
+
+def joined(places: Iterable[Place]) -> list[Place]:
+    found: list[Place] = []
+    for place in sorted(places):
+        if found and found[-1].file == place.file and place.start <= found[-1].end + 1:
+            found[-1] = replace(found[-1], end=max(found[-1].end, place.end))
+        else:
+            found.append(place)
+    return found
+
+
+def _unshadowed(old: Body, new: Function) -> Body:
+    """A variable `sum` gets a trailing space, if the new version calls the built-in instead."""
+    lost = old.bindings.keys() - new.body.bindings.keys() - {name(p.name) for p in new.parameters}
+    calls = (p for variable in lost for s in new.body.uses.get(variable, ()) for p in s.parts)
+    shadows = lost & {part.children[0] for part in calls if part.form is Form.CALL}
+    values = {each: name(f"{each.label} ") for each in shadows if each.label in vars(builtins)}
+    return Body(edited(old.block, lambda s: [with_values(s, values)])) if values else old

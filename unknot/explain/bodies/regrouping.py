@@ -1,0 +1,49 @@
+"""Merge Parameter and Split Parameter: one parameter in the place of several."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from unknot.explain.bodies.pairing import View, edited, with_values
+from unknot.explain.findings import Refactoring
+from unknot.explain.model import Body, Statement
+from unknot.explain.trees import Form, Node, name, replacements
+
+_Parts = dict[Node, Node]
+"""What stands for each of the several on the side that has the one."""
+
+
+def undo_regrouping(view: View) -> None:
+    """On the new side, which then has the several, this finds splits; on the old side, merges."""
+    several, single = (
+        {name(p.name): p for p in own.parameters if all(p.name != o.name for o in other.parameters)}
+        for own, other in (
+            (view.function, view.other_function),
+            (view.other_function, view.function),
+        )
+    )
+    groups: dict[Node, _Parts] = defaultdict(dict)
+    for own, other in view.partners().items() if len(several) > 1 and single else ():
+        for whole, part, spelled in _sightings(own, other):
+            if whole in single and part in several:
+                groups[whole][part] = spelled
+    for whole, parts in groups.items():
+        members = [p for node, p in several.items() if node in parts]
+        if len(members) > 1 and view.pairing.regrouped.isdisjoint(members):
+            view.pairing.regrouped |= {single[whole], *members}
+            kind = Refactoring.SPLIT_PARAMETER if view.of_new else Refactoring.MERGE_PARAMETER
+            what = " to ".join(view.ordered(", ".join(p.name for p in members), whole.label))
+            view.report(kind, what, [p.place for p in members], [single[whole].place])
+            _rewrite(view, {part: value for part, value in parts.items() if value != whole})
+
+
+def _rewrite(view: View, values: _Parts) -> None:
+    view.remap(Body(edited(view.own.block, lambda statement: [with_values(statement, values)])))
+
+
+def _sightings(own: Statement, other: Statement) -> Iterator[tuple[Node, Node, Node]]:
+    """`x` opposite `point.x` or `point[0]`; or `rate_a` and `rate_b` opposite `rate`."""
+    for part, spelled in replacements(own.node, other.node):
+        if spelled.form in (Form.MEMBER, Form.INDEX):
+            yield spelled.children[0], part, spelled
+        elif spelled.form is Form.NAME and spelled.label in part.label:
+            yield from ((spelled, v, spelled) for v in own.variables if spelled.label in v.label)

@@ -1,0 +1,200 @@
+"""Finds the variables that took another name or another role, from the replacements."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from unknot.explain.bodies.pairing import Pairing, edited, with_values
+from unknot.explain.findings import Place, Refactoring
+from unknot.explain.model import Body, Function, Statement
+from unknot.explain.trees import Form, Node, is_field, is_variable, name, replacements
+
+
+class Role(Enum):
+    PARAMETER = auto()
+    LOCAL = auto()
+    ATTRIBUTE = auto()
+    OUTER = auto()
+
+
+_KINDS = {
+    (Role.LOCAL, Role.LOCAL): Refactoring.RENAME_VARIABLE,
+    (Role.PARAMETER, Role.PARAMETER): Refactoring.RENAME_PARAMETER,
+    (Role.LOCAL, Role.PARAMETER): Refactoring.PARAMETERIZE_VARIABLE,
+    (Role.PARAMETER, Role.LOCAL): Refactoring.LOCALIZE_PARAMETER,
+    (Role.LOCAL, Role.ATTRIBUTE): Refactoring.REPLACE_VARIABLE_WITH_ATTRIBUTE,
+    (Role.ATTRIBUTE, Role.LOCAL): Refactoring.REPLACE_ATTRIBUTE_WITH_VARIABLE,
+    (Role.ATTRIBUTE, Role.PARAMETER): Refactoring.PARAMETERIZE_ATTRIBUTE,
+}
+_UNUSED = name("_")
+Sites = list[tuple[Statement, Statement]]
+
+
+def role(variable: Node, function: Function, body: Body) -> Role:
+    if is_field(variable):
+        return Role.ATTRIBUTE
+    if any(each.name == variable.label for each in function.parameters):
+        return Role.PARAMETER
+    if variable not in body.bindings or variable in body.globals:
+        return Role.OUTER
+    is_top = function is function.owner.code
+    return Role.ATTRIBUTE if is_top and variable.label in function.owner.attributes else Role.LOCAL
+
+
+def votes(pairing: Pairing) -> dict[tuple[Node, Node], Sites]:
+    """Where one variable stands in the place of another, the commonest first."""
+    found: dict[tuple[Node, Node], Sites] = defaultdict(list)
+    for old in pairing.before.all:
+        if (new := pairing.mapping.pairs.get(old)) and pairing.mapping.strength[old]:
+            for a, b in dict.fromkeys(replacements(old.node, new.node)):
+                if is_variable(a) and is_variable(b):
+                    found[a, b].append((old, new))
+    return dict(sorted(found.items(), key=lambda each: -len(each[1])))
+
+
+@dataclass(frozen=True)
+class _Rename:
+    old: Node
+    new: Node
+    kind: Refactoring
+    sites: Sites
+    reach: range | None = None
+    """The old statements that it applies to, if the name also serves elsewhere."""
+
+
+def undo_renames(pairing: Pairing) -> None:
+    found = list(_renames(pairing))
+    if not found:
+        return
+    local: dict[Statement, dict[Node, Node]] = defaultdict(dict)
+    for rename in found:
+        _report(pairing, rename)
+        for statement in pairing.before.uses.get(rename.old, ()):
+            if rename.reach is None or pairing.before.index[statement] in rename.reach:
+                local[statement][rename.old] = rename.new
+        if rename.reach is None:
+            pairing.renames[rename.old] = rename.new
+    pairing.remap(Body(edited(pairing.before.block, lambda s: [with_values(s, local.get(s, {}))])))
+
+
+def _renames(pairing: Pairing) -> Iterator[_Rename]:
+    cast = votes(pairing)
+    renamed, taken = set(pairing.renames.values()), set(pairing.renames.values())
+    for (old, new), sites in cast.items():
+        roles = role(old, pairing.old, pairing.before), role(new, pairing.new, pairing.after)
+        kind = _KINDS.get(roles)
+        if not kind or old in renamed or not _is_plausible(pairing, kind, old, new, sites):
+            continue
+        if new not in taken and _is_throughout(pairing, old, new, roles, sites, cast):
+            renamed.add(old)
+            taken.add(new)
+            yield _Rename(old, new, _of_lambda(old, sites) or kind, sites)
+        elif roles == (Role.LOCAL, Role.LOCAL) and (
+            reach := _own_stretch(pairing, old, new, sites)
+        ):
+            yield _Rename(old, new, _of_lambda(old, sites) or kind, sites, reach)
+
+
+def _is_plausible(pairing: Pairing, kind: Refactoring, old: Node, new: Node, sites: Sites) -> bool:
+    was, now = (
+        next((p for p in function.parameters if name(p.name) == variable), None)
+        for function, variable in ((pairing.old, old), (pairing.new, new))
+    )
+    if was in pairing.regrouped or now in pairing.regrouped:
+        return False
+    if kind is Refactoring.LOCALIZE_PARAMETER:
+        is_plain = was is not None and not was.star
+        return is_plain and pairing.after.bindings[new][0].node.form is Form.ASSIGN
+    if was and now:
+        names = [[p.name for p in each.parameters] for each in (pairing.old, pairing.new)]
+        at = names[0].index(was.name)
+        return bool(was.star) <= bool(now.star) and names[1][at : at + 1] != [was.name]
+    first = sites[0][0]
+    if new == _UNUSED:
+        return old in first.binds
+    is_telling = len(first.parts) > 2 or kind is not Refactoring.RENAME_VARIABLE
+    return len(sites) > 1 or (is_telling and pairing.mapping.strength[first] >= 0.8)
+
+
+def _is_throughout(
+    pairing: Pairing,
+    old: Node,
+    new: Node,
+    roles: tuple[Role, Role],
+    sites: Sites,
+    cast: dict[tuple[Node, Node], Sites],
+) -> bool:
+    """The old name is gone and the new one fresh, unless names were passed round."""
+    before, after = pairing.before, pairing.after
+    is_gone = old not in after.uses and all(
+        p.name != old.label or is_field(old) for p in pairing.new.parameters
+    )
+    is_fresh = new not in before.uses and all(
+        p.name != new.label or is_field(new) for p in pairing.old.parameters
+    )
+    if not is_gone:
+        is_gone = _covers(
+            after.uses.get(old, []), [t for (_, b), s in cast.items() if b == old for _, t in s]
+        )
+    if not is_fresh:
+        is_fresh = _covers(
+            before.uses.get(new, []), [t for (a, _), s in cast.items() if a == new for t, _ in s]
+        )
+    if Role.ATTRIBUTE in roles:
+        is_bound = not is_field(old) and any(old in a.binds and new in b.binds for a, b in sites)
+        return is_gone and is_fresh and (is_bound or _attribute_came_or_went(pairing, old, new))
+    return is_gone and is_fresh
+
+
+def _attribute_came_or_went(pairing: Pairing, old: Node, new: Node) -> bool:
+    had, has = pairing.old.owner.attributes, pairing.new.owner.attributes
+    if is_field(old):
+        return old.label in had and old.label not in has
+    return new.label in has and new.label not in had
+
+
+def _covers(uses: list[Statement], replaced: list[Statement]) -> bool:
+    return bool(uses) and set(uses) <= set(replaced)
+
+
+def _own_stretch(pairing: Pairing, old: Node, new: Node, sites: Sites) -> range | None:
+    """From a binding to the next, as for the second of two loops that both count with `i`."""
+    before, after = pairing.before, pairing.after
+    (first, first_new), (last, last_new) = sites[0], sites[-1]
+    if old not in first.binds or new not in first_new.binds:
+        return None
+    reach = range(before.index[first], before.index[last] + 1)
+    new_reach = range(after.index[first_new], after.index[last_new] + 1)
+    clashes = [s for s in before.uses.get(new, ()) if before.index[s] in reach]
+    clashes += [s for s in after.uses.get(old, ()) if after.index[s] in new_reach]
+    later = next((s for s in after.uses.get(old, ()) if after.index[s] >= new_reach.stop), None)
+    is_read_later = later is not None and old not in later.binds
+    is_read = (
+        len(sites) > 1 or first.parts.count(old) > 1 or old not in after.uses or new == _UNUSED
+    )
+    return reach if is_read and not clashes and not is_read_later else None
+
+
+def _of_lambda(old: Node, sites: Sites) -> Refactoring | None:
+    lambdas = (part for part in sites[0][0].parts if part.form is Form.LAMBDA)
+    is_parameter = any(old in each.children[0].children for each in lambdas)
+    return Refactoring.RENAME_PARAMETER if is_parameter else None
+
+
+def mentions(variable: Node, function: Function, statements: list[Statement]) -> list[Place]:
+    """Its declaration, if it is a parameter, and these statements. The first has its name."""
+    declared = [each.place for each in function.parameters if name(each.name) == variable]
+    first, *rest = *declared, *(statement.place for statement in statements)
+    return [replace(first, name=variable.label.strip()), *rest]
+
+
+def _report(pairing: Pairing, rename: _Rename) -> None:
+    old, new = zip(*rename.sites, strict=True)
+    pairing.report(
+        rename.kind,
+        f"{rename.old.label.strip()} to {rename.new.label}",
+        mentions(rename.old, pairing.old, list(old)),
+        mentions(rename.new, pairing.new, list(new)),
+        new[0].origin,
+    )

@@ -1,0 +1,197 @@
+"""Extract Variable and Inline Variable: puts a value in place of its name, and maps again."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from rapidfuzz.distance import Indel
+
+from unknot.explain.bodies.effects import effects, written
+from unknot.explain.bodies.loop_forms import is_loop
+from unknot.explain.bodies.pairing import View, edited, with_values
+from unknot.explain.bodies.renames import Role, Sites, role
+from unknot.explain.findings import Refactoring
+from unknot.explain.matching.statements import Mapping
+from unknot.explain.model import Body, Statement
+from unknot.explain.trees import (
+    NOTHING,
+    Form,
+    Node,
+    likeness,
+    name,
+    replacements,
+    substitute,
+    walk,
+)
+
+_MAX_DEFINITIONS = 8
+_MAX_DISTANCE = 500
+_MAX_PARTS = 400  # of a value; `b = a + a; c = b + b` would otherwise double at each step
+
+
+@dataclass(eq=False)
+class _Temporary:
+    definition: Statement
+    variable: Node
+    users: list[Statement]
+
+
+def undo_temporaries(view: View) -> None:
+    """On the new side this finds extractions, and on the old side inlinings."""
+    if all(map(view.pairing.mapping.is_kept, view.other.all)):
+        return
+    candidates = [each for variable in _one_sided(view) for each in _lives(view.own, variable)]
+    proven = _proven(view, candidates) if candidates else {}
+    if safe := [each for each in proven if _can_move(view.own, each, proven)]:
+        view.remap(_expanded(view.own, safe)[0])
+    for each, found in proven.items():
+        _report(view, each.definition, each.variable, found)
+
+
+def _proven(view: View, candidates: list[_Temporary]) -> dict[_Temporary, Sites]:
+    body, values, copies = _expanded(view.own, candidates)
+    trial = view.trial(body)
+    proven: dict[_Temporary, Sites] = {}
+    served: dict[Statement, Sites] = {}
+    for each in sorted(candidates, key=lambda each: -view.own.index[each.definition]):
+        pairs = ((u, view.partners(trial).get(copies[u])) for u in each.users if u in copies)
+        found = [(u, s) for u, s in pairs if s and _had(view, trial, s, u, each, values[each])]
+        # A temporary may only serve another.
+        through = (pair for user in each.users for pair in served.get(user, ()))
+        if found := found or [pair for pair in through if values[each] in pair[1].parts]:
+            proven[each] = served[each.definition] = found
+    return proven
+
+
+def _can_move(body: Body, temporary: _Temporary, others: Collection[_Temporary]) -> bool:
+    """Its value is the same where it is used, and any effect happens once and in its turn."""
+    definition, last = temporary.definition, temporary.users[-1]
+    around = set(body.ancestors(definition))
+    loops = [s for s in (last, *body.ancestors(last)) if is_loop(s) and s not in around]
+    loops = [s for s in loops if s is not last or s.node.form is Form.WHILE]
+    between = body.all[body.index[definition] + 1 : body.index[last]][:_MAX_DISTANCE]
+    between += [each for loop in loops[-1:] for each in loop.family()][:_MAX_DISTANCE]
+    read = definition.variables - set(definition.binds)
+    is_shared = definition.node.children[1].form in (Form.SEQUENCE, Form.COMPREHENSION)
+    watched = {*read, *[temporary.variable] * is_shared}
+    if any(not watched.isdisjoint(written(s)) for s in between if s is not definition):
+        return False
+    if not effects(definition.node):
+        return True
+    is_once = sum(user.parts.count(temporary.variable) for user in temporary.users) == 1
+    peers = {each.definition: each.variable for each in others if each.users == [last]}
+    rivals = [s for s in between if effects(s.node)]
+    at = last.parts.index
+    is_first = all(s in peers and at(peers[s]) > at(temporary.variable) for s in rivals)
+    return (
+        is_once and is_first and not loops and body.parent.get(last) is body.parent.get(definition)
+    )
+
+
+def name_reassigned(view: View) -> None:
+    """A variable that took over a value, but is given others too. Those stay behaviour changes."""
+    partners, named = view.partners(), {f.description.split()[0] for f in view.pairing.findings}
+    for variable in _one_sided(view):
+        definitions = [s for s in view.own.bindings[variable] if _names_a_value(s, variable)]
+        pairs = [(s, partners[s]) for s in view.own.uses[variable] if s in partners]
+        for definition in definitions[:_MAX_DEFINITIONS] * (variable.label not in named):
+            if found := [p for p in pairs if _gave_up(*p, variable, definition.node.children[1])]:
+                _report(view, definition, variable, found)
+                break
+
+
+def _gave_up(user: Statement, source: Statement, variable: Node, value: Node) -> bool:
+    if user.node.children[:2] == (variable, value) and user.node.form is Form.ASSIGN:
+        is_named = source.node.form is Form.ASSIGN and source.node.children[1] == value
+        return bool(value.children) and value in source.parts[1:] and not is_named
+    return (value, variable) in replacements(source.node, user.node)
+
+
+def _one_sided(view: View) -> list[Node]:
+    """The local variables that the other side does not have."""
+    theirs = {*view.other.bindings, *(name(each.name) for each in view.other_function.parameters)}
+    own = (each for each in view.own.bindings if each not in theirs and each not in view.other.uses)
+    return [each for each in own if role(each, view.function, view.own) is Role.LOCAL]
+
+
+def _lives(body: Body, variable: Node) -> Iterator[_Temporary]:
+    """Each binding that merely names a value, with the statements that read it."""
+    uses = body.uses[variable]
+    starts = [at for at, statement in enumerate(uses) if variable in statement.binds]
+    for start, stop in zip(starts, [*starts[1:], len(uses)], strict=True):
+        definition, users = uses[start], uses[start + 1 : stop]
+        parent = body.parent.get(definition)
+        is_updated = stop < len(uses) and not _only_sets(uses[stop], variable)
+        is_seen = parent is None or all(parent in body.ancestors(user) for user in users)
+        if users and is_seen and not is_updated and _names_a_value(definition, variable):
+            yield _Temporary(definition, variable, users)
+
+
+def _only_sets(statement: Statement, variable: Node) -> bool:
+    return statement.parts.count(variable) == 1 and not statement.node.label
+
+
+def _names_a_value(statement: Statement, variable: Node) -> bool:
+    node = statement.node
+    is_plain = node.form is Form.ASSIGN and node.children[0] == variable and not statement.body
+    return is_plain and node.children[1] != NOTHING and _only_sets(statement, variable)
+
+
+def _expanded(
+    body: Body, temporaries: list[_Temporary]
+) -> tuple[Body, dict[_Temporary, Node], dict[Statement, Statement]]:
+    """The body without them, their values, and the copy that stands for each user."""
+    known: dict[Statement, dict[Node, Node]] = {}
+    values = {}
+    for each in sorted(temporaries, key=lambda each: body.index[each.definition]):
+        value = each.definition.node.children[1]
+        whole = substitute(value, known.get(each.definition, {}))
+        values[each] = whole if len(walk(whole)) <= _MAX_PARTS else value
+        for user in each.users:
+            known.setdefault(user, {})[each.variable] = values[each]
+    dropped = {each.definition for each in temporaries}
+    rewritten = {u for each in temporaries if each.definition.is_rewritten for u in each.users}
+
+    def edit(statement: Statement) -> list[Statement]:
+        if statement in dropped:
+            return []
+        made = with_values(statement, known.get(statement, {}))
+        return [replace(made, is_rewritten=True) if statement in rewritten else made]
+
+    result = Body(edited(body.block, edit))
+    kept = [statement for statement in body.all if statement not in dropped]
+    return result, values, dict(zip(kept, result.all, strict=True))
+
+
+def _had(
+    view: View,
+    trial: Mapping,
+    source: Statement,
+    user: Statement,
+    temporary: _Temporary,
+    value: Node,
+) -> bool:
+    """`source`, on the other side, has the value, or nearly, where `user` has the name."""
+    if view.pairing.mapping.is_kept(source) or source.node == value:
+        return False
+    if source.parts.count(value) > user.parts.count(value):
+        return value.form is not Form.NAME or source.node.form is not Form.ASSIGN
+    replaced = (a for a, b in replacements(source.node, user.node) if b == temporary.variable)
+    return any(_is_nearly(trial.masked(part), trial.masked(value)) for part in replaced)
+
+
+def _is_nearly(old: Node, new: Node) -> bool:
+    if old.form is new.form is Form.LITERAL:
+        return Indel.normalized_similarity(old.label, new.label) >= 0.6
+    return bool(old.children) and (old in walk(new) or likeness(old, new) >= 0.6)
+
+
+def _report(view: View, definition: Statement, variable: Node, found: Sites) -> None:
+    is_an_argument = not definition.origin and all(source.origin for _, source in found)
+    if not definition.is_rewritten and not is_an_argument:
+        view.report(
+            Refactoring.EXTRACT_VARIABLE if view.of_new else Refactoring.INLINE_VARIABLE,
+            word := variable.label.strip(),
+            [replace(definition.place, name=word), *(user.place for user, _ in found)],
+            [source.place for _, source in found],
+            definition.origin if view.of_new else None,
+        )

@@ -1,0 +1,97 @@
+"""Loops and conditionals that gave way to a built-in, though not provably to the same effect.
+
+They get their name, and their statements stay behaviour changes.
+"""
+
+from collections import Counter
+
+from unknot.explain.bodies.loop_forms import is_loop
+from unknot.explain.bodies.pairing import Pairing, extent
+from unknot.explain.bodies.traces import JUMPS
+from unknot.explain.findings import Refactoring
+from unknot.explain.matching.candidates import best_pairs, likely_pairs
+from unknot.explain.model import Statement
+from unknot.explain.trees import Form, Node, called
+
+_PIPELINES = frozenset(
+    {"sum", "max", "min", "any", "all", "sorted", "sort", "join", "count", "index", "map"}
+    | {
+        "list",
+        "tuple",
+        "upper",
+        "lower",
+        "filter",
+        "fromkeys",
+        "Counter",
+        "reduce",
+        "prod",
+        "swapcase",
+        "replace",
+        "extend",
+    }
+    | {"accumulate", "count_if", "find", "find_if", "any_of", "all_of", "transform", "copy_if"}
+    | {"max_element", "min_element", "reverse", "fill", "(comprehension)", "(star)", "(repeat)"}
+)
+_HEADS = frozenset({"zip", "enumerate", "product", "combinations", "reversed", "items"})
+
+
+def name_rewritten_loops(pairing: Pairing) -> None:
+    mapping = pairing.mapping
+    old, new = (
+        [s for s in body.all if not mapping.is_kept(s) and s not in pairing.accounted]
+        for body in (pairing.before, pairing.after)
+    )
+    had, has = (Counter(word for s in side for word in _words(s)) for side in (old, new))
+    gained = set(has - had)
+    for loop in (s for s in old if is_loop(s) and "range" in _words(s)):
+        if (other := mapping.pairs.get(loop)) and gained & _HEADS & _words(other):
+            _report(pairing, Refactoring.CHANGE_LOOP_FORM, loop, other)
+    gone = {s for s in old if is_loop(s) and s not in mapping.pairs and not s.is_rewritten}
+    loops = [s for s in old if s in gone and gone.isdisjoint(pairing.before.ancestors(s))]
+    kept = {s for s in mapping.pairs if mapping.is_kept(s) and s.node.form not in JUMPS}
+    loops = [s for s in loops if kept.isdisjoint(s.family())]
+    steps = [s for s in new if not is_loop(s) and gained & _PIPELINES & _words(s)]
+    pairs = likely_pairs(loops, steps, _variables)
+    scored = ((len(_variables(a) & _variables(b)), a, b) for a, b in pairs)
+    for loop, step in best_pairs(scored).items():
+        _report(pairing, Refactoring.REPLACE_LOOP_WITH_PIPELINE, loop, step)
+
+
+def name_lookup_tables(pairing: Pairing) -> None:
+    """A new dictionary whose keys are what a lost chain of `if`s compared with."""
+    mapping = pairing.mapping
+    lost = (s for s in pairing.before.all if s.node.form is Form.IF and not mapping.is_kept(s))
+    tests = {p.children[1]: s for s in lost for p in s.parts if p[:2] == (Form.COMPARE, "==")}
+    for statement in mapping.added if tests else ():
+        keys = [p.children[0] for p in statement.parts if p[:2] == (Form.OTHER, ":")]
+        if len(keys) > 2 and sum(key in tests for key in keys) >= len(keys) - 1:
+            arms = [tests[key] for key in keys if key in tests]
+            kind = Refactoring.REPLACE_CONDITIONAL_WITH_EXPRESSION
+            what = f"`{arms[0].text}` to `{statement.text}`"
+            pairing.report(kind, what, [each.place for each in arms], [statement.place])
+
+
+def _words(statement: Statement) -> set[str]:
+    return {_word(part) for part in statement.parts}
+
+
+def _word(node: Node) -> str:
+    match node:
+        case Node(Form.COMPREHENSION):
+            return "(comprehension)"
+        case Node(Form.OPERATOR, "star"):
+            return "(star)"
+        case Node(Form.OPERATOR, "*", (Node(Form.LITERAL, text), _)) if text[0] in "'\"":
+            return "(repeat)"
+    return called(node)
+
+
+def _variables(statement: Statement) -> set[Node]:
+    return {variable for each in statement.family() for variable in each.variables}
+
+
+def _report(pairing: Pairing, kind: Refactoring, loop: Statement, other: Statement) -> None:
+    named = (place for each in pairing.findings if each.type is kind for place in each.before)
+    if not any(loop.place.start in place.lines for place in named):
+        before = [loop.place] if kind is Refactoring.CHANGE_LOOP_FORM else extent([loop])
+        pairing.report(kind, f"`{loop.text}` to `{other.text}`", before, [other.place])

@@ -1,0 +1,70 @@
+"""What happened to classes and modules as wholes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from unknot.explain.attributes import Attribute
+from unknot.explain.declarations import compare_declarations
+from unknot.explain.findings import Finding, Refactoring, finding
+from unknot.explain.matching.programs import Match
+from unknot.explain.model import Container, Kind
+
+
+def compare_containers(old: Container, new: Container, match: Match) -> Iterator[Finding]:
+    if kind := _fate(old, new, match):
+        what = (
+            f"{_address(old)} to {_address(new)}"
+            if kind is not Refactoring.RENAME_CLASS
+            else f"{old.title} to {new.title}"
+        )
+        yield finding(kind, what, [old.place], [new.place])
+    if old.is_class and new.is_class:
+        yield from compare_declarations(old, new, "Class", new.title)
+        if old.kind is not new.kind:
+            kind = Refactoring.CHANGE_TYPE_DECLARATION_KIND
+            yield finding(kind, f"{old.kind} to {new.kind}", [old.place], [new.place], new.title)
+
+
+def _address(container: Container) -> str:
+    return f"{container.title} of {container.place.file}" if container.parent else container.title
+
+
+def _fate(old: Container, new: Container, match: Match) -> Refactoring | None:
+    """As in RefactoringMiner, a module counts as a class."""
+    if old.kind is Kind.MODULE:
+        names = {each.name.rpartition("/")[2] for each in (old, new)}
+        is_moved, is_renamed = old.name != new.name, len(names) > 1
+        if not (old.functions or old.attributes or old.code.block):
+            return None
+    elif old.is_class and old.parent and new.parent:
+        is_top = not old.parent.is_class and old.parent.kind is not Kind.FUNCTION
+        is_moved = match.containers.get(old.parent) is not new.parent or (
+            is_top and old.module.name != new.module.name
+        )
+        is_renamed = old.name != new.name
+    else:
+        return None
+    if is_moved:
+        return Refactoring.MOVE_AND_RENAME_CLASS if is_renamed else Refactoring.MOVE_CLASS
+    return Refactoring.RENAME_CLASS if is_renamed else None
+
+
+def reshaped(
+    match: Match, moves: Sequence[tuple[Attribute, Attribute]]
+) -> Iterator[tuple[Container, Finding]]:
+    """Classes that were made from the members of others, or dissolved into one."""
+    flows = [(a.owner, b.owner) for a, b in match.functions] + [(a.home, b.home) for a, b in moves]
+    sources: dict[tuple[Container, Refactoring], list[Container]] = defaultdict(list)
+    for old, new in dict.fromkeys(flows):
+        if not (old.is_class and new.is_class):
+            continue
+        is_above, is_below = match.is_above(new, old), match.is_below(new, old)
+        if old in match.containers and new not in match.origins:
+            kind = Refactoring.EXTRACT_SUBCLASS if is_below else Refactoring.EXTRACT_CLASS
+            sources[new, Refactoring.EXTRACT_SUPERCLASS if is_above else kind].append(old)
+        elif old not in match.containers and new in match.origins and (is_above or is_below):
+            what = f"{old.title} into {new.title}"
+            yield old, finding(Refactoring.COLLAPSE_HIERARCHY, what, [old.extent], [new.place])
+    for (new, kind), olds in sources.items():
+        what = f"{new.title} from {', '.join(old.title for old in olds)}"
+        yield new, finding(kind, what, [old.place for old in olds], [new.extent])

@@ -1,0 +1,163 @@
+"""Which function became which."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+from rapidfuzz.distance import Indel
+
+from unknot.explain.matching.candidates import best_pairs, equal_pairs, likely_pairs
+from unknot.explain.matching.statements import Mapping
+from unknot.explain.model import Body, Function, Kind
+from unknot.explain.trees import Form, called, name, words
+
+Pairs = dict[Function, Function]
+
+
+def in_one_container(old: Sequence[Function], new: Sequence[Function]) -> Pairs:
+    """By signature, then by name and body."""
+    pairs = equal_pairs(old, new, _signature)
+    old, new = _rest(old, new, pairs)
+    known = {each.name for each in old}
+    newcomers = {each.name: each for each in new if each.name not in known}
+    kept = [(_as_kept(a, b, newcomers), a, b) for a, b in _namesakes(old, new)]
+    others = ((a, b) for a, b in likely_pairs(old, new, features) if _key(a) != _key(b))
+    return pairs | best_pairs([*kept, *((_as_renamed(a, b), a, b) for a, b in others)])
+
+
+def across_containers(old: Sequence[Function], new: Sequence[Function]) -> Pairs:
+    return best_pairs((as_moved(a, b), a, b) for a, b in likely_pairs(old, new, features))
+
+
+def features(function: Function) -> Iterator[Hashable]:
+    yield "name", function.name
+    yield "doc", function.doc
+    for statement in function.body.all:
+        yield statement.node
+        yield from (part.label for part in statement.parts)
+
+
+def _rest(
+    old: Sequence[Function], new: Sequence[Function], pairs: Pairs
+) -> tuple[list[Function], list[Function]]:
+    taken = set(pairs.values())
+    return [each for each in old if each not in pairs], [each for each in new if each not in taken]
+
+
+def _key(function: Function) -> str:
+    return "" if function.is_constructor else function.name
+
+
+def _signature(function: Function) -> Hashable:
+    parameters = tuple((each.name, each.type) for each in function.parameters)
+    accessor = [each.name for each in function.annotations if each.name.endswith(".deleter")]
+    return _key(function), parameters, "const" in function.modifiers, *accessor
+
+
+def _namesakes(old: list[Function], new: list[Function]) -> Iterator[tuple[Function, Function]]:
+    by_name: dict[str, tuple[list[Function], list[Function]]] = {}
+    for side, functions in enumerate((old, new)):
+        for function in functions:
+            by_name.setdefault(_key(function), ([], []))[side].append(function)
+    for sides in by_name.values():
+        yield from likely_pairs(*sides, features)
+
+
+def _whole(function: Function) -> Body:
+    """With the statements of its nested functions."""
+    nested = (
+        [f for home in function.inner.family() for f in home.functions] if function.inner else []
+    )
+    return (
+        Body([s for each in (function, *nested) for s in each.block]) if nested else function.body
+    )
+
+
+class _Likeness:
+    def __init__(self, old: Function, new: Function) -> None:
+        parameters = [name(each.name) for each in (*old.parameters, *new.parameters)]
+        found = Mapping(_whole(old), _whole(new), parameters)
+        self.sizes = len(found.old.all), len(found.new.all)
+        self.parts = sum(len(each.parts) for each in found.old.all)
+        self.mapped = sum(strength > 0 for strength in found.strength.values())
+        self.exact = sum(strength == 1 for strength in found.strength.values())
+        self.share = 2 * sum(found.strength.values()) / (sum(self.sizes) or 1)
+        self.words = Indel.normalized_similarity(
+            *(
+                [w for s in side.all for w in words(found.masked(s.node))]
+                for side in (found.old, found.new)
+            )
+        )
+        self.names = Indel.normalized_similarity(old.name.lower(), new.name.lower())
+        self.has_parameters = bool(old.parameters)
+        self.same_doc = bool(old.doc) and old.doc == new.doc
+        self.same_parameters = _names(old) == _names(new)
+        self.is_stub = (
+            all(s.node.form is Form.JUMP or len(s.parts) < 3 for s in found.old.all)
+            and max(self.sizes) <= 1
+        )
+
+    @property
+    def score(self) -> float:
+        return (
+            self.share
+            + self.words / 2
+            + self.names / 4
+            + self.same_doc / 10
+            + self.same_parameters * (0.4 if self.has_parameters else 0.1)
+        )
+
+
+def _as_kept(old: Function, new: Function, newcomers: dict[str, Function]) -> float:
+    """A name counts for half a body; for more if it calls a new function that may have the body."""
+    calls = {called(part) for statement in new.body.all for part in statement.parts}
+    helpers = [newcomers[each] for each in calls if each in newcomers]
+    is_shorter = len(new.body.all) < len(old.body.all)
+    took_over = any(_names(each) == _names(old) != _names(new) for each in helpers)
+    return _Likeness(old, new).score + 0.5 + (is_shorter and bool(helpers) and not took_over)
+
+
+def _names(function: Function) -> list[str]:
+    return [each.name for each in function.parameters]
+
+
+def _as_renamed(old: Function, new: Function) -> float:
+    found = _Likeness(old, new)
+    if old.is_constructor != new.is_constructor:
+        return found.score * (
+            found.share >= 0.8 and (found.same_parameters or found.exact > 2) and not found.is_stub
+        )
+    if found.is_stub:
+        hints = (
+            found.same_doc
+            + (found.names >= 0.5)
+            + (found.same_parameters and _is_in_place(old, new))
+        )
+        return found.score * (found.sizes[0] == found.sizes[1] == found.mapped and hints >= 1)
+    is_most = 2 * found.mapped > max(found.sizes) or (
+        found.mapped == min(found.sizes) and 3 * found.mapped > max(found.sizes)
+    )
+    return found.score * (is_most and found.share >= 0.4)
+
+
+def _is_in_place(old: Function, new: Function) -> bool:
+    def neighbours(function: Function) -> tuple[str, str]:
+        names = ["", *(each.name for each in function.owner.functions), ""]
+        at = function.owner.functions.index(function)
+        return names[at], names[at + 2]
+
+    return any(a == b for a, b in zip(neighbours(old), neighbours(new), strict=True))
+
+
+def as_moved(old: Function, new: Function) -> float:
+    if old.is_constructor or new.is_constructor:
+        return 0
+    found = _Likeness(old, new)
+    if old.name == new.name:
+        is_alike = 2 * found.mapped > max(found.sizes) or not any(found.sizes)
+        return (found.score + 1) * (is_alike and not old.name.startswith("__"))
+    if (
+        Kind.FUNCTION in (old.owner.kind, new.owner.kind)
+        and old.owner.module.name != new.owner.module.name
+    ):
+        return 0
+    is_telling = found.exact > 1 or found.names >= 0.6 or (found.exact and found.parts >= 8)
+    return found.score * bool(not found.is_stub and found.share >= 0.7 and is_telling)

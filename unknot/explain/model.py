@@ -1,0 +1,220 @@
+"""A program as the matcher sees it, whichever language it was read from."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from functools import cached_property
+
+from unknot.explain.findings import Place
+from unknot.explain.trees import NOTHING, Form, Node, is_variable, targets, walk
+
+_SHOWN = 80
+
+
+class Kind(StrEnum):
+    MODULE = auto()
+    NAMESPACE = auto()
+    CLASS = auto()
+    STRUCT = auto()
+    UNION = auto()
+    ENUM = auto()
+    FUNCTION = auto()  # holds a function's nested functions and local classes
+
+
+@dataclass(frozen=True)
+class Annotation:
+    name: str
+    node: Node
+    text: str
+    place: Place
+
+
+@dataclass(eq=False, kw_only=True)
+class Declaration:
+    name: str
+    place: Place
+    """Of its head."""
+    type: str = ""
+    """For a function, what it returns."""
+    access: str = ""
+    modifiers: tuple[str, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
+
+
+@dataclass(eq=False, kw_only=True)
+class Variable(Declaration):
+    """A parameter, a local variable or an attribute."""
+
+    value: Node = NOTHING
+    """The default, or the first value."""
+    inferred: bool = False
+    """The type is not declared: it is the class that the value calls."""
+    star: str = ""
+    """`*` or `**` for a parameter that gathers arguments."""
+
+
+@dataclass(eq=False)
+class Statement:
+    node: Node
+    place: Place
+    """Without the statements that it holds."""
+    text: str
+    body: Sequence["Statement"] = ()
+    orelse: Sequence["Statement"] = ()
+    declares: Sequence[Variable] = ()
+    origin: "Function | None" = None
+    """Set on a copy that stands in for a call: the function that it comes from."""
+    is_rewritten: bool = False
+    """It stands in for a loop, whose refactoring has been named."""
+
+    @cached_property
+    def parts(self) -> list[Node]:
+        return walk(self.node)
+
+    @cached_property
+    def variables(self) -> frozenset[Node]:
+        return frozenset(filter(is_variable, self.parts))
+
+    @cached_property
+    def binds(self) -> list[Node]:
+        binders = (Form.ASSIGN, Form.FOR, Form.LAMBDA)
+        found = [part.children[0] for part in self.parts if part.form in binders]
+        if self.node.form is Form.CATCH:
+            found.append(self.node.children[1])
+        return [each for target in found for each in targets(target)]
+
+    def set(self, node: Node) -> None:
+        self.node = node
+        for known in ("parts", "variables", "binds"):
+            vars(self).pop(known, None)
+
+    def family(self) -> Iterator["Statement"]:
+        """Itself and all that it holds."""
+        yield self
+        for child in (*self.body, *self.orelse):
+            yield from child.family()
+
+
+class Body:
+    """A function's statements in the order of the text, and where each one stands."""
+
+    def __init__(self, block: Sequence[Statement]) -> None:
+        self.block = block
+        self.all = [each for statement in block for each in statement.family()]
+        self.index = {statement: at for at, statement in enumerate(self.all)}
+        self.parent = {c: s for s in self.all for c in (*s.body, *s.orelse)}
+        self.in_else = {child for statement in self.all for child in statement.orelse}
+
+    @cached_property
+    def uses(self) -> dict[Node, list[Statement]]:
+        found: dict[Node, list[Statement]] = {}
+        for statement in self.all:
+            for variable in filter(is_variable, dict.fromkeys(statement.parts)):
+                found.setdefault(variable, []).append(statement)
+        return found
+
+    @cached_property
+    def bindings(self) -> dict[Node, list[Statement]]:
+        found: dict[Node, list[Statement]] = {}
+        for statement in self.all:
+            for variable in dict.fromkeys(statement.binds):
+                found.setdefault(variable, []).append(statement)
+        return found
+
+    @cached_property
+    def globals(self) -> set[Node]:
+        """Names that it binds for an outer scope."""
+        declarations = (s.node for s in self.all if s.node[:2] == (Form.OTHER, "global"))
+        return {each for declaration in declarations for each in declaration.children}
+
+    def block_of(self, statement: Statement) -> Sequence[Statement]:
+        if not (parent := self.parent.get(statement)):
+            return self.block
+        return parent.orelse if statement in self.in_else else parent.body
+
+    @cached_property
+    def position(self) -> dict[Statement, int]:
+        """Within its own block."""
+        blocks = [self.block, *(block for s in self.all for block in (s.body, s.orelse))]
+        return {statement: at for block in blocks for at, statement in enumerate(block)}
+
+    def following(self, statement: Statement) -> Sequence[Statement]:
+        return self.block_of(statement)[self.position[statement] + 1 :]
+
+    def ancestors(self, statement: Statement) -> Iterator[Statement]:
+        while parent := self.parent.get(statement):
+            yield (statement := parent)
+
+
+@dataclass(eq=False, kw_only=True)
+class Function(Declaration):
+    owner: "Container"
+    extent: Place
+    parameters: list[Variable] = field(default_factory=list)
+    """Without Python's `self`."""
+    block: list[Statement] = field(default_factory=list)
+    inner: "Container | None" = None
+    doc: str = ""
+    is_constructor: bool = False
+
+    @cached_property
+    def body(self) -> Body:
+        return Body(self.block)
+
+    @property
+    def title(self) -> str:
+        return self.owner.title if self is self.owner.code else self.owner.qualify(self.name)
+
+    @property
+    def address(self) -> str:
+        return self.title if self.owner.parent else f"{self.name} of {self.place.file}"
+
+
+@dataclass(eq=False, kw_only=True)
+class Container(Declaration):
+    kind: Kind
+    extent: Place
+    parent: "Container | None" = None
+    bases: tuple[str, ...] = ()
+    functions: list[Function] = field(default_factory=list)
+    attributes: dict[str, Variable] = field(default_factory=dict)
+    children: list["Container"] = field(default_factory=list)
+    imports: dict[str, Statement] = field(default_factory=dict)
+    """By the name that each one binds."""
+
+    @cached_property
+    def code(self) -> Function:
+        """The statements that stand directly in it, attributes' declarations among them."""
+        return Function(name="", place=self.place, extent=self.extent, owner=self)
+
+    @property
+    def is_class(self) -> bool:
+        return self.kind not in (Kind.MODULE, Kind.NAMESPACE, Kind.FUNCTION)
+
+    @property
+    def module(self) -> "Container":
+        return self.parent.module if self.parent else self
+
+    @property
+    def title(self) -> str:
+        return self.parent.qualify(self.name) if self.parent else self.place.file
+
+    def qualify(self, name: str) -> str:
+        return f"{self.title}.{name}" if self.parent else name
+
+    def family(self) -> Iterator["Container"]:
+        """Itself and all that it holds, in functions too."""
+        yield self
+        for child in (*self.children, *(each.inner for each in self.functions if each.inner)):
+            yield from child.family()
+
+
+def one_line(text: str) -> str:
+    text = " ".join(text[: 4 * _SHOWN].split())
+    return text if len(text) <= _SHOWN else text[: _SHOWN - 3] + "..."
+
+
+def base_name(written: str) -> str:
+    """A class's own name, from `a.B[T]` or `a::B<T>`."""
+    return re.split(r"\.|::", re.split(r"[<\[(]", written)[0])[-1]

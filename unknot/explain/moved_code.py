@@ -1,0 +1,64 @@
+"""Move Code: statements that left one function for another, both of which are still there."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from unknot.explain.bodies.pairing import Pairing, joined
+from unknot.explain.findings import Refactoring, finding
+from unknot.explain.model import Statement
+from unknot.explain.trees import called
+
+_HOLDERS = 8  # a statement that more functions gained says nothing about any of them
+
+
+def find_moved_code(pairings: Sequence[Pairing]) -> None:
+    gained: dict[object, list[tuple[Pairing, Statement]]] = defaultdict(list)
+    for pairing in pairings:
+        for statement in _free(pairing, pairing.after.all):
+            gained[pairing.new.owner.module, statement.node].append((pairing, statement))
+    for source in pairings:
+        found: dict[Pairing, dict[Statement, Statement]] = defaultdict(dict)
+        for statement in _free(source, source.before.all):
+            holders = gained[source.new.owner.module, statement.node]
+            for target, other in holders * (len(holders) <= _HOLDERS):
+                if (
+                    target is not source
+                    and other not in target.accounted
+                    and other not in found[target].values()
+                ):
+                    found[target].setdefault(statement, other)
+        for target, pairs in sorted(found.items(), key=lambda each: -len(each[1])):
+            pairs = {old: new for old, new in pairs.items() if old not in source.accounted}
+            if _is_move(source, target, pairs):
+                source.accounted.update(pairs)
+                target.accounted.update(pairs.values())
+                old, new = (joined(s.place for s in side) for side in (pairs, pairs.values()))
+                what = f"from {source.old.title} to {target.new.title}"
+                target.findings.append(finding(Refactoring.MOVE_CODE, what, old, new))
+
+
+def _free(pairing: Pairing, statements: list[Statement]) -> list[Statement]:
+    return [
+        s
+        for s in statements
+        if not pairing.mapping.is_kept(s) and s not in pairing.accounted and not s.origin
+    ]
+
+
+def _calls(caller: Pairing, callee: Pairing) -> bool:
+    return any(called(p) == callee.new.name for s in caller.after.all for p in s.parts) and bool(
+        callee.new.name
+    )
+
+
+def _is_move(source: Pairing, target: Pairing, pairs: dict[Statement, Statement]) -> bool:
+    """One runs with the other: by a call, or as its class's constructor."""
+    is_sibling = source.new.owner is target.new.owner
+    sets_up = is_sibling and (target.new.is_constructor or target.new.name == "setUp")
+    is_related = (
+        sets_up
+        or _calls(source, target)
+        or _calls(target, source)
+        or target.new.inner is source.new.owner
+    )
+    return is_related and sum(len(each.parts) for each in pairs) >= 8

@@ -1,0 +1,263 @@
+"""Reads a Python file into the model. Comments, docstrings, layout and `pass` leave no trace."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from unknot.core.source import parse
+from unknot.core.unparsing import unparse
+from unknot.explain.findings import Place
+from unknot.explain.model import (
+    Annotation,
+    Container,
+    Function,
+    Kind,
+    Statement,
+    Variable,
+    one_line,
+)
+from unknot.explain.readers.python_trees import Trees, parameters_of, sign
+from unknot.explain.trees import NOTHING, Form, Node, is_field, member, name, targets
+
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def read_python(file: str, code: str) -> Container:
+    tree = parse(code)
+    rows = code.split("\n")
+    whole = Place(file, 1, max(1, len(rows) - code.endswith("\n")), file)
+    module = Container(kind=Kind.MODULE, name=file, place=replace(whole, end=1), extent=whole)
+    module.code.block = _Reader(file, rows, module, Trees()).block(tree.body)
+    _declare_globals(module)
+    return module
+
+
+@dataclass(frozen=True)
+class _Reader:
+    file: str
+    rows: list[str]
+    home: Container
+    """Takes the definitions that are met."""
+    trees: Trees
+
+    def block(self, nodes: Sequence[ast.stmt]) -> list[Statement]:
+        return [statement for node in nodes for statement in self._statements(node)]
+
+    def _statements(self, node: ast.stmt) -> Iterator[Statement]:
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self._function(node)
+            case ast.ClassDef():
+                self._class(node)
+            case ast.Import() | ast.ImportFrom():
+                self._imports(node)
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                pass
+            case ast.Assign() | ast.AnnAssign():
+                yield self._assignment(node)
+            case _ if hasattr(node, "body") or isinstance(node, ast.Match):
+                yield self._compound(node)
+            case _:
+                yield self._statement(self._simple(node), node)
+
+    def _simple(self, node: ast.stmt) -> Node:
+        match node:
+            case ast.Expr(value):
+                return self.trees.of(value)
+            case ast.AugAssign(target, operator, value):
+                return Node(Form.ASSIGN, sign(operator), self.trees.all([target, value]))
+            case ast.Return(value):
+                return Node(Form.RETURN, "", (self.trees.of(value),))
+            case ast.Break() | ast.Continue():
+                return Node(Form.JUMP, type(node).__name__.lower())
+            case ast.Raise(error, cause):
+                return Node(Form.JUMP, "raise", self.trees.all(filter(None, [error, cause])))
+            case ast.Global(names) | ast.Nonlocal(names):
+                return Node(Form.OTHER, "global", tuple(map(name, names)))
+        return self.trees.of(node)
+
+    def _assignment(self, node: ast.Assign | ast.AnnAssign) -> Statement:
+        places = self.trees.all(node.targets if isinstance(node, ast.Assign) else [node.target])
+        target = Node(Form.SEQUENCE, "=", places) if places[1:] else places[0]
+        value = self.trees.of(node.value)
+        statement = self._statement(Node(Form.ASSIGN, "", (target, value)), node)
+        declared = _text(node.annotation) if isinstance(node, ast.AnnAssign) else ""
+        statement.declares = [
+            Variable(
+                name=each.label,
+                place=replace(statement.place, name=each.label),
+                type=declared or (_class_made(node.value) if each in places else ""),
+                inferred=not declared,
+                value=value,
+            )
+            for each in targets(target)
+        ]
+        return statement
+
+    def _compound(self, node: ast.stmt) -> Statement:
+        of, all_of = self.trees.of, self.trees.all
+        label = type(node).__name__
+        match node:
+            case ast.If(test) | ast.While(test):
+                head = Node(Form.IF if isinstance(node, ast.If) else Form.WHILE, "", (of(test),))
+                statement = self._statement(head, node, test)
+            case ast.For(target, items) | ast.AsyncFor(target, items):
+                head = Node(Form.FOR, "async" * (label != "For"), all_of([target, items]))
+                statement = self._statement(head, node, items)
+            case ast.With(uses) | ast.AsyncWith(uses):
+                pairs = (all_of([use.optional_vars, use.context_expr]) for use in uses)
+                head = Node(Form.BLOCK, label, tuple(Node(Form.ASSIGN, "as", p) for p in pairs))
+                statement = self._statement(head, node, uses[-1].context_expr)
+            case ast.Match(subject, cases):
+                statement = self._statement(Node(Form.BLOCK, label, (of(subject),)), node, subject)
+                return replace(statement, body=[self._case(case) for case in cases])
+            case _:
+                return self._try(node)
+        statement.body = self.block(node.body)
+        statement.orelse = self.block(getattr(node, "orelse", ()))
+        return statement
+
+    def _case(self, case: ast.match_case) -> Statement:
+        head = Node(Form.BLOCK, "case", self.trees.all([case.pattern, case.guard]))
+        statement = self._statement(head, case.pattern, case.guard)
+        return replace(statement, body=self.block(case.body))
+
+    def _try(self, node: ast.stmt) -> Statement:
+        assert isinstance(node, ast.Try | ast.TryStar)
+        body, arms = self.block(node.body), []
+        for handler in node.handlers:
+            caught = self.trees.of(handler.type), name(handler.name) if handler.name else NOTHING
+            place = Place(self.file, handler.lineno, handler.lineno)
+            text = one_line(self.rows[handler.lineno - 1])
+            arms.append(
+                Statement(Node(Form.CATCH, "", caught), place, text, self.block(handler.body))
+            )
+        for label, nodes in (("else", node.orelse), ("finally", node.finalbody)):
+            if block := self.block(nodes):
+                arms.append(Statement(Node(Form.BLOCK, label), block[0].place, f"{label}:", block))
+        place = Place(self.file, node.lineno, node.lineno)
+        return Statement(Node(Form.BLOCK, type(node).__name__), place, "try:", body, arms)
+
+    def _statement(
+        self, head: Node, node: ast.stmt | ast.pattern, last: ast.expr | None = None
+    ) -> Statement:
+        final = last or node
+        end = final.end_lineno or node.lineno
+        rows = [row.encode() for row in self.rows[node.lineno - 1 : end]]
+        rows[-1] = rows[-1][: final.end_col_offset]
+        text = b" ".join(rows)[node.col_offset :].decode(errors="replace")
+        return Statement(head, Place(self.file, node.lineno, end), one_line(text))
+
+    def _imports(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            origin = name(alias.name)
+            if isinstance(node, ast.ImportFrom):
+                origin = member(alias.name, name("." * node.level + (node.module or "")))
+            bound = alias.asname or alias.name
+            key = f"{origin.children[0].label}.*" if bound == "*" else bound
+            self.home.module.imports[key] = self._statement(origin, node)
+
+    def _function(self, node: _Definition) -> None:
+        found = parameters_of(node.args)
+        annotations = self._annotations(node.decorator_list)
+        trees = self.trees
+        if self.home.is_class and found and not found[0][2]:
+            is_static = any(each.name == "staticmethod" for each in annotations)
+            if not is_static or found[0][0].arg == "self":
+                trees = Trees(found.pop(0)[0].arg)
+        last = max([node.lineno, *(arg.lineno for arg, _, _ in found)])
+        function = Function(
+            name=node.name,
+            place=Place(self.file, node.lineno, last, node.name),
+            extent=self._extent(node),
+            owner=self.home,
+            type=_text(node.returns),
+            modifiers=("async",) * isinstance(node, ast.AsyncFunctionDef),
+            annotations=annotations,
+            parameters=[self._parameter(*each) for each in found],
+            doc=ast.get_docstring(node) or "",
+            is_constructor=node.name == "__init__",
+        )
+        inner = Container(
+            kind=Kind.FUNCTION,
+            name=node.name,
+            place=function.place,
+            extent=function.extent,
+            parent=self.home,
+        )
+        function.block = replace(self, home=inner, trees=trees).block(node.body)
+        function.inner = inner if inner.functions or inner.children else None
+        self.home.functions.append(function)
+
+    def _parameter(self, arg: ast.arg, default: ast.expr | None, star: str) -> Variable:
+        place = Place(self.file, arg.lineno, arg.lineno, arg.arg)
+        value = self.trees.of(default)
+        return Variable(
+            name=arg.arg, place=place, type=_text(arg.annotation), value=value, star=star
+        )
+
+    def _class(self, node: ast.ClassDef) -> None:
+        bases = [_text(base) for base in (*node.bases, *node.keywords)]
+        made = Container(
+            kind=Kind.CLASS,
+            name=node.name,
+            place=Place(self.file, node.lineno, node.lineno, node.name),
+            extent=self._extent(node),
+            parent=self.home,
+            bases=tuple(base for base in bases if base != "object"),
+            annotations=self._annotations(node.decorator_list),
+        )
+        made.code.block = replace(self, home=made).block(node.body)
+        _declare_fields(made)
+        self.home.children.append(made)
+
+    def _annotations(self, decorators: list[ast.expr]) -> tuple[Annotation, ...]:
+        found = []
+        for each in decorators:
+            called = _text(each.func if isinstance(each, ast.Call) else each)
+            place = Place(self.file, each.lineno, each.end_lineno or each.lineno, called)
+            found.append(
+                Annotation(called, self.trees.of(each), one_line(f"@{_text(each)}"), place)
+            )
+        return tuple(found)
+
+    def _extent(self, node: _Definition | ast.ClassDef) -> Place:
+        start = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+        return Place(self.file, start, node.end_lineno or start, node.name)
+
+
+def _text(node: ast.AST | None) -> str:
+    return unparse(node) if node else ""
+
+
+def _class_made(value: ast.expr | None) -> str:
+    """By the convention that only classes are named in CapWords."""
+    match value:
+        case ast.Call(ast.Name(last) | ast.Attribute(attr=last) as callee) if last[0].isupper():
+            return _text(callee)
+    return ""
+
+
+def _declare_fields(made: Container) -> None:
+    for statement in made.code.block:
+        for variable in statement.declares:
+            made.attributes.setdefault(variable.name, variable)
+    for method in sorted(made.functions, key=lambda each: not each.is_constructor):
+        for statement in method.body.all:
+            fields = {each.label for each in statement.binds if is_field(each)}
+            for variable in statement.declares:
+                if variable.name in fields:
+                    made.attributes.setdefault(variable.name, variable)
+
+
+def _declare_globals(module: Container) -> None:
+    """What only a script's own top level works with is a variable, and the rest an attribute."""
+    functions = (each for home in module.family() for each in home.functions)
+    shared = {v for f in functions for v in f.body.uses.keys() - f.body.bindings.keys()}
+    top = module.code.body
+    for statement in top.block:
+        for variable in statement.declares:
+            node = name(variable.name)
+            is_constant = variable.name.isupper() and len(variable.name) > 1
+            if is_constant or node in shared or len(top.uses.get(node, ())) == 1:
+                module.attributes.setdefault(variable.name, variable)

@@ -1,0 +1,137 @@
+"""Python's expressions as the matcher's trees."""
+
+import ast
+from collections.abc import Iterable
+from itertools import pairwise
+
+from unknot.explain.trees import NOTHING, SELF, Form, Node, member, name
+
+_SIGNS: dict[type, str] = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.USub: "-",
+}
+_SEQUENCES: dict[type, str] = {ast.Tuple: "()", ast.List: "[]", ast.Set: "{}"}
+_COMPREHENSIONS: dict[type, str] = {ast.GeneratorExp: "", ast.ListComp: "list", ast.SetComp: "set"}
+
+
+def sign(operator: ast.AST) -> str:
+    return _SIGNS.get(type(operator), type(operator).__name__)
+
+
+def parameters_of(arguments: ast.arguments) -> list[tuple[ast.arg, ast.expr | None, str]]:
+    """Each with its default and its stars."""
+    positional = [*arguments.posonlyargs, *arguments.args]
+    defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults]
+    found = [
+        *((arg, default, "") for arg, default in zip(positional, defaults, strict=True)),
+        (arguments.vararg, None, "*"),
+        *((a, d, "") for a, d in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)),
+        (arguments.kwarg, None, "**"),
+    ]
+    return [(arg, default, star) for arg, default, star in found if arg]
+
+
+def _signed(operator: str, operand: Node) -> Node:
+    if operator == "-" and operand.form is Form.LITERAL:
+        return Node(Form.LITERAL, f"-{operand.label}")
+    return Node(Form.OPERATOR, operator, (operand,))
+
+
+class Trees:
+    def __init__(self, receiver: str = "") -> None:
+        self.receiver = receiver
+        """The name of `self`, inside a method."""
+
+    def all(self, nodes: Iterable[ast.AST | None]) -> tuple[Node, ...]:
+        return tuple(map(self.of, nodes))
+
+    def of(self, node: ast.AST | None) -> Node:
+        match node:
+            case ast.Name(text):
+                return SELF if text == self.receiver else name(text)
+            case ast.Attribute(value, text):
+                return member(text, self.of(value))
+            case ast.Constant(value):
+                return Node(Form.LITERAL, repr(value))
+            case ast.Call(callee, arguments, keywords):
+                return Node(Form.CALL, "", self.all([callee, *arguments, *keywords]))
+            case ast.keyword(text, value):
+                return Node(Form.KEYWORD, f"{text or '**'}=", (self.of(value),))
+            case ast.Subscript(value, index):
+                return Node(Form.INDEX, "", self.all([value, index]))
+            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+                return Node(Form.SEQUENCE, _SEQUENCES[type(node)], self.all(items))
+            case None:
+                return NOTHING
+        return self._operation(node)
+
+    def _operation(self, node: ast.AST) -> Node:
+        match node:
+            case ast.BinOp(left, operator, right):
+                return Node(Form.OPERATOR, sign(operator), self.all([left, right]))
+            case ast.UnaryOp(ast.Not(), value):
+                return Node(Form.NOT, "", (self.of(value),))
+            case ast.UnaryOp(operator, value):
+                return _signed(sign(operator), self.of(value))
+            case ast.Starred(value):
+                return Node(Form.OPERATOR, "star", (self.of(value),))
+            case ast.BoolOp(operator, values):
+                form = Form.AND if isinstance(operator, ast.And) else Form.OR
+                return Node(form, "", self.all(values))
+            case ast.Compare(left, operators, rest):
+                sides = zip(operators, pairwise(self.all([left, *rest])), strict=True)
+                links = tuple(Node(Form.COMPARE, sign(operator), pair) for operator, pair in sides)
+                return Node(Form.AND, "chain", links) if links[1:] else links[0]
+            case ast.IfExp(test, then, otherwise):
+                return Node(Form.TERNARY, "", self.all([test, then, otherwise]))
+            case ast.NamedExpr(target, value):
+                return Node(Form.ASSIGN, "", self.all([target, value]))
+        return self._rest(node)
+
+    def _rest(self, node: ast.AST) -> Node:
+        match node:
+            case ast.Lambda(arguments, value):
+                found = parameters_of(arguments)
+                names = Node(Form.SEQUENCE, "()", tuple(name(arg.arg) for arg, _, _ in found))
+                defaults = [default for _, default, _ in found if default]
+                stars = "".join(star for _, _, star in found)
+                return Node(Form.LAMBDA, stars, (names, *self.all([value, *defaults])))
+            case (
+                ast.GeneratorExp(item, loops) | ast.ListComp(item, loops) | ast.SetComp(item, loops)
+            ):
+                return self._comprehension(_COMPREHENSIONS[type(node)], self.of(item), loops)
+            case ast.DictComp(key, value, loops):
+                entry = Node(Form.SEQUENCE, "()", self.all([key, value]))
+                return self._comprehension("dict", entry, loops)
+            case ast.Dict(keys, values):
+                entries = map(self.all, zip(keys, values, strict=True))
+                return Node(Form.SEQUENCE, "{:}", tuple(Node(Form.OTHER, ":", e) for e in entries))
+        fields = [value for _, value in ast.iter_fields(node)]
+        flat = [
+            each for value in fields for each in (value if isinstance(value, list) else [value])
+        ]
+        children = (
+            self.of(each) if isinstance(each, ast.AST | None) else Node(Form.LITERAL, repr(each))
+            for each in flat
+        )
+        return Node(Form.OTHER, type(node).__name__, tuple(children))
+
+    def _comprehension(self, label: str, item: Node, loops: list[ast.comprehension]) -> Node:
+        clauses = []
+        for loop in loops:
+            head = self.all([loop.target, loop.iter])
+            clauses.append(Node(Form.FOR, "async" * loop.is_async, head))
+            clauses += [Node(Form.IF, "", (self.of(test),)) for test in loop.ifs]
+        return Node(Form.COMPREHENSION, label, (item, *clauses))

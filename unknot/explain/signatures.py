@@ -1,0 +1,117 @@
+"""What happened to a function as a whole: its name, its home and its parameters."""
+
+from unknot.explain.bodies.pairing import Pairing
+from unknot.explain.declarations import compare_declarations
+from unknot.explain.findings import Refactoring, finding
+from unknot.explain.matching.candidates import equal_pairs
+from unknot.explain.matching.programs import Match
+from unknot.explain.model import Variable
+from unknot.explain.trees import Form, name
+
+Parameters = dict[Variable, Variable]
+
+
+def compare_signatures(pairing: Pairing, match: Match) -> Parameters:
+    """Reports to `pairing`, and returns the parameters that are kept."""
+    old, new = pairing.old, pairing.new
+    kind = _fate(pairing, match)
+    if kind is Refactoring.RENAME_METHOD:
+        what = f"{old.name} to {new.name}"
+        pairing.findings.append(finding(kind, what, [old.place], [new.place], new.owner.title))
+    elif kind:
+        what = f"{old.address} to {new.address}"
+        pairing.findings.append(finding(kind, what, [old.extent], [new.extent]))
+    pairing.findings += compare_declarations(old, new, "Method", new.title)
+    kept = _kept(pairing)
+    for before, after in kept.items():
+        pairing.findings += compare_declarations(before, after, "Parameter", new.title)
+    places = [new.parameters.index(kept[each]) for each in old.parameters if each in kept]
+    if places != sorted(places):
+        what = " to ".join(f"({', '.join(p.name for p in f.parameters)})" for f in (old, new))
+        pairing.report(Refactoring.REORDER_PARAMETER, what, [old.place], [new.place])
+    _report_the_rest(pairing, kept)
+    return kept
+
+
+def _fate(pairing: Pairing, match: Match) -> Refactoring | None:
+    old, new = pairing.old, pairing.new
+    is_constructor = old.is_constructor and new.is_constructor
+    is_renamed = old.name != new.name and not (is_constructor or old.name.startswith("~"))
+    if match.containers.get(old.owner) is new.owner:
+        return Refactoring.RENAME_METHOD if is_renamed else None
+    if is_renamed:
+        return Refactoring.MOVE_AND_RENAME_METHOD
+    if match.is_above(new.owner, old.owner):
+        return Refactoring.PULL_UP_METHOD
+    return (
+        Refactoring.PUSH_DOWN_METHOD
+        if match.is_below(new.owner, old.owner)
+        else Refactoring.MOVE_METHOD
+    )
+
+
+def _kept(pairing: Pairing) -> Parameters:
+    old, new = (
+        [each for each in side.parameters if each not in pairing.regrouped]
+        for side in (pairing.old, pairing.new)
+    )
+    now = {each: pairing.renames.get(name(each.name), name(each.name)).label for each in old}
+    kept = equal_pairs(old, new, lambda each: now.get(each, each.name))
+    taken = set(kept.values())
+    for before, after in zip(old, new, strict=False):
+        if (
+            before not in kept
+            and after not in taken
+            and _is_renamed_in_place(pairing, before, after)
+        ):
+            kept[before] = after
+            if before.name and after.name:
+                what = f"{before.name} to {after.name}"
+                pairing.report(Refactoring.RENAME_PARAMETER, what, [before.place], [after.place])
+            pairing.renames[name(before.name)] = name(after.name)
+    return kept
+
+
+def _is_renamed_in_place(pairing: Pairing, old: Variable, new: Variable) -> bool:
+    """No statement shows it, but one parameter stands where the other stood."""
+    is_same_list = len(pairing.old.parameters) == len(pairing.new.parameters)
+    is_local = (
+        name(old.name) in pairing.after.bindings or name(new.name) in pairing.old.body.bindings
+    )
+    is_local |= name(old.name) in pairing.renames or name(new.name) in pairing.renames.values()
+    return is_same_list and (old.type, old.star) == (new.type, new.star) and not is_local
+
+
+def _report_the_rest(pairing: Pairing, kept: Parameters) -> None:
+    old, new = pairing.old, pairing.new
+    lost = [
+        each
+        for each in old.parameters
+        if each not in kept and name(each.name) not in pairing.renames
+    ]
+    from_local = set(pairing.renames.values())
+    gained = [
+        each
+        for each in new.parameters
+        if each not in kept.values() and name(each.name) not in from_local
+    ]
+    lost, gained = ([p for p in side if p not in pairing.regrouped] for side in (lost, gained))
+    for each in lost:
+        bindings = new.body.bindings.get(name(each.name))
+        if bindings and bindings[0].node.form is Form.ASSIGN and bindings[0].declares:
+            pairing.report(
+                Refactoring.LOCALIZE_PARAMETER, each.name, [each.place], [bindings[0].place]
+            )
+        else:
+            pairing.report(
+                Refactoring.REMOVE_PARAMETER, each.name or each.type, [each.place], [new.place]
+            )
+    for each in gained:
+        if bindings := old.body.bindings.get(name(each.name)):
+            pairing.report(
+                Refactoring.PARAMETERIZE_VARIABLE, each.name, [bindings[0].place], [each.place]
+            )
+        else:
+            pairing.report(
+                Refactoring.ADD_PARAMETER, each.name or each.type, [old.place], [each.place]
+            )

@@ -1,0 +1,97 @@
+"""From two versions' texts to their explanation."""
+
+from collections.abc import Iterable, Mapping
+
+from unknot.core.errors import InputError, LimitError, SourceError
+from unknot.core.limits import MIB
+from unknot.core.source import plain_text
+from unknot.explain.compare import compare
+from unknot.explain.findings import Explanation, Finding, Refactoring, Skipped
+from unknot.explain.languages import HEADERS, MAX_FILE_BYTES, Language, language_of
+from unknot.explain.matching.programs import Side
+from unknot.explain.model import Container
+from unknot.explain.readers.python import read_python
+
+
+def explain(before: Mapping[str, str], after: Mapping[str, str]) -> Explanation:
+    """Each version maps paths to texts. A file that does not parse is left out of both."""
+    findings: list[Finding] = []
+    skipped: list[Skipped] = []
+    for language in Language:
+        old, new, context = [], [], []
+        for path in sorted(each for each in {*before, *after} if language_of(each) is language):
+            try:
+                if before.get(path) == after.get(path) and not path.lower().endswith(HEADERS):
+                    context.append(_read(path, before[path], language))
+                    continue
+                found = [
+                    [_read(path, s[path], language)] if path in s else [] for s in (before, after)
+                ]
+            except InputError as error:
+                skipped.append(Skipped(path, str(error)))
+            else:
+                old += found[0]
+                new += found[1]
+        findings += _compare(old, new, context, language)
+    return _explanation(findings, skipped)
+
+
+def explain_texts(
+    before: str,
+    after: str,
+    language: Language = Language.PYTHON,
+    names: tuple[str, str] | None = None,
+) -> Explanation:
+    """Two versions of one file, whatever their `names`. `SourceError` if one does not parse."""
+    name = "program.py" if language == Language.PYTHON else "program.cpp"
+    sides: list[list[Container]] = []
+    for path, text in zip(names or (name, name), (before, after), strict=True):
+        try:
+            module = _read(path, text, Language(language))
+        except SourceError as error:
+            raise SourceError(
+                f"{path if names else ('before', 'after')[len(sides)]}: {error}"
+            ) from error
+        module.name = name
+        sides.append([module])
+    return _explanation(_compare(sides[0], sides[1], [], Language(language)), [])
+
+
+def refactoring_names(before: str, after: str) -> tuple[str, ...]:
+    """Each kind of refactoring between two Python programs, once."""
+    found = explain_texts(before, after).refactorings
+    return tuple(dict.fromkeys(each.type.value for each in found))
+
+
+def _read(path: str, text: str, language: Language) -> Container:
+    if len(text) > MAX_FILE_BYTES:
+        raise LimitError(f"{path} is larger than the limit of {MAX_FILE_BYTES // MIB} MiB")
+    if language is Language.PYTHON:
+        return read_python(path, plain_text(text))
+    from unknot.explain.readers.cpp import read_cpp  # `refactor` needs no C++ parser
+
+    return read_cpp(path, plain_text(text))
+
+
+def _compare(
+    old: list[Container], new: list[Container], context: list[Container], language: Language
+) -> Iterable[Finding]:
+    if language is Language.CPP and (old or new):
+        from unknot.explain.readers.cpp_linking import link
+
+        link(old)
+        link(new)
+    return compare(Side(old, context), Side(new, context))
+
+
+def _explanation(findings: Iterable[Finding], skipped: list[Skipped]) -> Explanation:
+    def position(each: Finding) -> tuple[str, int]:
+        first = (each.after or each.before)[0]
+        return first.file, first.start
+
+    ordered = sorted(dict.fromkeys(findings), key=position)
+    return Explanation(
+        tuple(each for each in ordered if isinstance(each.type, Refactoring)),
+        tuple(each for each in ordered if not isinstance(each.type, Refactoring)),
+        tuple(skipped),
+    )

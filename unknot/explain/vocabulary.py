@@ -1,0 +1,128 @@
+"""The differences that refactorings elsewhere in the program bring about in a statement."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from unknot.explain.bodies.calls import arguments
+from unknot.explain.matching.programs import Match
+from unknot.explain.model import Container, Function, Variable
+from unknot.explain.trees import Form, Node, called, member, walk
+
+_NAMED = (Form.NAME, Form.MEMBER)
+
+
+@dataclass(frozen=True)
+class Signature:
+    old: Function
+    new: Function
+    kept: dict[Variable, Variable]
+
+
+@dataclass
+class Vocabulary:
+    """It goes by names alone, as nothing is known of types."""
+
+    renames: set[tuple[str, str]] = field(default_factory=set)
+    moved: set[str] = field(default_factory=set)
+    """Old names that are reached in another way now."""
+    equal: set[tuple[Node, Node]] = field(default_factory=set)
+    accessors: dict[str, str] = field(default_factory=dict)
+    """New getters and setters, with the attribute that each one stands for."""
+    signatures: dict[tuple[str, str], list[Signature]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+
+    reordered: set[str] = field(default_factory=set)
+    """Only names that one function bears."""
+
+    def is_same(self, old: Node, new: Node) -> bool:
+        if old == new or (old, new) in self.equal or self._is_same_call(old, new):
+            return True
+        if direct := self._without_accessor(new):
+            return self.is_same(old, direct)
+        is_named = old.form in _NAMED and new.form in _NAMED
+        if old.label != new.label and not (is_named and (old.label, new.label) in self.renames):
+            return False
+        if is_named and old.label in self.moved:
+            return True
+        if old.form is not new.form or len(old.children) != len(new.children):
+            return False
+        return all(map(self.is_same, old.children, new.children))
+
+    def has_changed(self, word: str) -> bool:
+        return word in self.moved or any(word in pair for pair in self.renames)
+
+    def is_stale(self, node: Node) -> bool:
+        """It calls a function as before, though that has moved its parameters about."""
+        calls = (part for part in walk(node) if called(part) in self.reordered)
+        return bool(self.reordered) and not all(self._is_same_call(c, c) for c in calls)
+
+    def _without_accessor(self, node: Node) -> Node | None:
+        if not (word := self.accessors.get(called(node))) or not node.children[0].children:
+            return None
+        direct = member(word, node.children[0].children[0])
+        return Node(Form.ASSIGN, "", (direct, node.children[1])) if node.children[1:] else direct
+
+    def _is_same_call(self, old: Node, new: Node) -> bool:
+        """The parameters that the function has kept are given the same values."""
+        for each in self.signatures.get((called(old), called(new)), [])[:20]:
+            before, after = arguments(old, each.old), arguments(new, each.new)
+            rest = [
+                [
+                    n
+                    for n in call.children[1:]
+                    if (n.children[0] if n.form is Form.KEYWORD else n) not in given.values()
+                ]
+                for call, given in ((old, before), (new, after))
+            ]
+            pairs = [
+                (before.get(a.name, a.value), after.get(b.name, b.value))
+                for a, b in each.kept.items()
+            ]
+            if len(rest[0]) == len(rest[1]) and all(
+                self.is_same(*pair)
+                for pair in (*pairs, *zip(*rest, strict=True), (old.children[0], new.children[0]))
+            ):
+                return True
+        return False
+
+
+def vocabulary_of(match: Match, signatures: list[Signature]) -> Vocabulary:
+    found = Vocabulary()
+    for old, new in match.containers.items():
+        if _word(old) != _word(new):
+            found.renames.add((_word(old), _word(new)))
+        is_rehomed = old.parent and match.containers.get(old.parent) is not new.parent
+        if is_rehomed or old.module.name != new.module.name:
+            found.moved.add(_word(old))
+    for signature in signatures:
+        _add_function(found, signature, match)
+    bearers = Counter(function.name for function in match.new.functions)
+    for each in signatures:
+        places = (
+            (each.old.parameters.index(a), each.new.parameters.index(b))
+            for a, b in each.kept.items()
+        )
+        is_sole = each.old.name == each.new.name and bearers[each.new.name] == 1
+        if is_sole and not each.new.is_constructor and any(i != j for i, j in places):
+            found.reordered.add(each.new.name)
+    return found
+
+
+def _add_function(found: Vocabulary, signature: Signature, match: Match) -> None:
+    old, new = signature.old, signature.new
+    if old.name != new.name:
+        found.renames.add((old.name, new.name))
+    is_rehomed = match.containers.get(old.owner) is not new.owner
+    if is_rehomed or ("static" in old.modifiers) != ("static" in new.modifiers):
+        found.moved.add(old.name)
+    if [p.name for p in old.parameters] != [p.name for p in new.parameters]:
+        found.signatures[old.name, new.name].append(signature)
+        if old.is_constructor:
+            found.signatures[old.owner.name, new.owner.name].append(signature)
+
+
+def _word(container: Container) -> str:
+    """As code refers to it."""
+    return container.name if container.parent else PurePosixPath(container.name).stem

@@ -1,0 +1,161 @@
+"""The shape of tests that are code: a call, or statements, whose literals are holes to fill."""
+
+import ast
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import permutations
+from typing import Any
+
+from unknot.core.source import parse_fragment
+from unknot.core.unparsing import unparse
+from unknot.gate.behaviour.dice import Dice
+from unknot.gate.behaviour.shape import Fit
+from unknot.gate.behaviour.slots import SEQUENCES, Slot, items_of
+
+_HOLE = "__hole__"
+_COLLECTIONS = (list, tuple, set, dict)
+
+
+class _Holes(ast.NodeTransformer):
+    def __init__(self, named: Mapping[str, Any], kept: Collection[str]) -> None:
+        self.named, self.kept = named, kept
+        self.values: list[Any] = []
+
+    def visit(self, node: ast.AST) -> Any:
+        if self._stays(node):
+            return node
+        if isinstance(node, ast.Subscript):  # the index picks from the result; it is no input
+            node.value = self.visit(node.value)
+            return node
+        try:
+            known = isinstance(node, ast.Name) and node.id in self.named
+            self.values.append(self.named[node.id] if known else ast.literal_eval(node))  # type: ignore
+        except (ValueError, TypeError):
+            return self.generic_visit(node)
+        return ast.Name(_HOLE)
+
+    def _stays(self, node: ast.AST) -> bool:
+        match node:
+            case ast.JoinedStr() | ast.Lambda() | ast.Slice() | ast.pattern():
+                return True
+            case ast.Call(ast.Name("__import__" | "open")) | ast.Name(ctx=ast.Store() | ast.Del()):
+                return True
+        return isinstance(node, ast.Constant) and node.value in self.kept
+
+
+def split(call: str, named: Mapping[str, Any], kept: Collection[str] = ()) -> tuple[str, list[Any]]:
+    """The code with holes, and what was in them. `named` holds the prelude's literals."""
+    holes = _Holes(named, kept)
+    tree = parse_fragment(call)
+    lone = tree.body[0] if len(tree.body) == 1 else None
+    visited = holes.visit(lone.value if isinstance(lone, ast.Expr) else tree)
+    return unparse(visited), holes.values
+
+
+def literals(prelude: ast.Module) -> dict[str, Any]:
+    named = {}
+    for statement in prelude.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value):
+                template, values = split(unparse(value), {})
+                if template == _HOLE:
+                    named[name] = values[0]
+    return named
+
+
+def _write(value: Any) -> str:
+    """`repr`, without its dependence on this process's hash seed."""
+    if isinstance(value, set) and value:
+        return "{" + ", ".join(sorted(map(_write, value))) + "}"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_write(k)}: {_write(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, SEQUENCES):
+        inner = ", ".join(map(_write, value))
+        return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(value) == 1)})"
+    return repr(value)
+
+
+def _length(value: Any) -> int | None:
+    return len(value) if isinstance(value, (*SEQUENCES, str)) else None
+
+
+def _counts(value: Any, other: Any) -> bool:
+    return type(value) is int and value == _length(other)
+
+
+def _matches(value: Any, other: Any) -> bool:
+    return isinstance(value, SEQUENCES) and len(value) == _length(other)
+
+
+def _within(value: Any, other: Any) -> bool:
+    return type(value) is int and isinstance(other, SEQUENCES) and 0 <= value <= len(other)
+
+
+class CallShape:
+    def __init__(
+        self, template: str, rows: Sequence[Sequence[Any]], kept: Collection[str] = ()
+    ) -> None:
+        """`kept` holds the strings that name files."""
+        self._template, self._kept = template, kept
+        self._slots = [Slot(column) for column in zip(*rows, strict=True)]
+        different = len(set(map(repr, rows)))
+
+        def links(holds: Callable[[Any, Any], bool], evidence: int) -> list[tuple[int, int]]:
+            pairs = permutations(range(len(self._slots)), 2) if different >= evidence else ()
+            return [(a, b) for a, b in pairs if all(holds(row[a], row[b]) for row in rows)]
+
+        self._counts = links(_counts, 2)
+        self._matches = [(a, b) for a, b in links(_matches, 2) if a > b]
+        self._within = links(_within, 4)
+
+    def make(self, dice: Dice) -> str:
+        values = [slot.draw(dice) for slot in self._slots]
+        for a, b in self._matches:
+            values[a] = self._slots[a].draw(dice, len(values[b]))
+        for a, b in () if dice.wild else self._within:
+            values[a] = dice.randint(0, len(values[b]))
+        for a, b in self._counts:
+            values[a] = len(values[b])
+        return self._fill(values)
+
+    def fit(self, text: str) -> Fit:
+        try:
+            template, values = split(text, {}, self._kept)
+        except (SyntaxError, ValueError):
+            return Fit.BROKEN
+        if (
+            template != self._template
+            or not all(map(Slot.fits, self._slots, values))
+            or not all(_counts(values[a], values[b]) for a, b in self._counts)
+            or not all(_matches(values[a], values[b]) for a, b in self._matches)
+        ):
+            return Fit.BROKEN
+        usual = all(_within(values[a], values[b]) for a, b in self._within)
+        return Fit.USUAL if usual else Fit.UNUSUAL
+
+    def shorter(self, text: str) -> Iterator[str]:
+        template, values = split(text, {}, self._kept)
+        for at, value in enumerate(values if template == self._template else ()):
+            for less in _without_parts(value):
+                changed = [*values[:at], less, *values[at + 1 :]]
+                for a, b in self._counts:
+                    changed[a] = len(changed[b])
+                yield self._fill(changed)
+
+    def _fill(self, values: Sequence[Any]) -> str:
+        texts = map(_write, values)
+        return re.sub(_HOLE, lambda _: next(texts), self._template)
+
+
+def _without_parts(value: Any) -> Iterator[Any]:
+    if not isinstance(value, (*_COLLECTIONS, str)):
+        return
+    items = items_of(value)
+    build: Any = "".join if isinstance(value, str) else type(value)
+    half = len(items) // 2
+    if half > 1:
+        yield from (build(items[:half]), build(items[half:]))
+    for at, item in enumerate(items[:20]):
+        yield build(items[:at] + items[at + 1 :])
+        if isinstance(value, SEQUENCES):
+            yield from (build([*items[:at], x, *items[at + 1 :]]) for x in _without_parts(item))

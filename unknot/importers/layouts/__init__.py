@@ -1,0 +1,81 @@
+"""The layouts of exports. Each module has `recognises(folder)` and `read(export)`."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+
+from unknot.core.errors import InputError
+from unknot.importers.export import Export, entries
+from unknot.importers.layouts import (
+    autograder,
+    canvas,
+    classroom,
+    codenet,
+    coderunner,
+    gradescope,
+    kattis,
+    moodle,
+    plain,
+    progsnap2,
+)
+from unknot.importers.programs import SUFFIXES
+from unknot.importers.records import Attempt, Task
+
+
+class Layout(StrEnum):
+    """In the order that they are tried: the most distinctive first."""
+
+    PROGSNAP2 = "progsnap2"
+    CODENET = "codenet"
+    GRADESCOPE = "gradescope"
+    AUTOGRADER = "autograder"
+    CODERUNNER = "coderunner"
+    KATTIS = "kattis"
+    MOODLE = "moodle"
+    CANVAS = "canvas"
+    CLASSROOM = "classroom"
+    PLAIN = "plain"
+
+
+_MODULES = {
+    Layout.PROGSNAP2: progsnap2,
+    Layout.CODENET: codenet,
+    Layout.GRADESCOPE: gradescope,
+    Layout.AUTOGRADER: autograder,
+    Layout.CODERUNNER: coderunner,
+    Layout.KATTIS: kattis,
+    Layout.MOODLE: moodle,
+    Layout.CANVAS: canvas,
+    Layout.CLASSROOM: classroom,
+    Layout.PLAIN: plain,
+}
+
+
+def recognise(folder: Path, wanted: Layout | None) -> tuple[Layout, Path]:
+    """The export's layout, and its root below any folders that only wrap it."""
+    levels = [folder]
+    while inner := _wrapped(levels[-1]):
+        levels.append(inner)
+    for layout in [wanted] if wanted else list(Layout):
+        for level in levels:
+            if _MODULES[layout].recognises(level):
+                return layout, level
+    if wanted in (Layout.CANVAS, Layout.MOODLE, Layout.CLASSROOM):
+        return wanted, levels[-1]
+    if wanted in (None, Layout.PLAIN):
+        return Layout.PLAIN, levels[-1]
+    raise InputError(f"this is not a {wanted} export: {_MODULES[wanted].NEEDS}")
+
+
+def read(layout: Layout, export: Export) -> Iterator[Attempt | Task]:
+    yield from _MODULES[layout].read(export)
+
+
+def _wrapped(folder: Path) -> Path | None:
+    """The one folder in `folder`, if there is nothing beside it but a read-me or the like."""
+    paths = list(islice(entries(folder), 10))
+    folders = [path for path in paths if path.is_dir()]
+    if len(paths) == 10 or any(path.suffix.lower() in (*SUFFIXES, ".zip") for path in paths):
+        return None
+    return folders[0] if len(folders) == 1 else None

@@ -1,0 +1,173 @@
+"""An assignment's tests and settings: read from `--tests`, and added to a course."""
+
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import tomlkit
+
+from unknot.core.errors import InputError
+from unknot.core.files import read_toml
+from unknot.core.limits import MAX_TEST_BYTES, MAX_TESTS
+from unknot.core.source import read_bytes
+from unknot.course import suites
+from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
+from unknot.course.folder import load_assignment
+from unknot.course.listing import OWN_CODE, walk
+from unknot.course.pairs import SUFFIXES, grouped, read_pairs
+from unknot.course.project import Project
+from unknot.importers.export import Export, entries, find
+from unknot.importers.formats import validated
+from unknot.importers.records import Task
+
+_SETTINGS = "assignment.toml"
+_EXTRAS = (_SETTINGS, "statement.md", "run_tests.py", *sorted(OWN_CODE))
+
+
+def is_tests_folder(folder: Path) -> bool:
+    inner = find(folder, "tests") or folder
+    if any(path.suffix.lower() in (".in", ".args", *SUFFIXES.values()) for path in entries(inner)):
+        return True
+    files = {path.name: path for one in {folder, inner} for path in entries(one) if path.is_file()}
+    with suppress(InputError):
+        project = Project(files, ())
+        return bool(project.suites or project.doctests)
+    return True  # reading it names the cause
+
+
+def read_task(export: Export, folder: Path, name: str) -> Task:
+    """`folder` is an assignment, a bare folder of tests, or a repository with test files."""
+    assignment = load_assignment(folder)
+    inner = find(folder, "tests") or folder
+    groups = grouped(inner, lenient=True)
+    names = {test.name for test in assignment.tests}
+    pairs = tuple(test for test in read_pairs(groups, ()) if test.name in names)
+    paths = {name: path for name in _EXTRAS if (path := find(folder, name))}
+    paths |= project_files(folder, assignment, {test.name for test in pairs})
+    used = {*paths.values(), *(path for parts in groups for path in parts.values())}
+    for path in sorted(entries(inner)):
+        if path.is_file() and path not in used:
+            export.skip(path, "not part of a test")
+    files = {name: read_bytes(path, MAX_TEST_BYTES) for name, path in paths.items()}
+    others = [test for test in assignment.tests if test.name not in {one.name for one in pairs}]
+    task = Task(name, pairs, files=files, in_files=case_names(others))
+    return with_module(task, assignment)
+
+
+def project_files(folder: Path, assignment: Assignment, pairs: Iterable[str]) -> dict[str, Path]:
+    """Test files, and what they and the program need. The folder's own copy of that stays out."""
+    there = walk(folder)
+    others = [test for test in assignment.tests if test.name not in pairs or test.uses]
+    wanted = {
+        file.path for files in (assignment.files, *(t.files for t in others)) for file in files
+    }
+    wanted = (wanted | {test.path for test in others}) - {assignment.program_path}
+    texts = Project(there, ()).doctests
+    if not texts and not assignment.has_suites:  # then doctests are in that copy's docstrings
+        wanted |= {module.path for test in others if test.name not in pairs for module in test.uses}
+    found = {n: path for n, path in there.items() if n in wanted or n.lower().startswith("files/")}
+    return found | {f"tests/{path.name}": path for path in texts.values()}
+
+
+def with_module(task: Task, assignment: Assignment) -> Task:
+    """The name was inferred with the help of files that are not imported."""
+    if not assignment.place:
+        return task
+    if _SETTINGS not in task.files:
+        return replace(task, settings={**task.settings, "module": assignment.settings.module})
+    document = tomlkit.parse(task.files[_SETTINGS].decode("utf-8-sig"))
+    document.setdefault("module", assignment.settings.module)
+    return replace(task, files={**task.files, _SETTINGS: document.as_string().encode()})
+
+
+def case_names(tests: Iterable[Case]) -> tuple[str, ...]:
+    names = (
+        f"{test.name}::{function.name}" if function else test.name
+        for test in tests
+        for function in (suites.functions(test.given) if test.path else ()) or [None]
+    )
+    return tuple(dict.fromkeys(names))
+
+
+def given_task(export: Export, folder: Path, assignment: str) -> Task | None:
+    """What `--tests` has for an assignment: its own subfolder, or else the folder itself."""
+    own = find(folder, assignment)
+    if own and is_tests_folder(own):
+        return read_task(export, own, assignment)
+    if not is_tests_folder(folder) and any(map(is_tests_folder, entries(folder))):
+        return None
+    return read_task(export, folder, assignment)
+
+
+def stage_task(export: Export, task: Task, old: Path, new: Path) -> int:
+    """Writes to `new` what the assignment `old` lacks, and returns its number of tests."""
+    files = dict(task.files)
+    if task.settings:
+        validated(AssignmentSettings, dict(task.settings), task.assignment)
+        files[_SETTINGS] = tomlkit.dumps({"version": 1, **task.settings}).encode()
+    new.mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        if not (path := find(old, *name.split("/"))):
+            _add(old, new, name, data)
+        elif _differs(path, data, task):
+            export.note(task.assignment, f"the course's {name} differs from the new one, and stays")
+    there = load_assignment(old).tests if old.is_dir() and is_tests_folder(old) else ()
+    fresh = list(_fresh(export, task, there))
+    for name, data in (part for test in fresh for part in _parts(test)):
+        if find(old, "tests", *name.split("/")):
+            raise InputError(f"{old} has a stray tests/{name}; remove it")
+        _add(old, new, f"tests/{name}", data)
+    return len({*case_names([*there, *fresh]), *task.in_files})
+
+
+def _add(old: Path, new: Path, name: str, data: bytes) -> None:
+    """A staged folder replaces the old one whole, so it starts as a copy of that."""
+    top, _, rest = name.partition("/")
+    if rest and (folder := find(old, top)):
+        top = folder.name
+        if not (new / top).exists():
+            shutil.copytree(folder, new / top, symlinks=True)
+    path = new / top / rest
+    if path.resolve() != new.resolve() / top / rest:
+        raise InputError(f"{old / name} is behind a link; remove the link")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+def _differs(path: Path, data: bytes, task: Task) -> bool:
+    if path.name == _SETTINGS and task.settings:
+        there = read_toml(path)
+        return any(there.get(key) != value for key, value in task.settings.items())
+    return not path.is_file() or path.read_bytes() != data
+
+
+def _fresh(export: Export, task: Task, there: Sequence[Case]) -> Iterator[Case]:
+    taken = {test.name.lower(): test for test in there}
+    for test in task.tests:
+        where = f"{task.assignment}, test {test.name}"
+        if other := taken.get(test.name.lower()):
+            if (other.kind, other.given, other.expected) != (test.kind, test.given, test.expected):
+                export.skip(where, "the course has another test of this name, which stays")
+        elif len(taken) >= MAX_TESTS:
+            export.skip(where, f"past the limit of {MAX_TESTS} tests")
+        else:
+            taken[test.name.lower()] = test
+            yield test
+
+
+def _parts(test: Case) -> Iterator[tuple[str, bytes]]:
+    """The files that `pairs` reads this test from."""
+    texts = {SUFFIXES.get(test.kind, ".in"): test.given}
+    if test.kind is not Kind.DOCTEST:
+        texts[".out"] = test.expected
+    own = test.comparison and tomlkit.dumps(
+        test.comparison.model_dump(exclude_unset=True, exclude_none=True)
+    )
+    more = {".in": test.stdin, ".args": shlex.join(test.args), ".toml": own}
+    texts |= {suffix: text for suffix, text in more.items() if text}
+    yield from ((test.name + suffix, text.encode()) for suffix, text in texts.items())
+    for suffix, files in ((".files", test.files), (".writes", test.writes)):
+        yield from ((f"{test.name}{suffix}/{file.path}", file.data) for file in files)

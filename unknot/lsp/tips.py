@@ -1,0 +1,79 @@
+"""What one document's text tells: each function's complexity, and the rules' rewrites."""
+
+import ast
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from lsprotocol import types
+
+from unknot.core.errors import InputError
+from unknot.core.limits import MAX_PROJECT_FILE_BYTES
+from unknot.core.source import Source, parse
+from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
+from unknot.gate.policy.objections import objection
+from unknot.lsp.documents import Document
+from unknot.lsp.editor import SOURCE
+from unknot.program.metrics import cyclomatic
+from unknot.program.pieces import FUNCTIONS
+
+_CPU_SECONDS = 1.5
+_NO_RULES = Assignment((Case("", Kind.INPUT, "", ""),), AssignmentSettings.model_validate({}))
+
+
+@dataclass(frozen=True)
+class Tip:
+    name: str
+    lesson: str
+    line: int
+    code: str
+
+    def diagnostic(self, document: Document) -> types.Diagnostic:
+        span, severity = document.span(self.line, self.line), types.DiagnosticSeverity.Hint
+        return types.Diagnostic(span, self.lesson, severity, code=self.name, source=SOURCE)
+
+
+@lru_cache(maxsize=32)
+def tips(code: str, assignment: Assignment | None) -> tuple[Tip, ...]:
+    """They keep the assignment's rules, but nothing is run. A long file gets the best of them."""
+    from unknot.refactor.rules import rewrites
+    from unknot.refactor.versions import complexity
+
+    found: dict[tuple[str, int], Tip] = {}
+    deadline = time.thread_time() + _CPU_SECONDS
+    with suppress(InputError):
+        for each in rewrites(Source(code).code):
+            no_worse = complexity(each.code) <= complexity(code)
+            if no_worse and not objection(code, each.code, assignment or _NO_RULES):
+                tip = Tip(each.rule.name, each.rule.lesson, each.line, each.code)
+                found.setdefault((tip.name, tip.line), tip)
+            if time.thread_time() > deadline:
+                break
+    return tuple(found.values())
+
+
+class Complexities:
+    """Of one document. While it does not parse, a function keeps the figure that it had."""
+
+    def __init__(self) -> None:
+        self._last: list[tuple[str, int]] = []
+
+    def of(self, document: Document) -> list[tuple[int, int]]:
+        """Each function's line and CC."""
+        try:
+            tree = parse(Source(document.code, limit=MAX_PROJECT_FILE_BYTES).code, True)
+            functions = (node for node in ast.walk(tree) if isinstance(node, FUNCTIONS))
+            found = sorted((node.lineno, cyclomatic(node)) for node in functions)
+        except (InputError, RecursionError):
+            return list(self._as_before(document))
+        self._last = [(document.rows[line - 1], cc) for line, cc in found]
+        return found
+
+    def _as_before(self, document: Document) -> Iterator[tuple[int, int]]:
+        line = 0
+        for header, cc in self._last:
+            with suppress(ValueError):
+                line = document.rows.index(header, line) + 1
+                yield line, cc

@@ -1,0 +1,1 @@
+"""What the text of one program tells: tokens, spans, scopes, data flow, outline and metrics."""
