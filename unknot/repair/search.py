@@ -193,5 +193,5 @@ class Search:
         return may_be_slow or self.is_right(result, probe)
 
     @cached_property
-    def _bounds(self) -> Constraints:
+    def _constraints(self) -> Constraints:
         return Constraints(self.judge.assignment, self.original)
