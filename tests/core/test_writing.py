@@ -1,3 +1,4 @@
+import json
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
@@ -5,7 +6,14 @@ import pytest
 
 from unknot.core.errors import InputError
 from unknot.core.json_lines import read_json_lines, write_json_lines
-from unknot.core.writing import locked, private_folder, replacing, write_file, write_files
+from unknot.core.writing import (
+    check_replaceable,
+    locked,
+    private_folder,
+    replacing,
+    write_file,
+    write_files,
+)
 
 
 def mode(path):
@@ -63,3 +71,16 @@ def test_json_lines_keep_any_text_and_name_a_bad_line(tmp_path):
     (tmp_path / "a").write_text("1\n\n{\n")
     with pytest.raises(InputError, match="line 3"):
         list(read_json_lines(tmp_path / "a"))
+
+
+def test_an_output_replaces_only_its_own_kind(tmp_path):
+    def is_own(path):
+        return json.loads(path.read_text())["kind"] == "ours"
+
+    write_files({tmp_path / "empty": "", tmp_path / "own": '{"kind": "ours"}'})
+    for name in ("absent", "empty", "own"):
+        check_replaceable(tmp_path / name, is_own)
+    for other in (b"print(1)", b"[]", b"{}", b"\xff", b'{"kind": "theirs"}'):
+        write_file(tmp_path / "other", other)
+        with pytest.raises(InputError, match="left as it is"):
+            check_replaceable(tmp_path / "other", is_own)

@@ -3,7 +3,7 @@
 import os
 import secrets
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -50,6 +50,20 @@ def write_files(files: Mapping[Path, str | bytes], *, private: bool = False) -> 
             draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def check_replaceable(path: Path, is_own: Callable[[Path], bool]) -> None:
+    """An output may replace only an empty file or folder, or an earlier output of its kind.
+
+    `is_own` says whether `path` is one. If it cannot read `path`, the answer is no.
+    """
+    with suppress(OSError, ValueError, LookupError, TypeError, InputError):
+        if not (path.is_file() or path.is_dir()) or _is_empty(path) or is_own(path):
+            return
+    raise InputError(
+        f"{path} exists and is not an earlier output of this command, so it is left as it is; "
+        "choose another name"
+    )
+
+
 def private_folder(folder: Path) -> Path:
     """Makes a folder of Unknot's own for its owner only, also if it was there before."""
     _make_folder(folder, 0o700)
@@ -77,6 +91,10 @@ def locked(path: Path, busy: str | None = None) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _is_empty(path: Path) -> bool:
+    return not (any(path.iterdir()) if path.is_dir() else path.stat().st_size)
 
 
 def _make_folder(folder: Path, mode: int) -> None:
