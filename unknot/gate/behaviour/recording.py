@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 from typing import Any
 
 from unknot.core.errors import InputError, SourceError
@@ -45,7 +45,7 @@ def recorded(sandbox: Sandbox, assignment: Assignment, code: str) -> list[Sample
 
 @cache
 def _recorder() -> File:
-    source = Path(__file__).parent.with_name("inside") / "recorder.py"
+    source = files("unknot.sandbox.inside") / "recorder.py"
     return File(f"{_MODULE}.py", source.read_bytes())
 
 
