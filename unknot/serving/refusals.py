@@ -1,6 +1,7 @@
-"""The errors that only a server has, and the HTTP status of every error."""
+"""The errors that only a server has, the HTTP status of every error, and who is told what."""
 
 import logging
+import re
 
 from pydantic import BaseModel
 from sqlalchemy import exc
@@ -11,6 +12,7 @@ from unknot.core.errors import (
     InputError,
     LimitError,
     SandboxError,
+    SourceError,
     UnknotError,
 )
 from unknot.engine.remote.connection import RefusedError
@@ -67,10 +69,48 @@ _STATUSES = (
     ((SandboxError, EngineError, CancelledError), 503),
     (UnknotError, 500),
 )
+FOR_STAFF = re.compile(
+    r"assignment\.toml|opt-out\.txt|the assignment's files/|`unknot [a-z]", re.IGNORECASE
+)
+"""Finds advice that only somebody with access to the server or the course can follow."""
+_SERVER_PATH = re.compile(r"(?<![\w.:/>)\]])/[^\s/]+/")
+_ABOUT_THE_REQUEST = (NotSignedInError, ForbiddenError, NotFoundError, BusyError)
+_NOT_SET_UP = "the course is not set up properly for this; please tell your instructor"
+_PART_IS_DOWN = (
+    (SandboxError, "the server cannot run programs just now; please tell your instructor"),
+    (EngineError, "the model is not available just now"),
+)
 
 
-def problem_for(error: Exception) -> Problem:
-    """What the caller is told. A fault of the server's is logged as well."""
+def problem_for(error: Exception, staff: bool = False) -> Problem:
+    """What the caller is told. Only `staff` see server paths and advice on setting up."""
+    problem = _full_problem(error)
+    if staff or isinstance(error, _ABOUT_THE_REQUEST):
+        return problem
+    for kind, detail in _PART_IS_DOWN:
+        if isinstance(error, kind):
+            return Problem(status=problem.status, detail=detail)
+    if FOR_STAFF.search(problem.detail) or _SERVER_PATH.search(problem.detail):
+        return _withheld(problem)
+    return problem
+
+
+def job_problem(error: Exception, staff: bool, stored_assignment: bool) -> Problem:
+    """A job's request was checked when it was accepted, so later bad input is the course's."""
+    about_the_program = isinstance(error, (SourceError, LimitError, *_ABOUT_THE_REQUEST))
+    if stored_assignment and isinstance(error, InputError) and not (staff or about_the_program):
+        return _withheld(_full_problem(error))
+    return problem_for(error, staff)
+
+
+def _withheld(problem: Problem) -> Problem:
+    if problem.status < 500:  # the others are in the log already
+        _log.error("%s", problem.detail)
+    return Problem(status=problem.status, detail=_NOT_SET_UP)
+
+
+def _full_problem(error: Exception) -> Problem:
+    """A fault of the server's is logged as well."""
     if isinstance(error, JobFailedError):
         return error.problem
     if isinstance(error, DATABASE_AWAY):

@@ -1,5 +1,6 @@
-"""Refactorings and repairs as a server gives them: cut down to what the course allows."""
+"""Answers as a server gives them: cut down to what the course allows, and worded for students."""
 
+import re
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
@@ -8,13 +9,19 @@ from unknot.course.hints import Level
 from unknot.course.release import Limit
 from unknot.refactor.results import Refactoring, Status, Tip
 from unknot.repair import results as repairs
-from unknot.serving.jobs.records import Allowance
+from unknot.serving.jobs.records import Allowance, Json
+from unknot.serving.refusals import FOR_STAFF
 
 ENGINE_DOWN = "The model is not available just now, so this answer was made without it."
 _NOTES = {
     Limit.TIPS: "Until the release date you get tips, and no code.",
     Limit.RULES: "Until the release date only the rules make suggestions.",
 }
+# The folders above a library in a traceback, as in /srv/unknot/lib/python3.12/site-packages/.
+_LIBRARY_FOLDER = re.compile(
+    r"(?<![^\s\"'(])(?:\.\.)?/(?:[^/\n\"']+/){0,20}?lib(?:64)?/python3[.\d]*t?/"
+    r"(?:(?:site|dist)-packages/|lib-dynload/)?"
+)
 
 
 @dataclass(frozen=True)
@@ -22,12 +29,31 @@ class Suggestion(Refactoring):
     degraded: bool = False
     """The engine is down, and the other sources answered."""
     limit: Limit = Limit.EVERYTHING
+    hint_level: Level = Level.PATCH
+    """The most that a repair of this program would show the caller."""
+    reachable_cc: int | None = None
+    """The CC of a simpler version that was found, and that `limit` holds back."""
 
 
 @dataclass(frozen=True)
 class Fix(repairs.Repair):
     degraded: bool = False
     limit: Limit = Limit.EVERYTHING
+
+
+def worded(result: Json, staff: bool) -> Json:
+    """For a student, without the server's folders and without advice to the instructor."""
+    if staff:
+        return result
+    result = dict(result)
+    if result.get("message"):
+        kept = (line for line in result["message"].split("\n") if not FOR_STAFF.search(line))
+        result["message"] = _LIBRARY_FOLDER.sub("", "\n".join(kept))
+    if result.get("notes"):
+        result["notes"] = [note for note in result["notes"] if not FOR_STAFF.search(note)]
+    if (failure := result.get("failure")) and failure["got"]:
+        result["failure"] = failure | {"got": _LIBRARY_FOLDER.sub("", failure["got"])}
+    return result
 
 
 def fix(answer: repairs.Repair, allowance: Allowance, asked: Level | None) -> Fix:
@@ -40,11 +66,16 @@ def fix(answer: repairs.Repair, allowance: Allowance, asked: Level | None) -> Fi
     return Fix(**vars(shown), limit=limit)
 
 
-def suggestion(answer: Refactoring, limit: Limit, source: Source) -> Suggestion:
+def suggestion(answer: Refactoring, allowance: Allowance, source: Source) -> Suggestion:
+    limit, hint_level, reachable_cc = allowance.limit, allowance.hints.hint_level, None
+    if limit is Limit.TIPS:
+        hint_level = Level.TEST
+        if answer.status is Status.IMPROVED and answer.after:
+            reachable_cc = answer.after.cc
     if answer.status is not Status.INPUT_FAILS and limit in _NOTES:
         answer = _as_tips(answer, source) if limit is Limit.TIPS else answer
         answer = replace(answer, notes=(*answer.notes, _NOTES[limit]))
-    return Suggestion(**vars(answer), limit=limit)
+    return Suggestion(**vars(answer), limit=limit, hint_level=hint_level, reachable_cc=reachable_cc)
 
 
 def _as_tips(answer: Refactoring, source: Source) -> Refactoring:

@@ -66,7 +66,7 @@ class JobExecutor:
         def attempt(sources: Sources) -> Json | Preview:
             chosen = settings.model_copy(update={"sources": sources})
             found = refactor(source, assignment, self._runtime, chosen, progress)
-            shown = asdict(answers.suggestion(found, claim.order.allowance.limit, source))
+            shown = asdict(answers.suggestion(found, claim.order.allowance, source))
             return shown if found.status is Status.INPUT_FAILS else Preview(shown)
 
         return self._in_stages(attempt, settings.sources, claim)
