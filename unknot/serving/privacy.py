@@ -8,7 +8,7 @@ from pathlib import Path
 from unknot.core.cache import Cache
 from unknot.core.errors import UnknotError
 from unknot.finetune.catalogue import forget
-from unknot.peers import opt_in, opt_out
+from unknot.peers.consent import opt_in, opt_out_account
 from unknot.serving.access.accounts import Accounts
 from unknot.serving.courses.catalog import Catalog, Course
 from unknot.serving.jobs.history import History
@@ -38,8 +38,10 @@ class Privacy:
         self._accounts, self._history = Accounts(database), History(database)
 
     def leave_out(self, course: Course, author: str, out: bool) -> None:
-        with self._database.writing():  # one server at a time rewrites the course's list
-            (opt_out if out else opt_in)(course.folder, author)
+        if out:
+            opt_out_account(course.folder, [author])
+        else:
+            opt_in(course.folder, author)
 
     def erase(self, user: str, only: Course | None = None) -> Erasure:
         """From one course, or from all. An imported author who has no account can be named too.

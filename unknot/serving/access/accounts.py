@@ -161,7 +161,10 @@ def _caller(connection: Connection, user: str, via: Via, key: str | None) -> Cal
 
 def _members(connection: Connection, **where: str) -> list[Member]:
     rows = connection.execute(select(members).filter_by(**where).order_by("user", "course"))
-    return [Member(row.user, row.course, Role(row.role), row.author) for row in rows]
+    return [
+        Member(row.user, row.course, Role(row.role), row.author, tuple(row.aliases or ()))
+        for row in rows
+    ]
 
 
 def _add_user(connection: Connection, user: str) -> None:

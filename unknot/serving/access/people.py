@@ -51,7 +51,14 @@ class Member:
     course: str
     role: Role
     author: str
-    """Their folder in each assignment's `submissions`."""
+    """Their folder in each assignment's `submissions`, or their id in an imported export."""
+    aliases: tuple[str, ...] = ()
+    """The other ids, addresses and names that a roster gave for them."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What their work is looked up by."""
+        return self.author, *self.aliases
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ members = Table(
     Column("course", Text, primary_key=True),
     Column("role", Text, nullable=False),
     Column("author", Text, nullable=False),
+    Column("aliases", _Json),
 )
 keys = Table(
     "keys",
@@ -38,6 +39,7 @@ keys = Table(
     Column("user", Text, ForeignKey("users.name", ondelete="CASCADE"), nullable=False),
     Column("created", Double, nullable=False),
     Column("revoked", Double),
+    Column("used", Double),  # when it first signed someone in
 )
 sessions = Table(
     "sessions",
@@ -78,6 +80,7 @@ jobs = Table(
     Column("request", _Json, nullable=False),
     Column("preview", _Json),
     Column("result", _Json),
+    Column("lenders", _Json),  # the authors whose code the answer drew on; null if not known
     Index("jobs_in_line", "state", "lane", "background", "turn", "created"),
     Index("jobs_of_a_user", "user", "created"),
     Index("jobs_of_a_course", "course", "created"),
