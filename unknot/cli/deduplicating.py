@@ -9,6 +9,7 @@ import typer
 
 from unknot.cli.options import AsJson, Exit, complain, printable, say, say_json
 from unknot.core.errors import InputError
+from unknot.core.writing import write_file
 
 if TYPE_CHECKING:
     from unknot.clones import Declined, Extraction, Finding
@@ -51,11 +52,14 @@ def clones(
 
     from unknot.clones.project import find_project
     from unknot.clones.reading import Reading
+    from unknot.clones.sarif import check_log_file
 
     if (write and not extract) or (name is not None and extract in (None, "all")):
         raise InputError("--write needs --extract, and --name needs --extract N")
     if sarif and (extract or (as_json and str(sarif) == "-")):
         raise InputError("--sarif cannot go with --extract, nor --sarif - with --json")
+    if sarif and str(sarif) != "-":
+        check_log_file(sarif)
     gc.disable()  # the index only grows, and each collection would walk all of it
     reading = Reading(find_project(paths[0], config, Path.cwd() if whole else None))
     reading.add(paths)
@@ -99,10 +103,10 @@ def _write_sarif(file: Path, findings: "list[Finding]", unread: list[str]) -> No
     from unknot.clones.sarif import sarif
 
     text = json.dumps(sarif(findings, unread), indent=1)
-    try:
-        typer.echo(text) if str(file) == "-" else file.write_text(text + "\n")
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from error
+    if str(file) == "-":
+        typer.echo(text)
+    else:
+        write_file(file, text + "\n")
 
 
 def _extract(

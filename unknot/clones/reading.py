@@ -10,6 +10,7 @@ from unknot.clones.project import Project, package_of
 from unknot.core.errors import InputError
 from unknot.core.limits import MAX_PROJECT_FILE_BYTES
 from unknot.core.source import Source
+from unknot.core.writing import write_files
 
 
 class Reading:
@@ -60,14 +61,13 @@ class Reading:
 
     def save(self, files: Mapping[str, str]) -> None:
         """All of them or none, each with its own encoding and line ends."""
-        saved: list[tuple[Path, Source, str]] = []
+        write_files({Path(name): self._encoded(name, code) for name, code in files.items()})
+
+    def _encoded(self, name: str, code: str) -> bytes:
+        old = self._sources[name]
+        if Source.read(Path(name), old.limit) != old:
+            raise InputError(f"{name} has changed meanwhile, so no file is written")
         try:
-            for name, code in files.items():
-                old = self._sources[name]
-                new = Source(old.as_saved(code), old.encoding, old.limit)
-                old.replace(Path(name), new.saved)
-                saved.append((Path(name), new, old.saved))
-        except InputError:
-            for path, new, before in saved:
-                new.replace(path, before)
-            raise
+            return old.as_saved(code).encode(old.encoding)
+        except UnicodeError as error:
+            raise InputError(f"cannot write {name}: {error}") from error

@@ -1,5 +1,6 @@
 """Findings as a SARIF 2.1.0 log, which code review tools read."""
 
+import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +9,8 @@ from urllib.parse import quote
 
 from unknot import __version__
 from unknot.clones.findings import Finding, Fragment
+from unknot.core.errors import InputError
+from unknot.core.writing import check_replaceable
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -29,6 +32,18 @@ def sarif(findings: Sequence[Finding], unread: Sequence[str]) -> dict[str, Any]:
         "results": [_result(finding) for finding in findings],
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def check_log_file(file: Path) -> None:
+    """Raises `InputError` unless a log may be written to `file`."""
+    # After `--sarif *.py` this is the first source file, which may be an empty `__init__.py`.
+    if file.suffix.lower() == ".py":
+        raise InputError(f"--sarif needs a name for the log, and {file} is a Python file's name")
+    check_replaceable(file, _is_log)
+
+
+def _is_log(file: Path) -> bool:
+    return bool(json.loads(file.read_bytes())["runs"][0]["tool"]["driver"]["name"] == "unknot")
 
 
 def _result(finding: Finding) -> dict[str, Any]:
