@@ -1,9 +1,9 @@
 """Measures the behaviour gate against inputs written from the problems' statements.
 
-python benchmarks/behaviour.py gate COURSE PROGRAMS_A_PROBLEM [SEED]
-python benchmarks/behaviour.py cost COURSE PROGRAMS
-python benchmarks/behaviour.py suggestions COURSE RESULTS.jsonl...   (from `refactor --json`)
-python benchmarks/behaviour.py pairs PAIRS.jsonl
+python -m benchmarks behaviour gate COURSE PROGRAMS_A_PROBLEM [SEED]
+python -m benchmarks behaviour cost COURSE PROGRAMS
+python -m benchmarks behaviour suggestions COURSE RESULTS.jsonl...   (from `refactor --json`)
+python -m benchmarks behaviour pairs PAIRS.jsonl
 """
 
 import ast
@@ -11,7 +11,6 @@ import copy
 import json
 import random
 import statistics
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -19,9 +18,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from programs import accepted_programs
-from valid_inputs import valid_inputs
-
+from benchmarks.support.arguments import parser_for
+from benchmarks.support.programs import chosen_programs
+from benchmarks.support.valid_inputs import valid_inputs
 from unknot.core.parallel import in_order
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
@@ -129,7 +128,7 @@ def gate(runtime: Runtime, course: str, programs: str, seed: str = "0") -> None:
 def cost(runtime: Runtime, course: str, count: str) -> None:
     """The worst case: all ten candidates pass, so each runs on every input."""
     seconds = []
-    for _, source, assignment in accepted_programs(runtime, Path(course), int(count)):
+    for _, source, assignment in chosen_programs(runtime, Path(course), int(count)):
         started = time.perf_counter()
         baseline = Baseline(runtime.sandbox, assignment, source.code)
         list(in_order(baseline.check, [source.code] * 10, runtime.settings.sandbox.workers))
@@ -170,7 +169,11 @@ def pairs(runtime: Runtime, file: str) -> None:
         print("right" if found.same == row["same"] else "WRONG", row["name"])
 
 
-if __name__ == "__main__":
-    with Runtime(load_settings(cache_size=0)) as shop:
-        measures = {each.__name__: each for each in (gate, cost, suggestions, pairs)}
-        measures[sys.argv[1]](shop, *sys.argv[2:])
+def main() -> None:
+    measures = {each.__name__: each for each in (gate, cost, suggestions, pairs)}
+    parser = parser_for(__doc__)
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("arguments", nargs="+")
+    given = parser.parse_args()
+    with Runtime(load_settings(cache_size=0)) as runtime:
+        measures[given.measure](runtime, *given.arguments)

@@ -1,12 +1,11 @@
 """Extracts every duplicate of a real package that can be, and runs its own tests before and after.
 
-    python benchmarks/clones_extract.py PROJECT PACKAGE [--every] -- TEST COMMAND...
+    python -m benchmarks clones_extract PROJECT PACKAGE [--every] -- TEST COMMAND...
 
 PROJECT is an unpacked source distribution that you trust: its tests run outside the jail. It is
 changed in place, and PACKAGE is the folder within it to change.
 """
 
-import argparse
 import json
 import os
 import re
@@ -14,6 +13,8 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+
+from benchmarks.support.arguments import parser_for
 
 # Every group that is any shorter as a function is then recommended.
 EVERY = "[clones]\nmax_differences = 100\nsize.percentile = 0\n"
@@ -33,7 +34,7 @@ def tested(options):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("project", type=Path)
     parser.add_argument("package")
     parser.add_argument("test", nargs="+")
@@ -55,7 +56,3 @@ def main():
     }
     print(json.dumps(figures | {"before": before, "after": (after := tested(options))}, indent=1))
     return after["status"]
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,12 +1,11 @@
 """How many planted copies `unknot clones` finds, with its default settings.
 
-    python benchmarks/clones_recall.py FOLDER... [--each 200] [--lines 5] [--seed 0]
+    python -m benchmarks clones_recall FOLDER... [--each 200] [--lines 5] [--seed 0]
 
 Runs of statements from the folders' functions are changed, and pasted into the middle of other
 functions. A copy is found if one group covers 70% of its lines and of its original's.
 """
 
-import argparse
 import ast
 import json
 import random
@@ -14,6 +13,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from textwrap import indent
 
+from benchmarks.support.arguments import parser_for
 from unknot.clones import find_clones
 from unknot.core.limits import MAX_PROJECT_FILE_BYTES
 from unknot.core.source import Source
@@ -121,7 +121,7 @@ def covers(finding, place):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--each", type=int, default=200, help="copies of each kind")
     parser.add_argument("--lines", type=int, default=5, help="the fewest lines of a copy")
@@ -141,7 +141,3 @@ def main():
     planted = Counter(kind for kind, *_ in plants)
     recall = {kind: round(found[kind] / planted[kind], 3) for kind in planted}
     print(json.dumps({"lines": lines, "planted": planted, "recall": recall}))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,19 +1,19 @@
 """Prints a seeded sample of the findings in some folders, for someone to read and label.
 
-python benchmarks/clones_sample.py FOLDER... [--size 50] [--seed 0]
+python -m benchmarks clones_sample FOLDER... [--size 50] [--seed 0]
 """
 
-import argparse
 import random
 from pathlib import Path
 from textwrap import dedent
 
+from benchmarks.support.arguments import parser_for
 from unknot.clones.project import Project, ProjectSettings
 from unknot.clones.reading import Reading
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--size", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
@@ -32,7 +32,3 @@ def main():
             rows = reading.original(copy.file).split("\n")[copy.start - 1 : copy.end]
             shown = [row for row in rows if row.strip()[:1] not in "#"][: options.rows]
             print(f"--- {Path(copy.file).name}:{copy.start}", dedent("\n".join(shown)), sep="\n")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,17 +1,18 @@
 """CPU time of `unknot clones` beside pylint's duplicate-code check, and how it grows.
 
-    python benchmarks/clones_speed.py FOLDER... --pylint PATH [--lines 100000]
+    python -m benchmarks clones_speed FOLDER... --pylint PATH [--lines 100000]
 
 Takes the folders' files in order until there are enough lines, and times whole commands.
 """
 
-import argparse
 import json
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from benchmarks.support.arguments import parser_for
 
 
 def copy(folders, lines, into):
@@ -34,7 +35,7 @@ def seconds(command, folder, statuses):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--pylint", help="its command; install it in an environment of its own")
     parser.add_argument("--lines", type=int, default=100_000)
@@ -50,7 +51,3 @@ def main():
                 row["pylint"] = seconds([options.pylint, *check, *files], folder, {0, 8})
                 row["ratio"] = round(row["unknot"] / row["pylint"], 3)
         print(json.dumps(row), flush=True)
-
-
-if __name__ == "__main__":
-    main()

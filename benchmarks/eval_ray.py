@@ -1,12 +1,11 @@
 """Runs `unknot eval` on two Ray nodes, kills one midway, and compares with a local run.
 
-    python -m benchmarks.eval_ray COURSE [--only PATTERN] [--sample 6]
+    python -m benchmarks eval_ray COURSE [--only PATTERN] [--sample 6]
 
 All of it happens in a network namespace of its own, which has loopback and nothing else. That
 takes `unshare` and `ip`. The models are two scripted servers.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -17,7 +16,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.eval import harness
+from benchmarks.support import eval_runs
+from benchmarks.support.arguments import parser_for
 
 RAY = (sys.executable, "-m", "ray.scripts.scripts")
 # Given 127.0.0.1, Ray looks for an outside address to use in its place.
@@ -70,7 +70,7 @@ def is_working(process: subprocess.Popen[bytes]) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
     parser.add_argument("--only", default="*")
     parser.add_argument("--sample", type=int, default=6)
@@ -78,8 +78,8 @@ def main() -> None:
     isolate()
     with (
         tempfile.TemporaryDirectory() as scratch,
-        harness.scripted_server() as one,
-        harness.scripted_server() as two,
+        eval_runs.scripted_server() as one,
+        eval_runs.scripted_server() as two,
     ):
         # Without this file, Ray's head asks cloud metadata addresses where it is, statistics or no.
         Path(scratch, "ray_bootstrap_config.yaml").write_text("{}")
@@ -93,18 +93,14 @@ def main() -> None:
             node(HEAD, "--head", "--include-dashboard=false"),
             node(SECOND, f"--address={ADDRESS}") as second,
         ):
-            run = harness.start(*command, "--engine-url", two.url, "--ray", ADDRESS, "-o", spread)
-            harness.wait_until(lambda: harness.results(spread) and is_working(second), run)
+            run = eval_runs.start(*command, "--engine-url", two.url, "--ray", ADDRESS, "-o", spread)
+            eval_runs.wait_until(lambda: eval_runs.results(spread) and is_working(second), run)
             kill_node(second)
-            print(f"killed a busy node at row {len(harness.results(spread))}", flush=True)
+            print(f"killed a busy node at row {len(eval_runs.results(spread))}", flush=True)
             assert run.wait() == 0
         asked = len(one.requests), len(two.requests)
-        harness.finish(*command, "-o", local)
-        same = harness.comparable(spread) == harness.comparable(local)
-        rows = len(harness.results(spread))
+        eval_runs.finish(*command, "-o", local)
+        same = eval_runs.comparable(spread) == eval_runs.comparable(local)
+        rows = len(eval_runs.results(spread))
     print(f"{rows} rows; same as a local run: {same}; requests to each engine: {asked}")
     sys.exit(not same or not all(asked))
-
-
-if __name__ == "__main__":
-    main()

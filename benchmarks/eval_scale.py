@@ -1,12 +1,11 @@
 """How the time and memory of `unknot eval --sources rules` grow with the number of programs.
 
-    python -m benchmarks.eval_scale COURSE [--sizes 300 3000]
+    python -m benchmarks eval_scale COURSE [--sizes 300 3000]
 
 Each course is drawn evenly from COURSE's programs, so that all sizes hold the same mix. A numbered
 comment makes every copy a program of its own, and the shared cache is off.
 """
 
-import argparse
 import json
 import random
 import shutil
@@ -18,7 +17,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.eval import harness
+from benchmarks.support import eval_runs
+from benchmarks.support.arguments import parser_for
 from unknot.course.folder import assignment_folders, submissions
 from unknot.eval.tables import Table
 
@@ -38,7 +38,7 @@ def write_course(programs: list[Path], size: int, target: Path) -> None:
 
 def measure(course: Path, output: Path, size: int) -> list[str]:
     began, own, everyone = time.monotonic(), 0, 0
-    run = harness.start(course, "-o", output, "--sources", "rules")
+    run = eval_runs.start(course, "-o", output, "--sources", "rules")
     main = psutil.Process(run.pid)
     while run.poll() is None:
         with suppress(psutil.NoSuchProcess):
@@ -53,7 +53,7 @@ def measure(course: Path, output: Path, size: int) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[300, 3000])
     given = parser.parse_args()
@@ -65,7 +65,3 @@ def main() -> None:
             write_course(programs[: min(given.sizes)], size, Path(scratch, "course"))
             rows.append(measure(Path(scratch, "course"), Path(scratch, "run"), size))
         print(Table(HEADER, rows).markdown(), end="\n\n", flush=True)
-
-
-if __name__ == "__main__":
-    main()

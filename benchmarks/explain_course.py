@@ -1,17 +1,17 @@
 """`explain` on students' programs: reformatted, broken in one place, and rewritten by the rules.
 
-    python benchmarks/explain_course.py COURSE [--programs N] [--seed N] [--errors]
+    python -m benchmarks explain_course COURSE [--programs N] [--seed N] [--errors]
 
 No program is run, so a rule's rewrite has not passed the gate, and a mutant may be harmless.
 """
 
-import argparse
 import ast
 import random
 from collections import Counter
 from itertools import islice
 from pathlib import Path
 
+from benchmarks.support.arguments import parser_for
 from unknot.core.errors import InputError
 from unknot.core.source import Source, parse
 from unknot.course.folder import assignment_folders, submissions
@@ -65,7 +65,7 @@ def trials(code: str, dice: random.Random):
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
     parser.add_argument("--programs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
@@ -86,7 +86,3 @@ def main() -> None:
                 print(diff(*(ast.unparse(parse(each)) for each in (code, other))))
     for claim, count in sorted(tried.items()):
         print(f"{claim}: {held[claim]} of {count}")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,16 +1,19 @@
 """`explain` on the 16 pairs and the demo of RefactoringMiner++.
 
-python benchmarks/explain_cpp.py RefactoringMinerPP
+python -m benchmarks explain_cpp RefactoringMinerPP
 """
 
-import sys
 from pathlib import Path
 
+from benchmarks.support.arguments import parser_for
 from unknot.explain import Explanation
 from unknot.explain.paths import explain_paths
 
 
-def main(project: Path) -> None:
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("project", type=Path)
+    project = parser.parse_args().project
     pairs = sorted(project.glob("testdata/*/Cpp"))
     found = alone = silent = 0
     for pair in pairs:
@@ -31,7 +34,3 @@ def main(project: Path) -> None:
 def show(result: Explanation) -> None:
     for each in (*result.refactorings, *result.behavior_changes):
         print(f"    {each.type}: {each.description} {list(each.lines)}")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

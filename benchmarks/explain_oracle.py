@@ -1,19 +1,19 @@
 """Precision and recall of `explain` on RefactoringMiner's Python oracle, by type.
 
-    python benchmarks/explain_oracle.py RefactoringMiner/src/test/resources/oracle
+    python -m benchmarks explain_oracle RefactoringMiner/src/test/resources/oracle
 
 Labels that were validated as true (TP, CTP) are the truth. A finding is right if a label of its
 commit has its type and names the same things, in the same function; each label serves once. Every
 other finding counts as wrong, also one of a type that the oracle never has.
 """
 
-import argparse
 import json
 import re
 import time
 from collections import Counter, defaultdict
 from pathlib import Path, PurePosixPath
 
+from benchmarks.support.arguments import parser_for
 from unknot.explain import Finding, explain
 
 
@@ -77,7 +77,7 @@ def row(title: str, tally: Counter) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("oracle", type=Path)
     parser.add_argument("--hashes", default="01234567", help="first digits of the commits to use")
     parser.add_argument("--errors", action="store_true", help="list each disagreement")
@@ -111,7 +111,3 @@ def main() -> None:
     print(row("**All**", total))
     print(row("All, by each commit's count of a type", Counter(dict(total, right=by_count))))
     print(f"\n{count} commits, {skipped} files skipped, {time.process_time():.0f} CPU-seconds")
-
-
-if __name__ == "__main__":
-    main()

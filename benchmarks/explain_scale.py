@@ -1,20 +1,19 @@
 """How the CPU time of `explain` grows with the size of a change.
 
-    python benchmarks/explain_scale.py [--oracle RefactoringMiner/src/test/resources/oracle]
+    python -m benchmarks explain_scale [--oracle RefactoringMiner/src/test/resources/oracle]
 
 Each shape is timed at its usual size, and at 10 and 30 times that. With `--oracle`, real commits
 of about the median size are also explained one by one, and then ten at once as one change.
 """
 
-import argparse
 import difflib
 import random
 import time
 from pathlib import Path
 from statistics import median
 
-from explain_oracle import commits
-
+from benchmarks.explain_oracle import commits
+from benchmarks.support.arguments import parser_for
 from unknot.explain import explain
 
 
@@ -84,7 +83,7 @@ def real(oracle: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--oracle", type=Path)
     options = parser.parse_args()
     print("| More of | Changed lines | CPU s | Time at 10x | Time at 30x |\n|---|--:|--:|--:|--:|")
@@ -95,7 +94,3 @@ def main() -> None:
         print(f"| {title} | {changed_lines(*sizes[0])} | {first:.3f} | {ratios} |", flush=True)
     if options.oracle:
         real(options.oracle)
-
-
-if __name__ == "__main__":
-    main()

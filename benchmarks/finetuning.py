@@ -1,6 +1,6 @@
-"""Rebuilds the adapter and the figures of docs/finetune.md and docs/peers.md.
+"""Rebuilds the adapter and the figures on tuning and classmates.
 
-python benchmarks/finetuning.py REFACTORY ITP1 OUT [STAGE...]
+python -m benchmarks finetuning REFACTORY ITP1 OUT [STAGE...]
 
 All STAGES run by default, and each goes on from what OUT holds. `arms:itp1` runs a stage for one
 course. base, untuned and examples need no adapter, so a second core can run them beside train.
@@ -8,14 +8,13 @@ One adapter learns from both courses, since neither gives many pairs here.
 """
 
 import os
-import sys
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
-from finetuning_report import report
-from saved_rows import append, read
-
+from benchmarks.support.arguments import parser_for
+from benchmarks.support.finetuning_report import report
+from benchmarks.support.saved_rows import append, read
 from unknot.change.functions import splice
 from unknot.cli.display import progress_line
 from unknot.core.errors import InputError
@@ -71,7 +70,7 @@ def _spliced(drawn, program, function):
     return replace(drawn, text=code or "")
 
 
-class Bench:
+class Stages:
     only = ""
 
     def __init__(self, courses, out, runtime, progress):
@@ -206,13 +205,19 @@ class Bench:
         return self.runtime.settings.refactor.model_copy(update=asked | changes)
 
 
-if __name__ == "__main__":
-    refactory, itp1, out = map(Path, sys.argv[1:4])
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("refactory", type=Path)
+    parser.add_argument("itp1", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("stages", nargs="*", default=STAGES)
+    given = parser.parse_args()
+    refactory, itp1, out = given.refactory, given.itp1, given.out
     settings = load_settings(engine={"model": MODEL}, cache_dir=out / "cache")
     with Runtime(settings) as runtime, progress_line() as progress:
-        bench = Bench({"refactory": refactory, "itp1": itp1}, out, runtime, progress)
-        for stage in sys.argv[4:] or STAGES:
+        stages = Stages({"refactory": refactory, "itp1": itp1}, out, runtime, progress)
+        for stage in given.stages:
             started = sum(os.times()[:4])
-            name, _, bench.only = stage.partition(":")
-            getattr(bench, name)()
+            name, _, stages.only = stage.partition(":")
+            getattr(stages, name)()
             print(f"{stage}: {(sum(os.times()[:4]) - started) / 60:.1f} CPU-minutes", flush=True)

@@ -1,6 +1,6 @@
 """How the time and memory of `unknot import` grow with the number of submissions.
 
-    python benchmarks/importing.py COURSE [--sizes 3000 30000] [--layouts canvas] [--zip]
+    python -m benchmarks importing COURSE [--sizes 3000 30000] [--layouts canvas] [--zip]
 
 Exports are made from COURSE's programs, three attempts a student, each with a name in its header.
 """
@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks.support.arguments import parser_for
 from unknot.course.folder import assignment_folders, submissions
 from unknot.importers.run import ImportOptions, import_export
 
@@ -80,7 +81,7 @@ def trial(layout: str, programs: list[str], size: int, zipped: bool) -> dict[str
         write_export(export, layout, programs, size)
         if zipped:
             export = Path(shutil.make_archive(str(export), "zip", export))
-        command = [sys.executable, __file__, str(course), "--measure", str(export)]
+        command = [sys.executable, "-m", "benchmarks", "importing", course, "--measure", export]
         first, again = (json.loads(subprocess.check_output(command)) for _ in range(2))
         named = sum(b"Vexley" in path.read_bytes() for path in course.rglob("*.py"))
     row = {"layout": layout, "zip": zipped, "size": size, **first}
@@ -88,7 +89,7 @@ def trial(layout: str, programs: list[str], size: int, zipped: bool) -> dict[str
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[3000, 10_000, 30_000])
     parser.add_argument("--layouts", nargs="+", choices=LAYOUTS, default=LAYOUTS)
@@ -103,7 +104,3 @@ def main() -> None:
     for layout in options.layouts:
         for size in options.sizes:
             print(json.dumps(trial(layout, programs, size, options.zip)), flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """Judging speed and start-up time, each as a ratio within this run.
 
-python benchmarks/judging.py
+python -m benchmarks judging
 """
 
 import os
@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.support.arguments import parser_for
 from unknot.core.parallel import in_order
 from unknot.core.settings import load_settings
 from unknot.core.shipped import EXAMPLES
@@ -89,6 +90,7 @@ def compare(tests: int) -> str:
 
 
 def main() -> None:
+    parser_for(__doc__).parse_args()
     for tests in (8, 100):
         print(f"{tests} tests: {compare(tests)}")
     for programs, tests in ((100, 8), (1000, 8), (10, 100), (10, 1000)):
@@ -98,7 +100,3 @@ def main() -> None:
     ]
     help_, bare = (statistics.median(times) * 1000 for times in zip(*starts, strict=True))
     print(f"--help: {help_:.0f} ms, a bare interpreter {bare:.0f} ms: {help_ / bare:.1f}x")
-
-
-if __name__ == "__main__":
-    main()

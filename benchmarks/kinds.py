@@ -1,6 +1,6 @@
 """Whether each test of two published samples gets, in the jail, the result that it gets outside.
 
-python benchmarks/kinds.py AUTOGRADER_SAMPLES GRADESCOPE_UTILS CODERUNNER
+python -m benchmarks kinds AUTOGRADER_SAMPLES GRADESCOPE_UTILS CODERUNNER
 
 The arguments are clones of gradescope/autograder_samples, gradescope/gradescope-utils and
 trampgeek/moodle-qtype_coderunner. To compare, this runs their sample programs without a jail.
@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from benchmarks.support.arguments import parser_for
 from unknot.core.settings import load_settings
 from unknot.course.folder import load_assignment
 from unknot.importers.run import ImportOptions, import_export
@@ -88,7 +89,10 @@ def passes(code: str, test: ElementTree.Element) -> bool:
     return not done.returncode and ours == theirs
 
 
-def main(samples: Path, library: Path, repository: Path) -> None:
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("clones", type=Path, nargs=3)
+    samples, library, repository = (path.resolve() for path in parser.parse_args().clones)
     with Runtime(load_settings(cache_size=0)) as runtime, tempfile.TemporaryDirectory() as name:
         for rows in (
             gradescope(runtime, samples, library, Path(name)),
@@ -98,7 +102,3 @@ def main(samples: Path, library: Path, repository: Path) -> None:
                 same = sum(inside.get(test) == passed for test, passed in outside.items())
                 failing = list(outside.values()).count(False)
                 print(f"{label}: {same} of {len(outside | inside)} agree; {failing} fail outside")
-
-
-if __name__ == "__main__":
-    main(*(Path(argument).resolve() for argument in sys.argv[1:]))

@@ -1,13 +1,13 @@
 """Compares `judge` with Refactory's own labels, which are in its authors' folder names.
 
-python benchmarks/labels.py REFACTORY_COURSE
+python -m benchmarks labels REFACTORY_COURSE
 """
 
-import sys
 import time
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.support.arguments import parser_for
 from unknot.core.parallel import in_order
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
@@ -15,7 +15,10 @@ from unknot.course.folder import assignment_folders, load_assignment, submission
 from unknot.loop.runtime import Runtime
 
 
-def main(course: Path) -> None:
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("course", type=Path)
+    course = parser.parse_args().course
     counts: Counter[tuple[str, str]] = Counter()
     started = time.monotonic()
     with Runtime(load_settings(cache_size=0)) as runtime:
@@ -32,7 +35,3 @@ def main(course: Path) -> None:
     for (label, verdict), count in sorted(counts.items()):
         print(f"{label:8} {verdict:14} {count}")
     print(f"{counts.total()} programs in {time.monotonic() - started:.0f} s")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

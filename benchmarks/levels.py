@@ -1,8 +1,8 @@
 """How far the rules lower mean CC at each level, and whether anything banned comes in.
 
-    python benchmarks/levels.py COUNT OUT RESULTS.jsonl...
+    python -m benchmarks levels COUNT OUT RESULTS.jsonl...
 
-Each RESULTS comes from `benchmarks/rules.py -o`, and stands for the level `anything`. They give
+Each RESULTS comes from `rules -o`, and stands for the level `anything`. They give
 equal shares of COUNT accepted programs. OUT/LEVEL.jsonl gets the answers; run again, it goes on.
 Exits with 1 if a step or a tip brings in something banned, or a comment is lost.
 """
@@ -12,13 +12,12 @@ import builtins
 import json
 import random
 import re
-import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from rules import summary
-from saved_rows import append, read
-
+from benchmarks.rules import summary
+from benchmarks.support.arguments import parser_for
+from benchmarks.support.saved_rows import append, read
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course.folder import load_assignment
@@ -84,13 +83,18 @@ def run(runtime: Runtime, files: list[str], level: Level, results: Path) -> list
     return [row for row in read(results) if row["file"] in files]
 
 
-def main(count: str, out: str, *results: str) -> int:
-    Path(out).mkdir(parents=True, exist_ok=True)
-    free, faults = chosen(list(map(Path, results)), int(count)), 0
+def main() -> int:
+    parser = parser_for(__doc__)
+    parser.add_argument("count", type=int)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("results", type=Path, nargs="+")
+    given = parser.parse_args()
+    given.out.mkdir(parents=True, exist_ok=True)
+    free, faults = chosen(given.results, given.count), 0
     files = [row["file"] for row in free]
     with Runtime(load_settings(refactor={"sources": ["rules"]})) as runtime:
         for level in Level:
-            path = Path(out, f"{level}.jsonl")
+            path = given.out / f"{level}.jsonl"
             rows = free if level is Level.ANYTHING else run(runtime, files, level, path)
             broken = {row["file"]: sorted(found) for row in rows if (found := banned(row, level))}
             figures = {"level": level, **summary(rows), "banned": broken}
@@ -98,7 +102,3 @@ def main(count: str, out: str, *results: str) -> int:
             print(json.dumps(figures), flush=True)
             faults += len(broken) + figures["comments_lost"]
     return int(faults > 0)
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))

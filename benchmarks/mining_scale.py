@@ -1,6 +1,6 @@
 """How the time to mine grows with the class.
 
-python benchmarks/mining_scale.py ASSIGNMENT SMALL [--index-only]
+python -m benchmarks mining_scale ASSIGNMENT SMALL [--index-only]
 
 Mines SMALL submissions and then ten times as many, each with an empty cache and no cap, and gives
 the CPU time of each with its jails'. Then does the same for the index alone, up to all submissions.
@@ -9,11 +9,11 @@ the CPU time of each with its jails'. Then does the same for the index alone, up
 import os
 import random
 import shutil
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.support.arguments import parser_for
 from unknot.core.settings import load_settings
 from unknot.course.folder import submissions
 from unknot.finetune.mining import mine
@@ -48,11 +48,16 @@ def look_ups(files: list[Path]) -> float:
     return seconds
 
 
-if __name__ == "__main__":
-    assignment, small = Path(sys.argv[1]).resolve(), int(sys.argv[2])
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("assignment", type=Path)
+    parser.add_argument("small", type=int)
+    parser.add_argument("--index-only", action="store_true")
+    given = parser.parse_args()
+    assignment, small = given.assignment.resolve(), given.small
     every = list(submissions(assignment))
     random.Random(0).shuffle(every)
-    if "--index-only" not in sys.argv:
+    if not given.index_only:
         few, many = (mining(assignment, every[:size]) for size in (small, 10 * small))
         print(f"{many / few:.1f} times as long")
     few, many = look_ups(every[: len(every) // 10]), look_ups(every)

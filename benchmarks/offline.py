@@ -1,7 +1,7 @@
 """Installs a bundle where there is only loopback, then serves and refactors with its model.
 
 unknot bundle -o BUNDLE --model HuggingFaceTB/SmolLM2-360M-Instruct
-python benchmarks/offline.py BUNDLE
+python -m benchmarks offline BUNDLE
 """
 
 import argparse
@@ -14,6 +14,8 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+
+from benchmarks.support.arguments import parser_for
 
 URL = "http://127.0.0.1:8080"
 PROGRAM = (
@@ -74,18 +76,15 @@ def trial(bundle: Path, home: Path, samples: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("bundle", type=Path)
     parser.add_argument("-n", type=int, default=10)
     parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     given = parser.parse_args()
     if not given.inside:
         user = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
-        os.execvp("unshare", ["unshare", "--net", *user, sys.executable, *sys.argv, "--inside"])
+        again = [sys.executable, "-m", "benchmarks", "offline", *sys.argv[1:], "--inside"]
+        os.execvp("unshare", ["unshare", "--net", *user, *again])
     with tempfile.TemporaryDirectory() as home:
         Path(home).chmod(0o755)  # under root, the jail runs as another user
         trial(given.bundle.resolve(), Path(home), given.n)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """How good the tests are that `unknot record` makes from a solution and one sample.
 
-    python benchmarks/recording.py COURSE ASSIGNMENTS STUDENTS
+    python -m benchmarks recording COURSE ASSIGNMENTS STUDENTS
 
 For a seeded choice of assignments, the sample is the first test, and the solution is reference.py
 or else an accepted program. The course's own tests say which programs are right.
@@ -8,13 +8,13 @@ or else an accepted program. The course's own tests say which programs are right
 
 import json
 import random
-import sys
 import tempfile
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.support.arguments import parser_for
 from unknot.authoring.recording import record
 from unknot.authoring.starting import set_keys
 from unknot.core.errors import InputError
@@ -51,15 +51,16 @@ def measure(runtime: Runtime, folder: Path, students: int, scratch: Path) -> Cou
     return counts + Counter("right" if right else "wrong" for right in is_right.values())
 
 
-def main(course: str, assignments: str, students: str) -> None:
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("course", type=Path)
+    parser.add_argument("assignments", type=int)
+    parser.add_argument("students", type=int)
+    given = parser.parse_args()
     total: Counter[str] = Counter()
     with Runtime(load_settings()) as runtime:
-        for folder in random.Random(0).sample(assignment_folders(Path(course)), int(assignments)):
+        for folder in random.Random(0).sample(assignment_folders(given.course), given.assignments):
             with tempfile.TemporaryDirectory() as scratch:
-                total += (counts := measure(runtime, folder, int(students), Path(scratch)))
+                total += (counts := measure(runtime, folder, given.students, Path(scratch)))
             print(folder.name, json.dumps(counts), flush=True)
     print(json.dumps(total))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -1,12 +1,11 @@
 """Refactors a seeded choice of a course's programs, one at a time, as a student would wait.
 
-python benchmarks/refactoring.py COURSE COUNT RESULTS.jsonl [SERVER_URL [CLIENTS]]
+python -m benchmarks refactoring COURSE COUNT RESULTS.jsonl [SERVER_URL [CLIENTS]]
 
 Settings come from the environment. With a URL, the programs go to that `unknot serve --course`.
 CLIENTS of them go at once. Run again, it goes on from RESULTS.jsonl.
 """
 
-import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -15,9 +14,10 @@ from pathlib import Path
 from statistics import mean, median
 
 import httpx
-from programs import Program, accepted_programs
-from saved_rows import append, read
 
+from benchmarks.support.arguments import parser_for
+from benchmarks.support.programs import Program, chosen_programs
+from benchmarks.support.saved_rows import append, read
 from unknot.core.settings import load_settings
 from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import refactor
@@ -26,7 +26,7 @@ from unknot.refactor.pipeline import refactor
 def run(course: Path, count: int, results: Path, url: str | None, clients: int) -> None:
     done = {row["file"] for row in read(results)}
     with Runtime(load_settings(cache_size=0)) as runtime:
-        programs = [p for p in accepted_programs(runtime, course, count) if str(p[0]) not in done]
+        programs = [p for p in chosen_programs(runtime, course, count) if str(p[0]) not in done]
         if programs and not url and "model" in runtime.settings.refactor.sources:
             runtime.engine.start()
 
@@ -59,7 +59,13 @@ def report(rows: list[dict]) -> None:
     print("the model's candidates", {str(fate): n for fate, n in Counter(fates).most_common()})
 
 
-if __name__ == "__main__":
-    url, clients = (*sys.argv, None)[4], int((*sys.argv, 1, 1)[5])
-    run(Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]), url, clients)
-    report(read(Path(sys.argv[3])))
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("course", type=Path)
+    parser.add_argument("count", type=int)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("url", nargs="?")
+    parser.add_argument("clients", type=int, nargs="?", default=1)
+    given = parser.parse_args()
+    run(given.course, given.count, given.results, given.url, given.clients)
+    report(read(given.results))

@@ -1,15 +1,15 @@
 """MMAPR's ablations, with the model as the only proposer.
 
-Usage: repair_ablations.py COURSE [--programs N] [--only TEXT] [--parts NAME,...]
+python -m benchmarks repair_ablations COURSE [--programs N] [--only TEXT] [--parts NAME,...]
 
 The model and the number of samples come from the settings. Samples are cached, so parts that send
 the same prompt pay for it once, and a run that was stopped goes on where it was.
 """
 
-import argparse
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.support.arguments import parser_for
 from unknot.core.cache import digest
 from unknot.core.repair_settings import RepairSettings
 from unknot.core.settings import load_settings
@@ -38,7 +38,7 @@ PARTS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
     parser.add_argument("--programs", type=int, default=20)
     parser.add_argument("--only", default="01.py", help="programs whose path holds this text")
@@ -68,7 +68,3 @@ def main() -> None:
                 f" and {len(fixed)} pass (distance {fmean(fixed or [0]):.1f})",
                 flush=True,
             )
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """Repair on a course's failing programs, in a seeded order that can be stopped at any point.
 
-Usage: repairing.py COURSE FILE [--sources LIST] [--alone] [--count N] [--only TEXT]
+python -m benchmarks repairing COURSE FILE [--sources LIST] [--alone] [--count N] [--only TEXT]
                     [--after FILE]
 
 FILE gains a line a program, and the figures are those of all its lines. Repairs of Refactory are
@@ -8,7 +8,6 @@ then compared with the reference on `valid_inputs.py`. With `--after`, only the 
 earlier run failed on are tried, the shortest first, and its rows stand for all the others.
 """
 
-import argparse
 import os
 from collections import Counter
 from dataclasses import replace
@@ -16,9 +15,9 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean, median
 
-from saved_rows import append, read
-from valid_inputs import valid_inputs
-
+from benchmarks.support.arguments import parser_for
+from benchmarks.support.saved_rows import append, read
+from benchmarks.support.valid_inputs import valid_inputs
 from unknot.core.cache import digest
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
@@ -45,7 +44,7 @@ class Alone(Repairer):
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
     parser.add_argument("file", type=Path)
     parser.add_argument("--sources", default="rules,peers")
@@ -137,7 +136,3 @@ def report(title: str, rows: list[dict]) -> None:
     if any(row["matches_reference"] is not None for row in fixed):
         print(f"  match the reference {share(sum(bool(r['matches_reference']) for r in fixed))}")
     print(f"  median CPU seconds {median(row['cpu'] for row in rows):.2f}")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,12 +1,11 @@
 """How far the rules alone lower mean CC on a course, through the whole gate.
 
-    python benchmarks/rules.py COURSE [--each N] [-o results.jsonl]
+    python -m benchmarks rules COURSE [--each N] [-o results.jsonl]
 
 Runs `unknot refactor --sources rules` on each assignment and sums over the programs that pass their
-tests. Exits with 1 if a comment was lost. docs/rules.md has the method and the figures.
+tests. Exits with 1 if a comment was lost. docs/results.md has the method and the figures.
 """
 
-import argparse
 import json
 import random
 import subprocess
@@ -16,6 +15,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.support.arguments import parser_for
 from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, submissions
 from unknot.program.metrics import tokens
@@ -62,7 +62,7 @@ def summary(rows):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
     parser.add_argument(
         "--each", type=int, help="a random sample of this size from each assignment"
@@ -77,7 +77,3 @@ def main():
     figures = summary(rows)
     print(json.dumps(figures))
     return int(figures["comments_lost"] > 0)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,13 +1,12 @@
 """Seconds a program for n samples: Unknot's sampler, plain `generate`, and vLLM's CPU build.
 
-    python benchmarks/sampling.py COURSE [COURSE ...] -o results.jsonl
+    python -m benchmarks sampling COURSE [COURSE ...] -o results.jsonl
 
 All get the same model, prompts, stop string and token cap. Each runs alone in a fresh process and
 is timed after one warm-up request. Every sample is kept in the output, and judged at the end. Run
-again with the same output file, it measures only what is missing. docs/engines.md has the method.
+again with the same output file, it measures only what is missing. docs/results.md has the method.
 """
 
-import argparse
 import json
 import multiprocessing
 import os
@@ -22,9 +21,9 @@ import psutil
 from rich.console import Console
 from rich.table import Table
 
+from benchmarks.support.arguments import parser_for
 from unknot.core.cache import Cache, digest
 from unknot.core.engine_settings import EngineSettings, VllmSettings
-from unknot.core.errors import UnknotError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, load_assignment, submissions
@@ -209,7 +208,7 @@ def _rows(options, contender):
 
 
 def _options():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = parser_for(__doc__)
     parser.add_argument("courses", nargs="+", type=Path, metavar="COURSE")
     parser.add_argument("-o", "--output", type=Path, default=Path("sampling.jsonl"))
     parser.add_argument("--model", default=EngineSettings().model)
@@ -222,10 +221,3 @@ def _options():
         "--contenders", nargs="+", choices=CONTENDERS, default=["unknot", "vllm", "generate"]
     )
     return parser.parse_args()
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except UnknotError as error:
-        raise SystemExit(str(error)) from error

@@ -1,11 +1,10 @@
 """What slimming costs code search on CoSQA's dev queries, beside random removal.
 
-    python benchmarks/slim_search.py FOLDER [--functions N] [--ratios 0.1 0.3] [--no-docstrings]
+    python -m benchmarks slim_search FOLDER [--functions N] [--ratios 0.1 0.3] [--no-docstrings]
 
 FOLDER is `data/search` of Jun-jie-Huang/CoCLR. Prints a row for each ratio and method.
 """
 
-import argparse
 import json
 import random
 import re
@@ -15,6 +14,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModel, AutoTokenizer
 
+from benchmarks.support.arguments import parser_for
 from unknot.slim import Language, slim
 from unknot.slim.categories import categorise
 from unknot.slim.removal import without
@@ -52,7 +52,7 @@ METHODS = {"slim": lambda code, ratio: slim(code, ratio).code, "random": at_rand
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = parser_for(__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", default="sentence-transformers/all-MiniLM-L6-v2")
     parser.add_argument("--functions", type=int, help="search the answers and others, so many")
@@ -84,7 +84,3 @@ def main():
             json.dumps({"functions": len(codes), "ratio": ratio, "method": method} | told),
             flush=True,
         )
-
-
-if __name__ == "__main__":
-    main()

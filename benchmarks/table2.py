@@ -1,7 +1,7 @@
 """The paper's Table II on a small scale, or the same programs at several temperatures.
 
-    python -m benchmarks.table2 COURSE -o DIR [--problems 8] [--programs 3] [--model NAME]
-    python -m benchmarks.table2 COURSE -o DIR --temperatures 0.2 0.7 1.0 [--sources model]
+    python -m benchmarks table2 COURSE -o DIR [--problems 8] [--programs 3] [--model NAME]
+    python -m benchmarks table2 COURSE -o DIR --temperatures 0.2 0.7 1.0 [--sources model]
 
 Problems are spread evenly over the course. Both print Markdown, go on where they were stopped,
 and write nothing into COURSE.
@@ -12,6 +12,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.support.arguments import parser_for
 from unknot.cli.display import progress_line
 from unknot.cli.options import complain
 from unknot.core.errors import UnknotError
@@ -61,7 +62,7 @@ def temperatures(given: argparse.Namespace, options: Options) -> list[Table]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
     parser.add_argument("-o", dest="output", type=Path, required=True)
     parser.add_argument("--problems", type=int, default=8)
@@ -83,7 +84,3 @@ def main() -> None:
     print(f"{given.model}; {given.programs} programs each of {', '.join(only)}.")
     for table in found:
         print(f"\n{table.markdown()}")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,14 +1,24 @@
 """Small assignments, a scripted engine and the command line, for the tests."""
 
 import json
+import os
 import subprocess
 import sys
+
+import pytest
 
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
 from unknot.engine.base import Finish, Sample
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 UNKNOT = [sys.executable, "-m", "unknot"]
+
+
+def need(found, name):
+    """Skips a test whose program is not installed. `.ci/run` installs all, so there it fails."""
+    if not found:
+        (pytest.fail if os.environ.get("NO_SKIPS") else pytest.skip)(f"{name} is not installed")
+    return found
 
 
 def assignment(tests, kind=Kind.INPUT, **settings):

@@ -10,6 +10,13 @@ from tempfile import TemporaryDirectory
 
 import psycopg
 
+from tests.support import need
+
+
+def find(program):
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
+    return need(shutil.which(program) or next(reversed(debian), None), "PostgreSQL")
+
 
 class Postgres:
     def __init__(self, folder):
@@ -29,11 +36,8 @@ class Postgres:
         self.run("pg_ctl", "stop", "-m", "immediate")
 
     def run(self, program, *arguments):
-        debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
-        found = shutil.which(program) or next(reversed(debian), None)
-        assert found, "these tests need PostgreSQL: apt-get install postgresql"
         user = "nobody" if os.getuid() == 0 else None  # it refuses to run as root
-        command = [found, "-D", "data", *arguments]
+        command = [find(program), "-D", "data", *arguments]
         subprocess.run(command, cwd=self._folder, user=user, check=True, stdout=subprocess.DEVNULL)
 
     def _url(self, name):

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from saved_rows import read
-
+from benchmarks.support.saved_rows import read
 from unknot.eval import stats
 from unknot.finetune.trial import Attempt, score
 

@@ -1,4 +1,4 @@
-"""A seeded choice of a course's accepted programs, spread over its assignments."""
+"""A seeded choice of a course's programs, spread over its assignments."""
 
 import random
 from collections.abc import Iterator
@@ -14,8 +14,12 @@ from unknot.loop.runtime import Runtime
 Program = tuple[Path, Source, Assignment]
 
 
-def accepted_programs(runtime: Runtime, course: Path, count: int, seed: int = 0) -> list[Program]:
-    def accepted(folder: Path) -> Iterator[Program]:
+def chosen_programs(
+    runtime: Runtime, course: Path, count: int, seed: int = 0, accepted: bool = True
+) -> list[Program]:
+    """Programs that pass their tests, or with `accepted` off, programs that fail them."""
+
+    def suitable(folder: Path) -> Iterator[Program]:
         assignment, files = load_assignment(folder), list(submissions(folder))
         random.Random(f"{seed} {folder.name}").shuffle(files)
         for file in files:
@@ -23,10 +27,10 @@ def accepted_programs(runtime: Runtime, course: Path, count: int, seed: int = 0)
                 source = Source.read(file)
             except InputError:
                 continue
-            if runtime.judge_for(assignment).judge(source.code).accepted:
+            if runtime.judge_for(assignment).judge(source.code).accepted == accepted:
                 yield file.resolve(), source, assignment
 
     folders = assignment_folders(course)
     random.Random(seed).shuffle(folders)
-    in_turn = chain.from_iterable(zip_longest(*map(accepted, folders)))
+    in_turn = chain.from_iterable(zip_longest(*map(suitable, folders)))
     return list(islice(filter(None, in_turn), count))

@@ -1,0 +1,1 @@
+"""The scripts that measure Unknot. docs/results.md has their figures."""
