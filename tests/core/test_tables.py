@@ -30,9 +30,7 @@ def test_short_texts_are_decoded(text, encoding):
     assert decode(text.encode(encoding), "x") == text
 
 
-@pytest.mark.parametrize(
-    "text", ["李雷", "Иван", "😀", "│├──┤\x1b[0m", "a\0b", "é"]
-)
+@pytest.mark.parametrize("text", ["李雷", "Иван", "😀", "│├──┤\x1b[0m", "a\0b", "é"])
 def test_valid_utf8_is_always_read_as_that(text):
     assert decode(text.encode(), "x") == text
 

@@ -58,6 +58,7 @@ class Desk:
 
     def snapshot(self):
         files = (path for path in self.course.rglob("*") if path.is_file())
+        files = (path for path in files if path.suffix != ".lock")
         return {str(path.relative_to(self.course)): path.read_bytes() for path in files}
 
     def leaks(self, *words):

@@ -111,7 +111,7 @@ def test_the_map_is_private_and_holds_no_formula(desk):
     assert (row["name"], row["id"], row["format_version"]) == ("'=1+1", "'007", "1")
     assert (desk.course / "hw/submissions" / row["pseudonym"]).is_dir()
     private = [summary.map.parent, *summary.map.parent.iterdir()]
-    assert [path.stat().st_mode & 0o077 for path in private] == [0] * 5
+    assert [path.stat().st_mode & 0o077 for path in private] == [0] * len(private)
 
 
 def test_keys_cannot_go_in_the_course_or_among_other_files(desk):

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from unknot.core.writing import private_folder
 from unknot.importers.export import entries, natural
 from unknot.importers.records import Attempt
 
@@ -20,7 +21,7 @@ Files = Mapping[str, bytes]
 _NUMBERED = re.compile(r"[0-9]+(\.py)?")
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     when: float
     given: str
     """Fingerprint of the program as it was handed in."""
@@ -30,7 +31,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Merged:
-    entries: Sequence[Entry]
+    entries: Sequence[HistoryEntry]
     programs: Sequence[Files]
     added: int
 
@@ -46,7 +47,7 @@ def fingerprint(files: Files) -> str:
 
 def merge(
     folder: Path,
-    ledger: Sequence[Entry],
+    ledger: Sequence[HistoryEntry],
     attempts: Sequence[Attempt],
     scrub: Callable[[Attempt], Files],
 ) -> Merged:
@@ -64,7 +65,7 @@ def merge(
             files = scrub(attempt)
             stored[given] = fingerprint(files)
             programs.setdefault(stored[given], files)
-        entry = Entry(latest if attempt.when is None else attempt.when, given, stored[given])
+        entry = HistoryEntry(latest if attempt.when is None else attempt.when, given, stored[given])
         _place(entry, timeline)
         seen.add((entry.when, given))
         latest = max(latest, entry.when)
@@ -78,7 +79,8 @@ def write(merged: Merged, old: Path, new: Path) -> None:
     numbered = {path.name for path in _numbered(old)}
     if old.is_dir():
         shutil.copytree(old, new, True, lambda at, _: numbered if at == str(old) else ())
-    new.mkdir(parents=True, exist_ok=True)
+    private_folder(new.parent)
+    new.mkdir(exist_ok=True)
     for number, files in enumerate(merged.programs, 1):
         for name, data in files.items():
             path = new / f"{number:02}.py"
@@ -86,21 +88,24 @@ def write(merged: Merged, old: Path, new: Path) -> None:
                 path = new / f"{number:02}" / name
                 path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
+    for path in (new, *new.rglob("*")):
+        if not path.is_symlink():
+            path.chmod(path.stat().st_mode & 0o700)
 
 
-def _with_strays(timeline: list[Entry], on_disk: list[str]) -> list[Entry]:
+def _with_strays(timeline: list[HistoryEntry], on_disk: list[str]) -> list[HistoryEntry]:
     """A file that the ledger does not know, edited or put there by hand, keeps its place."""
     known = {entry.stored: entry for entry in reversed(timeline)}
     before = None
     for stored in on_disk:
         if stored not in known:
-            known[stored] = Entry(before.when if before else 0.0, "", stored)
+            known[stored] = HistoryEntry(before.when if before else 0.0, "", stored)
             timeline.insert(timeline.index(before) + 1 if before else 0, known[stored])
         before = known[stored]
     return timeline
 
 
-def _place(entry: Entry, timeline: list[Entry]) -> None:
+def _place(entry: HistoryEntry, timeline: list[HistoryEntry]) -> None:
     for index, other in enumerate(timeline):
         if not other.given and other.stored == entry.stored:  # its ledger was lost
             del timeline[index]

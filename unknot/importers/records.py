@@ -16,8 +16,10 @@ class Person:
     email: str = ""
     aliases: tuple[str, ...] = ()
     """Other names and ids to remove from this person's programs."""
-    namesakes: bool = False
+    by_name: bool = False
     """The identity is only a name, so `number` tells namesakes in one assignment apart."""
+    has_namesake: bool = False
+    """Somebody else in this export has the same name."""
 
 
 @dataclass(frozen=True)

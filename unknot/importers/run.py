@@ -1,7 +1,6 @@
 """One import, from an export to a course."""
 
 import shutil
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from unknot.core.errors import InputError
 from unknot.importers import history
 from unknot.importers.archive import MAX_UNPACKED_BYTES, unpack
 from unknot.importers.export import Export, entries, folder_name, natural
-from unknot.importers.keys import Keys, open_keys
+from unknot.importers.keys import ImportKeys, open_keys
 from unknot.importers.layouts import Layout, read, recognise
 from unknot.importers.names import Names
 from unknot.importers.records import (
@@ -26,6 +25,7 @@ from unknot.importers.scrub import scrub
 from unknot.importers.spool import Spool
 from unknot.importers.staging import Stage, staged
 from unknot.importers.tasks import given_task, stage_task
+from unknot.peers.identities import keys_folder
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def import_export(
 ) -> Summary:
     """Adds to `course` what is new in `source`, a zip or a folder."""
     source, course = source.resolve(), course.resolve()
-    folder = (options.keys or course.parent / f"{course.name}.keys").resolve()
+    folder = (options.keys or keys_folder(course) or Path(f"{course}.keys")).resolve()
     try:
         _check(source, course, folder, options)
         with open_keys(folder) as keys, staged(course, keys) as stage:
@@ -57,10 +57,6 @@ def import_export(
         raise InputError(f"cannot use {error.filename or course}: {error.strerror}") from error
     except UnicodeEncodeError as error:
         raise InputError(f"cannot name a file {error.object!r}; use a UTF-8 locale") from error
-    except sqlite3.Error as error:
-        raise InputError(
-            f"cannot use the ledger in {folder}, or a temporary file: {error}"
-        ) from error
     return Summary(layout, course, keys.map, results)
 
 
@@ -117,7 +113,7 @@ def _tests(options: ImportOptions, scratch: Path) -> Path | None:
 class _Import:
     layout: Layout
     export: Export
-    keys: Keys
+    keys: ImportKeys
     stage: Stage
     tests: Path | None
     counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
@@ -147,11 +143,18 @@ class _Import:
                     self.counts[item.assignment]["tests"] = 0
                     self.export.skip(item.assignment, "the export's tests: --tests replaces them")
             elif item.files:
-                pseudonym = self.keys.enrol(self.layout, item.assignment, item.people)
-                spool.add((item.assignment, pseudonym), (pseudonym, item))
-                self.counts[item.assignment]["read"] += 1
-                self.read += 1
-                self.export.report(Progress(self.read, 0))
+                self._add_attempt(item, spool)
+
+    def _add_attempt(self, attempt: Attempt, spool: Spool[tuple[str, Attempt]]) -> None:
+        count = self.counts[attempt.assignment]
+        pseudonym = self.keys.ledger.enrol(self.layout, attempt.assignment, attempt.people)
+        if pseudonym is None:
+            self.export.skip(attempt.origin, "the work of a student who was deleted, or their team")
+            return
+        spool.add((attempt.assignment, pseudonym), (pseudonym, attempt))
+        count["read"] += 1
+        self.read += 1
+        self.export.report(Progress(self.read, 0))
 
     def _add_given_tests(self, name: str) -> None:
         if task := self.tests and given_task(self.export, self.tests, name):
@@ -160,21 +163,22 @@ class _Import:
             self._add_task(Task(name))
 
     def _add_task(self, task: Task) -> None:
+        self.stage.lock(task.assignment)
         old, new = self.stage.course / task.assignment, self.stage.new / task.assignment
         self.counts[task.assignment]["tests"] = stage_task(self.export, task, old, new)
 
     def _add_author(self, pseudonym: str, attempts: list[Attempt]) -> None:
         assignment = attempts[0].assignment
         people = {person for attempt in attempts for person in attempt.people}
-        names = Names.of(people, pseudonym, self.keys.roster)
+        names = Names.of(people, pseudonym, self.keys.ledger.roster)
         place = Path(assignment, "submissions", pseudonym)
-        ledger = self.keys.history(assignment, pseudonym)
+        ledger = self.keys.ledger.history(assignment, pseudonym)
         old = self.stage.course / place
         merged = history.merge(old, ledger, attempts, lambda attempt: self._scrub(attempt, names))
         if merged.added:
             history.write(merged, old, self.stage.new / place)
         if merged.entries != ledger:
-            self.keys.record(assignment, pseudonym, merged.entries)
+            self.keys.ledger.record(assignment, pseudonym, merged.entries)
         self.counts[assignment].update(authors=1, added=merged.added)
         self.written += len(attempts)
         self.export.report(Progress(self.read, self.written))

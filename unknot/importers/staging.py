@@ -3,10 +3,11 @@
 import ctypes
 import json
 import os
+import resource
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -15,8 +16,11 @@ from pydantic import BaseModel
 from unknot.core.errors import InputError
 from unknot.core.limits import KIB
 from unknot.core.source import read_bytes
+from unknot.core.writing import private_folder, write_file
+from unknot.course.locking import assignment_lock
+from unknot.importers.export import entries, find
 from unknot.importers.formats import parse_json, validated
-from unknot.importers.keys import Keys
+from unknot.importers.keys import ImportKeys
 
 _MARK = ".pseudonyms.json"
 _AT_FDCWD = -100
@@ -26,25 +30,40 @@ _RENAME_EXCHANGE = 2
 class _Mark(BaseModel):
     version: Literal[1]
     key_id: str
+    keys: str | None = None
+    """The keys' folder, unless it is beside the course."""
 
 
 @dataclass(frozen=True)
 class Stage:
     course: Path
     work: Path
+    locks: ExitStack = field(default_factory=ExitStack)
+    locked: set[str] = field(default_factory=set)
 
     @property
     def new(self) -> Path:
         """Laid out as the course is. A folder, an author's or `tests`, replaces the old one."""
         return self.work / "new"
 
+    def lock(self, assignment: str) -> None:
+        """Keeps other writers from an assignment until the import ends."""
+        if self.course.exists() and assignment.lower() not in self.locked:
+            self.locked.add(assignment.lower())
+            self.locks.enter_context(assignment_lock(self.course / assignment))
+
     def publish(self) -> None:
+        for assignment in entries(self.new):
+            if submissions := find(self.course / assignment.name, "submissions"):
+                private_folder(submissions)
         self._move(Path())
 
     def _move(self, place: Path) -> None:
         source, target = self.new / place, self.course / place
         if not target.exists():
             source.rename(target)
+        elif source.is_file():
+            source.replace(target)
         elif len(place.parts) < 2 or place.parts[1:] == ("submissions",):
             with os.scandir(source) as listing:
                 for entry in listing:
@@ -66,31 +85,35 @@ class Stage:
 
 
 @contextmanager
-def staged(course: Path, keys: Keys) -> Iterator[Stage]:
+def staged(course: Path, keys: ImportKeys) -> Iterator[Stage]:
     # Renames cannot cross file systems, and a course may be a mount point.
     beside = Stage(course, course.with_name(f".{course.name}.importing"))
     stage = Stage(course, course / ".importing") if course.exists() else beside
-    marked = _check_key(course / _MARK, keys)
+    mark = _mark(course, keys)
     beside.clear()
     stage.clear()
-    try:
-        stage.new.mkdir(parents=True)
-        if not marked:
-            (stage.new / _MARK).write_text(json.dumps({"version": 1, "key_id": keys.key_id}) + "\n")
-        yield stage
-    finally:
-        stage.clear()
+    with suppress(ValueError):  # each lock is an open file, and CodeNet has 4,000 assignments
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    with stage.locks:
+        try:
+            private_folder(stage.work)
+            write_file(stage.new / _MARK, json.dumps(mark.model_dump(exclude_none=True)) + "\n")
+            yield stage
+        finally:
+            stage.clear()
 
 
-def _check_key(mark: Path, keys: Keys) -> bool:
-    if not mark.exists():
-        return False
-    if validated(_Mark, parse_json(read_bytes(mark, KIB), mark), mark).key_id != keys.key_id:
+def _mark(course: Path, keys: ImportKeys) -> _Mark:
+    path, key_id = course / _MARK, keys.ledger.key_id
+    old = path.exists() and validated(_Mark, parse_json(read_bytes(path, KIB), path), path)
+    if old and old.key_id != key_id:
         raise InputError(
-            f"the key of {mark.parent} is not in {keys.folder}, and another key would add every "
+            f"the key of {course} is not in {keys.folder}, and another key would add every "
             "student a second time; name the folder that has it with --keys"
         )
-    return True
+    is_beside = keys.folder == Path(f"{course}.keys")
+    return _Mark(version=1, key_id=key_id, keys=None if is_beside else str(keys.folder))
 
 
 def _exchange(one: Path, other: Path) -> bool:

@@ -1,11 +1,15 @@
 """Moodle: `Full Name_ID_assignsubmission_file[_]`, as a folder or as a file name's prefix."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from unknot.core.errors import InputError
+from unknot.core.tables import Column, read_table
 from unknot.importers.export import Export, entries
+from unknot.importers.names import fold
 from unknot.importers.programs import program, uploads
 from unknot.importers.records import Attempt, Person
 from unknot.importers.spool import Spool
@@ -14,6 +18,11 @@ _NAME = re.compile(
     r"(?P<name>.+?)(?:_(?P<id>[0-9]+))?_assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<original>.*))?",
     re.I,
 )
+_WORKSHEET = (
+    Column("Identifier", required=True),
+    Column("Full name", required=True),
+    Column("Email address", ("Email",), required=True),
+)
 
 
 def recognises(folder: Path) -> bool:
@@ -21,29 +30,50 @@ def recognises(folder: Path) -> bool:
 
 
 def read(export: Export) -> Iterator[Attempt]:
+    participants: dict[str, tuple[str, str]] = {}
     with Spool[str]() as spool:
         for path in export.entries(export.root):
-            if not (match := _NAME.fullmatch(path.name)):
+            match = _NAME.fullmatch(path.name)
+            if not match and path.suffix.lower() == ".csv":
+                participants |= _worksheet(export, path)
+            elif not match:
                 export.skip(path, "not named as Moodle names a submission")
-            elif match["plugin"].lower() != "file":
-                export.skip(path, f"a submission of type {match['plugin']}, not a file")
             else:
-                spool.add((match["name"], match["id"] or ""), path.name)
+                participants.setdefault(match["id"] or match["name"], (match["name"], ""))
+                if match["plugin"].lower() == "file":
+                    spool.add((match["name"], match["id"] or ""), path.name)
+                else:
+                    export.skip(path, f"a submission of type {match['plugin']}, not a file")
+        holders = Counter(fold(name) for name, _ in participants.values())
         for names in spool.groups():
-            yield _attempt(export, list(filter(None, map(_NAME.fullmatch, sorted(names)))))
+            matches = list(filter(None, map(_NAME.fullmatch, sorted(names))))
+            name, number = matches[0]["name"], matches[0]["id"] or ""
+            # Moodle's number differs from one assignment to the next, so the name is the identity.
+            email, shared = participants[number or name][1], holders[fold(name)] > 1
+            person = Person(name, name, number, email, by_name=True, has_namesake=shared)
+            if name.lower() == "participant":  # anonymous marking
+                person = Person(number, "", number)
+            yield _attempt(export, person, matches)
 
 
-def _attempt(export: Export, matches: list[re.Match[str]]) -> Attempt:
-    first = matches[0]
-    name, number = first["name"], first["id"] or ""
-    # Moodle's number differs from one assignment to the next, so the name is the identity.
-    person = Person(name, name, number, namesakes=True)
-    if name.lower() == "participant":  # anonymous marking
-        person = Person(number, "", number)
+def _worksheet(export: Export, path: Path) -> dict[str, tuple[str, str]]:
+    """The name and address of each participant number, from Moodle's grading worksheet."""
+    try:
+        rows = [row.cells for row in read_table(path, _WORKSHEET)]
+    except InputError as error:
+        export.skip(path, f"not Moodle's grading worksheet: {error}")
+        return {}
+    return {
+        re.sub(r"\D", "", row["Identifier"]): (row["Full name"], row["Email address"].lower())
+        for row in rows
+    }
+
+
+def _attempt(export: Export, person: Person, matches: list[re.Match[str]]) -> Attempt:
     found = [
         upload
         for match in matches
         for upload in uploads(export, export.root / match.string, match["original"] or "")
     ]
-    files = program(export, first.string, found)
-    return Attempt(export.only_assignment, (person,), first.string, files)
+    files = program(export, matches[0].string, found)
+    return Attempt(export.only_assignment, (person,), matches[0].string, files)
