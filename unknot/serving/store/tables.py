@@ -81,6 +81,8 @@ jobs = Table(
     Column("preview", _Json),
     Column("result", _Json),
     Column("lenders", _Json),  # the authors whose code the answer drew on; null if not known
+    Column("outcome", Text),  # the result's status, or else its verdict
+    Column("seconds", Double),  # the workers' time that it has had
     Index("jobs_in_line", "state", "lane", "background", "turn", "created"),
     Index("jobs_of_a_user", "user", "created"),
     Index("jobs_of_a_course", "course", "created"),
