@@ -29,6 +29,8 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
         if target.exists() and not private:
             draft.chmod(stat.S_IMODE(target.stat().st_mode) | stat.S_IWUSR)
         yield draft
+        with draft.open("rb") as written:
+            os.fsync(written.fileno())  # or a power cut could leave an empty file in its place
         draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
