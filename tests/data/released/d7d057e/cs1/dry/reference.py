@@ -1,0 +1,2 @@
+def count(xs):
+    return xs.count(0)

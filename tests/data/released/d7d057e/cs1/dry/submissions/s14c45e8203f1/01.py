@@ -1,0 +1,6 @@
+def count(xs):
+    n = 0
+    for x in xs:
+        if x == 0:
+            n += 1
+    return n

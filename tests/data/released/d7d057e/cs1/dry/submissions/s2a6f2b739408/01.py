@@ -1,0 +1,2 @@
+def count(values):
+    return values.count(0)
