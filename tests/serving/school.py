@@ -10,6 +10,9 @@ from unknot.core.settings import load_settings
 from unknot.loop.runtime import Runtime
 from unknot.serving.access.people import Member, Role
 from unknot.serving.app import create_app
+from unknot.serving.jobs.processes import PRELOADED
+
+PRELOADED.append("pytest")  # the main script here, which each worker would import again
 
 CODE = "def f(n):\n    if n > 0:\n        return True\n    return False\n"
 SIMPLE = "def f(n):\n    return n > 0\n"

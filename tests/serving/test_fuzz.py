@@ -66,7 +66,7 @@ def test_no_request_gets_a_5xx(tmp_path, postgres):
         open_school(tmp_path, database=postgres.new_database(), jobs_per_user=10**6) as school,
         listening(school.client) as url,
     ):
-        school.service.workers._threads[Lane.BATCH] = 0  # runs are accepted, and never started
+        del school.service.capacities[Lane.BATCH]  # runs are accepted, and never started
         schema = schemathesis.openapi.from_dict(school.client.get("/openapi.json").json())
         for operation in (found.ok() for found in schema.get_all_operations()):
             explore(operation, schemathesis.GenerationMode.POSITIVE, send)

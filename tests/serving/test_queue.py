@@ -58,7 +58,7 @@ def test_users_take_turns_and_batch_work_goes_last(server):
     ids = [queue.add(order(user, user == "z"))[0] for user in "zzaaaabbc"]
     places = [History(database).get(each).position for each in ids]
     claims = drain(queue)
-    assert "".join(claim.order.user for claim in claims) == "aabcabazz"
+    assert "".join(claim.order.user for claim in claims) == "abcabaazz"
     assert [claims[place - 1].id for place in places] == ids
 
 

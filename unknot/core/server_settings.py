@@ -23,6 +23,8 @@ class ServerSettings(BaseModel):
     rate_limit: int = Field(default=60, ge=1)
     queue_size: int = Field(default=500, ge=1)
     jobs_per_user: int = Field(default=4, ge=1)
+    job_time_limit: float = Field(default=300, gt=0)
+    job_memory_limit: int = Field(default=1024, ge=256)
     retention_days: float = Field(default=30, gt=0)
     grace: float = Field(default=20, ge=0)
     lease: float = Field(default=20, ge=1)

@@ -96,10 +96,6 @@ _TESTS = [{"input": "1 2\n", "output": "2\n"}, {"input": "7 3\n", "output": "7\n
 EXAMPLE: dict[str, Any] = {"code": _CODE, "tests": _TESTS}
 
 
-class MetricsBody(Body):
-    code: Text = Field(examples=[_CODE])
-
-
 class JudgeBody(Task):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 

@@ -32,8 +32,8 @@ def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = N
     return Response(json.dumps(body), status, headers, "application/json")
 
 
-def refusal(error: Exception) -> Response:
-    problem = problem_for(error)
+def refusal(error: Exception, staff: bool = False) -> Response:
+    problem = problem_for(error, staff)
     headers = {"WWW-Authenticate": "Bearer"} if problem.status == 401 else {}
     if problem.status in (429, 503):
         headers["Retry-After"] = str(error.seconds if isinstance(error, BusyError) else 10)
@@ -63,7 +63,7 @@ class Envelope:
         except ClientDisconnect:
             pass
         except Exception as error:
-            response = refusal(error)
+            response = refusal(error, scope.get("state", {}).get("staff", False))
             if status == _GONE:
                 await response(scope, receive, stamped)
         finally:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import Field, model_validator
 
 from unknot import clones, explain, slim
-from unknot.core.source import plain_text
-from unknot.serving.bodies import Body, Text
+from unknot.core.source import Source, plain_text
+from unknot.program.metrics import Metrics, measure
+from unknot.serving.bodies import EXAMPLE, Body, Text
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -23,6 +24,13 @@ Files = Annotated[
 class Reading(Body):
     @abstractmethod
     def answer(self) -> "DataclassInstance": ...
+
+
+class MetricsBody(Reading):
+    code: Text = Field(examples=[EXAMPLE["code"]])
+
+    def answer(self) -> Metrics:
+        return measure(Source(self.code).code)
 
 
 class ExplainBody(Reading):

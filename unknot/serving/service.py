@@ -20,6 +20,7 @@ from unknot.serving.jobs.kinds import JobBody
 from unknot.serving.jobs.orders import order_for
 from unknot.serving.jobs.queue import Queue
 from unknot.serving.jobs.records import Job, Lane
+from unknot.serving.jobs.sharing import Capacity
 from unknot.serving.jobs.watch import Watch
 from unknot.serving.jobs.workers import Workers
 from unknot.serving.meters import Meters
@@ -29,6 +30,7 @@ from unknot.serving.store.database import Database, Mark
 
 _TIDY_SECONDS = 30
 _JAIL_CHECK_SECONDS = 60
+_WRITE_CHECK_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -49,19 +51,28 @@ class Service:
         self.privacy = Privacy(self.database, self.catalog, runtime.cache)
         self.watch, self.meters = Watch(self.history), Meters()
         self.executor = JobExecutor(runtime, self.catalog, self.history)
-        threads = {
-            Lane.JAIL: runtime.settings.sandbox.workers + 1,
-            Lane.MODEL: programs_in_flight(runtime),
-            Lane.BATCH: 1,
+        cores = runtime.settings.sandbox.workers
+        self.capacities = {
+            Lane.JAIL: Capacity(places=cores + 1, cores=cores, spare=cores + 1),
+            Lane.MODEL: Capacity(places=programs_in_flight(runtime), cores=cores, spare=cores),
+            Lane.BATCH: Capacity(places=1, cores=1, spare=0),
         }
-        self.workers = Workers(self.queue, self.executor.do, threads, self.meters, self.watch.nudge)
+        self.workers = Workers(
+            self.queue,
+            self.executor.do,
+            self.executor.processes,
+            self.capacities,
+            self.meters,
+            self.watch.nudge,
+        )
+        self._writable_until = 0.0
         self._jail_works, self._jail_checked = True, time.monotonic()
 
     @asynccontextmanager
     async def running(self, _: object = None) -> AsyncIterator[None]:
         await asyncio.to_thread(self.privacy.tidy, self.settings.retention_days)
         chores = [asyncio.create_task(self.watch.run()), asyncio.create_task(self._keep_tidy())]
-        self.workers.start()
+        await asyncio.to_thread(self.workers.start)
         try:
             yield
         finally:
@@ -76,7 +87,11 @@ class Service:
     ) -> tuple[Job, bool]:
         """The job, and whether it is new."""
         order = order_for(body, caller, self.catalog, self.runtime.settings, previews)
-        job_id, new = self.queue.add(order, retry_key)
+        try:
+            job_id, new = self.queue.add(order, retry_key)
+        except DATABASE_AWAY:
+            self._writable_until = 0
+            raise
         self.workers.wake()
         return self.history.get(job_id), new
 
@@ -85,12 +100,19 @@ class Service:
             self._check_jail()
         checks = {"database": False, "jail": self._jail_works, "workers": self.workers.working}
         with suppress(*DATABASE_AWAY):
-            self.database.marked(Mark.KEY_MADE)
+            self._check_database()
             checks["database"] = True
         ready, engine = all(checks.values()), self.executor.engine.up
         if "model" in self.runtime.settings.refactor.sources:
             checks["engine"] = engine
         return Readiness("unavailable" if not ready else "ok" if engine else "degraded", checks)
+
+    def _check_database(self) -> None:
+        """Anybody may ask, so a write that worked is trusted for a moment."""
+        self.database.marked(Mark.KEY_MADE)
+        if time.monotonic() > self._writable_until:
+            self.queue.probe()
+            self._writable_until = time.monotonic() + _WRITE_CHECK_SECONDS
 
     def _check_jail(self) -> None:
         self._jail_checked = time.monotonic()

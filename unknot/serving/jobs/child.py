@@ -75,7 +75,7 @@ def _main(work: Callable[[Progress], Json], parent: Connection) -> None:
         try:
             parent.send(work(report))
         except Exception as error:
-            parent.send(problem_for(error))
+            parent.send(problem_for(error, staff=True))
     os._exit(0)
 
 

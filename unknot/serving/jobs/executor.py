@@ -1,103 +1,56 @@
-"""Does a job's work, with the same functions as the command line."""
+"""Takes a job through its stages. The work itself is done in other processes."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from functools import partial
 
 from unknot.core.errors import EngineError
-from unknot.core.settings import ProposerName
-from unknot.core.source import Source
-from unknot.course.assignment import Assignment
-from unknot.gate.verify import verify
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.peers import classmates_for
-from unknot.refactor.pipeline import refactor
-from unknot.refactor.results import Status
-from unknot.repair import results as repairs
-from unknot.repair.pipeline import repair
-from unknot.serving.courses.catalog import Catalog, Course
+from unknot.serving.courses.catalog import Catalog
 from unknot.serving.jobs import answers, kinds, runs
 from unknot.serving.jobs.breaker import Breaker
 from unknot.serving.jobs.history import History
-from unknot.serving.jobs.records import Claim, Json, Lane, Preview
-from unknot.serving.readings import Reading
-from unknot.serving.refusals import NotFoundError, problem_for
+from unknot.serving.jobs.processes import JobLimitError, ProcessPool
+from unknot.serving.jobs.records import Claim, Json, Lane, Preview, Sources
+from unknot.serving.jobs.work import course_of
+from unknot.serving.refusals import problem_for
 
-Sources = frozenset[ProposerName]
-Attempt = Callable[[Sources], Json | Preview]
-"""An answer from these sources. It is a `Preview` where the model has something to work on."""
+Answering = Callable[[Sources], Json | Preview]
+
+MODEL_STOPPED = "Checking the model's ideas went past a limit, so this answer was made without it."
 
 
 class JobExecutor:
     def __init__(self, runtime: Runtime, catalog: Catalog, history: History) -> None:
         self._runtime, self._catalog, self._history = runtime, catalog, history
-        self.engine = Breaker()
+        self.engine, self.processes = Breaker(), ProcessPool(runtime)
 
     def do(self, claim: Claim, progress: Progress) -> Json | Preview:
         body = kinds.JOB_BODY.validate_python(claim.order.request)
-        if isinstance(body, Reading):
-            return asdict(body.answer())
-        course = self._course(claim.order.course)
         if isinstance(body, kinds.Run):
+            course = course_of(claim.order, self._catalog)
             assert course
             return runs.run(body, course, self._history.folder(claim.id), self._runtime, progress)
-        assignment = body.load(course)
-        match body:
-            case kinds.RefactorJob():
-                return self._refactor(body, assignment, claim, progress)
-            case kinds.RepairJob():
-                return self._repair(body, assignment, claim, progress)
-            case kinds.JudgeJob():
-                return asdict(self._runtime.judge_for(assignment).judge(Source(body.code).code))
-            case kinds.VerifyJob():
-                codes = Source(body.before).code, Source(body.after).code
-                return asdict(verify(*codes, self._runtime.judge_for(assignment)))
+        try:
+            with self.processes.lend(claim.token, progress) as worker:
+                answer = partial(worker.answer, claim.order)
+                if not isinstance(body, kinds.RefactorJob | kinds.RepairJob):
+                    return answer(frozenset())
+                return self._in_stages(answer, body.settings(self._runtime.settings).sources, claim)
+        except JobLimitError:
+            if not claim.preview:
+                raise
+            return _degraded(claim.preview, MODEL_STOPPED)
 
-    def _course(self, name: str | None) -> Course | None:
-        if name and name not in self._catalog.courses:
-            raise NotFoundError(f"the server that took this job has no course {name}")
-        return self._catalog.courses.get(name or "")
-
-    def _refactor(
-        self, body: kinds.RefactorJob, assignment: Assignment, claim: Claim, progress: Progress
-    ) -> Json | Preview:
-        source, settings = Source(body.code), body.settings(self._runtime.settings)
-
-        def attempt(sources: Sources) -> Json | Preview:
-            chosen = settings.model_copy(update={"sources": sources})
-            found = refactor(source, assignment, self._runtime, chosen, progress)
-            shown = asdict(answers.suggestion(found, claim.order.allowance, source))
-            return shown if found.status is Status.INPUT_FAILS else Preview(shown)
-
-        return self._in_stages(attempt, settings.sources, claim)
-
-    def _repair(
-        self, body: kinds.RepairJob, assignment: Assignment, claim: Claim, progress: Progress
-    ) -> Json | Preview:
-        """What a student may not see is never stored."""
-        source, settings = Source(body.code), body.settings(self._runtime.settings)
-        allowance = claim.order.allowance
-        everyone = classmates_for(assignment, self._runtime.settings.peers)
-        classmates = everyone.others(source.code).without(filter(None, [allowance.author]))
-
-        def attempt(sources: Sources) -> Json | Preview:
-            chosen = settings.model_copy(update={"sources": sources})
-            found = repair(source, assignment, self._runtime, chosen, progress, classmates)
-            shown = asdict(answers.fix(found, allowance, body.level))
-            small = (found.distance or 0) <= settings.small_patch
-            return shown if small and found.status is not repairs.Status.FAILED else Preview(shown)
-
-        return self._in_stages(attempt, settings.sources, claim)
-
-    def _in_stages(self, attempt: Attempt, asked: Sources, claim: Claim) -> Json | Preview:
+    def _in_stages(self, answer: Answering, asked: Sources, claim: Claim) -> Json | Preview:
         """First without the model. With the engine down that answer stands, and says so."""
         sources = claim.order.allowance.sources(asked)
         others = sources - {"model"}
         if claim.order.lane is Lane.JAIL:
-            return attempt(others) if "model" in sources else _final(attempt(others))
+            return answer(others) if "model" in sources else _final(answer(others))
         if self.engine.may_try() or not others:
             try:
-                found = attempt(sources)
+                found = answer(sources)
             except EngineError as error:
                 self.engine.report(up=False)
                 if not others:
@@ -107,8 +60,11 @@ class JobExecutor:
                 if claim.preview or isinstance(found, Preview):  # or the engine was never asked
                     self.engine.report(up=True)
                 return _final(found)
-        early = claim.preview or _final(attempt(others))
-        return early | {"degraded": True, "notes": [*early["notes"], answers.ENGINE_DOWN]}
+        return _degraded(claim.preview or _final(answer(others)), answers.ENGINE_DOWN)
+
+
+def _degraded(answer: Json, note: str) -> Json:
+    return answer | {"degraded": True, "notes": [*answer["notes"], note]}
 
 
 def _final(answer: Json | Preview) -> Json:

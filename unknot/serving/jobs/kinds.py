@@ -48,6 +48,10 @@ class SlimJob(readings.SlimBody, _Job):
     kind: Literal["slim"]
 
 
+class MetricsJob(readings.MetricsBody, _Job):
+    kind: Literal["metrics"]
+
+
 class Run(Body):
     """Over the submissions in a course's folder. For its instructors."""
 
@@ -57,7 +61,9 @@ class Run(Body):
 
 class EvaluationJob(Run, bodies.Simplifying):
     kind: Literal["evaluation"]
-    sample: int | None = Field(default=None, ge=1, le=10**6, description="Programs an assignment.")
+    sample: int | None = Field(
+        default=None, ge=1, le=10**6, description="The most programs to take from each assignment."
+    )
 
 
 class TrainingJob(Run):
@@ -67,6 +73,7 @@ class TrainingJob(Run):
     repairs: bool = False
 
 
-_OnPrograms = RefactorJob | RepairJob | JudgeJob | VerifyJob | ExplainJob | ClonesJob | SlimJob
-JobBody = Annotated[_OnPrograms | EvaluationJob | TrainingJob, Field(discriminator="kind")]
+_Tested = RefactorJob | RepairJob | JudgeJob | VerifyJob
+_Read = ExplainJob | ClonesJob | SlimJob | MetricsJob
+JobBody = Annotated[_Tested | _Read | EvaluationJob | TrainingJob, Field(discriminator="kind")]
 JOB_BODY = TypeAdapter[JobBody](JobBody)

@@ -12,7 +12,14 @@ from unknot.course.release import Limit
 from unknot.serving import bodies
 from unknot.serving.access.people import Caller
 from unknot.serving.courses.catalog import Catalog, Course
-from unknot.serving.jobs.kinds import EvaluationJob, JobBody, RefactorJob, RepairJob, Run
+from unknot.serving.jobs.kinds import (
+    EvaluationJob,
+    JobBody,
+    MetricsJob,
+    RefactorJob,
+    RepairJob,
+    Run,
+)
 from unknot.serving.jobs.records import Allowance, Lane, Order
 from unknot.serving.logs import request_id
 from unknot.serving.readings import Reading
@@ -27,8 +34,10 @@ def order_for(
     order = Order(body.kind, caller.user, request, Lane.JAIL, request_id=request_id.get())
     if isinstance(body, Run):
         run = _course_of_run(body, caller, catalog, settings)
-        return replace(order, lane=Lane.BATCH, background=True, course=run.name)
-    check_enrolled(caller, catalog)
+        staff = Allowance(staff=True)
+        return replace(order, lane=Lane.BATCH, background=True, course=run.name, allowance=staff)
+    if not isinstance(body, MetricsJob):
+        check_enrolled(caller, catalog)
     if isinstance(body, Reading):
         return replace(order, background=body.background)
     for key in ("code", "before", "after"):
@@ -40,6 +49,7 @@ def order_for(
         allowance = _for_assignment(caller, course, assignment)
     else:
         allowance = _for_own_tests(caller, catalog) if helps else Allowance()
+        allowance = allowance.model_copy(update={"staff": caller.administrator})
     return replace(
         order,
         lane=_lane(body, allowance, settings, previews),
@@ -71,7 +81,7 @@ def _course_of_run(body: Run, caller: Caller, catalog: Catalog, settings: Settin
 
 def _for_assignment(caller: Caller, course: Course, assignment: Assignment) -> Allowance:
     if caller.teaches(course.name):
-        return Allowance()
+        return Allowance(staff=True)
     if (limit := assignment.settings.limit()) is Limit.NOTHING:
         release = f"{assignment.settings.release:%Y-%m-%d %H:%M %z}"
         raise ForbiddenError(f"there is no help with this assignment until {release}")

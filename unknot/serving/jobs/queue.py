@@ -1,18 +1,19 @@
 """The queue, in the database: every change of a job's state is one transaction here.
 
-A job's `turn` orders its lane. A user's jobs get successive turns and a newcomer starts near the
-front, so users alternate and nobody starves.
+A job stands in line as if it had come `turn` seconds later than it did. That is the time its user
+has lately had from the workers, so those who have had least go first, and nobody starves.
 """
 
 import secrets
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields, replace
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from unknot.core.cache import digest
+from unknot.core.limits import MAX_SOURCE_BYTES
 from unknot.core.server_settings import ServerSettings
 from unknot.serving.access.people import LOCAL
 from unknot.serving.jobs.records import (
@@ -29,12 +30,14 @@ from unknot.serving.refusals import BusyError, ConflictError, Problem
 from unknot.serving.store.database import Database
 from unknot.serving.store.tables import jobs
 
-IN_LINE = (jobs.c.background, jobs.c.turn, jobs.c.created, jobs.c.id)
+IN_LINE = (jobs.c.background, jobs.c.created + jobs.c.turn, jobs.c.id)
 MOST_LOSSES = 10
 _QUEUED, _RUNNING = jobs.c.state == State.QUEUED, jobs.c.state == State.RUNNING
 _UNFINISHED = jobs.c.state.in_(UNFINISHED)
 _UNCLAIMED = {"claim": None, "lease": None, "progress": ""}
 _RETRY_SECONDS = 5
+_REMEMBERED_SECONDS = 600
+_EXPECTED_SECONDS = 5  # of a job that has not ended
 
 
 class Queue:
@@ -48,28 +51,27 @@ class Queue:
             if retry_key and (earlier := _earlier(connection, order, retry_key)):
                 return earlier, False
             self._check_room(connection, order)
-            row = vars(order) | {
-                "id": (job_id := uuid.uuid4().hex),
-                "allowance": order.allowance.model_dump(mode="json"),
-                "state": State.QUEUED,
-                "turn": _turn(connection, order, order.lane),
-                "created": time.time(),
-                "losses": 0,
-                "retry_key": retry_key,
-            }
-            connection.execute(jobs.insert(), row | _UNCLAIMED)
-        return job_id, True
+            return _insert(connection, order, retry_key), True
 
-    def waiting(self) -> set[tuple[Lane, bool]]:
-        """The lanes in which a job waits, each with whether that is background work."""
-        query = select(jobs.c.lane, jobs.c.background).where(_QUEUED).distinct()
-        with self._database.reading() as connection:
-            return {(Lane(lane), background) for lane, background in connection.execute(query)}
-
-    def claim(self, lane: Lane) -> Claim | None:
-        first = select(jobs).where(_QUEUED, jobs.c.lane == lane).order_by(*IN_LINE).limit(1)
+    def probe(self) -> None:
+        """Raises what `add` would if the database cannot take a job, as on a full disk."""
+        order = Order("probe", "", {"code": " " * MAX_SOURCE_BYTES}, Lane.JAIL)
         with self._database.writing() as connection:
-            if (row := connection.execute(first).first()) is None:
+            job_id = _insert(connection, order, None)
+            connection.execute(jobs.delete().where(jobs.c.id == job_id))
+
+    def waiting(self) -> set[tuple[Lane, str, bool]]:
+        """Who has a job waiting in which lane, and whether that is background work."""
+        query = select(jobs.c.lane, jobs.c.user, jobs.c.background).where(_QUEUED).distinct()
+        with self._database.reading() as connection:
+            return {(Lane(row.lane), row.user, row.background) for row in connection.execute(query)}
+
+    def claim(self, lane: Lane, barred: Collection[str] = ()) -> Claim | None:
+        """The first job in line that is not one of the `barred` users'."""
+        eligible = _QUEUED, jobs.c.lane == lane, jobs.c.user.not_in(barred)
+        first = select(jobs.c.id).where(*eligible).order_by(*IN_LINE).limit(1).scalar_subquery()
+        with self._database.writing() as connection:
+            if (row := connection.execute(select(jobs).where(jobs.c.id == first)).first()) is None:
                 return None
             token, now = secrets.token_hex(8), time.time()
             held = {"claim": token, "lease": now + self._settings.lease}
@@ -89,17 +91,24 @@ class Queue:
             change = jobs.update().where(*ours).values(lease=time.time() + self._settings.lease)
             return set(connection.scalars(change.returning(jobs.c.claim)))
 
-    def settle(self, claim: Claim, outcome: Json | Preview | Problem | None) -> State | None:
-        """No outcome puts the job back in its place. None if the claim no longer holds."""
+    def settle(
+        self, claim: Claim, outcome: Json | Preview | Problem | None, seconds: float = 0
+    ) -> State | None:
+        """No outcome puts the job back in its place. None if the claim no longer holds.
+
+        The `seconds` that it took count against its user, also if it was cancelled.
+        """
         change: Json = {"state": State.QUEUED}
+        if isinstance(outcome, Preview):
+            change |= {"lane": Lane.MODEL, "preview": outcome.result}
+        elif isinstance(outcome, Problem):
+            change = _ending(State.FAILED) | {"error": outcome.model_dump()}
+        elif outcome is not None:
+            change = _ending(State.DONE) | {"result": outcome, "preview": None}
+            change["outcome"] = outcome.get("status") or outcome.get("verdict")
         with self._database.writing() as connection:
-            if isinstance(outcome, Preview):
-                turn = _turn(connection, claim.order, Lane.MODEL)
-                change |= {"lane": Lane.MODEL, "turn": turn, "preview": outcome.result}
-            elif isinstance(outcome, Problem):
-                change = _ending(State.FAILED) | {"error": outcome.model_dump()}
-            elif outcome is not None:
-                change = _ending(State.DONE) | {"result": outcome, "preview": None}
+            if claim.order.lane is not Lane.BATCH:
+                _charge(connection, claim, seconds)
             held = jobs.update().where(jobs.c.id == claim.id, jobs.c.claim == claim.token)
             written = connection.execute(held, change | _UNCLAIMED).rowcount
         return State(change["state"]) if written else None
@@ -143,12 +152,33 @@ def _earlier(connection: Connection, order: Order, retry_key: str) -> str | None
     return row.id if row else None
 
 
-def _turn(connection: Connection, order: Order, lane: Lane) -> int:
-    line = jobs.c.lane == lane, jobs.c.background == order.background
-    front = connection.scalar(select(func.min(jobs.c.turn)).where(_QUEUED, *line))
-    own = _UNFINISHED, jobs.c.user == order.user
-    last = connection.scalar(select(func.max(jobs.c.turn)).where(*own, *line))
-    return max(front or 0, last or 0) + 1
+def _insert(connection: Connection, order: Order, retry_key: str | None) -> str:
+    row = vars(order) | {
+        "id": (job_id := uuid.uuid4().hex),
+        "allowance": order.allowance.model_dump(mode="json"),
+        "state": State.QUEUED,
+        "turn": _turn(connection, order),
+        "created": time.time(),
+        "losses": 0,
+        "retry_key": retry_key,
+    }
+    connection.execute(jobs.insert(), row | _UNCLAIMED)
+    return job_id
+
+
+def _turn(connection: Connection, order: Order) -> int:
+    own = jobs.c.user == order.user, jobs.c.background == order.background
+    lately = jobs.c.created > time.time() - _REMEMBERED_SECONDS
+    had = connection.scalar(select(func.sum(jobs.c.seconds)).where(*own, lately))
+    return round(had or 0) + _EXPECTED_SECONDS * _count(connection, *own, _UNFINISHED)
+
+
+def _charge(connection: Connection, claim: Claim, seconds: float) -> None:
+    had = func.coalesce(jobs.c.seconds, 0) + seconds
+    connection.execute(jobs.update().where(jobs.c.id == claim.id).values(seconds=had))
+    if delay := round(seconds):
+        own = jobs.c.user == claim.order.user, jobs.c.background == claim.order.background
+        connection.execute(jobs.update().where(*own, _QUEUED).values(turn=jobs.c.turn + delay))
 
 
 def _count(connection: Connection, *where: ColumnElement[bool]) -> int:

@@ -13,6 +13,7 @@ from unknot.course.release import Limit
 from unknot.serving.refusals import Problem
 
 Json = dict[str, Any]
+Sources = frozenset[ProposerName]
 
 
 class State(StrEnum):
@@ -42,8 +43,10 @@ class Allowance(BaseModel):
     limit: Limit = Limit.EVERYTHING
     hints: HintRules = HintRules(show_rewrites=True)
     author: str | None = None
+    staff: bool = False
+    """They may read server paths and advice on setting up."""
 
-    def sources(self, asked: frozenset[ProposerName]) -> frozenset[ProposerName]:
+    def sources(self, asked: Sources) -> Sources:
         return asked if self.limit is Limit.EVERYTHING else frozenset({"rules"})
 
 
@@ -93,6 +96,7 @@ class Job(BaseModel):
     progress: str
     preview: Json | None = Field(default=None, description="The rules' answer, until the model's.")
     result: Json | None = Field(default=None, description="What the direct route answers.")
+    outcome: str | None = Field(default=None, description="The result's status, or its verdict.")
     error: Problem | None
     request: Json | None = None
 

@@ -1,57 +1,67 @@
-"""Takes jobs from the queue as threads come free, and keeps its claims on them alive."""
+"""Takes jobs from the queue as places come free, and keeps its claims on them alive."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from unknot.core.errors import CancelledError, UnknotError
 from unknot.loop.sampling import Progress
+from unknot.serving.jobs.processes import ProcessPool
 from unknot.serving.jobs.queue import Queue
 from unknot.serving.jobs.records import Claim, Json, Lane, Preview, State
+from unknot.serving.jobs.sharing import Capacity, Running, cores_for
 from unknot.serving.logs import request_id
 from unknot.serving.meters import Meters
-from unknot.serving.refusals import Problem, problem_for
+from unknot.serving.refusals import Problem, job_problem, problem_for
 
-Work = Callable[[Claim, Progress], Json | Preview]
+Execute = Callable[[Claim, Progress], Json | Preview]
 
-_BEAT_SECONDS = 0.25
+_HEARTBEAT_SECONDS = 0.25
 _log = logging.getLogger(__name__)
 
 
 @dataclass
 class _Attempt:
     claim: Claim
+    started: float = field(default_factory=time.monotonic)
     progress: str = ""
     told: str = ""
     lost: bool = False
 
 
 class Workers:
+    """Each running job has a thread here, which waits for the process that does the work."""
+
     def __init__(
         self,
         queue: Queue,
-        work: Work,
-        threads: Mapping[Lane, int],
+        work: Execute,
+        processes: ProcessPool,
+        capacities: Mapping[Lane, Capacity],
         meters: Meters,
         on_change: Callable[[], None],
     ) -> None:
-        self._queue, self._work, self._threads = queue, work, threads
+        self._queue, self._work = queue, work
+        self._processes, self._capacities = processes, capacities
+        self._cores = os.sched_getaffinity(0)
         self._meters, self._on_change = meters, on_change
         self._attempts: dict[str, _Attempt] = {}
         self._wake = threading.Event()
         self._students_wait = False
         self._deadline: float | None = None
-        self._foreman = threading.Thread(target=self._oversee, name="jobs", daemon=True)
+        self._dispatcher = threading.Thread(target=self._dispatch, name="jobs", daemon=True)
 
     @property
     def working(self) -> bool:
-        return self._foreman.is_alive() and self._deadline is None
+        return self._dispatcher.is_alive() and self._deadline is None
 
     def start(self) -> None:
-        self._foreman.start()
+        self._processes.keep_one_ready()
+        self._dispatcher.start()
 
     def wake(self) -> None:
         self._wake.set()
@@ -62,32 +72,34 @@ class Workers:
         self.wake()
 
     def join(self) -> None:
-        self._foreman.join()
+        self._dispatcher.join()
 
-    def _oversee(self) -> None:
+    def _dispatch(self) -> None:
         beat = 0.0
         while not self._drained():
             self._wake.clear()
             try:
-                if time.monotonic() >= beat + _BEAT_SECONDS:
+                if time.monotonic() >= beat + _HEARTBEAT_SECONDS:
                     beat = time.monotonic()
-                    self._beat()
+                    self._heartbeat()
                 if self._deadline is None:
                     self._fill()
+                self._share_cores()
             except Exception as error:  # the database may come back
                 problem_for(error)
                 time.sleep(1)
-            self._wake.wait(_BEAT_SECONDS)
+            self._wake.wait(_HEARTBEAT_SECONDS)
         for attempt in list(self._attempts.values()):
             attempt.lost = True
-            self._settle(attempt.claim, None)
+            self._settle(attempt, None)
+        self._processes.close()
 
     def _drained(self) -> bool:
         return self._deadline is not None and (
             not self._attempts or time.monotonic() > self._deadline
         )
 
-    def _beat(self) -> None:
+    def _heartbeat(self) -> None:
         if attempts := dict(self._attempts):
             news = {token: a.progress for token, a in attempts.items() if a.progress != a.told}
             held = self._queue.renew(list(attempts), news)
@@ -97,38 +109,56 @@ class Workers:
         if count := self._queue.recover():
             _log.warning("took back the jobs of a silent server", extra={"jobs": count})
             self._meters.recovered.inc(count)
+        self._processes.keep_one_ready()
 
     def _fill(self) -> None:
         waiting = self._queue.waiting()
-        self._students_wait = any(not background for _, background in waiting)
-        busy = [attempt.claim.order.lane for attempt in list(self._attempts.values())]
-        for lane in {lane for lane, _ in waiting}:
-            held_back = lane is Lane.BATCH and self._students_wait
-            free = busy.count(lane) < self._threads[lane] and not held_back
-            if free and (claim := self._queue.claim(lane)):
+        self._students_wait = any(not background for *_, background in waiting)
+        for lane, capacity in self._capacities.items():
+            users = {user for theirs, user, _ in waiting if theirs is lane}
+            barred = capacity.barred(list(self._running(lane).values()))
+            if barred is None or users <= barred or (lane is Lane.BATCH and self._students_wait):
+                continue
+            if claim := self._queue.claim(lane, barred):
                 attempt = self._attempts[claim.token] = _Attempt(claim)
                 threading.Thread(target=self._run, args=[attempt], daemon=True).start()
                 self.wake()  # there may be more
                 self._on_change()
 
+    def _running(self, *lanes: Lane) -> dict[str, Running]:
+        found = {}
+        for token, attempt in list(self._attempts.items()):
+            if attempt.claim.order.lane in lanes:
+                process = self._processes.busy.get(token)
+                since = process.busy_since if process else attempt.started
+                found[token] = Running(attempt.claim.order.user, since and time.monotonic() - since)
+        return found
+
+    def _share_cores(self) -> None:
+        running = self._running(Lane.JAIL, Lane.MODEL)
+        shares = cores_for(list(running.values()), self._cores)
+        for token, cores in zip(running, shares, strict=True):
+            if process := self._processes.busy.get(token):
+                process.keep_to(cores)
+
     def _run(self, attempt: _Attempt) -> None:
-        claim, started = attempt.claim, time.monotonic()
-        request_id.set(claim.order.request_id)
+        order = attempt.claim.order
+        request_id.set(order.request_id)
         outcome: Json | Preview | Problem | None
         try:
             outcome = self._try(attempt)
         except CancelledError:
             outcome = None
         except Exception as error:
-            outcome = None if attempt.lost else problem_for(error)
-        self._meters.work.labels(claim.order.lane).observe(time.monotonic() - started)
-        self._settle(claim, outcome)
-        del self._attempts[claim.token]
+            staff, stored = order.allowance.staff, order.assignment is not None
+            outcome = None if attempt.lost else job_problem(error, staff, stored)
+        self._settle(attempt, outcome)
+        del self._attempts[attempt.claim.token]
         self.wake()
 
     def _try(self, attempt: _Attempt) -> Json | Preview:
-        """An unforeseen fault gets a second try: before Python 3.11.8, for one, `ast.parse` now
-        and then fails when two threads call it, as our libraries do."""
+        """An unforeseen fault gets a second try, in a new process: the kernel may have killed the
+        first, and before Python 3.11.8 `ast.parse` now and then fails when two threads call it."""
         work = partial(self._work, attempt.claim, partial(self._note, attempt))
         try:
             return work()
@@ -145,14 +175,16 @@ class Workers:
         batch = attempt.claim.order.lane is Lane.BATCH
         while batch and self._students_wait and not (attempt.lost or self._deadline):
             attempt.progress = "paused while students wait"
-            time.sleep(_BEAT_SECONDS)
+            time.sleep(_HEARTBEAT_SECONDS)
         if attempt.lost or (batch and self._deadline):
             raise CancelledError("stopped")
         attempt.progress = "".join(filter(str.isprintable, text[:200]))
 
-    def _settle(self, claim: Claim, outcome: Json | Preview | Problem | None) -> None:
+    def _settle(self, attempt: _Attempt, outcome: Json | Preview | Problem | None) -> None:
+        claim, seconds = attempt.claim, time.monotonic() - attempt.started
+        self._meters.work.labels(claim.order.lane).observe(seconds)
         try:
-            state = self._queue.settle(claim, outcome)
+            state = self._queue.settle(claim, outcome, seconds)
         except Exception as error:  # its lease runs out, and it is done again
             problem_for(error)
             return

@@ -1,4 +1,4 @@
-"""The routes that answer directly. Most wait for a job, so that one queue is fair to all."""
+"""The routes that answer directly. Each waits for a job, so that one queue is fair to all."""
 
 import asyncio
 from contextlib import aclosing
@@ -8,10 +8,9 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 
 from unknot.core.errors import CancelledError
-from unknot.core.source import Source
 from unknot.explain import Explanation
 from unknot.gate.verify import Verification
-from unknot.program.metrics import Metrics, measure
+from unknot.program.metrics import Metrics
 from unknot.sandbox.judge import Judgement
 from unknot.serving import bodies, readings
 from unknot.serving.envelope import reply
@@ -100,7 +99,7 @@ async def slim(body: readings.SlimBody, ask: Ask) -> Response:
     return await ask("slim", body)
 
 
-@router.post("/metrics")
-def metrics(body: bodies.MetricsBody) -> Metrics:
+@router.post("/metrics", response_model=Metrics)
+async def metrics(body: readings.MetricsBody, ask: Ask) -> Response:
     """A program's complexity and size."""
-    return measure(Source(body.code).code)
+    return await ask("metrics", body)

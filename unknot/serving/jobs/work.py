@@ -1,0 +1,83 @@
+"""A job's work on programs, with the same functions as the command line."""
+
+from dataclasses import asdict, dataclass
+
+from unknot.core.source import Source
+from unknot.course.assignment import Assignment
+from unknot.gate.verify import verify
+from unknot.loop.runtime import Runtime
+from unknot.loop.sampling import Progress
+from unknot.peers import Classmates, classmates_for
+from unknot.refactor.pipeline import refactor
+from unknot.refactor.results import Status
+from unknot.repair import results as repairs
+from unknot.repair.pipeline import repair
+from unknot.serving.courses.catalog import Catalog, Course
+from unknot.serving.jobs import answers, kinds
+from unknot.serving.jobs.records import Allowance, Json, Order, Preview, Sources
+from unknot.serving.readings import Reading
+from unknot.serving.refusals import NotFoundError
+
+
+def course_of(order: Order, catalog: Catalog) -> Course | None:
+    if order.course and order.course not in catalog.courses:
+        raise NotFoundError(f"the server that took this job has no course {order.course}")
+    return catalog.courses.get(order.course or "")
+
+
+@dataclass(frozen=True)
+class Work:
+    runtime: Runtime
+    catalog: Catalog
+    progress: Progress
+
+    def answer(self, order: Order, sources: Sources) -> Json | Preview:
+        """It is a `Preview` where the model has something to work on.
+
+        What a student may not see is left out here, so it is never stored.
+        """
+        body, allowance = kinds.JOB_BODY.validate_python(order.request), order.allowance
+        assert not isinstance(body, kinds.Run)
+        if isinstance(body, Reading):
+            return asdict(body.answer())
+        assignment, final = body.load(course_of(order, self.catalog)), True
+        match body:
+            case kinds.RefactorJob():
+                shown, final = self._refactor(body, assignment, allowance, sources)
+            case kinds.RepairJob():
+                shown, final = self._repair(body, assignment, allowance, sources)
+            case kinds.JudgeJob():
+                shown = asdict(self.runtime.judge_for(assignment).judge(Source(body.code).code))
+            case kinds.VerifyJob():
+                codes = Source(body.before).code, Source(body.after).code
+                shown = asdict(verify(*codes, self.runtime.judge_for(assignment)))
+        shown = answers.worded(shown, allowance.staff)
+        return shown if final else Preview(shown)
+
+    def _refactor(
+        self, body: kinds.RefactorJob, task: Assignment, allowance: Allowance, sources: Sources
+    ) -> tuple[Json, bool]:
+        """The answer, and whether the model could add nothing to it."""
+        source, server = Source(body.code), self.runtime.settings
+        settings = body.settings(server).model_copy(update={"sources": sources})
+        classmates = Classmates()
+        if "peers" in sources or ("model" in sources and server.peers.folder):
+            classmates = self._classmates(source, task, allowance)
+        found = refactor(source, task, self.runtime, settings, self.progress, classmates)
+        shown = asdict(answers.suggestion(found, allowance, source))
+        return shown, found.status is Status.INPUT_FAILS
+
+    def _repair(
+        self, body: kinds.RepairJob, task: Assignment, allowance: Allowance, sources: Sources
+    ) -> tuple[Json, bool]:
+        source = Source(body.code)
+        settings = body.settings(self.runtime.settings).model_copy(update={"sources": sources})
+        classmates = self._classmates(source, task, allowance)
+        found = repair(source, task, self.runtime, settings, self.progress, classmates)
+        small = (found.distance or 0) <= settings.small_patch
+        shown = asdict(answers.fix(found, allowance, body.level))
+        return shown, small and found.status is not repairs.Status.FAILED
+
+    def _classmates(self, source: Source, task: Assignment, allowance: Allowance) -> Classmates:
+        everyone = classmates_for(task, self.runtime.settings.peers)
+        return everyone.others(source.code).without(filter(None, [allowance.author]))
