@@ -57,7 +57,7 @@ def test_a_command_answers_whatever_is_wrong_with_the_cache(tmp_path, monkeypatc
     (tmp_path / "v1/cache.db").write_text("no database" * 100)
     monkeypatch.setenv("UNKNOT_CACHE_DIR", str(tmp_path / folder))
     task = EXAMPLES / "rainfall"
-    done = unknot("judge", task / "submissions/student/01.py", "--tests", task)
+    done = unknot("judge", task / "submissions/student/01.py", "-a", task)
     assert done.returncode == 0, done.stderr
     assert ("without the cache" in done.stderr) == (folder != ".")
 

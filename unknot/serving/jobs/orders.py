@@ -85,8 +85,8 @@ def _for_assignment(caller: Caller, course: Course, assignment: Assignment) -> A
     if (limit := assignment.settings.limit()) is Limit.NOTHING:
         release = f"{assignment.settings.release:%Y-%m-%d %H:%M %z}"
         raise ForbiddenError(f"there is no help with this assignment until {release}")
-    author = caller.memberships[course.name].author
-    return Allowance(limit=limit, hints=_fewest_hints([assignment.settings]), author=author)
+    member, hints = caller.memberships[course.name], _fewest_hints([assignment.settings])
+    return Allowance(limit=limit, hints=hints, author=member.author, aliases=member.aliases)
 
 
 def _for_own_tests(caller: Caller, catalog: Catalog) -> Allowance:

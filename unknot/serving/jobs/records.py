@@ -43,6 +43,7 @@ class Allowance(BaseModel):
     limit: Limit = Limit.EVERYTHING
     hints: HintRules = HintRules(show_rewrites=True)
     author: str | None = None
+    aliases: tuple[str, ...] = ()
     staff: bool = False
     """They may read server paths and advice on setting up."""
 

@@ -8,6 +8,7 @@ from unknot.gate.verify import verify
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.peers import Classmates, classmates_for
+from unknot.peers.identities import authors_of
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.results import Status
 from unknot.repair import results as repairs
@@ -79,5 +80,9 @@ class Work:
         return shown, small and found.status is not repairs.Status.FAILED
 
     def _classmates(self, source: Source, task: Assignment, allowance: Allowance) -> Classmates:
-        everyone = classmates_for(task, self.runtime.settings.peers)
-        return everyone.others(source.code).without(filter(None, [allowance.author]))
+        """Never the student's own work, under whichever name or in whichever team."""
+        others = classmates_for(task, self.runtime.settings.peers).others(source.code)
+        if not (allowance.author and task.folder):
+            return others
+        names = allowance.author, *allowance.aliases
+        return others.without([allowance.author, *authors_of(task.folder.parent, names)])
