@@ -9,7 +9,7 @@ def edits(before, after):
 
 def each_group_alone(before, after):
     change = Change(before, after)
-    return [change.apply(group) for group in change.groups()]
+    return [change.apply(group) for group in change.groups]
 
 
 def test_neighbouring_statements_are_separate_edits():
@@ -124,7 +124,7 @@ def test_variables_of_different_functions_do_not_link_edits():
     function = "def {}():\n    t = g()\n    return t\n"
     short = "def {}():\n    return g()\n"
     before, after = (text.format("a") + text.format("b") for text in (function, short))
-    assert len(Change(before, after).groups()) == 2
+    assert len(Change(before, after).groups) == 2
 
 
 def test_loops_that_only_read_one_list_are_separate_steps():
@@ -134,4 +134,4 @@ def test_loops_that_only_read_one_list_are_separate_steps():
         "top = xs[0]\nfor x in xs:\n    top = max(top, x)\n"
     )
     after = "xs = list(map(int, input().split()))\ntotal = sum(xs)\ntop = max(xs)\n"
-    assert Change(before, after).groups() == [{0, 1}, {2, 3}, {4, 5}]
+    assert Change(before, after).groups == [{0, 1}, {2, 3}, {4, 5}]

@@ -95,7 +95,7 @@ def test_edits_lead_from_one_program_to_the_other(before, after):
     every = list(range(len(change.edits)))
     assert change.apply([]) == before
     assert change.apply(every) == after
-    assert sorted(index for group in change.groups() for index in group) == every
+    assert sorted(index for group in change.groups for index in group) == every
     assert lesson_for(before, after).text
 
 

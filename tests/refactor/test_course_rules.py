@@ -17,7 +17,7 @@ from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import extract_code
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import EXAMPLES, INSTRUCTION, PLAIN_EXAMPLES, Example, request_for
-from unknot.refactor.versions import complexity
+from unknot.refactor.search import complexity
 
 CODE = "n = int(input())\nwhile n > 9:\n    n = abs(n - 9)\nprint(n)\n"
 BY_RULES = RefactorSettings(sources={"rules"})

@@ -4,7 +4,7 @@ from tests.support import assignment, calls
 from unknot.gate.verify import verify
 from unknot.loop.sampling import extract_code
 from unknot.refactor.prompts import EXAMPLES
-from unknot.refactor.versions import complexity
+from unknot.refactor.search import complexity
 
 TESTS = {
     "logical-operator": assignment([("9 130\n", "ride")]),

@@ -81,17 +81,17 @@ def test_a_patch_runs_from_the_students_text_to_the_others_tree():
     assert outline(PROGRAM).write(outline(PROGRAM).lines) == PROGRAM
     patch, dice = Patch(PROGRAM, OTHER), random.Random(0)
     assert patch.apply(()) == PROGRAM
-    whole = ast.parse(patch.apply(patch.edits))
+    whole = ast.parse(patch.apply(patch.whole))
     del whole.body[0].body[0]  # the student's docstring stays
     assert ast.dump(whole) == ast.dump(ast.parse(OTHER))
     for _ in range(200):
-        text = patch.apply({edit for edit in patch.edits if dice.random() < 0.5})
+        text = patch.apply({edit for edit in patch.whole if dice.random() < 0.5})
         assert "# marks" in text and "# capped below" in text and "# theirs" not in text
 
 
 def test_a_patch_keeps_the_students_spacing():
     patch = Patch("y = z[::-1]\nif a<b: pass\n", "y=int(z[::-1])\nif a <= b: pass\n")
-    assert patch.apply(patch.edits) == "y = int(z[::-1])\nif a<=b: pass\n"
+    assert patch.apply(patch.whole) == "y = int(z[::-1])\nif a<=b: pass\n"
 
 
 def test_a_classmates_program_takes_the_students_names():

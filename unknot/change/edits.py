@@ -1,6 +1,6 @@
 """A change to a program, cut into the smallest edits that can be taken or left one by one."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from unknot.program.pieces import Piece, ended, read
 _MAX_PAIRINGS = 40_000
 """Past this many pairs of changed statements in one run, they are paired in order."""
 
+Edits = frozenset[int]
 _Span = tuple[range, range]
 
 
@@ -48,9 +49,17 @@ class Change:
             edit = self.edits[index]
             out[edit.old_rows.start : edit.old_rows.stop] = lines(edit.new)
             is_open ^= not (edit.old or edit.new)
-        return "".join(out).removesuffix("\n" * is_open)
+        return "".join(out).removesuffix("\n") if is_open else "".join(out)
 
-    def groups(self) -> list[frozenset[int]]:
+    def variants(self, kept: Edits, choices: Iterable[Edits]) -> Iterator[tuple[Edits, str]]:
+        return ((chosen, self.apply(chosen)) for chosen in choices)
+
+    @property
+    def whole(self) -> Edits:
+        return frozenset(range(len(self.edits)))
+
+    @cached_property
+    def groups(self) -> list[Edits]:
         """Every edit once, together with those that it evidently depends on. In source order."""
         spans = [(edit.old_rows, edit.new_rows) for edit in self.edits]
         return group(self.before, self.after, spans)

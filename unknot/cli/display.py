@@ -74,8 +74,8 @@ def show_refactoring(file: Path, answer: Refactoring) -> None:
         write_diff(tip.diff)
     for note in answer.notes:
         write(note)
-    if fates := Counter(candidate.fate.replace("_", " ") for candidate in answer.candidates):
-        write("Candidates: " + ", ".join(f"{n} {fate}" for fate, n in fates.most_common()), "dim")
+    if counts := Counter(candidate.fate.replace("_", " ") for candidate in answer.candidates):
+        write("Candidates: " + ", ".join(f"{n} {name}" for name, n in counts.most_common()), "dim")
 
 
 def _headline(answer: Refactoring) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from unknot.change.diffs import diff
 from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import CancelledError, EngineError, PromptTooLongError, SandboxError
 from unknot.core.settings import Settings
@@ -18,7 +19,7 @@ from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import sample
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import request_for, when_tuned
-from unknot.refactor.results import Status, diff
+from unknot.refactor.results import Status
 
 _SHOTS = {Stage.ZERO_SHOT: 0, Stage.ONE_SHOT: 1}
 _PROBE = Request((Message("user", "Say hello."),), n=1, temperature=0, seed=0, max_tokens=1)

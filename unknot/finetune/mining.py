@@ -15,14 +15,14 @@ from unknot.eval.programs import read_course
 from unknot.finetune import splitting
 from unknot.finetune.options import MiningOptions
 from unknot.finetune.pairs import DataCard, Origin, Pair, Split
-from unknot.finetune.repairs import Fixer
+from unknot.finetune.repairs import RepairMiner
 from unknot.finetune.splitting import Novelty, Pool, Reason
 from unknot.finetune.targets import Miner, Target
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.peers import Classmates, Peer
 from unknot.program.shapes import tree_key
-from unknot.refactor.versions import complexity
+from unknot.refactor.search import complexity
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,13 @@ def mine(
     left_out = Counter[str]()
     pools = splitting.split(course, options, seed, left_out)
     most = options.most or splitting.balanced_size(pools)
-    shift = _Shift(runtime, options, most, progress, left_out)
+    miner = _RefactoringMiner(runtime, options, most, progress, left_out)
     pairs, failing = list[Pair](), set[str]()
     for pool in pools:
-        pairs += shift.pairs(pool, assignment := load_assignment(course.folders[pool.assignment]))
+        pairs += miner.pairs(pool, assignment := load_assignment(course.folders[pool.assignment]))
         if options.repairs:
-            fixer = Fixer(runtime, assignment, options, progress)
-            pairs += fixer.pairs(pool, shift.limit(pool), failing)
+            repairs = RepairMiner(runtime, assignment, options, progress)
+            pairs += repairs.pairs(pool, miner.limit(pool), failing)
     asked = asdict(options) | {"sources": sorted(options.sources), "most": most, "seed": seed}
     del asked["without"]  # the card is no place for their names
     card = DataCard(
@@ -53,14 +53,14 @@ def mine(
         settings=asked | {"min_similarity": runtime.settings.refactor.min_similarity},
         programs=len(course.programs),
         left_out=+left_out,
-        rejected=shift.rejected,
+        rejected=miner.rejected,
         skipped=course.skipped,
     )
     return Mined(pairs, card.counting(pairs))
 
 
 @dataclass
-class _Shift:
+class _RefactoringMiner:
     runtime: Runtime
     options: MiningOptions
     most: int

@@ -23,7 +23,7 @@ _MOST_LENDERS = 5
 
 
 @dataclass(frozen=True)
-class Fixer:
+class RepairMiner:
     runtime: Runtime
     assignment: Assignment
     options: MiningOptions

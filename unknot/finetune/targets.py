@@ -1,7 +1,9 @@
 """The simpler version of one accepted program that a model should learn to write."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import Field
 
@@ -11,15 +13,14 @@ from unknot.course.assignment import Assignment
 from unknot.finetune.options import Quarry
 from unknot.finetune.pairs import Origin
 from unknot.finetune.storing import Record
-from unknot.gate.gate import Decision, Gate
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
+from unknot.loop.search import Candidate, Context, Proposer
 from unknot.peers import Classmates, Peer
 from unknot.refactor import pipeline
 from unknot.refactor.by_rules import apply_rules
 from unknot.refactor.closeness import rewritten
-from unknot.refactor.search import TOO_FAR, Search
-from unknot.refactor.versions import Version, complexity
+from unknot.refactor.search import TOO_FAR, RefactorSearch, complexity
 
 
 class Target(Record):
@@ -48,52 +49,57 @@ class Miner:
         key = digest("target", judge.identity, asked, given)
         if row := self.runtime.cache.get(key):
             return Target.model_validate(row)
-        gate = Gate(judge, program.code)
-        search = Search(self.runtime, settings, gate, self.progress, Version(program.code))
-        self._search(search, program, later)
+        context = Context(self.runtime, judge, self.progress, Classmates())
+        search = RefactorSearch(program.code, settings, context)
+        search.run(*self._proposers(program, later))
         found = _best(search, program.author)
-        if gate.repeatable:
+        if search.repeatable:
             self.runtime.cache.put(key, found.model_dump(mode="json"))
         return found
 
     def _settings(self) -> RefactorSettings:
         return self.runtime.settings.refactor.model_copy(update={"sources": frozenset({"rules"})})
 
-    def _search(self, search: Search, program: Peer, later: list[Peer]) -> None:
+    def _proposers(self, program: Peer, later: list[Peer]) -> Iterator[Proposer[RefactorSearch]]:
         if Quarry.HISTORY in self.sources and later:  # first: untidied, it may not beat the rules
-            pipeline.borrow(search, Classmates(later))
-        leap = rewritten(program.code)  # a target needs no steps, so one check may do for all
-        if leap != program.code and search.gate.check(leap).passed:
-            search.versions.append(Version(leap, search.original, source="rules"))
-        else:
-            apply_rules(search, search.original)
+            yield partial(pipeline.borrow, classmates=Classmates(later))
+        yield _all_rules
         if Quarry.PEERS in self.sources:
-            pipeline.borrow(search, self.classmates.without([program.author]))
+            yield partial(pipeline.borrow, classmates=self.classmates.without([program.author]))
         if Quarry.MODEL in self.sources:
-            pipeline.ask_the_model(search, Classmates())
+            yield pipeline.ask_the_model
 
 
-def _best(search: Search, author: str) -> Target:
+def _all_rules(search: RefactorSearch) -> None:
+    """A target needs no steps, so one check may do for all the rewrites."""
+    code = rewritten(search.original.code)
+    if code != search.original.code and search.check(code).passed:
+        search.offer([Candidate(code, "rules", search.original)])
+    else:
+        apply_rules(search)
+
+
+def _best(search: RefactorSearch, author: str) -> Target:
     """Only a version that the rules have finished with will do: accepted code is often ugly."""
-    untidy = {version.parent for version in search.versions if version.proposer == "rules"}
+    untidy = {version.parent for version in search.kept if version.source == "rules"}
     before = complexity(search.original.code)[0]
     fit = [
         version
-        for version in search.versions
+        for version in search.kept
         if version not in untidy
         and complexity(version.code)[0] < before
-        and not search.too_far(version.code, *version.proposers)
+        and not search.too_far(version.code, *version.sources)
     ]
     rejected = Counter(
-        "too_far" if each.detail == TOO_FAR.detail else each.fate.value
-        for each in search.candidates
-        if each.fate is not Decision.PASSED
+        "too_far" if each.detail == TOO_FAR.detail else each.decision.value
+        for _, each in search.log
+        if not each.passed
     )
     if not fit:
-        return Target(simple=not search.versions, rejected=rejected)
-    best = min(fit, key=lambda version: version.rank)
-    lenders = {version.lender for version in best.trail if version.lender}
-    source = Origin(min(best.proposers))
+        return Target(simple=not search.kept, rejected=rejected)
+    best = min(fit, key=search.rank)
+    lenders = search.lenders(best)
+    source = Origin(min(best.sources))
     source = Origin.HISTORY if source is Origin.PEERS and lenders == {author} else source
     others = tuple(sorted(lenders - {author}))
     return Target(code=best.code, source=source, lenders=others, rejected=rejected)

@@ -1,14 +1,10 @@
 """The gate. Proposers are never trusted; whatever a student sees has passed through here."""
 
-import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from unknot.core.errors import SourceError
-from unknot.core.source import parse
-from unknot.gate.behaviour.baseline import Baseline, Evidence
-from unknot.gate.policy.objections import objection
-from unknot.sandbox.judge import Judge, Judgement
+from unknot.gate.behaviour.baseline import Evidence
 
 
 class Decision(StrEnum):
@@ -28,65 +24,44 @@ class Decision(StrEnum):
 
 @dataclass(frozen=True)
 class Ruling:
-    fate: Decision
+    decision: Decision = Decision.PASSED
     detail: str = ""
     evidence: Evidence | None = None
+    repeatable: bool = True
 
     @property
     def passed(self) -> bool:
-        return self.fate is Decision.PASSED
+        return self.decision is Decision.PASSED
+
+
+Check = Callable[[Sequence[str]], list[Ruling]]
+"""A ruling for each program. It takes a batch, since repair tries hundreds in one fork."""
+
+
+def each(rule_on: Callable[[str], Ruling]) -> Check:
+    """The check that takes one program at a time."""
+    return lambda codes: [rule_on(code) for code in codes]
+
+
+def policy_ruling(objection: str | None) -> Ruling:
+    return Ruling(Decision.BREAKS_POLICY, objection) if objection else Ruling()
 
 
 class Gate:
-    """Holds other versions to one accepted program. Safe to share between threads."""
+    """Runs its checks in order, so the cheapest go first. As safe among threads as they are."""
 
-    def __init__(self, judge: Judge, original: str) -> None:
-        self.judge = judge
-        self.original = original
+    def __init__(self, checks: Sequence[Check]) -> None:
         self.repeatable = True
         """False once a time-out or chance has decided something. Cache no answer then."""
+        self._checks = checks
         self._rulings: dict[str, Ruling] = {}
-        self._baseline: Baseline | None = None
-        self._lock = threading.Lock()
 
-    def check(self, code: str) -> Ruling:
-        if code not in self._rulings:
-            self._rulings[code] = self._policy(code) or self.tests(code) or self._behaviour(code)
-        return self._rulings[code]
-
-    def tests(self, code: str) -> Ruling | None:
-        """None if the code passes them."""
-        judgement = self.judge.screen(code)
-        self.repeatable &= judgement.repeatable
-        return None if judgement.accepted else Ruling(Decision.FAILS_TESTS, _summary(judgement))
-
-    def _policy(self, code: str) -> Ruling | None:
-        try:
-            parse(code)
-        except SourceError as error:
-            return Ruling(Decision.SYNTAX_ERROR, str(error))
-        found = objection(self.original, code, self.judge.assignment)
-        return Ruling(Decision.BREAKS_POLICY, found.reason) if found else None
-
-    def _behaviour(self, code: str) -> Ruling:
-        with self._lock:
-            if self._baseline is None:
-                self._baseline = Baseline(self.judge.sandbox, self.judge.assignment, self.original)
-        if unchecked := self._baseline.unchecked(code):
-            return Ruling(
-                Decision.BREAKS_POLICY, f"It changes {unchecked[0]}, which no input runs."
-            )
-        evidence = self._baseline.check(code)
-        self.repeatable &= evidence.repeatable
-        if evidence.same:
-            return Ruling(Decision.PASSED, evidence=evidence)
-        shown = evidence.counterexample
-        detail = (
-            shown and f"On {shown.input[:200]!r} it {shown.after}; the original {shown.before}."
-        )
-        return Ruling(Decision.BEHAVES_DIFFERENTLY, detail or " ".join(evidence.notes), evidence)
-
-
-def _summary(judgement: Judgement) -> str:
-    where = f" on test {judgement.failure.test}" if judgement.failure else ""
-    return judgement.verdict.replace("_", " ") + where
+    def check(self, codes: Sequence[str]) -> list[Ruling]:
+        """For each program, its first refusal or else the last check's ruling. Memoised."""
+        new = {code: Ruling() for code in codes if code not in self._rulings}
+        for check in self._checks:
+            if left := [code for code in new if new[code].passed]:
+                new.update(zip(left, check(left), strict=True))
+                self.repeatable &= all(new[code].repeatable for code in left)
+        self._rulings.update(new)
+        return [self._rulings[code] for code in codes]

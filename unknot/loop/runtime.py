@@ -75,11 +75,18 @@ class Runtime:
         """A view with this as its `engine.adapter`. Close this runtime, and not the view."""
         from unknot.engine.adapters import read_adapter
 
-        view, engine = copy.copy(self), self.engine
+        engine = self.engine
+        if isinstance(engine, Adaptable):
+            engine = engine.with_adapter(read_adapter(adapter))
+        view = self.with_engine(engine)
         adapted = self.settings.engine.model_copy(update={"adapter": adapter})
         view.settings = self.settings.model_copy(update={"engine": adapted})
-        if isinstance(engine, Adaptable):
-            view._engine = engine.with_adapter(read_adapter(adapter))
+        return view
+
+    def with_engine(self, engine: Engine) -> Self:
+        """A view that samples from `engine`. Close this runtime, and not the view."""
+        view = copy.copy(self)
+        view._engine, view._adapted = engine, {}
         return view
 
     def check_open(self) -> None:

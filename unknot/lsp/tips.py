@@ -39,7 +39,7 @@ class Tip:
 def tips(code: str, assignment: Assignment | None) -> tuple[Tip, ...]:
     """They keep the assignment's rules, but nothing is run. A long file gets the best of them."""
     from unknot.refactor.rules import rewrites
-    from unknot.refactor.versions import complexity
+    from unknot.refactor.search import complexity
 
     found: dict[tuple[str, int], Tip] = {}
     deadline = time.thread_time() + _CPU_SECONDS

@@ -1,10 +1,13 @@
 """An assignment's programs, and the ones nearest to a student's."""
 
 import copy
+import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+
+from rapidfuzz.distance import Levenshtein
 
 from unknot.change.functions import Function, functions
 from unknot.core.cache import digest
@@ -116,6 +119,18 @@ class Classmates:
         """As `nearest`, by their function of this name, where it has this complexity."""
         index = self._library.functions_by_cc.get((function.name, cc))
         return self._closest(function.code, index)
+
+    def by_edit_distance(
+        self, ours: Sequence[Hashable], form: Callable[[str], Sequence[Hashable] | None], most: int
+    ) -> list[Peer]:
+        """The distinct attempts whose `form` is nearest to `ours`, also if they do not compile.
+
+        It compares them all, since a small patch needs the very nearest.
+        """
+        first = {peer.code: peer for peer in reversed(self.peers)}
+        forms = {peer.code: form(peer.code) for peer in self.peers}
+        far = {code: Levenshtein.distance(ours, it) for code, it in forms.items() if it}
+        return [first[code] for code in heapq.nsmallest(most, far, key=far.__getitem__)]
 
     def _closest(self, code: str, index: Index[Twins] | None) -> list[Peer]:
         found = [twins for _, twins in index.nearest(shape(code))] if index else []

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from unknot.change.lessons import Lesson
 from unknot.clones import CloneSettings, Declined, extract_finding, find_clones
-from unknot.gate.policy.constraints import Constraints
-from unknot.refactor.results import Candidate
-from unknot.refactor.rules import Rule
-from unknot.refactor.search import Search
-from unknot.refactor.versions import Version, complexity
+from unknot.loop.search import Candidate
+from unknot.refactor.search import RefactorSearch, complexity
 
-RULE = Rule(
+LESSON = Lesson(
     "extract-function",
     "The same steps stand in several places. Write them once as a function, and pass in what "
     "differs: a later fix then needs making only once.",
@@ -21,21 +19,16 @@ _MOST_GROUPS = 8
 _MOST_PARAMETERS, _MOST_RESULTS = 4, 2
 
 
-def extract_duplicates(search: Search) -> None:
+def extract_duplicates(search: RefactorSearch) -> None:
     """From the best version so far: any earlier, a new function would hide rewrites of the rest."""
-    constraints = Constraints(search.gate.judge.assignment, search.gate.original)
     while "rules" in search.settings.sources:
         best = search.best
-        for code in _extractions(best.code):
-            if (cc := complexity(code)[0]) < complexity(best.code)[0] and not constraints.breach(
-                code
-            ):
-                ruling = search.gate.check(code)
-                detail = f"{RULE.name}: {ruling.detail}".removesuffix(": ")
-                place = search.report(Candidate("rules", ruling.fate, detail, cc))
-                if ruling.passed:
-                    search.versions.append(Version(code, best, RULE, place))
-                    break
+        search.offer(
+            Candidate(code, "rules", best, LESSON)
+            for code in _extractions(best.code)
+            if complexity(code)[0] < complexity(best.code)[0]
+            and not search.constraints.breach(code)
+        )
         if search.best is best:
             return
 

@@ -1,21 +1,20 @@
 """The `model` proposer: one round of sampling, and the most that can be made of the samples."""
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unknot.change.functions import functions, splice
 from unknot.change.restore import restore
-from unknot.core.errors import LimitError, PromptTooLongError, SourceError
+from unknot.core.errors import LimitError, SourceError
 from unknot.core.parallel import in_order
 from unknot.core.source import Source, lines, parse
 from unknot.engine.base import Finish, Sample
 from unknot.gate.gate import Decision, Ruling
-from unknot.loop.sampling import extract_code, sample
+from unknot.loop.sampling import extract_code
+from unknot.loop.search import Candidate
 from unknot.refactor.prompts import request_for
-from unknot.refactor.results import Candidate
-from unknot.refactor.salvage import salvaged, trimmed
-from unknot.refactor.search import Search
-from unknot.refactor.versions import Version, complexity
+from unknot.refactor.salvage import salvage, trimmed
+from unknot.refactor.search import RefactorSearch, complexity
 
 _LONG_PROGRAM = 15  # lines from which a small model does better on one function at a time
 
@@ -35,51 +34,44 @@ def units(code: str) -> list[Unit]:
     if len(lines(code)) < _LONG_PROGRAM or len(every) < 2 or not branching:
         return [Unit(None, code)]
     outside = complexity(code)[0] - 1 - sum(each.cc - 1 for each in branching)
-    whole = [Unit(None, code)] * (outside > 1)
+    whole = [Unit(None, code)] if outside > 1 else []
     return [*(Unit(each.name, each.code) for each in branching), *whole]
 
 
-def propose(search: Search, base: Version, unit: Unit, round_: int) -> list[Version]:
+def propose(search: RefactorSearch, base: Candidate, unit: Unit, round_: int) -> list[Candidate]:
     """The model's versions of `base` that pass the gate and are simpler, the best first."""
-    samples = _samples(search, unit)
+    read = [_read(each, base.code, unit) for each in _samples(search, unit)]
     search.progress("checking candidates")
-    read = [_read(each, base.code, unit) for each in samples]
     codes = list(dict.fromkeys(code for code in read if isinstance(code, str)))
     workers = search.runtime.settings.sandbox.workers
     ruled = in_order(lambda code: _rule(search, base, code), codes, workers)
     rulings = dict(zip(codes, ruled, strict=True))
-    passed, failed, seen = [], [], set()
+    passed, failed = [], []
+    blank = Candidate("", "model", base, round=round_, function=unit.function)
     for code in read:
         if isinstance(code, Ruling):
-            search.report(Candidate("model", code.fate, code.detail, None, round_, unit.function))
+            search.log.append((blank, code))
             continue
-        ruling = Ruling(Decision.DUPLICATE) if code in seen else rulings[code]
-        seen.add(code)
-        cc = complexity(code)[0]
-        place = search.report(
-            Candidate("model", ruling.fate, ruling.detail, cc, round_, unit.function)
-        )
-        if ruling.passed:
-            passed.append(Version(code, base, candidate=place))
-        elif ruling.fate is not Decision.DUPLICATE:
-            failed.append(code)
-    best = min(passed, key=lambda version: version.rank, default=base)
-    passed += salvaged(search, base, failed, best, "model")
-    return [trimmed(search, version) for version in sorted(passed, key=lambda v: v.rank)[:3]]
+        candidate = replace(blank, code=code)
+        ruling = rulings.pop(code, Ruling(Decision.DUPLICATE))
+        if ruling.passed and (kept := search.offer([candidate])):
+            passed.append(kept)
+        else:
+            search.log.append((candidate, ruling))
+            if ruling.decision is not Decision.DUPLICATE:
+                failed.append(candidate)
+    if part := salvage(search, failed, min(passed, key=search.rank, default=base)):
+        passed.append(part)
+    return [trimmed(search, version) for version in sorted(passed, key=search.rank)[:3]]
 
 
-def _samples(search: Search, unit: Unit) -> list[Sample]:
-    assignment = search.gate.judge.assignment
-    engine = search.runtime.engine_for(assignment)
-    for shots in dict.fromkeys((search.settings.shots, 0)):
-        settings = search.settings.model_copy(update={"shots": shots})
-        request = request_for(unit.code, settings, assignment, search.examples)
-        try:
-            return sample(search.runtime, request, search.progress, engine)
-        except PromptTooLongError:
-            continue
-    search.notes.append(f"{unit.function or 'The program'} is too long for the model.")
-    return []
+def _samples(search: RefactorSearch, unit: Unit) -> list[Sample]:
+    tries = (search.settings, search.settings.model_copy(update={"shots": 0}))
+    requests = (request_for(unit.code, s, search.assignment, search.examples) for s in tries)
+    samples = search.ask_model(dict.fromkeys(requests), "refactor")
+    if samples is None:
+        search.notes.append(f"{unit.function or 'The program'} is too long for the model.")
+    return samples or []
 
 
 def _read(each: Sample, base: str, unit: Unit) -> str | Ruling:
@@ -100,9 +92,9 @@ def _read(each: Sample, base: str, unit: Unit) -> str | Ruling:
     return Ruling(Decision.COPY) if same else code
 
 
-def _rule(search: Search, base: Version, code: str) -> Ruling:
-    if failure := search.gate.tests(code):
-        return failure
+def _rule(search: RefactorSearch, base: Candidate, code: str) -> Ruling:
+    if not (tested := search.tests.check([code])[0]).passed:
+        return tested
     if complexity(code) >= complexity(base.code):
         return Ruling(Decision.NOT_SIMPLER)
     return search.check(code, "model")

@@ -9,13 +9,12 @@ from unknot.change.functions import functions, splice
 from unknot.change.restore import restore
 from unknot.core.source import parse
 from unknot.gate.policy.constraints import Constraints
+from unknot.loop.search import Candidate
 from unknot.peers import Classmates, Peer, in_frame_of, in_names_of
 from unknot.program.metrics import similarity
 from unknot.refactor.closeness import rewritten
-from unknot.refactor.results import Candidate
-from unknot.refactor.salvage import salvaged, trimmed
-from unknot.refactor.search import Search
-from unknot.refactor.versions import Version, complexity
+from unknot.refactor.salvage import salvage, trimmed
+from unknot.refactor.search import RefactorSearch, complexity
 
 _MOST_JUDGED, _NEIGHBOURS = 24, 4  # of each lower complexity
 _MOST_LEVELS = 8
@@ -23,7 +22,7 @@ _MOST_CHECKS, _MOST_SALVAGED = 8, 3
 _EDIT_LENDERS, _MOST_EDITS = 10, 3
 
 
-def whole_programs(search: Search, classmates: Classmates) -> list[Version]:
+def whole_programs(search: RefactorSearch, classmates: Classmates) -> list[Candidate]:
     """The simplest of the near programs that passes the gate, or a sound part of a simpler one."""
     base, offers = search.original, dict[str, Peer]()
     for cc in _levels_below(complexity(search.best.code)[0]):
@@ -31,16 +30,12 @@ def whole_programs(search: Search, classmates: Classmates) -> list[Version]:
             if code := in_names_of(base.code, in_frame_of(base.code, peer.code)):
                 offers.setdefault(code, peer)
     whole, failed = _first_to_pass(search, base, offers)
-    failed.sort(key=lambda code: -similarity(base.code, code))
-    found = [whole] if whole else []
-    for code in failed[:_MOST_SALVAGED]:
-        best = min([search.best, *found], key=lambda version: version.rank)
-        for part in salvaged(search, base, [code], best, "peers"):
-            found.append(part.lent_by(offers[code].author))
-    return [trimmed(search, version) for version in found]
+    failed.sort(key=lambda each: -similarity(base.code, each.code))
+    parts = [salvage(search, [each], search.best) for each in failed[:_MOST_SALVAGED]]
+    return [trimmed(search, version) for version in (whole, *parts) if version]
 
 
-def single_functions(search: Search, classmates: Classmates) -> list[Version]:
+def single_functions(search: RefactorSearch, classmates: Classmates) -> list[Candidate]:
     """The best version so far with one function after another swapped for a classmate's."""
     start = version = search.best
     own = functions(start.code)
@@ -58,7 +53,7 @@ def single_functions(search: Search, classmates: Classmates) -> list[Version]:
     return [] if version is start else [version]
 
 
-def single_edits(search: Search, classmates: Classmates) -> list[Version]:
+def single_edits(search: RefactorSearch, classmates: Classmates) -> list[Candidate]:
     """The best version so far with one passage after another as a near classmate has it.
 
     A program that is no simpler as a whole, or is too far away, may still do one thing better.
@@ -79,12 +74,12 @@ def single_edits(search: Search, classmates: Classmates) -> list[Version]:
     return [] if version is start else [version]
 
 
-def _tidied(search: Search, code: str) -> str:
+def _tidied(search: RefactorSearch, code: str) -> str:
     tidy = rewritten(code) if "rules" in search.settings.sources else code
-    return code if Constraints(search.gate.judge.assignment, code).breach(tidy) else tidy
+    return code if Constraints(search.assignment, code).breach(tidy) else tidy
 
 
-def _edited(search: Search, base: Version, classmate: str) -> Iterator[str]:
+def _edited(search: RefactorSearch, base: Candidate, classmate: str) -> Iterator[str]:
     if whole := in_names_of(base.code, classmate):
         for code in (whole, *minimise.parts(base.code, whole)):
             if complexity(code)[0] < complexity(base.code)[0] and not search.too_far(code, "peers"):
@@ -97,16 +92,18 @@ def _levels_below(cc: int) -> list[int]:
     return levels if len(levels) <= _MOST_LEVELS else levels[:half] + levels[-half:]
 
 
-def _accepted(search: Search, peers: Iterable[Peer], most: int = _NEIGHBOURS) -> Iterator[Peer]:
+def _accepted(
+    search: RefactorSearch, peers: Iterable[Peer], most: int = _NEIGHBOURS
+) -> Iterator[Peer]:
     search.progress("looking at classmates' programs")
     judged = islice(peers, _MOST_JUDGED)
     fair = (peer for peer in judged if not _may_dodge_a_ban(search, peer.code))
-    return islice((peer for peer in fair if not search.gate.tests(peer.code)), most)
+    return islice((peer for peer in fair if search.tests.check([peer.code])[0].passed), most)
 
 
-def _may_dodge_a_ban(search: Search, code: str) -> bool:
+def _may_dodge_a_ban(search: RefactorSearch, code: str) -> bool:
     """Where `sorted` is banned some use `heapq`. No list of names foresees every such way."""
-    banned = search.gate.judge.assignment.settings.forbid
+    banned = search.assignment.settings.forbid
     return bool(banned) and not _modules(code) <= _modules(search.original.code)
 
 
@@ -117,19 +114,16 @@ def _modules(code: str) -> set[str | None]:
 
 
 def _first_to_pass(
-    search: Search, base: Version, offers: dict[str, Peer], function: str | None = None
-) -> tuple[Version | None, list[str]]:
+    search: RefactorSearch, base: Candidate, offers: dict[str, Peer], function: str | None = None
+) -> tuple[Candidate | None, list[Candidate]]:
     """Tries the simplest and then the closest first. Gives those that failed before it too."""
-    original, failed, checks = search.original.code, list[str](), 0
+    original, failed, checks = search.original.code, list[Candidate](), 0
     simpler = (code for code in offers if complexity(code)[0] < complexity(base.code)[0])
     for code in sorted(simpler, key=lambda c: (complexity(c)[0], -similarity(original, c))):
         if (checks := checks + (not search.too_far(code, "peers"))) > _MOST_CHECKS:
             break
-        ruling = search.check(code, "peers")
-        cc = complexity(code)[0]
-        place = search.report(Candidate("peers", ruling.fate, ruling.detail, cc, 1, function))
-        if ruling.passed:
-            version = Version(code, base, candidate=place, source="peers")
-            return version.lent_by(offers[code].author), failed
-        failed.append(code)
+        candidate = Candidate(code, "peers", base, lender=offers[code].author, function=function)
+        if kept := search.offer([candidate]):
+            return kept, failed
+        failed.append(candidate)
     return None, failed

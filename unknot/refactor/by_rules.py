@@ -4,51 +4,47 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
-from unknot.gate.policy.constraints import Constraints
-from unknot.refactor.results import Candidate, Tip, diff
+from unknot.change.diffs import diff
+from unknot.change.lessons import Lesson
+from unknot.loop.search import Candidate
+from unknot.refactor.results import Tip
 from unknot.refactor.rules import Rewrite, rewrites
-from unknot.refactor.search import Search
-from unknot.refactor.versions import Version, complexity
+from unknot.refactor.search import RefactorSearch, complexity
 
 _MOST_CHECKS, _MOST_SECONDS = 200, 60
 _MOST_TIPS = 3
 
 
-def apply_rules(search: Search, version: Version, round_: int = 1) -> None:
-    """Rewrites until no rule that passes the gate makes the version simpler."""
-    checks, deadline = 0, time.monotonic() + _MOST_SECONDS
-    while time.monotonic() < deadline:
+def apply_rules(search: RefactorSearch, start: Candidate | None = None, round_: int = 1) -> None:
+    """Rewrites `start`, or the original, until no rule that passes the gate makes it simpler."""
+    version: Candidate | None = start or search.original
+    last, deadline = len(search.log) + _MOST_CHECKS, time.monotonic() + _MOST_SECONDS
+    while version and time.monotonic() < deadline:
         search.progress("trying the rules")
-        now = complexity(version.code)
-        simpler = (each for each in _taught(search, version.code) if complexity(each.code) < now)
-        for rewrite in islice(simpler, _MOST_CHECKS - checks):
-            checks += 1
-            ruling = search.gate.check(rewrite.code)
-            detail = f"{rewrite.rule.name}: {ruling.detail}".removesuffix(": ")
-            cc = complexity(rewrite.code)[0]
-            place = search.report(Candidate("rules", ruling.fate, detail, cc, round_))
-            if ruling.passed:
-                version = Version(rewrite.code, version, rewrite.rule, place)
-                search.versions.append(version)
-                break
-        else:
-            return
-    search.notes.append("The rules ran out of time, so more may be possible.")
+        version = search.offer(islice(_simpler(search, version, round_), last - len(search.log)))
+    if version:
+        search.notes.append("The rules ran out of time, so more may be possible.")
 
 
-def tips(search: Search, code: str) -> tuple[Tip, ...]:
+def _simpler(search: RefactorSearch, version: Candidate, round_: int) -> Iterator[Candidate]:
+    for each in _allowed(search, version.code):
+        if complexity(each.code) < complexity(version.code):
+            lesson = Lesson(each.rule.name, each.rule.lesson)
+            yield Candidate(each.code, "rules", version, lesson, round=round_)
+
+
+def tips(search: RefactorSearch, code: str) -> tuple[Tip, ...]:
     def found() -> Iterator[Tip]:
         told, cc = set(), complexity(code)[0]
-        neutral = (each for each in _taught(search, code) if complexity(each.code)[0] == cc)
+        neutral = (each for each in _allowed(search, code) if complexity(each.code)[0] == cc)
         for rewrite in islice(neutral, 4 * _MOST_TIPS):
-            if rewrite.rule not in told and search.gate.check(rewrite.code).passed:
+            if rewrite.rule not in told and search.check(rewrite.code).passed:
                 told.add(rule := rewrite.rule)
                 yield Tip(rule.name, rule.lesson, rewrite.line, diff(code, rewrite.code))
 
     return tuple(islice(found(), _MOST_TIPS))
 
 
-def _taught(search: Search, code: str) -> Iterator[Rewrite]:
+def _allowed(search: RefactorSearch, code: str) -> Iterator[Rewrite]:
     """The rewrites that keep the course's rules. No other is reported, or reaches the gate."""
-    constraints = Constraints(search.gate.judge.assignment, search.gate.original)
-    return (each for each in rewrites(code) if not constraints.breach(each.code))
+    return (each for each in rewrites(code) if not search.constraints.breach(each.code))

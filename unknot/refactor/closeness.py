@@ -3,14 +3,13 @@
 from functools import lru_cache
 
 from unknot.refactor.rules import rewrites
-from unknot.refactor.search import Search, nearness
-from unknot.refactor.versions import complexity
+from unknot.refactor.search import RefactorSearch, complexity, nearness
 
 _MOST_REWRITES = 20
 _LEEWAY = 0.05
 
 
-def floor_for_model(search: Search) -> float:
+def floor_for_model(search: RefactorSearch) -> float:
     """The setting, or about as far as the rules would go, if that is further.
 
     A loop that becomes one call leaves little of the text, and is the student's program still.

@@ -1,13 +1,15 @@
 """Refactoring one program: propose, gate, select, present."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
 
 from pydantic import TypeAdapter
 
 from unknot.change import minimise
+from unknot.change.diffs import diff
 from unknot.change.lessons import lesson_for
 from unknot.core.cache import digest
 from unknot.core.errors import SourceError
@@ -15,9 +17,10 @@ from unknot.core.settings import RefactorSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
 from unknot.explain import refactoring_names
-from unknot.gate.gate import Decision, Gate
+from unknot.gate.gate import Decision
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
+from unknot.loop.search import Candidate, Context, Proposer
 from unknot.peers import Classmates, classmates_for
 from unknot.program.metrics import Metrics, measure, similarity
 from unknot.refactor import by_model, by_peers
@@ -25,12 +28,11 @@ from unknot.refactor.by_extraction import extract_duplicates
 from unknot.refactor.by_rules import apply_rules, tips
 from unknot.refactor.closeness import floor_for_model
 from unknot.refactor.prompts import Example, when_tuned
-from unknot.refactor.results import Refactoring, Status, Step, diff
+from unknot.refactor.results import CandidateReport, Refactoring, Status, Step
 from unknot.refactor.salvage import combine
-from unknot.refactor.search import Search
-from unknot.refactor.versions import Version, complexity
+from unknot.refactor.search import RefactorSearch, complexity
 
-_ANSWERS = TypeAdapter(Refactoring)
+_ANSWERS = TypeAdapter(tuple[Refactoring, set[str]])
 _SIMPLEST = (1, 0)
 _MOST_MINED = 8
 
@@ -42,10 +44,12 @@ def refactor(
     settings: RefactorSettings | None = None,
     progress: Progress = lambda _: None,
     classmates: Classmates | None = None,
+    lenders: set[str] | None = None,
 ) -> Refactoring:
     """The simplest version that passes the gate, or else the student's own text.
 
-    `classmates` replaces those that the settings lead to.
+    `classmates` replaces those that the settings lead to. The authors whose code the answer drew
+    on are added to `lenders`.
     """
     settings = settings or runtime.settings.refactor
     judge = runtime.judge_for(assignment)
@@ -57,19 +61,24 @@ def refactor(
         return replace(
             failed, verdict=judgement.verdict, message=judgement.message, failure=judgement.failure
         )
-    search = Search(runtime, settings, Gate(judge, source.code), progress, Version(source.code))
+    classmates = _classmates(source, assignment, runtime, settings, classmates)
     engine = runtime.engine_for(assignment).identity if "model" in settings.sources else None
-    classmates = _classmates(search, classmates)
     options = settings.model_dump() | {"sources": sorted(settings.sources)}
     help_ = classmates and (classmates.digest, bool(runtime.settings.peers.folder))
     key = digest("answer", judge.identity, engine, options, help_ or None, source.saved)
     if row := runtime.cache.get(key):
-        return _ANSWERS.validate_python(row)
-    simplify(search, classmates)
-    extract_duplicates(search)
-    answer = _present(search, source)
-    if search.gate.repeatable:
-        runtime.cache.put(key, _ANSWERS.dump_python(answer, mode="json"))
+        answer, authors = _ANSWERS.validate_python(row)
+    else:
+        context = Context(runtime, judge, progress, classmates or Classmates())
+        search = RefactorSearch(source.code, settings, context)
+        if classmates is not None and not classmates:
+            search.notes.append("There are no classmates' programs to learn from.")
+        search.run(simplify, extract_duplicates)
+        answer, authors = _present(search, source), search.lenders(search.best)
+        if search.repeatable:
+            runtime.cache.put(key, _ANSWERS.dump_python((answer, authors), mode="json"))
+    if lenders is not None:
+        lenders.update(authors)
     return answer
 
 
@@ -80,68 +89,66 @@ def programs_in_flight(runtime: Runtime) -> int:
     return runtime.settings.sandbox.workers + 1
 
 
-def simplify(search: Search, classmates: Classmates) -> None:
+def simplify(search: RefactorSearch) -> None:
     """Gives each proposer its turn, the cheapest first."""
-    sources = search.settings.sources
-    if "rules" in sources:
-        apply_rules(search, search.original)
-    if "peers" in sources:
-        borrow(search, classmates)
-    if "model" in sources:
-        ask_the_model(search, classmates)
+    proposers: dict[str, Proposer[RefactorSearch]]
+    proposers = {"rules": apply_rules, "peers": borrow, "model": ask_the_model}
+    search.run(*(proposers[name] for name in proposers if name in search.settings.sources))
 
 
-def ask_the_model(search: Search, classmates: Classmates) -> None:
+def ask_the_model(search: RefactorSearch) -> None:
     if complexity(search.original.code) > _SIMPLEST:
-        _brief_the_model(search, classmates)
+        _brief_the_model(search)
         _rounds(search)
 
 
-def borrow(search: Search, classmates: Classmates) -> None:
-    search.floors["peers"] = search.settings.min_similarity
-    _gather(search, by_peers.whole_programs(search, classmates), 1)
-    _gather(search, by_peers.single_functions(search, classmates), 1)
-    _gather(search, by_peers.single_edits(search, classmates), 1)
+def borrow(search: RefactorSearch, classmates: Classmates | None = None) -> None:
+    classmates = search.classmates if classmates is None else classmates
+    search.keep_near("peers", search.settings.min_similarity)
+    for propose in (by_peers.whole_programs, by_peers.single_functions, by_peers.single_edits):
+        _gather(search, partial(propose, search, classmates), 1)
 
 
-def _classmates(search: Search, given: Classmates | None) -> Classmates:
-    """Those whose work may help, as candidates or as examples."""
-    sources, peers = search.settings.sources, search.runtime.settings.peers
-    if not ("peers" in sources or ("model" in sources and peers.folder)):
-        return Classmates()
-    found = classmates_for(search.gate.judge.assignment, peers) if given is None else given
-    if not (others := found.others(search.original.code)):
-        search.notes.append("There are no classmates' programs to learn from.")
-    return others
+def _classmates(
+    source: Source,
+    assignment: Assignment,
+    runtime: Runtime,
+    settings: RefactorSettings,
+    given: Classmates | None,
+) -> Classmates | None:
+    """Those whose work may help, as candidates or as examples. None if no proposer uses any."""
+    peers = runtime.settings.peers
+    if "peers" in settings.sources or ("model" in settings.sources and peers.folder):
+        return (classmates_for(assignment, peers) if given is None else given).others(source.code)
+    return None
 
 
-def _brief_the_model(search: Search, classmates: Classmates) -> None:
+def _brief_the_model(search: RefactorSearch) -> None:
     """A model that has seen classmates' code, in training or in its prompt, may recite it."""
-    if tuned := search.runtime.is_tuned(search.gate.judge.assignment):
+    if tuned := search.runtime.is_tuned(search.assignment):
         search.settings = when_tuned(search.settings)
-    if search.runtime.settings.peers.folder and classmates:
-        nearest = islice(_nearest_pairs(search, classmates), search.settings.shots)
+    if search.runtime.settings.peers.folder and search.classmates:
+        nearest = islice(_nearest_pairs(search), search.settings.shots)
         search.examples = tuple(nearest)[::-1]  # the nearest stands next to the student's
     if tuned or search.examples:
-        search.floors["model"] = floor_for_model(search)
+        search.keep_near("model", floor_for_model(search))
 
 
-def _nearest_pairs(search: Search, classmates: Classmates) -> Iterator[Example]:
+def _nearest_pairs(search: RefactorSearch) -> Iterator[Example]:
     """Mined as they are needed. Each is an answer in its own right, and is cached as one."""
-    judge, runtime = search.gate.judge, search.runtime
     settings = RefactorSettings.model_validate(
         {"sources": "rules,peers", "min_similarity": search.settings.min_similarity}
     )
-    for peer in islice(classmates.accepted(search.original.code, judge), _MOST_MINED):
+    for peer in islice(search.classmates.accepted(search.original.code, search.judge), _MOST_MINED):
         search.progress("mining examples from classmates' programs")
-        answer = refactor(
-            Source(peer.code), judge.assignment, runtime, settings, classmates=classmates
-        )
+        given, authors = (Source(peer.code), search.assignment, search.runtime), {peer.author}
+        answer = refactor(*given, settings, classmates=search.classmates, lenders=authors)
         if answer.before and answer.after and answer.after.cc < answer.before.cc:
+            search.examples_by |= authors
             yield Example("classmate", peer.code, answer.code)
 
 
-def _rounds(search: Search) -> None:
+def _rounds(search: RefactorSearch) -> None:
     """The model sees the student's program, then the best so far for as long as CC falls."""
     base, shown, deadline = search.original, set[str](), float("inf")
     for round_ in range(1, search.settings.rounds + 1):
@@ -152,29 +159,29 @@ def _rounds(search: Search) -> None:
             if unit.code not in shown and complexity(base.code) > _SIMPLEST:
                 shown.add(unit.code)
                 deadline = min(deadline, time.monotonic() + search.settings.time_budget)
-                _gather(search, by_model.propose(search, base, unit, round_), round_)
+                _gather(search, partial(by_model.propose, search, base, unit, round_), round_)
         if complexity(search.best.code)[0] >= complexity(base.code)[0]:
             return
         base = search.best
 
 
-def _gather(search: Search, proposed: list[Version], round_: int) -> None:
-    earlier = search.best
-    search.versions += proposed
+def _gather(search: RefactorSearch, propose: Callable[[], list[Candidate]], round_: int) -> None:
+    """Keeps only a proposer's finished versions, combines them, and lets the rules go on."""
+    earlier, known = search.best, len(search.kept)
+    search.kept[known:] = proposed = propose()
     combined = combine(search, earlier, proposed)
     if combined is not earlier:
-        search.versions.append(combined)
+        search.kept.append(combined)
         proposed = [*proposed, combined]
     for version in proposed if "rules" in search.settings.sources else ():
         apply_rules(search, version, round_)
 
 
-def _present(search: Search, source: Source) -> Refactoring:
+def _present(search: RefactorSearch, source: Source) -> Refactoring:
     search.progress("splitting the change into steps")
     best = search.best
     steps = tuple(_steps(search, best, source))
-    evidence = search.gate.check(best.code).evidence if steps else None
-    chosen = {version.candidate for version in best.trail}
+    evidence = search.gate.check([best.code])[0].evidence if steps else None
     sources = {step.source for step in steps}
     return Refactoring(
         status=Status.IMPROVED if steps else Status.UNCHANGED,
@@ -182,10 +189,7 @@ def _present(search: Search, source: Source) -> Refactoring:
         before=measure(source.code),
         after=measure(best.code),
         source=min(sources, default=None),
-        candidates=tuple(
-            replace(candidate, fate=Decision.CHOSEN) if place in chosen else candidate
-            for place, candidate in enumerate(search.candidates)
-        ),
+        candidates=tuple(_reports(search, best)),
         steps=steps,
         tips=tips(search, best.code) if "rules" in search.settings.sources else (),
         inputs_tried=evidence.inputs_tried if evidence else 0,
@@ -194,27 +198,33 @@ def _present(search: Search, source: Source) -> Refactoring:
     )
 
 
-def _steps(search: Search, best: Version, source: Source) -> Iterator[Step]:
+def _reports(search: RefactorSearch, best: Candidate) -> Iterator[CandidateReport]:
+    chosen = {version.place for version in best.trail}
+    for place, (each, ruling) in enumerate(search.log):
+        decision = Decision.CHOSEN if place in chosen else ruling.decision
+        said = (each.lesson.name if each.lesson else each.remark, ruling.detail)
+        detail, cc = ": ".join(filter(None, said)), complexity(each.code)[0] if each.code else None
+        yield CandidateReport(each.source, decision, detail, cc, each.round, each.function)
+
+
+def _steps(search: RefactorSearch, best: Candidate, source: Source) -> Iterator[Step]:
     for old, new in pairwise(best.trail):
-        codes = [new.code] if new.rule else _split(search, old.code, new.code)
+        codes = [new.code] if new.lesson else _split(search, old.code, new.code)
         for before, after in pairwise([old.code, *codes]):
-            if new.rule:
-                name, lesson = new.rule.name, new.rule.lesson
-            else:
-                found = lesson_for(before, after)
-                name, lesson = found.name, found.text
+            lesson = new.lesson or lesson_for(before, after)
             change = complexity(after)[0] - complexity(before)[0]
             shown, named = diff(before, after), refactoring_names(before, after)
-            yield Step(name, lesson, new.proposer, change, shown, source.as_saved(after), named)
+            saved = source.as_saved(after)
+            yield Step(lesson.name, lesson.text, new.source, change, shown, saved, named)
 
 
-def _split(search: Search, before: str, after: str) -> list[str]:
+def _split(search: RefactorSearch, before: str, after: str) -> list[str]:
     """An edit that simplifies nothing by itself has no lesson, so it stays with one that does."""
     reached = [before]
 
     def is_a_step(code: str) -> bool:
         between = complexity(after) < complexity(code) < complexity(reached[-1])
-        if passes := between and search.gate.check(code).passed:
+        if passes := between and search.check(code).passed:
             reached.append(code)
         return passes
 

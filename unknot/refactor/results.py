@@ -1,11 +1,9 @@
 """What `refactor` answers. These are the JSON keys of the command line and of the HTTP API."""
 
-import difflib
 from dataclasses import dataclass
 from enum import StrEnum
 
 from unknot.core.settings import ProposerName
-from unknot.core.source import lines
 from unknot.gate.gate import Decision
 from unknot.program.metrics import Metrics
 from unknot.sandbox.judge import Failure, Verdict
@@ -18,7 +16,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateReport:
     source: ProposerName
     fate: Decision
     detail: str = ""
@@ -61,7 +59,7 @@ class Refactoring:
     after: Metrics | None
     source: ProposerName | None = None
     """The first of `model`, `peers` and `rules` that has a step."""
-    candidates: tuple[Candidate, ...] = ()
+    candidates: tuple[CandidateReport, ...] = ()
     steps: tuple[Step, ...] = ()
     tips: tuple[Tip, ...] = ()
     inputs_tried: int = 0
@@ -72,8 +70,3 @@ class Refactoring:
     failure: Failure | None = None
     similarity: float = 1
     """Of `code` to the student's program: one minus the edit distance over the longer length."""
-
-
-def diff(before: str, after: str) -> str:
-    old, new = ([line.removesuffix("\n") + "\n" for line in lines(c)] for c in (before, after))
-    return "".join(difflib.unified_diff(old, new, "before", "after"))

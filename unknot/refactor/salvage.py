@@ -1,52 +1,56 @@
 """The most that can be made of whole rewritten programs, whoever wrote them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
-from unknot.change import minimise
+from rapidfuzz.distance import Indel
+
+from unknot.change.edits import Change
 from unknot.change.functions import functions, splice
-from unknot.core.settings import ProposerName
-from unknot.gate.gate import Decision
-from unknot.refactor.results import Candidate
-from unknot.refactor.search import Search
-from unknot.refactor.versions import UNREADABLE, Version, complexity
+from unknot.change.minimise import minimise, parts
+from unknot.loop.search import Candidate
+from unknot.refactor.search import UNREADABLE, RefactorSearch, complexity
 
 _MOST_PARTS = 12
 
 
-def combine(search: Search, into: Version, others: Sequence[Version]) -> Version:
+def combine(search: RefactorSearch, into: Candidate, others: Sequence[Candidate]) -> Candidate:
     """Takes each function from whichever version has it simplest."""
     for other in others:
         ours = {each.name: each.code for each in functions(into.code)}
         for theirs in functions(other.code):
             if theirs.name in ours and complexity(theirs.code) < complexity(ours[theirs.name]):
                 code = splice(into.code, theirs.name, other.code)
-                if code and search.improves(code, into, other.source):
+                simpler = code and complexity(code) < complexity(into.code)
+                if code and simpler and search.check(code, other.source).passed:
                     into = replace(other, code=code, parent=into)
     return into
 
 
-def salvaged(
-    search: Search, base: Version, failed: Sequence[str], best: Version, source: ProposerName
-) -> Iterator[Version]:
-    """The simplest sound part of a rejected candidate, if it beats the best whole one."""
-    parts = {part: None for code in failed for part in minimise.parts(base.code, code)}
-    hopeful = (part for part in parts if complexity(part) < complexity(best.code) < UNREADABLE)
-    for part in islice(sorted(hopeful, key=complexity), _MOST_PARTS):
-        if search.check(part, source).passed:
-            detail = "The sound part of a rejected candidate."
-            place = search.report(Candidate(source, Decision.PASSED, detail, complexity(part)[0]))
-            yield Version(part, base, candidate=place, source=source)
-            return
+def salvage(
+    search: RefactorSearch, failed: Sequence[Candidate], best: Candidate
+) -> Candidate | None:
+    """Offers the simplest sound part of a rejected candidate, if it beats `best`."""
+    whole_of = {part: each for each in failed for part in parts(each.trail[-2].code, each.code)}
+    hopeful = (part for part in whole_of if complexity(part) < complexity(best.code) < UNREADABLE)
+    remark = "The sound part of a rejected candidate."
+    return search.offer(
+        replace(whole_of[part], code=part, remark=remark, round=1, function=None)
+        for part in islice(sorted(hopeful, key=complexity), _MOST_PARTS)
+        if search.check(part, whole_of[part].source).passed
+    )
 
 
-def trimmed(search: Search, version: Version) -> Version:
+def trimmed(search: RefactorSearch, version: Candidate) -> Candidate:
     """Without the edits that it does not need."""
+    before = version.trail[-2].code
+    size = partial(Indel.distance, before)
 
-    def as_good(code: str) -> bool:
-        simple = complexity(code) <= complexity(version.code)
-        return simple and search.check(code, version.source).passed
+    def passes(codes: Sequence[str]) -> list[str]:
+        simple = (c for c in sorted(codes, key=size) if complexity(c) <= complexity(version.code))
+        return list(islice((c for c in simple if search.check(c, version.source).passed), 1))
 
-    assert version.parent
-    return replace(version, code=minimise.trim(version.parent.code, version.code, as_good))
+    [versions] = minimise([Change(before, version.code)], passes, size)
+    return replace(version, code=versions[-1])

@@ -1,58 +1,82 @@
-"""The search for the simplest version of one program: what the proposers share."""
+"""The search for the simplest version of one program."""
 
-from dataclasses import dataclass, field
+from functools import lru_cache
 
+from rapidfuzz.distance import Indel
+
+from unknot.core.errors import SourceError
 from unknot.core.settings import ProposerName, RefactorSettings
-from unknot.gate.gate import Decision, Gate, Ruling
-from unknot.loop.runtime import Runtime
-from unknot.loop.sampling import Progress
-from unknot.program.metrics import similarity
+from unknot.core.source import parse
+from unknot.gate.checks import passes_tests, refactoring_gate
+from unknot.gate.gate import Decision, Gate, Ruling, each
+from unknot.gate.policy.constraints import Constraints
+from unknot.loop.search import Candidate, Context, Search
+from unknot.program.metrics import cognitive, cyclomatic, similarity, tokens
 from unknot.program.shapes import bare
 from unknot.refactor.prompts import Example
-from unknot.refactor.results import Candidate
-from unknot.refactor.versions import Version, complexity
 
+Complexity = tuple[int, int]
+"""CC, then cognitive complexity."""
+UNREADABLE: Complexity = (10**9, 0)
 TOO_FAR = Ruling(
     Decision.BREAKS_POLICY, "The suggestion is too far from the student's own program."
 )
 
 
+@lru_cache(maxsize=1024)
+def complexity(code: str) -> Complexity:
+    try:
+        return cyclomatic(parse(code)), cognitive(code)
+    except SourceError:
+        return UNREADABLE
+
+
+@lru_cache(maxsize=1024)
 def nearness(original: str, code: str) -> float:
     """Comments are always carried over, so they would make any program look like the student's."""
     return min(similarity(original, code), similarity(bare(original), bare(code)))
 
 
-@dataclass
-class Search:
-    runtime: Runtime
-    settings: RefactorSettings
-    gate: Gate
-    progress: Progress
-    original: Version
-    versions: list[Version] = field(default_factory=list)
-    """Each is simpler than the original."""
-    candidates: list[Candidate] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    floors: dict[ProposerName, float] = field(default_factory=dict)
-    """The least similarity to the original, for each proposer that may pass on classmates' code."""
-    examples: tuple[Example, ...] = ()
-    """Classmates' pairs, which the model sees before any general example."""
+class RefactorSearch(Search):
+    """Proposers offer only what is simpler than the original."""
+
+    def __init__(self, original: str, settings: RefactorSettings, context: Context) -> None:
+        super().__init__(original, refactoring_gate(context.judge, original), self._rank, context)
+        self.settings = settings
+        self.tests = Gate([passes_tests(context.judge)])
+        """For programs that are no candidates yet."""
+        self.constraints = Constraints(self.assignment, original)
+        self.examples: tuple[Example, ...] = ()
+        """Classmates' pairs, which the model sees before any general example."""
+        self._floors: dict[ProposerName, float] = {}
 
     @property
-    def best(self) -> Version:
-        near = (v for v in self.versions if not self.too_far(v.code, *v.proposers))
-        return min(near, key=lambda version: version.rank, default=self.original)
+    def best(self) -> Candidate:
+        best = super().best
+        return self.original if self.too_far(best.code, *best.sources) else best
 
-    def report(self, candidate: Candidate) -> int:
-        self.candidates.append(candidate)
-        return len(self.candidates) - 1
+    @property
+    def repeatable(self) -> bool:
+        return self.gate.repeatable and self.tests.repeatable
+
+    def keep_near(self, source: ProposerName, floor: float) -> None:
+        """Sets the least similarity to the original, for one who may pass on classmates' code."""
+        self._floors[source] = floor
+        check = each(lambda code: TOO_FAR if self.too_far(code, source) else Ruling())
+        self.source_checks[source].insert(0, check)
 
     def too_far(self, code: str, *sources: ProposerName) -> bool:
-        floor = max((self.floors.get(source, 0) for source in sources), default=0)
+        floor = max((self._floors.get(source, 0) for source in sources), default=0)
         return bool(floor) and nearness(self.original.code, code) < floor
 
-    def check(self, code: str, source: ProposerName) -> Ruling:
-        return TOO_FAR if self.too_far(code, source) else self.gate.check(code)
+    def _rank(self, candidate: Candidate) -> tuple[bool, Complexity, int, float]:
+        """Characters alone would favour a longer rewrite, whose extra letters match by chance."""
+        original, code = self.original.code, candidate.code
+        too_far = self.too_far(code, *candidate.sources)
+        return too_far, complexity(code), *_distances(original, code)
 
-    def improves(self, code: str, on: Version, source: ProposerName) -> bool:
-        return complexity(code) < complexity(on.code) and self.check(code, source).passed
+
+@lru_cache(maxsize=1024)
+def _distances(original: str, code: str) -> tuple[int, float]:
+    old, new = ([token.string for token in tokens(each)] for each in (original, code))
+    return Indel.distance(old, new), -similarity(original, code)

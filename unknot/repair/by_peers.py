@@ -1,83 +1,85 @@
 """The `peers` proposer: the statements in which the nearest right programs differ."""
 
-import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from rapidfuzz.distance import Levenshtein
-
 from unknot.course.assignment import Kind
-from unknot.repair.search import Search
+from unknot.loop.search import Candidate
+from unknot.peers import Classmates, Peer
+from unknot.repair.search import RepairSearch
 from unknot.repair.text.naming import in_names_of, shape
 from unknot.repair.text.outline import outline
-from unknot.repair.trimming import offer_trimmed
 
 _BATCH, _MOST_ASKED = 40, 600
 _TOO_SMALL_TO_BEAT = 2
 
 
-def propose(search: Search, programs: Sequence[str]) -> None:
-    """`programs` may be right or wrong. Each is run only when it is the nearest that is left."""
+def propose(search: RepairSearch, classmates: Classmates) -> None:
+    """Their programs may be right or wrong. Each is run only when it is the nearest left."""
     search.take_turn("comparing with accepted programs")
     own = search.start
     called = _called(search, own)
-    count = max(2, search.settings.effort // 4) if search.probes else 1
-    donors = _donors(search, own, programs, count if len(called) < 2 else min(count, 2))
-    grafts = [_graft(own, donor, called) for donor in donors]
-    offer_trimmed(search, [(own, graft) for graft in grafts], "peers")
-    if not search.best and called:  # the fault lies outside the functions
-        offer_trimmed(search, [(own, in_names_of(own, d)) for d in donors], "peers")
+    count = max(2, search.settings.effort // 4) if search.prober.probes else 1
+    donors = _donors(search, classmates, count if len(called) < 2 else min(count, 2))
+    _offer(search, own, donors, lambda donor: _graft(own, donor, called))
+    if not search.kept and called:  # the fault lies outside the functions
+        _offer(search, own, donors, lambda donor: in_names_of(own, donor))
     for name in called if len(called) > 1 else ():
-        _improve_function(search, own, name, programs, count)
+        _improve_function(search, name, classmates, count)
 
 
-def _improve_function(
-    search: Search, own: str, name: str, programs: Sequence[str], count: int
-) -> None:
+def _improve_function(search: RepairSearch, name: str, classmates: Classmates, count: int) -> None:
     """Each function has its own nearest classmates."""
+    own, best = search.start, search.best.code
     ours = _functions(own).get(name, "")
-    if not search.best or search.bound <= _TOO_SMALL_TO_BEAT:
-        return
-    best = search.best.code
-    if _functions(best).get(name) != ours:
+    if search.kept and search.bound > _TOO_SMALL_TO_BEAT and _functions(best).get(name) != ours:
         before = _with_function(best, name, ours) if ours else best
-        donors = _donors(search, ours, programs, count, name)
-        grafts = [_graft(before, donor, [name], own) for donor in donors]
-        offer_trimmed(search, [(before, graft) for graft in grafts], "peers")
+        donors = _donors(search, classmates, count, name)
+        _offer(
+            search, before, donors, lambda donor: _graft(before, donor, [name], own), search.best
+        )
 
 
-def _called(search: Search, own: str) -> list[str]:
+def _offer(
+    search: RepairSearch,
+    before: str,
+    donors: Sequence[Peer],
+    adapted: Callable[[str], str],
+    parent: Candidate | None = None,
+) -> None:
+    offers = (Candidate(adapted(d.code), "peers", parent, lender=d.author) for d in donors)
+    search.offer_trimmed(before, offers)
+
+
+def _called(search: RepairSearch, own: str) -> list[str]:
     """The functions that the tests call."""
-    calls = (p.given for p in search.standard.tests if p.kind is Kind.CALL)
+    calls = (p.given for p in search.oracle.tests if p.kind is Kind.CALL)
     names = dict.fromkeys(call.partition("(")[0] for call in calls)
     return [name for name in names if name.isidentifier()] if _functions(own) else []
 
 
 def _donors(
-    search: Search, own: str, programs: Sequence[str], count: int, function: str | None = None
-) -> list[str]:
+    search: RepairSearch, classmates: Classmates, count: int, function: str | None = None
+) -> list[Peer]:
     """The nearest that work and keep the course's rules, no two of one shape."""
-    ours = shape(own)[1]
-    parts = {code: _functions(code).get(function, "") if function else code for code in programs}
-    shapes = {code: shape(part)[1] for code, part in parts.items() if part}
-    ranked = heapq.nsmallest(
-        _MOST_ASKED, shapes, key=lambda code: Levenshtein.distance(ours, shapes[code])
-    )
-    found: dict[tuple[int, ...], str] = {}
-    size = _BATCH if search.probes else 1  # with no probes, each goes to the judge
+
+    def form(code: str) -> tuple[int, ...]:
+        return shape(_functions(code).get(function, "") if function else code)[1]
+
+    ranked = classmates.by_edit_distance(form(search.start), form, _MOST_ASKED)
+    found: dict[tuple[int, ...], Peer] = {}
+    size = _BATCH if search.prober.probes else 1  # with no probes, each goes to the judge
     for at in range(0, len(ranked), size):
-        batch = [code for code in ranked[at : at + size] if shapes[code] not in found]
-        for code in search.promising(batch):
-            if len(found) < count and shapes[code] not in found and search.allows(code):
-                found[shapes[code]] = code
-        if len(found) >= count and (found := _sound(search, found)) and len(found) > count // 2:
-            break
+        batch = {p.code: p for p in ranked[at : at + size] if form(p.code) not in found}
+        for code in search.prober.promising(batch):
+            if len(found) < count and form(code) not in found and search.allows(code):
+                found[form(code)] = batch[code]
+        if len(found) >= count:
+            working = search.prober.working([peer.code for peer in found.values()])
+            found = {key: peer for key, peer in found.items() if peer.code in working}
+            if len(found) > count // 2:
+                break
     return list(found.values())
-
-
-def _sound(search: Search, found: dict[tuple[int, ...], str]) -> dict[tuple[int, ...], str]:
-    working = search.working(list(found.values()))
-    return {key: code for key, code in found.items() if code in working}
 
 
 def _graft(into: str, donor: str, names: Sequence[str], own: str | None = None) -> str:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.distance import Indel
 
+from unknot.loop.search import Candidate
 from unknot.repair.rules import expressions, names, printing, statements
 from unknot.repair.rules.program import Program
-from unknot.repair.search import Search
+from unknot.repair.search import RepairSearch
 from unknot.repair.text.outline import flaws, outline
-from unknot.repair.trimming import offer_trimmed
-from unknot.repair.trying.bench import STALLED, Probe, Result
+from unknot.repair.trying.runner import STALLED, Probe, Result
 
 _RULES = (names, printing, expressions, statements)
 _MOST_MUTANTS, _MOST_KEPT, _MOST_PROBES, _MOST_ALIKE = 450, 30, 16, 2
@@ -34,10 +34,10 @@ class _Version:
     spent: float = field(compare=False)
 
 
-class Climb:
+class MutantSearch:
     """Goes on where it stopped, so that dearer proposers can have a turn in between."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: RepairSearch) -> None:
         self._search = search
         self._lines = outline(search.start).lines
         self._seen = set(search.starts)
@@ -62,10 +62,10 @@ class Climb:
                 self._step(version)
 
     def _ask_the_judge(self) -> None:
-        """With tests that the bench cannot run, there is time for the cheapest changes only."""
+        """With tests that probes cannot run, there is time for the cheapest changes only."""
         for version in self._queue[:1]:
             for code in list(self._mutants(version)):
-                if self._search.offer([code], "rules"):
+                if self._search.offer([Candidate(code)]):
                     break
         self._queue = []
 
@@ -74,10 +74,12 @@ class Climb:
         kept = {code: version.spent + _PRICE * costs[code] for code in self._better(version, costs)}
         children = self._graded(kept, version.start)
         passing = [
-            c.code for c in children if all(map(search.is_passable, c.results, self._probes))
+            Candidate(c.code)
+            for c in children
+            if all(map(search.prober.is_passable, c.results, self._probes))
         ]
-        if search.offer(passing, "rules") and search.best and version.code != version.start:
-            offer_trimmed(search, [(version.start, search.best.code)], "rules")
+        if (found := search.offer(passing)) and version.code != version.start:
+            search.offer_trimmed(version.start, [found])
         for place, child in enumerate(sorted(children)):
             if child.rank - child.spent >= version.rank - version.spent:
                 child.spent += _PLATEAU
@@ -88,22 +90,22 @@ class Climb:
     def _mutants(self, version: _Version) -> dict[str, float]:
         """With their costs. The cheapest on the most suspect rows come first."""
         search = self._search
-        shown = [probe for probe in search.standard.tests if probe.visible]
-        program = Program(version.code, shown, search.judge.assignment.prelude)
+        shown = [probe for probe in search.oracle.tests if probe.visible]
+        program = Program(version.code, shown, search.assignment.prelude)
         doubt = self._suspicion(version)
         every = [mutant for rule in _RULES for mutant in rule.mutants(program)]
         every.sort(key=lambda mutant: mutant.cost / doubt.get(mutant.row, 0.5))
-        most, chosen = _MOST_MUTANTS // (2 if search.best else 1), dict[str, float]()
+        most, chosen = _MOST_MUTANTS // (2 if search.kept else 1), dict[str, float]()
         for cost, _, code in every:
             if code not in self._seen and len(chosen) < most:
                 self._seen.add(code)
-                if not search.best or search.distance(code) < search.bound:
+                if not search.kept or search.distance(code) < search.bound:
                     chosen[code] = cost
         return chosen
 
     def _failed(self, version: _Version) -> list[tuple[Result, Probe]]:
         pairs = zip(version.results, self._probes, strict=True)
-        return [pair for pair in pairs if not self._search.is_right(*pair)]
+        return [pair for pair in pairs if not self._search.prober.is_right(*pair)]
 
     def _suspicion(self, version: _Version) -> dict[int, float]:
         """Ochiai's measure for each row that ran, and more for a row that raised."""
@@ -119,7 +121,9 @@ class Climb:
         failed = self._failed(version)
         asked = {probe: result for result, probe in failed[:1] + failed[-1:]}
         old = sum(map(self._score, asked.values(), asked))
-        results = dict(zip(costs, self._search.bench.run(list(costs), list(asked)), strict=True))
+        results = dict(
+            zip(costs, self._search.prober.runner.run(list(costs), list(asked)), strict=True)
+        )
         scores = {code: sum(map(self._score, results[code], asked)) for code in costs}
         alike = Counter({_behaviour(list(asked.values())): _MOST_ALIKE})
         kept = []
@@ -133,7 +137,7 @@ class Climb:
     def _graded(self, spent: dict[str, float], start: str | None = None) -> list[_Version]:
         search, probes, found = self._search, self._probes, []
         codes = [code for code in spent if flaws(outline(code).lines) <= search.own_flaws]
-        for code, results in zip(codes, search.bench.run(codes, probes, True), strict=True):
+        for code, results in zip(codes, search.prober.runner.run(codes, probes, True), strict=True):
             score = sum(map(self._score, results, probes)) / max(1, len(results))
             if len({each[:2] for each in results}) == 1 < len({p.expected for p in probes}):
                 score = min(score, 0.25)  # one answer to everything is right now and then
@@ -144,7 +148,7 @@ class Climb:
 
     def _score(self, result: Result, probe: Probe) -> float:
         """Right is 1. Below that, ending well counts, and so does getting further or nearer."""
-        if self._search.is_right(result, probe):
+        if self._search.prober.is_right(result, probe):
             return 1
         if result.error in ("SyntaxError", STALLED):
             return -0.1 if result.error == STALLED else -1
@@ -159,8 +163,8 @@ def _behaviour(results: Sequence[Result]) -> object:
     return tuple((r.error, r.output.rstrip(), r.error and r.last_row) for r in results)
 
 
-def _telling(search: Search) -> list[Probe]:
+def _telling(search: RepairSearch) -> list[Probe]:
     """Mostly tests, and some generated inputs on which the student's program fails."""
-    tests = list(search.standard.tests)
-    generated = [probe for probe in search.probes[:8] if probe not in tests][:4]
+    tests = list(search.oracle.tests)
+    generated = [probe for probe in search.prober.probes[:8] if probe not in tests][:4]
     return [*tests[: _MOST_PROBES - len(generated)], *generated]

@@ -1,26 +1,26 @@
 """Repairing one program: mend its syntax, then propose, cheapest first, and keep the nearest."""
 
-import difflib
 from dataclasses import replace
 
+from unknot.change.diffs import diff
 from unknot.core.errors import EngineError
 from unknot.core.repair_settings import RepairSettings
-from unknot.core.source import Source, lines
+from unknot.core.source import Source
 from unknot.course.assignment import Assignment
+from unknot.gate.gate import Decision
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.peers import Classmates, classmates_for
+from unknot.loop.search import Candidate, Context
+from unknot.peers import Classmates, Peer, classmates_for
 from unknot.repair import by_peers
-from unknot.repair.by_rules import Climb
+from unknot.repair.by_rules import MutantSearch
 from unknot.repair.hinting import hints
-from unknot.repair.model.phases import Model
+from unknot.repair.model.phases import ModelPhases
 from unknot.repair.results import Check, Repair, Status
-from unknot.repair.search import Search
+from unknot.repair.search import RepairSearch, open_search
 from unknot.repair.syntax.mending import mended
 from unknot.repair.text.outline import syntax_error
 from unknot.repair.text.tokens import is_rewrite, stream
-from unknot.repair.trying.bench import open_bench
-from unknot.repair.trying.standard import standard_for
 
 TESTS_DECIDE = (
     "Only the tests say that this fix is right. It was not compared with a reference, or with "
@@ -41,8 +41,12 @@ def repair(
     settings: RepairSettings | None = None,
     progress: Progress = lambda _: None,
     classmates: Classmates | None = None,
+    lenders: set[str] | None = None,
 ) -> Repair:
-    """The passing program nearest to the student's. A server shows it through `for_student`."""
+    """The passing program nearest to the student's. A server shows it through `for_student`.
+
+    The authors whose code the answer drew on are added to `lenders`.
+    """
     settings = settings or runtime.settings.repair
     judge = runtime.judge_for(assignment)
     progress("running the tests")
@@ -51,11 +55,12 @@ def repair(
         return Repair(Status.ALREADY_PASSES, source.saved)
     if classmates is None:
         classmates = classmates_for(assignment, runtime.settings.peers).others(source.code)
-    with open_bench(runtime.sandbox, assignment) as bench:
-        progress("finding inputs beyond the tests")
-        standard = standard_for(judge, runtime.cache, bench, classmates, settings.generated_inputs)
-        search = Search(source.code, runtime, settings, judge, bench, standard, progress)
-        _propose(search, classmates)
+    with open_search(
+        source.code, settings, Context(runtime, judge, progress, classmates)
+    ) as search:
+        search.run(mend_syntax, mend_logic)
+    if lenders is not None:
+        lenders.update(search.lenders(search.best))
     answer = _present(search, source)
     return replace(
         answer, verdict=judgement.verdict, message=judgement.message, failure=judgement.failure
@@ -68,71 +73,70 @@ def programs_in_flight(runtime: Runtime) -> int:
     return runtime.engine.concurrency if is_remote else min(2, runtime.settings.sandbox.workers)
 
 
-def _propose(search: Search, classmates: Classmates) -> None:
-    settings, assignment = search.settings, search.judge.assignment
-    may_borrow = "peers" in settings.sources and assignment.settings.released()
-    model = Model(search, classmates if may_borrow else Classmates())
-    _mend_syntax(search, model)
-    if len(stream(search.original)) > MOST_TOKENS:
-        search.notes += [TOO_LONG] * (not search.best)
+def mend_syntax(search: RepairSearch) -> None:
+    """Fills `search.starts`, and offers them: mending the syntax may be all that it takes."""
+    settings, original = search.settings, search.original.code
+    if not syntax_error(original):
+        search.begin({original: 0})
         return
-    climb = Climb(search) if "rules" in settings.sources else None
-    if climb:
-        climb.go_on(1)
+    if "rules" in settings.sources:
+        search.begin(mended(original))
+        search.offer(Candidate(code, "rules") for code in search.starts)
+    if not search.starts and "model" in settings.sources and settings.syntax_phase:
+        search.begin(dict.fromkeys(ModelPhases(search, Classmates()).syntax_phase(), 0))
+        search.offer(Candidate(code, "model") for code in search.starts)
+
+
+def mend_logic(search: RepairSearch) -> None:
+    """A dearer proposer has its turn only while the patch is still large."""
+    settings = search.settings
+    if len(stream(search.original.code)) > MOST_TOKENS:
+        if not search.kept:
+            search.notes.append(TOO_LONG)
+        return
+    may_borrow = "peers" in settings.sources and search.assignment.settings.released()
+    classmates = search.classmates if may_borrow else Classmates()
+    mutants = MutantSearch(search) if "rules" in settings.sources else None
+    if mutants:
+        mutants.go_on(1)
     if may_borrow and search.bound > _TINY:
-        programs = [assignment.reference, *(peer.code for peer in classmates.peers)]
-        by_peers.propose(search, [code for code in dict.fromkeys(programs) if code])
-    if climb and not (search.best and search.bound <= 2 * _TINY):
-        climb.go_on(settings.effort // 24 if search.best else settings.effort - 1)
+        reference = Peer("", search.assignment.reference)
+        by_peers.propose(search, Classmates([reference, *classmates.peers]))
+    if mutants and search.bound > 2 * _TINY:
+        mutants.go_on(settings.effort // 24 if search.kept else settings.effort - 1)
     if "model" in settings.sources and search.bound > settings.small_patch:
         try:
-            model.semantic_phase()
+            ModelPhases(search, classmates).semantic_phase()
         except EngineError:
-            if not search.best:
+            if not search.kept:
                 raise
             search.notes.append(NO_MODEL)
 
 
-def _mend_syntax(search: Search, model: Model) -> None:
-    """Fills `search.starts`, and offers them: mending the syntax may be all that it takes."""
-    settings = search.settings
-    if not syntax_error(search.original):
-        search.begin({search.original: 0})
-        return
-    if "rules" in settings.sources:
-        search.begin(mended(search.original))
-        search.offer(search.starts, "rules")
-    if not search.starts and "model" in settings.sources and settings.syntax_phase:
-        search.begin(dict.fromkeys(model.syntax_phase(), 0))
-        search.offer(search.starts, "model")
-
-
-def _present(search: Search, source: Source) -> Repair:
-    best, before, standard = search.best, search.original, search.standard
-    code = best.code if best else search.start
-    rewrite = bool(best) and is_rewrite(before, code)
+def _present(search: RepairSearch, source: Source) -> Repair:
+    best, before, oracle = search.best, search.original.code, search.oracle
+    code = best.code if search.kept else search.start
+    rewrite = bool(search.kept) and is_rewrite(before, code)
     answer = Repair(
-        Status.REPAIRED if best else Status.FAILED,
+        Status.REPAIRED if search.kept else Status.FAILED,
         source.as_saved(code),
         search.distance(code),
-        _diff(before, code),
+        diff(before, code),
         hints=hints(before, code, rewrite) if code != before else (),
         rewrite=rewrite,
+        notes=tuple(dict.fromkeys(search.notes)),
     )
-    if not best:
-        notes = [ONLY_SYNTAX] * (code != before) + [ONLY_FIT_TESTS] * search.only_fit_tests
-        return replace(answer, notes=(*notes, *search.notes))
-    tried = len(standard.generated) or search.compared.get(best.code, 0)
-    check = Check.REFERENCE if tried and standard.reference else standard.check
+    if not search.kept:
+        differed = any(r.decision is Decision.BEHAVES_DIFFERENTLY for _, r in search.log)
+        why = {
+            ONLY_SYNTAX: code != before,
+            ONLY_FIT_TESTS: search.prober.only_fit_tests or differed,
+        }
+        return replace(answer, notes=(*filter(why.get, why), *answer.notes))
+    evidence = search.gate.check([code])[0].evidence
+    tried = evidence.inputs_tried if evidence else len(oracle.generated)
+    check = Check.REFERENCE if evidence and tried else oracle.check
+    notes = (TESTS_DECIDE, *answer.notes) if check is Check.TESTS else answer.notes
     return replace(
-        answer,
-        source=best.source,
-        checked_against=check,
-        inputs_tried=tried,
-        notes=(*[TESTS_DECIDE] * (check is Check.TESTS), *search.notes),
+        answer, source=best.source, checked_against=check, inputs_tried=tried, notes=notes
     )
-
-
-def _diff(before: str, after: str) -> str:
-    old, new = ([line.removesuffix("\n") + "\n" for line in lines(c)] for c in (before, after))
-    return "".join(difflib.unified_diff(old, new, "before", "after"))

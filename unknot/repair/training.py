@@ -23,6 +23,6 @@ def exercises(
     judgement = runtime.judge_for(assignment).judge(code)
     if not judgement.accepted:
         patch = Patch(code, after)
-        answer = patch.apply(patch.edits)
+        answer = patch.apply(patch.whole)
         request = semantic_request(code, judgement, assignment, settings.prompts[0], settings)
         yield request, after if syntax_error(answer) else answer

@@ -1,7 +1,7 @@
 import pytest
 
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
-from unknot.gate.policy.objections import Ground, objection
+from unknot.gate.policy.objections import ObjectionKind, objection
 
 PLAIN = "xs = list(map(int, input().split()))\na, b = xs[:2]\n"
 TESTS = (
@@ -43,7 +43,7 @@ def ground(original, candidate, **settings):
 )
 def test_forbidden_things_are_found(code):
     rules = {"forbid": ("sort", "sorted", "heapq", "math.sqrt"), "forbid_syntax": ("ListComp",)}
-    assert ground(PLAIN, PLAIN + code, **rules) is Ground.FORBIDDEN
+    assert ground(PLAIN, PLAIN + code, **rules) is ObjectionKind.FORBIDDEN
     assert ground(PLAIN + code, PLAIN + code + "\nprint(a)", **rules) is None
 
 
@@ -90,17 +90,17 @@ def f(xs, k=1):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("  # most", "", Ground.COMMENT),
-        ("# most", "# Most", Ground.COMMENT),
-        ("Doc.", "Doc", Ground.COMMENT),
-        ('"""Top."""\n', "", Ground.COMMENT),
-        ("    'a note'\n", "", Ground.COMMENT),
-        ("def m", "def n", Ground.INTERFACE),
-        ("    @property\n", "", Ground.INTERFACE),
-        ("class A", "class B", Ground.INTERFACE),
-        ("k=1", "k=2", Ground.INTERFACE),
-        ("k=1", "n=1", Ground.INTERFACE),
-        ("LIMIT", "MOST", Ground.INTERFACE),
+        ("  # most", "", ObjectionKind.COMMENT),
+        ("# most", "# Most", ObjectionKind.COMMENT),
+        ("Doc.", "Doc", ObjectionKind.COMMENT),
+        ('"""Top."""\n', "", ObjectionKind.COMMENT),
+        ("    'a note'\n", "", ObjectionKind.COMMENT),
+        ("def m", "def n", ObjectionKind.INTERFACE),
+        ("    @property\n", "", ObjectionKind.INTERFACE),
+        ("class A", "class B", ObjectionKind.INTERFACE),
+        ("k=1", "k=2", ObjectionKind.INTERFACE),
+        ("k=1", "n=1", ObjectionKind.INTERFACE),
+        ("LIMIT", "MOST", ObjectionKind.INTERFACE),
         ("spare = 4\n", "", None),
         ("class A", "class A(object)", None),
         ("  # most\n", "\n# most\n", None),
@@ -114,7 +114,7 @@ def test_what_is_the_students_stays(old, new, expected):
 @pytest.mark.parametrize("test", ['__name__ == "__main__"', "'__main__' == __name__"])
 def test_dropping_the_main_guard_is_no_simplification(test):
     guarded = f"if {test}:\n    print(input())\n"
-    assert ground(guarded, "print(input())\n") is Ground.INTERFACE
+    assert ground(guarded, "print(input())\n") is ObjectionKind.INTERFACE
     assert ground(guarded, guarded.replace("input()", "input().strip()")) is None
 
 
@@ -158,7 +158,7 @@ def test_dropping_the_main_guard_is_no_simplification(test):
     ],
 )
 def test_obscurity_is_refused_unless_it_is_the_students_own(code):
-    assert ground(PLAIN, PLAIN + code) is Ground.OBSCURE
+    assert ground(PLAIN, PLAIN + code) is ObjectionKind.OBSCURE
     assert ground(PLAIN + code, PLAIN + code + "\nprint(a)") is None
 
 
@@ -203,7 +203,7 @@ def test_near_misses_pass(code):
     ],
 )
 def test_memorised_answers_are_refused(code):
-    assert ground(PLAIN, PLAIN + code) is Ground.MEMORISED
+    assert ground(PLAIN, PLAIN + code) is ObjectionKind.MEMORISED
 
 
 def test_a_table_of_the_students_own_constants_passes():
@@ -215,5 +215,5 @@ def test_a_table_of_the_students_own_constants_passes():
     "code", ["a = 1; b = 2", "if a: print(b)", "if a:print(b)", f"print({'a + ' * 25}b)"]
 )
 def test_cramped_lines_are_refused_unless_the_student_writes_so(code):
-    assert ground(PLAIN, PLAIN + code) is Ground.CRAMPED
+    assert ground(PLAIN, PLAIN + code) is ObjectionKind.CRAMPED
     assert ground(PLAIN + code, PLAIN + code.replace("b", "a")) is None

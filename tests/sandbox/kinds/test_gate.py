@@ -4,7 +4,7 @@ import pytest
 
 from unknot.gate.behaviour.baseline import Baseline
 from unknot.gate.behaviour.plain import recorded_tests
-from unknot.gate.gate import Gate
+from unknot.gate.checks import refactoring_gate
 from unknot.gate.verify import verify
 
 TOP = "def top(xs):\n    return max(xs)\n"
@@ -128,7 +128,7 @@ def test_a_call_that_only_a_hidden_test_makes_is_never_shown(judge_of):
     judge = judge_of(files | {"assignment.toml": "hidden = ['test_it']"})
     found = verify(TOP, LAST, judge)
     assert (found.same, found.counterexample) == (False, None)
-    ruling = Gate(judge, TOP).check(LAST)
+    ruling = refactoring_gate(judge, TOP).check([LAST])[0]
     assert ruling.detail == "The input comes from a hidden test, so it is not shown."
 
 
@@ -137,7 +137,7 @@ def test_a_program_cannot_carry_a_hidden_input_into_a_shown_one(judge_of):
     judge = judge_of(files | {"assignment.toml": "hidden = ['2']"})
     keeper = "import os\nline = input()\nprint(line, *vars(os).get('kept', ''))\n"
     keeper += "if line.isalpha():\n    os.kept = [line]\n"
-    assert "zebra" not in str(Gate(judge, keeper).check("print(input())"))
+    assert "zebra" not in str(refactoring_gate(judge, keeper).check(["print(input())"]))
 
 
 def test_the_calls_of_a_test_file_can_be_had_as_plain_tests(judge_of):

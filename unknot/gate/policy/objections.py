@@ -18,7 +18,7 @@ from unknot.program.pieces import read
 from unknot.program.references import References
 
 
-class Ground(StrEnum):
+class ObjectionKind(StrEnum):
     COMMENT = "comment"
     """A comment or docstring is lost or changed."""
     INTERFACE = "interface"
@@ -32,7 +32,7 @@ class Ground(StrEnum):
 
 @dataclass(frozen=True)
 class Objection:
-    kind: Ground
+    kind: ObjectionKind
     reason: str
 
 
@@ -40,12 +40,12 @@ def objection(original: str, candidate: str, assignment: Assignment) -> Objectio
     """The first reason not to show `candidate`. Raises `SourceError` unless both compile."""
     old, new = _facts(original), _Facts(candidate)
     checks = (
-        (Ground.FORBIDDEN, _forbidden(original, candidate, assignment)),
-        (Ground.INTERFACE, _interface(old, new, assignment)),
-        (Ground.COMMENT, _comments(old, new)),
-        (Ground.MEMORISED, _memorised(old, new, assignment)),
-        (Ground.OBSCURE, _obscure(old, new)),
-        (Ground.CRAMPED, _cramped(old, new)),
+        (ObjectionKind.FORBIDDEN, _forbidden(original, candidate, assignment)),
+        (ObjectionKind.INTERFACE, _interface(old, new, assignment)),
+        (ObjectionKind.COMMENT, _comments(old, new)),
+        (ObjectionKind.MEMORISED, _memorised(old, new, assignment)),
+        (ObjectionKind.OBSCURE, _obscure(old, new)),
+        (ObjectionKind.CRAMPED, _cramped(old, new)),
     )
     found = (Objection(kind, f"The suggestion {why}.") for kind, check in checks for why in check)
     return next(found, None)

@@ -20,7 +20,7 @@ class Chunk:
 
     def merged(self, text: str) -> str:
         """The program, with `text` in the chunk's place."""
-        inner = "".join(self.indent * bool(row.strip()) + row for row in lines(text))
+        inner = "".join(self.indent + row if row.strip() else row for row in lines(text))
         return self.before + inner + self.after
 
 

@@ -20,6 +20,7 @@ class Shot:
 
     wrong: str
     right: str
+    author: str
 
 
 def syntax_request(code: str, message: str | None, settings: RepairSettings) -> Request:
@@ -38,10 +39,11 @@ def semantic_request(
 ) -> Request:
     """What all of an assignment's prompts share comes first, where an engine can reuse it."""
     parts = prompt.split("+")
+    statement = assignment.statement[:_LONGEST_STATEMENT] if "statement" in parts else ""
     system = (
         f"{_DATA['semantic']}\n\n"
-        + _section("statement", assignment.statement[:_LONGEST_STATEMENT] * ("statement" in parts))
-        + _section("tests", _tests(assignment) * ("tests" in parts))
+        + _section("statement", statement)
+        + _section("tests", _tests(assignment) if "tests" in parts else "")
         + _section("rules", ", ".join(assignment.settings.forbid))
     )
     messages = [Message("system", system.strip())]
@@ -50,7 +52,7 @@ def semantic_request(
             Message("user", _fenced(shot.wrong)),
             Message("assistant", _fenced(shot.right)),
         ]
-    wrong = _section("diagnostics", _diagnostics(judgement) * ("diagnostics" in parts))
+    wrong = _section("diagnostics", _diagnostics(judgement) if "diagnostics" in parts else "")
     messages.append(Message("user", wrong + _fenced(code)))
     longest = 128 + len(code.encode()) * 2 // 3
     return Request(tuple(messages), settings.n, settings.temperature, settings.seed, longest)

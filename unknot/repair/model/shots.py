@@ -6,27 +6,25 @@ from rapidfuzz.distance import Hamming
 
 from unknot.peers import Classmates
 from unknot.repair.model.prompts import Shot
-from unknot.repair.search import Search
+from unknot.repair.search import RepairSearch
 from unknot.repair.text.tokens import distance
 
 _MOST_AUTHORS, _MOST_ATTEMPTS = 300, 6
 
 
-def nearest_shots(search: Search, code: str, classmates: Classmates) -> list[Shot]:
+def nearest_shots(search: RepairSearch, code: str, classmates: Classmates) -> list[Shot]:
     """By the Hamming distance between the vectors of failed tests, and the nearest last."""
-    histories = (
-        [peer.code for peer in attempts][-_MOST_ATTEMPTS:]
-        for _, attempts in groupby(classmates.peers, lambda peer: peer.author)
-    )
+    by_author = groupby(classmates.peers, lambda peer: peer.author)
+    histories = (list(attempts)[-_MOST_ATTEMPTS:] for _, attempts in by_author)
     several = islice((history for history in histories if len(history) > 1), _MOST_AUTHORS)
-    pairs = [Shot(*pair) for history in several for pair in pairwise(history)]
+    pairs = [Shot(a.code, b.code, a.author) for each in several for a, b in pairwise(each)]
     if not (pairs and search.settings.shots):
         return []
     codes = list(dict.fromkeys([code, *(each for s in pairs for each in (s.wrong, s.right))]))
-    tests = search.standard.tests
+    tests = search.oracle.tests
     failed = {
-        each: [not search.is_right(*pair) for pair in zip(results, tests, strict=True)]
-        for each, results in zip(codes, search.bench.run(codes, tests), strict=True)
+        each: [not search.prober.is_right(*pair) for pair in zip(results, tests, strict=True)]
+        for each, results in zip(codes, search.prober.runner.run(codes, tests), strict=True)
     }
     fixes = [shot for shot in pairs if not any(failed[shot.right])]
     fixes.sort(
@@ -39,4 +37,6 @@ def nearest_shots(search: Search, code: str, classmates: Classmates) -> list[Sho
         and search.judge.screen(shot.right).accepted
         and not search.judge.screen(shot.wrong).accepted
     )
-    return list(islice(sound, search.settings.shots))[::-1]
+    shots = list(islice(sound, search.settings.shots))
+    search.examples_by.update(shot.author for shot in shots)
+    return shots[::-1]

@@ -12,7 +12,7 @@ from unknot.core.source import parse
 from unknot.repair.text.naming import variables
 from unknot.repair.text.outline import Outline, outline
 from unknot.repair.text.tokens import is_name, words
-from unknot.repair.trying.bench import Probe
+from unknot.repair.trying.runner import Probe
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.JoinedStr)
 

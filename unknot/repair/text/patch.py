@@ -5,17 +5,17 @@ second's comments.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from unknot.repair.text.outline import CLAUSES, Line, Outline, outline
+from unknot.change.edits import Edits
+from unknot.repair.text.outline import CLAUSES, Line, Outline, flaws, outline
 from unknot.repair.text.tokens import TOKEN, is_name, spans, words
 
-Edits = frozenset[int]
 _MOST_CELLS = 40_000  # of the alignment's table; past that, lines are paired by equality
 _JOINED = re.compile(r"\w\w")
 
@@ -41,22 +41,27 @@ class Pair:
 
 
 class Patch:
-    def __init__(self, before: str, after: str) -> None:
+    def __init__(self, before: str, after: str, allowed_flaws: int = 0) -> None:
+        self._allowed_flaws = allowed_flaws
         self._outline, theirs = outline(before), outline(after)
         self.pairs = _paired(self._outline, theirs)
         self._count = 0
         for pair in self.pairs:
             self._number(pair)
-        self.edits: Edits = frozenset(range(self._count))
+        self.whole: Edits = frozenset(range(self._count))
 
     def apply(self, chosen: Collection[int]) -> str:
         """Only some choices compile."""
-        return self.write(self.lines(chosen))
+        return self._outline.write(self._lines(chosen))
 
-    def write(self, lines: Sequence[Line]) -> str:
-        return self._outline.write(lines)
+    def variants(self, kept: Edits, choices: Iterable[Edits]) -> Iterator[tuple[Edits, str]]:
+        """Those with no more empty blocks or dead code than `kept` has, or than is allowed."""
+        most = max(self._allowed_flaws, flaws(self._lines(kept)))
+        for chosen in choices:
+            if flaws(lines := self._lines(chosen)) <= most:
+                yield chosen, self._outline.write(lines)
 
-    def lines(self, chosen: Collection[int]) -> list[Line]:
+    def _lines(self, chosen: Collection[int]) -> list[Line]:
         lines: list[Line] = []
         inner = {-1: 0}  # the depth of what stands under each pair
         deepest, opened = 0, False
@@ -77,7 +82,7 @@ class Patch:
         """Sets of edits that may well stand or fall together, single ones too."""
         changed = [frozenset(pair.edits) for pair in self.pairs if pair.edits]
         found = [
-            *(frozenset({edit}) for edit in self.edits),
+            *(frozenset({edit}) for edit in self.whole),
             *changed,
             *(a | b for a, b in pairwise(changed)),
             *self._blocks(),
@@ -190,7 +195,7 @@ def _is_operator(word: str) -> bool:
 
 
 def _join(left: str, right: str) -> str:
-    return left + " " * bool(_JOINED.match(left[-1:] + right[:1])) + right
+    return f"{left} {right}" if _JOINED.match(left[-1:] + right[:1]) else left + right
 
 
 @lru_cache(maxsize=1 << 14)
@@ -227,7 +232,9 @@ def _paired(ours: Outline, theirs: Outline) -> list[Pair]:
 
 
 def _uncommented(text: str) -> str:
-    return TOKEN.sub(lambda token: token[0] * (token[0][0] != "#"), text) if "#" in text else text
+    if "#" not in text:
+        return text
+    return TOKEN.sub(lambda token: "" if token[0][0] == "#" else token[0], text)
 
 
 def _aligned(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]:
@@ -247,7 +254,7 @@ def _aligned(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int | N
 def _cheapest(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]:
     ours, theirs = [_key(line.text) for line in old], [_key(line.text) for line in new]
     saved = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
-    for i in reversed(range(len(old) * (len(old) * len(new) <= _MOST_CELLS))):
+    for i in reversed(range(len(old) if len(old) * len(new) <= _MOST_CELLS else 0)):
         row, below, line = saved[i], saved[i + 1], old[i]
         for j in reversed(range(len(new))):
             gain = _gain(ours[i], theirs[j]) - 0.9 * min(2, abs(line.depth - new[j].depth))

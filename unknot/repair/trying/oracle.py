@@ -13,7 +13,7 @@ from unknot.gate.behaviour.explore import explore
 from unknot.gate.behaviour.plain import as_plain, recorded_tests
 from unknot.peers import Classmates
 from unknot.repair.results import Check
-from unknot.repair.trying.bench import STALLED, Bench, Probe, Result
+from unknot.repair.trying.runner import STALLED, Probe, Result, VersionRunner
 from unknot.sandbox.compare import same_output, same_value
 from unknot.sandbox.judge import Judge
 
@@ -27,32 +27,33 @@ Answers = list[tuple[str, int] | None]
 
 
 @dataclass(frozen=True)
-class Standard:
+class Oracle:
     tests: tuple[Probe, ...]
     """Those that are quick to run. The judge runs them all."""
     generated: tuple[Probe, ...] = ()
     check: Check = Check.TESTS
     reference: str = ""
-    """Where the bench can try no generated input, the slower behaviour gate compares with this."""
+    """Where the runner can try no generated input, the slower behaviour gate compares with this."""
 
 
-def standard_for(
-    judge: Judge, cache: Cache, bench: Bench, classmates: Classmates, generate: bool
-) -> Standard:
+def oracle_for(
+    judge: Judge, cache: Cache, runner: VersionRunner, classmates: Classmates, generate: bool
+) -> Oracle:
     """An input counts where the reference and four in five accepted programs give one answer."""
     assignment = judge.assignment
     reference = assignment.reference
     trusted = [reference] if reference and judge.screen(reference).accepted else []
+    fallback = reference if trusted and generate else ""
     tests = _tests(assignment, assignment.tests) or _recorded(judge, trusted, classmates)
-    panel = _panel(judge, cache, bench, classmates, tests) if tests else []
+    panel = _panel(judge, cache, runner, classmates, tests) if tests else []
     if not (tests and (right := trusted + panel)):
-        return Standard(tests, reference=reference * bool(trusted and generate))
+        return Oracle(tests, reference=fallback)
     is_whole = assignment.settings.compare not in ("included", "regex")  # the answer, not a part
     is_known = generate and is_whole and (trusted or len(panel) >= _QUORUM)
     inputs = _inputs(judge, cache, right[0]) if is_known else ()
-    key = digest("repair standard", judge.identity, right, bool(inputs))
+    key = digest("repair oracle", judge.identity, right, bool(inputs))
     if (agreed := cache.get(key)) is None:
-        answers = [_answers(judge, cache, bench, code, (*tests, *inputs)) for code in right]
+        answers = [_answers(judge, cache, runner, code, (*tests, *inputs)) for code in right]
         columns = [list(column) for column in zip(*answers, strict=True)]
         agreed = [(_agreed(column, bool(trusted)), _steps(column)) for column in columns]
         cache.put(key, agreed)
@@ -69,8 +70,8 @@ def standard_for(
     )
     check = Check.REFERENCE if trusted else Check.CLASSMATES
     if not generated:
-        return Standard(tests, reference=reference * bool(trusted and generate))
-    return Standard(tests, generated, check)
+        return Oracle(tests, reference=fallback)
+    return Oracle(tests, generated, check)
 
 
 def is_right(result: Result, probe: Probe, assignment: Assignment) -> bool:
@@ -80,7 +81,7 @@ def is_right(result: Result, probe: Probe, assignment: Assignment) -> bool:
 
 def _recorded(judge: Judge, trusted: list[str], classmates: Classmates) -> tuple[Probe, ...]:
     """Where tests are code: the calls that they make, with a right program's answers."""
-    latest = sorted({peer.author: peer.code for peer in classmates.peers}.values(), key=_lot)
+    latest = sorted({peer.author: peer.code for peer in classmates.peers}.values(), key=_shuffled)
     right = next(chain(trusted, (c for c in latest[:_PANEL] if judge.screen(c).accepted)), "")
     tests = recorded_tests(judge.sandbox, judge.assignment, right) if right else []
     return _tests(judge.assignment, tests)
@@ -107,22 +108,26 @@ def _tests(assignment: Assignment, tests: Sequence[Case]) -> tuple[Probe, ...]:
 
 
 def _panel(
-    judge: Judge, cache: Cache, bench: Bench, classmates: Classmates, tests: Sequence[Probe]
+    judge: Judge,
+    cache: Cache,
+    runner: VersionRunner,
+    classmates: Classmates,
+    tests: Sequence[Probe],
 ) -> list[str]:
     """Accepted last attempts, in an order that has nothing to do with their authors' names."""
     latest = {peer.author: peer.code for peer in classmates.peers}
-    asked = sorted(set(latest.values()), key=_lot)[:_MOST_ASKED]
+    asked = sorted(set(latest.values()), key=_shuffled)[:_MOST_ASKED]
     key = digest("repair panel", judge.identity, asked)
     if (found := cache.get(key)) is None:
         # The judge would wait out each endless loop, so those that stall here are asked last.
-        stalls = [results[-1].error == STALLED for results in bench.run(asked, tests)]
+        stalls = [results[-1].error == STALLED for results in runner.run(asked, tests)]
         order = sorted(range(len(asked)), key=stalls.__getitem__)
         accepted = (at for at in order if judge.screen(asked[at]).accepted)
         cache.put(key, found := list(islice(accepted, _PANEL)))
     return [asked[at] for at in found]
 
 
-_lot = lru_cache(maxsize=1 << 15)(digest)
+_shuffled = lru_cache(maxsize=1 << 15)(digest)
 
 
 def _inputs(judge: Judge, cache: Cache, code: str) -> tuple[Probe, ...]:
@@ -143,11 +148,11 @@ def _inputs(judge: Judge, cache: Cache, code: str) -> tuple[Probe, ...]:
 
 
 def _answers(
-    judge: Judge, cache: Cache, bench: Bench, code: str, probes: Sequence[Probe]
+    judge: Judge, cache: Cache, runner: VersionRunner, code: str, probes: Sequence[Probe]
 ) -> Answers:
     key = digest("repair answers", judge.identity, code, [probe.given for probe in probes])
     if (found := cache.get(key)) is None:
-        [results] = bench.run([code], [replace(p, steps=_MOST_STEPS) for p in probes], cover=True)
+        [results] = runner.run([code], [replace(p, steps=_MOST_STEPS) for p in probes], cover=True)
         found = [None if each.error else (each.output, each.steps) for each in results]
         if any(found):  # a fork that was lost says nothing
             cache.put(key, found)
@@ -167,4 +172,4 @@ def _agreed(answers: Answers, first_is_trusted: bool) -> str | None:
 def _steps(answers: Answers) -> int:
     """Enough for a clumsy program, or 0 if most right ones take too long."""
     usual = median_low(answer[1] if answer else _MOST_STEPS for answer in answers)
-    return min(2 * _MOST_STEPS, 300 + 10 * usual) * (usual < _MOST_STEPS)
+    return min(2 * _MOST_STEPS, 300 + 10 * usual) if usual < _MOST_STEPS else 0

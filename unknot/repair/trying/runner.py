@@ -51,7 +51,7 @@ _RESULTS = TypeAdapter(list[tuple[str, str, int, int, tuple[int, ...]]])
 _LOST = Result(STALLED, "", 0, 0, ())
 
 
-class Bench:
+class VersionRunner:
     """For one thread and one student: its jail ends with the repair."""
 
     def __init__(self, session: Session, assignment: Assignment) -> None:
@@ -99,9 +99,9 @@ class Bench:
 
 
 @contextmanager
-def open_bench(sandbox: Sandbox, assignment: Assignment) -> Iterator[Bench]:
+def open_runner(sandbox: Sandbox, assignment: Assignment) -> Iterator[VersionRunner]:
     with sandbox.session(_program(), replace(assignment, prelude="")) as session:
-        yield Bench(session, assignment)
+        yield VersionRunner(session, assignment)
 
 
 @cache

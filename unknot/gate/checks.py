@@ -1,0 +1,76 @@
+"""The checks that gates are made of."""
+
+import threading
+from collections.abc import Sequence
+
+from unknot.core.errors import SourceError
+from unknot.core.source import parse
+from unknot.course.assignment import Assignment
+from unknot.gate.behaviour.baseline import Baseline
+from unknot.gate.gate import Check, Decision, Gate, Ruling, each, policy_ruling
+from unknot.gate.policy.objections import objection
+from unknot.sandbox.judge import Judge, Judgement
+
+
+def refactoring_gate(judge: Judge, original: str) -> Gate:
+    """Holds other versions to one accepted program."""
+    policy = keeps_policy(judge.assignment, original)
+    return Gate([each(compiles), policy, passes_tests(judge), SameBehaviour(judge, original)])
+
+
+def compiles(code: str) -> Ruling:
+    try:
+        parse(code)
+    except SourceError as error:
+        return Ruling(Decision.SYNTAX_ERROR, str(error))
+    return Ruling()
+
+
+def keeps_policy(assignment: Assignment, original: str) -> Check:
+    def rule_on(code: str) -> Ruling:
+        found = objection(original, code, assignment)
+        return policy_ruling(found.reason if found else None)
+
+    return each(rule_on)
+
+
+def passes_tests(judge: Judge) -> Check:
+    return each(lambda code: ruling_for(judge.screen(code)))
+
+
+def ruling_for(judgement: Judgement) -> Ruling:
+    if judgement.accepted:
+        return Ruling(repeatable=judgement.repeatable)
+    where = f" on test {judgement.failure.test}" if judgement.failure else ""
+    detail = judgement.verdict.replace("_", " ") + where
+    return Ruling(Decision.FAILS_TESTS, detail, repeatable=judgement.repeatable)
+
+
+class SameBehaviour:
+    """Compares with `original`, which is first run when a candidate gets this far.
+
+    Without `own` it is someone else's program, so a candidate need not share its text.
+    """
+
+    def __init__(self, judge: Judge, original: str, own: bool = True) -> None:
+        self._judge, self._original, self._own = judge, original, own
+        self._baseline: Baseline | None = None
+        self._lock = threading.Lock()
+
+    def __call__(self, codes: Sequence[str]) -> list[Ruling]:
+        with self._lock:
+            if self._baseline is None:
+                sandbox, assignment = self._judge.sandbox, self._judge.assignment
+                self._baseline = Baseline(sandbox, assignment, self._original, self._own)
+        return [self._compare(self._baseline, code) for code in codes]
+
+    def _compare(self, baseline: Baseline, code: str) -> Ruling:
+        if self._own and (unchecked := baseline.unchecked(code)):
+            return policy_ruling(f"It changes {unchecked[0]}, which no input runs.")
+        evidence = baseline.check(code)
+        if evidence.same:
+            return Ruling(evidence=evidence, repeatable=evidence.repeatable)
+        detail = " ".join(evidence.notes)
+        if shown := evidence.counterexample:
+            detail = f"On {shown.input[:200]!r} it {shown.after}; the original {shown.before}."
+        return Ruling(Decision.BEHAVES_DIFFERENTLY, detail, evidence, evidence.repeatable)

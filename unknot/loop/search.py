@@ -1,0 +1,118 @@
+"""The one loop: proposers offer candidates, the gate rules on them, and the best one is kept."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+
+from unknot.change.lessons import Lesson
+from unknot.core.errors import PromptTooLongError
+from unknot.core.settings import ProposerName
+from unknot.engine.base import Request, Sample
+from unknot.gate.gate import Check, Gate, Ruling
+from unknot.loop.runtime import Runtime
+from unknot.loop.sampling import Progress, sample
+from unknot.peers import Classmates
+from unknot.sandbox.judge import Judge
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A version of the student's program, and how it was reached."""
+
+    code: str
+    source: ProposerName = "rules"
+    parent: "Candidate | None" = None
+    lesson: Lesson | None = None
+    """Where the change from `parent` is one rule's."""
+    lender: str | None = None
+    """The classmate whose program it comes from. No answer names them."""
+    remark: str = ""
+    round: int = 1
+    function: str | None = None
+    """The one function that its proposer worked on."""
+    place: int | None = None
+    """In the search's log."""
+
+    @property
+    def trail(self) -> list["Candidate"]:
+        """From the student's program to this one."""
+        versions = [self]
+        while parent := versions[-1].parent:
+            versions.append(parent)
+        return versions[::-1]
+
+    @property
+    def sources(self) -> set[ProposerName]:
+        return {version.source for version in self.trail[1:]}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a search works with."""
+
+    runtime: Runtime
+    judge: Judge
+    progress: Progress
+    classmates: Classmates
+
+
+S = TypeVar("S", bound="Search")
+Proposer = Callable[[S], None]
+"""Offers candidates to a search, and may steer by the rulings on earlier ones."""
+
+
+class Search:
+    def __init__(
+        self, original: str, gate: Gate, rank: Callable[[Candidate], Any], context: Context
+    ) -> None:
+        """The candidate with the lowest `rank` is the best."""
+        self.original, self.gate, self.rank = Candidate(original), gate, rank
+        self.runtime, self.judge = context.runtime, context.judge
+        self.progress, self.classmates = context.progress, context.classmates
+        self.assignment = context.judge.assignment
+        self.source_checks: dict[ProposerName, list[Check]] = {"peers": [], "model": []}
+        """What only one proposer's candidates must pass, before the gate."""
+        self.kept: list[Candidate] = []
+        self.log: list[tuple[Candidate, Ruling]] = []
+        self.notes: list[str] = []
+        self.examples_by: set[str] = set()
+        """The classmates whose programs the model was shown."""
+
+    @property
+    def best(self) -> Candidate:
+        """The original, until a candidate is kept."""
+        return min(self.kept, key=self.rank, default=self.original)
+
+    def lenders(self, candidate: Candidate) -> set[str]:
+        """The classmates whose code it may hold."""
+        direct = {version.lender for version in candidate.trail if version.lender}
+        return direct | self.examples_by if "model" in candidate.sources else direct
+
+    def run(self, *proposers: Proposer[Self]) -> None:
+        for propose in proposers:
+            propose(self)
+
+    def offer(self, candidates: Iterable[Candidate]) -> Candidate | None:
+        """Keeps the first that passes. Those after it are not checked."""
+        for offered in candidates:
+            candidate = replace(offered, place=len(self.log))
+            ruling = self.check(candidate.code, candidate.source)
+            self.log.append((candidate, ruling))
+            if ruling.passed:
+                self.kept.append(candidate)
+                return candidate
+        return None
+
+    def check(self, code: str, source: ProposerName = "rules") -> Ruling:
+        self.runtime.check_open()
+        return Gate([*self.source_checks.get(source, ()), self.gate.check]).check([code])[0]
+
+    def ask_model(self, requests: Iterable[Request], task: str) -> list[Sample] | None:
+        """The samples for the first request that fits the model, or None if none does."""
+        engine = self.runtime.engine_for(self.assignment, task)
+        for request in requests:
+            try:
+                return sample(self.runtime, request, self.progress, engine)
+            except PromptTooLongError:
+                continue
+        return None
