@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unknot.core.errors import InputError
-from unknot.importers.formats import read_rows, read_yaml, timestamp
+from unknot.core.tables import Column, read_table
+from unknot.importers.formats import read_yaml
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 texts = st.text(st.sampled_from("a0 ,\"'\n:-#.é"), max_size=12)
@@ -28,7 +29,8 @@ def file(tmp_path_factory):
 def test_code_comes_out_of_a_table_as_it_went_in(file, programs):
     with file.open("w", newline="", encoding="utf-8") as output:
         csv.writer(output).writerows([("ID", "Code"), *enumerate(programs)])
-    assert [row["code"] for _, row in read_rows(file, "Code")] == programs
+    rows = read_table(file, [Column("Code", verbatim=True)])
+    assert [row.cells["Code"] for row in rows] == programs
 
 
 @quick
@@ -46,27 +48,4 @@ def test_any_text_is_read_or_refused_cleanly(file, text):
         assert "a" in read_yaml(file)
     file.write_text("a,b\n" + text)
     with suppress(InputError):
-        assert all(set(row) == {"a", "b"} for _, row in read_rows(file, "a"))
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        'user_id,Code\n7,"x, y"\n',
-        'User ID, CODE\n7, "x, y"\n',
-        '\nuser_id,Code,\n,,\n 7 ,"x, y",\n',
-    ],
-)
-def test_a_table_as_people_type_it_gives_the_same_row(file, table):
-    file.write_text(table)
-    assert [(row["userid"], row["code"]) for _, row in read_rows(file, "user_id")] == [
-        ("7", "x, y")
-    ]
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["1970-01-01T01:00:00", "1970-01-01 02:00:00.000000000 +01:00", "1970-01-01 01:00:00 UTC"],
-)
-def test_times_are_compared_in_utc(text):
-    assert timestamp(text, "here") == 3600
+        assert all(len(row.cells) == 2 for row in read_table(file, [Column("a"), Column("b")]))

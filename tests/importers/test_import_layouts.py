@@ -118,7 +118,11 @@ def test_metadata_saved_on_windows_gives_the_same_course(desk, layout):
 @pytest.mark.parametrize(
     ("layout", "name", "old", "new", "cause"),
     [
-        ("codenet", "metadata/p00001.csv", ",", ";", "commas between"),
+        ("codenet", "metadata/p00001.csv", "u4711", "2.02412E+11", "spreadsheet has rounded"),
+        ("codenet", "metadata/problem_list.csv", "time_limit", "time_limit_ms", "time_limit_ms"),
+        ("progsnap2", "MainTable.csv", "baker", "2.02412E+11", "line 5: SubjectID .* rounded"),
+        ("progsnap2", "MainTable.csv", "Order", "Ordre", "no column Order, but it has 'Ordre'"),
+        ("gradescope", "submission_metadata.yml", "email: bb@example.edu", "sid: 2E+11", "rounded"),
         ("codenet", "metadata/p00001.csv", ",20,", ",1.5E+09,", "line 2: date is '1.5E"),
         ("codenet", "metadata/p00001.csv", "s2,", "s1,", "listed twice"),
         ("progsnap2", "MainTable.csv", "9,archer,", "9,", "line 3: 3 cells"),
@@ -134,6 +138,75 @@ def test_unclear_metadata_is_refused_and_leaves_nothing(desk, layout, name, old,
     with pytest.raises(InputError, match=cause):
         desk.run(export)
     assert list(desk.root.iterdir()) == [export]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("layout", ["codenet", "progsnap2"])
+def test_tables_saved_by_a_spreadsheet_give_the_same_course(desk, layout, encoding):
+    files = dict(EXPORTS[layout])
+    for name in [name for name in files if name.endswith(".csv")]:
+        header, rows = files[name].replace(",", ";").split("\n", 1)
+        files[name] = f"sep=;\nÜbung 2\n\n{header.upper()}\n{rows}".encode(encoding)
+    desk.run(desk.folder(files), assignment="hw")
+    assert desk.histories() == [[A, B], [C]]
+
+
+@pytest.mark.parametrize(
+    ("later", "earlier", "other"),
+    [
+        ("01/03/2024 10:00", "02/02/2024 10:00", "13/02/2024 10:00"),
+        ("3/1/24 10:00 AM", "2/2/24 10:00 AM", "2/13/24 10:00 AM"),
+        ("2024-02-02T10:00:00-05:00", "Feb 2, 2024 2:00 pm", "1706796300"),
+    ],
+)
+def test_dates_as_people_write_them_order_the_attempts(desk, later, earlier, other):
+    rows = [("u1", "b", later), ("u1", "a", earlier), ("u2", "c", other)]
+    text = "".join(f'{user},{state},"{time}",Submit\n' for user, state, time in rows)
+    table = {"MainTable.csv": "SubjectID,CodeStateID,Timestamp,EventType\n" + text}
+    desk.run(desk.folder(EXPORTS["progsnap2"] | table))
+    files = {f"data/p1/Python/{n}.py": code for n, code in zip("abc", (A, B, C), strict=True)}
+    files["metadata/p1.csv"] = "user_id,submission_id,date,status\n" + text
+    desk.run(desk.folder(files, "codenet"))
+    assert desk.histories() == desk.histories("p1") == [[A, B], [C]]
+
+
+def test_events_of_unknown_students_do_not_become_one_student(desk):
+    desk.run(desk.folder(changed("progsnap2", "MainTable.csv", "archer", "UNKNOWN")))
+    assert desk.histories() == [[C]]
+
+
+NUMBERED = {
+    "smithbob_101_1001_problem-1.py": A,
+    "smithbob_101_1002_problem-2.py": B,
+    "smithbob_101_1003_problem-3.py": C,
+    "smithbob_101_1007_problem-3-1.py": A,
+    "leeann_102_1004_main.py": "import helper\n",
+    "leeann_102_1005_helper.py": A,
+    "leeann_102_1006_main-1.py": "import helper\n" + B,
+}
+
+
+def test_canvas_files_that_students_numbered_are_not_attempts(desk):
+    desk.run(desk.folder(NUMBERED))
+    attempts = desk.course.glob("hw/submissions/*/*")
+    problems = ["problem-1.py", "problem-2.py", "problem-3.py"]
+    assert sorted((one.name, sorted(p.name for p in one.iterdir())) for one in attempts) == [
+        ("01", ["helper.py", "main.py"]),
+        ("01", problems),
+        ("02", ["helper.py", "main.py"]),
+        ("02", problems),
+    ]
+
+
+@pytest.mark.parametrize(("file", "history"), [("problem-2.py", [B]), ("problem-3.py", [C, A])])
+def test_file_picks_one_of_the_numbered_files(desk, file, history):
+    desk.run(desk.folder(NUMBERED), pattern=file)
+    assert desk.histories() == [history]
+
+
+def test_numbers_are_canvas_own_where_classmates_use_the_plain_name(desk):
+    desk.run(desk.folder({"a_1_1_hw-1.py": A, "a_1_2_hw-2.py": B, "b_2_3_hw.py": C}))
+    assert desk.histories() == [[A, B], [C]]
 
 
 def test_codenet_brings_its_sample_and_limits(desk):

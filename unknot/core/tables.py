@@ -20,6 +20,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
+_WHOLE_NUMBER = re.compile(r"([-+]?(?:\d{1,18}|\d{1,3}(?:[,\s']\d{3}){1,5}))(?:[.,]00?)?")
 _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r]")
 
 
@@ -79,6 +80,18 @@ def read_table(
         except csv.Error as error:
             line = skipped + reader.line_num
             raise InputError(f"{where}, line {line}: not valid CSV: {error}") from error
+
+
+def is_rounded(text: str) -> bool:
+    """Whether it is a long id as a spreadsheet shows it, such as 2.02412E+11."""
+    return bool(_ROUNDED.fullmatch(text.strip()))
+
+
+def whole_number(text: str, where: str) -> int:
+    """A cell such as 1200, 1,200 or 1200.00. With 1.200 it is not clear, so that is an error."""
+    if not (number := _WHOLE_NUMBER.fullmatch(text)):
+        raise InputError(f"{where} is {text!r}; write it as a whole number, in digits only")
+    return int(re.sub(r"[^-0-9]", "", number[1]))
 
 
 def table_text(rows: Iterable[Iterable[object]]) -> str:
@@ -164,7 +177,7 @@ def _resembles(heading: str, name: str) -> bool:
 
 
 def _cell(text: str, column: Column, where: str) -> str:
-    if column.is_id and _ROUNDED.fullmatch(text.strip()):
+    if column.is_id and is_rounded(text):
         raise InputError(
             f"{where}: {column.name} is {text.strip()}, a long id that a spreadsheet has rounded, "
             "so different ids now look the same. Export the table again, and open it only with "

@@ -111,7 +111,7 @@ def _without_pipes(test: _Test) -> _Test:
     run, changes = (test.run or "").strip(), {}
     if (fed := _FED.fullmatch(run)) and not test.input:
         text = fed["text"].strip("'\"").replace("\\n", "\n")
-        run, changes["input"] = fed["rest"], text + "\n" * (fed["command"] == "echo")
+        run, changes["input"] = fed["rest"], text + "\n" if fed["command"] == "echo" else text
     sought = _SOUGHT.fullmatch(run)
     if sought and (test.output or "").strip() == (sought["yes"] or ""):
         text = sought["text"].strip("'\"")

@@ -1,12 +1,9 @@
-"""The CSV, YAML and JSON files of an export. What is unclear is an error, never a guess."""
+"""The YAML and JSON files of an export. What is unclear is an error, never a guess."""
 
 import base64
-import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -14,81 +11,13 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from unknot.core.errors import InputError
-from unknot.core.files import invalid
-from unknot.core.limits import KIB, MAX_TEST_BYTES
-from unknot.importers.names import fold
+from unknot.core.files import decode, invalid, open_text
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _DOCUMENT_MARK = re.compile(r"(\.\.\.|---)\s*(#.*)?|%YAML .*")
 _NULLS = ("~", "null", "Null", "NULL")
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", re.I)
-
-
-@contextmanager
-def _text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
-    try:
-        with path.open(encoding="utf-8-sig", newline=newline) as file:
-            yield file
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8; save it as UTF-8") from error
-
-
-def read_rows(path: Path, *required: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place, and its cells by folded column name. Only `Code` keeps its spaces."""
-    csv.field_size_limit(MAX_TEST_BYTES)
-    with _text(path, newline="") as file:
-        spaced = ", " in file.readline(KIB)  # otherwise a space may be a program's indentation
-        file.seek(0)
-        reader = csv.reader(file, strict=True, skipinitialspace=spaced)
-        rows = (row for row in reader if any(cell.strip() for cell in row))
-        try:
-            first = next(rows, [])
-            header = _header(path, first, required)
-            for row in rows:
-                where = f"{path}, line {reader.line_num}"
-                if row != first:  # tables joined end to end
-                    yield where, _cells(where, header, row)
-        except csv.Error as error:
-            raise InputError(f"{path}, line {reader.line_num}: not valid CSV: {error}") from error
-
-
-def _header(path: Path, row: list[str], required: Iterable[str]) -> list[str]:
-    header = [fold(cell) for cell in row]
-    if missing := [name for name in required if fold(name) not in header]:
-        raise InputError(
-            f"{path} has no column {', '.join(missing)}: its first row must name the columns, "
-            f"with commas between them, but it is {','.join(row)[:80]!r}"
-        )
-    if twice := [name for name in header if name and header.count(name) > 1]:
-        raise InputError(f"{path} has two columns named {twice[0]}")
-    return header
-
-
-def _cells(where: str, header: list[str], row: list[str]) -> dict[str, str]:
-    if any(row[len(header) :]) or any(header[len(row) :]):
-        raise InputError(f"{where}: {len(row)} cells, where the first row has {len(header)}")
-    pairs = zip(header, row, strict=False)
-    return {name: cell if name == "code" else cell.strip() for name, cell in pairs}
-
-
-def whole_number(text: str, where: str) -> int:
-    if not (digits := re.fullmatch(r"(-?[0-9]{1,18})(\.0)?", text)):
-        raise InputError(f"{where} is {text!r}; write it as a whole number, in digits only")
-    return int(digits[1])
-
-
-def timestamp(text: str, where: str) -> float:
-    """Seconds since 1970 for an ISO 8601 time. One without a zone counts as UTC."""
-    compact = re.sub(r" (?=Z$|[+-]\d\d(:?\d\d)?$)", "", text.upper().replace(" UTC", "Z"))
-    try:
-        if not _ISO_TIME.match(compact):
-            raise ValueError
-        time = datetime.fromisoformat(compact)
-        return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"{where} is {text!r}; write it as in 2024-01-31T14:05:00") from error
 
 
 def validated(model: type[Model], data: object, where: object) -> Model:
@@ -100,7 +29,7 @@ def validated(model: type[Model], data: object, where: object) -> Model:
 
 def parse_json(data: bytes, where: object) -> Any:
     try:
-        return json.loads(data, object_pairs_hook=_mapping)
+        return json.loads(decode(data, where), object_pairs_hook=_mapping)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{where} is not valid JSON: {error}") from error
 
@@ -114,7 +43,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def yaml_items(path: Path) -> Iterator[tuple[str, Any]]:
     """A mapping's items, one at a time. Scalars stay text, so an id keeps its leading zeros."""
-    with _text(path) as file:
+    with open_text(path, path) as file:
         events = yaml.parse(_OneDocument(file), _PARSER)  # type: ignore[arg-type]
         try:
             for event in events:

@@ -55,5 +55,10 @@ def _python(cell: str) -> str:
     try:
         parse(cell)
     except SourceError:
-        return _MAGIC.sub(lambda line: f"{line[1]}{'pass  ' * bool(line[1])}# {line[2]}", cell)
+        return _MAGIC.sub(_as_comment, cell)
     return cell
+
+
+def _as_comment(magic: re.Match[str]) -> str:
+    indentation, command = magic.groups()
+    return f"{indentation}pass  # {command}" if indentation else f"# {command}"

@@ -10,7 +10,7 @@ from pathlib import Path
 import tomlkit
 
 from unknot.core.errors import InputError
-from unknot.core.files import read_toml
+from unknot.core.files import decode, read_toml
 from unknot.core.limits import MAX_TEST_BYTES, MAX_TESTS
 from unknot.core.source import read_bytes
 from unknot.course import suites
@@ -78,7 +78,7 @@ def with_module(task: Task, assignment: Assignment) -> Task:
         return task
     if _SETTINGS not in task.files:
         return replace(task, settings={**task.settings, "module": assignment.settings.module})
-    document = tomlkit.parse(task.files[_SETTINGS].decode("utf-8-sig"))
+    document = tomlkit.parse(decode(task.files[_SETTINGS], _SETTINGS))
     document.setdefault("module", assignment.settings.module)
     return replace(task, files={**task.files, _SETTINGS: document.as_string().encode()})
 

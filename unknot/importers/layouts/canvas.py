@@ -1,7 +1,8 @@
 """Canvas: `name[_LATE]_USERID_FILEID_original.py`, where a resubmission adds `-1`, `-2`."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
@@ -36,40 +37,69 @@ def read(export: Export) -> Iterator[Attempt]:
                 export.skip(path, "not a Python file, a notebook or a zip")
             else:
                 spool.add(match["user"], path.name)
+        numbered = _numbered_by_students(export, map(_oldest_first, spool.groups()))
         for names in spool.groups():
-            matches = sorted(filter(None, map(_NAME.fullmatch, names)), key=_age)
-            yield from (_attempt(export, files) for files in _rounds(matches))
+            yield from _attempts(export, _oldest_first(names), numbered)
 
 
-def _age(match: re.Match[str]) -> tuple[int, int, str]:
-    return int(match["file"]), len(match["original"]), match["original"]
+def _oldest_first(names: list[str]) -> list[re.Match[str]]:
+    """File ids grow with time."""
+    matches = filter(None, map(_NAME.fullmatch, names))
+    return sorted(matches, key=lambda m: (int(m["file"]), len(m["original"]), m["original"]))
 
 
-def _rounds(matches: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
-    """File ids grow with time, and a name that comes again starts the next attempt."""
-    files: dict[str, re.Match[str]] = {}
-    for match in matches:
-        stem = re.sub(
-            r"(-[0-9]+| ?\([0-9]+\))+$", "", PurePosixPath(match["original"]).stem
-        ).lower()
-        if stem in files:
-            yield list(files.values())
-            files = {}
-        files[stem] = match
-    yield list(files.values())
+def _split(name: str) -> tuple[str, str]:
+    """`problem` and `-2` for `problem-2.py`, for `problem-2-1.py` and for `problem-2 (1).py`."""
+    stem = PurePosixPath(name).stem
+    base = re.sub(r"(?<=.)(-[0-9]+| ?\([0-9]+\))+$", "", stem)
+    number = re.match(r"-[0-9]+", stem[len(base) :])
+    return base, number[0] if number else ""
 
 
-def _attempt(export: Export, files: list[re.Match[str]]) -> Attempt:
-    last = files[-1]
-    found = [
-        upload
-        for file in files
-        for upload in uploads(export, export.root / file.string, _handed_in_as(file["original"]))
-    ]
-    person = Person(last["user"], last["name"] or "", last["user"])
-    code = program(export, last.string, found)
-    return Attempt(export.only_assignment, (person,), last.string, code, int(last["file"]))
+def _numbered_by_students(export: Export, students: Iterable[list[re.Match[str]]]) -> set[str]:
+    """The names whose number is the students' own, as in `problem-1.py` and `problem-2.py`.
+
+    Canvas numbers a file only if its plain name is taken. So the number is not Canvas's if more
+    students hand in several numbers without the plain name than hand in the plain name.
+    """
+    votes: Counter[str] = Counter()
+    for files in students:
+        numbers = defaultdict(set)
+        for base, number in (_split(file["original"].lower()) for file in files):
+            numbers[base].add(number)
+        votes.subtract(base for base, own in numbers.items() if "" in own)
+        votes.update(base for base, own in numbers.items() if "" not in own and len(own) > 1)
+    base, number = _split((export.pattern or "").lower())
+    return {*+votes, base} if number else {*+votes}
 
 
-def _handed_in_as(name: str) -> str:
-    return re.sub(r"(?<=.)-[0-9]+(?=\.\w+$)", "", name)
+def _rounds(files: list[re.Match[str]], numbered: set[str]) -> Iterator[dict[str, re.Match[str]]]:
+    """Each attempt's files by name. A name that comes again starts the next attempt, and the
+    files that were not handed in again stay."""
+    latest: dict[str, tuple[str, re.Match[str]]] = {}
+    in_round: set[str] = set()
+    for file in files:
+        base, number = _split(file["original"])
+        stem = base + number if base.lower() in numbered else base
+        if stem.lower() in in_round:
+            yield dict(latest.values())
+            in_round.clear()
+        in_round.add(stem.lower())
+        latest[stem.lower()] = stem + PurePosixPath(file["original"]).suffix, file
+    yield dict(latest.values())
+
+
+def _attempts(export: Export, files: list[re.Match[str]], numbered: set[str]) -> Iterator[Attempt]:
+    person = Person(files[-1]["user"], files[-1]["name"] or "", files[-1]["user"])
+    before = None
+    for named in _rounds(files, numbered):
+        last = max(named.values(), key=files.index)
+        found = [
+            upload
+            for name, file in named.items()
+            for upload in uploads(export, export.root / file.string, name)
+        ]
+        code = program(export, last.string, found)
+        if code != before or not export.pattern:  # otherwise only another file has changed
+            yield Attempt(export.only_assignment, (person,), last.string, code, int(last["file"]))
+        before = code

@@ -113,8 +113,11 @@ def _attempts(
     if not own:
         raise InputError("no commit by the student changes a Python file")
     aliases = {text for commit in own.values() for text in (commit.author, commit.email)}
-    last = list(own.values())[-1]
-    person = Person(login.lower(), last.author, login, last.email, tuple(sorted(aliases)))
+    # The last commit may be a tutor's, whose name must not be linked to this student's work.
+    ((author, email), _), *_ = Counter(
+        (one.author, one.email) for one in own.values()
+    ).most_common()
+    person = Person(login.lower(), author, login, email, tuple(sorted(aliases)))
     for entry, name in targets.items():
         before = None
         for commit, when, found in _snapshots(export.label(folder), repository, commits):

@@ -1,13 +1,15 @@
 """Project CodeNet: `data/PROBLEM/Python/ID.py`, with authors in `metadata/PROBLEM.csv`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from unknot.core.errors import InputError
 from unknot.core.files import read_text
+from unknot.core.tables import Column, TableRow, read_table, whole_number
+from unknot.core.times import day_comes_first, parse_time
 from unknot.course.assignment import Case, Kind
 from unknot.importers.export import Export, entries, exact, find
-from unknot.importers.formats import read_rows, whole_number
 from unknot.importers.names import fold
 from unknot.importers.programs import program, uploads
 from unknot.importers.records import Attempt, Person, Task
@@ -15,6 +17,18 @@ from unknot.importers.spool import Spool
 
 NEEDS = "it needs a data folder, and a metadata folder of CSV files"
 _LEAST_MEMORY = 32
+_PROBLEM_COLUMNS = (
+    Column("id", ("problem_id",), required=True),
+    Column("name", ("title",)),
+    Column("time_limit"),
+    Column("memory_limit"),
+)
+_SUBMISSION_COLUMNS = (
+    Column("submission_id", required=True, is_id=True),
+    Column("user_id", ("user",), required=True, is_id=True),
+    Column("date", ("timestamp",), required=True),
+    Column("language", ("original_language",)),
+)
 
 
 def recognises(folder: Path) -> bool:
@@ -26,9 +40,8 @@ def read(export: Export) -> Iterator[Attempt | Task]:
     data = find(export.root, "data")
     problems = {path.name: path for path in export.entries(data) if path.is_dir()}
     listing = find(export.root, "metadata", "problem_list.csv")
-    about = (
-        {row["id"].lower(): (at, row) for at, row in read_rows(listing, "id")} if listing else {}
-    )
+    listed = read_table(listing, _PROBLEM_COLUMNS) if listing else ()
+    about = {row.cells["id"].lower(): row for row in listed}
     for problem, name in export.choose(problems).items():
         python = find(problems[problem], "Python")
         table = find(export.root, "metadata", f"{problem}.csv")
@@ -39,16 +52,17 @@ def read(export: Export) -> Iterator[Attempt | Task]:
         if python and table:
             if listing and problem.lower() not in about:
                 export.note(listing, f"does not list {problem}, which gets the default limits")
-            settings = _settings(*about.get(problem.lower(), ("", {})))
+            settings = _settings(about.get(problem.lower(), TableRow("", {})))
             yield Task(name, _sample(export, problem), settings)
             yield from _attempts(export, name, python, table)
 
 
-def _settings(where: str, row: dict[str, str]) -> dict[str, object]:
+def _settings(problem: TableRow) -> dict[str, object]:
+    row, where = problem.cells, problem.where
     settings: dict[str, object] = {"title": row["name"]} if row.get("name") else {}
-    if time := whole_number(row.get("timelimit") or "0", f"{where}: time_limit"):
+    if time := whole_number(row.get("time_limit") or "0", f"{where}: time_limit"):
         settings["time_limit"] = time / 1000
-    if memory := whole_number(row.get("memorylimit") or "0", f"{where}: memory_limit"):
+    if memory := whole_number(row.get("memory_limit") or "0", f"{where}: memory_limit"):
         settings["memory_limit"] = max(_LEAST_MEMORY, memory // 1024)
     return settings
 
@@ -65,36 +79,42 @@ def _sample(export: Export, problem: str) -> tuple[Case, ...]:
         return ()
 
 
-def _is_python(row: dict[str, str]) -> bool:
-    return fold(row.get("language", "")) in ("", "python")
+def _is_python(row: TableRow) -> bool:
+    return fold(row.cells.get("language") or "python").startswith("python")
 
 
 def _attempts(export: Export, name: str, python: Path, table: Path) -> Iterator[Attempt]:
-    with Spool[tuple[str, dict[str, str]] | str]() as spool:
-        for where, row in read_rows(table, "submission_id", "user_id", "date"):
-            if _is_python(row) or exact(python, f"{row['submissionid']}.py"):
-                spool.add(row["submissionid"].lower(), (where, row))
+    day_first = day_comes_first(row.cells["date"] for row in read_table(table, _SUBMISSION_COLUMNS))
+    with Spool[TableRow | str]() as spool:
+        for row in read_table(table, _SUBMISSION_COLUMNS):
+            if _is_python(row) or exact(python, f"{row.cells['submission_id']}.py"):
+                spool.add(row.cells["submission_id"].lower(), row)
         for path in export.entries(python):
             spool.add(path.stem.lower(), path.name)
         for group in spool.groups():
-            rows = [item for item in group if not isinstance(item, str)]
+            rows = [item for item in group if isinstance(item, TableRow)]
             files = [python / item for item in group if isinstance(item, str)]
             if not files:
-                export.skip(table, f"{rows[0][1]['submissionid']!r} is listed, but has no file")
+                export.skip(table, f"{rows[0].cells['submission_id']!r} is listed, but has no file")
             for file in files:
-                yield from _attempt(export, name, file, rows)
+                yield from _attempt(export, name, file, rows, day_first)
 
 
 def _attempt(
-    export: Export, name: str, file: Path, rows: list[tuple[str, dict[str, str]]]
+    export: Export, name: str, file: Path, rows: list[TableRow], day_first: bool | None
 ) -> Iterator[Attempt]:
-    if len({(row["userid"], row["date"]) for _, row in rows}) > 1:
-        raise InputError(f"{rows[1][0]}: {file.stem} is listed twice, with other values")
-    if not rows or not rows[0][1]["userid"]:
+    if len({(row.cells["user_id"], row.cells["date"]) for row in rows}) > 1:
+        raise InputError(f"{rows[1].where}: {file.stem} is listed twice, with other values")
+    if not rows or not (user := rows[0].cells["user_id"]):
         export.skip(file, "the problem's metadata names no user for it")
         return
-    where, row = rows[0]
-    person = Person(row["userid"].lower(), number=row["userid"])
     files = program(export, file, uploads(export, file))
-    when = whole_number(row["date"], f"{where}: date")
-    yield Attempt(name, (person,), export.label(file), files, when)
+    when = _seconds(rows[0].cells["date"], f"{rows[0].where}: date", day_first)
+    yield Attempt(name, (Person(user.lower(), number=user),), export.label(file), files, when)
+
+
+def _seconds(date: str, where: str, day_first: bool | None) -> float:
+    """CodeNet gives seconds since 1970, which a spreadsheet's user may have turned into dates."""
+    with suppress(InputError):
+        return whole_number(date, where)
+    return parse_time(date, where, day_first=day_first).timestamp()

@@ -129,14 +129,15 @@ def _all_tests(question: Element) -> str:
 
 def _tests(question: Element, grader: str) -> Iterator[Case]:
     selected = _text(question, "precheck").strip() == "3"
+    flags = "(?ms)" if grader == "RegexGrader" else ""
     for number, test in enumerate(question.iter("testcase"), 1):
         if selected and test.get("testtype") == "1":  # for the Precheck button only
             continue
         code, stdin, expected = (_text(test, tag) for tag in ("testcode", "stdin", "expected"))
         stdin = stdin.removesuffix("\n") + "\n" if stdin.strip(" ") else ""
-        expected = "(?ms)" * (grader == "RegexGrader") + expected.rstrip() + "\n"
+        expected = flags + expected.rstrip() + "\n"
         hidden = _text(test, "display").strip().upper() in _HIDDEN
-        name = f"{number:02}" + "-hidden" * hidden
+        name = f"{number:02}-hidden" if hidden else f"{number:02}"
         if code.strip():
             yield Case(name, Kind.SNIPPET, code.rstrip() + "\n", expected, hidden, stdin)
         else:
