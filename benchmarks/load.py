@@ -1,14 +1,13 @@
 """Programs a minute and latency at 1, 8 and 64 clients, to size a machine. It uses no cache."""
 
-import argparse
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
-from programs import Program, accepted_programs
-
+from benchmarks.support.arguments import parser_for
+from benchmarks.support.programs import Program, chosen_programs
 from unknot.core.settings import load_settings
 from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import programs_in_flight, refactor
@@ -35,7 +34,7 @@ def measure(runtime: Runtime, programs: list[Program], clients: int) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
     parser.add_argument("--clients", type=int, nargs="+", default=[1, 8, 64])
     parser.add_argument("--each", type=int, default=3, help="programs a client")
@@ -49,14 +48,10 @@ def main() -> None:
     )
     counts = [max(2, args.least, args.each * clients) for clients in args.clients]
     with Runtime(settings) as runtime:
-        programs = cycle(accepted_programs(runtime, args.course, sum(counts)))
+        programs = cycle(chosen_programs(runtime, args.course, sum(counts)))
         if "model" in settings.refactor.sources:
             runtime.engine.start()
         print("| Clients | Programs | Programs a minute | Median, s | 95th percentile, s |")
         print("|---|---|---|---|---|")
         for clients, count in zip(args.clients, counts, strict=True):
             print(measure(runtime, [next(programs) for _ in range(count)], clients), flush=True)
-
-
-if __name__ == "__main__":
-    main()

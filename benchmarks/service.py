@@ -15,13 +15,15 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
-import service_rig as rig
+
+from benchmarks.support import service_rig as rig
+from benchmarks.support.arguments import parser_for
 
 _TLS = ssl.create_default_context()  # unused, but each client would load one
 _PATIENCE_SECONDS = 1200
@@ -152,7 +154,7 @@ async def spend(evening: Evening, keys: list[str], admin: str, args: argparse.Na
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--clients", type=int, default=200)
     parser.add_argument("--seconds", type=int, default=120, help="without --kills")
     parser.add_argument("--kills", type=int, default=0)
@@ -163,9 +165,7 @@ def main() -> None:
         folder = Path(scratch)
 
         def start(name: str, main: Callable[[int], None]) -> rig.Process:
-            process = stack.enter_context(closing(rig.Process(main, folder / name)))
-            process.wait_until_up()
-            return process
+            return stack.enter_context(rig.started(main, folder / name))
 
         engine = start("engine.log", rig.engine)
         rig.write_course(folder / "course")
@@ -174,7 +174,3 @@ def main() -> None:
         serve = partial(rig.serve, config)
         servers = [start(f"server{number}.log", serve) for number in range(args.servers)]
         sys.exit(not asyncio.run(spend(Evening(servers, engine), keys, admin, args)))
-
-
-if __name__ == "__main__":
-    main()

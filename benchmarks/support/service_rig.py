@@ -1,4 +1,4 @@
-"""For `service.py`: real servers with the real jail, and a scripted engine, all on loopback."""
+"""Real servers with the real jail, and a scripted engine, all on loopback."""
 
 import json
 import multiprocessing
@@ -7,11 +7,12 @@ import re
 import socket
 import sys
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import httpx
 import psutil
 
 ENGINE_SECONDS = 0.2
@@ -20,7 +21,7 @@ SIMPLER = "def f({0}):\n    return {0} > 0\n"
 
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["unknot.cli", "unknot.serving.server", "service_rig"])
+_FORKS.set_forkserver_preload(["unknot.cli", "unknot.serving.server", __name__])
 
 
 class Process:
@@ -44,8 +45,17 @@ class Process:
             time.sleep(0.3)
         sys.exit(self.log.read_text()[-2000:])
 
+    def client(self, key: str) -> httpx.Client:
+        signed = {"Authorization": f"Bearer {key}"}
+        return httpx.Client(base_url=self.url, headers=signed, timeout=120, trust_env=False)
+
     def resident_mib(self) -> int:
-        return psutil.Process(self.process.pid).memory_info().rss >> 20
+        """With its workers. Pages that they share count once."""
+        server, total = psutil.Process(self.process.pid), 0
+        for process in [server, *server.children(recursive=True)]:
+            with suppress(psutil.Error):
+                total += process.memory_full_info().pss
+        return total >> 20
 
     def kill(self) -> None:
         self.process.kill()
@@ -54,6 +64,13 @@ class Process:
     def close(self) -> None:
         self.process.terminate()
         self.process.join()
+
+
+@contextmanager
+def started(main: Callable[[int], None], log: Path) -> Iterator[Process]:
+    with closing(Process(main, log)) as process:
+        process.wait_until_up()
+        yield process
 
 
 def _logged(main: Callable[[int], None], port: int, log: Path) -> None:
@@ -75,7 +92,7 @@ def write_course(folder: Path) -> None:
         (tests / f"{number}.out").write_text(str(given > 0))
 
 
-def write_settings(folder: Path, engine: str, database: str | None, lease: int) -> Path:
+def write_settings(folder: Path, engine: str, database: str | None, lease: float) -> Path:
     (file := folder / "unknot.toml").write_text(
         f'cache_dir = "{folder}/cache"\n[engine]\nurl = "{engine}/v1"\n[refactor]\nn = 2\n'
         f'[server]\ncourse = "{folder}/course"\ndata_dir = "{folder}/data"\nlease = {lease}\n'
@@ -88,15 +105,15 @@ def enrol(config: Path, students: int) -> tuple[list[str], str]:
     """The students' keys, and an administrator's."""
     from unknot.core.settings import load_settings
     from unknot.serving.access.accounts import Accounts
-    from unknot.serving.access.roster import read_roster
+    from unknot.serving.access.people import Member, Role
     from unknot.serving.store.database import Database
 
-    roster = "\n".join(["user", *(f"student{number}" for number in range(students))])
+    names = [f"student{number}" for number in range(students)]
     with closing(Database(load_settings(config=config).server)) as database:
         database.migrate()
         if (accounts := Accounts(database)).ever_had_a_key():
             sys.exit("give an empty database")
-        enrolled = accounts.enrol(read_roster(roster.encode(), "course"))
+        enrolled = accounts.enrol([Member(name, "course", Role.STUDENT, name) for name in names])
         return [each.key for each in enrolled], accounts.new_key("admin", True).key
 
 
