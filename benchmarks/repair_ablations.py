@@ -9,12 +9,12 @@ the same prompt pay for it once, and a run that was stopped goes on where it was
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.repairing import read_assignment
 from benchmarks.support.arguments import parser_for
 from unknot.core.cache import digest
 from unknot.core.repair_settings import RepairSettings
 from unknot.core.settings import load_settings
 from unknot.eval.programs import read_course
-from unknot.eval.repairs.run import Repairer
 from unknot.loop.runtime import Runtime
 from unknot.repair import by_peers
 from unknot.repair.pipeline import repair
@@ -51,11 +51,12 @@ def main() -> None:
     )
     with Runtime(load_settings()) as runtime:
         own = runtime.settings.repair.model_dump() | {"sources": "model,peers", "time_budget": 1e9}
-        repairer = Repairer(course, runtime)
         for part in asked.parts.split(","):
             answers = []
             for program in programs[: asked.programs]:
-                assignment, classmates = repairer.setting(program.assignment)
+                assignment, classmates = read_assignment(
+                    course.folders[program.assignment], alone=False
+                )
                 others = classmates.without([Path(program.name).parent.name])
                 settings = RepairSettings(**own | PARTS[part])
                 source = course.source(program)

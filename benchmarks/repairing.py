@@ -22,11 +22,13 @@ from unknot.core.cache import digest
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
+from unknot.course.folder import load_assignment
 from unknot.eval.programs import read_course
-from unknot.eval.repairs.run import Repairer
+from unknot.eval.tasks import Stage, WorkItem
+from unknot.eval.worker import repair_row
 from unknot.gate.behaviour.runs import Trial, outcomes
 from unknot.loop.runtime import Runtime
-from unknot.peers import Classmates
+from unknot.peers import Classmates, classmates_for
 from unknot.sandbox.compare import same_value
 
 VALID_INPUTS = 100
@@ -36,11 +38,20 @@ def cpu() -> float:
     return sum(os.times()[:4])
 
 
-class Alone(Repairer):
-    """With no classmates and no reference."""
+def repair_one(course, program, runtime: Runtime, alone: bool) -> tuple[Assignment, dict]:
+    assignment, classmates = read_assignment(course.folders[program.assignment], alone)
+    source = course.source(program)
+    task = WorkItem(Stage.REPAIR, source, assignment, program.digest, classmates, program.author)
+    where = {"file": program.name, "assignment": program.assignment}
+    return assignment, where | repair_row(task, runtime)
 
-    def _setting(self, name: str) -> tuple[Assignment, Classmates]:
-        return replace(super()._setting(name)[0], reference=""), Classmates()
+
+@cache
+def read_assignment(folder: Path, alone: bool) -> tuple[Assignment, Classmates]:
+    assignment = load_assignment(folder)
+    if alone:
+        return replace(assignment, reference=""), Classmates()
+    return assignment, classmates_for(assignment, load_settings().peers)
 
 
 def main() -> None:
@@ -63,15 +74,13 @@ def main() -> None:
         left = (program for program in programs if program.name in failed)
         programs = sorted(left, key=lambda program: len(course.source(program).code))
     with Runtime(load_settings(repair={"sources": asked.sources})) as runtime:
-        repairer = (Alone if asked.alone else Repairer)(course, runtime)
         for program in (p for p in programs if asked.only in p.name and p.name not in done):
             if asked.count is not None and len(rows) >= asked.count:
                 break
             started = cpu()
-            row = repairer.row(program)
+            assignment, row = repair_one(course, program, runtime, asked.alone)
             if row["status"] != "already_passes":
                 row["cpu"] = cpu() - started
-                assignment = repairer.setting(program.assignment)[0]
                 rows.append(row | checks(runtime, assignment, asked.course / program.name, row))
                 append(asked.file, rows[-1])
     if asked.after:

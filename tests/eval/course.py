@@ -3,10 +3,10 @@
 from unittest.mock import patch
 
 from unknot.core.settings import load_settings
-from unknot.eval import runner
+from unknot.eval import batch
 from unknot.eval.options import Options
-from unknot.eval.run import evaluate
-from unknot.eval.worker import Worker
+from unknot.eval.run import run_batch
+from unknot.eval.worker import BatchWorker
 
 CLUMSY = (
     "a, b = map(int, input().split())  # two numbers\nif a > b:\n    m = a\nelse:\n    m = b\n"
@@ -30,11 +30,15 @@ def write_course(root, programs, assignment="larger"):
     return root
 
 
-def run(course, output, *servers, refactor=None, **options):
+def run(course, output, *servers, refactor=None, peers=None, **options):
     """On threads, which start faster than the worker processes that other tests cover."""
-    asked = {"sources": "model" if servers else "rules", "n": 4, "rounds": 1} | (refactor or {})
+    asked = {"sources": "model" if servers else "rules", "n": 4} | (refactor or {})
+    task = "repair" if options.get("repair") else "refactor"
+    asked |= {"rounds": 1} if task == "refactor" else {}
     cache = str(course.parent / "cache")
-    settings = load_settings(cache_dir=cache, engine={"retries": 0}, refactor=asked)
+    settings = load_settings(
+        cache_dir=cache, engine={"retries": 0}, peers={"folder": peers}, **{task: asked}
+    )
     urls = tuple(server.url for server in servers)
-    with patch.object(runner, "Processes", Worker):
-        return evaluate(Options(course, output, engine_urls=urls, **options), settings)
+    with patch.object(batch, "ProcessExecutor", BatchWorker):
+        return run_batch(Options(course, output, engine_urls=urls, **options), settings)

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from typer.testing import CliRunner
 
-from tests.eval import harness
+from benchmarks.support import eval_runs as harness
 from tests.eval.course import BEST, PLAIN
 from unknot.cli import app
 from unknot.core.errors import InputError

@@ -4,29 +4,17 @@ from html.parser import HTMLParser
 
 import pytest
 
+from benchmarks.support.eval_runs import comparable, program_in, results, scripted_server
 from tests.eval.course import BEST, CLUMSY, PLAIN, WRONG, run, write_course
-from tests.eval.harness import comparable, program_in, results, scripted_server
 from unknot.core.errors import EngineError, InputError
 from unknot.core.settings import load_settings
 from unknot.course.folder import load_assignment
-from unknot.eval import plots, worker
+from unknot.eval import worker
 from unknot.eval.comparing import compare_runs
-from unknot.eval.options import Options, Score, Shard
+from unknot.eval.options import ExampleScore, Options, Shard
 from unknot.eval.run import evaluate
 from unknot.eval.store import open_store
 from unknot.refactor.prompts import EXAMPLES
-
-
-@pytest.fixture(autouse=True)
-def no_plots(monkeypatch, request):
-    """They take longer than the rest of a small run."""
-    if "report" not in request.node.name:
-        monkeypatch.setattr(plots, "plots", lambda *_: ())
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
 
 
 def table(path):
@@ -106,7 +94,7 @@ def test_the_protocol_selects_examples_and_scores_again_with_no_model(tmp_path, 
 
     assert run(course, out, server, rescore=True, **asked) == summary  # the server is gone
 
-    lacking = run(course, out, server, rescore=True, score=Score.CC, save=False, **asked)
+    lacking = run(course, out, server, rescore=True, score=ExampleScore.CC, save=False, **asked)
     assert lacking.assignments[0].examples[0] == "zip"
     assert lacking.errors == 2
     assert "no kept samples" in table(out / "skipped.csv")[0]["reason"]
@@ -147,10 +135,10 @@ def test_going_on_draws_only_for_new_programs_and_notices_changes(course, out):
 
 
 def test_bad_programs_and_assignments_stop_nothing(course, out, monkeypatch):
-    def faulty(source, *rest, real=worker.refactor):
+    def faulty(source, *rest, real=worker.refactor, **more):
         if "fault" in source.code:
             raise RecursionError("too deep")
-        return real(source, *rest)
+        return real(source, *rest, **more)
 
     def refusing(body):
         refusals = {"# long": "maximum context length", "# odd": "cannot tokenize"}
@@ -183,7 +171,7 @@ def test_a_folder_in_use_or_holding_other_results_is_refused(course, out, tmp_pa
     with open_store(out), pytest.raises(InputError, match="another `unknot eval`"):
         run(course, out)
     (tmp_path / "report.html").write_text("mine")
-    with pytest.raises(InputError, match="no run to go on with"):
+    with pytest.raises(InputError, match="not an earlier output"):
         run(course, tmp_path)
     (out / "run.sqlite").write_text("not a database, " * 20)
     with pytest.raises(InputError, match="cannot keep the run"):

@@ -9,7 +9,7 @@ import pytest
 
 from unknot.eval import stats
 from unknot.eval.choosing import choose
-from unknot.eval.programs import Program, prepare
+from unknot.eval.programs import ListedProgram, prepare
 
 
 @pytest.mark.parametrize("k", [1, 3, 10])
@@ -76,9 +76,9 @@ def test_an_assignments_own_score_comes_first_and_the_overall_one_breaks_ties():
 
 
 def test_preparation_drops_duplicates_then_outliers_and_samples_each_assignment():
-    tokens = {Program(f"a{n}", "a", f"text{n}"): 10 + n for n in range(9)}
-    tokens |= {Program(f"long{n}", "a", "long"): 60 for n in range(5)}  # as five, no outlier
-    tokens |= {Program("b0", "b", "long"): 60}
+    tokens = {ListedProgram(f"a{n}", "a", f"text{n}"): 10 + n for n in range(9)}
+    tokens |= {ListedProgram(f"long{n}", "a", "long"): 60 for n in range(5)}  # as five, no outlier
+    tokens |= {ListedProgram("b0", "b", "long"): 60}
 
     def kept(size, seed):
         dropped = prepare(list(tokens), tokens, size, seed)

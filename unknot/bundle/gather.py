@@ -13,7 +13,7 @@ from unknot.bundle.wheels import gather_wheels
 from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import InputError
 from unknot.engine import models
-from unknot.engine.adapters import Adapter, read_adapter
+from unknot.engine.adapters import Adapter, copy_card, read_adapter
 
 # A model's folder often holds its weights again as pickles, and an adapter's may hold
 # checkpoints or training pairs, which are students' code.
@@ -99,3 +99,4 @@ def _copy(source: Path, target: Path) -> None:
     for path in source.iterdir():
         if path.is_file() and (path.suffix in _KEPT or path.name.startswith(("LICEN", "NOTICE"))):
             shutil.copyfile(path, target / path.name)
+    copy_card(source, target)

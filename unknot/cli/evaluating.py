@@ -7,7 +7,7 @@ import typer
 
 from unknot.cli import options
 from unknot.cli.options import Exit, complain, model_flags, say, say_json
-from unknot.eval.options import Options, Score, Shard
+from unknot.eval.options import ExampleScore, Options, Shard
 
 
 def _option(name: str, metavar: str | None, help: str, **more: Any) -> Any:
@@ -31,13 +31,13 @@ def evaluate(
         bool, _option("--protocol", None, "Also run zero-shot, each one-shot and few-shot.")
     ] = False,
     select_by: Annotated[
-        Score, _option("--select-by", None, "What examples are scored by: pass by default.")
-    ] = Score.PASS,
+        ExampleScore, _option("--select-by", None, "What examples are scored by: pass by default.")
+    ] = ExampleScore.PASS,
     no_save: Annotated[
         bool, _option("--no-save", None, "Do not write the selected examples into the course.")
     ] = False,
     rescore: Annotated[
-        bool, _option("--rescore", None, "Score the kept samples again, with no model.")
+        bool, _option("--rescore", None, "ExampleScore the kept samples again, with no model.")
     ] = False,
     ray: Annotated[str | None, _option("--ray", "ADDRESS", "Run on this Ray cluster.")] = None,
     shard: Annotated[str, _option("--shard", "I/N", "Run one of N parts, from 0.")] = "0/1",
@@ -66,29 +66,29 @@ def evaluate(
     from unknot.cli.display import progress_line
     from unknot.core.settings import load_settings
     from unknot.eval import run, tables
+    from unknot.eval.repairs.report import RepairSummary, table
 
     flags = model_flags(model, adapter, None, n, seed, sources)
     flags["refactor"]["temperature"] = temperature
     asked = Options(
         *(course, output, tuple(only or ()), sample, protocol, select_by, not no_save, rescore),
-        *(tuple(engine_url or ()), ray, Shard.read(shard), tuple(merge or ())),
+        *(tuple(engine_url or ()), ray, Shard.read(shard), tuple(merge or ()), repair),
     )
-    if repair:
-        from unknot.cli.repairing import evaluate_course
-
-        settings = load_settings(profile, config, repair=flags["refactor"], **flags)
-        evaluate_course(asked, settings, as_json)
-        return
+    settings = load_settings(profile, config, repair=flags["refactor"], **flags)
     with progress_line() as progress:
-        summary = run.evaluate(asked, load_settings(profile, config, **flags), progress, complain)
+        summary = run.run_batch(asked, settings, progress, complain)
+    if isinstance(summary, RepairSummary):
+        programs, text = summary.programs, table({"All programs": summary}).markdown() + "\n"
+    else:
+        programs = summary.answers.programs
+        text = f"{tables.headline(summary).markdown()}\n\n{tables.verdict(summary)}"
     if as_json:
         say_json(summary, report=str(output / "report.html"))
     else:
-        say(f"{tables.headline(summary).markdown()}\n\n{tables.verdict(summary)}")
-        say(f"Report: {output / 'report.html'}")
+        say(f"{text}\nReport: {output / 'report.html'}")
     if summary.errors:
         complain(f"{summary.errors} failed; see {output / 'skipped.csv'}. Running again retries.")
-    if not summary.answers.programs and asked.shard.count == 1:
+    if not programs and asked.shard.count == 1:
         raise typer.Exit(Exit.NO)
 
 
@@ -98,7 +98,6 @@ def compare(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare two runs of `unknot eval`, program by program."""
-    from unknot.eval import tables
     from unknot.eval.comparing import compare_runs
 
     found = compare_runs(first, second)
@@ -108,4 +107,4 @@ def compare(
     say(f"{found.programs} programs are in both runs, and {found.unpaired} in only one.")
     for name, (old, new) in found.changed.items():
         say(f"{name}: {old} -> {new}")
-    say("\n" + tables.comparison(found, str(first), str(second)).markdown())
+    say("\n" + found.table(str(first), str(second)).markdown())

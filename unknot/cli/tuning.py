@@ -71,13 +71,13 @@ def mine(
     """
     from unknot.cli.display import progress_line
     from unknot.core.settings import load_settings
-    from unknot.finetune import mining, storing
-    from unknot.finetune.pairs import card_path, write_pairs
+    from unknot.finetune import mining
+    from unknot.finetune.pairs import card_path, check_pairs_output, write_pairs
     from unknot.loop.runtime import Runtime
 
     asked = _mining(sources, only, hold_out, without, test_share, simple_share, most, repairs)
     flags = model_flags(model, adapter, engine_url, n, seed, None)
-    storing.check_writable(output)
+    check_pairs_output(output)
     with Runtime(load_settings(profile, config, **flags)) as runtime, progress_line() as progress:
         mined = mining.mine(course, runtime, asked, progress)
     write_pairs(output, mined.pairs, card := mined.card)

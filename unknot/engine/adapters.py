@@ -1,6 +1,7 @@
 """LoRA adapters, as peft saves them."""
 
 import hashlib
+import json
 import os
 import re
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from safetensors import SafetensorError, safe_open
 
 from unknot.core.cache import digest
 from unknot.core.errors import EngineError, InputError
+from unknot.core.writing import write_file
 from unknot.engine import models
 
 CONFIG = "adapter_config.json"
@@ -81,6 +83,13 @@ def tasks_of(folder: Path) -> frozenset[str]:
     card = os.path.expanduser(folder / CARD)  # noqa: PTH111 - these never raise
     found = models.read_json(Path(card)).get("tasks") if os.path.isfile(card) else None  # noqa: PTH113
     return frozenset(map(str, found if isinstance(found, list) else ()))
+
+
+def copy_card(source: Path, target: Path) -> None:
+    """From one folder to another, for use elsewhere: the copy names no author."""
+    if (source / CARD).exists():
+        card: dict[str, object] = models.read_json(source / CARD) | {"authors": []}
+        write_file(target / CARD, json.dumps(card, indent=2) + "\n")
 
 
 def current_adapter(path: str) -> Adapter | None:

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from unknot.eval.ledger import Ledger
-from unknot.eval.options import Score
-from unknot.eval.programs import Program
+from unknot.eval.options import ExampleScore
+from unknot.eval.programs import ListedProgram
+from unknot.eval.results import RunResults
 from unknot.eval.tasks import Condition, Stage
 from unknot.refactor.prompts import EXAMPLES
 
@@ -14,14 +14,14 @@ _OWN_WEIGHT = 1000
 
 
 def example_scores(
-    ledger: Ledger, programs: Sequence[Program], score: Score
+    results: RunResults, programs: Sequence[ListedProgram], score: ExampleScore
 ) -> dict[str, Counter[str]]:
     """By assignment, then by example."""
     scores: dict[str, Counter[str]] = defaultdict(Counter)
     for condition in ONE_SHOTS:
-        for program, original, trial in ledger.trials(condition, programs):
-            gains = [max(0, original.cc - each.cc) for each in trial.passing]
-            earned = sum(gains) if score is Score.CC else len(gains)
+        for program, original, drawn in results.scored(condition, programs):
+            gains = [max(0, original.cc - each.cc) for each in drawn.passing]
+            earned = sum(gains) if score is ExampleScore.CC else len(gains)
             scores[program.assignment][condition.example] += earned
     return dict(scores)
 

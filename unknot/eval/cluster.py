@@ -7,14 +7,14 @@ from importlib import import_module
 from unknot.core.errors import EngineError, InputError, UnknotError
 from unknot.core.settings import Settings
 from unknot.core.shipped import fingerprint
-from unknot.eval.pools import LOST, shared_worker
-from unknot.eval.tasks import Outcome, Task
+from unknot.eval.executors import LOST, shared_worker
+from unknot.eval.tasks import WorkItem, WorkResult
 
 _RETRIES = 3
 _MOST_TASKS_A_CORE = 8  # each is a process
 
 
-class Cluster:
+class RayExecutor:
     def __init__(self, address: str, settings: Settings, in_flight: int, whole_node: bool) -> None:
         """`in_flight` tasks keep the engines full. An in-process model takes a `whole_node`."""
         if address in ("", "local"):
@@ -38,13 +38,13 @@ class Cluster:
         self._remote = ray.remote(num_cpus=share, max_retries=_RETRIES)(_on_node)
         self.width = 2 * round(sum(cores) / share)
 
-    def run(self, task: Task) -> Outcome:
+    def run(self, task: WorkItem) -> WorkResult:
         errors = self._ray.exceptions
         try:
             started = self._remote.remote(self._settings, fingerprint(), task)
-            result: Outcome | UnknotError = self._ray.get(started)
+            result: WorkResult | UnknotError = self._ray.get(started)
         except (errors.WorkerCrashedError, errors.OutOfMemoryError, errors.NodeDiedError):
-            return Outcome(None, error=LOST)
+            return WorkResult(None, error=LOST)
         except errors.RayError as error:
             raise EngineError(f"the Ray cluster failed: {error}") from error
         if isinstance(result, UnknotError):
@@ -55,7 +55,7 @@ class Cluster:
         self._ray.shutdown()
 
 
-def _on_node(settings: Settings, version: str, task: Task) -> Outcome | UnknotError:
+def _on_node(settings: Settings, version: str, task: WorkItem) -> WorkResult | UnknotError:
     if fingerprint() != version:
         return EngineError(f"the node {os.uname().nodename} has another version of Unknot")
     try:

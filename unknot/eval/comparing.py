@@ -1,6 +1,5 @@
 """Two runs side by side, on the programs that they share."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,10 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from unknot.core.errors import InputError
 from unknot.core.files import invalid, read_text
+from unknot.core.json_lines import read_json_lines
 from unknot.eval import stats
 from unknot.eval.exports import MANIFEST, RESULTS
+from unknot.eval.tables import Table, p_value, shown
 from unknot.program.metrics import Metrics
 from unknot.refactor.results import Status
 
@@ -36,6 +37,15 @@ class Comparison:
     changed: dict[str, tuple[Any, Any]]
     """The settings in which the runs differ."""
     measures: tuple[Difference, ...]
+
+    def table(self, first: str, second: str) -> Table:
+        rows = []
+        for each in self.measures:
+            style = ".1%" if each.is_rate else ".2f"
+            means = format(each.first, style), format(each.second, style)
+            change = shown(each.difference, f"+{style}"), p_value(each.wilcoxon_p)
+            rows.append([each.measure, str(each.programs), *means, *change])
+        return Table(["", "Programs", first, second, "Difference", "Wilcoxon p"], rows)
 
 
 class _Raw(BaseModel):
@@ -107,17 +117,13 @@ def _terms(folder: Path) -> dict[str, Any]:
 
 def _results(folder: Path) -> dict[tuple[str, str], _Result]:
     """A program is paired only with the same text at the same place in the course."""
-    path, found, number = folder / RESULTS, {}, 0
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(file, 1):  # noqa: B007 - the error names it
-                if line.strip():
-                    result = _Result.model_validate(json.loads(line))
-                    found[result.program, result.sha256] = result
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except ValidationError as error:
-        raise invalid(f"{path}, line {number}", error) from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not one JSON object a line, in UTF-8: {error}") from error
+    path, found = folder / RESULTS, {}
+    for number, row in read_json_lines(path):
+        if isinstance(row, dict) and "relative_patch_size" in row:
+            raise InputError(f"{folder} is a run of --repair; only refactoring runs are compared")
+        try:
+            result = _Result.model_validate(row)
+        except ValidationError as error:
+            raise invalid(f"{path}, line {number}", error) from error
+        found[result.program, result.sha256] = result
     return found

@@ -13,7 +13,7 @@ from unknot.engine.remote.client import RemoteEngine
 from unknot.engine.remote.supervisor import SupervisedEngine
 
 
-class Engines:
+class EngineRotation:
     def __init__(self, settings: EngineSettings, urls: tuple[str, ...]) -> None:
         try:
             given = [EngineSettings.model_validate(dict(settings) | {"url": u}) for u in urls]

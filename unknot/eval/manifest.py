@@ -3,6 +3,7 @@
 import platform
 from dataclasses import asdict
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from unknot import __version__
@@ -10,32 +11,33 @@ from unknot.core.cache import digest
 from unknot.core.settings import Settings
 from unknot.core.shipped import fingerprint
 from unknot.engine.adapters import read_adapter
-from unknot.eval.ledger import Ledger
 from unknot.eval.options import Options
-from unknot.eval.tasks import ANSWER
 from unknot.refactor.prompts import EXAMPLES, INSTRUCTION
 
 FORMAT_VERSION = 1
 _PROMPTS = {"instruction": INSTRUCTION, "examples": [asdict(each) for each in EXAMPLES.values()]}
+_SCORERS = ("scoring.py", "worker.py", "repairs/trees.py")
+_SCORING = digest([(Path(__file__).parent / name).read_text("utf-8") for name in _SCORERS])
 
 
 def terms(settings: Settings, options: Options) -> dict[str, Any]:
     """What may not change while a run goes on. It holds no address and no key."""
-    refactor = settings.refactor
-    fixed = {"sources": sorted(refactor.sources), "seed": refactor.seed}
-    chosen = {"sample": options.sample, "protocol": options.protocol}
-    if "model" not in refactor.sources:
-        return fixed | chosen
+    own = settings.repair if options.repair else settings.refactor
+    fixed = {"sources": sorted(own.sources), "seed": own.seed, "sample": options.sample}
+    if options.repair:
+        engine = settings.engine.model_dump(mode="json", include={"model", "adapter"})
+        fixed = own.model_dump(mode="json") | fixed | {"task": "repair"}
+        return fixed | engine if "model" in own.sources else fixed
+    fixed["protocol"] = options.protocol
+    if "model" not in own.sources:
+        return fixed
     adapter = read_adapter(settings.engine.adapter)
     engine = {"model": settings.engine.model, "adapter": adapter and adapter.name}
-    return refactor.model_dump() | fixed | chosen | engine | {"prompts": digest(_PROMPTS)[:16]}
+    return own.model_dump() | fixed | engine | {"prompts": digest(_PROMPTS)[:16]}
 
 
-def manifest(ledger: Ledger, options: Options) -> dict[str, Any]:
-    settings = ledger.settings
-    programs: dict[str, list[tuple[str, str]]] = {}
-    for program in ledger.programs:
-        programs.setdefault(program.assignment, []).append((program.name, program.digest))
+def manifest(settings: Settings, options: Options) -> dict[str, Any]:
+    """The export adds the store's terms to `run`, and the assignments."""
     return {
         "version": FORMAT_VERSION,
         "software": {
@@ -44,18 +46,17 @@ def manifest(ledger: Ledger, options: Options) -> dict[str, Any]:
             "python": platform.python_version(),
             **{name: version(name) for name in ("radon", "ruff", "scipy")},
         },
-        "run": ledger.store.terms() | {"select_by": options.score if options.protocol else None},
+        "run": {"select_by": options.score if options.protocol else None},
         "shard": asdict(options.shard),
         "engine": settings.engine.model_dump(mode="json", exclude={"url", "api_key", "vllm"}),
         "sandbox": settings.sandbox.model_dump(mode="json"),
-        "prompts": _PROMPTS,
-        "assignments": {
-            name: {
-                "programs": len(listed),
-                "programs_sha256": digest(listed),
-                "tests_sha256": ledger.tests_digest(name),
-                "examples": ledger.examples(name, ANSWER),
-            }
-            for name, listed in programs.items()
-        },
+        "prompts": None if options.repair else _PROMPTS,
     }
+
+
+def judging_digest(made_under: dict[str, Any], scoring: str = _SCORING) -> str:
+    """Of the code, limits and interpreter that a manifest's results depend on."""
+    software, sandbox = made_under["software"], made_under["sandbox"]
+    ceilings = {name: value for name, value in sandbox.items() if name.startswith("max_")}
+    python = sandbox["python"] or software["python"]
+    return digest(software["fingerprint"], scoring, ceilings, python)

@@ -8,7 +8,7 @@ from pathlib import Path
 from unknot.core.errors import InputError
 
 
-class Score(StrEnum):
+class ExampleScore(StrEnum):
     """What an example earns for each sample of its one-shot prompt."""
 
     PASS = "pass"
@@ -42,7 +42,7 @@ class Options:
     sample: int | None = None
     """Programs an assignment, after the paper's preparation."""
     protocol: bool = False
-    score: Score = Score.PASS
+    score: ExampleScore = ExampleScore.PASS
     save: bool = True
     """Whether the protocol's selection is written into the course."""
     rescore: bool = False
@@ -50,3 +50,5 @@ class Options:
     ray: str | None = None
     shard: Shard = Shard()
     merge: tuple[Path, ...] = ()
+    repair: bool = False
+    """Whether to repair the failing programs, in place of refactoring the accepted ones."""

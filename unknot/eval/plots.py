@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from unknot.eval.ledger import Ledger
+from unknot.eval.results import RunResults
 from unknot.eval.summary import Summary
 
 _GREY, _BLUE = "#9aa3ad", "#1f6fb2"
@@ -24,22 +24,22 @@ class Plot:
     svg: bytes
 
 
-def plots(ledger: Ledger, summary: Summary) -> Iterator[Plot]:
+def plots(results: RunResults, summary: Summary) -> Iterator[Plot]:
     if summary.answers.programs:
-        yield _distribution(ledger)
-        yield _distance(ledger)
+        yield _distribution(results)
+        yield _distance(results)
     if len(summary.conditions) > 1:
         yield _conditions(summary)
         yield _conflict(summary)
 
 
-def _distribution(ledger: Ledger) -> Plot:
+def _distribution(results: RunResults) -> Plot:
     axes = _axes("CC", "Programs")
     for side, label, shift, colour in (
         ("before", "input", -0.2, _GREY),
         ("after", "answer", 0.2, _BLUE),
     ):
-        counts = Counter(min(row[side]["cc"], _LAST_BAR) for _, row in ledger.answers())
+        counts = Counter(min(row[side]["cc"], _LAST_BAR) for _, row in results.answers())
         axes.bar([cc + shift for cc in counts], [*counts.values()], 0.4, color=colour, label=label)
     axes.legend(frameon=False)
     for axis in (axes.xaxis, axes.yaxis):
@@ -47,13 +47,13 @@ def _distribution(ledger: Ledger) -> Plot:
     return _plot(f"CC before and after. Any above {_LAST_BAR} counts as {_LAST_BAR}.", axes)
 
 
-def _distance(ledger: Ledger) -> Plot:
+def _distance(results: RunResults) -> Plot:
     axes = _axes("CC of the input", "Edit distance, in characters")
-    points = Counter((r["before"]["cc"], r["measures"]["distance"]) for _, r in ledger.answers())
+    points = Counter((r["before"]["cc"], r["measures"]["distance"]) for _, r in results.answers())
     shown = "the answer"
-    for condition in ledger.conditions[-1:]:
-        trials = ledger.trials(condition, ledger.programs)
-        means = ((o.cc, fmean(m.distance for m in t.passing)) for _, o, t in trials if t.passing)
+    for condition in results.plan.conditions[-1:]:
+        drawn = results.scored(condition)
+        means = ((o.cc, fmean(m.distance for m in t.passing)) for _, o, t in drawn if t.passing)
         if sampled := Counter((cc, round(distance)) for cc, distance in means):
             points, shown = sampled, f"its passing {condition} samples"
     axes.scatter([x for x, _ in points], [y for _, y in points], 18, _BLUE, alpha=0.5, linewidths=0)
@@ -70,7 +70,8 @@ def _conditions(summary: Summary) -> Plot:
         ):
             if rate:
                 axes.hlines(place + shift, rate.low, rate.high, colour)
-                axes.plot(rate.value, place + shift, "o", c=colour, ms=4, label=label * (not place))
+                legend = "" if place else label
+                axes.plot(rate.value, place + shift, "o", c=colour, ms=4, label=legend)
     names = [each.condition.rpartition(": ")[2] for each in summary.conditions]
     axes.set_yticks(range(len(names)), names)
     axes.invert_yaxis()
@@ -85,7 +86,7 @@ def _conflict(summary: Summary) -> Plot:
         if each.pass_at_k and (cc := each.profile["cc"]):
             one_shot = ": " in each.condition
             point = each.pass_at_k.value, cc.value
-            axes.plot(*point, "o", color=_GREY if one_shot else _BLUE, zorder=3 - one_shot)
+            axes.plot(*point, "o", color=_GREY if one_shot else _BLUE, zorder=2 if one_shot else 3)
             if not one_shot:
                 offset = (-20, 7 if each is summary.conditions[0] else -14)  # they may coincide
                 axes.annotate(each.condition, point, xytext=offset, textcoords="offset points")

@@ -1,7 +1,7 @@
 """The programs of a course, and the paper's way to prepare a sample of them."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import groupby
@@ -19,10 +19,11 @@ from unknot.course.folder import (
     submissions,
 )
 from unknot.course.submission import by_file
+from unknot.peers.identities import plain
 
 
 @dataclass(frozen=True, slots=True)
-class Program:
+class ListedProgram:
     """Holds no text, so that a course of any size can be listed."""
 
     name: str
@@ -32,22 +33,26 @@ class Program:
     attempt: str = ""
     """For one module of several, their folder."""
 
+    @property
+    def author(self) -> str:
+        return Path(self.attempt or self.name).parent.name
+
 
 @dataclass
-class Course:
+class CourseListing:
     root: Path
     folders: dict[str, Path] = field(default_factory=dict)
-    programs: list[Program] = field(default_factory=list)
+    programs: list[ListedProgram] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     """Why a program or a whole assignment is left out, by its path inside the course."""
 
-    def source(self, program: Program) -> Source:
+    def source(self, program: ListedProgram) -> Source:
         source = Source.read(self.root / program.name)
         if not program.attempt and _digest(source) != program.digest:
             raise InputError(f"{self.root / program.name} changed during the run")
         return source
 
-    def fitted(self, program: Program, assignment: Assignment) -> Assignment:
+    def fitted(self, program: ListedProgram, assignment: Assignment) -> Assignment:
         """With the program's other modules."""
         if not program.attempt:
             return assignment
@@ -66,7 +71,7 @@ class Course:
                 inside = str(attempt.relative_to(self.root))
                 try:
                     self.programs += [
-                        Program(
+                        ListedProgram(
                             str(file.relative_to(self.root)),
                             name,
                             _module_digest(file, own),
@@ -80,9 +85,9 @@ class Course:
         self.programs.sort(key=lambda program: order.index(program.assignment))
 
 
-def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False) -> Course:
+def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False) -> CourseListing:
     """`root` may also be one assignment. What cannot be read is noted, and stops nothing."""
-    course = Course(root)
+    course = CourseListing(root)
     for name, folder in _chosen(root, only).items():
         try:
             load_assignment(folder)
@@ -94,7 +99,7 @@ def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False
         for path in paths:
             inside = str(path.relative_to(root))
             try:
-                course.programs.append(Program(inside, name, _digest(Source.read(path))))
+                course.programs.append(ListedProgram(inside, name, _digest(Source.read(path))))
             except InputError as error:
                 course.skipped[inside] = str(error)
     if with_folders:
@@ -106,12 +111,12 @@ def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False
 
 
 def prepare(
-    programs: Sequence[Program], tokens: Mapping[Program, int], size: int, seed: int
-) -> dict[Program, str]:
+    programs: Sequence[ListedProgram], tokens: Mapping[ListedProgram, int], size: int, seed: int
+) -> dict[ListedProgram, str]:
     """Those to leave out, and why. Under one seed, a larger sample holds every smaller one."""
-    dropped: dict[Program, str] = {}
+    dropped: dict[ListedProgram, str] = {}
     for _, group in groupby(programs, lambda program: program.assignment):
-        unique: dict[str, Program] = {}
+        unique: dict[str, ListedProgram] = {}
         for program in group:
             if unique.setdefault(program.digest, program) is not program:
                 dropped[program] = "duplicate"
@@ -122,6 +127,24 @@ def prepare(
         usual.sort(key=lambda program: digest(seed, program.digest))
         dropped |= dict.fromkeys(usual[size:], "not in the sample")
     return dropped
+
+
+def draw(programs: Sequence[ListedProgram], size: int | None, seed: int) -> list[ListedProgram]:
+    """`size` of each assignment's, in course order. A larger sample holds every smaller one."""
+    drawn: set[ListedProgram] = set()
+    for _, group in groupby(programs, lambda program: program.assignment):
+        drawn.update(sorted(group, key=lambda program: digest(seed, program.name))[:size])
+    return [program for program in programs if program in drawn]
+
+
+def without_paths_of(skipped: Mapping[str, str], authors: Collection[str]) -> dict[str, str]:
+    """Drops each entry whose path or reason names a folder of one of these authors."""
+    folders = [f"submissions/{plain(author)}/" for author in authors]
+    return {
+        name: reason
+        for name, reason in skipped.items()
+        if not any(folder in plain(f"{name}/ {reason}") for folder in folders)
+    }
 
 
 def _chosen(root: Path, only: Sequence[str]) -> dict[str, Path]:

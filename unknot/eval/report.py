@@ -7,29 +7,39 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unknot.eval import tables
-from unknot.eval.ledger import Ledger
+from unknot.eval.repairs.report import RepairSummary, report_values
+from unknot.eval.results import RunResults
 from unknot.eval.summary import Summary
 
 _LINE_KINDS = {"+": "new", "-": "old", "@": "gap"}
 
 
-def render(ledger: Ledger, summary: Summary, manifest: dict[str, Any]) -> Iterator[str]:
+def render(
+    results: RunResults, summary: Summary | RepairSummary, manifest: dict[str, Any]
+) -> Iterator[str]:
     """In pieces, so that the diffs of a large course are never all in memory."""
+    jinja = Environment(
+        loader=PackageLoader("unknot.eval", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    jinja.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "lines": _diff_lines}
+    course = Path(results.plan.root).resolve().name
+    jinja.globals |= {"course": course, "summary": summary, "run": manifest["run"]}
+    if isinstance(summary, RepairSummary):
+        values = report_values([results.line(*answer) for answer in results.answers()])
+        template = jinja.get_template("repairs/report.html.j2")
+        return template.generate(values, skipped=dict(results.left_out()))
     from unknot.eval.plots import plots  # matplotlib is slow to import
 
-    jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    jinja.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "lines": _diff_lines}
-    template = jinja.from_string(Path(__file__).with_suffix(".html.j2").read_text("utf-8"))
-    return template.generate(
-        course=ledger.course.root.resolve().name,
-        summary=summary,
+    return jinja.get_template("report.html.j2").generate(
         tables=tables,
-        plots=plots(ledger, summary),
-        answers=groupby(ledger.answers(), lambda answer: answer[0].assignment),
-        run=manifest["run"],
+        plots=plots(results, summary),
+        answers=groupby(results.answers(), lambda answer: answer[0].assignment),
         shard=manifest["shard"],
         manifest=json.dumps(manifest, indent=1),
     )

@@ -1,27 +1,51 @@
-"""A course through the product's pipeline and, on request, through the paper's protocol."""
+"""A course through `refactor` or `repair` and, on request, through the paper's protocol."""
 
 from collections.abc import Callable
-from contextlib import closing
 
 from unknot.core.errors import InputError
 from unknot.core.settings import Settings
 from unknot.course.selection import save_selection
 from unknot.eval import exports
+from unknot.eval.batch import CourseBatch, open_batch
 from unknot.eval.choosing import ONE_SHOTS, choose, example_scores
-from unknot.eval.ledger import Ledger
 from unknot.eval.manifest import terms
 from unknot.eval.options import Options
-from unknot.eval.programs import Program, prepare, read_course
-from unknot.eval.runner import Runner
+from unknot.eval.programs import ListedProgram, draw, prepare, read_course
+from unknot.eval.repairs.report import RepairSummary
 from unknot.eval.store import open_store
-from unknot.eval.summary import Summary, summarise
-from unknot.eval.tasks import ANSWER, FEW_SHOT, FIRST_ROUND, SCREEN, ZERO_SHOT
+from unknot.eval.summary import Summary
+from unknot.eval.tasks import FEW_SHOT, FIRST_ROUND, SCREEN, ZERO_SHOT
 from unknot.loop.sampling import Progress
 
 PAPER_TEMPERATURE = 0.2
-_NO_BUDGET = 1e9
+NO_BUDGET = 1e9
 
 Warn = Callable[[str], None]
+
+
+def run_batch(
+    options: Options,
+    settings: Settings,
+    progress: Progress = lambda _: None,
+    warn: Warn = lambda _: None,
+) -> Summary | RepairSummary:
+    """Does what `options.output` still lacks, then writes the results and the report there."""
+    settings = _for_batches(settings, options)
+    course = read_course(options.course, options.only, with_folders=not options.repair)
+    exports.check_output(options.output)
+    with open_store(options.output) as store:
+        store.begin(terms(settings, options))
+        for other in options.merge:
+            store.merge(other)
+        if options.rescore:
+            store.forget_outcomes()
+        with open_batch(course, store, settings, options, progress) as batch:
+            plan, everyone = batch.results.plan, _choose_programs(batch, settings, options)
+            plan.programs = [each for each in everyone if options.shard.holds(each.digest)]
+            if not options.protocol or _protocol(batch, settings, options, everyone, warn):
+                _answers(batch, settings, options)
+        progress("writing the report")
+        return exports.write_all(batch.results, options.output)
 
 
 def evaluate(
@@ -30,90 +54,82 @@ def evaluate(
     progress: Progress = lambda _: None,
     warn: Warn = lambda _: None,
 ) -> Summary:
-    """Does what `options.output` still lacks, then writes the results and the report there."""
-    settings = _for_batches(settings, options)
-    course = read_course(options.course, options.only, with_folders=True)
-    exports.check_unused(options.output)
-    with open_store(options.output) as store:
-        store.begin(terms(settings, options))
-        for other in options.merge:
-            store.merge(other)
-        if options.rescore:
-            store.forget_outcomes()
-        ledger = Ledger(course, store, settings)
-        with closing(Runner(ledger, options, progress)) as runner:
-            everyone = _accepted(ledger, runner, options)
-            ledger.programs = [each for each in everyone if options.shard.holds(each.digest)]
-            if not options.protocol or _protocol(ledger, runner, options, everyone, warn):
-                _answers(ledger, runner, options)
-        progress("writing the report")
-        summary = summarise(ledger)
-        exports.write_all(ledger, options, summary)
-        return summary
+    """`run_batch` for a caller that only refactors."""
+    summary = run_batch(options, settings, progress, warn)
+    assert isinstance(summary, Summary)
+    return summary
 
 
 def _for_batches(settings: Settings, options: Options) -> Settings:
     """The time budget is lifted, or answers would depend on the machine's load."""
-    refactor = settings.refactor
-    if options.protocol and not ("model" in refactor.sources and refactor.shots):
+    own = getattr(settings, task := "repair" if options.repair else "refactor")
+    if options.protocol and options.repair:
+        raise InputError("--protocol measures refactoring, so it takes no --repair")
+    if options.protocol and not ("model" in own.sources and own.shots):
         raise InputError("--protocol needs `model` among the sources, and at least one shot")
-    defaults = {"time_budget": _NO_BUDGET}
+    defaults = {"time_budget": NO_BUDGET}
     if options.protocol:
         defaults["temperature"] = PAPER_TEMPERATURE
-    unset = {key: value for key, value in defaults.items() if key not in refactor.model_fields_set}
-    return settings.model_copy(update={"refactor": refactor.model_copy(update=unset)})
+    unset = {key: value for key, value in defaults.items() if key not in own.model_fields_set}
+    return settings.model_copy(update={task: own.model_copy(update=unset)})
 
 
-def _accepted(ledger: Ledger, runner: Runner, options: Options) -> list[Program]:
-    course = ledger.course
+def _choose_programs(
+    batch: CourseBatch, settings: Settings, options: Options
+) -> list[ListedProgram]:
+    """The accepted programs, or for repair the failing ones."""
+    plan = batch.results.plan
     if not (options.sample or options.protocol):  # these two look at every shard's programs
-        course.programs = [each for each in course.programs if options.shard.holds(each.digest)]
-    runner.run([SCREEN], course.programs)
-    tokens: dict[Program, int] = {}
-    for program in course.programs:
-        row = ledger.row(program, SCREEN)
+        plan.screened = [each for each in plan.screened if options.shard.holds(each.digest)]
+    batch.run([SCREEN], plan.screened)
+    tokens: dict[ListedProgram, int] = {}
+    failing: dict[ListedProgram, str] = {}
+    for program in plan.screened:
+        row = batch.results.row(program, SCREEN)
         if row and row["measures"]:
             tokens[program] = row["measures"]["tokens"]
         elif row:
-            course.skipped[program.name] = row["verdict"].replace("_", " ")
-    seed = ledger.settings.refactor.seed
+            failing[program] = row["verdict"].replace("_", " ")
+    if options.repair:
+        return draw(list(failing), options.sample, settings.repair.seed)
+    seed = settings.refactor.seed
     dropped = prepare(list(tokens), tokens, options.sample, seed) if options.sample else {}
-    course.skipped |= {program.name: reason for program, reason in dropped.items()}
+    plan.skipped |= {program.name: reason for program, reason in (failing | dropped).items()}
     return [program for program in tokens if program not in dropped]
 
 
 def _protocol(
-    ledger: Ledger, runner: Runner, options: Options, everyone: list[Program], warn: Warn
+    batch: CourseBatch,
+    settings: Settings,
+    options: Options,
+    everyone: list[ListedProgram],
+    warn: Warn,
 ) -> bool:
     """False for a shard that cannot select examples until it has the others' one-shots."""
-    ours = ledger.programs
-    ledger.conditions = [ZERO_SHOT, *ONE_SHOTS]
-    runner.run(ledger.conditions, ours, later=2 * len(ours))
-    if not all(ledger.store.outcome(ledger.key(p, c)) for c in ONE_SHOTS for p in everyone):
+    plan, store = batch.results.plan, batch.results.store
+    plan.conditions = [ZERO_SHOT, *ONE_SHOTS]
+    batch.run(plan.conditions, plan.programs, later=2 * len(plan.programs))
+    if not all(store.outcome(plan.key(p, c)) for c in ONE_SHOTS for p in everyone):
         warn("this shard's one-shots are done; --merge every shard to go on from there")
         return False
-    scores = example_scores(ledger, everyone, options.score)
-    ledger.selection = choose(scores, ledger.settings.refactor.shots)
-    if options.save and options.shard.count == 1:
-        _save(ledger, options, warn)
-    ledger.conditions.append(FEW_SHOT)
-    runner.run([FEW_SHOT], ours, later=len(ours))
+    scores = example_scores(batch.results, everyone, options.score)
+    for name, examples in choose(scores, settings.refactor.shots).items():
+        plan.assignments[name].examples = examples
+        try:
+            if options.save and options.shard.count == 1:
+                folder = batch.course.folders[name]
+                save_selection(folder, examples, settings.engine.model, options.score)
+        except InputError as error:
+            warn(f"{error}; the selection is in manifest.json")
+    plan.conditions.append(FEW_SHOT)
+    batch.run([FEW_SHOT], plan.programs, later=len(plan.programs))
     return True
 
 
-def _save(ledger: Ledger, options: Options, warn: Warn) -> None:
-    model = ledger.settings.engine.model
-    for name, examples in ledger.selection.items():
-        try:
-            save_selection(ledger.course.folders[name], examples, model, options.score)
-        except InputError as error:
-            warn(f"{error}; the selection is in manifest.json")
-
-
-def _answers(ledger: Ledger, runner: Runner, options: Options) -> None:
-    with exports.growing_results(ledger, options.output) as add:
-        runner.run([ANSWER], ledger.programs, finished=add)
-    if "model" in ledger.settings.refactor.sources and not options.protocol:
-        ledger.conditions = [FIRST_ROUND]
-        complete = [p for p in ledger.programs if ledger.store.done(ledger.key(p, ANSWER))]
-        runner.run(ledger.conditions, complete)
+def _answers(batch: CourseBatch, settings: Settings, options: Options) -> None:
+    results, plan = batch.results, batch.results.plan
+    with exports.growing_results(results, options.output) as add:
+        batch.run([plan.final], plan.programs, finished=add)
+    if "model" in settings.refactor.sources and not (options.protocol or options.repair):
+        plan.conditions = [FIRST_ROUND]
+        batch.run(plan.conditions, list(filter(results.is_done, plan.programs)))

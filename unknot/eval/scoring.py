@@ -40,7 +40,7 @@ class Measures:
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredSample:
     compiles: bool = False
     copy: bool = False
     """It has the syntax tree of the student's program."""
@@ -51,10 +51,10 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Trial:
+class ScoredSamples:
     """One prompt's samples."""
 
-    samples: tuple[Scored, ...]
+    samples: tuple[ScoredSample, ...]
 
     @property
     def passing(self) -> list[Measures]:
@@ -77,23 +77,23 @@ def measures(original: str, code: str) -> Measures:
     )
 
 
-def score(original: str, samples: Sequence[Sample], judge: Judge) -> Trial:
+def score(original: str, samples: Sequence[Sample], judge: Judge) -> ScoredSamples:
     scored = {each: _score(original, each, judge) for each in dict.fromkeys(samples)}
-    return Trial(tuple(scored[each] for each in samples))
+    return ScoredSamples(tuple(scored[each] for each in samples))
 
 
-def _score(original: str, sample: Sample, judge: Judge) -> Scored:
+def _score(original: str, sample: Sample, judge: Judge) -> ScoredSample:
     try:
         code = Source(extract_code(sample.text)).code
         tree = parse(code)
         if sample.finish is Finish.CUT_OFF or not tree.body:
-            return Scored()
+            return ScoredSample()
         copy = ast.dump(tree) == ast.dump(parse(original))
         if not judge.screen(code).accepted:
-            return Scored(True, copy)
-        return Scored(True, copy, measures(original, code), refactoring_names(original, code))
+            return ScoredSample(True, copy)
+        return ScoredSample(True, copy, measures(original, code), refactoring_names(original, code))
     except InputError:
-        return Scored()
+        return ScoredSample()
 
 
 def _comments(code: str) -> Counter[str]:

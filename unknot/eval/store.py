@@ -1,17 +1,17 @@
 """What a run has done so far: one SQLite file, changed a whole task at a time."""
 
-import fcntl
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from unknot.core.errors import InputError
+from unknot.core.writing import locked
 from unknot.engine.base import Finish, Sample
-from unknot.eval.tasks import Kept, Outcome, Stage
+from unknot.eval.tasks import Stage, StoredSamples, WorkResult
 
 FILE_NAME = "run.sqlite"
 FORMAT_VERSION = 1
@@ -19,15 +19,17 @@ FORMAT_VERSION = 1
 _SCHEMA = """
 PRAGMA journal_mode = TRUNCATE;
 PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS terms (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS outcomes (key TEXT PRIMARY KEY, error TEXT NOT NULL, row TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS samples (
     program TEXT, request TEXT, samples TEXT NOT NULL, PRIMARY KEY (program, request)
 );
+CREATE TABLE IF NOT EXISTS plan (id INTEGER PRIMARY KEY, value TEXT NOT NULL);
 """
 
 
-class Store:
+class RunStore:
     """For one thread."""
 
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
@@ -58,22 +60,31 @@ class Store:
             rows = [(name, json.dumps(value)) for name, value in terms.items()]
             self._db.executemany("REPLACE INTO terms VALUES (?, ?)", rows)
 
+    def plan(self) -> Any:
+        """None for a run that was made before plans were stored."""
+        found = self._db.execute("SELECT value FROM plan").fetchone()
+        return json.loads(found[0]) if found else None
+
+    def save_plan(self, plan: object) -> None:
+        with self._db:
+            self._db.execute("REPLACE INTO plan VALUES (1, ?)", [json.dumps(plan)])
+
     def done(self, key: str) -> bool:
         query = "SELECT 1 FROM outcomes WHERE key = ? AND error = '\"\"'"
         return bool(self._db.execute(query, (key,)).fetchall())
 
-    def outcome(self, key: str) -> Outcome | None:
+    def outcome(self, key: str) -> WorkResult | None:
         found = self._db.execute("SELECT row, error FROM outcomes WHERE key = ?", (key,)).fetchone()
-        return Outcome(json.loads(found[0]), error=json.loads(found[1])) if found else None
+        return WorkResult(json.loads(found[0]), error=json.loads(found[1])) if found else None
 
-    def kept(self, program: str) -> Kept:
+    def samples(self, program: str) -> StoredSamples:
         rows = self._db.execute("SELECT request, samples FROM samples WHERE program = ?", [program])
         return {
             request: [Sample(each["text"], Finish(each["finish"])) for each in json.loads(samples)]
             for request, samples in rows
         }
 
-    def put(self, key: str, program: str, outcome: Outcome) -> None:
+    def put(self, key: str, program: str, outcome: WorkResult) -> None:
         drawn = [
             (program, request, json.dumps([asdict(each) for each in samples]))
             for request, samples in outcome.drawn.items()
@@ -86,6 +97,14 @@ class Store:
     def forget_outcomes(self) -> None:
         with self._db:
             self._db.execute("DELETE FROM outcomes")
+
+    def keep_only(self, keys: Collection[str], programs: Collection[str]) -> None:
+        """Deletes every other outcome, and every other program's samples, from the file's pages."""
+        delete = "DELETE FROM {} WHERE {} NOT IN (SELECT value FROM json_each(?))"
+        with self._db:
+            self._db.execute(delete.format("outcomes", "key"), [json.dumps([*keys])])
+            self._db.execute(delete.format("samples", "program"), [json.dumps([*programs])])
+        self._db.execute("VACUUM")
 
     def merge(self, folder: Path) -> None:
         """Takes in the work of another run that was made under the same terms."""
@@ -105,24 +124,39 @@ class Store:
 
 
 @contextmanager
-def open_store(folder: Path) -> Iterator[Store]:
+def open_store(folder: Path) -> Iterator[RunStore]:
     """Holds the folder against a second run until this process ends, however it ends."""
     path = folder / FILE_NAME
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds students' code
-        with (folder / ".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with locked(folder / ".lock", f"another `unknot eval` is writing to {folder}"):
+            path.touch(0o600)
+            for file in folder.glob(f"{FILE_NAME}*"):  # with its journal; they hold students' code
+                file.chmod(0o600)
             with closing(sqlite3.connect(path.resolve().as_uri(), uri=True)) as database:
                 database.executescript(_SCHEMA)
-                store = Store(folder, database)
+                store = RunStore(folder, database)
                 store.hold_to({"format": FORMAT_VERSION})
                 yield store
-    except BlockingIOError as error:
-        raise InputError(f"another `unknot eval` is writing to {folder}") from error
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"cannot keep the run in {folder}: {error}") from error
 
 
+def holds_run(folder: Path) -> bool:
+    """A database with no table yet is a run that was killed as it began."""
+    address = f"{(folder / FILE_NAME).resolve().as_uri()}?mode=rw"  # a journal may need replaying
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as database:
+            rows = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+            return {name for (name,) in rows} <= {"terms", "outcomes", "samples", "plan"}
+    except sqlite3.Error as error:
+        if not (folder / FILE_NAME).is_file():
+            return False
+        raise InputError(f"cannot keep the run in {folder}: {error}") from error
+
+
 def _changes(old: Mapping[str, object], new: Mapping[str, object]) -> str:
+    if "sources" in old and "sources" in new and old.get("task") != new.get("task"):
+        return "only one of the two has --repair"
     differing = (name for name in new if name in old and old[name] != new[name])
     return "; ".join(f"{n} was {json.dumps(old[n])}, not {json.dumps(new[n])}" for n in differing)

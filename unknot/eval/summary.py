@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields
 from statistics import fmean
 
 from unknot.eval import stats
-from unknot.eval.ledger import Ledger
+from unknot.eval.results import RunResults
 from unknot.eval.scoring import Measures
 from unknot.eval.stats import Estimate
-from unknot.eval.tasks import ANSWER, Condition, Stage
+from unknot.eval.tasks import Condition, Stage
 
 FORMAT_VERSION = 1
 _MEANS = [each.name for each in fields(Measures) if each.name != "comments_kept"]
@@ -93,23 +93,23 @@ class Summary:
     errors: int
 
 
-def summarise(ledger: Ledger) -> Summary:
-    k = min(10, ledger.settings.refactor.n)
-    sampled = {condition: _sampled(ledger, condition, k) for condition in ledger.conditions}
+def summarise(results: RunResults) -> Summary:
+    k = min(10, results.plan.n)
+    sampled = {condition: _sampled(results, condition, k) for condition in results.plan.conditions}
     one_shots = [each for c, each in sampled.items() if c.stage is Stage.ONE_SHOT and each.programs]
     best = max(one_shots, key=lambda s: (_value(s.pass_at_k), _value(s.pass_at_1)), default=None)
     points = [(s.pass_at_k, s.profile["cc"]) for s in sampled.values() if s.profile["cc"]]
     return Summary(
         version=FORMAT_VERSION,
         k=k,
-        answers=_answers(ledger),
+        answers=_answers(results),
         conditions=tuple(each for each in sampled.values() if each.programs),
         best_one_shot=best.condition if best else None,
         pass_cc_r=stats.pearson([_value(x) for x, _ in points], [_value(y) for _, y in points]),
-        assignments=_assignments(ledger),
-        lessons=_lessons(ledger),
-        skipped=len(ledger.course.skipped),
-        errors=sum(1 for _ in ledger.errors()),
+        assignments=_assignments(results),
+        lessons=_lessons(results),
+        skipped=len(results.plan.skipped),
+        errors=sum(1 for _ in results.errors()),
     )
 
 
@@ -140,15 +140,15 @@ class _Totals:
         return {each.name: self.estimate(each.name) for each in fields(Measures)}
 
 
-def _sampled(ledger: Ledger, condition: Condition, k: int) -> Sampled:
+def _sampled(results: RunResults, condition: Condition, k: int) -> Sampled:
     totals, means = _Totals(), defaultdict[str, list[float]](list)
     made, passes = Counter[str](), 0
-    for _, original, trial in ledger.trials(condition, ledger.programs):
-        made.update(name for each in trial.samples for name in each.refactorings)
-        passes += len(trial.passing)
-        n, passing = len(trial.samples), trial.passing
-        totals.add("compilability", sum(each.compiles for each in trial.samples), n)
-        for name, passed in (("pass", len(passing)), ("rewrite", trial.rewrites)):
+    for _, original, drawn in results.scored(condition):
+        made.update(name for each in drawn.samples for name in each.refactorings)
+        passes += len(drawn.passing)
+        n, passing = len(drawn.samples), drawn.passing
+        totals.add("compilability", sum(each.compiles for each in drawn.samples), n)
+        for name, passed in (("pass", len(passing)), ("rewrite", drawn.rewrites)):
             totals.add(f"{name}_at_1", stats.pass_at_k(n, passed, 1))
             totals.add(f"{name}_at_k", stats.pass_at_k(n, passed, k))
         totals.add_versions(original, passing)
@@ -171,13 +171,13 @@ def _sampled(ledger: Ledger, condition: Condition, k: int) -> Sampled:
     )
 
 
-def _answers(ledger: Ledger) -> Answers:
+def _answers(results: RunResults) -> Answers:
     before, after = _Totals(), _Totals()
     proposers, removed = Counter[str](), Counter[str]()
     fates: dict[str, Counter[str]] = defaultdict(Counter)
-    for program, row in ledger.answers():
-        original = ledger.original(program)
-        assert original
+    for program, row in results.answers():
+        if not (original := results.original(program)):  # only in a run that was recovered
+            continue
         before.add_versions(original, [original])
         after.add_versions(original, [Measures(**row["measures"])])
         after.add("improved", bool(row["steps"]))
@@ -197,22 +197,22 @@ def _answers(ledger: Ledger) -> Answers:
         proposers=dict(sorted(proposers.items())),
         cc_removed=dict(sorted(removed.items())),
         fates={source: dict(counts) for source, counts in sorted(fates.items())},
-        refactorings=_refactorings(ledger),
+        refactorings=_refactorings(results),
     )
 
 
-def _refactorings(ledger: Ledger) -> dict[str, dict[str, int]]:
+def _refactorings(results: RunResults) -> dict[str, dict[str, int]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for _, row in ledger.answers():
+    for _, row in results.answers():
         made = {(step["source"], name) for step in row["steps"] for name in step["refactorings"]}
         for source, name in sorted(made):
             counts[source][name] += 1
     return {source: dict(each.most_common()) for source, each in sorted(counts.items())}
 
 
-def _assignments(ledger: Ledger) -> tuple[AssignmentRow, ...]:
+def _assignments(results: RunResults) -> tuple[AssignmentRow, ...]:
     sums: dict[str, Counter[str]] = defaultdict(Counter)
-    for program, row in ledger.answers():
+    for program, row in results.answers():
         before, after = row["before"]["cc"], row["after"]["cc"]
         improved = int(bool(row["steps"]))
         sums[program.assignment].update(n=1, improved=improved, before=before, after=after)
@@ -223,15 +223,15 @@ def _assignments(ledger: Ledger) -> tuple[AssignmentRow, ...]:
             each["improved"],
             each["before"] / each["n"],
             each["after"] / each["n"],
-            ledger.examples(name, ANSWER),
+            tuple(results.plan.assignments[name].examples),
         )
         for name, each in sums.items()
     )
 
 
-def _lessons(ledger: Ledger) -> tuple[Lesson, ...]:
+def _lessons(results: RunResults) -> tuple[Lesson, ...]:
     counts, texts = Counter[str](), dict[str, str]()
-    for _, row in ledger.answers():
+    for _, row in results.answers():
         taught = {step["name"]: step["lesson"] for step in row["steps"]}
         counts.update(taught.keys())
         texts = taught | texts

@@ -3,15 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from unknot.eval.stats import Estimate
 from unknot.eval.summary import Profile, Sampled, Summary
 from unknot.eval.tasks import Stage
 from unknot.gate.gate import Decision
-
-if TYPE_CHECKING:
-    from unknot.eval.comparing import Comparison
 
 NONE = "–"
 # Shirafuji et al., "Refactoring Programs Using Large Language Models with Few-Shot Examples".
@@ -43,8 +39,10 @@ class Table:
 def shown(estimate: Estimate | None, style: str = ".1%") -> str:
     if estimate is None:
         return NONE
+    if estimate.low == estimate.high:
+        return format(estimate.value, style)
     interval = f"[{estimate.low:{style}}, {estimate.high:{style}}]".replace("%", "")
-    return f"{estimate.value:{style}}" + f" {interval}" * (estimate.low != estimate.high)
+    return f"{estimate.value:{style}} {interval}"
 
 
 def p_value(p: float | None) -> str:
@@ -166,16 +164,6 @@ def refactorings(summary: Summary) -> Table:
     ]
     header = [f"Passing samples, {each.condition}" for each in sampled]
     return Table(["Refactoring", *header, *(f"Answers, by {source}" for source in kept)], rows)
-
-
-def comparison(found: "Comparison", first: str, second: str) -> Table:
-    rows = []
-    for each in found.measures:
-        style = ".1%" if each.is_rate else ".2f"
-        means = format(each.first, style), format(each.second, style)
-        change = shown(each.difference, f"+{style}"), p_value(each.wilcoxon_p)
-        rows.append([each.measure, str(each.programs), *means, *change])
-    return Table(["", "Programs", first, second, "Difference", "Wilcoxon p"], rows)
 
 
 def _main_conditions(summary: Summary) -> list[Sampled]:

@@ -8,8 +8,9 @@ from unknot.core.engine_settings import EngineSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
 from unknot.engine.base import Sample
+from unknot.peers import Classmates
 
-Kept = dict[str, list[Sample]]
+StoredSamples = dict[str, list[Sample]]
 """Samples by the digest of their request. An empty list stands for a prompt that is too long."""
 
 
@@ -23,6 +24,7 @@ class Stage(StrEnum):
     """The product's whole pipeline."""
     FIRST_ROUND = "first-round"
     """The raw samples of the whole program, where the pipeline has drawn them anyway."""
+    REPAIR = "repair"
 
 
 @dataclass(frozen=True)
@@ -39,25 +41,30 @@ ZERO_SHOT = Condition(Stage.ZERO_SHOT)
 FEW_SHOT = Condition(Stage.FEW_SHOT)
 ANSWER = Condition(Stage.ANSWER)
 FIRST_ROUND = Condition(Stage.FIRST_ROUND)
+REPAIR = Condition(Stage.REPAIR)
 
 
 @dataclass(frozen=True)
-class Task:
+class WorkItem:
     """Complete in itself: a worker needs none of the course's or the run's files."""
 
     stage: Stage
     source: Source
     assignment: Assignment
     """Its `examples` are those of the prompt."""
-    kept: Kept
-    engines: tuple[EngineSettings, ...]
-    """To try in turn. With none, only kept samples are used."""
+    digest: str
+    """Of the program. Its samples are stored under it."""
+    classmates: Classmates = field(default_factory=Classmates)
+    author: str = ""
+    stored: StoredSamples = field(default_factory=dict)
+    engines: tuple[EngineSettings, ...] = ()
+    """To try in turn. With none, only stored samples are used."""
 
 
 @dataclass(frozen=True)
-class Outcome:
+class WorkResult:
     row: dict[str, Any] | None
     """As it is stored. None if there is nothing to report."""
-    drawn: Kept = field(default_factory=dict)
+    drawn: StoredSamples = field(default_factory=dict)
     error: str = ""
     """With an error, the next run tries the task again."""

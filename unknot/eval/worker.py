@@ -1,8 +1,9 @@
 """Does tasks: on a thread, in a process of this machine, or on a Ray node."""
 
 import threading
+import time
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from unknot.change.diffs import diff
@@ -12,60 +13,64 @@ from unknot.core.settings import Settings
 from unknot.core.source import Source
 from unknot.engine.base import Engine, Message, Request
 from unknot.engine.factory import open_engine
-from unknot.eval.keeping import KeepingEngine
-from unknot.eval.scoring import Scored, Trial, measures, score
-from unknot.eval.tasks import Outcome, Stage, Task
+from unknot.eval.repairs.trees import relative_patch_size
+from unknot.eval.replay import ReplayEngine
+from unknot.eval.scoring import ScoredSample, ScoredSamples, measures, score
+from unknot.eval.tasks import Stage, WorkItem, WorkResult
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import sample
+from unknot.peers import Classmates
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import request_for, when_tuned
 from unknot.refactor.results import Status
+from unknot.repair.pipeline import repair
+from unknot.repair.text.outline import syntax_error
 
 _SHOTS = {Stage.ZERO_SHOT: 0, Stage.ONE_SHOT: 1}
 _PROBE = Request((Message("user", "Say hello."),), n=1, temperature=0, seed=0, max_tokens=1)
 _NO_SAMPLES = "a prompt has no kept samples; run again without --rescore to draw them"
 
 
-class Worker:
+class BatchWorker:
     """Safe to share between threads."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, width: int = 1) -> None:
+        self.width = width
         self._runtime = Runtime(settings)
-        # Only verdicts come from the shared cache: a hit on samples would leave them unkept.
-        self._uncached = settings.model_copy(update={"cache_size": 0})
         self._engines: dict[EngineSettings, Engine] = {}
+        self._classmates = Classmates()
         self._lock = threading.Lock()
 
-    def run(self, task: Task) -> Outcome:
+    def run(self, task: WorkItem) -> WorkResult:
         """Raises only if the jail or the engine works for nobody. Other faults are the task's."""
         engines = [self._engine(each) for each in task.engines]
-        keeper = KeepingEngine(task.kept, engines)
-        runtime = Runtime(self._uncached, keeper)
-        runtime.judge_for = self._runtime.judge_for
-        work = {Stage.SCREEN: _screen, Stage.ANSWER: _answer}.get(task.stage, _trial)
+        replay = ReplayEngine(task.stored, engines)
+        task = replace(task, classmates=self._indexed(task.classmates))
+        work = {Stage.SCREEN: _screen, Stage.ANSWER: _answer, Stage.REPAIR: repair_row}
         try:
-            row = work(task, runtime)
+            row = work.get(task.stage, _samples)(task, self._runtime.with_engine(replay))
         except CancelledError:
             raise
         except Exception as error:
             self._runtime.check_open()
             self._check_health(error, task, engines)
-            return Outcome(None, keeper.drawn, f"{type(error).__name__}: {error}")
-        missed = keeper.missed and task.stage is not Stage.FIRST_ROUND
-        if missed and row:
+            return WorkResult(None, replay.drawn, f"{type(error).__name__}: {error}")
+        if not replay.missed or task.stage is Stage.FIRST_ROUND:
+            return WorkResult(row, replay.drawn)
+        if row:
             row["notes"] = [*row["notes"], "Some samples are missing, so more may be possible."]
-        return Outcome(row, keeper.drawn, _NO_SAMPLES * missed)
+        return WorkResult(row, replay.drawn, _NO_SAMPLES)
 
     def close(self) -> None:
         self._runtime.close()
         for engine in list(self._engines.values()):
             engine.close()
 
-    def _check_health(self, fault: Exception, task: Task, engines: list[Engine]) -> None:
+    def _check_health(self, fault: Exception, task: WorkItem, engines: list[Engine]) -> None:
         """Tries something trivial. Raises the plain classes, which can cross between processes."""
         try:
             if isinstance(fault, EngineError):
-                KeepingEngine({}, engines).sample(_PROBE)
+                ReplayEngine({}, engines).sample(_PROBE)
             if isinstance(fault, SandboxError):
                 with self._runtime.sandbox.session("", task.assignment) as session:
                     session.run("input", b"")
@@ -74,6 +79,13 @@ class Worker:
         except SandboxError as error:
             raise SandboxError(str(error)) from error
 
+    def _indexed(self, classmates: Classmates) -> Classmates:
+        """Each task brings a copy. The first is kept, so that its indexes are built once."""
+        with self._lock:
+            if classmates and classmates.digest != self._classmates.digest:
+                self._classmates = classmates
+            return self._classmates if classmates else classmates
+
     def _engine(self, settings: EngineSettings) -> Engine:
         with self._lock:
             if settings not in self._engines:
@@ -81,15 +93,15 @@ class Worker:
             return self._engines[settings]
 
 
-def _screen(task: Task, runtime: Runtime) -> dict[str, Any]:
+def _screen(task: WorkItem, runtime: Runtime) -> dict[str, Any]:
     code = task.source.code
     judgement = runtime.judge_for(task.assignment).judge(code)
     measured = asdict(measures(code, code)) if judgement.accepted else None
     return {"verdict": judgement.verdict, "measures": measured}
 
 
-def _answer(task: Task, runtime: Runtime) -> dict[str, Any]:
-    answer = refactor(task.source, task.assignment, runtime)
+def _answer(task: WorkItem, runtime: Runtime) -> dict[str, Any]:
+    answer = refactor(task.source, task.assignment, runtime, classmates=task.classmates)
     if answer.status is Status.INPUT_FAILS:
         raise ValueError(f"it was accepted once, and then got {answer.verdict}")
     before, after = task.source.code, Source(answer.code).code
@@ -99,14 +111,25 @@ def _answer(task: Task, runtime: Runtime) -> dict[str, Any]:
     }
 
 
-def _trial(task: Task, runtime: Runtime) -> dict[str, Any] | None:
+def repair_row(task: WorkItem, runtime: Runtime) -> dict[str, Any]:
+    started, others = time.monotonic(), task.classmates.without([task.author])
+    answer = repair(task.source, task.assignment, runtime, classmates=others)
+    seconds, after = time.monotonic() - started, Source(answer.code or "", limit=1 << 30).code
+    return asdict(answer) | {
+        "compiles": not syntax_error(after),
+        "relative_patch_size": relative_patch_size(task.source.code, after),
+        "seconds": round(seconds, 3),
+    }
+
+
+def _samples(task: WorkItem, runtime: Runtime) -> dict[str, Any] | None:
     settings = runtime.settings.refactor
     if task.stage is Stage.FIRST_ROUND and runtime.is_tuned(task.assignment):
         settings = when_tuned(settings)
     settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
     request = request_for(task.source.code, settings, task.assignment)
-    trial = Trial((Scored(),) * settings.n)
+    scored = ScoredSamples((ScoredSample(),) * settings.n)
     with suppress(PromptTooLongError):
         samples = sample(runtime, request, lambda _: None)
-        trial = score(task.source.code, samples, runtime.judge_for(task.assignment))
-    return asdict(trial) if trial.samples else None
+        scored = score(task.source.code, samples, runtime.judge_for(task.assignment))
+    return asdict(scored) if scored.samples else None

@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Literal
 
+from unknot.core.writing import write_file
 from unknot.engine.adapters import CARD
 from unknot.finetune import storing
 from unknot.finetune.job import Outcome
@@ -13,6 +14,7 @@ from unknot.finetune.pairs import Task
 from unknot.finetune.recipes import Recipe
 from unknot.finetune.storing import Record
 from unknot.finetune.trial import Trial
+from unknot.peers.consent import among
 
 PLOT = "loss.png"
 NO_TRIAL = "There was no trial, so it is not known whether the adapter is better than its base."
@@ -28,6 +30,8 @@ class AdapterCard(Record):
     assignments: tuple[str, ...]
     authors: tuple[str, ...]
     """Everyone whose code it learnt from."""
+    forgotten: int = 0
+    """How many more it learnt from, whose names have since been deleted."""
     recipe: Recipe
     training: Outcome
     trial: Trial | None = None
@@ -44,8 +48,18 @@ def read_adapter_card(folder: Path) -> AdapterCard | None:
 
 def write_adapter_card(folder: Path, card: AdapterCard) -> None:
     storing.save(card, folder / CARD)
-    storing.write(folder / "README.md", _readme(card))
+    write_file(folder / "README.md", _readme(card))
     _plot(card.training.losses, folder / PLOT)
+
+
+def remove_from_card(folder: Path, author: str) -> bool:
+    """Whether the adapter's card named the author."""
+    if not ((card := read_adapter_card(folder)) and (gone := among(card.authors, [author]))):
+        return False
+    left = tuple(each for each in card.authors if each not in gone)
+    changes = {"authors": left, "forgotten": card.forgotten + len(gone)}
+    storing.save(card.model_copy(update=changes), folder / CARD)
+    return True
 
 
 def _readme(card: AdapterCard) -> str:

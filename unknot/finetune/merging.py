@@ -1,13 +1,12 @@
 """An adapter folded into its base, as one model folder for servers that take no adapters."""
 
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from unknot.core.errors import EngineError, InputError
 from unknot.engine import models
-from unknot.engine.adapters import CARD, Adapter, fetch_base, read_adapter
+from unknot.engine.adapters import Adapter, copy_card, fetch_base, read_adapter
 from unknot.finetune import storing
 
 
@@ -46,5 +45,4 @@ def _write(base: Path, adapter: Adapter, folder: Path) -> None:
     merged.save_pretrained(folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(base, trust_remote_code=False)
     tokenizer.save_pretrained(folder)
-    if (adapter.folder / CARD).exists():  # by it, Unknot knows to leave out the worked examples
-        shutil.copy(adapter.folder / CARD, folder)
+    copy_card(adapter.folder, folder)  # by it, Unknot knows to leave out the worked examples

@@ -1,5 +1,6 @@
 """Training pairs, the file that holds them, and the data card beside it."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -12,6 +13,8 @@ from unknot.core.cache import digest
 from unknot.core.errors import InputError
 from unknot.core.files import invalid, read_text
 from unknot.core.source import Source
+from unknot.core.writing import check_replaceable, write_file
+from unknot.eval.programs import without_paths_of
 from unknot.finetune import storing
 from unknot.finetune.storing import Record
 from unknot.peers.consent import among
@@ -110,7 +113,16 @@ def read_pairs(path: Path) -> list[Pair]:
 def write_pairs(path: Path, pairs: Sequence[Pair], card: DataCard | None = None) -> None:
     if card:
         storing.save(card.counting(pairs), card_path(path))
-    storing.write(path, "".join(pair.model_dump_json() + "\n" for pair in pairs))
+    write_file(path, "".join(pair.model_dump_json() + "\n" for pair in pairs), private=True)
+
+
+def check_pairs_output(path: Path) -> None:
+    """Before the long work whose result it is to hold. Only mined pairs may be replaced."""
+    nearest = next(folder for folder in path.absolute().parents if folder.exists())
+    if path.is_dir() or not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"cannot write a file at {path}")
+    check_replaceable(path, lambda _: all(p.source is not Origin.GIVEN for p in read_pairs(path)))
+    check_replaceable(card_path(path), lambda _: bool(read_card(path)))
 
 
 def without_authors(pairs: Iterable[Pair], authors: Iterable[str]) -> list[Pair]:
@@ -122,9 +134,11 @@ def without_authors(pairs: Iterable[Pair], authors: Iterable[str]) -> list[Pair]
 
 def remove_author(path: Path, author: str) -> int:
     """How many pairs that took out of the file."""
-    pairs = read_pairs(path)
-    if len(kept := without_authors(pairs, [author])) < len(pairs):
-        write_pairs(path, kept, read_card(path))
+    pairs, card = read_pairs(path), read_card(path)
+    kept = without_authors(pairs, [author])
+    skipped = without_paths_of(card.skipped, [author]) if card else {}
+    if len(kept) < len(pairs) or (card and skipped != card.skipped):
+        write_pairs(path, kept, card and card.model_copy(update={"skipped": skipped}))
     return len(pairs) - len(kept)
 
 

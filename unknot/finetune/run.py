@@ -9,6 +9,7 @@ from pathlib import Path
 
 from unknot.core.cache import digest
 from unknot.core.errors import InputError, SourceError
+from unknot.core.writing import private_folder
 from unknot.course.assignment import Assignment
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.engine import models
@@ -22,6 +23,7 @@ from unknot.finetune.options import Order
 from unknot.finetune.pairs import (
     Pair,
     Split,
+    check_pairs_output,
     data_hash,
     read_card,
     read_pairs,
@@ -86,7 +88,7 @@ def finetune(order: Order, runtime: Runtime, progress: Progress = lambda _: None
         if (card := read_adapter_card(place)) and not workspace_of(place).exists():
             return Tuned(place, card, shelved)
     if given is None:
-        write_pairs(place.with_name(f"{place.name}.pairs.jsonl"), pairs, mined.card)
+        write_pairs(_pairs_file(place), pairs, mined.card)
     card = _make(place, job, pairs, assignments, order.trial_size, runtime, progress)
     return Tuned(place, card, shelved)
 
@@ -103,7 +105,7 @@ def _make(
     """The adapter is in its place before the trial starts, so a trial that fails loses nothing."""
     taught = [pair for pair in pairs if pair.split is Split.TRAIN]
     authors = sorted({author for pair in taught for author in pair.authors})
-    with workspace(place, job, authors) as folder:
+    with workspace(place, job, {author for pair in pairs for author in pair.authors}) as folder:
         made = (folder / ADAPTER).exists() or place.exists()
         if not (made and (folder / OUTCOME).exists()):
             storing.check_vacant(place)
@@ -121,6 +123,7 @@ def _make(
         )
         if (folder / ADAPTER).exists():
             write_adapter_card(folder / ADAPTER, card)
+            private_folder(folder / ADAPTER)  # its weights can repeat students' code
             storing.move(folder / ADAPTER, place)
         if trial := run_trial(place, pairs, trial_size, assignments, runtime, progress):
             write_adapter_card(place, card := card.model_copy(update={"trial": trial}))
@@ -153,7 +156,13 @@ def _asked_place(order: Order, course: Path | None) -> Path | None:
         return None
     if not (workspace_of(place) / OUTCOME).exists():  # or else its trial was stopped
         storing.check_vacant(place)
+    if order.data.is_dir():
+        check_pairs_output(_pairs_file(place))
     return place
+
+
+def _pairs_file(place: Path) -> Path:
+    return place.with_name(f"{place.name}.pairs.jsonl")
 
 
 def _check_memory(job: TrainingJob, progress: Progress) -> None:

@@ -10,7 +10,7 @@ from statistics import median
 
 from unknot.core.cache import digest
 from unknot.core.errors import InputError, SourceError
-from unknot.eval.programs import Course
+from unknot.eval.programs import CourseListing
 from unknot.finetune.options import MiningOptions
 from unknot.finetune.pairs import Split
 from unknot.peers import Peer, opted_out
@@ -52,7 +52,9 @@ def course_folder(path: Path) -> Path:
     return path.resolve().parent if is_assignment else path.resolve()
 
 
-def split(course: Course, options: MiningOptions, seed: int, left_out: Counter[str]) -> list[Pool]:
+def split(
+    course: CourseListing, options: MiningOptions, seed: int, left_out: Counter[str]
+) -> list[Pool]:
     """The training pools come first. An author is on one side in every assignment."""
     authors = {program: Path(program.name).parent.name for program in course.programs}
     refused = [*options.without, *opted_out(course_folder(course.root))]

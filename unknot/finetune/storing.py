@@ -1,6 +1,5 @@
 """Reading and writing the files of a training run."""
 
-import os
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from unknot.core.errors import InputError
 from unknot.core.files import invalid, read_text
 from unknot.core.limits import MIB
+from unknot.core.writing import write_file
 
 MAX_FILE_BYTES = 1024 * MIB
 
@@ -30,20 +30,8 @@ def load(kind: type[R], path: Path) -> R:
 
 
 def save(record: Record, path: Path) -> None:
-    write(path, record.model_dump_json(indent=2) + "\n")
-
-
-def write(path: Path, text: str) -> None:
-    """All at once, so that a kill leaves the old file or the new one."""
-    draft = path.parent / f".{path.name}.{os.getpid()}"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, "utf-8")
-        draft.replace(path)
-    except OSError as error:
-        if draft.is_file():
-            draft.unlink()
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    """Records hold students' code or names, so only their owner may read them."""
+    write_file(path, record.model_dump_json(indent=2) + "\n", private=True)
 
 
 def move(folder: Path, place: Path) -> None:
@@ -56,10 +44,3 @@ def move(folder: Path, place: Path) -> None:
 def check_vacant(folder: Path) -> None:
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} exists already; choose another name, or delete it")
-
-
-def check_writable(file: Path) -> None:
-    """Before the long work whose result it is to hold."""
-    nearest = next(folder for folder in file.absolute().parents if folder.exists())
-    if file.is_dir() or not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"cannot write a file at {file}")

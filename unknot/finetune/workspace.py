@@ -1,12 +1,11 @@
 """The hidden folder beside an adapter's place, in which it is made. A run resumes from it."""
 
-import fcntl
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from unknot.core.errors import InputError
+from unknot.core.writing import locked, private_folder, write_file
 from unknot.finetune import storing
 from unknot.finetune.job import JOB, TrainingJob
 from unknot.peers.consent import among
@@ -21,21 +20,12 @@ def workspace_of(place: Path) -> Path:
 @contextmanager
 def workspace(place: Path, job: TrainingJob, authors: Iterable[str]) -> Iterator[Path]:
     """What another job left there is cleared. It is deleted once the work succeeds."""
-    folder = workspace_of(place)
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds students' code
-        lock = (folder / _LOCK).open("w")
-    except OSError as error:
-        raise InputError(f"cannot write {folder}: {error.strerror}") from error
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"another run is making {place}") from None
+    folder = private_folder(workspace_of(place))
+    with locked(folder / _LOCK, f"another run is making {place}"):
         if not (folder / JOB).exists() or storing.load(TrainingJob, folder / JOB) != job:
             for path in set(folder.iterdir()) - {folder / _LOCK}:
                 (shutil.rmtree if path.is_dir() else Path.unlink)(path)
-        storing.write(folder / _AUTHORS, "\n".join(authors))
+        write_file(folder / _AUTHORS, "\n".join(sorted(authors)), private=True)
         storing.save(job, folder / JOB)
         yield folder
         shutil.rmtree(folder)

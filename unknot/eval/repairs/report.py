@@ -1,24 +1,16 @@
 """The figures of a run of repairs, as a table and as `report.html`."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
 from statistics import median
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
-
-from unknot.eval.exports import REPORT, SUMMARY
-from unknot.eval.programs import Course
+from unknot.eval.results import Row
 from unknot.eval.stats import Estimate, mean
 from unknot.eval.tables import NONE, Table, shown
 from unknot.repair.results import Check, Status
-
-Row = dict[str, Any]
-"""A line of `results.jsonl`."""
 
 _HEADER = (
     *("", "Failing", "Compile", "Repaired", "Rewrites", "Tests only"),
@@ -27,7 +19,7 @@ _HEADER = (
 
 
 @dataclass(frozen=True)
-class Summary:
+class RepairSummary:
     programs: int
     compiles: int
     repaired: Estimate | None
@@ -39,12 +31,13 @@ class Summary:
     relative_patch_size: Estimate | None
     median_seconds: float | None
     sources: dict[str, int]
+    errors: int
 
 
-def summarise(rows: Sequence[Row]) -> Summary:
+def summarise(rows: Sequence[Row], errors: int = 0) -> RepairSummary:
     fixed = [row for row in rows if row["status"] == Status.REPAIRED]
     sizes = [size for row in fixed if (size := row["relative_patch_size"]) is not None]
-    return Summary(
+    return RepairSummary(
         programs=len(rows),
         compiles=sum(row["compiles"] for row in rows),
         repaired=mean([row["status"] == Status.REPAIRED for row in rows]),
@@ -54,10 +47,11 @@ def summarise(rows: Sequence[Row]) -> Summary:
         relative_patch_size=mean(sizes),
         median_seconds=median(row["seconds"] for row in rows) if rows else None,
         sources=dict(Counter(row["source"] for row in fixed).most_common()),
+        errors=errors,
     )
 
 
-def table(summaries: Mapping[str, Summary]) -> Table:
+def table(summaries: Mapping[str, RepairSummary]) -> Table:
     rows = [
         (
             *(name, str(of.programs), str(of.compiles), shown(of.repaired)),
@@ -70,21 +64,14 @@ def table(summaries: Mapping[str, Summary]) -> Table:
     return Table(_HEADER, rows)
 
 
-def write_report(folder: Path, course: Course, rows: list[Row], terms: dict[str, Any]) -> None:
+def report_values(rows: Sequence[Row]) -> dict[str, Any]:
+    """What `report.html.j2` shows."""
     groups = {name: list(each) for name, each in groupby(rows, lambda row: row["assignment"])}
-    whole = summarise(rows)
     summaries = {name: summarise(each) for name, each in groups.items()}
     fixed = (row for row in rows if row["status"] == Status.REPAIRED)
     mistakes = Counter(m for row in fixed for m in {hint["mistake"] for hint in row["hints"]})
-    jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    page = jinja.from_string(Path(__file__).with_suffix(".html.j2").read_text("utf-8")).render(
-        course=course.root.resolve().name,
-        summary=whole,
-        table=table({"All programs": whole} | summaries),
-        mistakes=sorted(mistakes.items(), key=lambda item: (-item[1], item[0])),
-        groups=groups,
-        skipped=course.skipped,
-        terms=terms,
-    )
-    (folder / REPORT).write_text(page, "utf-8", "backslashreplace")
-    (folder / SUMMARY).write_text(json.dumps(asdict(whole), indent=1) + "\n", "utf-8")
+    return {
+        "table": table({"All programs": summarise(rows)} | summaries),
+        "mistakes": sorted(mistakes.items(), key=lambda item: (-item[1], item[0])),
+        "groups": groups,
+    }

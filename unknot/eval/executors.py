@@ -1,59 +1,38 @@
-"""Where tasks run on one machine: in worker processes, or beside an in-process model."""
+"""Where tasks run on one machine: in worker processes."""
 
 import multiprocessing
 import os
 import threading
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable
 from functools import cache
-from itertools import islice
 from multiprocessing.managers import BaseManager
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from unknot.core.cache import Cache
 from unknot.core.errors import CancelledError
 from unknot.core.settings import Settings
-from unknot.eval.tasks import Outcome, Task
-from unknot.eval.worker import Worker
+from unknot.eval.tasks import WorkItem, WorkResult
+from unknot.eval.worker import BatchWorker
 
-T = TypeVar("T")
 LOST = "its worker died, and so did the next"
 
 
-class Pool(Protocol):
-    def run(self, task: Task) -> Outcome:
-        """Waits for the outcome. Called from many threads at once."""
+class Executor(Protocol):
+    width: int
+    """How many tasks to keep in flight."""
 
-    def close(self) -> None: ...
-
-
-def as_finished(
-    pool: Pool, tasks: Iterable[tuple[T, Task]], width: int
-) -> Iterator[tuple[T, Outcome]]:
-    """Starts tasks in order, `width` at a time. A slow one holds back no finished one."""
-    threads = ThreadPoolExecutor(width)
-    running: dict[Future[Outcome], T] = {}
-    waiting = iter(tasks)
-    try:
-        while True:
-            for label, task in islice(waiting, width - len(running)):
-                running[threads.submit(pool.run, task)] = label
-            if not running:
-                return
-            done = wait(running, return_when=FIRST_COMPLETED).done
-            for future in sorted(done, key=lambda each: bool(each.exception())):
-                yield running.pop(future), future.result()
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
+    def run(self, task: WorkItem) -> WorkResult:
+        """Waits for the result. Called from many threads at once."""
 
 
-class Processes:
+class ProcessExecutor:
     """A process a core, as the pipeline holds the GIL. Each takes several tasks at once, on
     threads, so that a remote engine stays full."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, width: int) -> None:
+        self.width = width
         Cache(settings.cache_dir, settings.cache_size).close()  # here, its fault can be named
         sandbox = settings.sandbox.model_copy(update={"workers": min(2, settings.sandbox.workers)})
         own = settings.model_copy(update={"sandbox": sandbox})
@@ -61,17 +40,17 @@ class Processes:
         self._lock = threading.Lock()
         self._retrying = threading.Lock()
 
-    def run(self, task: Task) -> Outcome:
+    def run(self, task: WorkItem) -> WorkResult:
         if outcome := self._attempt(task):
             return outcome
         with self._retrying:  # one by one, so that a task that kills its worker fails alone
-            return self._attempt(task) or self._attempt(task) or Outcome(None, error=LOST)
+            return self._attempt(task) or self._attempt(task) or WorkResult(None, error=LOST)
 
     def close(self) -> None:
         for process in self._load:
             process.close()
 
-    def _attempt(self, task: Task) -> Outcome | None:
+    def _attempt(self, task: WorkItem) -> WorkResult | None:
         with self._lock:
             process = min(self._load, key=self._load.__getitem__)
             self._load[process] += 1
@@ -95,12 +74,12 @@ class _Process:
         self._lock = threading.Lock()
         self._closed = False
 
-    def run(self, task: Task) -> Outcome | None:
+    def run(self, task: WorkItem) -> WorkResult | None:
         """None if the process died. The next call starts another."""
         live = None
         try:
             live = self._started()
-            outcome: Outcome = live[1].run(task)
+            outcome: WorkResult = live[1].run(task)
         except (EOFError, OSError):
             with self._lock:
                 self._live = None if self._live is live else self._live
@@ -126,9 +105,9 @@ class _Process:
 
 
 @cache
-def shared_worker(settings: Settings) -> Worker:
+def shared_worker(settings: Settings) -> BatchWorker:
     """The one of this process."""
-    return Worker(settings)
+    return BatchWorker(settings)
 
 
 def _follow_parent(settings: Settings) -> None:

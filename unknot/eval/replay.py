@@ -1,5 +1,6 @@
-"""The engine that one task sees: it answers from kept samples, and keeps what it has to draw."""
+"""The engine that one task sees. It replays stored samples, and records those that it draws."""
 
+import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -7,27 +8,28 @@ from dataclasses import asdict
 from unknot.core.cache import digest
 from unknot.core.errors import EngineError, PromptTooLongError
 from unknot.engine.base import Engine, Request, Sample, Tick
-from unknot.eval.tasks import Kept
+from unknot.eval.tasks import StoredSamples
 
 
-class KeepingEngine:
-    identity = "kept"
+class ReplayEngine:
     concurrency = 1
 
-    def __init__(self, kept: Kept, engines: Sequence[Engine]) -> None:
-        self._kept, self._engines = kept, engines
-        self.drawn: Kept = {}
+    def __init__(self, stored: StoredSamples, engines: Sequence[Engine]) -> None:
+        self._stored, self._engines = stored, engines
+        self.identity = uuid.uuid4().hex
+        """Unique, because samples that came from the shared cache would not be recorded."""
+        self.drawn: StoredSamples = {}
         self.missed = False
-        """A prompt had no kept samples, and there was no engine to ask."""
+        """A prompt had no stored samples, and there was no engine to ask."""
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
         key = digest(asdict(request))
-        if key not in self._kept and key not in self.drawn:
+        if key not in self._stored and key not in self.drawn:
             if not self._engines:
                 self.missed = True
                 return []
             self.drawn[key] = self._draw(request, tick)
-        if not (samples := (self._kept | self.drawn)[key]):
+        if not (samples := (self._stored | self.drawn)[key]):
             raise PromptTooLongError("the prompt is too long")
         return samples
 
