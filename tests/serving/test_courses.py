@@ -38,7 +38,7 @@ def test_a_new_assignment_is_judged_at_once_and_its_markup_stays_text(school):
 
 def test_a_bad_change_changes_nothing_and_a_good_one_keeps_the_submissions(school):
     def files():
-        return {path: path.read_text() for path in school.course.rglob("*") if path.is_file()}
+        return {path: path.read_text() for path in school.course.glob("*/**/*") if path.is_file()}
 
     before, path = files(), f"{COURSE}/assignments/sign"
     for bad in ({"settings": {"release": "soon"}}, {"reference": "("}, {"settings": {"x": [None]}}):

@@ -56,6 +56,9 @@ ROUTES = [
     (f"PUT {COURSE}/assignments/{{name}}", {"statement": "Sign."}, STAFF),
     (f"DELETE {COURSE}/assignments/{{name}}", None, STAFF),
     (f"POST {COURSE}/uploads?name=new&replace=true", zipped(), STAFF),
+    (f"GET {COURSE}/versions", None, STAFF),
+    (f"POST {COURSE}/versions/{{id}}/restore?preview=true", None, STAFF),
+    (f"DELETE {COURSE}/versions/{{id}}", None, STAFF),
     (f"GET {COURSE}/overview", None, STAFF),
     (f"GET {COURSE}/members", None, STAFF),
     (f"PUT {COURSE}/members/{{user}}/left-out", {"left_out": False}, ANN_AND_STAFF),
@@ -101,6 +104,9 @@ def path_for(school, method, pattern):
         school.post("admin", "/v1/courses/cs1/roster", b"user\nspare\n")
         key = school.service.accounts.new_key("spare")
         names |= {"name": "spare", "user": "spare", "id": key.id}
+    if "/versions/" in pattern:
+        school.configure(title="Sign")
+        names["id"] = school.get("admin", "/v1/courses/cs1/versions").json()[0]["id"]
     return pattern.format(**names)
 
 

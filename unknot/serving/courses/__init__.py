@@ -1,1 +1,1 @@
-"""The courses that a server offers: reading, changing and summing them up."""
+"""The courses that a server offers, as their folders are now."""

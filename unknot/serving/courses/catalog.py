@@ -14,6 +14,9 @@ from unknot.peers.consent import among, opted_out
 from unknot.serving.access.people import Caller, folder_name
 from unknot.serving.refusals import ForbiddenError, NotFoundError
 
+NOT_COPIED = ("submissions", ".git")
+"""No edit changes these, so they move on from each version of an assignment to the next."""
+
 
 @dataclass(frozen=True)
 class Course:
@@ -79,6 +82,17 @@ class Catalog:
         return courses[0]
 
 
+def own_files(folder: Path) -> dict[str, Path]:
+    """The visible files by their paths from `folder`, without submissions."""
+    found = {}
+    for root, folders, files in os.walk(folder):
+        skipped = NOT_COPIED if Path(root) == folder else ()
+        folders[:] = [name for name in folders if name[0] != "." and name.lower() not in skipped]
+        paths = (Path(root, name) for name in files if name[0] != "." and name.isprintable())
+        found |= {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
+    return dict(sorted(found.items()))
+
+
 def read(folder: Path) -> Assignment | str:
     """The assignment, or what is wrong with it. It is read again once a file has changed."""
     return _read(folder, tuple(_stamps(folder)))
@@ -94,7 +108,7 @@ def _read(folder: Path, _: object) -> Assignment | str:
 
 def _stamps(folder: Path) -> Iterator[tuple[str, int, int, int]]:
     for root, folders, files in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if name.lower() not in ("submissions", ".git")]
+        folders[:] = [name for name in folders if name.lower() not in NOT_COPIED]
         for name in files:
             try:
                 found = os.stat(f"{root}/{name}")  # noqa: PTH116 - several times as fast

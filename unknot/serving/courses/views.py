@@ -1,10 +1,20 @@
 """An assignment as a student or an instructor may see it."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from unknot.core.cache import digest
+from unknot.core.errors import InputError
+from unknot.core.files import read_text
+from unknot.core.limits import KIB, MIB
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.release import Limit
+from unknot.serving.courses.catalog import own_files, read
+
+_LONGEST_FILE, _ALL_FILES = 256 * KIB, 8 * MIB
+_TEXTS = ("statement", "starter", "reference", "prelude")
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,12 @@ class Shown(Listed):
     settings: dict[str, Any] | None = None
     reference: str | None = None
     prelude: str | None = None
+    program: str | None = None
+    """The file name under which the tests import the program, if it is not the default."""
+    files: dict[str, str | None] | None = None
+    """Of a faulty assignment, so that it can be mended. None for what is large, or not text."""
+    fingerprints: dict[str, str] | None = None
+    """Of each part that `PUT` can change, for its `seen`. A part that is absent counts as ""."""
 
 
 def listed(name: str, found: Assignment | str, staff: bool) -> Listed:
@@ -52,20 +68,49 @@ def listed(name: str, found: Assignment | str, staff: bool) -> Listed:
     return Listed(name, settings.title, release, settings.before_release, limit)
 
 
-def shown(name: str, found: Assignment | str, staff: bool) -> Shown:
-    heading = vars(listed(name, found, staff))
-    if isinstance(found, str):
-        return Shown(**heading)
-    return Shown(
-        **heading,
-        statement=found.statement,
-        starter=found.starter,
-        tests=tuple(_test(test) for test in found.tests if staff or not test.hidden),
-        hidden_tests=sum(test.hidden for test in found.tests),
-        settings=found.settings.model_dump(mode="json") if staff else None,
-        reference=found.reference if staff else None,
-        prelude=found.prelude if staff else None,
-    )
+def shown(folder: Path, staff: bool) -> Shown:
+    found = read(folder)
+    view = Shown(**vars(listed(folder.name, found, staff)))
+    if isinstance(found, Assignment):
+        program = PurePosixPath(found.program_path).name
+        view = replace(
+            view,
+            statement=found.statement,
+            starter=found.starter,
+            tests=tuple(_test(test) for test in found.tests if staff or not test.hidden),
+            hidden_tests=sum(test.hidden for test in found.tests),
+            program=program if found.has_suites or program != "main.py" else None,
+        )
+    if not staff:
+        return view
+    if isinstance(found, Assignment):
+        settings = found.settings.model_dump(mode="json")
+        view = replace(view, settings=settings, reference=found.reference, prelude=found.prelude)
+    else:
+        view = replace(view, files=_texts(folder))
+    return replace(view, fingerprints=_fingerprints(view))
+
+
+def _texts(folder: Path) -> dict[str, str | None]:
+    """The smallest first, while there is room."""
+    paths, room = own_files(folder), _ALL_FILES
+    texts: dict[str, str | None] = dict.fromkeys(paths)
+    for name in sorted(paths, key=lambda name: paths[name].stat().st_size):
+        with suppress(InputError):
+            if not paths[name].is_symlink():
+                text = read_text(paths[name], min(room, _LONGEST_FILE))
+                texts[name], room = None if "\0" in text else text, room - len(text)
+    return texts
+
+
+def _fingerprints(view: Shown) -> dict[str, str]:
+    parts = {
+        **{key: getattr(view, key) for key in _TEXTS},
+        **{f"setting {key}": value for key, value in (view.settings or {}).items()},
+        **{f"test {test.name}": vars(test) for test in view.tests},
+        **{f"file {name}": text for name, text in (view.files or {}).items()},
+    }
+    return {name: digest(value)[:16] for name, value in parts.items()}
 
 
 def _test(test: Case) -> ShownTest:

@@ -5,17 +5,19 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 
 from unknot.course.assignment import Assignment
 from unknot.serving.access.people import Name
-from unknot.serving.courses import editing, views
-from unknot.serving.courses.catalog import read
-from unknot.serving.courses.overview import Overview, overview
+from unknot.serving.courses import views
+from unknot.serving.editing import edits, uploads, versions
+from unknot.serving.editing.changes import Changes
+from unknot.serving.overview import Overview, overview
 from unknot.serving.refusals import NotFoundError
 from unknot.serving.routes.depends import OwnCourse, SignedIn, TaughtCourse, TheService, raw_body
 
 router = APIRouter(prefix="/v1/courses/{course}", tags=["assignments"])
+_Preview = Annotated[bool, Query(description="Say what would change, and change nothing.")]
 
 
 @router.get("/assignments")
@@ -31,51 +33,77 @@ def list_assignments(own: OwnCourse, caller: SignedIn) -> list[views.Listed]:
 @router.get("/assignments/{name}")
 def get_assignment(own: OwnCourse, name: str, caller: SignedIn) -> views.Shown:
     """A student gets no hidden test, settings or reference."""
-    found, staff = read(own.folder_of(name)), caller.teaches(own.name)
-    if not (staff or isinstance(found, Assignment)):
+    staff = caller.teaches(own.name)
+    shown = views.shown(own.folder_of(name), staff)
+    if shown.problem is not None and not staff:
         raise NotFoundError(f"the assignment {name} is not ready")
-    return views.shown(name, found, staff)
+    return shown
 
 
 @router.put("/assignments/{name}", responses={201: {"model": views.Shown}})
 def put_assignment(
     taught: TaughtCourse,
     name: Name,
-    body: editing.Change,
+    body: edits.AssignmentChange,
     response: Response,
     if_none_match: Annotated[Literal["*"] | None, Header(description="Only create.")] = None,
 ) -> views.Shown:
     """Creates an assignment, or changes what the body names. Submissions stay."""
-    if editing.change(taught, name, body, only_new=bool(if_none_match)):
+    if edits.change(taught, name, body, only_new=bool(if_none_match)):
         response.status_code = 201
-    return views.shown(name, read(taught.folder / name), staff=True)
+    return views.shown(taught.folder / name, staff=True)
 
 
 @router.delete("/assignments/{name}", status_code=204)
 def delete_assignment(taught: TaughtCourse, name: str) -> None:
-    """Deletes its folder, with the submissions in it."""
-    editing.delete(taught, name)
+    """Moves it, with its submissions, among the earlier versions."""
+    versions.delete(taught, name)
 
 
-@router.post("/uploads", status_code=201, openapi_extra=raw_body("application/zip"))
+@router.get("/versions")
+def list_versions(taught: TaughtCourse) -> list[versions.Version]:
+    """What edits, uploads and deletions have displaced in the last 30 days, newest first."""
+    versions.expire(taught.folder)
+    return versions.versions(taught.folder)
+
+
+@router.post("/versions/{id}/restore")
+def restore_version(taught: TaughtCourse, id: Name, preview: _Preview = False) -> Changes:
+    """What the assignment is now becomes a version in its turn. Submissions stay."""
+    return versions.restore(taught, id, preview)
+
+
+@router.delete("/versions/{id}", status_code=204)
+def discard_version(taught: TaughtCourse, id: Name) -> None:
+    """Deletes it for good."""
+    versions.discard(taught, id)
+
+
+@router.post(
+    "/uploads",
+    status_code=201,
+    responses={200: {"model": list[uploads.Uploaded]}},
+    openapi_extra=raw_body("application/zip"),
+)
 async def upload_assignments(
     taught: TaughtCourse,
     request: Request,
+    response: Response,
     service: TheService,
     name: Name | None = None,
     replace: bool = False,
-) -> list[views.Listed]:
+    preview: _Preview = False,
+    only: Annotated[tuple[Name, ...], Query(description="Take just these ids of a preview.")] = (),
+) -> list[uploads.Uploaded]:
     """A zip of one assignment, of a bare folder of tests, or of several assignments."""
-
-    def take(archive: Path) -> list[views.Listed]:
-        names = editing.upload(taught, archive, name, replace)
-        return [views.listed(each, read(taught.folder / each), staff=True) for each in names]
-
+    options = uploads.UploadOptions(name, replace, preview, only)
+    if preview:
+        response.status_code = 200
     with NamedTemporaryFile(prefix=".upload-", dir=service.database.folder) as file:
         async for chunk in request.stream():
             file.write(chunk)
         file.flush()
-        return await asyncio.to_thread(take, Path(file.name))
+        return await asyncio.to_thread(uploads.upload, taught, Path(file.name), options)
 
 
 @router.get("/overview")
@@ -84,8 +112,9 @@ def class_overview(
 ) -> Overview:
     """Complexity and the commonest lessons, from each student's latest refactorings."""
     staff = service.accounts.staff(taught.name)
+    names = taught.assignment_folders()
     return overview(
         (user, name, result)
         for user, name, result in service.history.last_refactorings(taught.name)
-        if user not in staff and (not assignment or assignment == name)
+        if user not in staff and name in names and (not assignment or assignment == name)
     )
