@@ -1,19 +1,25 @@
 import ast
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unknot.importers.names import Names
+from unknot.importers.names import StudentNames
 from unknot.importers.records import Person
-from unknot.importers.scrub import scrub, scrub_text
+from unknot.importers.scrub import scrub
 
 ME = "s0123456789ab"
 JOSE = Person("1", "José Will Núñez", "00123456", "jnunez7@example.edu")
 
 
 def names(person=JOSE):
-    return Names.of([person], ME, lambda _: {})
+    return StudentNames.of([person], ME, lambda _: {})
+
+
+def scrub_text(code, names, tested=()):
+    scrubbed = scrub({"a.py": code.encode()}, names, tested.__contains__)
+    return scrubbed.files["a.py"].decode(), scrubbed.named_in_code
 
 
 @pytest.mark.parametrize(
@@ -47,7 +53,9 @@ def test_names_and_ids_become_the_pseudonym(header, expected):
     [
         "# -*- coding: utf-8 -*-\n# This will add up the numbers modulo 1000000007\n",
         "x = 1\n# name: the user's name\n",
-        "jose = input('Name: ')\nprint('# Author: me')\n",
+        "will = input('Name: ')\nprint('# Author: me')\n",
+        "x = 1\n# Will return the sum\n# name = input()\n# created by the loop above\n",
+        '"""Usage: prog.py FILE\nname: the file to read"""\nprint(__doc__)\n',
         "print('unclosed\n",
     ],
 )
@@ -55,9 +63,80 @@ def test_everything_else_stays(code):
     assert scrub_text(code, names()) == (code, False)
 
 
-def test_a_name_that_the_program_prints_stays_and_is_reported():
-    code = "print('Jose Nunez')\n"
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ('def f():\n    """Lab 2 by José."""', 'def f():\n    """Lab 2 by ME."""'),
+        ("# Author: Jose N., student 20231234", "# Author: ME"),
+        ("# Name: Pepe\n# Partner: Priya Raman", "# Name: ME\n# Partner: ME"),
+        ("# Phone: 555-0142\n# call (617) 555-0142", "# Phone: ME\n# call ME"),
+        ("# with help from Priya Raman", "# with help from ME"),
+        ("# this is the part that nunez wrote", "# this is the part that ME wrote"),
+        ("# see JoseNunezLab2.py", "# see MELab2.py"),
+        ('"""\nWritten by Pepe, p@example.org, 20235678\n"""', '"""\nWritten by ME\n"""'),
+        ('NAME = "Jose"\nCONTACT = "p@example.org"', 'NAME = "ME"\nCONTACT = "ME"'),
+        ('data = r"C:\\Users\\pepe99\\d.txt"', 'data = r"C:\\Users/ME\\d.txt"'),
+        ('author = ("Pepe",\n  "Ann")  # both', 'author = ("ME",\n  "ME")  # both'),
+        ("jose_nunez_sum = 0\nprint(f'{jose_nunez_sum:2}')", "ME_sum = 0\nprint(f'{ME_sum:2}')"),
+        ("def add_00123456(): ...\nadd_00123456()", "def add_ME(): ...\nadd_ME()"),
+        ("jose = 1\nnunez = jose", "ME = 1\nME_ = ME"),
+    ],
+)
+def test_names_also_leave_what_stands_below_the_header(code, expected):
+    expected = re.sub("(?<!NA)ME", ME, expected)
+    assert scrub_text(f"f()\n{code}\n", names()) == (f"f()\n{expected}\n", False)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print('Jose Nunez')\n",
+        "who = 'Jose'\nprint(who)\n",
+        "who = 'Jose'\nprint(f'{who}')\n",
+        "who = 'Jose'\nprint(globals())\n",
+        "class Who(Enum):\n    ONE = 'Jose'\n",
+        "__author__ = 'Jose Nunez'\nprint(__author__)\n",
+        '"""By Jose Nunez"""\nprint(__doc__)\n',
+        "jose_nunez = 1\nprint(f'{jose_nunez=}')\n",
+        "print(dict(jose_nunez=1))\n",
+        "import jose_nunez\n",
+        "def jose_nunez(): ...\nprint(jose_nunez.__name__)\n",
+        "def jose(): ...\n",
+    ],
+)
+def test_a_name_that_the_program_depends_on_stays_and_is_reported(code):
     assert scrub_text(code, names()) == (code, True)
+
+
+def test_an_id_that_is_written_as_a_number_goes_if_nothing_reads_it():
+    mine = names(Person("1", number="20231234"))
+    assert scrub_text("sid = 20231234\n", mine) == ("sid = 0\n", False)
+    assert scrub_text("seed(20231234)\n", mine) == ("seed(20231234)\n", True)
+
+
+def test_a_name_with_no_spaces_around_it_is_found():
+    assert (
+        scrub_text("f()  # 这是张三写的\n", names(Person("1", "张三")))[0]
+        == f"f()  # 这是{ME}写的\n"
+    )
+
+
+def test_what_the_tests_use_keeps_its_name_and_value(desk):
+    code = "def ann_lee(): ...\ncontact = 'a@example.org'\n"
+    tests = desk.folder({"1.call": "ann_lee(), contact", "1.out": "1"}, "tests")
+    desk.run(desk.folder({"Ann Lee.py": code}), tests=tests)
+    assert desk.histories() == [[code]]
+
+
+def test_an_identifier_of_ordinary_words_names_nobody():
+    code = "def max_price(): ...\n"
+    assert scrub_text(code, names(Person("1", "Max Price"))) == (code, False)
+
+
+def test_a_file_that_is_named_after_its_function_keeps_it(desk):
+    code = "def binary_search(binary): ...\n"
+    desk.run(desk.folder({"binary_search.py": code}))
+    assert desk.histories() == [[code]]
 
 
 def test_canvas_names_are_found_though_they_are_run_together():
@@ -67,13 +146,13 @@ def test_canvas_names_are_found_though_they_are_run_together():
 
 def test_a_program_keeps_its_encoding():
     head = "# coding: latin-1\r\n# {}\r\nprint('é')\r\n"
-    clean = scrub({"a.py": head.format("José").encode("latin-1")}, names()).files
+    clean = scrub({"a.py": head.format("José").encode("latin-1")}, names(), bool).files
     assert clean == {"a.py": head.format(ME).encode("latin-1")}
 
 
 def test_a_module_named_after_its_author_is_renamed_with_its_imports():
     files = {"JoseLab.py": b"import nunez_io\nnunez_io.go()\n", "nunez_io.py": b"go = print\n"}
-    assert scrub(files, names()).files == {
+    assert scrub(files, names(), bool).files == {
         f"{ME}Lab.py": f"import {ME}_io\n{ME}_io.go()\n".encode(),
         f"{ME}_io.py": b"go = print\n",
     }

@@ -33,7 +33,7 @@ class Upload:
     read: Callable[[], bytes]
 
 
-def decode(data: bytes) -> tuple[str, str]:
+def decode_program(data: bytes) -> tuple[str, str]:
     """A program's text and encoding, as Python would read it."""
     if len(data) > MAX_SOURCE_BYTES:
         raise LimitError(f"larger than the limit of {MAX_SOURCE_BYTES // KIB} KiB")
@@ -124,7 +124,7 @@ def _readable(export: Export, sources: dict[str, Upload]) -> Iterator[tuple[str,
             data = upload.read()
             if upload.name.suffix.lower() == ".ipynb":
                 data = notebook_program(data)
-            if not decode(data)[0].strip():
+            if not decode_program(data)[0].strip():
                 raise InputError("holds no code")
         except InputError as error:
             export.skip(upload.origin, error)

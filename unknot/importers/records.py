@@ -18,6 +18,8 @@ class Person:
     """Other names and ids to remove from this person's programs."""
     by_name: bool = False
     """The identity is only a name, so `number` tells namesakes in one assignment apart."""
+    from_file_name: bool = False
+    """The name is only that of a file or a folder."""
     has_namesake: bool = False
     """Somebody else in this export has the same name."""
 

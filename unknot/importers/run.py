@@ -4,6 +4,7 @@ import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from unknot.core.errors import InputError
@@ -12,7 +13,7 @@ from unknot.importers.archive import MAX_UNPACKED_BYTES, unpack
 from unknot.importers.export import Export, entries, folder_name, natural
 from unknot.importers.keys import ImportKeys, open_keys
 from unknot.importers.layouts import Layout, read, recognise
-from unknot.importers.names import Names
+from unknot.importers.names import StudentNames
 from unknot.importers.records import (
     AssignmentResult,
     Attempt,
@@ -24,7 +25,7 @@ from unknot.importers.records import (
 from unknot.importers.scrub import scrub
 from unknot.importers.spool import Spool
 from unknot.importers.staging import Stage, staged
-from unknot.importers.tasks import given_task, stage_task
+from unknot.importers.tasks import given_task, stage_task, words_in_tests
 from unknot.peers.identities import keys_folder
 
 
@@ -117,6 +118,7 @@ class _Import:
     stage: Stage
     tests: Path | None
     counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    tested: dict[str, set[str]] = field(default_factory=dict)
     read: int = 0
     written: int = 0
 
@@ -170,7 +172,7 @@ class _Import:
     def _add_author(self, pseudonym: str, attempts: list[Attempt]) -> None:
         assignment = attempts[0].assignment
         people = {person for attempt in attempts for person in attempt.people}
-        names = Names.of(people, pseudonym, self.keys.ledger.roster)
+        names = StudentNames.of(people, pseudonym, self.keys.ledger.roster)
         place = Path(assignment, "submissions", pseudonym)
         ledger = self.keys.ledger.history(assignment, pseudonym)
         old = self.stage.course / place
@@ -183,13 +185,19 @@ class _Import:
         self.written += len(attempts)
         self.export.report(Progress(self.read, self.written))
 
-    def _scrub(self, attempt: Attempt, names: Names) -> history.Files:
-        scrubbed = scrub(attempt.files, names)
+    def _scrub(self, attempt: Attempt, names: StudentNames) -> history.Files:
+        scrubbed = scrub(attempt.files, names, partial(self._is_tested, attempt.assignment))
         if scrubbed.named_in_code:
-            message = "a string holds a name or id, and stays: the program may print it"
+            message = "a name, id or address stays in its code, since the program may depend on it"
             self.export.note(attempt.origin, message)
         self.counts[attempt.assignment]["folders"] += len(scrubbed.files) > 1
         return scrubbed.files
+
+    def _is_tested(self, assignment: str, word: str) -> bool:
+        if assignment not in self.tested:  # authors come assignment by assignment
+            folders = (self.stage.course / assignment, self.stage.new / assignment)
+            self.tested = {assignment: words_in_tests(folders)}
+        return word in self.tested[assignment]
 
     def _result(self, name: str) -> AssignmentResult:
         count = self.counts[name]

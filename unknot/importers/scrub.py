@@ -1,119 +1,177 @@
-"""Taking names and ids out of a program without changing what it does.
-
-Programs with syntax errors are imported too, so this scans the text instead of parsing it.
-"""
+"""Taking names and ids out of a program without changing what it does."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 
-from unknot.importers.names import Names
-from unknot.importers.programs import decode
+from unknot.importers.names import StudentNames
+from unknot.importers.program_text import LogicalLine, PartKind, TextPart, logical_lines
+from unknot.importers.programs import decode_program
+from unknot.importers.prose import names_somebody, scrub_prose
 
-_TEXT = re.compile(
-    r"""(?P<mark>\#)(?P<comment>[^\r\n]*)
-      | (?P<long>'{3}|"{3})(?P<block>(?:\\.|[^\\])*?)(?:(?P=long)|\\?\Z)
-      | (?P<short>['"])(?P<string>(?:\\\r\n|\\.|[^\\\r\n])*?)(?:(?P=short)|(?=[\r\n])|\\?\Z)""",
-    re.X | re.S,
+_WORD = re.compile(r"\w+")
+_IMPORT = re.compile(r"\s*(import|from)\s")
+_LITERALS_ONLY = re.compile(
+    r"""\s*+(?:(?P<target>\w++)\s*+(?::\s*+\w++\s*+)?=)?(?:[\s\[\](),\d]|[rRuUbB]{0,2}['"])*+"""
 )
-_HEADER_CODE = re.compile(r"(import|from)\s.*|(__\w+__\s*=)?[\s\[\](),]*[rRuU]?")
-_BEFORE_DOCSTRING = re.compile(r"(\)( *->.*)?|class \w+) *:\s*[\r\n][ \t]*[rRuU]?\Z")
-_CREDIT = re.compile(r"__(authors?|email|maintainer|credits|copyright|student\w*)__")
-_CODING = re.compile(r"\s*+(-\*-|vim:)?\s*+\w*coding[:=]\s*+[-\w.]++\s*+(-\*-|:)?\s*")
-_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(\.[\w-]+)+")
-_HOME = re.compile(r"(?<=[/\\])((?:Users|home)[/\\]+)[^/\\\s]+")
-_LABEL = re.compile(
-    r"""(?:^[\W_]{0,40}|[|;,]\ ?|\ \ |\t)
-    (?: (?: (?:(?:student|full|first|last|your|my|user|partner|lab|team|group|github)(?:'s)?[ _]?)?
-            (?:names?|id|e-?mail|partners?|members?|login)
-          | student(?:[ _]?(?:number|no|num))?s? | (?:co-?)?authors? | collaborators? | programmer
-          | surname | net[ _]?id | [su]id | uni | uin | github | by
-          | matric(?:ulation)?(?:[ _](?:number|no))? | (?:roll|id)[ _](?:number|no)
-          | nombre | nom | nome | autor | auteur | matrikelnummer
-          | 氏名 | 名前 | 学籍番号 | 姓名 | 学号
-        )(?:\(s\))?[ \t.\#]{0,30}(?:[:=：]|-\ )
-      | (?:written|created|submitted|made|coded|authored|done)\ by\b:? | worked\ with\b:?
-      | (?<=@)author\b:?
-    )[ \t]*(?P<value>[^\s|;](?:[^|;]*[^\s|;\#*])?)""",
-    re.X | re.I,
+_CREDIT = re.compile(
+    r"__(authors?|email|maintainer|credits|copyright|student\w*)__"
+    r"|(authors?|partners?|my|student)_?(name|id|number|email)|authors?|partners?",
+    re.I,
 )
-_STUDENT_NUMBER = re.compile(r"(?<![\w.])[A-Za-z]{0,3}\d{6,12}[A-Za-z]?(?![\w.]\w)\b")
-_LINE = re.compile(r"[^\r\n]+")
+# In `{total=}` the name is printed, so that is no field to rename in.
+_FIELD = re.compile(r"(?<!\{)\{[^{}='\"]*\}")
+# A program with one of these words may read its own docstrings, variables or identifiers.
+_READS_DOCSTRINGS = frozenset({"__doc__", "doctest", "help", "inspect", "pydoc", "click", "typer"})
+_READS_VARIABLES = frozenset({"globals", "locals", "vars", "dir", "__dict__", "inspect", "help"})
+_READS_IDENTIFIERS = _READS_VARIABLES | {"dataclasses", "enum", "NamedTuple", "__qualname__"}
 
 
 @dataclass(frozen=True)
 class Scrubbed:
     files: Mapping[str, bytes]
     named_in_code: bool
-    """A string that the program uses still holds a name or id."""
+    """A string or an identifier that the program depends on still holds a name or id."""
 
 
-def scrub(files: Mapping[str, bytes], names: Names) -> Scrubbed:
-    renamed = _new_names(files, names)
-    clean, named = {}, False
+def scrub(
+    files: Mapping[str, bytes], names: StudentNames, is_tested: Callable[[str], bool]
+) -> Scrubbed:
+    """`is_tested` says whether the assignment's tests or given code use a word."""
+    modules = _new_names(files, names)
+    programs, encodings = {}, {}
     for name, data in files.items():
-        text, encoding = decode(data)
-        for old, new in renamed.items():
+        text, encoding = decode_program(data)
+        for old, new in modules.items():
             text = _follow_rename(text, old, new)
-        text, left = scrub_text(text, names)
-        place = "/".join(renamed.get(part, part) for part in name.removesuffix(".py").split("/"))
-        clean[f"{place}.py"] = text.encode(encoding)
-        named |= left
-    return Scrubbed(clean, named)
+        place = "/".join(modules.get(part, part) for part in name.removesuffix(".py").split("/"))
+        programs[f"{place}.py"], encodings[f"{place}.py"] = logical_lines(text), encoding
+    scrubber = _Scrubber([line for lines in programs.values() for line in lines], names, is_tested)
+    clean = {name: scrubber.text(lines).encode(encodings[name]) for name, lines in programs.items()}
+    return Scrubbed(clean, scrubber.name_stays)
 
 
-def scrub_text(text: str, names: Names) -> tuple[str, bool]:
-    """The text with pseudonyms, and whether a name had to stay in a string."""
-    pieces, position, header, credit, named = [], 0, True, False, False
-    for match in _TEXT.finditer(text):
-        code = text[position : match.start()]
-        header = header and all(_HEADER_CODE.fullmatch(line.strip()) for line in code.splitlines())
-        credit = bool(_CREDIT.search(code)) if "=" in code else credit and "\n" not in code
-        group = match.lastgroup or "comment"
-        body = match[group]
-        if header and credit and group != "comment":
-            body = names.pseudonym
-        elif header or group == "comment" or _is_docstring(text, match):
-            body = _prose(body, names, header)
-        else:
-            named = named or names.replace(body, parts=False) != body
-        pieces += [text[position : match.start(group)], body, text[match.end(group) : match.end()]]
-        position = match.end()
-    return "".join(pieces) + text[position:], named
+@dataclass
+class _Scrubber:
+    lines: list[LogicalLine]
+    """Those of all the program's files."""
+    names: StudentNames
+    is_tested: Callable[[str], bool]
+    name_stays: bool = False
+
+    def text(self, lines: Iterable[LogicalLine]) -> str:
+        pieces, header, may_be_docstring = [], True, True
+        for line in lines:
+            code = line.code
+            literals = _LITERALS_ONLY.fullmatch(code)
+            target = (literals and literals["target"]) or ""
+            header = header and bool(_IMPORT.match(code) or (literals and target[:2] in ("", "__")))
+            unused = bool(literals) and not self._is_read(target, code, may_be_docstring)
+            is_credit = unused and bool(_CREDIT.fullmatch(target))
+            for part in line.parts:
+                if part.kind is PartKind.STRING and is_credit and part.text:
+                    pieces.append(self.names.pseudonym)
+                elif part.kind is PartKind.COMMENT or (part.kind is PartKind.STRING and unused):
+                    pieces.append(scrub_prose(self._renamed(part.text), self.names, header=header))
+                else:
+                    pieces.append(self._live(part, unused))
+            if code.strip():
+                may_be_docstring = code.rstrip().endswith(":")
+        return "".join(pieces)
+
+    @cached_property
+    def _code(self) -> str:
+        return "".join(line.code for line in self.lines)
+
+    @cached_property
+    def _in_code(self) -> Counter[str]:
+        return Counter(_WORD.findall(self._code))
+
+    @cached_property
+    def _in_strings(self) -> set[str]:
+        return set(_WORD.findall(" ".join(self._strings(PartKind.STRING, PartKind.F_STRING))))
+
+    def _strings(self, *kinds: PartKind) -> Iterator[str]:
+        """Docstrings are left out, unless the program may run them."""
+        for line in self.lines:
+            literals = _LITERALS_ONLY.fullmatch(line.code)
+            if not literals or literals["target"] or _READS_DOCSTRINGS & self._in_code.keys():
+                yield from (part.text for part in line.parts if part.kind in kinds)
+
+    def _is_read(self, target: str, code: str, may_be_docstring: bool) -> bool:
+        """Whether anything may see the value of a statement that holds only literals."""
+        if not target:
+            return may_be_docstring and bool(_READS_DOCSTRINGS & self._in_code.keys())
+        return (
+            self._in_code[target] > 1
+            or target in self._in_strings
+            or target == "__all__"
+            or bool(_READS_VARIABLES & self._in_code.keys())
+            or (code[0].isspace() and "class" in self._in_code)  # a field is read without its name
+            or self.is_tested(target)
+        )
+
+    def _live(self, part: TextPart, unused: bool) -> str:
+        """Code, or a string that the program may use."""
+        if part.kind is PartKind.CODE:
+            for number in filter(self.names.is_own_id, re.findall(r"\b\d+\b", part.text)):
+                if unused:
+                    return self._renamed(part.text).replace(number, "0")
+                self.name_stays = True
+            return self._renamed(part.text)
+        text = part.text
+        if part.kind is PartKind.F_STRING:
+            text = _FIELD.sub(lambda field: self._renamed(field[0]), text)
+        self.name_stays = self.name_stays or names_somebody(text, self.names)
+        return text
+
+    def _renamed(self, text: str) -> str:
+        if not self._identifiers:
+            return text
+        return _WORD.sub(lambda word: self._identifiers.get(word[0], word[0]), text)
+
+    @cached_property
+    def _identifiers(self) -> dict[str, str]:
+        """A new name for each identifier that names somebody and can be changed unnoticed."""
+        renamed: dict[str, str] = {}
+        for old in filter(str.isidentifier, self._in_code):
+            new, is_certain = self.names.in_identifier(old)
+            if new == old or self.is_tested(old):
+                continue
+            if self._can_rename(old, is_certain):
+                while new in self._in_code or new in renamed.values():
+                    new += "_"
+                renamed[old] = new
+            else:
+                self.name_stays = True
+        return renamed
+
+    def _can_rename(self, name: str, is_certain: bool) -> bool:
+        """What may not be a person's name must be a plain variable: tests added later may call a
+        function, and an attribute may be a library's."""
+        word, code = rf"\b{name}\b", self._code
+        formats = (_FIELD.sub("", text) for text in self._strings(PartKind.F_STRING))
+        strings = " ".join([*self._strings(PartKind.STRING), *formats])
+        imports = " ".join(line.code for line in self.lines if _IMPORT.match(line.code))
+        is_keyword_argument = re.search(rf"[(,]\s*{word}\s*=(?!=)", code)
+        is_printable = re.search(rf"\b(class|def)\s+{word}", code) and (
+            ".__name__" in code or {"type", "repr", "__class__"} & self._in_code.keys()
+        )
+        is_variable = re.search(rf"{word}\s*=(?!=)|\bfor\s+{word}", code) and not re.search(
+            rf"\.\s*{word}", code
+        )
+        return bool(is_certain or is_variable) and not (
+            _READS_IDENTIFIERS & self._in_code.keys()
+            or re.search(word, f"{strings} {imports}")
+            or is_keyword_argument
+            or is_printable
+        )
 
 
-def _is_docstring(text: str, match: re.Match[str]) -> bool:
-    before = text[max(0, match.start() - 200) : match.start()]
-    return bool(match["long"] and _BEFORE_DOCSTRING.search(before))
-
-
-def _prose(text: str, names: Names, header: bool) -> str:
-    clean = _LINE.sub(lambda line: _line(line[0], names, header), text)
-    # A name at the start of an escape, as in "C:\\bob", must not turn it into another one.
-    return clean if "\\" not in text else re.sub(rf"(?<!\\)\\++(?={names.pseudonym})", "/", clean)
-
-
-def _line(line: str, names: Names, header: bool) -> str:
-    if _CODING.fullmatch(line):
-        return line
-    clean = _EMAIL.sub(names.pseudonym, _HOME.sub(rf"\1{names.pseudonym}", line))
-    clean = names.replace(clean, parts=header)
-    if not header:
-        return clean
-    clean = _LABEL.sub(lambda label: _without_value(label, names.pseudonym), clean)
-    if clean != line or len(re.findall(r"\w+", line)) == 1:
-        clean = _STUDENT_NUMBER.sub(names.pseudonym, clean)
-    return clean
-
-
-def _without_value(label: re.Match[str], pseudonym: str) -> str:
-    if re.fullmatch(r"s[0-9a-f]{12}", label["value"]):  # a classmate's pseudonym
-        return label[0]
-    return label[0][: label.start("value") - label.start()] + pseudonym
-
-
-def _new_names(files: Mapping[str, bytes], names: Names) -> dict[str, str]:
+def _new_names(files: Mapping[str, bytes], names: StudentNames) -> dict[str, str]:
     """New names for the modules and folders of a program. A lone file is numbered instead."""
     if len(files) == 1:
         return {}

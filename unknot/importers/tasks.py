@@ -1,5 +1,6 @@
 """An assignment's tests and settings: read from `--tests`, and added to a course."""
 
+import re
 import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ import tomlkit
 
 from unknot.core.errors import InputError
 from unknot.core.files import decode, read_toml
-from unknot.core.limits import MAX_TEST_BYTES, MAX_TESTS
+from unknot.core.limits import MAX_SOURCE_BYTES, MAX_TEST_BYTES, MAX_TESTS
 from unknot.core.source import read_bytes
 from unknot.course import suites
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
@@ -90,6 +91,19 @@ def case_names(tests: Iterable[Case]) -> tuple[str, ...]:
         for function in (suites.functions(test.given) if test.path else ()) or [None]
     )
     return tuple(dict.fromkeys(names))
+
+
+def words_in_tests(folders: Iterable[Path]) -> set[str]:
+    """The words that the tests and the given code of these assignments may use as identifiers."""
+    words, pending = set[str](), [path for folder in folders for path in entries(folder)]
+    while pending:
+        path = pending.pop()
+        if path.is_dir() and path.name.lower() != "submissions":
+            pending += entries(path)
+        elif path.is_file() and path.suffix.lower() not in (".out", ".md", ".toml"):
+            with path.open(encoding="utf-8", errors="ignore") as file:
+                words.update(re.findall(r"[^\W\d]\w*", file.read(MAX_SOURCE_BYTES)))
+    return words
 
 
 def given_task(export: Export, folder: Path, assignment: str) -> Task | None:

@@ -67,7 +67,8 @@ def read(export: Export) -> Iterator[Attempt | Task]:
         yield _task(export, packages[package], name)
         for verdict in export.entries(find(packages[package], "submissions")):
             for path in export.entries(verdict):
-                person = Person(f"{verdict.name}/{path.name}", path.stem, export.label(path))
+                place = f"{verdict.name}/{path.name}"
+                person = Person(place, path.stem, export.label(path), from_file_name=True)
                 files = program(export, path, uploads(export, path))
                 yield Attempt(name, (person,), export.label(path), files)
 

@@ -47,9 +47,10 @@ def _is_assignment(folder: Path) -> bool:
 
 def _student(export: Export, assignment: str, path: Path) -> Iterator[Attempt]:
     name = path.name if path.is_dir() else path.stem
+    person = Person(name, name, from_file_name=True)
     for attempt in _attempts(export, path):
         files = program(export, attempt, uploads(export, attempt))
-        yield Attempt(assignment, (Person(name, name),), export.label(attempt), files)
+        yield Attempt(assignment, (person,), export.label(attempt), files)
 
 
 def _attempts(export: Export, path: Path) -> list[Path]:
