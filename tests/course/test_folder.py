@@ -31,7 +31,7 @@ def test_tests_are_read_as_people_save_them(tmp_path):
         ({"2.in": ""}, "no 2.out"),
         ({"2.out": ""}, "no 2.in"),
         ({"1.ans": ""}, "same test"),
-        ({"1.in": b"\xe9"}, "not UTF-8"),
+        ({"1.in": b"\x81"}, "UTF-8"),
         ({"2.call": "f(", "2.out": "1"}, "not valid Python"),
         ({"2.call": "f()", "2.out": "hello"}, "must be a Python literal"),
         ({"assignment.toml": "timelimit = 1"}, "timelimit: unknown key"),

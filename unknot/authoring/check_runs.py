@@ -21,6 +21,7 @@ from unknot.gate.behaviour.explore import explore
 from unknot.gate.behaviour.runs import Outcome, Trial, outcomes
 from unknot.gate.policy.usage import usage
 from unknot.loop.runtime import Runtime
+from unknot.sandbox.advice import cures
 from unknot.sandbox.checker import Checker
 from unknot.sandbox.jobs import run_case
 from unknot.sandbox.judge import Judgement, Verdict
@@ -32,8 +33,7 @@ class Runs:
     def __init__(self, assignment: Assignment, runtime: Runtime) -> None:
         self._assignment, self._runtime, self._sandbox = assignment, runtime, runtime.sandbox
         # The instructor may see why a hidden test fails.
-        tests = tuple(replace(test, hidden=False) for test in assignment.tests)
-        self._unhidden = replace(assignment, tests=tests)
+        self._unhidden = assignment.unhidden()
 
     def check(self, folder: Path) -> Iterator[Finding]:
         yield from self._unsolved()
@@ -169,4 +169,4 @@ def _told(judgement: Judgement) -> str:
         if judgement.verdict is Verdict.WRONG_ANSWER and failure.expected is not None:
             got = (failure.got or "")[:_SHOWN]
             parts[0] += f", expected {failure.expected[:_SHOWN]!r} and got {got!r}"
-    return "\n".join([*parts, *judgement.message.splitlines()[-6:]])
+    return "\n".join([*parts, *judgement.message.splitlines()[-6:], *cures(judgement.message)])

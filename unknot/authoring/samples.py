@@ -57,7 +57,7 @@ class Recorder:
 
     def judge(self, test: Case) -> Judgement:
         """Never from the cache, which would hide a result that changes."""
-        alone = replace(self._assignment, tests=(replace(test, hidden=False),))
+        alone = replace(self._assignment, tests=(test,)).unhidden()
         with closing(Cache(self._runtime.settings.cache_dir, 0)) as nothing:
             return Judge(self._runtime.sandbox, alone, nothing).judge(self._code)
 

@@ -12,20 +12,22 @@ _MOST_LINES = 20
 
 
 def judgement_text(judgement: "Judgement | Refactoring") -> str:
+    from unknot.sandbox.advice import cures
+
     failure = judgement.failure
     parts = [judgement.verdict.replace("_", " ")]
     if failure:
-        parts[0] += f" on {'hidden ' * failure.hidden}test {failure.test}"
+        parts[0] += f" on {'hidden ' if failure.hidden else ''}test {failure.test}"
         shown = {"input": failure.input, "expected": failure.expected, "got": failure.got}
         parts += [_block(name, text) for name, text in shown.items() if text is not None]
     if judgement.message:
-        parts.append(indent(judgement.message, "  "))
+        parts += [indent(text, "  ") for text in (judgement.message, *cures(judgement.message))]
     return "\n".join([*parts, *map(_mark_text, getattr(judgement, "tests", ()))])
 
 
 def _mark_text(mark: "Mark") -> str:
     outcome = "skipped" if mark.skipped else mark.verdict.replace("accepted", "passed")
-    return f"  {outcome.replace('_', ' '):<15}{mark.name}{' (hidden)' * mark.hidden}"
+    return f"  {outcome.replace('_', ' '):<15}{mark.name}{' (hidden)' if mark.hidden else ''}"
 
 
 def verification_text(found: "Verification") -> str:

@@ -2,7 +2,7 @@
 
 import ast
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -42,6 +42,8 @@ class File:
     path: str
     """From the folder in which the program runs."""
     data: bytes = field(repr=False)
+    private: bool = False
+    """It is there only in runs that give a verdict, and in none that a student is shown."""
 
     def __post_init__(self) -> None:
         if {"", ".", ".."} & set(self.path.split("/")) or not self.path.isprintable():
@@ -179,6 +181,10 @@ class Assignment:
         return self.place or module_path(self.settings.module)
 
     @cached_property
+    def private_files(self) -> tuple[File, ...]:
+        return tuple(file for file in self.files if file.private)
+
+    @cached_property
     def has_suites(self) -> bool:
         return any(test.kind is Kind.SUITE for test in self.tests)
 
@@ -194,6 +200,11 @@ class Assignment:
         return all(test.is_plain for test in self.tests) and not (
             self.prelude or self.files or self.checker
         )
+
+    def unhidden(self) -> "Assignment":
+        """With nothing hidden or private, for messages that only its instructor reads."""
+        tests = tuple(replace(t, hidden=False, files=_public(t.files)) for t in self.tests)
+        return replace(self, tests=tests, files=_public(self.files))
 
     @cached_property
     def digest(self) -> str:
@@ -213,6 +224,10 @@ def module_name(path: str) -> str:
     return ".".join(PurePosixPath(path).with_suffix("").parts).removesuffix(".__init__")
 
 
+def _public(files: tuple[File, ...]) -> tuple[File, ...]:
+    return tuple(replace(file, private=False) for file in files)
+
+
 def _check_size(files: tuple[File, ...], who: str) -> None:
     if len(files) > MAX_FILES or sum(len(file.data) for file in files) > MAX_FILES_BYTES:
         raise LimitError(
@@ -225,7 +240,7 @@ def _plain(value: object) -> object:
         case tuple():
             return list(map(_plain, value))
         case File():
-            return value.path, hashlib.sha256(value.data).hexdigest()
+            return value.path, hashlib.sha256(value.data).hexdigest(), value.private
         case Module():
             return vars(value)
         case Comparison():

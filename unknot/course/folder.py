@@ -11,10 +11,19 @@ from pydantic import ValidationError
 from unknot.core.errors import InputError, SourceError
 from unknot.core.files import invalid, read_text, read_toml
 from unknot.core.source import Source, parse
-from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind, Module, module_name
+from unknot.course.assignment import (
+    Assignment,
+    AssignmentSettings,
+    Case,
+    File,
+    Kind,
+    Module,
+    module_name,
+)
 from unknot.course.imports import read_code
-from unknot.course.listing import CODE, OWN_CODE, entries, matches, read_files, walk
+from unknot.course.listing import CODE, OWN_CODE, entries, matches, matches_path, read_files, walk
 from unknot.course.pairs import grouped, read_pairs
+from unknot.course.privacy import is_solution
 from unknot.course.project import Project
 from unknot.course.selection import FILE_NAME, read_selection
 from unknot.course.submission import placed
@@ -39,9 +48,7 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assign
             "and 01.out; doctests; or unittest and pytest files named as test_NAME.py is. "
             "`unknot import` reads those of GitHub Classroom, Kattis and CodeRunner"
         )
-    data = {
-        file.path: file for file in (*project.data(tests), *read_files(_inner(folder, "files")))
-    }
+    data = {file.path: file for file in (*project.data(tests), *_given_files(folder, settings))}
     examples = read_selection(files.get(FILE_NAME))
     home = folder.resolve()
     assignment = Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
@@ -91,6 +98,12 @@ def folder_submissions(assignment: Path) -> Iterator[Path]:
         if author.is_dir():
             inner = entries(author).items()
             yield from (path for name, path in inner if path.is_dir() and name != "__pycache__")
+
+
+def _given_files(folder: Path, settings: AssignmentSettings) -> Iterator[File]:
+    for file in read_files(_inner(folder, "files")):
+        hidden = matches_path(settings.hidden, f"files/{file.path}")
+        yield replace(file, private=hidden or is_solution(file.path))
 
 
 def _inner(folder: Path, name: str) -> Path | None:

@@ -4,7 +4,7 @@ import ast
 import posixpath
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -39,8 +39,13 @@ def _nodes(code: str) -> list[ast.AST]:
 
 def strings(code: str) -> list[str]:
     """Its string literals, less docstrings."""
-    notes = {node.value for node in _nodes(code) if isinstance(node, ast.Expr)}
-    constants = (n for n in _nodes(code) if isinstance(n, ast.Constant) and n not in notes)
+    return strings_in(_nodes(code)[:1])
+
+
+def strings_in(trees: Iterable[ast.AST]) -> list[str]:
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    notes = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    constants = (node for node in nodes if isinstance(node, ast.Constant) and node not in notes)
     return [node.value for node in constants if isinstance(node.value, str)]
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from unknot.core.errors import InputError, LimitError
 from unknot.core.source import read_bytes
@@ -66,12 +66,18 @@ def read_files(folder: Path | None) -> tuple[File, ...]:
     return tuple(read_file(name, path) for name, path in paths.items())
 
 
-def read_file(name: str, path: Path) -> File:
-    return File(name, read_bytes(path, MAX_FILES_BYTES))
+def read_file(name: str, path: Path, private: bool = False) -> File:
+    return File(name, read_bytes(path, MAX_FILES_BYTES), private)
 
 
 def matches(patterns: Iterable[str], *names: str) -> bool:
     return any(fnmatch(name.lower(), pattern.lower()) for pattern in patterns for name in names)
+
+
+def matches_path(patterns: Iterable[str], path: str) -> bool:
+    """The whole path, the file's name with or without its suffix, or a folder's name."""
+    file = PurePosixPath(path)
+    return matches(patterns, path, file.stem, *file.parts)
 
 
 def _natural(name: str) -> str:

@@ -12,16 +12,27 @@ from unknot.core.errors import LimitError
 from unknot.core.source import read_bytes
 from unknot.course import suites
 from unknot.course.assignment import MAX_FILES, MAX_FILES_BYTES, Case, File, Kind, Module
-from unknot.course.imports import TEST_FOLDER, Tree, folders_above, home_of, read_code, strings
-from unknot.course.listing import OWN_CODE, matches, read_file
+from unknot.course.imports import (
+    TEST_FOLDER,
+    Tree,
+    folders_above,
+    home_of,
+    read_code,
+    strings,
+    strings_in,
+)
+from unknot.course.listing import OWN_CODE, matches_path, read_file
+from unknot.course.privacy import DataPrivacy, Mentions, is_named_as_secret
 
 _NOT_DATA = re.compile(
     r".*\.(py[cw]?|ipynb|zip|tar|t?gz|7z|pdf|lock|diff|patch|bak|orig|doctest)|.*~"
     r"|run_autograder|(setup|make_autograder)\.sh|Pipfile"
-    r"|(assignment|examples)\.toml|statement\.md|(.*/)?[^/]*(solution|answer_?key)[^/]*(/.*)?",
+    r"|(.*/)?(assignment\.toml[^/]*|opt[-_ ]?outs?\.[^/]*)|examples\.toml|statement\.md"
+    r"|(.*/)?[^/]*(solution|answer_?key)[^/]*(/.*)?",
     re.I,
 )
 _DATA_FILES, _DATA_BYTES = MAX_FILES * 3 // 4, MAX_FILES_BYTES * 3 // 4  # modules need room too
+_FOR_PROGRAMS = ("statement.md", "starter.py", "reference.py", "prelude.py")
 _CONFIGS = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
 _RUNNER_VISIBILITY = re.compile(r"JSONTestRunner\([^)]*\bvisibility *= *['\"](\w+)")
 _DOCTEST_TEXT = re.compile(r"((doc)?tests?/.*|.*/.*test.*)\.(txt|rst|md)", re.I)
@@ -72,11 +83,14 @@ class Project:
 
     def _shown(self, path: str) -> str | None:
         """The file less its hidden cases. None if it has no others."""
-        code = self.suites[path]
-        secret = suites.hidden_functions(code, path, self._hidden, self._default_visibility)
+        code, secret = self.suites[path], self._hidden_cases(path)
         if self._is_hidden(path) or (secret and len(secret) == len(suites.functions(code))):
             return None
         return suites.without(code, secret)
+
+    def _hidden_cases(self, path: str) -> list[suites.Function]:
+        code = self.suites[path]
+        return suites.hidden_functions(code, path, self._hidden, self._default_visibility)
 
     @cached_property
     def _default_visibility(self) -> str:
@@ -85,8 +99,7 @@ class Project:
         return found[1] if found else "visible"
 
     def _is_hidden(self, path: str) -> bool:
-        file = PurePosixPath(path)
-        return matches(self._hidden, path, file.stem, *file.parts)
+        return matches_path(self._hidden, path)
 
     def with_files(self, case: Case) -> Case:
         """With the modules that its code needs."""
@@ -97,26 +110,56 @@ class Project:
         paths = [*setups, *(module.path for module in uses if module.path in self.files)]
         files = [self._module(path, case.hidden) for path in dict.fromkeys(paths)]
         if case.hidden:
-            files += self._data(
-                [path for path in self.files if self._is_hidden(path)], [case] * bool(case.path)
-            )
+            files += self._data(list(filter(self._is_hidden, self.files)), [case])
         files = [file for file in (*files, *case.files) if file.path != case.path]
         return replace(case, files=tuple(files), uses=tuple(dict.fromkeys(uses)))
 
     def _module(self, path: str, hidden: bool) -> File:
-        if path not in self.suites or hidden:
-            return read_file(path, self.files[path])
-        code = self.suites[path]
-        bare = suites.without(code, suites.functions(code))
-        return File(path, as_utf8(self._shown(path) or bare))
+        """What the starter code imports was given to students. Any other may be a solution."""
+        if path in self.suites and not hidden and (shown := self._shown(path)):
+            return File(path, as_utf8(shown))
+        return read_file(path, self.files[path], private=path not in self._given_modules)
+
+    @cached_property
+    def _given_modules(self) -> set[str]:
+        starters = (file for path, file in self.files.items() if path.lower() == "starter.py")
+        return {one.path for file in starters for one in self.tree.reached(read_code(file), "")}
 
     def data(self, tests: Sequence[Case]) -> list[File]:
         """What is neither code nor hidden, and lies near these test files or is named by them."""
         paths = [path for path in self.files if not self._is_hidden(path)]
-        return self._data(paths, [test for test in tests if test.path])
+        if not (files := self._data(paths, tests)):
+            return []
+        privacy = self._privacy(tests)
+        return [
+            replace(file, private=file.path not in _CONFIGS and privacy.is_private(file.path))
+            for file in files
+        ]
+
+    def _privacy(self, tests: Sequence[Case]) -> DataPrivacy:
+        own = {*_FOR_PROGRAMS, *(module.path.lower() for module in under_test(tests)[:1])}
+        program = [_text(file) for path, file in self.files.items() if path.lower() in own]
+        visible, cases, hidden = [], [], []
+        for test in tests:
+            modules = [file for file in test.files if file.path.endswith(".py")]
+            for file in (one for one in modules if one.path not in self.suites):
+                is_secret = test.hidden or is_named_as_secret(file.path)
+                (hidden if is_secret else visible).extend(strings(file.data.decode("latin-1")))
+            if not test.path:
+                (hidden if test.hidden else program).extend((test.given, *test.args))
+            elif not test.hidden:
+                visible += strings(test.given)
+                cases += strings_in(case.node for case in suites.functions(test.given))
+            elif self._shown(test.path) is None:
+                hidden += strings(test.given)
+            else:
+                hidden += strings_in(suites.needed_by(test.given, self._hidden_cases(test.path)))
+        mentions = map(Mentions, (program, visible, cases, hidden))
+        return DataPrivacy(*mentions, any(test.hidden for test in tests))  # type: ignore[call-arg, arg-type]
 
     def _data(self, paths: list[str], tests: Sequence[Case]) -> list[File]:
-        """If not all of it fits, what the tests name goes first."""
+        """If not all of it fits, what the test files name goes first."""
+        tests = [test for test in tests if test.path]
         codes = [
             f.data.decode(errors="replace") for t in tests for f in t.files if f.path[-3:] == ".py"
         ]

@@ -11,6 +11,7 @@ from unknot.core.errors import InputError
 from unknot.course.assignment import Assignment, Case, File, Kind, Module, module_name, module_path
 from unknot.course.imports import Tree, folders_above, home_of, read_code
 from unknot.course.listing import OWN_CODE, matches, read_file, walk
+from unknot.course.privacy import is_solution
 from unknot.course.project import Project, under_test
 
 _WITHHELD = re.compile(r"(^|/)(tests?/|submissions/|test_|conftest\.)|(^|[/_])tests?\.py$", re.I)
@@ -245,7 +246,7 @@ def _may_be_imported(name: str) -> bool:
 
 def _imported_by(path: str, tree: Tree) -> list[File]:
     names = [name for name in _reached(path, tree) if _may_be_imported(name)]
-    return [read_file(name, tree.files[name]) for name in names]
+    return [read_file(name, tree.files[name], is_solution(name, path)) for name in names]
 
 
 def _reached(path: str, tree: Tree) -> list[str]:

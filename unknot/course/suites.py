@@ -10,8 +10,10 @@ from textwrap import dedent
 
 from unknot.core.source import lines, parse
 from unknot.core.unparsing import unparse
+from unknot.course import slicing
 from unknot.course.assignment import Case
 from unknot.course.listing import matches
+from unknot.program.spans import line_range
 
 _NAME = re.compile(r"(?i:(unit_?)?test.*|.*[_.-]tests?)\.py|.*Tests?\.py")
 _HOLDS_CASES = re.compile(r"^[ \t]*(async +)?def +test|^class +\w+\(.*Test.*\):", re.M)
@@ -29,11 +31,6 @@ class Function:
     visibility: str
     """What Gradescope's decorators say, if anything."""
 
-    @property
-    def span(self) -> slice:
-        first = min(node.lineno for node in (self.node, *self.node.decorator_list))
-        return slice(first - 1, self.node.end_lineno)
-
 
 def is_named_as_suite(path: str) -> bool:
     return bool(_NAME.fullmatch(PurePosixPath(path).name))
@@ -49,9 +46,13 @@ def holds_tests(code: str, path: str) -> bool:
     return holds_cases(code) or bool(script and _ASSERTS.search(code))
 
 
-@lru_cache(maxsize=256)
 def functions(code: str) -> tuple[Function, ...]:
-    return tuple(_functions(parse(code), ()))
+    return _read(code)[1]
+
+
+@lru_cache(maxsize=256)
+def _read(code: str) -> tuple[ast.Module, tuple[Function, ...]]:
+    return (tree := parse(code)), tuple(_functions(tree, ()))
 
 
 def _functions(node: ast.AST, scope: tuple[str, ...]) -> Iterator[Function]:
@@ -106,13 +107,20 @@ def hidden_functions(
 
 
 def without(code: str, removed: Sequence[Function]) -> str:
-    """The other lines keep their numbers."""
-    rows = lines(code)
-    for function in removed:
-        first = rows[function.node.lineno - 1]
-        blank = ["\n"] * (len(rows[function.span]) - 1)
-        rows[function.span] = [first[: function.node.col_offset] + "pass\n", *blank]
-    return "".join(rows)
+    """Less these cases and whatever only they need. The other lines keep their numbers."""
+    return slicing.without(code, _split(code, removed)[1]) if removed else code
+
+
+def needed_by(code: str, cases: Sequence[Function]) -> list[ast.stmt]:
+    """These cases, and the statements of their file that they need."""
+    return _split(code, cases)[0]
+
+
+def _split(code: str, cases: Sequence[Function]) -> tuple[list[ast.stmt], ...]:
+    tree, every = _read(code)
+    places = {line_range(case.node) for case in cases}
+    cut = {case.node for case in every if line_range(case.node) in places}
+    return slicing.split(tree, {case.node for case in every}, cut)
 
 
 def function_for(code: str, case: str) -> Function | None:
@@ -124,4 +132,5 @@ def function_for(code: str, case: str) -> Function | None:
 
 
 def source_of(code: str, function: Function) -> str:
-    return dedent("".join(lines(code)[function.span]))
+    first, last = line_range(function.node)
+    return dedent("".join(lines(code)[first - 1 : last]))

@@ -20,10 +20,10 @@ _VERDICTS = {
 }
 
 
-def mark_cases(session: Session, test: Case) -> Iterator[Finding]:
+def mark_cases(session: Session, test: Case, private: bool) -> Iterator[Finding]:
     """A time-out by the clock may be the machine's fault, so the file is tried once more."""
     for _ in range(2):
-        result = run_case(session, test)
+        result = run_case(session, test, private=private)
         findings = _findings(session, test, result)
         if result.run.timed_out or all(found.repeatable for found in findings):
             break
@@ -81,8 +81,15 @@ def _gap(
 def _placed(test: Case, found: Finding) -> Finding:
     """With the case's full name and its source."""
     function = function_for(test.given, found.name)
-    name = found.name
-    if test.hidden:  # a name that the run gives may hold a parameter, or whatever the program likes
-        name = function.name if function else ""
     source = source_of(test.given, function) if function else None
-    return replace(found, name="::".join(filter(None, (test.name, name[:200]))), input=source)
+    return replace(found, name=_full_name(test, found.name), input=source)
+
+
+def written_name(test: Case, found: Finding) -> str:
+    """As the file has it. A name from a run may hold a parameter, or whatever the program likes."""
+    function = test.path and function_for(test.given, found.name.removeprefix(f"{test.name}::"))
+    return _full_name(test, function.name if function else "")
+
+
+def _full_name(test: Case, case: str) -> str:
+    return "::".join(filter(None, (test.name, case[:200])))

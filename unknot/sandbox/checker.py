@@ -117,4 +117,5 @@ class Checker:
     @property
     def _data(self) -> tuple[File, ...]:
         """Not the modules, which may be the student's: one could take the checker over."""
-        return tuple(file for file in self._assignment.files if not file.path.endswith(".py"))
+        data = (file for file in self._assignment.files if not file.path.endswith(".py"))
+        return tuple(File(file.path, file.data) for file in data)  # private ones too

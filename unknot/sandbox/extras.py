@@ -54,7 +54,7 @@ def jail_extras(assignment: Assignment, interpreter: Interpreter) -> JailExtras:
     if with_pytest and not any((folder / "pytest").is_dir() for folder in interpreter.packages):
         options += [f"--bindmount_ro={path}:{_LIBRARIES}/{path.name}" for path in pytest_files()]
         packages += (_LIBRARIES,)
-    preload = ("unittest", *["pytest"] * with_pytest)
+    preload = ("unittest", "pytest") if with_pytest else ("unittest",)
     return JailExtras(interpreter, tuple(options), harness, packages, preload, seeded)
 
 
@@ -72,7 +72,7 @@ def setup(
     code: str, assignment: Assignment, extras: JailExtras, judging: bool
 ) -> dict[str, object]:
     """What the harness's `Program` is made from. Raises `SourceError` if it does not compile."""
-    files = {file.path: file.data for file in assignment.files}
+    files = {file.path: file.data for file in assignment.files if not file.private}
     place, module = assignment.program_path, assignment.settings.module
     stem = re.escape(module_path(module).removesuffix(".py"))
     named = re.compile(rf"(.*/|){stem}(/__init__)?\.py")
@@ -90,7 +90,7 @@ def setup(
         "roots": list(dict.fromkeys([f"/tmp/{root}".rstrip("/"), "/tmp"])),
         "files": files,
         "prompts": assignment.settings.prompts.value,
-        "preload": [*sorted(wanted - own), *extras.preload * judging],
+        "preload": [*sorted(wanted - own), *(extras.preload if judging else ())],
         "packages": list(extras.packages),
     }
 

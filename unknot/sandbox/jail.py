@@ -67,11 +67,15 @@ class Run:
 
 
 @cache
+def inside_file(name: str) -> bytes:
+    return Path(__file__).with_name("inside").joinpath(name).read_bytes()
+
+
+@cache
 def harness(compiled: bool, extras: tuple[str, ...] = ()) -> bytes:
     """`compiled` saves the jail that work, and suits only the interpreter that runs Unknot."""
-    folder = Path(__file__).with_name("inside")
     names = (*_MODULES, *extras, "supervisor")
-    sources = [(name, (folder / f"{name}.py").read_text("utf-8")) for name in names]
+    sources = [(name, inside_file(f"{name}.py").decode()) for name in names]
     if compiled:
         return marshal.dumps([(name, compile(text, "<jail>", "exec")) for name, text in sources])
     return marshal.dumps(sources)

@@ -3,9 +3,11 @@
 import marshal
 import re
 from dataclasses import dataclass, field
+from functools import partial
 
-from unknot.course.assignment import Case, Kind
+from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.comparison import Prompts
+from unknot.course.stand_ins import private_files
 from unknot.sandbox import suites
 from unknot.sandbox.jail import Run
 from unknot.sandbox.sandbox import Session
@@ -34,15 +36,25 @@ class Result:
         return {name: text.encode("latin-1", "replace") for name, text in self.told("file")}
 
 
-def run_case(session: Session, test: Case, prompts: Prompts | None = None) -> Result:
-    """`prompts` overrides the assignment's setting."""
-    if not (prompts or test.args or test.files or test.writes or test.stdin):
-        if test.kind is Kind.INPUT:
-            return _plain(session.run("input", test.given.encode()))
-        if test.kind is Kind.CALL:
-            return _plain(session.run("call", test.code.encode()))
+def is_secret(assignment: Assignment, test: Case) -> bool:
+    """Whether the run that gives this test's verdict has anything hidden within reach."""
+    may_be = assignment.private_files or any(file.private for file in test.files)
+    return test.hidden or bool(may_be and private_files(assignment, test)[1])
+
+
+def run_case(
+    session: Session, test: Case, prompts: Prompts | None = None, private: bool = True
+) -> Result:
+    """`prompts` overrides the assignment's setting. `private` adds its private files."""
     assignment = session.assignment
-    files = {file.path: file.data for file in test.files}
+    beside = (*assignment.private_files, *test.files) if private else test.files
+    run = partial(session.run, secret=private and is_secret(assignment, test))
+    if not (prompts or test.args or beside or test.writes or test.stdin):
+        if test.kind is Kind.INPUT:
+            return _plain(run("input", test.given.encode()))
+        if test.kind is Kind.CALL:
+            return _plain(run("call", test.code.encode()))
+    files = {file.path: file.data for file in beside}
     files.pop(assignment.program_path, None)
     job: dict[str, object] = {
         "kind": test.kind.value,
@@ -56,10 +68,10 @@ def run_case(session: Session, test: Case, prompts: Prompts | None = None) -> Re
     if test.kind is Kind.SUITE:
         plan = suites.plan(session, test)
         job |= {"code": plan.job, "files": files | plan.files, "prompts": Prompts.SHOWN.value}
-        return _reported(session.run("job", marshal.dumps(job), plan.cpu), plan.token)
+        return _reported(run("job", marshal.dumps(job), plan.cpu), plan.token)
     if test.kind is Kind.DOCTEST:
         job["code"] = _examples(test.given, assignment.settings.module)
-    return _reported(session.run("job", marshal.dumps(job)))
+    return _reported(run("job", marshal.dumps(job)))
 
 
 def _plain(run: Run) -> Result:

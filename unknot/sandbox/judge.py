@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from typing import Any
@@ -12,9 +12,10 @@ from unknot.core.errors import SourceError
 from unknot.core.shipped import fingerprint
 from unknot.course.assignment import Assignment, Case
 from unknot.sandbox.checker import Checker
+from unknot.sandbox.disclosure import disclosed, findings
 from unknot.sandbox.marking import Marker
 from unknot.sandbox.sandbox import Sandbox
-from unknot.sandbox.verdicts import SHOWN, Failure, Finding, Judgement, Mark, Verdict, clip
+from unknot.sandbox.verdicts import SHOWN, Failure, Judgement, Mark, Verdict, clip, line_in
 
 __all__ = ["SHOWN", "Failure", "Judge", "Judgement", "Mark", "Verdict"]
 
@@ -61,41 +62,30 @@ class Judge:
             with ExitStack() as stack:
                 session = stack.enter_context(self.sandbox.session(code, self.assignment, True))
                 checker = stack.enter_context(Checker(self.sandbox, self.assignment))
-                marker = Marker(session, checker, advising=order != _ANY_ORDER)
-                judgement = _judgement(_findings(marker, tests), order == _EVERY_TEST)
+                judgement = self._judgement(Marker(session, checker), tests, order)
         except SourceError as error:
             return Judgement(Verdict.SYNTAX_ERROR, str(error))
         if judgement.repeatable:
             self._cache.put(key, asdict(judgement))
         return judgement
 
-
-def _findings(marker: Marker, tests: Iterable[Case]) -> Iterator[tuple[Finding, bool]]:
-    """With whether each is hidden. This is the one place where a hidden test is silenced."""
-    seen: set[str] = set()
-    for test in tests:
-        for found in marker.mark(test):
-            if not test.hidden:
-                seen.add(found.name.partition("[")[0] + found.verdict)
-                yield found, False
-            elif not test.path or found.name + found.verdict not in seen:
-                kept = {"repeatable": found.repeatable, "skipped": found.skipped}
-                yield Finding(found.name, found.verdict, **kept), True  # type: ignore[arg-type]
-
-
-def _judgement(findings: Iterable[tuple[Finding, bool]], every_test: bool) -> Judgement:
-    judgement, marks, repeatable = Judgement(Verdict.ACCEPTED), [], True
-    for found, hidden in findings:
-        marks.append(Mark(found.name, found.verdict, hidden, found.skipped))
-        repeatable &= found.repeatable
-        if found.verdict is not Verdict.ACCEPTED and judgement.accepted:
-            texts = (text and clip(text) for text in (found.input, found.expected, found.got))
-            judgement = Judgement(found.verdict, found.message, Failure(found.name, hidden, *texts))
-            if not every_test:
-                break
-    if judgement.accepted and all(mark.skipped for mark in marks):
-        judgement = Judgement(Verdict.WRONG_ANSWER, "every test was skipped")
-    return replace(judgement, repeatable=repeatable, tests=tuple(marks) if every_test else ())
+    def _judgement(self, marker: Marker, tests: Iterable[Case], order: str) -> Judgement:
+        judgement, marks, repeatable = Judgement(Verdict.ACCEPTED), [], True
+        for test, found in findings(marker, tests):
+            marks.append(Mark(found.name, found.verdict, test.hidden, found.skipped))
+            repeatable &= found.repeatable
+            if found.verdict is not Verdict.ACCEPTED and judgement.accepted:
+                found = disclosed(self.sandbox, marker, test, found, explain=order != _ANY_ORDER)
+                texts = (text and clip(text) for text in (found.input, found.expected, found.got))
+                line = line_in(found.message, self.assignment.program_path, marker.session.code)
+                failure = replace(Failure(found.name, test.hidden, *texts), line=line)  # type: ignore[arg-type]
+                judgement = Judgement(found.verdict, found.message, failure)
+                if order != _EVERY_TEST:
+                    break
+        if judgement.accepted and all(mark.skipped for mark in marks):
+            judgement = Judgement(Verdict.WRONG_ANSWER, "every test was skipped")
+        listed = tuple(marks) if order == _EVERY_TEST else ()
+        return replace(judgement, repeatable=repeatable, tests=listed)
 
 
 def _stored(row: dict[str, Any]) -> Judgement:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from unknot.course.assignment import Case, Kind
 from unknot.course.comparison import Prompts
+from unknot.sandbox import advice
 from unknot.sandbox.cases import mark_cases
 from unknot.sandbox.checker import Checker
 from unknot.sandbox.compare import same_file, same_output, same_value
@@ -14,31 +15,26 @@ from unknot.sandbox.jobs import Result, run_case
 from unknot.sandbox.sandbox import Session
 from unknot.sandbox.verdicts import Finding, Verdict, crash, over_limit, tidy
 
-_PROMPTS = {
-    Prompts.SHOWN: "holds the prompts of input(), and not what is typed",
-    Prompts.OMITTED: "leaves out the prompts of input()",
-    Prompts.ECHOED: "holds the prompts of input(), and what is typed",
-}
-_NO_MODULE = re.compile(r"^ModuleNotFoundError: No module named '([\w.]+)'.*\Z", re.M)
-_NO_FILE = re.compile(r"^FileNotFoundError: .*: '[^/].*'\Z", re.M)
-
 
 @dataclass(frozen=True)
 class Marker:
     session: Session
     checker: Checker
-    advising: bool
-    """Whether to look for a setting that would mend a failure."""
+    private: bool = True
+    """Whether the assignment's private files are beside the program."""
 
     def mark(self, test: Case) -> Iterator[Finding]:
-        for found in mark_cases(self.session, test) if test.path else [self._one(test)]:
-            if found.verdict is not Verdict.ACCEPTED and self.advising and not test.hidden:
-                advice = self._prompts(test, found) or self._missing(found.message)
-                found = replace(found, message="\n".join(filter(None, (found.message, advice))))
-            yield found
+        return (
+            mark_cases(self.session, test, self.private) if test.path else iter([self._one(test)])
+        )
+
+    def advised(self, test: Case, found: Finding) -> Finding:
+        """With the likely cause of a failure, if that is in how the assignment is set up."""
+        cause = self._prompts(test, found) or advice.missing(found.message, self.session.assignment)
+        return replace(found, message="\n".join(filter(None, (found.message, cause))))
 
     def _one(self, test: Case, prompts: Prompts | None = None) -> Finding:
-        result = run_case(self.session, test, prompts)
+        result = run_case(self.session, test, prompts, self.private)
         run, is_call = result.run, test.kind is Kind.CALL
         got = result.value if is_call else result.printed
         fault = over_limit(run, result.error, self.session.limits) or crash(
@@ -82,13 +78,12 @@ class Marker:
         asks = "input" in self.session.code or any(b"input(" in f.data for f in assignment.files)
         if found.verdict is not Verdict.WRONG_ANSWER or test.kind in (Kind.CALL, Kind.SUITE):
             return ""
-        for prompts, holds in _PROMPTS.items() if asks else ():
-            if prompts is not assignment.settings.prompts and self._may_help(prompts, test):  # noqa: SIM102
-                if self._one(test, prompts).verdict is Verdict.ACCEPTED:
-                    return (
-                        f"The expected output {holds}. If that is meant, "
-                        f'set prompts = "{prompts}" in assignment.toml.'
-                    )
+        for prompts in Prompts if asks else ():
+            is_worth_it = prompts is not assignment.settings.prompts and self._may_help(
+                prompts, test
+            )
+            if is_worth_it and self._one(test, prompts).verdict is Verdict.ACCEPTED:
+                return advice.PROMPTS[prompts]
         return ""
 
     def _may_help(self, prompts: Prompts, test: Case) -> bool:
@@ -97,21 +92,9 @@ class Marker:
         if assignment.files or assignment.settings.prompts is Prompts.ECHOED or test.comparison:
             return True
         if prompts is Prompts.ECHOED:
-            return (test.stdin or test.given).partition("\n")[
-                0
-            ].strip() in test.expected + test.given * bool(test.kind is Kind.DOCTEST)
+            typed = (test.stdin or test.given).partition("\n")[0].strip()
+            return typed in (test.given if test.kind is Kind.DOCTEST else test.expected)
         return bool(re.search(r"\binput\((?!\))", self.session.code))
-
-    def _missing(self, message: str) -> str:
-        if found := _NO_MODULE.search(message):
-            return (
-                f"The program is {self.session.assignment.program_path} here. If it should be "
-                f"`{found[1]}`, set `module` in assignment.toml; "
-                "for a package, choose an interpreter that has it."
-            )
-        if _NO_FILE.search(message) and not self.session.assignment.files:
-            return "Files for programs to read go in the assignment's files/ folder."
-        return ""
 
 
 def shown_input(test: Case) -> str:
@@ -120,14 +103,18 @@ def shown_input(test: Case) -> str:
     parts |= {
         f"file {file.path}": file.data.decode(errors="replace")
         for file in test.files
-        if not test.uses
+        if not (
+            test.uses or file.private or (test.kind is Kind.DOCTEST and file.path.endswith(".py"))
+        )
     }
     return with_parts(given, {name: text for name, text in parts.items() if text})
 
 
 def with_parts(given: str, parts: dict[str, str]) -> str:
     for name, text in parts.items():
-        given += "\n" * (given[-1:] not in ("", "\n")) + f"--- {name}\n{text}"
+        if given and not given.endswith("\n"):
+            given += "\n"
+        given += f"--- {name}\n{text}"
     return given
 
 

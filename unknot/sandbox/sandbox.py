@@ -178,11 +178,19 @@ class Session:
         self._sandbox = sandbox
         self._setup: dict[str, object] = {"program": program, "limits": vars(self.limits)}
         self._jail: Jail | None = None
+        self._held_secret = False
         self.effort = 0.0
         """CPU seconds so far, or for a program that waits, a tenth of its wall time."""
 
-    def run(self, mode: str, data: bytes, cpu: float | None = None) -> Run:
-        """One fork. A wall-clock time-out may be the machine's fault, so it is tried once more."""
+    def run(self, mode: str, data: bytes, cpu: float | None = None, secret: bool = False) -> Run:
+        """One fork. A wall-clock time-out may be the machine's fault, so it is tried once more.
+
+        A jail that has held a `secret` serves no other kind of run: though its files are wiped, a
+        program could leave a message in the count of process ids.
+        """
+        if self._held_secret and not secret:
+            self.close()
+        self._held_secret = secret
         try:
             run = self._fork(mode, data, cpu or self.limits.cpu)
             if not run.timed_out:

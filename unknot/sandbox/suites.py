@@ -4,13 +4,12 @@ import posixpath
 import re
 import secrets
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 from unknot.course.assignment import Case, module_name
 from unknot.course.imports import folders_above, home_of
 from unknot.course.project import as_utf8
 from unknot.course.suites import functions, holds_cases, uses_pytest
+from unknot.sandbox.jail import inside_file
 from unknot.sandbox.sandbox import Session
 
 _SLACK = 3.0  # CPU seconds for starting pytest and finding the cases
@@ -34,7 +33,7 @@ def plan(session: Session, test: Case) -> Plan:
     if b"gradescope_utils" in sources or b"/autograder" in sources:
         files |= _gradescope(session)
     starts = re.search(rb"subprocess|os\.system|popen", sources)
-    files |= {_SHELL: _inside_file("shell.py")} if starts else {}
+    files |= {_SHELL: inside_file("shell.py")} if starts else {}
     wanted = [
         module.path.removesuffix("/__init__.py").removesuffix(".py").removesuffix(stem)
         for module in test.uses
@@ -76,17 +75,12 @@ def _gradescope(session: Session) -> dict[str, bytes]:
     """The stand-in for its library, and the folders that `/autograder` links to."""
     package = f"{_STAND_INS}/gradescope_utils/autograder_utils"
     files = {
-        f"{package}/{n}.py": _inside_file("gradescope.py")
+        f"{package}/{n}.py": inside_file("gradescope.py")
         for n in ("decorators", "files", "json_test_runner")
     }
     assignment = session.assignment
     for file in assignment.files:
-        if file.path.endswith(".py"):
+        if file.path.endswith(".py") and not file.private:
             files[f".submission/{file.path}"] = file.data
     files[f".submission/{assignment.program_path}"] = session.code.encode()
     return files | {".results/.empty": b""}
-
-
-@cache
-def _inside_file(name: str) -> bytes:
-    return Path(__file__).with_name("inside").joinpath(name).read_bytes()

@@ -1,13 +1,19 @@
 """What the judge says, and the verdicts that follow from how a run ended."""
 
+import re
 import signal
 from dataclasses import dataclass
 from enum import StrEnum
 
+from unknot.core.source import lines
 from unknot.sandbox.jail import Run
 from unknot.sandbox.sandbox import Limits
 
 SHOWN = 2000  # characters of an input or output that a failure keeps
+_FOLDER = re.compile(
+    r"""(?<=["'(])/[^\n"'()]{0,300}?/(python3[.\w]*/((site|dist)-packages/)?|(site|dist)-packages/)"""
+    r"""|(?:(?<=File ")|(?<=\())/(tmp/(\.submission/)?|autograder/\w+/|opt/testing/)"""
+)
 
 
 class Verdict(StrEnum):
@@ -29,6 +35,8 @@ class Failure:
     input: str | None = None
     expected: str | None = None
     got: str | None = None
+    line: int | None = None
+    """Where the program itself failed, if it did. Never a line of a test."""
 
 
 @dataclass(frozen=True)
@@ -103,4 +111,12 @@ def clip(text: str) -> str:
 
 
 def tidy(traceback: str) -> str:
-    return traceback.replace('File "/tmp/', 'File "').strip("\n")[-SHOWN:].rstrip()
+    """With files named from the program's folder, or from Python's, and not by the host's paths."""
+    return _FOLDER.sub("", traceback[-4 * SHOWN :]).strip("\n")[-SHOWN:].rstrip()
+
+
+def line_in(traceback: str, path: str, code: str) -> int | None:
+    """The last line of the program at `path` that a tidied traceback names."""
+    frame = re.compile(rf'^\W*File "(?:\./)?{re.escape(path)}", line (\d{{1,9}})', re.M)
+    found = [int(number) for number in frame.findall(traceback)]
+    return found[-1] if found and 0 < found[-1] <= len(lines(code)) else None

@@ -3,6 +3,7 @@
 import pytest
 
 from unknot.core.errors import InputError
+from unknot.sandbox.advice import cures
 
 GREET = 'name = input("Name: ")\nprint("Hi", name)\n'
 TRANSCRIPTS = {"shown": "Name: Hi Al\n", "omitted": "Hi Al\n", "echoed": "Name: Al\nHi Al\n"}
@@ -18,7 +19,8 @@ def test_a_mismatch_of_prompts_alone_names_the_setting(judge_of, held, setting):
     }
     found = judge_of(files).judge(GREET)
     assert found.accepted == (held == setting)
-    assert (f'set prompts = "{held}"' in found.message) == (held != setting)
+    assert (f'set prompts = "{held}"' in "".join(cures(found.message))) == (held != setting)
+    assert "assignment.toml" not in found.message
     assert judge_of(files).judge(GREET.replace("Hi", "Ho")).message == ""
 
 

@@ -187,7 +187,7 @@ def test_a_visible_case_cannot_read_a_hidden_one(judge_of):
         ),
         "tests/test_secret.py": UNITTEST + "# ZEBRA\n",
         "tests/secret.txt": "ZEBRA",
-        "tests/open.txt": "HORSE",
+        "files/open.txt": "HORSE",
         "tests/1.in": "",
         "tests/1.out": "ZEBRA",
         "reference.py": "# ZEBRA",

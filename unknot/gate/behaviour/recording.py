@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from unknot.core.errors import InputError, SourceError
@@ -14,7 +12,9 @@ from unknot.core.source import parse, parse_fragment
 from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment, File, Kind
 from unknot.gate.behaviour.samples import Sample
-from unknot.sandbox.jobs import run_case
+from unknot.sandbox.jail import inside_file
+from unknot.sandbox.jobs import is_secret, run_case
+from unknot.sandbox.public import public_test
 from unknot.sandbox.sandbox import Sandbox
 
 RECORDED = (Kind.SNIPPET, Kind.DOCTEST, Kind.SUITE)
@@ -26,27 +26,24 @@ _MOST_STEPS, _MOST_SAMPLES = 25, 300
 
 
 def recorded(sandbox: Sandbox, assignment: Assignment, code: str) -> list[Sample]:
-    """What the visible tests ask comes first, so a call that both kinds make is no secret."""
-    tests = sorted((t for t in assignment.tests if t.kind in RECORDED), key=lambda t: t.hidden)
+    """A call is no secret if a test makes it with nothing hidden in the jail."""
+    tests = [test for test in assignment.tests if test.kind in RECORDED]
     if not tests:
         return []
+    runs = [(public_test(sandbox, assignment, test), False) for test in tests if not test.hidden]
+    runs += [(test, True) for test in tests if is_secret(assignment, test)]
     samples = {Sample(Kind.DOCTEST, IMPORT_ONLY): False}
-    watched = replace(assignment, files=(*assignment.files, _recorder()))
+    recorder = File(f"{_MODULE}.py", inside_file("recorder.py"))
+    watched = replace(assignment, files=(*assignment.files, recorder))
     with (
         suppress(SourceError, RecursionError),
         sandbox.session(_planted(code), watched, True) as jail,
     ):
-        for test in tests:
-            for sample in _samples(_events(run_case(jail, test).rows)):
-                samples.setdefault(sample, test.hidden)
-    found = [replace(sample, secret=hidden) for sample, hidden in samples.items()]
+        for test, secret in runs:
+            for sample in _samples(_events(run_case(jail, test, private=secret).rows)):
+                samples.setdefault(sample, secret)
+    found = [replace(sample, secret=secret) for sample, secret in samples.items()]
     return found[:: len(found) // _MOST_SAMPLES + 1]
-
-
-@cache
-def _recorder() -> File:
-    source = files("unknot.sandbox.inside") / "recorder.py"
-    return File(f"{_MODULE}.py", source.read_bytes())
 
 
 def _hook(name: str, *arguments: ast.expr) -> ast.Call:

@@ -74,8 +74,9 @@ class Outcome:
 def effort_of(session: Session, trial: Trial) -> float:
     """CPU seconds for one input in a fork of its own."""
     if trial.kind in (Kind.INPUT, Kind.CALL) and not trial.frame.size:
-        return session.run(trial.kind.value, trial.text.encode()).cpu
-    return session.run("batch", marshal.dumps(([trial.job], session.limits.cpu, _MOST_OUTPUT))).cpu
+        return session.run(trial.kind.value, trial.text.encode(), secret=trial.secret).cpu
+    data = marshal.dumps(([trial.job], session.limits.cpu, _MOST_OUTPUT))
+    return session.run("batch", data, secret=trial.secret).cpu
 
 
 def outcomes(
@@ -89,7 +90,7 @@ def outcomes(
         jobs = [trial.job for trial in batch]
         data = marshal.dumps((jobs, seconds, room * _MOST_OUTPUT))
         effort = session.effort
-        run = session.run("batch", data, session.limits.cpu + seconds)
+        run = session.run("batch", data, session.limits.cpu + seconds, batch[0].secret)
         rows = run.records(8)[: len(batch)]
         # The next batch is sized to end soon, so that a caller can stop a slow program in time.
         size = min(_BATCH, 1 + int(len(rows) * _BATCH_EFFORT / (session.effort - effort)))

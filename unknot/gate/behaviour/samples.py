@@ -33,22 +33,26 @@ class Sample:
         varied = [file for file in self.files if _is_small_text(file)][:_MOST_VARIED_FILES]
         fixed = tuple(file for file in self.files if file not in varied)
         frame = Frame(bool(self.stdin), bool(self.args), tuple(f.path for f in varied), fixed)
-        parts = [self.stdin] * frame.stdin + ["".join(f"{a}\n" for a in self.args)] * frame.args
+        parts = [part for part in (self.stdin, "".join(f"{a}\n" for a in self.args)) if part]
         parts += [file.data.decode() for file in varied]
         return frame, [*(part.replace(BETWEEN, "") for part in parts), self.given]
 
 
 def given_by_tests(assignment: Assignment, code: str) -> Iterator[Sample]:
-    """Shared data files are part of an input where the test or the program names them."""
-    data = [file for file in assignment.files if _is_small_text(file)]
+    """Shared data files are part of an input where the test or the program names them.
+
+    An input that needs a private one is a secret, as that of a hidden test is.
+    """
+    data = [file for file in assignment.files if file.private or _is_small_text(file)]
     for test in assignment.tests:
         if test.kind in (Kind.INPUT, Kind.CALL, Kind.SNIPPET):
-            texts = (code, test.given, test.stdin, *test.args)
-            named = [f for f in data if any(posixpath.basename(f.path) in text for text in texts)]
+            texts = "\n".join((code, assignment.prelude, test.given, test.stdin, *test.args))
+            named = [f for f in data if posixpath.basename(f.path).removesuffix(".py") in texts]
+            secret = test.hidden or any(file.private for file in named)
             files = tuple({file.path: file for file in (*named, *test.files)}.values())
             given = test.given if test.kind is Kind.INPUT else test.code
             outputs = tuple(file.path for file in test.writes)
-            yield Sample(test.kind, given, test.stdin, test.args, files, test.hidden, outputs)
+            yield Sample(test.kind, given, test.stdin, test.args, files, secret, outputs)
 
 
 def _is_small_text(file: File) -> bool:

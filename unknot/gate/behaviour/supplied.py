@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from unknot.core.errors import InputError, SourceError
-from unknot.course.assignment import Assignment, Case, Kind
+from unknot.course.assignment import Assignment, Case, File, Kind
 from unknot.course.literals import read_literal
 from unknot.gate.behaviour.runs import STOPPED, TOO_LONG, Outcome, Trial, outcomes
 from unknot.gate.behaviour.samples import given_by_tests, seeds
@@ -71,7 +71,7 @@ def _is_code(text: str, kind: Kind) -> bool:
 def _values(sandbox: Sandbox, assignment: Assignment, name: str, calls: list[str]) -> list[object]:
     trials = [Trial(Kind.CALL, call) for call in calls]
     settings = assignment.settings.model_copy(update={"module": name})
-    data = tuple(file for file in assignment.files if not file.path.endswith(".py"))
+    data = tuple(File(f.path, f.data) for f in assignment.files if not f.path.endswith(".py"))
     bare = dataclasses.replace(
         assignment, prelude="import random", settings=settings, files=data, place=""
     )
