@@ -12,7 +12,7 @@ from unknot.core.settings import load_settings
 from unknot.course.folder import load_assignment
 from unknot.eval.programs import read_course
 from unknot.finetune.mining import mine
-from unknot.finetune.options import MiningOptions, Quarry
+from unknot.finetune.options import MiningOptions, TargetSource
 from unknot.finetune.pairs import Pair, read_pairs, remove_author, write_pairs
 from unknot.finetune.prompting import exercises
 from unknot.finetune.splitting import Novelty, split
@@ -53,7 +53,7 @@ def test_the_model_is_asked_only_when_it_is_a_source(tmp_path):
     with Runtime(load_settings(), engine) as runtime:
         mined(course, runtime)
         assert not engine.requests
-        [pair] = mined(course, runtime, sources=frozenset({Quarry.MODEL})).pairs
+        [pair] = mined(course, runtime, sources=frozenset({TargetSource.MODEL})).pairs
     assert pair.source == "model" and "// 2" in pair.after
 
 

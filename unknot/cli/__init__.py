@@ -24,7 +24,7 @@ from unknot.cli import (
     slimming,
     tuning,
 )
-from unknot.cli.options import Exit, complain
+from unknot.cli.options import Exit, complain, expanded
 from unknot.cli.remote import login, or_on_a_server
 from unknot.core.errors import InputError, UnknotError
 
@@ -35,9 +35,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("demo")(refactoring.demo)
-app.command("refactor")(or_on_a_server(refactoring.refactor))
-app.command("repair")(or_on_a_server(repairing.repair))
+app.command("demo")(expanded(refactoring.demo))
+app.command("refactor")(or_on_a_server(expanded(refactoring.refactor)))
+app.command("repair")(or_on_a_server(expanded(repairing.repair)))
 app.command("judge")(or_on_a_server(checking.judge))
 app.command("verify")(or_on_a_server(checking.verify))
 app.command("explain")(explaining.explain)
@@ -49,17 +49,17 @@ app.command("record")(authoring.record)
 app.command("check")(authoring.check)
 app.command("level")(authoring.level)
 app.command("import")(importing.import_course)
-app.command("eval")(evaluating.evaluate)
+app.command("eval")(expanded(evaluating.evaluate))
 app.command("compare")(evaluating.compare)
-app.command("mine")(tuning.mine)
-app.command("finetune")(tuning.finetune)
+app.command("mine")(expanded(tuning.mine))
+app.command("finetune")(expanded(tuning.finetune))
 app.add_typer(tuning.adapters, name="adapters")
-app.command("serve")(running.serve)
-app.command("lsp")(editing.lsp)
+app.command("serve")(expanded(running.serve))
+app.command("lsp")(expanded(editing.lsp))
 app.command("login")(login)
-app.command("bundle")(bundling.bundle)
+app.command("bundle")(expanded(bundling.bundle))
 app.add_typer(administering.app, name="admin")
-app.command("doctor")(running.doctor)
+app.command("doctor")(expanded(running.doctor))
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,80 +1,67 @@
 """`unknot eval` and `unknot compare`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from unknot.cli import options
-from unknot.cli.options import Exit, complain, model_flags, say, say_json
+from unknot.cli.options import Exit, complain, option, say, say_json
 from unknot.eval.options import ExampleScore, Options, Shard
 
 
-def _option(name: str, metavar: str | None, help: str, **more: Any) -> Any:
-    return typer.Option(*name.split(), metavar=metavar, help=help, show_default=False, **more)
-
-
 def evaluate(
-    course: Annotated[Path, typer.Argument(metavar="COURSE", help="A course or an assignment.")],
-    output: Annotated[Path, _option("--output -o", "DIR", "Where the run and its report go.")],
-    only: Annotated[
-        list[str] | None, _option("--only", "NAME", "An assignment, or a pattern. Repeatable.")
-    ] = None,
+    course: options.CourseFolder,
+    output: Annotated[Path, option("--output -o", "DIR", "Where the run and its report go.")],
+    only: options.Only = None,
     sample: Annotated[
         int | None,
-        _option("--sample", "N", "Drop duplicates and outliers; draw N an assignment.", min=1),
+        option("--sample", "N", "Drop duplicates and outliers; draw N an assignment.", min=1),
     ] = None,
     repair: Annotated[
-        bool, _option("--repair", None, "Repair the failing programs instead.")
+        bool, option("--repair", None, "Repair the failing programs instead.")
     ] = False,
     protocol: Annotated[
-        bool, _option("--protocol", None, "Also run zero-shot, each one-shot and few-shot.")
+        bool, option("--protocol", None, "Also run zero-shot, each one-shot and few-shot.")
     ] = False,
     select_by: Annotated[
-        ExampleScore, _option("--select-by", None, "What examples are scored by: pass by default.")
+        ExampleScore, option("--select-by", None, "What examples are scored by: pass by default.")
     ] = ExampleScore.PASS,
     no_save: Annotated[
-        bool, _option("--no-save", None, "Do not write the selected examples into the course.")
+        bool, option("--no-save", None, "Do not write the selected examples into the course.")
     ] = False,
     rescore: Annotated[
-        bool, _option("--rescore", None, "ExampleScore the kept samples again, with no model.")
+        bool, option("--rescore", None, "ExampleScore the kept samples again, with no model.")
     ] = False,
-    ray: Annotated[str | None, _option("--ray", "ADDRESS", "Run on this Ray cluster.")] = None,
-    shard: Annotated[str, _option("--shard", "I/N", "Run one of N parts, from 0.")] = "0/1",
+    ray: Annotated[str | None, option("--ray", "ADDRESS", "Run on this Ray cluster.")] = None,
+    shard: Annotated[str, option("--shard", "I/N", "Run one of N parts, from 0.")] = "0/1",
     merge: Annotated[
-        list[Path] | None, _option("--merge", "DIR", "Take in a shard's work. Repeatable.")
+        list[Path] | None, option("--merge", "DIR", "Take in a shard's work. Repeatable.")
     ] = None,
     as_json: options.AsJson = False,
-    sources: options.Sources = None,
-    n: options.Samples = None,
-    seed: options.Seed = None,
     temperature: Annotated[
-        float | None, _option("--temperature", "T", "0.2 by default with --protocol.")
+        float | None, option("--temperature", "T", "0.2 by default with --protocol.")
     ] = None,
-    model: options.Model = None,
-    adapter: options.Adapter = None,
     engine_url: Annotated[
-        list[str] | None, _option("--engine-url", "URL", "A running vLLM. Repeatable.")
+        list[str] | None, option("--engine-url", "URL", "A running vLLM. Repeatable.")
     ] = None,
-    profile: options.Profile = None,
-    config: options.Config = None,
+    *,
+    flags: options.ProposerFlags,
 ) -> None:
     """Refactor every accepted program of a course, and write a report.
 
     If it is stopped, the same command goes on where it was.
     """
     from unknot.cli.display import progress_line
-    from unknot.core.settings import load_settings
     from unknot.eval import run, tables
     from unknot.eval.repairs.report import RepairSummary, table
 
-    flags = model_flags(model, adapter, None, n, seed, sources)
-    flags["refactor"]["temperature"] = temperature
+    sampling = flags.table("refactor") | {"temperature": temperature}
     asked = Options(
         *(course, output, tuple(only or ()), sample, protocol, select_by, not no_save, rescore),
         *(tuple(engine_url or ()), ray, Shard.read(shard), tuple(merge or ()), repair),
     )
-    settings = load_settings(profile, config, repair=flags["refactor"], **flags)
+    settings = flags.settings(refactor=sampling, repair=sampling)
     with progress_line() as progress:
         summary = run.run_batch(asked, settings, progress, complain)
     if isinstance(summary, RepairSummary):

@@ -2,11 +2,25 @@
 
 import json
 import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from enum import IntEnum
+from functools import wraps
+from inspect import Signature, isclass, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from unknot.core.settings import Settings
+
+_SOURCES = "Any of model,rules,peers. By default model,rules, and all three for a repair."
+_TABLES = {  # each flag with its key
+    "engine": {"model": "model", "adapter": "adapter", "engine_url": "url"},
+    "refactor": {"n": "n", "seed": "seed", "sources": "sources"},
+    "peers": {"peers": "folder"},
+}
 
 
 class Exit(IntEnum):
@@ -17,36 +31,112 @@ class Exit(IntEnum):
     INTERRUPTED = 130
 
 
-def _option(*names: str, metavar: str | None = None, help: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+def option(names: str, metavar: str | None, help: str, **more: Any) -> Any:
+    return typer.Option(*names.split(), metavar=metavar, help=help, show_default=False, **more)
 
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Python programs.")]
+CourseFolder = Annotated[Path, typer.Argument(metavar="COURSE", help="A course or an assignment.")]
 AssignmentFolder = Annotated[
-    Path, _option("--assignment", "-a", metavar="DIR", help="An assignment, or a folder of tests.")
+    Path, option("--assignment -a", "DIR", "An assignment, or a folder of tests.")
 ]
-AsJson = Annotated[bool, _option("--json", help="Print one JSON object a line.")]
-Profile = Annotated[str | None, _option("--profile", metavar="NAME", help="cpu (default) or gpu.")]
-Config = Annotated[Path | None, _option("--config", metavar="FILE", help="A settings file.")]
-Model = Annotated[str | None, _option("--model", metavar="NAME", help="A hub name or a folder.")]
-Adapter = Annotated[
-    str | None, _option("--adapter", metavar="DIR", help="A LoRA adapter, or none.")
+Only = Annotated[
+    list[str] | None, option("--only", "NAME", "An assignment, or a pattern. Repeatable.")
 ]
+AsJson = Annotated[bool, option("--json", None, "Print one JSON object a line.")]
+Model = Annotated[str | None, option("--model", "NAME", "A hub name or a folder.")]
+
+
+@dataclass(kw_only=True)
+class Flags:
+    """A group of options. A command takes them all as one parameter of the group's class."""
+
+
+@dataclass(kw_only=True)
+class ModelFlags(Flags):
+    model: Model = None
+    profile: Annotated[str | None, option("--profile", "NAME", "cpu (default) or gpu.")] = None
+    config: Annotated[Path | None, option("--config", "FILE", "A settings file.")] = None
+
+    def table(self, name: str) -> dict[str, object]:
+        """The flags that belong to one table of the settings file."""
+        return {key: getattr(self, flag, None) for flag, key in _TABLES[name].items()}
+
+    def settings(self, **tables: object) -> "Settings":
+        from unknot.core.settings import load_settings
+
+        given = {name: self.table(name) for name in _TABLES}
+        return load_settings(self.profile, self.config, **given | tables)
+
+
+@dataclass(kw_only=True)
+class EngineFlags(ModelFlags):
+    adapter: Annotated[str | None, option("--adapter", "DIR", "A LoRA adapter, or none.")] = None
+    engine_url: Annotated[
+        str | None, option("--engine-url", "URL", "A running vLLM, as http://127.0.0.1:8000/v1.")
+    ] = None
+
+
+@dataclass(kw_only=True)
+class SamplingFlags(EngineFlags):
+    n: Annotated[int | None, option("-n", "N", "Samples a prompt: 10 by default.")] = None
+    seed: Annotated[int | None, option("--seed", "N", "The sampling seed: 0 by default.")] = None
+
+
+@dataclass(kw_only=True)
+class ProposerFlags(SamplingFlags):
+    sources: Annotated[str | None, option("--sources", "LIST", _SOURCES)] = None
+
+
+@dataclass(kw_only=True)
+class ClassmateFlags(ProposerFlags):
+    peers: Annotated[
+        Path | None, option("--peers", "DIR", "A copy of the assignment with classmates' work.")
+    ] = None
+
+
+def expanded(command: Callable[..., None]) -> Callable[..., None]:
+    """`command` as Typer needs it: with each group's options as parameters of their own.
+
+    An option that the command declares itself takes the place of a group's.
+    """
+    own = dict(signature(command).parameters)
+    kinds = {name: each.annotation for name, each in own.items() if isclass(each.annotation)}
+    groups = {name: kind for name, kind in kinds.items() if issubclass(kind, Flags)}
+    members = {
+        name: [each for each in signature(kind).parameters.values() if each.name not in own]
+        for name, kind in groups.items()
+    }
+
+    @wraps(command)
+    def regrouped(**given: Any) -> None:
+        for name, kind in groups.items():
+            given[name] = kind(**{each.name: given.pop(each.name) for each in members[name]})
+        command(**given)
+
+    flat = [each for name in own for each in members.get(name, [own[name]])]
+    regrouped.__signature__ = Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
+    regrouped.__annotations__ = {each.name: each.annotation for each in flat}
+    return regrouped
+
+
+# BEGIN: for the commands that do not take a group yet
+Profile = Annotated[str | None, option("--profile", "NAME", "cpu (default) or gpu.")]
+Config = Annotated[Path | None, option("--config", "FILE", "A settings file.")]
+Adapter = Annotated[str | None, option("--adapter", "DIR", "A LoRA adapter, or none.")]
 EngineUrl = Annotated[
     str | None,
-    _option("--engine-url", metavar="URL", help="A running vLLM, as http://127.0.0.1:8000/v1."),
+    option("--engine-url", "URL", "A running vLLM, as http://127.0.0.1:8000/v1."),
 ]
-Samples = Annotated[int | None, _option("-n", metavar="N", help="Samples a prompt: 10 by default.")]
-Seed = Annotated[
-    int | None, _option("--seed", metavar="N", help="The sampling seed: 0 by default.")
-]
+Samples = Annotated[int | None, option("-n", "N", "Samples a prompt: 10 by default.")]
+Seed = Annotated[int | None, option("--seed", "N", "The sampling seed: 0 by default.")]
 Sources = Annotated[
     str | None,
-    _option("--sources", metavar="LIST", help="Proposers: model,rules by default; peers."),
+    option("--sources", "LIST", "Proposers: model,rules by default; peers."),
 ]
 Peers = Annotated[
     Path | None,
-    _option("--peers", metavar="DIR", help="A copy of the assignment with classmates' work."),
+    option("--peers", "DIR", "A copy of the assignment with classmates' work."),
 ]
 
 
@@ -67,6 +157,9 @@ def model_flags(
     }
 
 
+# END
+
+
 def printable(text: object) -> str:
     """Students' text must not steer the terminal."""
     controls = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -79,8 +172,6 @@ def say(text: object) -> None:
 
 def say_json(result: Any, **first: object) -> None:
     """`result` is a dataclass."""
-    from dataclasses import asdict
-
     typer.echo(json.dumps(first | asdict(result)))
 
 

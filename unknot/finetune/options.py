@@ -8,7 +8,7 @@ from pathlib import Path
 from unknot.core.errors import InputError
 
 
-class Quarry(StrEnum):
+class TargetSource(StrEnum):
     """Where targets are looked for. The rules always run, since they tidy every target."""
 
     HISTORY = "history"
@@ -19,7 +19,9 @@ class Quarry(StrEnum):
 
 @dataclass(frozen=True)
 class MiningOptions:
-    sources: frozenset[Quarry] = frozenset({Quarry.HISTORY, Quarry.PEERS, Quarry.RULES})
+    sources: frozenset[TargetSource] = frozenset(
+        {TargetSource.HISTORY, TargetSource.PEERS, TargetSource.RULES}
+    )
     only: tuple[str, ...] = ()
     """Names of assignments, or patterns."""
     hold_out: tuple[str, ...] = ()

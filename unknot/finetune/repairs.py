@@ -8,7 +8,7 @@ from itertools import islice
 from unknot.core.cache import digest
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
-from unknot.finetune.options import MiningOptions, Quarry
+from unknot.finetune.options import MiningOptions, TargetSource
 from unknot.finetune.pairs import Origin, Pair, Split, Task
 from unknot.finetune.splitting import Pool
 from unknot.finetune.targets import Target
@@ -63,7 +63,7 @@ class RepairMiner:
         """A student who started again shows no repair."""
         judge, settings = self.runtime.judge_for(self.assignment), self.runtime.settings
         passing = (each.code for each in later if judge.screen(each.code).accepted)
-        fixed = next(passing, None) if Quarry.HISTORY in self.options.sources else None
+        fixed = next(passing, None) if TargetSource.HISTORY in self.options.sources else None
         near = fixed and nearness(wrong.code, fixed) >= settings.refactor.min_similarity
         return Target(code=fixed, source=Origin.HISTORY) if near else None
 
@@ -72,7 +72,7 @@ class RepairMiner:
         judge, sources = self.runtime.judge_for(self.assignment), self.options.sources
         nearest = classmates.without([wrong.author]).accepted(wrong.code, judge)
         shown = list(islice(nearest, _MOST_LENDERS))
-        proposers = frozenset({"rules", *map(str, sources - {Quarry.HISTORY})})
+        proposers = frozenset({"rules", *map(str, sources - {TargetSource.HISTORY})})
         settings = self.runtime.settings.repair.model_copy(update={"sources": proposers})
         given = (Source(wrong.code), self.assignment, self.runtime, settings)
         answer = repair(*given, lambda _: self.runtime.check_open(), Classmates(shown))

@@ -10,7 +10,7 @@ from pydantic import Field
 from unknot.core.cache import digest
 from unknot.core.settings import RefactorSettings
 from unknot.course.assignment import Assignment
-from unknot.finetune.options import Quarry
+from unknot.finetune.options import TargetSource
 from unknot.finetune.pairs import Origin
 from unknot.finetune.storing import Record
 from unknot.loop.runtime import Runtime
@@ -36,14 +36,16 @@ class Target(Record):
 class Miner:
     runtime: Runtime
     assignment: Assignment
-    sources: frozenset[Quarry]
+    sources: frozenset[TargetSource]
     classmates: Classmates
     progress: Progress
 
     def target(self, program: Peer, later: list[Peer]) -> Target:
         """`later` holds the author's later attempts. The answer is cached, so mining resumes."""
         judge, settings = self.runtime.judge_for(self.assignment), self._settings()
-        model = Quarry.MODEL in self.sources and self.runtime.engine_for(self.assignment).identity
+        model = (
+            TargetSource.MODEL in self.sources and self.runtime.engine_for(self.assignment).identity
+        )
         asked = (sorted(self.sources), settings.model_dump(exclude={"sources"}), model)
         given = (vars(program), [each.code for each in later], self.classmates.digest)
         key = digest("target", judge.identity, asked, given)
@@ -61,12 +63,14 @@ class Miner:
         return self.runtime.settings.refactor.model_copy(update={"sources": frozenset({"rules"})})
 
     def _proposers(self, program: Peer, later: list[Peer]) -> Iterator[Proposer[RefactorSearch]]:
-        if Quarry.HISTORY in self.sources and later:  # first: untidied, it may not beat the rules
+        if (
+            TargetSource.HISTORY in self.sources and later
+        ):  # first: untidied, it may not beat the rules
             yield partial(pipeline.borrow, classmates=Classmates(later))
         yield _all_rules
-        if Quarry.PEERS in self.sources:
+        if TargetSource.PEERS in self.sources:
             yield partial(pipeline.borrow, classmates=self.classmates.without([program.author]))
-        if Quarry.MODEL in self.sources:
+        if TargetSource.MODEL in self.sources:
             yield pipeline.ask_the_model
 
 
