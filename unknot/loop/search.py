@@ -8,7 +8,8 @@ from unknot.change.lessons import Lesson
 from unknot.core.errors import PromptTooLongError
 from unknot.core.settings import ProposerName
 from unknot.engine.base import Request, Sample
-from unknot.gate.gate import Check, Gate, Ruling
+from unknot.gate.gate import Check, Gate, Ruling, each, policy_ruling
+from unknot.gate.policy.disclosure import Disclosure
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress, sample
 from unknot.peers import Classmates
@@ -70,6 +71,7 @@ class Search:
         self.runtime, self.judge = context.runtime, context.judge
         self.progress, self.classmates = context.progress, context.classmates
         self.assignment = context.judge.assignment
+        self.disclosure = Disclosure(self.assignment, original)
         self.source_checks: dict[ProposerName, list[Check]] = {"peers": [], "model": []}
         """What only one proposer's candidates must pass, before the gate."""
         self.kept: list[Candidate] = []
@@ -77,6 +79,8 @@ class Search:
         self.notes: list[str] = []
         self.examples_by: set[str] = set()
         """The classmates whose programs the model was shown."""
+        self._borrowers: set[ProposerName] = set()
+        self.guard_privacy("peers")
 
     @property
     def best(self) -> Candidate:
@@ -87,6 +91,15 @@ class Search:
         """The classmates whose code it may hold."""
         direct = {version.lender for version in candidate.trail if version.lender}
         return direct | self.examples_by if "model" in candidate.sources else direct
+
+    def guard_privacy(self, source: ProposerName) -> None:
+        """For a proposer that has seen classmates' code, and so may pass it on."""
+        self._borrowers.add(source)
+        check = each(lambda code: policy_ruling(self.disclosure.objection(code)))
+        self.source_checks[source].append(check)
+
+    def anonymous(self, code: str, source: ProposerName) -> str:
+        return self.disclosure.anonymous(code) if source in self._borrowers else code
 
     def run(self, *proposers: Proposer[Self]) -> None:
         for propose in proposers:

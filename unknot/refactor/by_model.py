@@ -40,7 +40,7 @@ def units(code: str) -> list[Unit]:
 
 def propose(search: RefactorSearch, base: Candidate, unit: Unit, round_: int) -> list[Candidate]:
     """The model's versions of `base` that pass the gate and are simpler, the best first."""
-    read = [_read(each, base.code, unit) for each in _samples(search, unit)]
+    read = [_read(search, each, base.code, unit) for each in _samples(search, unit)]
     search.progress("checking candidates")
     codes = list(dict.fromkeys(code for code in read if isinstance(code, str)))
     workers = search.runtime.settings.sandbox.workers
@@ -74,12 +74,12 @@ def _samples(search: RefactorSearch, unit: Unit) -> list[Sample]:
     return samples or []
 
 
-def _read(each: Sample, base: str, unit: Unit) -> str | Ruling:
+def _read(search: RefactorSearch, each: Sample, base: str, unit: Unit) -> str | Ruling:
     """The whole program that a sample stands for, in the student's style, or why there is none."""
     if each.finish is Finish.CUT_OFF:
         return Ruling(Decision.CUT_OFF)
     try:
-        answer = Source(extract_code(each.text)).code
+        answer = search.anonymous(Source(extract_code(each.text)).code, "model")
         if not parse(answer).body:
             return Ruling(Decision.SYNTAX_ERROR, "There is no code in it.")
         code = splice(base, unit.function, answer) if unit.function else answer

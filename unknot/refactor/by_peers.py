@@ -98,7 +98,8 @@ def _accepted(
     search.progress("looking at classmates' programs")
     judged = islice(peers, _MOST_JUDGED)
     fair = (peer for peer in judged if not _may_dodge_a_ban(search, peer.code))
-    return islice((peer for peer in fair if search.tests.check([peer.code])[0].passed), most)
+    accepted = (peer for peer in fair if search.tests.check([peer.code])[0].passed)
+    return (Peer(p.author, search.anonymous(p.code, "peers")) for p in islice(accepted, most))
 
 
 def _may_dodge_a_ban(search: RefactorSearch, code: str) -> bool:

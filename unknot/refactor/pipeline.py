@@ -132,6 +132,7 @@ def _brief_the_model(search: RefactorSearch) -> None:
         search.examples = tuple(nearest)[::-1]  # the nearest stands next to the student's
     if tuned or search.examples:
         search.keep_near("model", floor_for_model(search))
+        search.guard_privacy("model")
 
 
 def _nearest_pairs(search: RefactorSearch) -> Iterator[Example]:
@@ -141,6 +142,8 @@ def _nearest_pairs(search: RefactorSearch) -> Iterator[Example]:
     )
     for peer in islice(search.classmates.accepted(search.original.code, search.judge), _MOST_MINED):
         search.progress("mining examples from classmates' programs")
+        if search.disclosure.hidden_values(peer.code):
+            continue
         given, authors = (Source(peer.code), search.assignment, search.runtime), {peer.author}
         answer = refactor(*given, settings, classmates=search.classmates, lenders=authors)
         if answer.before and answer.after and answer.after.cc < answer.before.cc:

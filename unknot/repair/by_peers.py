@@ -47,7 +47,8 @@ def _offer(
     adapted: Callable[[str], str],
     parent: Candidate | None = None,
 ) -> None:
-    offers = (Candidate(adapted(d.code), "peers", parent, lender=d.author) for d in donors)
+    codes = {adapted(search.anonymous(each.code, "peers")): each.author for each in donors}
+    offers = (Candidate(code, "peers", parent, lender=author) for code, author in codes.items())
     search.offer_trimmed(before, offers)
 
 

@@ -2,14 +2,17 @@
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from rapidfuzz.distance import LCSseq
+
 from unknot.repair.results import Hint, Mistake
 from unknot.repair.text.outline import Line, fault, outline
 from unknot.repair.text.patch import Pair, Patch
-from unknot.repair.text.tokens import CLOSERS, OPENERS, is_name, is_string
+from unknot.repair.text.tokens import CLOSERS, OPENERS, is_name, is_string, stream
 
 TEXTS: dict[str, str] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!=", "is", "in"})
@@ -24,12 +27,46 @@ _BY_KEYWORD = {
     "while": Mistake.LOOP,
     "return": Mistake.RETURN,
 }
+_PLACEHOLDER = re.compile(
+    r"pass|\.\.\.|raise NotImplemented.*|return\s*(None|True|False|-?\d|\W\W)?"
+)
+_FEW_TOKENS = 8  # so many new ones may mend even the shortest function
 
 
-def hints(before: str, after: str, is_rewrite: bool) -> tuple[Hint, ...]:
+def is_rewrite(before: str, after: str) -> bool:
+    """Most of the answer is new, or most of one function's body, or most of the program is gone.
+
+    Functions count apart, since given code around a stub says nothing about who solved it.
+    """
+    if LCSseq.normalized_similarity(stream(before), stream(after)) < 0.5:
+        return True
+    pairs = Patch(before, after).pairs
+    new, every, written = Counter[int](), Counter[int](), set[int]()
+    for at, pair in enumerate(pairs):
+        if line := pair.new:
+            home = pair.new_parent if line.is_header else at  # a `def` may hold its body
+            while home >= 0 and not _is_def(pairs[home].new):
+                home = pairs[home].new_parent
+            added = sum(d - c for _, _, c, d in pair.hunks.values())
+            new[home] += added if pair.old else len(line.words)
+            every[home] += len(line.words)
+            if pair.old and not _PLACEHOLDER.fullmatch(pair.old.text):
+                written.add(home)
+    return any(
+        2 * new[home] > every[home] and (new[home] > _FEW_TOKENS or home not in written)
+        for home in every
+        if home >= 0 or new[home] > _FEW_TOKENS
+    )
+
+
+def _is_def(line: Line | None) -> bool:
+    return line is not None and "def" in line.words[:2]
+
+
+def hints(before: str, after: str, rewrite: bool) -> tuple[Hint, ...]:
     """No hint holds any of the patch's text. Neighbouring lines with one mistake share a hint."""
     lines = outline(before).lines
-    if is_rewrite or not lines:
+    if rewrite or not lines:
         first, last = (lines[0].row, lines[-1].last_row) if lines else (1, 1)
         return (Hint(first, last, Mistake.LOGIC, TEXTS[Mistake.LOGIC]),)
     found: list[Hint] = []

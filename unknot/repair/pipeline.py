@@ -11,16 +11,16 @@ from unknot.gate.gate import Decision
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.loop.search import Candidate, Context
-from unknot.peers import Classmates, Peer, classmates_for
+from unknot.peers import Classmates, classmates_for
 from unknot.repair import by_peers
 from unknot.repair.by_rules import MutantSearch
-from unknot.repair.hinting import hints
+from unknot.repair.hinting import hints, is_rewrite
 from unknot.repair.model.phases import ModelPhases
 from unknot.repair.results import Check, Repair, Status
 from unknot.repair.search import RepairSearch, open_search
 from unknot.repair.syntax.mending import mended
 from unknot.repair.text.outline import syntax_error
-from unknot.repair.text.tokens import is_rewrite, stream
+from unknot.repair.text.tokens import stream
 
 TESTS_DECIDE = (
     "Only the tests say that this fix is right. It was not compared with a reference, or with "
@@ -100,8 +100,7 @@ def mend_logic(search: RepairSearch) -> None:
     if mutants:
         mutants.go_on(1)
     if may_borrow and search.bound > _TINY:
-        reference = Peer("", search.assignment.reference)
-        by_peers.propose(search, Classmates([reference, *classmates.peers]))
+        by_peers.propose(search, classmates)
     if mutants and search.bound > 2 * _TINY:
         mutants.go_on(settings.effort // 24 if search.kept else settings.effort - 1)
     if "model" in settings.sources and search.bound > settings.small_patch:

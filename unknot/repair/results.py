@@ -8,8 +8,8 @@ from unknot.course.hints import HintRules, Level
 from unknot.sandbox.judge import Failure, Verdict
 
 WITHHELD = (
-    "The only fix that was found replaces most of the program, so it is not shown. "
-    "Work from the failing test, or ask your instructor."
+    "The only fix that was found writes most of a function or of the program anew, so it is not "
+    "shown. Work from the failing test, or ask your instructor."
 )
 
 

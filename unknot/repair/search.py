@@ -13,6 +13,7 @@ from unknot.core.source import parse
 from unknot.gate.checks import SameBehaviour, compiles
 from unknot.gate.gate import Gate, Ruling, each, policy_ruling
 from unknot.gate.policy.constraints import Constraints
+from unknot.gate.policy.disclosure import Disclosure
 from unknot.gate.policy.memorised import is_memorised
 from unknot.loop.search import Candidate, Context, Search
 from unknot.repair.text.outline import flaws, outline
@@ -57,6 +58,7 @@ class RepairSearch(Search):
         self.starts = starts
         if starts:
             self.prober.focus_on(self.start)
+            self.disclosure = Disclosure(self.assignment, self.start)
 
     def take_turn(self, doing: str) -> None:
         self.progress(doing)

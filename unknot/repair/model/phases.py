@@ -54,6 +54,8 @@ class ModelPhases:
         code = search.start
         judgement, assignment = search.judge.judge(code), search.assignment
         shots = nearest_shots(search, code, self._classmates)
+        if shots or search.runtime.is_tuned(assignment, "repair"):
+            search.guard_privacy("model")
         asked = set()
         for prompt in settings.prompts:
             requests = [
@@ -88,7 +90,7 @@ class ModelPhases:
             search.notes.append(TOO_LONG)
         for each in (each for each in samples or () if each.finish is Finish.STOP):
             try:
-                yield Source(extract_code(each.text)).code
+                yield search.anonymous(Source(extract_code(each.text)).code, "model")
             except LimitError:
                 continue
 

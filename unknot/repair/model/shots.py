@@ -34,6 +34,7 @@ def nearest_shots(search: RepairSearch, code: str, classmates: Classmates) -> li
         shot
         for shot in fixes
         if search.allows(shot.right)
+        and not any(map(search.disclosure.hidden_values, (shot.wrong, shot.right)))
         and search.judge.screen(shot.right).accepted
         and not search.judge.screen(shot.wrong).accepted
     )
