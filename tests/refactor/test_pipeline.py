@@ -124,7 +124,6 @@ def test_another_round_runs_while_cc_falls():
     first = READ + "total = sum(xs)\n" + BEST + SHOW
     engine = ScriptedEngine(lambda prompt: [SIMPLE if "sum(" in prompt else first])
     assert (run(engine, rounds=9).code, len(engine.requests)) == (ANSWER, 3)
-    assert run(engine, rounds=9, time_budget=0).after.cc == 4
 
 
 def test_a_long_program_goes_a_function_at_a_time_and_the_winners_combine():

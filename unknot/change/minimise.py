@@ -110,18 +110,17 @@ def parts(before: str, after: str) -> Iterator[str]:
         yield from (change.apply(change.whole - group), change.apply(group))
 
 
-def split(before: str, after: str, passes: Callable[[str], bool]) -> list[str]:
-    """The versions on the way, each a small step from the last. The final one is `after`."""
+def split(before: str, after: str, is_step: Callable[[str, str], bool]) -> Iterator[str]:
+    """The versions between the two, each a small step from the last."""
     change = Change(before, after)
-    left, done, versions = change.groups, Edits(), []
+    left, done, last = change.groups, Edits(), before
     while len(left) > 1:
-        steps = (s for s in _small_sets(left) if passes(change.apply(done.union(*s))))
+        steps = (s for s in _small_sets(left) if is_step(last, change.apply(done.union(*s))))
         if (step := next(steps, None)) is None:
-            break
+            return
         done = done.union(*step)
         left = [group for group in left if group not in step]
-        versions.append(change.apply(done))
-    return [*versions, after]
+        yield (last := change.apply(done))
 
 
 def _small_sets(groups: Sequence[Edits]) -> Iterator[tuple[Edits, ...]]:

@@ -76,7 +76,7 @@ class Miner:
 
 def _all_rules(search: RefactorSearch) -> None:
     """A target needs no steps, so one check may do for all the rewrites."""
-    code = rewritten(search.original.code)
+    code = rewritten(search, search.original.code)
     if code != search.original.code and search.check(code).passed:
         search.offer([Candidate(code, "rules", search.original)])
     else:

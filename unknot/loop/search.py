@@ -1,5 +1,6 @@
 """The one loop: proposers offer candidates, the gate rules on them, and the best one is kept."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
@@ -14,6 +15,13 @@ from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress, sample
 from unknot.peers import Classmates
 from unknot.sandbox.judge import Judge
+
+OUT_OF_TIME = "The time budget ran out, so a better answer may be possible."
+_OVERTIME = 0.25  # of the budget
+
+
+class OutOfTimeError(Exception):
+    """Ends a proposer's turn. `Search.run` catches it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +72,19 @@ Proposer = Callable[[S], None]
 
 class Search:
     def __init__(
-        self, original: str, gate: Gate, rank: Callable[[Candidate], Any], context: Context
+        self,
+        original: str,
+        gate: Gate,
+        rank: Callable[[Candidate], Any],
+        context: Context,
+        seconds: float,
     ) -> None:
-        """The candidate with the lowest `rank` is the best."""
+        """The candidate with the lowest `rank` is the best. `seconds` is the time budget."""
         self.original, self.gate, self.rank = Candidate(original), gate, rank
         self.runtime, self.judge = context.runtime, context.judge
-        self.progress, self.classmates = context.progress, context.classmates
+        self._progress, self.classmates = context.progress, context.classmates
+        self._seconds = seconds
+        self._deadline = self._last_prompt = time.monotonic() + seconds
         self.assignment = context.judge.assignment
         self.disclosure = Disclosure(self.assignment, original)
         self.source_checks: dict[ProposerName, list[Check]] = {"peers": [], "model": []}
@@ -87,6 +102,15 @@ class Search:
         """The original, until a candidate is kept."""
         return min(self.kept, key=self.rank, default=self.original)
 
+    @property
+    def time_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether the answer may be cached."""
+        return self.gate.repeatable and OUT_OF_TIME not in self.notes
+
     def lenders(self, candidate: Candidate) -> set[str]:
         """The classmates whose code it may hold."""
         direct = {version.lender for version in candidate.trail if version.lender}
@@ -102,8 +126,25 @@ class Search:
         return self.disclosure.anonymous(code) if source in self._borrowers else code
 
     def run(self, *proposers: Proposer[Self]) -> None:
-        for propose in proposers:
-            propose(self)
+        """Gives each its turn, until the time is up. What was kept by then stands."""
+        try:
+            for propose in proposers:
+                propose(self)
+        except OutOfTimeError:
+            self.notes.append(OUT_OF_TIME)
+
+    def check_time(self) -> None:
+        self.runtime.check_open()
+        if self.time_left <= 0:
+            raise OutOfTimeError
+
+    def progress(self, doing: str) -> None:
+        self.check_time()
+        self._progress(doing)
+
+    def allow_overtime(self) -> None:
+        """Time to finish what was begun: to check samples, or to present the answer."""
+        self._deadline = max(self._deadline, time.monotonic() + _OVERTIME * self._seconds)
 
     def offer(self, candidates: Iterable[Candidate]) -> Candidate | None:
         """Keeps the first that passes. Those after it are not checked."""
@@ -117,15 +158,22 @@ class Search:
         return None
 
     def check(self, code: str, source: ProposerName = "rules") -> Ruling:
-        self.runtime.check_open()
+        self.check_time()
         return Gate([*self.source_checks.get(source, ()), self.gate.check]).check([code])[0]
 
     def ask_model(self, requests: Iterable[Request], task: str) -> list[Sample] | None:
-        """The samples for the first request that fits the model, or None if none does."""
+        """The samples for the first request that fits the model, or None if none does.
+
+        A prompt that was sent in time is answered, however long that takes.
+        """
+        if time.monotonic() >= self._last_prompt:
+            raise OutOfTimeError
         engine = self.runtime.engine_for(self.assignment, task)
         for request in requests:
             try:
-                return sample(self.runtime, request, self.progress, engine)
+                samples = sample(self.runtime, request, self._progress, engine)
             except PromptTooLongError:
                 continue
+            self.allow_overtime()
+            return samples
         return None

@@ -45,7 +45,7 @@ def propose(search: RefactorSearch, base: Candidate, unit: Unit, round_: int) ->
     codes = list(dict.fromkeys(code for code in read if isinstance(code, str)))
     workers = search.runtime.settings.sandbox.workers
     ruled = in_order(lambda code: _rule(search, base, code), codes, workers)
-    rulings = dict(zip(codes, ruled, strict=True))
+    seen = set()
     passed, failed = [], []
     blank = Candidate("", "model", base, round=round_, function=unit.function)
     for code in read:
@@ -53,7 +53,8 @@ def propose(search: RefactorSearch, base: Candidate, unit: Unit, round_: int) ->
             search.log.append((blank, code))
             continue
         candidate = replace(blank, code=code)
-        ruling = rulings.pop(code, Ruling(Decision.DUPLICATE))
+        ruling = Ruling(Decision.DUPLICATE) if code in seen else next(ruled)
+        seen.add(code)
         if ruling.passed and (kept := search.offer([candidate])):
             passed.append(kept)
         else:
@@ -93,7 +94,7 @@ def _read(search: RefactorSearch, each: Sample, base: str, unit: Unit) -> str | 
 
 
 def _rule(search: RefactorSearch, base: Candidate, code: str) -> Ruling:
-    if not (tested := search.tests.check([code])[0]).passed:
+    if not (tested := search.test(code)).passed:
         return tested
     if complexity(code) >= complexity(base.code):
         return Ruling(Decision.NOT_SIMPLER)

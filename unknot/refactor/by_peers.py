@@ -75,13 +75,14 @@ def single_edits(search: RefactorSearch, classmates: Classmates) -> list[Candida
 
 
 def _tidied(search: RefactorSearch, code: str) -> str:
-    tidy = rewritten(code) if "rules" in search.settings.sources else code
+    tidy = rewritten(search, code) if "rules" in search.settings.sources else code
     return code if Constraints(search.assignment, code).breach(tidy) else tidy
 
 
 def _edited(search: RefactorSearch, base: Candidate, classmate: str) -> Iterator[str]:
     if whole := in_names_of(base.code, classmate):
         for code in (whole, *minimise.parts(base.code, whole)):
+            search.check_time()
             if complexity(code)[0] < complexity(base.code)[0] and not search.too_far(code, "peers"):
                 yield code
 
@@ -98,7 +99,7 @@ def _accepted(
     search.progress("looking at classmates' programs")
     judged = islice(peers, _MOST_JUDGED)
     fair = (peer for peer in judged if not _may_dodge_a_ban(search, peer.code))
-    accepted = (peer for peer in fair if search.tests.check([peer.code])[0].passed)
+    accepted = (peer for peer in fair if search.test(peer.code).passed)
     return (Peer(p.author, search.anonymous(p.code, "peers")) for p in islice(accepted, most))
 
 

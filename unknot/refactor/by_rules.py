@@ -1,6 +1,5 @@
 """The `rules` proposer."""
 
-import time
 from collections.abc import Iterator
 from itertools import islice
 
@@ -11,19 +10,17 @@ from unknot.refactor.results import Tip
 from unknot.refactor.rules import Rewrite, rewrites
 from unknot.refactor.search import RefactorSearch, complexity
 
-_MOST_CHECKS, _MOST_SECONDS = 200, 60
+_MOST_CHECKS = 200
 _MOST_TIPS = 3
 
 
 def apply_rules(search: RefactorSearch, start: Candidate | None = None, round_: int = 1) -> None:
     """Rewrites `start`, or the original, until no rule that passes the gate makes it simpler."""
     version: Candidate | None = start or search.original
-    last, deadline = len(search.log) + _MOST_CHECKS, time.monotonic() + _MOST_SECONDS
-    while version and time.monotonic() < deadline:
+    last = len(search.log) + _MOST_CHECKS
+    while version:
         search.progress("trying the rules")
         version = search.offer(islice(_simpler(search, version, round_), last - len(search.log)))
-    if version:
-        search.notes.append("The rules ran out of time, so more may be possible.")
 
 
 def _simpler(search: RefactorSearch, version: Candidate, round_: int) -> Iterator[Candidate]:
@@ -33,18 +30,23 @@ def _simpler(search: RefactorSearch, version: Candidate, round_: int) -> Iterato
             yield Candidate(each.code, "rules", version, lesson, round=round_)
 
 
-def tips(search: RefactorSearch, code: str) -> tuple[Tip, ...]:
-    def found() -> Iterator[Tip]:
-        told, cc = set(), complexity(code)[0]
-        neutral = (each for each in _allowed(search, code) if complexity(each.code)[0] == cc)
-        for rewrite in islice(neutral, 4 * _MOST_TIPS):
-            if rewrite.rule not in told and search.check(rewrite.code).passed:
-                told.add(rule := rewrite.rule)
-                yield Tip(rule.name, rule.lesson, rewrite.line, diff(code, rewrite.code))
-
-    return tuple(islice(found(), _MOST_TIPS))
+def tips(search: RefactorSearch, code: str) -> Iterator[Tip]:
+    search.check_time()
+    if "rules" not in search.settings.sources:
+        return
+    told, cc = set(), complexity(code)[0]
+    neutral = (each for each in _allowed(search, code) if complexity(each.code)[0] == cc)
+    for rewrite in islice(neutral, 4 * _MOST_TIPS):
+        if rewrite.rule not in told and search.check(rewrite.code).passed:
+            told.add(rule := rewrite.rule)
+            yield Tip(rule.name, rule.lesson, rewrite.line, diff(code, rewrite.code))
+            if len(told) == _MOST_TIPS:
+                return
 
 
 def _allowed(search: RefactorSearch, code: str) -> Iterator[Rewrite]:
     """The rewrites that keep the course's rules. No other is reported, or reaches the gate."""
-    return (each for each in rewrites(code) if not search.constraints.breach(each.code))
+    for each in rewrites(code):
+        search.check_time()
+        if not search.constraints.breach(each.code):
+            yield each

@@ -16,16 +16,20 @@ def floor_for_model(search: RefactorSearch) -> float:
     The rules only measure here. Nothing that they write is shown, so it needs no gate.
     """
     original = search.original.code
-    floor, reach = search.settings.min_similarity, nearness(original, rewritten(original))
+    floor, reach = search.settings.min_similarity, nearness(original, rewritten(search, original))
     return floor if reach >= floor else max(0, reach - _LEEWAY)
 
 
-@lru_cache(maxsize=1024)
-def rewritten(code: str) -> str:
+def rewritten(search: RefactorSearch, code: str) -> str:
     """What the rules would make of it if the gate refused nothing."""
     for _ in range(_MOST_REWRITES):
-        simpler = (each.code for each in rewrites(code) if complexity(each.code) < complexity(code))
-        if (found := next(simpler, None)) is None:
+        search.check_time()
+        if (simpler := _simpler(code)) is None:
             break
-        code = found
+        code = simpler
     return code
+
+
+@lru_cache(maxsize=4096)
+def _simpler(code: str) -> str | None:
+    return next((r.code for r in rewrites(code) if complexity(r.code) < complexity(code)), None)

@@ -1,6 +1,5 @@
 """Refactoring one program: propose, gate, select, present."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -28,7 +27,7 @@ from unknot.refactor.by_extraction import extract_duplicates
 from unknot.refactor.by_rules import apply_rules, tips
 from unknot.refactor.closeness import floor_for_model
 from unknot.refactor.prompts import Example, when_tuned
-from unknot.refactor.results import CandidateReport, Refactoring, Status, Step
+from unknot.refactor.results import CandidateReport, Refactoring, Status, Step, Tip
 from unknot.refactor.salvage import combine
 from unknot.refactor.search import RefactorSearch, complexity
 
@@ -63,7 +62,7 @@ def refactor(
         )
     classmates = _classmates(source, assignment, runtime, settings, classmates)
     engine = runtime.engine_for(assignment).identity if "model" in settings.sources else None
-    options = settings.model_dump() | {"sources": sorted(settings.sources)}
+    options = settings.model_dump(exclude={"time_budget"}) | {"sources": sorted(settings.sources)}
     help_ = classmates and (classmates.digest, bool(runtime.settings.peers.folder))
     key = digest("answer", judge.identity, engine, options, help_ or None, source.saved)
     if row := runtime.cache.get(key):
@@ -145,7 +144,9 @@ def _nearest_pairs(search: RefactorSearch) -> Iterator[Example]:
         if search.disclosure.hidden_values(peer.code):
             continue
         given, authors = (Source(peer.code), search.assignment, search.runtime), {peer.author}
-        answer = refactor(*given, settings, classmates=search.classmates, lenders=authors)
+        in_time = settings.model_copy(update={"time_budget": search.time_left})
+        answer = refactor(*given, in_time, classmates=search.classmates, lenders=authors)
+        search.check_time()
         if answer.before and answer.after and answer.after.cc < answer.before.cc:
             search.examples_by |= authors
             yield Example("classmate", peer.code, answer.code)
@@ -153,15 +154,11 @@ def _nearest_pairs(search: RefactorSearch) -> Iterator[Example]:
 
 def _rounds(search: RefactorSearch) -> None:
     """The model sees the student's program, then the best so far for as long as CC falls."""
-    base, shown, deadline = search.original, set[str](), float("inf")
+    base, shown = search.original, set[str]()
     for round_ in range(1, search.settings.rounds + 1):
         for unit in by_model.units(base.code):
-            if time.monotonic() > deadline:
-                search.notes.append("The time budget ran out, so more may be possible.")
-                return
             if unit.code not in shown and complexity(base.code) > _SIMPLEST:
                 shown.add(unit.code)
-                deadline = min(deadline, time.monotonic() + search.settings.time_budget)
                 _gather(search, partial(by_model.propose, search, base, unit, round_), round_)
         if complexity(search.best.code)[0] >= complexity(base.code)[0]:
             return
@@ -181,20 +178,21 @@ def _gather(search: RefactorSearch, propose: Callable[[], list[Candidate]], roun
 
 
 def _present(search: RefactorSearch, source: Source) -> Refactoring:
-    search.progress("splitting the change into steps")
+    search.allow_overtime()
     best = search.best
     steps = tuple(_steps(search, best, source))
     evidence = search.gate.check([best.code])[0].evidence if steps else None
-    sources = {step.source for step in steps}
+    found: list[Tip] = []
+    search.run(lambda _: found.extend(tips(search, best.code)))
     return Refactoring(
         status=Status.IMPROVED if steps else Status.UNCHANGED,
         code=steps[-1].code if steps else source.saved,
         before=measure(source.code),
         after=measure(best.code),
-        source=min(sources, default=None),
+        source=min(best.sources, default=None),
         candidates=tuple(_reports(search, best)),
         steps=steps,
-        tips=tips(search, best.code) if "rules" in search.settings.sources else (),
+        tips=tuple(found),
         inputs_tried=evidence.inputs_tried if evidence else 0,
         notes=tuple(dict.fromkeys([*(evidence.notes if evidence else ()), *search.notes])),
         similarity=similarity(source.code, best.code),
@@ -216,22 +214,21 @@ def _steps(search: RefactorSearch, best: Candidate, source: Source) -> Iterator[
         for before, after in pairwise([old.code, *codes]):
             lesson = new.lesson or lesson_for(before, after)
             change = complexity(after)[0] - complexity(before)[0]
-            shown, named = diff(before, after), refactoring_names(before, after)
-            saved = source.as_saved(after)
+            named = refactoring_names(before, after) if search.time_left > 0 else ()
+            shown, saved = diff(before, after), source.as_saved(after)
             yield Step(lesson.name, lesson.text, new.source, change, shown, saved, named)
 
 
 def _split(search: RefactorSearch, before: str, after: str) -> list[str]:
     """An edit that simplifies nothing by itself has no lesson, so it stays with one that does."""
-    reached = [before]
 
-    def is_a_step(code: str) -> bool:
-        between = complexity(after) < complexity(code) < complexity(reached[-1])
-        if passes := between and search.check(code).passed:
-            reached.append(code)
-        return passes
+    def is_a_step(last: str, code: str) -> bool:
+        between = complexity(after) < complexity(code) < complexity(last)
+        return between and search.check(code).passed
 
-    return minimise.split(before, after, is_a_step)
+    steps: list[str] = []
+    search.run(lambda _: steps.extend(minimise.split(before, after, is_a_step)))
+    return [*steps, after]
 
 
 def _metrics(code: str) -> Metrics | None:

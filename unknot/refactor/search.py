@@ -41,10 +41,10 @@ class RefactorSearch(Search):
     """Proposers offer only what is simpler than the original."""
 
     def __init__(self, original: str, settings: RefactorSettings, context: Context) -> None:
-        super().__init__(original, refactoring_gate(context.judge, original), self._rank, context)
+        gate = refactoring_gate(context.judge, original)
+        super().__init__(original, gate, self._rank, context, settings.time_budget)
         self.settings = settings
-        self.tests = Gate([passes_tests(context.judge)])
-        """For programs that are no candidates yet."""
+        self._tests = Gate([passes_tests(context.judge)])
         self.constraints = Constraints(self.assignment, original)
         self.examples: tuple[Example, ...] = ()
         """Classmates' pairs, which the model sees before any general example."""
@@ -57,7 +57,12 @@ class RefactorSearch(Search):
 
     @property
     def repeatable(self) -> bool:
-        return self.gate.repeatable and self.tests.repeatable
+        return super().repeatable and self._tests.repeatable
+
+    def test(self, code: str) -> Ruling:
+        """By the tests alone, for a program that is no candidate yet."""
+        self.check_time()
+        return self._tests.check([code])[0]
 
     def keep_near(self, source: ProposerName, floor: float) -> None:
         """Sets the least similarity to the original, for one who may pass on classmates' code."""

@@ -53,7 +53,7 @@ class MutantSearch:
         if not self._probes:
             self._ask_the_judge()
         while steps and self._queue:
-            search.runtime.check_open()
+            search.check_time()
             version = heapq.heappop(self._queue)
             self._behaviours[seen := _behaviour(version.results)] += 1
             is_new = self._behaviours[seen] <= _MOST_ALIKE

@@ -15,7 +15,7 @@ from unknot.peers import Classmates, classmates_for
 from unknot.repair import by_peers
 from unknot.repair.by_rules import MutantSearch
 from unknot.repair.hinting import hints, is_rewrite
-from unknot.repair.model.phases import ModelPhases
+from unknot.repair.model.phases import semantic_phase, syntax_phase
 from unknot.repair.results import Check, Repair, Status
 from unknot.repair.search import RepairSearch, open_search
 from unknot.repair.syntax.mending import mended
@@ -83,7 +83,7 @@ def mend_syntax(search: RepairSearch) -> None:
         search.begin(mended(original))
         search.offer(Candidate(code, "rules") for code in search.starts)
     if not search.starts and "model" in settings.sources and settings.syntax_phase:
-        search.begin(dict.fromkeys(ModelPhases(search, Classmates()).syntax_phase(), 0))
+        search.begin(dict.fromkeys(syntax_phase(search), 0))
         search.offer(Candidate(code, "model") for code in search.starts)
 
 
@@ -105,7 +105,7 @@ def mend_logic(search: RepairSearch) -> None:
         mutants.go_on(settings.effort // 24 if search.kept else settings.effort - 1)
     if "model" in settings.sources and search.bound > settings.small_patch:
         try:
-            ModelPhases(search, classmates).semantic_phase()
+            semantic_phase(search, classmates)
         except EngineError:
             if not search.kept:
                 raise

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from rapidfuzz.distance import Indel
 
@@ -15,13 +16,13 @@ from unknot.gate.gate import Gate, Ruling, each, policy_ruling
 from unknot.gate.policy.constraints import Constraints
 from unknot.gate.policy.disclosure import Disclosure
 from unknot.gate.policy.memorised import is_memorised
-from unknot.loop.search import Candidate, Context, Search
+from unknot.loop.search import Candidate, Context, OutOfTimeError, Search
 from unknot.repair.text.outline import flaws, outline
 from unknot.repair.text.patch import Patch
 from unknot.repair.text.tokens import distance
 from unknot.repair.trying.oracle import oracle_for
 from unknot.repair.trying.prober import Prober
-from unknot.repair.trying.runner import open_runner
+from unknot.repair.trying.runner import VersionRunner, open_runner
 
 FAR = 10**9
 _MOST_TRIMS = 3
@@ -31,14 +32,18 @@ class RepairSearch(Search):
     """For one thread."""
 
     def __init__(
-        self, original: str, settings: RepairSettings, context: Context, prober: Prober
+        self, original: str, settings: RepairSettings, context: Context, runner: VersionRunner
     ) -> None:
+        context.progress("finding inputs beyond the tests")
+        given = (context.judge, context.runtime.cache, runner, context.classmates)
+        oracle = oracle_for(*given, settings.generated_inputs)
+        prober = Prober(runner, oracle, context.judge, settings.effort, self.check_time)
         policy = [each(compiles), each(self._keeps_policy)]
         checks = [*policy, prober.check, each(self._is_worked_out), each(prober.judged)]
-        if reference := prober.oracle.reference:
+        if reference := oracle.reference:
             checks.append(SameBehaviour(context.judge, reference, own=False))
-        super().__init__(original, Gate(checks), lambda each: self.distance(each.code), context)
-        self.settings, self.prober, self.oracle = settings, prober, prober.oracle
+        super().__init__(original, Gate(checks), self._rank, context, settings.time_budget)
+        self.settings, self.prober, self.oracle = settings, prober, oracle
         self.starts: dict[str, float] = {}
         """The student's program with its syntax mended, the likeliest way first, with its doubt."""
         self.bound = FAR
@@ -97,18 +102,33 @@ class RepairSearch(Search):
         wholes = {candidate.code: candidate for candidate in candidates}
         patches = [Patch(before, code, self.own_flaws) for code in wholes]
         versions = [[patch.apply(patch.whole)] for patch in patches]
-        promising, width = self.prober.promising, max(1, self.settings.effort // 8)
-        for _ in range(_MOST_TRIMS if self.settings.trim and patches else 0):
-            versions = minimise(patches, promising, self.distance, width)
-            hopeful = promising(code for history in versions for code in history)
-            nearest = min(hopeful, key=self.distance, default=None)
-            if not nearest or self.distance(nearest) >= self.bound:
-                break
-            if self.prober.working([nearest]):
-                break
-            self.prober.only_fit_tests = True
-        histories = zip(wholes.values(), versions, strict=True)
-        self.offer(replace(whole, code=code) for whole, history in histories for code in history)
+        try:
+            for _ in range(_MOST_TRIMS if self.settings.trim and patches else 0):
+                width = max(1, self.settings.effort // 8)
+                versions = minimise(patches, self._promising_in_time, self.distance, width)
+                if not self._only_seems_to_work(chain.from_iterable(versions)):
+                    break
+        except OutOfTimeError:
+            self.allow_overtime()
+            self.offer(_each_version(wholes.values(), versions))
+            raise
+        self.offer(_each_version(wholes.values(), versions))
+
+    def _promising_in_time(self, versions: Iterable[str]) -> list[str]:
+        try:
+            return self.prober.promising(versions)
+        except OutOfTimeError:  # what was trimmed so far is still worth offering
+            return []
+
+    def _only_seems_to_work(self, versions: Iterable[str]) -> bool:
+        nearest = min(self.prober.promising(versions), key=self.distance, default=None)
+        if not nearest or self.distance(nearest) >= self.bound or self.prober.working([nearest]):
+            return False
+        self.prober.only_fit_tests = True
+        return True
+
+    def _rank(self, candidate: Candidate) -> int:
+        return self.distance(candidate.code)
 
     def _keeps_policy(self, code: str) -> Ruling:
         if flaws(outline(code).lines) > self.own_flaws:
@@ -124,12 +144,13 @@ class RepairSearch(Search):
         return policy_ruling("It holds the tests' inputs or answers." if memorised else None)
 
 
+def _each_version(wholes: Iterable[Candidate], versions: list[list[str]]) -> list[Candidate]:
+    histories = zip(wholes, versions, strict=True)
+    return [replace(whole, code=code) for whole, history in histories for code in history]
+
+
 @contextmanager
 def open_search(code: str, settings: RepairSettings, context: Context) -> Iterator[RepairSearch]:
     """Its jail serves this one student, and ends with the block."""
     with open_runner(context.runtime.sandbox, context.judge.assignment) as runner:
-        context.progress("finding inputs beyond the tests")
-        given = (context.judge, context.runtime.cache, runner, context.classmates)
-        oracle = oracle_for(*given, settings.generated_inputs)
-        prober = Prober(runner, oracle, context.judge, settings.effort)
-        yield RepairSearch(code, settings, context, prober)
+        yield RepairSearch(code, settings, context, runner)

@@ -26,6 +26,7 @@ def nearest_shots(search: RepairSearch, code: str, classmates: Classmates) -> li
         each: [not search.prober.is_right(*pair) for pair in zip(results, tests, strict=True)]
         for each, results in zip(codes, search.prober.runner.run(codes, tests), strict=True)
     }
+    search.check_time()
     fixes = [shot for shot in pairs if not any(failed[shot.right])]
     fixes.sort(
         key=lambda s: (Hamming.distance(failed[code], failed[s.wrong]), distance(code, s.wrong))

@@ -1,6 +1,6 @@
 """Tells quickly which of many versions work: by the probes, or without any by the judge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from unknot.gate.checks import ruling_for
 from unknot.gate.gate import Decision, Ruling
@@ -15,7 +15,15 @@ _REJECTIONS = 3  # for each unit of effort
 class Prober:
     """For one thread."""
 
-    def __init__(self, runner: VersionRunner, oracle: Oracle, judge: Judge, effort: int) -> None:
+    def __init__(
+        self,
+        runner: VersionRunner,
+        oracle: Oracle,
+        judge: Judge,
+        effort: int,
+        check_time: Callable[[], None],
+    ) -> None:
+        self._check_time = check_time
         self.runner, self.oracle, self._judge, self._effort = runner, oracle, judge, effort
         self.probes = [*oracle.tests, *oracle.generated]
         """Whichever last told a wrong version from a right one moves to the front."""
@@ -43,6 +51,7 @@ class Prober:
 
     def promising(self, versions: Iterable[str]) -> list[str]:
         """Those that pass the most telling probes, which is nearly always those that work."""
+        self._check_time()
         versions = list(dict.fromkeys(versions))
         if not self.probes:
             return [code for code in versions if self.judged(code).passed]
@@ -76,6 +85,7 @@ class Prober:
             return Ruling()
         if self.rejections >= _REJECTIONS * self._effort:
             return Ruling(Decision.FAILS_TESTS)
+        self._check_time()
         judgement = self._judge.screen(code)
         if judgement.accepted:
             self._accepted.add(code)
