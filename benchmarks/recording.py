@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.support.arguments import parser_for
 from unknot.authoring.recording import record
-from unknot.authoring.starting import set_keys
+from unknot.authoring.starting import add_keys
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
@@ -39,7 +39,7 @@ def measure(runtime: Runtime, folder: Path, students: int, scratch: Path) -> Cou
     (scratch / "reference.py").write_text(task.reference or next(filter(is_right.get, is_right)))
     (scratch / "prelude.py").write_text(task.prelude)
     keys = {"compare", "float_tolerance", "time_limit"}
-    set_keys(scratch, task.settings.model_dump(include=keys, exclude_none=True))
+    add_keys(scratch, task.settings.model_dump(include=keys, exclude_none=True))
     done = record(scratch, task.tests[:1], runtime)
     counts = Counter(assignments=1, tests=done.tests, covered=int(not done.uncovered))
     recorded = load_assignment(scratch)

@@ -33,7 +33,7 @@ def students(*codes):
         ({"tests/2.in": "4", "tests/2.out": "small"}, "one-answer uncovered", "line 3 never runs"),
         ({"starter.py": SIGN}, "starter-passes", ""),
         ({"starter.py": "n = 0\n"}, "starter-not-in-reference", "`n = 0`"),
-        ({"assignment.toml": "hidden = ['secret*']"}, "nothing-hidden", "secret*"),
+        ({"assignment.toml": "hidden = ['secret*']"}, "unusable", "secret*"),
         ({"assignment.toml": "hidden = ['*']"}, "all-hidden", ""),
         ({"assignment.toml": "time_limit = 9999"}, "limit-capped", "9999"),
         ({"assignment.toml": "keep = ['while']"}, "reference-lacks-keep", "`while` loops"),
@@ -75,7 +75,7 @@ def test_each_fault_is_found_and_no_other(tmp_path, runtime, changes, names, wor
         ({"forbid": ["sorted", "sort"]}, "loophole"),
         ({"forbid": ["sorted"], "allow_imports": []}, "loophole"),
         ({"forbid": ["sortd"], "keep": ["recursoin"]}, "unknown-name unknown-name"),
-        ({"forbid": ["lambda", "zip()"]}, "syntax-as-name not-a-name"),
+        ({"forbid": ["lambda", "zip()"]}, ""),
         ({"forbid_syntax": ["While"], "keep": ["while"]}, "contradiction"),
         ({"allow": ["max"]}, "idle-allow"),
     ],
@@ -97,12 +97,13 @@ def test_the_level_is_what_enough_accepted_programs_use(tmp_path):
         "import re\nwords = list(input().split()[:1])\nprint('big' if words == ['30'] else 'small')"
     )
     codes = students(usual, usual + "\n", SIGN + "any([])", *["print(lambda: 1)"] * 2)
-    write_files(tmp_path, TESTS | codes | {"assignment.toml": "# mine\r\nforbid = ['zip']\r\n"})
+    mine = "# mine\r\nforbid = ['zip']\r\nallow = ['Try']\r\nallow_imports = ['json', 're']\r\n"
+    write_files(tmp_path, TESTS | codes | {"assignment.toml": mine})
     [row] = rows(unknot("level", tmp_path, "--write", "--json"))
     assert (row["students"], row["shares"]["any"]) == (3, 0.33)
     rules = load_assignment(tmp_path).settings
-    assert (rules.level, rules.allow, rules.forbid) == (Level.BUILT_INS, ("IfExp",), ("zip",))
-    assert rules.allow_imports == ("math", "re")
+    assert (rules.level, rules.allow, rules.forbid) == (Level.BUILT_INS, ("Try", "IfExp"), ("zip",))
+    assert rules.allow_imports == ("json", "re", "math")
     assert (tmp_path / "assignment.toml").read_text().startswith("# mine\n")
 
 

@@ -1,6 +1,7 @@
 """`unknot init` and `unknot record`."""
 
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -126,7 +127,7 @@ def test_init_adds_to_a_folder_of_tests_and_replaces_nothing(tmp_path):
 
 
 def test_each_line_that_the_template_offers_is_a_setting(tmp_path):
-    start(write_files(tmp_path, {"01.in": "5", "01.out": "fail"}), None, None, None)
+    start(write_files(tmp_path, {"secret.in": "5", "secret.out": "fail"}), None, None, None)
     lines = (tmp_path / "assignment.toml").read_text().splitlines()
     text = "\n".join(line.removeprefix("# ") for line in lines if " = " in line)
     (tmp_path / "assignment.toml").write_text(text)
@@ -152,3 +153,12 @@ def test_the_reference_settles_how_one_sample_is_laid_out(tmp_path, runtime, cod
     inputs = [test.input for test in record(tmp_path, [], runtime, most=3).written]
     assert len(inputs) > 1
     assert [text for text in inputs if not has_layout(list(map(int, text.split())))] == []
+
+
+def test_two_recordings_at_once_lose_no_test(tmp_path, runtime):
+    write_files(tmp_path, {"reference.py": LARGEST})
+    calls = [f"largest([{n}])" for n in range(3)]
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda call: record(tmp_path, read_samples([], [call]), runtime, 0), calls))
+    tests = load_assignment(tmp_path).tests
+    assert sorted((t.code, t.expected) for t in tests) == [(calls[n], f"{n}\n") for n in range(3)]

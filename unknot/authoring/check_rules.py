@@ -1,6 +1,5 @@
 """Rules that are misspelt, contradict each other, or leave a loophole."""
 
-import keyword
 import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -37,18 +36,11 @@ def check_rules(assignment: Assignment) -> Iterator[Finding]:
 
 def _misspelt(assignment: Assignment) -> Iterator[Finding]:
     rules = assignment.settings
-    for name in rules.forbid:
-        if keyword.iskeyword(name) or is_syntax(name):
-            problem = f"`forbid` holds `{name}`, which is syntax, so it bans nothing."
-            yield error("syntax-as-name", problem, "Move it to `forbid_syntax`.")
-        elif not all(part.isidentifier() for part in name.removeprefix(".").split(".")):
-            problem = f"`forbid` holds {name!r}, which is not one name, so it bans nothing."
-            yield error("not-a-name", problem, 'Write bare names, as in ["sort", "math.sqrt"].')
     for key in ("forbid", "allow", "keep", "allow_imports"):
         for name in getattr(rules, key) or ():
-            first = name.removeprefix(".").partition(".")[0]
+            first = name.partition(".")[0]
             in_use = first in _KNOWN or first in assignment.reference + assignment.prelude
-            if first.isidentifier() and not (in_use or is_syntax(name) or keyword.iskeyword(name)):
+            if not (in_use or is_syntax(name)):
                 yield from _near_miss(key, name, first)
 
 
@@ -82,8 +74,8 @@ def _loopholes(rules: CourseRules) -> Iterator[Finding]:
             told.update(free)
             problem = f"`{name}` is forbidden, but {listed(map(in_words, free))} can do its work."
             imports = allowed_imports(rules) is None and any("import" in ways[w] for w in free)
-            cure = "Add to `forbid`" + ", or list the modules in `allow_imports`" * imports + "."
-            yield warning("loophole", problem, cure)
+            other = ", or list the modules in `allow_imports`" if imports else ""
+            yield warning("loophole", problem, f"Add to `forbid`{other}.")
 
 
 def _against_reference(assignment: Assignment) -> Iterator[Finding]:

@@ -63,18 +63,8 @@ class Runs:
             yield warning("starter-passes", "starter.py passes every test as it is.", cure)
 
     def _hidden(self) -> Iterator[Finding]:
-        assignment, patterns = self._assignment, self._assignment.settings.hidden
-        if not patterns:
-            return
-        names = [test.name for test in assignment.tests if test.hidden]
-        if assignment.has_suites:  # a pattern may name one case of a file
-            code = assignment.reference or assignment.starter
-            marks = self._runtime.judge_for(assignment).report(code).tests
-            names += [mark.name for mark in marks if mark.hidden]
-        if not names:
-            problem = f"`hidden` matches no test: {listed(patterns)}."
-            yield warning("nothing-hidden", problem, "Use patterns of test names, as secret* is.")
-        elif not assignment.has_suites and len(names) == len(assignment.tests):
+        assignment = self._assignment
+        if all(test.hidden for test in assignment.tests):
             problem = "Every test is hidden, so a student who fails one is shown no example."
             yield warning("all-hidden", problem, "Leave one visible.")
 
@@ -90,8 +80,8 @@ class Runs:
         coverage, trials = Coverage(code), trials_of(self._sandbox, assignment, code)
         if gaps := coverage.gaps(coverage.reached(self._sandbox, assignment, trials)):
             problem = f"The tests do not cover reference.py: {listed(gaps, '; ')}."
-            cure = "Add tests" + ", or let `unknot record` do so" * (not assignment.has_suites)
-            yield warning("uncovered", problem, f"{cure}.")
+            other = "" if assignment.has_suites else ", or let `unknot record` do so"
+            yield warning("uncovered", problem, f"Add tests{other}.")
 
     def _supplied(self) -> Iterator[Finding]:
         assignment, sandbox = self._assignment, self._sandbox

@@ -11,6 +11,7 @@ from unknot.core.errors import InputError
 from unknot.course.folder import load_assignment
 from unknot.course.listing import entries
 from unknot.loop.runtime import Runtime
+from unknot.peers.consent import opt_out_problem
 from unknot.refactor.prompts import request_for
 
 
@@ -32,6 +33,8 @@ def check(folder: Path, runtime: Runtime) -> Review:
         found += check_rules(assignment)
         found += check_tests(assignment, runtime.settings.sandbox)
         request_for("", runtime.settings.refactor, assignment)  # examples.toml may name any
+        if problem := opt_out_problem(folder.resolve().parent):
+            found.append(error("opt-out", problem, "Until then, no classmate's work is used."))
         found += Runs(assignment, runtime).check(folder)
     except InputError as fault:
         found.append(error("unusable", str(fault), "Mend this, and check again."))

@@ -48,7 +48,7 @@ def _unreached(code: str, assignment: Assignment, runtime: Runtime) -> list[str]
     gaps = [str(gap) for gap in coverage.gaps(reached) if not gap.condition]
     if not gaps:
         return []
-    listed = "; ".join(gaps[:_MOST_GAPS]) + "; and more" * (len(gaps) > _MOST_GAPS)
+    listed = "; ".join([*gaps[:_MOST_GAPS], "and more"] if len(gaps) > _MOST_GAPS else gaps)
     return [
         f"On the inputs tried, {listed}. A change there is unchecked until a sample reaches it."
     ]

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from unknot.authoring.extending import Extension
 from unknot.authoring.samples import Recorder, free_names, unanswered
-from unknot.authoring.saving import save
 from unknot.core.errors import InputError
 from unknot.core.limits import MAX_TESTS
+from unknot.core.writing import write_files
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.folder import load_assignment
-from unknot.course.listing import entries, matches
-from unknot.course.pairs import SUFFIXES, grouped, read_pairs
+from unknot.course.listing import entries, inner, own_file
+from unknot.course.locking import assignment_lock
+from unknot.course.pairs import SUFFIXES, Parts, grouped, read_pairs
 from unknot.gate.policy.usage import usage
 from unknot.loop.runtime import Runtime
 
@@ -47,6 +48,14 @@ def record(
     folder: Path, samples: Sequence[Case], runtime: Runtime, most: int = 20, update: bool = False
 ) -> Recording:
     """Nothing is written unless the reference has an answer to every sample."""
+    entries(folder)  # a mistyped folder gets no lock file
+    with assignment_lock(folder):
+        return _record(folder, samples, runtime, most, update)
+
+
+def _record(
+    folder: Path, samples: Sequence[Case], runtime: Runtime, most: int, update: bool
+) -> Recording:
     pairs = _Pairs(folder)
     assignment = pairs.assignment(samples)
     recorder = Recorder(runtime, assignment, assignment.reference, "reference.py")
@@ -91,15 +100,12 @@ class _Pairs:
     """An assignment's tests that are an input and an `.out` file, which may be missing."""
 
     def __init__(self, folder: Path) -> None:
-        there = entries(folder)
-        if "reference.py" not in there:
+        if not own_file(folder, "reference.py"):
             raise InputError(f"{folder} has no reference.py; save your solution there")
-        self._folder, self._home = folder, there.get("tests", folder)
-        groups = grouped(self._home, unanswered=True)
-        if not groups and "tests" not in there:
-            self._home = folder / "tests"
-        names = (test.name for test in read_pairs(groups, ()))
-        self._parts = dict(zip(names, groups, strict=True))
+        groups = grouped(folder, unanswered=True)
+        self._folder = folder
+        self._home = inner(folder, "tests") or (folder if groups else folder / "tests")
+        self._parts = {parts.name: parts for parts in groups}
 
     def assignment(self, samples: Sequence[Case]) -> Assignment:
         """A sample that is a test already is not added again."""
@@ -110,7 +116,7 @@ class _Pairs:
         for sample in samples:
             if not any(_same_input(sample, test) for test in tests):
                 name = next(names)
-                secret = matches(hidden, name, name + _suffix(sample))
+                secret = self._new_parts(replace(sample, name=name)).is_hidden(hidden)
                 tests.append(replace(sample, name=name, hidden=secret))
         if not tests:
             raise InputError(
@@ -125,10 +131,16 @@ class _Pairs:
     def write(self, tests: Sequence[Case]) -> None:
         files = {}
         for test in tests:
-            if not (parts := self._parts.get(test.name, {})):
-                files[self._home / f"{test.name}{_suffix(test)}"] = test.given.encode()
-            files[parts.get(".out", self._home / f"{test.name}.out")] = test.expected.encode()
-        save(files)
+            if not (parts := self._parts.get(test.name)):
+                parts = self._new_parts(test)
+                files[parts[_suffix(test)]] = test.given
+            files[parts.get(".out", self._home / f"{test.name}.out")] = test.expected
+        write_files(files)
+
+    def _new_parts(self, test: Case) -> Parts:
+        parts = Parts(test.name, self._folder)
+        parts[_suffix(test)] = self._home / f"{test.name}{_suffix(test)}"
+        return parts
 
 
 def _suffix(test: Case) -> str:

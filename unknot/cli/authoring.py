@@ -130,7 +130,10 @@ def check(
             return review.ok
         errors = sum(finding.severity is Severity.ERROR for finding in review.findings)
         counts = {"test": review.tests, "error": errors, "warning": len(review.findings) - errors}
-        say(f"{folder}: " + ", ".join(f"{n} {word}{'s' * (n != 1)}" for word, n in counts.items()))
+        say(
+            f"{folder}: "
+            + ", ".join(f"{n} {word}{'' if n == 1 else 's'}" for word, n in counts.items())
+        )
         for finding in review.findings:
             cure = indent(finding.cure, "    ")
             say(f"  {finding.severity}: {indent(finding.problem, '    ').lstrip()}\n{cure}")
@@ -143,7 +146,7 @@ def check(
 def level(
     folders: Folders,
     write: Annotated[
-        bool, typer.Option("--write", help="Save it in the first assignment's settings.")
+        bool, typer.Option("--write", help="Add it to the first assignment's settings.")
     ] = False,
     as_json: AsJson = False,
     profile: Profile = None,
@@ -153,7 +156,7 @@ def level(
     import tomlkit
 
     from unknot.authoring.inferring import infer_level
-    from unknot.authoring.starting import set_keys
+    from unknot.authoring.starting import add_keys
     from unknot.core.settings import load_settings
     from unknot.loop.runtime import Runtime
 
@@ -165,5 +168,5 @@ def level(
         say(f"# From the accepted programs of {found.students} students")
         say(tomlkit.dumps(found.as_settings()).rstrip())
     if write:
-        path = set_keys(folders[0], found.as_settings())
+        path = add_keys(folders[0], found.as_settings())
         typer.echo(f"saved in {path}", err=True)

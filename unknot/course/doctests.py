@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -19,6 +20,14 @@ def examples(text: str) -> tuple[doctest.Example, ...]:
 @lru_cache(maxsize=256)
 def code_of(text: str) -> str:
     return "".join(example.source for example in examples(text) if _compiles(example.source))
+
+
+def examples_only(text: str) -> str:
+    """Without the prose around them, which in a solution may say how it works."""
+    blocks = (
+        re.search(r"^[ \t]*>>>.*", block, re.M | re.S) for block in re.split(r"\n\s*\n", text)
+    )
+    return "\n\n".join(block[0].rstrip() for block in blocks if block) + "\n"
 
 
 def in_docstrings(code: str) -> Iterator[tuple[str, str]]:
@@ -53,7 +62,7 @@ def holds(example: doctest.Example, shown: str, raised: str) -> bool:
     flags = sum(flag for flag, chosen in example.options.items() if chosen)
     same = doctest.OutputChecker().check_output
     if not raised:
-        return same(example.want, shown + "\n" * (shown[-1:] not in ("", "\n")), flags)
+        return same(example.want, shown and shown.removesuffix("\n") + "\n", flags)
     if example.exc_msg is None:
         return False
     kinds = (

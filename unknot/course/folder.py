@@ -6,10 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from unknot.core.errors import InputError, SourceError
-from unknot.core.files import invalid, read_text, read_toml
+from unknot.core.files import read_text
 from unknot.core.source import Source, parse
 from unknot.course.assignment import (
     Assignment,
@@ -21,14 +19,26 @@ from unknot.course.assignment import (
     module_name,
 )
 from unknot.course.imports import read_code
-from unknot.course.listing import CODE, OWN_CODE, entries, matches, matches_path, read_files, walk
-from unknot.course.pairs import grouped, read_pairs
+from unknot.course.listing import (
+    CODE,
+    OWN_CODE,
+    entries,
+    inner,
+    matches,
+    names_below_home,
+    own_file,
+    read_files,
+    walk,
+)
+from unknot.course.pairs import Parts, grouped, read_pairs
 from unknot.course.privacy import is_solution
 from unknot.course.project import Project
 from unknot.course.selection import FILE_NAME, read_selection
+from unknot.course.settings_file import check_patterns, read_settings, settings_file
 from unknot.course.submission import placed
 
 _NAMES_A_PAIR = re.compile(r"""\.in["']""")
+_READS_FILES = re.compile(r"\b(open|i?glob|Path|listdir|walk)\b|\.txt\b")
 
 
 def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assignment:
@@ -36,47 +46,64 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assign
 
     `tests` take the place of the folder's own.
     """
-    files = entries(folder)
-    settings = _settings(files.get("assignment.toml"))
-    code: dict[str, Any] = {name: _code(files.get(f"{name}.py")) for name in CODE}
-    code["starter"] = Source.read(path).code if (path := files.get("starter.py")) else ""
-    code["statement"] = read_text(path) if (path := files.get("statement.md")) else ""
+    settings = read_settings(settings_path := settings_file(folder))
+    code: dict[str, Any] = {name: _code(own_file(folder, f"{name}.py")) for name in CODE}
+    code["starter"] = Source.read(path).code if (path := own_file(folder, "starter.py")) else ""
+    code["statement"] = read_text(path) if (path := own_file(folder, "statement.md")) else ""
     found, project = read_tests(folder, settings, unanswered=tests is not None)
+    if found and tests is None and settings.hidden and not _is_kattis_sample(found, settings):
+        paired = (name for parts in grouped(folder, lenient=True) for name in parts.names)
+        names = [*(test.name for test in found), *paired, *project.names()]
+        check_patterns(settings_path, settings.hidden, names)
     if not (tests := tuple(found if tests is None else tests)):
         raise InputError(
-            f"{_tests_folder(folder)} holds no tests: pairs such as 01.in and 01.out, or 01.call "
-            "and 01.out; doctests; or unittest and pytest files named as test_NAME.py is. "
-            "`unknot import` reads those of GitHub Classroom, Kattis and CodeRunner"
+            f"{inner(folder, 'tests') or folder} holds no tests: pairs such as 01.in and 01.out, "
+            "or 01.call and 01.out; doctests; or unittest and pytest files named as test_NAME.py "
+            "is. `unknot import` reads those of GitHub Classroom, Kattis and CodeRunner"
         )
     data = {file.path: file for file in (*project.data(tests), *_given_files(folder, settings))}
-    examples = read_selection(files.get(FILE_NAME))
+    examples = read_selection(own_file(folder, FILE_NAME))
     home = folder.resolve()
     assignment = Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
     return placed(replace(assignment, files=tuple(data.values())), project)
+
+
+def _is_kattis_sample(tests: Sequence[Case], settings: AssignmentSettings) -> bool:
+    """`unknot import` gives every Kattis problem this pattern, also one with no secret data."""
+    return settings.hidden == ("secret-*",) and all(t.name.startswith("sample-") for t in tests)
 
 
 def read_tests(
     folder: Path, settings: AssignmentSettings, unanswered: bool = False
 ) -> tuple[list[Case], Project]:
     """The tests, and the files that are no part of a pair."""
-    inner = _tests_folder(folder)
-    groups = grouped(inner, True, unanswered)
-    paired = [path for parts in groups for path in parts.values()]
-    project = Project(walk(folder, paired), settings.hidden)
+    groups = grouped(folder, True, unanswered)
+    project = _project(folder, groups, settings)
     if not project.suites:
-        groups = grouped(inner, unanswered=unanswered)
-    elif paired and any(map(_NAMES_A_PAIR.search, project.suites.values())):
-        # They are the data of a test file, which knows how to use them.
-        groups, project = [], Project(walk(folder), settings.hidden)
+        groups = grouped(folder, unanswered=unanswered)
+    elif (own := _not_data(groups, "\n".join(project.suites.values()))) != groups:
+        groups, project = own, _project(folder, own, settings)
     tests = list(read_pairs(groups, settings.hidden))
-    for path in project.doctests.values():
-        hidden = matches(settings.hidden, path.stem, path.name)
+    for name, path in project.doctests.items():
+        hidden = matches(settings.hidden, *names_below_home(name))
         tests.append(Case(path.stem, Kind.DOCTEST, read_text(path), "", hidden))
     tests = [project.with_files(test) if test.kind is Kind.DOCTEST else test for test in tests]
     tests += project.cases()
     if settings.doctests or (settings.doctests is None and not tests):
         tests += _docstring_tests(project, settings)
     return tests, project
+
+
+def _not_data(groups: list[Parts], test_code: str) -> list[Parts]:
+    """Beside a test file, pairs may be its data, which it knows how to use."""
+    usual = [parts for parts in groups if parts.is_usual]
+    if _NAMES_A_PAIR.search(test_code) or not usual:
+        return []
+    return usual if _READS_FILES.search(test_code) else groups
+
+
+def _project(folder: Path, groups: Sequence[Parts], settings: AssignmentSettings) -> Project:
+    return Project(walk(folder, [path for one in groups for path in one.values()]), settings.hidden)
 
 
 def assignment_folders(course: Path) -> list[Path]:
@@ -101,25 +128,9 @@ def folder_submissions(assignment: Path) -> Iterator[Path]:
 
 
 def _given_files(folder: Path, settings: AssignmentSettings) -> Iterator[File]:
-    for file in read_files(_inner(folder, "files")):
-        hidden = matches_path(settings.hidden, f"files/{file.path}")
+    for file in read_files(inner(folder, "files")):
+        hidden = matches(settings.hidden, *names_below_home(f"files/{file.path}"))
         yield replace(file, private=hidden or is_solution(file.path))
-
-
-def _inner(folder: Path, name: str) -> Path | None:
-    path = entries(folder).get(name)
-    return path if path and path.is_dir() else None
-
-
-def _tests_folder(folder: Path) -> Path:
-    return _inner(folder, "tests") or folder
-
-
-def _settings(path: Path | None) -> AssignmentSettings:
-    try:
-        return AssignmentSettings.model_validate(read_toml(path) if path else {})
-    except ValidationError as error:
-        raise invalid(path, error) from error
 
 
 def _code(path: Path | None) -> str:
@@ -133,10 +144,11 @@ def _code(path: Path | None) -> str:
 
 def _docstring_tests(project: Project, settings: AssignmentSettings) -> Iterator[Case]:
     """From the reference or the starter code, or else from the folder's own modules."""
-    from unknot.course.doctests import in_docstrings  # `doctest` is slow to import
+    from unknot.course.doctests import examples_only, in_docstrings  # `doctest` is slow to import
 
     def tests(name: str, *uses: Module) -> Iterator[Case]:
         for title, text in in_docstrings(read_code(project.files[name])):
+            text = text if name.lower() == "starter.py" else examples_only(text)
             test = Case(title, Kind.DOCTEST, text, "", matches(settings.hidden, title))
             yield replace(project.with_files(test), uses=uses)
 

@@ -1,11 +1,12 @@
 """What an assignment's folder holds, and which of its names are Unknot's own."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
-from itertools import islice
-from pathlib import Path, PurePosixPath
+from itertools import combinations, islice
+from pathlib import Path
 
 from unknot.core.errors import InputError, LimitError
 from unknot.core.source import read_bytes
@@ -13,6 +14,7 @@ from unknot.course.assignment import MAX_FILES_BYTES, File
 
 CODE = ("prelude", "reference", "generator", "validator", "checker")
 OWN_CODE = frozenset(f"{name}.py" for name in (*CODE, "starter"))
+SETTINGS = re.compile(r"assignment\.toml(\.txt|\.toml)?", re.I)
 _MOST_ENTRIES, _DEEPEST = 20_000, 8
 _LITTER = frozenset({"__pycache__", "__macosx", "node_modules", "site-packages", "venv"})
 
@@ -24,10 +26,22 @@ def entries(folder: Path) -> dict[str, Path]:
     except OSError as error:
         raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
     found: dict[str, Path] = {}
-    for path in sorted(paths, key=lambda path: _natural(path.name)):
+    for path in sorted(paths, key=lambda path: natural(path.name)):
         name = path.name.lower()
         found[path.name + "/" + name if name in found else name] = path
     return found
+
+
+def inner(folder: Path, name: str) -> Path | None:
+    """The folder of this name in it, in any letter case."""
+    path = entries(folder).get(name)
+    return path if path and path.is_dir() else None
+
+
+def own_file(folder: Path, name: str) -> Path | None:
+    """The file of this name in it, in any letter case, or with the `.txt` that Notepad adds."""
+    there = entries(folder)
+    return there.get(name) or there.get(f"{name}.txt")
 
 
 def walk(folder: Path, skipped: Iterable[Path] = ()) -> dict[str, Path]:
@@ -49,14 +63,18 @@ def _below(folder: Path, prefix: str, skipped: frozenset[Path]) -> Iterator[tupl
             continue
         if path.is_file():
             yield prefix + path.name, path
-        elif path.is_dir() and prefix.count("/") < _DEEPEST and not _is_apart(path):
+        elif path.is_dir() and prefix.count("/") < _DEEPEST and not is_apart(path, not prefix):
             yield from _below(path, f"{prefix}{path.name}/", skipped)
 
 
-def _is_apart(folder: Path) -> bool:
-    """Another assignment, or a virtual environment."""
-    marks = ("assignment.toml", "submissions", "pyvenv.cfg")
-    return not os.access(folder, os.R_OK | os.X_OK) or any((folder / m).exists() for m in marks)
+def is_apart(folder: Path, at_top: bool = False) -> bool:
+    """Another assignment, or a virtual environment. Our own `tests/` may hold our settings."""
+    if not os.access(folder, os.R_OK | os.X_OK):
+        return True
+    names = entries(folder)
+    is_own = at_top and folder.name.lower() == "tests"
+    has_settings = any(map(SETTINGS.fullmatch, names)) and not is_own
+    return has_settings or "submissions" in names or "pyvenv.cfg" in names
 
 
 def read_files(folder: Path | None) -> tuple[File, ...]:
@@ -71,14 +89,31 @@ def read_file(name: str, path: Path, private: bool = False) -> File:
 
 
 def matches(patterns: Iterable[str], *names: str) -> bool:
-    return any(fnmatch(name.lower(), pattern.lower()) for pattern in patterns for name in names)
+    """In any letter case. A pattern may be written as a path is: `./secret/` or `tests\\2.in`."""
+    plain = (p.strip().replace("\\", "/").removeprefix("./").rstrip("/") for p in patterns)
+    return any(
+        fnmatch(name.lower(), pattern.lower())
+        for pattern in plain
+        for name in names
+        if "/" in pattern or "/" not in name
+    )
 
 
 def matches_path(patterns: Iterable[str], path: str) -> bool:
-    """The whole path, the file's name with or without its suffix, or a folder's name."""
-    file = PurePosixPath(path)
-    return matches(patterns, path, file.stem, *file.parts)
+    return matches(patterns, *path_names(path))
 
 
-def _natural(name: str) -> str:
+def path_names(path: str) -> list[str]:
+    """Each run of a path's parts, and each that ends it also without the suffix."""
+    parts = path.split("/")
+    runs = ["/".join(parts[a:b]) for a, b in combinations(range(len(parts) + 1), 2)]
+    return [*runs, *(posixpath.splitext("/".join(parts[a:]))[0] for a in range(len(parts)))]
+
+
+def names_below_home(path: str) -> list[str]:
+    """The pattern `test*` is meant for `tests/test1.in`, and not for all that is in `tests/`."""
+    return [name for name in path_names(path) if name.lower() not in ("tests", "files")]
+
+
+def natural(name: str) -> str:
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name) + name

@@ -21,7 +21,7 @@ from unknot.course.imports import (
     strings,
     strings_in,
 )
-from unknot.course.listing import OWN_CODE, matches_path, read_file
+from unknot.course.listing import OWN_CODE, matches_path, path_names, read_file
 from unknot.course.privacy import DataPrivacy, Mentions, is_named_as_secret
 
 _NOT_DATA = re.compile(
@@ -40,7 +40,7 @@ _DOCTEST_TEXT = re.compile(r"((doc)?tests?/.*|.*/.*test.*)\.(txt|rst|md)", re.I)
 
 class Project:
     def __init__(self, files: Mapping[str, Path], hidden: Sequence[str]) -> None:
-        self.files = files
+        self.files = files = {_as_meant(path, files): file for path, file in files.items()}
         self._hidden = hidden
         self.doctests = {name: path for name, path in files.items() if _is_doctest(name, path)}
         named = {path: read_code(files[path]) for path in files if suites.is_named_as_suite(path)}
@@ -87,6 +87,14 @@ class Project:
         if self._is_hidden(path) or (secret and len(secret) == len(suites.functions(code))):
             return None
         return suites.without(code, secret)
+
+    def names(self) -> Iterator[str]:
+        """All that a pattern in `hidden` may call its files and cases."""
+        for path in self.files:
+            yield from path_names(path)
+        for path, code in self.suites.items():
+            for function in suites.functions(code):
+                yield from function.names(path)
 
     def _hidden_cases(self, path: str) -> list[suites.Function]:
         code = self.suites[path]
@@ -186,6 +194,13 @@ class Project:
                     f"of {_DATA_FILES} files and {_DATA_BYTES >> 20} MiB"
                 )
         return kept
+
+
+def _as_meant(path: str, files: Mapping[str, Path]) -> str:
+    """Notepad saves `test_sum.py` as `test_sum.py.txt`."""
+    meant = path.removesuffix(".txt")
+    is_code = suites.is_named_as_suite(meant) or meant.lower() in OWN_CODE
+    return meant if is_code and meant not in files else path
 
 
 def under_test(tests: Sequence[Case]) -> list[Module]:

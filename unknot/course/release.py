@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from pydantic import BaseModel, field_serializer, field_validator
 
+from unknot.core.errors import InputError
+from unknot.core.times import parse_time
+
 
 class Limit(StrEnum):
     """From the least help to the most."""
@@ -27,12 +30,14 @@ class Release(BaseModel):
         """A date alone is its first moment. With no offset, the time is this machine's."""
         if given is None:
             return None
+        if not isinstance(given, date | str):
+            raise ValueError("give a date, such as 2027-03-01 or 2027-03-01T17:00:00")
         try:
-            text = given.isoformat() if isinstance(given, date) else given
-            moment = datetime.fromisoformat(text)  # type: ignore[arg-type]
-            return moment if moment.tzinfo else moment.astimezone()
-        except (TypeError, ValueError, OverflowError):
-            raise ValueError("give a date, such as 2027-03-01 or 2027-03-01T17:00:00") from None
+            return parse_time(
+                given if isinstance(given, str) else given.isoformat(), "it", zone=None
+            )
+        except InputError as error:
+            raise ValueError(str(error)) from None
 
     @field_serializer("release")
     def _as_text(self, moment: datetime | None) -> str | None:

@@ -1,14 +1,19 @@
 """What a course lets a suggestion use."""
 
 import ast
+import builtins
 import keyword
+import re
+import sys
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 RECURSION = "recursion"
 _DEFINITIONS = {"def": "FunctionDef", "class": "ClassDef", "del": "Delete"}
+_METHODS = frozenset(name for kind in (str, list, dict, set) for name in dir(kind))
+_PACKAGES = ("numpy", "pandas", "scipy", "sympy", "torch")
 
 
 class Level(StrEnum):
@@ -29,7 +34,7 @@ def _construct(name: str) -> str:
     """A keyword stands for its node: `while` for `While`."""
     if keyword.iskeyword(name):
         return _syntax(_DEFINITIONS.get(name, name.title()))
-    return RECURSION if name.lower() == RECURSION else _dotted(name.removeprefix("."))
+    return RECURSION if name.lower() == RECURSION else _dotted(name)
 
 
 def _syntax(name: str) -> str:
@@ -44,7 +49,19 @@ def _dotted(name: str) -> str:
     return name
 
 
-_Name = Annotated[str, Field(max_length=200)]
+def _bare(written: str) -> str:
+    """`sum` for `sum()`, `Sum` and `` `sum(xs)` ``; `sort` for `.sort` and `xs.sort()`."""
+    name = re.sub(r"\s*\(.*\)$|^import\s+", "", written.strip(" \t`")).removeprefix(".")
+    name = re.sub(r"^from\s+(\S+)\s+import\s+", r"\1.", name).removesuffix(".*")
+    owner, _, last = name.rpartition(".")
+    is_variable = owner.isidentifier() and owner not in {*sys.stdlib_module_names, *dir(builtins)}
+    if is_variable and last in _METHODS and owner not in _PACKAGES:
+        return last
+    is_known = name.lower() in {*_METHODS, *dir(builtins)}
+    return name.lower() if is_known and not is_syntax(name) else name
+
+
+_Name = Annotated[str, Field(max_length=200), AfterValidator(_bare)]
 _Construct = Annotated[_Name, AfterValidator(_construct)]
 
 
@@ -58,7 +75,17 @@ class CourseRules(BaseModel):
     """Built-ins, methods and syntax beyond the level."""
     allow_imports: tuple[Annotated[_Name, AfterValidator(_dotted)], ...] | None = None
     """None leaves it to the level."""
-    forbid: tuple[_Name, ...] = ()
+    forbid: tuple[_Construct, ...] = ()
     forbid_syntax: tuple[Annotated[_Construct, AfterValidator(_syntax)], ...] = ()
     keep: tuple[_Construct, ...] = ()
     """What each function that uses it must go on using."""
+
+    @model_validator(mode="after")
+    def _sort_bans(self) -> Self:
+        """Syntax in `forbid` is meant for `forbid_syntax`."""
+        if syntax := tuple(filter(is_syntax, self.forbid)):
+            names = tuple(name for name in self.forbid if name not in syntax)
+            # The model is frozen for everyone else.
+            vars(self).update(forbid=names, forbid_syntax=(*self.forbid_syntax, *syntax))
+            self.model_fields_set.add("forbid_syntax")
+        return self

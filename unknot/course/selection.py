@@ -1,15 +1,14 @@
 """The worked examples chosen for an assignment, saved in its folder by `unknot eval`."""
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from unknot.core.errors import InputError
 from unknot.core.files import invalid, read_toml
+from unknot.core.writing import write_file
 
 FILE_NAME = "examples.toml"
 
@@ -35,9 +34,4 @@ def save_selection(folder: Path, examples: Sequence[str], model: str, score: str
     values = {"version": 1, "examples": list(examples), "model": model, "score": score}
     rows = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items()]
     heading = "# Chosen by `unknot eval --protocol`. Delete this file to use the defaults.\n"
-    draft = folder / f".{FILE_NAME}.{os.getpid()}"
-    try:
-        draft.write_text(heading + "".join(rows), "utf-8", "replace")
-        draft.replace(folder / FILE_NAME)
-    except OSError as error:
-        raise InputError(f"cannot write {folder / FILE_NAME}: {error.strerror}") from error
+    write_file(folder / FILE_NAME, (heading + "".join(rows)).encode(errors="replace"))

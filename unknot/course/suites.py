@@ -31,6 +31,12 @@ class Function:
     visibility: str
     """What Gradescope's decorators say, if anything."""
 
+    def names(self, path: str) -> Iterator[str]:
+        """All that a pattern in `hidden` may call it, in the file at `path`."""
+        for start in ("", f"{path}::", f"{PurePosixPath(path).name}::"):
+            for name in (*self.name.split("::"), self.name, self.name.replace("::", ".")):
+                yield start + name
+
 
 def is_named_as_suite(path: str) -> bool:
     return bool(_NAME.fullmatch(PurePosixPath(path).name))
@@ -55,17 +61,19 @@ def _read(code: str) -> tuple[ast.Module, tuple[Function, ...]]:
     return (tree := parse(code)), tuple(_functions(tree, ()))
 
 
-def _functions(node: ast.AST, scope: tuple[str, ...]) -> Iterator[Function]:
+def _functions(node: ast.AST, scope: tuple[str, ...], usual: str = "") -> Iterator[Function]:
+    """A class's visibility is the `usual` one of its cases."""
+    usual = (isinstance(node, ast.ClassDef) and _visibility(node)) or usual
     for inner in ast.iter_child_nodes(node):
         if isinstance(inner, ast.FunctionDef | ast.AsyncFunctionDef):
             if inner.name.startswith("test"):
-                yield Function("::".join((*scope, inner.name)), inner, _visibility(inner))
+                yield Function("::".join((*scope, inner.name)), inner, _visibility(inner) or usual)
         elif isinstance(inner, ast.stmt | ast.ExceptHandler):
             named = (inner.name,) if isinstance(inner, ast.ClassDef) else ()
-            yield from _functions(inner, scope + named)
+            yield from _functions(inner, scope + named, usual)
 
 
-def _visibility(node: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
+def _visibility(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> str:
     calls = [unparse(one) for one in node.decorator_list if isinstance(one, ast.Call)]
     if any(re.match(r"(\w+\.)*hide_errors\(", call) for call in calls):
         return "hidden"
@@ -94,15 +102,10 @@ def _needs_pytest(code: str) -> bool:
 def hidden_functions(
     code: str, path: str, patterns: Sequence[str], default: str = "visible"
 ) -> list[Function]:
-    def names(function: Function) -> Iterator[str]:
-        yield from function.name.split("::")
-        yield from (function.name, function.name.replace("::", "."))
-        yield from (f"{file}::{function.name}" for file in (path, PurePosixPath(path).name))
-
     return [
         function
         for function in functions(code)
-        if (function.visibility or default) != "visible" or matches(patterns, *names(function))
+        if (function.visibility or default) != "visible" or matches(patterns, *function.names(path))
     ]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unknot.core.errors import SandboxError
 from unknot.core.shipped import CONFIGS
-from unknot.sandbox.interpreter import Interpreter
+from unknot.sandbox.interpreter import Interpreter, in_jail
 
 NOBODY = 65534
 
@@ -24,8 +24,8 @@ def nsjail_command(nsjail: Path | None, interpreter: Interpreter) -> list[str]:
         f"--config={CONFIGS / 'nsjail.cfg'}",
         f"--seccomp_string={policy}",
         *_users(interpreter.mounts),
-        *(f"--bindmount_ro={path}" for path in interpreter.mounts),
-        *(f"--bindmount_ro={CONFIGS / 'empty'}:{path}" for path in interpreter.masked),
+        *(f"--bindmount_ro={path}:{in_jail(path)}" for path in interpreter.mounts),
+        *(f"--bindmount_ro={CONFIGS / 'empty'}:{in_jail(path)}" for path in interpreter.masked),
         *(f"--env={name}={value}" for name, value in interpreter.environment.items()),
     ]
 

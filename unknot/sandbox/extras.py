@@ -11,7 +11,7 @@ from unknot.core.errors import SandboxError
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment, Kind, module_path
 from unknot.course.suites import uses_pytest
-from unknot.sandbox.interpreter import Interpreter
+from unknot.sandbox.interpreter import Interpreter, in_jail
 
 # Imported once, before the forks, if the program imports them. None starts or opens anything.
 _PRELOADED = frozenset(
@@ -40,7 +40,7 @@ class JailExtras:
 def jail_extras(assignment: Assignment, interpreter: Interpreter) -> JailExtras:
     kinds = {test.kind for test in assignment.tests}
     harness = tuple(name for kind, names in _HARNESS.items() if kind in kinds for name in names)
-    packages = tuple(map(str, interpreter.packages))
+    packages = tuple(map(in_jail, interpreter.packages))
     modules = (*assignment.files, *(file for test in assignment.tests for file in test.files))
     texts = [file.data for file in modules if file.path.endswith(".py")]
     texts += [test.code.encode() for test in assignment.tests]
@@ -48,7 +48,7 @@ def jail_extras(assignment: Assignment, interpreter: Interpreter) -> JailExtras:
     if Kind.SUITE not in kinds:
         return JailExtras(interpreter, (), harness, packages, (), seeded)
     links = {f"/autograder/{name}": target for name, target in _GRADESCOPE.items()}
-    links |= {f"/usr/bin/{name}": str(interpreter.executable) for name in ("python", "python3")}
+    links |= {f"/usr/bin/{name}": in_jail(interpreter.executable) for name in ("python", "python3")}
     options = [f"--symlink={target}:{link}" for link, target in links.items() if link != target]
     with_pytest = any(uses_pytest(test) for test in assignment.tests if test.kind is Kind.SUITE)
     if with_pytest and not any((folder / "pytest").is_dir() for folder in interpreter.packages):

@@ -58,9 +58,14 @@ class Interpreter:
     def environment(self) -> dict[str, str]:
         """Without /proc and its cache, the loader cannot find these by itself."""
         return {
-            "LD_LIBRARY_PATH": str(self.stdlib.parent),
-            "LD_ORIGIN_PATH": str(self.executable.parent),
+            "LD_LIBRARY_PATH": in_jail(self.stdlib.parent),
+            "LD_ORIGIN_PATH": in_jail(self.executable.parent),
         }
+
+
+def in_jail(path: Path) -> str:
+    """Where the jail has this path of the host. Its own `/tmp` and `/io` are the program's."""
+    return f"/opt/host{path}" if path.parts[1:2] in (("tmp",), ("io",)) else str(path)
 
 
 def _ask(python: Path) -> list[Any]:

@@ -113,8 +113,7 @@ class Jail:
         if size := int.from_bytes(self._read(4, _PATIENCE), "little"):
             raise SourceError(self._read(size, _PATIENCE).decode(errors="replace"))
 
-    def run(self, mode: str, data: bytes, cpu: float) -> Run:
-        wall = 3 * cpu + 1
+    def run(self, mode: str, data: bytes, cpu: float, wall: float) -> Run:
         job = {"mode": mode, "size": len(data), "cpu": cpu, "wall": wall}
         self._write(_framed(marshal.dumps(job)) + data)
         reply = _REPLY.unpack(self._read(_REPLY.size, wall + _PATIENCE))

@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
@@ -16,11 +16,12 @@ from unknot.course.assignment import Assignment
 from unknot.sandbox.cgroups import cgroup_options
 from unknot.sandbox.command import nsjail_command
 from unknot.sandbox.extras import JailExtras, jail_extras, setup
-from unknot.sandbox.interpreter import Interpreter
+from unknot.sandbox.interpreter import Interpreter, in_jail
 from unknot.sandbox.jail import Jail, JailLostError, Run, harness
 
 _CGROUP_SLACK = 128 * MIB  # the harness, and both scratch folders when full
 _CGROUP_TASKS = 64
+_LEAST_SHARE = 0.04  # of a core; a program that got less was waiting, and not held back
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ class Sandbox:
             cgroups = [*cgroups, f"--cgroup_mem_max={memory}", f"--cgroup_pids_max={tasks}"]
         python = extras.interpreter if extras else self.interpreter
         options = extras.options if extras else ()
-        return [*self._commands(python), *options, *cgroups, "--", str(python.executable)]
+        return [*self._commands(python), *options, *cgroups, "--", in_jail(python.executable)]
 
     def _open(self, session: "Session") -> Jail:
         with_cgroups = bool(self.cgroups)
@@ -183,7 +184,8 @@ class Session:
         """CPU seconds so far, or for a program that waits, a tenth of its wall time."""
 
     def run(self, mode: str, data: bytes, cpu: float | None = None, secret: bool = False) -> Run:
-        """One fork. A wall-clock time-out may be the machine's fault, so it is tried once more.
+        """One fork. A wall-clock time-out may be the machine's fault, so it is tried once more,
+        with the time that it needs at the share of a core that it got.
 
         A jail that has held a `secret` serves no other kind of run: though its files are wiped, a
         program could leave a message in the count of process ids.
@@ -191,25 +193,29 @@ class Session:
         if self._held_secret and not secret:
             self.close()
         self._held_secret = secret
-        try:
-            run = self._fork(mode, data, cpu or self.limits.cpu)
-            if not run.timed_out:
+        cpu = cpu or self.limits.cpu
+        wall = 3 * cpu + 1
+        with suppress(JailLostError):
+            if not (run := self._fork(mode, data, cpu, wall)).timed_out:
                 return run
-        except JailLostError:
-            self._sandbox._check_open()
-        return self._fork(mode, data, cpu or self.limits.cpu)
+            if (share := run.cpu / wall) > _LEAST_SHARE:
+                wall = max(wall, 1.5 * cpu / share + 1)
+        return self._fork(mode, data, cpu, wall)
 
     def close(self) -> None:
         if self._jail:
             self._sandbox._release(self._jail)
             self._jail = None
 
-    def _fork(self, mode: str, data: bytes, cpu: float) -> Run:
+    def _fork(self, mode: str, data: bytes, cpu: float, wall: float) -> Run:
         if self._jail is None or self._jail.spent:
             self.close()
             self._jail = self._sandbox._open(self)
         with self._sandbox._slots:
             started = time.monotonic()
-            run = self._jail.run(mode, data, cpu)
+            try:
+                run = self._jail.run(mode, data, cpu, wall)
+            finally:
+                self._sandbox._check_open()  # a run that was interrupted has no verdict
         self.effort += max(run.cpu, (time.monotonic() - started) / 10)
         return run

@@ -1,6 +1,9 @@
 """Programs of several modules, courses' repositories, and other interpreters."""
 
 import sys
+import tempfile
+import venv
+from pathlib import Path
 
 import pytest
 
@@ -111,3 +114,15 @@ def test_an_assignment_names_one_of_the_operators_interpreters(runtime, tmp_path
         judge = other.judge_for(task)
         assert judge.judge(code).accepted, judge.judge(code)
         assert not verify(code, code.replace("(xs))", "(xs[:2]))"), judge).same
+
+
+def test_an_interpreter_under_tmp_is_not_taken_for_the_programs_files(tmp_path):
+    task = load_assignment(write_files(tmp_path, {"1.call": "f(1)", "1.out": "2"}))
+    code = "import tiny\ndef f(n):\n    return n + tiny.ONE\n"
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        venv.create(folder, symlinks=True)
+        write_files(next(Path(folder).glob("lib/*/site-packages")), {"tiny.py": "ONE = 1"})
+        with Runtime(load_settings(sandbox={"python": f"{folder}/bin/python"})) as runtime:
+            judge = runtime.judge_for(task)
+            assert judge.judge(code).accepted, judge.judge(code)
+            assert not verify(code, code.replace("n +", "abs(n) +"), judge).same
