@@ -11,7 +11,8 @@ from unknot.course.assignment import Assignment
 from unknot.gate.behaviour.recording import recorded
 from unknot.gate.behaviour.runs import Trial, outcomes
 from unknot.gate.behaviour.samples import given_by_tests, seeds
-from unknot.program.pieces import DEFINITIONS, is_prose
+from unknot.program.nodes import DEFINITIONS, JUMPS, is_prose
+from unknot.program.spans import position
 from unknot.sandbox.sandbox import Sandbox
 
 _SHOWN = 60
@@ -127,12 +128,11 @@ class Coverage(ast.NodeTransformer):
 
 def _may_leave(statement: ast.stmt) -> bool:
     is_compound = hasattr(statement, "body") or isinstance(statement, ast.Match)
-    jumps = (ast.Return, ast.Raise, ast.Break, ast.Continue)
-    return isinstance(statement, jumps) or (is_compound and not isinstance(statement, DEFINITIONS))
+    return isinstance(statement, JUMPS) or (is_compound and not isinstance(statement, DEFINITIONS))
 
 
 def _mark(statement: ast.stmt) -> str:
-    return f"B{statement.lineno}.{statement.col_offset}+"
+    return "B{}.{}+".format(*position(statement))
 
 
 def _probe(site: str, *condition: ast.expr) -> ast.Call:

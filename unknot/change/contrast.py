@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from unknot.core.unparsing import unparse
 from unknot.program.metrics import cyclomatic
+from unknot.program.nodes import COMPREHENSIONS
 from unknot.program.pieces import Piece, block_end, read
 from unknot.program.references import References
-from unknot.program.scopes import COMPREHENSIONS
 
 JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
 

@@ -11,7 +11,8 @@ from unknot.core.source import lines, parse
 from unknot.core.unparsing import unparse
 from unknot.program.layout import reindent, usual_step
 from unknot.program.metrics import cyclomatic
-from unknot.program.pieces import FUNCTIONS, Piece, Program, block_end, ended, indent_of, read
+from unknot.program.nodes import FUNCTIONS
+from unknot.program.pieces import Piece, Program, block_end, ended, indent_of, read
 from unknot.program.scopes import Names, bound_name
 
 _IMPORTS = (ast.Import, ast.ImportFrom)

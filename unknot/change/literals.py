@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from unknot.core.source import lines, parse
-from unknot.program.metrics import tokens
+from unknot.program.tokens import tokens
 
 
 def respell(original: str, candidate: str) -> str:

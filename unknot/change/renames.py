@@ -2,16 +2,16 @@
 
 import ast
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
 from unknot.change.alignment import by_scope, equal_pairs
-from unknot.core.errors import SourceError
-from unknot.core.source import lines, parse
+from unknot.program.effects import SEE_VARIABLES
+from unknot.program.nodes import nodes_of
 from unknot.program.pieces import Piece, Program, read
-from unknot.program.scopes import Mention, Names, Scope, Variable, parameters
+from unknot.program.renaming import Renaming, renamed
+from unknot.program.scopes import Names, Variable, parameters
 
-_BY_TEXT = frozenset({"locals", "globals", "vars", "dir", "eval", "exec"})
 _SPELLED = re.compile(r"(?<=Name\(id=')\w+|(?<=arg\(arg=')\w+|(?<=Global\(names=).*?\]")
 _RENAMABLE = (ast.Name, ast.arg, ast.Global, ast.Nonlocal)
 _DECISIVE = 1000
@@ -22,21 +22,23 @@ def undo_renames(original: str, candidate: str) -> str:
     """A rename stays wherever undoing it could change which variable a name means."""
     before, after = read(original), read(candidate)
     old_names, names = Names(before.tree), Names(after.tree)
-    if any((None, name) in names.variables for name in _BY_TEXT):
+    if any((None, name) in names.variables for name in SEE_VARIABLES):
         return candidate
-    keywords = {node.arg for node in ast.walk(after.tree) if isinstance(node, ast.keyword)}
-    chosen: dict[Mention, str] = {}
-    spelled: dict[str, set[Mention]] = defaultdict(set)
-    for mention in names.mentions:
-        spelled[mention.name].add(mention)
-    for ((home, current), name), _ in _votes(before, old_names, after, names).most_common():
-        mentions = names.variables[home, current]
-        by_keyword = current in keywords and any(isinstance(m.node, ast.arg) for m in mentions)
-        if mentions[0] not in chosen and not by_keyword and _is_safe(home, mentions, spelled[name]):
-            chosen |= dict.fromkeys(mentions, name)
-            spelled[current].difference_update(mentions)
-            spelled[name].update(mentions)
-    return _rewrite(candidate, after.tree, chosen) if chosen else candidate
+    renaming, done = Renaming(names), set()
+    for variable in names.variables:
+        renaming.give(variable, variable[1])
+    for (variable, name), _ in _votes(before, old_names, after, names).most_common():
+        is_free = variable not in done and not renaming.is_keyword(variable)
+        if is_free and _is_plain(variable, names) and not renaming.clashes(variable, name):
+            renaming.give(variable, name)
+            done.add(variable)
+    code = renamed(candidate, names, renaming.chosen) or candidate
+    return code if _constants(read(code)) == _constants(after) else candidate
+
+
+def _constants(program: Program) -> list[object]:
+    """A renaming changes the text in `f"{x=}"`."""
+    return [node.value for node in nodes_of(program.tree, ast.Constant)]
 
 
 def _votes(
@@ -86,52 +88,8 @@ def _loops(pieces: list[Piece]) -> Iterator[tuple[str, ast.expr]]:
                 yield _SPELLED.sub("", ast.dump(node.iter)), node.target
 
 
-def _is_safe(home: Scope | None, mentions: list[Mention], namesakes: set[Mention]) -> bool:
-    """With one name, none of a variable's `mentions` would be confused with the `namesakes`."""
-    if home is None or isinstance(home.node, ast.ClassDef):
+def _is_plain(variable: Variable, names: Names) -> bool:
+    """Neither a member of a class, nor a function or an import."""
+    if variable[0] is None or isinstance(variable[0].node, ast.ClassDef):
         return False
-    if not all(isinstance(mention.node, _RENAMABLE) for mention in mentions):
-        return False
-    between = {s for mention in mentions for s in mention.scope.outwards if home in s.outwards}
-    for other in namesakes:
-        owner = other.scope.owner(other.name)
-        escapes = home in other.scope.outwards and not (owner and home in owner.outwards)
-        if escapes or owner in between:
-            return False
-    return True
-
-
-def _rewrite(code: str, tree: ast.Module, chosen: dict[Mention, str]) -> str:
-    """`code` itself when the text cannot follow the tree, as in `f"{x=}"`."""
-    rows = [line.encode() for line in lines(code)]
-    edits = []
-    for mention, name in chosen.items():
-        row, column = vars(mention.node)["lineno"] - 1, vars(mention.node)["col_offset"]
-        word = re.compile(rb"\b%b(?!\w)" % mention.name.encode())
-        exact = mention.name.encode()
-        if rows[row].startswith(exact, column) and isinstance(mention.node, ast.Name | ast.arg):
-            edits.append((row, column, len(exact), name))
-        elif found := word.search(rows[row], column):
-            edits.append((row, found.start(), len(exact), name))
-    for row, column, size, name in sorted(set(edits), reverse=True):
-        rows[row] = rows[row][:column] + name.encode() + rows[row][column + size :]
-    renamed = b"".join(rows).decode()
-    try:
-        same = ast.dump(parse(renamed)) == ast.dump(_renamed_tree(code, tree, chosen))
-    except SourceError:
-        return code
-    return renamed if same else code
-
-
-def _renamed_tree(code: str, shared: ast.Module, chosen: dict[Mention, str]) -> ast.Module:
-    tree = parse(code)
-    twins = dict(zip(ast.walk(shared), ast.walk(tree), strict=True))
-    for mention, name in chosen.items():
-        match node := twins[mention.node]:
-            case ast.Name():
-                node.id = name
-            case ast.arg():
-                node.arg = name
-            case ast.Global() | ast.Nonlocal():
-                node.names = [name if old == mention.name else old for old in node.names]
-    return tree
+    return all(isinstance(mention.node, _RENAMABLE) for mention in names.variables[variable])

@@ -16,7 +16,8 @@ from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.program.layout import usual_step
-from unknot.program.pieces import FUNCTIONS, Piece, Program, ended, is_prose, read
+from unknot.program.nodes import FUNCTIONS, is_prose
+from unknot.program.pieces import Piece, Program, ended, read
 from unknot.program.scopes import parameters
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
-from unknot.clones.spelling import BLOCKS, UNIT, Speller, Spelling, character, plain
+from unknot.clones.spelling import UNIT, Speller, Spelling, character, plain
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
-from unknot.program.pieces import FUNCTIONS, is_prose
+from unknot.program.nodes import BLOCK_FIELDS, FUNCTIONS, IMPORTS, is_prose
+from unknot.program.spans import has_elif, line_range
 
 _OPENING, _ELSE, _END = plain(UNIT), plain(":"), plain("}")
 _KEEP = re.compile(r"#\s*unknot:\s*keep\b", re.IGNORECASE)
@@ -69,20 +70,10 @@ def is_ignored(node: ast.AST) -> bool:
     return type(node) in (ast.Global, ast.Nonlocal) or (type(node) is ast.Expr and is_prose(node))
 
 
-def first_line(node: ast.stmt) -> int:
-    decorators = getattr(node, "decorator_list", None)
-    return decorators[0].lineno if decorators else node.lineno
-
-
-def is_elif(node: ast.AST, branch: list[ast.stmt]) -> bool:
-    chained = type(node) is ast.If and len(branch) == 1 and type(branch[0]) is ast.If
-    return chained and branch[0].col_offset == vars(node)["col_offset"]
-
-
 def _only_imports(node: ast.stmt) -> bool:
     if isinstance(node, ast.If):
         return all(map(_only_imports, (*node.body, *node.orelse)))
-    return isinstance(node, ast.Import | ast.ImportFrom)
+    return isinstance(node, IMPORTS)
 
 
 class _Reader(Speller):
@@ -113,7 +104,7 @@ class _Reader(Speller):
                 if runs:
                     self._statement(node, block, None)
                 else:  # methods may stand under `if` or `try`
-                    for name in BLOCKS:
+                    for name in BLOCK_FIELDS:
                         self.definitions(getattr(node, name, []), runs=False)
                 continue
             block = []
@@ -133,7 +124,7 @@ class _Reader(Speller):
         return block
 
     def _statement(self, node: ast.stmt, block: list[Statement], parent: Statement | None) -> None:
-        start, end = first_line(node), node.end_lineno or node.lineno
+        start, end = line_range(node)
         if is_ignored(node):
             self.found.rows[start - 1 : end] = [""] * (end - start + 1)
             return
@@ -150,14 +141,14 @@ class _Reader(Speller):
         if isinstance(node, FUNCTIONS):
             self._function(node, owner)
         elif hasattr(node, "body") or hasattr(node, "cases"):
-            for name in BLOCKS:
+            for name in BLOCK_FIELDS:
                 if items := getattr(node, name, None):
                     self._branch(node, name, items, owner)
 
     def _branch(self, node: ast.AST, name: str, items: list[ast.stmt], owner: Statement) -> None:
         if name in ("orelse", "finalbody"):
             self.marks += (_OPENING, _ELSE)
-        if name in ("handlers", "cases") or (name == "orelse" and is_elif(node, items)):
+        if name in ("handlers", "cases") or (name == "orelse" and has_elif(node)):
             for clause in items:
                 self._clause(clause, owner)
         else:

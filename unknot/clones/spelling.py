@@ -5,6 +5,8 @@ import zlib
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from unknot.program.nodes import BLOCK_FIELDS, is_literal
+
 UNIT = "\n"
 """It opens each simple statement and each header."""
 LITERAL = "0"
@@ -31,13 +33,12 @@ def _node_types(base: type[ast.AST] = ast.AST) -> list[type[ast.AST]]:
 
 _TYPES = sorted(set(_node_types()), key=lambda kind: kind.__name__)
 MARKS = {kind: plain(chr(0x7F + place)) for place, kind in enumerate(_TYPES)}
-BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _FIELDS = {
     kind: tuple(
         name
         for name in kind._fields
         if name not in ("ctx", "type_comment")
-        and (name not in BLOCKS or issubclass(kind, ast.expr))
+        and (name not in BLOCK_FIELDS or issubclass(kind, ast.expr))
     )
     for kind in _TYPES
 }
@@ -48,12 +49,6 @@ _CLOSING = plain(_CLOSE)
 def character(word: str) -> str:
     """One of a million. Two words that share one only make their code look a little more alike."""
     return chr(0x10000 + zlib.crc32(word.encode(errors="replace")) % 0x100000)
-
-
-def is_literal(node: ast.AST) -> bool:
-    if type(node) is ast.UnaryOp and type(node.op) is ast.USub:
-        node = node.operand
-    return type(node) is ast.Constant
 
 
 class Speller:

@@ -6,15 +6,7 @@ from collections.abc import Collection, Iterator
 from unknot.explain.bodies.pairing import Pairing, joined
 from unknot.explain.findings import Change, Finding, Place, finding
 from unknot.explain.matching.candidates import in_order
-from unknot.explain.model import (
-    Body,
-    Container,
-    Function,
-    Kind,
-    Statement,
-    Variable,
-    base_name,
-)
+from unknot.explain.model import Body, Container, Function, Kind, Statement, Variable, base_name
 from unknot.explain.trees import NOTHING, Form, Node, name, substitute, walk
 from unknot.explain.vocabulary import Vocabulary
 

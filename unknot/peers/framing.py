@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.program.interface import is_main_guard
-from unknot.program.pieces import is_prose
+from unknot.program.nodes import is_prose
 
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 _ONLY_IN_A_FUNCTION = (ast.Return, ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal)

@@ -4,7 +4,8 @@ import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from unknot.program.pieces import FUNCTIONS, Program
+from unknot.program.nodes import FUNCTIONS, field_items
+from unknot.program.pieces import Program
 from unknot.program.scopes import Names, Variable, parameters
 
 Role = Counter[tuple[object, ...]]
@@ -22,8 +23,7 @@ class Roles:
         self._parents = {
             child: (node, field)
             for node in ast.walk(program.tree)
-            for field, value in ast.iter_fields(node)
-            for child in (value if isinstance(value, list) else [value])
+            for field, child in field_items(node)
             if isinstance(child, ast.AST)
         }
         self.roles: dict[Variable, Role] = defaultdict(Counter)
@@ -90,9 +90,6 @@ def _likeness(student: Roles, ours: Variable, classmate: Roles, theirs: Variable
     if (position := student.signature(ours)) and position == classmate.signature(theirs):
         return _SAME_PARAMETER
     one, other = student.roles[ours], classmate.roles[theirs]
-    shared = (one & other).total() / (one | other).total()
-    return (
-        shared
-        + _SAME_NAME * (ours[1] == theirs[1])
-        + _SAME_PLACE * (ours[0].path == theirs[0].path)
-    )
+    score = (one & other).total() / (one | other).total()
+    score += _SAME_NAME if ours[1] == theirs[1] else 0
+    return score + (_SAME_PLACE if ours[0].path == theirs[0].path else 0)

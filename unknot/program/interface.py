@@ -4,7 +4,8 @@ import ast
 from dataclasses import dataclass
 
 from unknot.core.unparsing import unparse
-from unknot.program.pieces import DEFINITIONS, Program
+from unknot.program.nodes import DEFINITIONS
+from unknot.program.pieces import Program
 
 _CHANGES_THE_CALL = frozenset({"staticmethod", "classmethod", "property"})
 

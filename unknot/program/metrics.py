@@ -1,9 +1,7 @@
 """Complexity and size of a program."""
 
 import ast
-import io
 import tokenize
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from complexipy import code_complexity
@@ -12,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from unknot.core.errors import SourceError
 from unknot.core.source import lines, parse
+from unknot.program.tokens import tokens
 
 _LAYOUT = {tokenize.NL, tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
 
@@ -39,10 +38,6 @@ def measure(code: str) -> Metrics:
         chars=len(code),
         comments=comments,
     )
-
-
-def tokens(code: str) -> Iterator[tokenize.TokenInfo]:
-    return tokenize.generate_tokens(io.StringIO(code).readline)
 
 
 class _DecisionPoints(ComplexityVisitor):  # type: ignore[misc]

@@ -6,18 +6,20 @@ import tokenize
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate
 
-from unknot.core.source import lines, parse
-from unknot.program.metrics import tokens
+from unknot.core.source import parse
+from unknot.program.nodes import BLOCK_FIELDS, DEFINITIONS, field_items, walk
+from unknot.program.nodes import FUNCTIONS as FUNCTIONS
+from unknot.program.nodes import is_prose as is_prose
+from unknot.program.spans import Spans, has_elif
+from unknot.program.tokens import tokens
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 CLAUSES = frozenset({"elif", "else", "except", "finally"})
 """Headers that continue the statement above them."""
 
 _BETWEEN = {tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.COMMENT, tokenize.NEWLINE}
 _BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+_LAMBDA = {"lambda": 1, ":": -1}
 _WORD = re.compile(r"\w+|[-+*/%<>=!]+")
 _KEYWORDS: dict[type[ast.AST], str] = {
     ast.For: "for",
@@ -35,7 +37,7 @@ _KEYWORDS: dict[type[ast.AST], str] = {
     ast.AsyncFunctionDef: "def",
     ast.ClassDef: "class",
 }
-_BLOCKS = frozenset({"body", "orelse", "finalbody", "handlers", "cases", "decorator_list"})
+_NOT_HEADER = frozenset({*BLOCK_FIELDS, "decorator_list"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +89,8 @@ class Piece:
             return (self.node,)
         if self.keyword in ("else", "finally"):
             return ()
-        values = [value for name, value in ast.iter_fields(self.node) if name not in _BLOCKS]
-        flat = [item for value in values for item in (value if type(value) is list else [value])]
-        return tuple(item for item in flat if isinstance(item, ast.AST))
+        own = (item for name, item in field_items(self.node) if name not in _NOT_HEADER)
+        return tuple(item for item in own if isinstance(item, ast.AST))
 
     @cached_property
     def key(self) -> str:
@@ -105,7 +106,7 @@ class Piece:
         return frozenset(_WORD.findall(self.text))
 
     def nodes(self) -> Iterator[ast.AST]:
-        return (node for part in self.parts for node in ast.walk(part))
+        return walk(self.parts)
 
 
 @dataclass(frozen=True)
@@ -123,14 +124,6 @@ class Program:
 
 def is_comment(line: str) -> bool:
     return line.lstrip().startswith("#")
-
-
-def is_prose(node: ast.AST) -> bool:
-    """A docstring, or any other string that stands alone and so serves as a comment."""
-    match node:
-        case ast.Expr(ast.Constant(str())):
-            return True
-    return False
 
 
 def ended(code: str) -> str:
@@ -172,10 +165,9 @@ def _clauses(node: ast.AST, keyword: str, depth: int, scope: tuple[str, ...]) ->
     fields = vars(node)
     yield from _outline(fields.get("body") or fields.get("cases", ()), depth + 1, scope)
     yield from _outline(fields.get("handlers", ()), depth, scope)
-    match node:
-        case ast.If(orelse=[ast.If() as chained]) if chained.col_offset == node.col_offset:
-            yield from _clauses(chained, "elif", depth, scope)
-            return
+    if has_elif(node):
+        yield from _clauses(fields["orelse"][0], "elif", depth, scope)
+        return
     for field, clause in (("orelse", "else"), ("finalbody", "finally")):
         if fields.get(field):
             yield node, clause, depth, scope
@@ -186,10 +178,10 @@ class _Reader:
     """Cuts the text into the pieces that the syntax tree says come next."""
 
     def __init__(self, code: str) -> None:
-        self.lines = lines(code)
+        self._spans = Spans(code)
+        self.lines = self._spans.lines
         self.row = 0
         self._code = code
-        self._starts = [0, *accumulate(map(len, self.lines))]
         self._tokens = list(tokens(code))
         self._at = 0
         self._end = 0
@@ -198,8 +190,8 @@ class _Reader:
     def take(self, node: ast.AST, keyword: str, depth: int, scope: tuple[str, ...]) -> Piece:
         own = self._own_tokens(header=keyword not in ("", "@"))
         top, bottom = own[0].start[0] - 1, own[-1].end[0]
-        start, end = self._offset(own[0].start), self._offset(own[-1].end)
-        packed = self._end > self._starts[self.row]
+        start, end = self._spans.offset(*own[0].start), self._spans.offset(*own[-1].end)
+        packed = self._end > self._spans.offset(self.row + 1)
         glue = self._code[self._end : start] if packed else ""
         above = () if packed else tuple(self.lines[self.row : top])
         self._indent = self._indent if packed else indent_of(self.lines[top])
@@ -231,7 +223,7 @@ class _Reader:
                 break
             self._at += 1
             brackets += _BRACKETS.get(symbol, 0)
-            lambdas += 0 if brackets else (symbol == "lambda") - (symbol == ":")
+            lambdas += 0 if brackets else _LAMBDA.get(symbol, 0)
             if header and lambdas < 0:
                 break
         own = self._tokens[first : self._at]
@@ -246,7 +238,4 @@ class _Reader:
         if token.type != tokenize.NEWLINE:
             return ""
         self.row = token.start[0]
-        return self._code[self._end : self._starts[self.row] - 1]
-
-    def _offset(self, position: tuple[int, int]) -> int:
-        return self._starts[position[0] - 1] + position[1]
+        return self._code[self._end : self._spans.offset(self.row + 1) - 1]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from unknot.core.unparsing import unparse
-from unknot.program.pieces import DEFINITIONS
+from unknot.program.nodes import DEFINITIONS, called, last_name
 from unknot.program.scopes import Mention, Names, Variable
 
 _ATTRIBUTE_BY_NAME = frozenset(
@@ -160,8 +160,7 @@ def _may_be_alias(node: ast.AST) -> bool:
 
 
 def _is_namespace(node: ast.AST) -> bool:
-    node = node.func if isinstance(node, ast.Call) else node
-    return (getattr(node, "id", None) or getattr(node, "attr", None)) in _NAMESPACES
+    return (called(node) or last_name(node)) in _NAMESPACES
 
 
 def _strings(nodes: list[ast.expr]) -> list[str]:

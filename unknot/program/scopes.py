@@ -5,9 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from unknot.program.pieces import DEFINITIONS, FUNCTIONS
-
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+from unknot.program.nodes import COMPREHENSIONS, DEFINITIONS, FUNCTIONS
 
 
 @dataclass(eq=False)
@@ -56,6 +54,7 @@ class Names:
 
     def __init__(self, tree: ast.Module) -> None:
         self.module = Scope(tree)
+        self.scopes: dict[ast.AST, Scope] = {tree: self.module}
         self.mentions: list[Mention] = []
         self._visit_all(tree.body, self.module)
         self.variables: dict[Variable, list[Mention]] = defaultdict(list)
@@ -65,10 +64,9 @@ class Names:
             self.variables[variable].append(mention)
             self.variable_at[mention.node] = variable
 
-    def _visit_all(self, nodes: Iterable[ast.AST | None], scope: Scope) -> None:
+    def _visit_all(self, nodes: Iterable[ast.AST], scope: Scope) -> None:
         for node in nodes:
-            if node is not None:
-                self._visit(node, scope)
+            self._visit(node, scope)
 
     def _visit(self, node: ast.AST, scope: Scope) -> None:
         if name := bound_name(node):
@@ -90,8 +88,9 @@ class Names:
         children = list(ast.iter_child_nodes(node))
         if isinstance(node, (*DEFINITIONS, ast.Lambda)):
             body = node.body if isinstance(node.body, list) else [node.body]
-            self._visit_all(_outside(children, body), scope)
-            inner = Scope(node, scope)
+            inside = set(body)
+            self._visit_all((child for child in children if child not in inside), scope)
+            inner = self.scopes[node] = Scope(node, scope)
             for parameter in parameters(node):
                 self._bind(parameter, parameter.arg, inner)
             self._visit_all(body, inner)
@@ -109,11 +108,6 @@ class Names:
         elif scope.declared[name] is ast.Global:
             self.module.bound.add(name)
         self.mentions.append(Mention(node, name, scope, binds=True))
-
-
-def _outside(children: list[ast.AST], body: Iterable[ast.AST]) -> list[ast.AST]:
-    inside = set(body)
-    return [child for child in children if child not in inside]
 
 
 def bound_name(node: ast.AST) -> str | None:

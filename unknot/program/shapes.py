@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 
 from unknot.core.cache import digest
 from unknot.core.source import parse
-from unknot.program.pieces import is_prose
+from unknot.program.nodes import is_prose
 
 Shape = tuple[str, ...]
 

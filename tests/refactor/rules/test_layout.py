@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unknot.program.metrics import tokens
+from unknot.program.tokens import tokens
 from unknot.refactor import rules
 from unknot.refactor.rules import rewrites
 

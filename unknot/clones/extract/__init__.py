@@ -1,7 +1,7 @@
 """Extract Method: one function in place of every copy, or the reason why not.
 
 `matching` lays the copies over each other; `control` and `signature` find what crosses their
-borders, from the paths in `flow`; `placing` finds the function a home; `writing` writes it.
+borders, from the control-flow graph; `placing` finds the function a home; `writing` writes it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,10 +15,9 @@ from unknot.clones.extract.modules import Modules
 from unknot.clones.extract.naming import function_name, suggestion
 from unknot.clones.extract.placing import check_imports, home_first, receiver
 from unknot.clones.extract.signature import signature
-from unknot.clones.extract.sites import Declined, Site, locate
+from unknot.clones.extract.sites import Declined, Site, lines_of, locate
 from unknot.clones.extract.writing import Function
 from unknot.clones.findings import Finding, Fragment
-from unknot.clones.outline import first_line
 from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse
 
@@ -78,7 +77,7 @@ def _extract(
     found = signature(matching, leaves, modules)
     owner = receiver(sites, found.parameters)
     private = owner or (len({site.module for site in sites}) == 1 and sites[0].module.is_library)
-    suggested = "_" * bool(private) + suggestion(sites, found)
+    suggested = ("_" if private else "") + suggestion(sites, found)
     name = function_name(name, suggested, list(modules.files.values()))
     _check_unused(name, sites, bool(owner))
     changed = Function(name, matching, found, leaves, owner, repeat_comments).files(modules)
@@ -114,8 +113,7 @@ def _within(
     for first, last in _TRIMS:
         bodies = [site.body[first : len(site.body) - last] for site in sites]
         if all(bodies):
-            spans = ((first_line(body[0]), body[-1].end_lineno or 0) for body in bodies)
-            part = [Fragment(s.module.file, *span) for s, span in zip(sites, spans, strict=True)]
+            part = [lines_of(site.module, body) for site, body in zip(sites, bodies, strict=True)]
             if all(each.end - each.start + 1 >= _FEWEST_LINES for each in part):
                 yield part
 
@@ -123,5 +121,5 @@ def _within(
 def _check_unused(name: str, sites: Sequence[Site], is_method: bool) -> None:
     for module in dict.fromkeys(site.module for site in sites):
         used = {mention.name for mention in module.names.mentions}
-        if name in used or (is_method and any(vars(n).get("attr") == name for n in module.parents)):
+        if name in used or (is_method and any(vars(n).get("attr") == name for n in module.parent)):
             raise InputError(f"`{name}` is already used in {module.file}; choose another name")

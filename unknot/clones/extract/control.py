@@ -4,14 +4,13 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from unknot.clones.extract.sites import Site, called
-from unknot.clones.spelling import is_literal
+from unknot.clones.extract.sites import Site
 from unknot.core.unparsing import unparse
-from unknot.program.pieces import FUNCTIONS
+from unknot.program import flow
+from unknot.program.effects import SEE_VARIABLES
+from unknot.program.nodes import FUNCTIONS, called, is_literal, last_name
 
-_SEES_VARIABLES = {"locals", "globals", "vars", "dir", "eval", "exec"}
 _SEES_FRAMES = {"_getframe", "currentframe", "extract_stack", "tb_frame", "f_back", "f_locals"}
-_LOOPS = (ast.For, ast.AsyncFor, ast.While)
 
 
 @dataclass(frozen=True)
@@ -56,16 +55,7 @@ def _awaits(node: ast.AST) -> bool:
 
 
 def _jumps(site: Site) -> list[ast.stmt]:
-    def leaves(node: ast.AST) -> bool:
-        for outer in site.module.around(node):
-            if isinstance(outer, _LOOPS) and node in outer.body:
-                return not site.has_line(outer.lineno)
-            node = outer
-        return True
-
-    own = (node for statement in site.body for node in _own(statement))
-    jumps = (node for node in own if isinstance(node, ast.Return | ast.Break | ast.Continue))
-    return [jump for jump in jumps if isinstance(jump, ast.Return) or leaves(jump)]
+    return flow.jumps(site.body, ast.Return, ast.Break, ast.Continue)
 
 
 def _ends_function(site: Site) -> bool:
@@ -109,7 +99,7 @@ def _check_moves(site: Site) -> None:
         if isinstance(node, ast.keyword) and node.arg == "stacklevel":
             raise site.decline("`stacklevel` would point at another caller", node)
     for node in ast.walk(site.scope.node):
-        name = getattr(node, "attr", None) or getattr(node, "id", None)
+        name = last_name(node)
         if _sees_variables(node) or (name in _SEES_FRAMES and not at_top):
             raise site.decline(f"`{name or called(node)}` would notice the change", node)
 
@@ -119,5 +109,5 @@ def _sees_variables(node: ast.AST) -> bool:
         case ast.Call(ast.Name("vars" | "dir"), [_]) | ast.Call(ast.Name(), [_, _, *_]):
             return False
         case ast.Call(ast.Name(name)):
-            return name in _SEES_VARIABLES
+            return name in SEE_VARIABLES
     return False

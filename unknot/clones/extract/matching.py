@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from unknot.clones.extract.sites import Declined, Site
-from unknot.clones.spelling import is_literal
 from unknot.core.unparsing import unparse
-from unknot.program.pieces import FUNCTIONS, is_prose
+from unknot.program.nodes import FUNCTIONS, is_literal, is_prose
 from unknot.program.scopes import Variable
 
 Column = tuple[Variable, ...]
@@ -60,14 +59,14 @@ class Matching:
     def _is_free(self, node: ast.AST) -> bool:
         """Whether nothing but the code around it knows its name."""
         if isinstance(node, ast.arg):
-            around = list(self.sites[0].module.around(node))
+            around = list(self.sites[0].module.ancestors(node))
             return isinstance(around[1], ast.Lambda)
         return isinstance(node, _RENAMEABLE)
 
     def _literals(self, nodes: Sequence[ast.AST]) -> None:
         values = tuple(map(unparse, nodes))
         if len(set(values)) > 1:
-            if isinstance(self.sites[0].module.parents[nodes[0]], ast.pattern | ast.Expr):
+            if isinstance(self.sites[0].module.parent[nodes[0]], ast.pattern | ast.Expr):
                 raise self.sites[0].decline("this literal differs, and must stay one", nodes[0])
             self.literals[values].append(nodes)
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import PurePath
 
-from unknot.clones.extract.sites import Declined, Module, called
+from unknot.clones.extract.sites import Declined, Module
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.program.interface import is_main_guard
-from unknot.program.pieces import FUNCTIONS, is_prose
+from unknot.program.nodes import FUNCTIONS, called, is_prose
 from unknot.program.scopes import Variable
 
 _NOT_EVERYWHERE = {"curses", "fcntl", "grp", "msvcrt", "pty", "pwd", "readline", "resource"}
@@ -75,8 +75,9 @@ class Modules:
     def _bound_to(self, module: Module, node: ast.AST, name: str) -> str:
         if not isinstance(node, ast.alias):
             once = isinstance(node, (*FUNCTIONS, ast.ClassDef)) or name.isupper()
-            return f"{self.name(module.file)}.{name}@{self.root(module.file)}" + "?" * (not once)
-        statement = module.parents[node]
+            origin = f"{self.name(module.file)}.{name}@{self.root(module.file)}"
+            return origin if once else f"{origin}?"
+        statement = module.parent[node]
         if isinstance(statement, ast.ImportFrom):
             source = self.absolute(module.file, statement)
             inside = self._find(module.file, source)

@@ -7,12 +7,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import count
 
 from unknot.clones.extract.matching import Column, Matching
 from unknot.clones.extract.signature import Signature
-from unknot.clones.extract.sites import Site, called
+from unknot.clones.extract.sites import Site
 from unknot.core.errors import InputError
+from unknot.program.nodes import called
+from unknot.program.renaming import fresh_name
 
 _RESERVED = frozenset({*keyword.kwlist, *dir(builtins)})
 
@@ -73,12 +74,12 @@ class Namer:
             return self._fresh(shared)
         if own[0].isupper() and not own.isupper():
             return self._fresh("kind")
-        if getattr(self._site.module.parents[mentions[0]], "func", None) is mentions[0]:
+        if getattr(self._site.module.parent[mentions[0]], "func", None) is mentions[0]:
             return self._fresh("function")
         return own if alone and scope and not own.isupper() else self._fresh("value")
 
     def literal(self, nodes: Sequence[ast.AST]) -> str:
-        parent = self._site.module.parents[nodes[0]]
+        parent = self._site.module.parent[nodes[0]]
         is_text = isinstance(getattr(nodes[0], "value", None), str)
         match parent:
             case ast.keyword(str(name)) | ast.Assign([ast.Attribute(_, name)]):
@@ -99,9 +100,7 @@ class Namer:
 
 
 def _unused(name: str, taken: Iterable[str]) -> str:
-    used = {*taken, *_RESERVED}
-    numbered = (f"{name}_{number}" if number > 1 else name for number in count(1))
-    return next(each for each in numbered if each not in used)
+    return fresh_name(name, {*taken, *_RESERVED}.__contains__, "_")
 
 
 def _common(names: Sequence[str]) -> str:

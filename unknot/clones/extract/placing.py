@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from unknot.clones.extract.matching import Column
 from unknot.clones.extract.modules import Modules
-from unknot.clones.extract.sites import Declined, Site, called
+from unknot.clones.extract.sites import Declined, Site
 from unknot.core.unparsing import unparse
-from unknot.program.pieces import FUNCTIONS
+from unknot.program.nodes import FUNCTIONS, called, last_name
 
 _IMPLICIT = {"__new__", "__init_subclass__", "__class_getitem__", "__getattribute__"}
 
@@ -58,7 +58,7 @@ def check_imports(sites: Sequence[Site], modules: Modules) -> None:
 
 
 def _needs_class(node: ast.AST) -> bool:
-    name = getattr(node, "attr", None) or getattr(node, "id", "")
+    name = last_name(node)
     mangled = name.startswith("__") and not name.endswith("__")
     plain_super = isinstance(node, ast.Call) and called(node) == "super" and not node.args
     return mangled or plain_super or (isinstance(node, ast.Name) and name == "__class__")
@@ -67,7 +67,7 @@ def _needs_class(node: ast.AST) -> bool:
 def _receiver(site: Site) -> tuple[ast.AST, str, bool] | None:
     """Its method's class and first parameter, and whether that is the class."""
     method = site.scope.node
-    owner = site.module.parents.get(method)
+    owner = site.module.parent.get(method)
     if not isinstance(method, FUNCTIONS) or not isinstance(owner, ast.ClassDef):
         return None
     decorators = set(map(unparse, method.decorator_list))

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from unknot.clones.extract.control import Control
-from unknot.clones.extract.flow import Step
 from unknot.clones.extract.matching import Column, Matching
 from unknot.clones.extract.modules import Modules
-from unknot.clones.extract.sites import Site, called
+from unknot.clones.extract.sites import Site
 from unknot.core.unparsing import unparse
+from unknot.program.flow import FlowNode
+from unknot.program.nodes import LOOPS, called
 from unknot.program.scopes import Variable
 
 _ALWAYS_THERE = {*dir(builtins), "__file__"}
@@ -57,7 +58,8 @@ def _sorted_out(matching: Matching, modules: Modules) -> Signature:
         if written:
             _check_one_to_one(matching, column)
         if _is_shared(sites, column, written, modules):
-            found.globals += [column] * written
+            if written:
+                found.globals.append(column)
         else:
             (found.locals if written else found.parameters).append(column)
     return found
@@ -105,10 +107,10 @@ def _widen(found: Signature, sites: Sequence[Site], control: Control) -> bool:
     """One round. A new parameter is a new use of a variable, which may make it a result."""
     size = len(found.parameters) + len(found.results)
     for column in found.locals:
-        if column not in found.results and not control.returns:
+        if column not in found.results and not control.returns and sites[0].may_end():
             pairs = _pairs(sites, column)
             if any(s.flow.is_read(v[1], s.exits, _calls(found, sites, v)) for s, v in pairs):
-                found.results += [column] * sites[0].may_end()
+                found.results.append(column)
         site, name = sites[0], column[0][1]
         kept = column in found.results and site.may_end(name)
         if column not in found.parameters and (kept or _comes_in(sites, column)):
@@ -117,7 +119,7 @@ def _widen(found: Signature, sites: Sequence[Site], control: Control) -> bool:
     return len(found.parameters) + len(found.results) > size
 
 
-def _calls(found: Signature, sites: Sequence[Site], variable: Variable) -> set[Step]:
+def _calls(found: Signature, sites: Sequence[Site], variable: Variable) -> set[FlowNode]:
     """The places that will pass it."""
     passing = (s for column in found.parameters for s, v in _pairs(sites, column) if v == variable)
     return {step for site in passing for step in site.entries}
@@ -135,7 +137,7 @@ def _comes_in(sites: Sequence[Site], column: Column) -> bool:
 
 
 def _is_repeated(site: Site) -> bool:
-    return any(isinstance(node, ast.For | ast.AsyncFor | ast.While) for node in site.enclosing)
+    return any(isinstance(node, LOOPS) for node in site.enclosing)
 
 
 def _check_written(site: Site, variable: Variable, returned: bool) -> None:
@@ -157,7 +159,7 @@ def _check_written(site: Site, variable: Variable, returned: bool) -> None:
 
 
 def _is_kept_alive(site: Site, target: ast.AST) -> bool:
-    value = getattr(site.module.parents[target], "value", target)
+    value = getattr(site.module.parent[target], "value", target)
     names = (getattr(node, "id", "") or called(node) for node in ast.walk(site.scope.node))
     weak = any(name.startswith(("weakref", "Weak")) for name in names)
     return weak or "Temporary" in called(value)

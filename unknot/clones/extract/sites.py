@@ -5,61 +5,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from unknot.clones.extract.flow import Flow, Step, reach
 from unknot.clones.findings import Fragment
-from unknot.clones.outline import first_line, is_elif
 from unknot.core.errors import InputError
-from unknot.core.source import lines, parse
-from unknot.program.pieces import FUNCTIONS, indent_of
-from unknot.program.scopes import Mention, Names, Scope, Variable
-
-_CONSUMERS = {"sum", "any", "all", "min", "max", "sorted", "list", "tuple", "set", "dict"}
-_CONSUMERS |= {"frozenset", "next", "join", "extend", "update", "sort"}
+from unknot.program.flow import Flow, FlowNode, reach
+from unknot.program.model import ProgramModel
+from unknot.program.nodes import blocks, walk
+from unknot.program.pieces import indent_of
+from unknot.program.scopes import Mention, Scope, Variable
+from unknot.program.spans import has_elif, line_range
 
 
 class Declined(InputError):
     """The copies cannot safely be made one function. The message says why."""
 
 
-class Module:
+class Module(ProgramModel):
     def __init__(self, file: str, code: str, is_library: bool) -> None:
-        self.file, self.code, self.rows = file, code, lines(code)
-        self.tree = parse(code)
-        self.names = Names(self.tree)
-        self.parents = {c: node for node in ast.walk(self.tree) for c in ast.iter_child_nodes(node)}
-        self.is_library = is_library
-        self._flows: dict[Scope, Flow] = {}
-
-    def flow(self, scope: Scope) -> Flow:
-        if scope not in self._flows:
-            names = () if scope.parent else scope.bound
-            exported = [name for name in names if self.is_library or name.isupper()]
-            self._flows[scope] = Flow(scope, self.names, exported)
-        return self._flows[scope]
-
-    def around(self, node: ast.AST) -> Iterator[ast.AST]:
-        """From its parent outwards."""
-        while node in self.parents:
-            yield (node := self.parents[node])
-
-    def runs_later(self, mention: Mention, owner: Scope) -> bool:
-        """Whether it is in a function or generator, which may outlive the statement around it."""
-        inner = mention.scope.outwards
-        return any(self._is_deferred(scope.node) for scope in inner[: inner.index(owner)])
-
-    def _is_deferred(self, node: ast.AST) -> bool:
-        if not isinstance(node, ast.GeneratorExp | ast.Lambda):
-            return isinstance(node, FUNCTIONS)
-        call = self.parents[node]
-        if isinstance(node, ast.Lambda):
-            call = self.parents[call] if getattr(call, "arg", None) == "key" else node
-        return called(call) not in _CONSUMERS
-
-
-def called(node: ast.AST) -> str:
-    """The last name of what a call calls."""
-    function = node.func if isinstance(node, ast.Call) else None
-    return getattr(function, "attr", None) or getattr(function, "id", "")
+        super().__init__(code)
+        self.file, self.rows, self.is_library = file, self.spans.lines, is_library
+        self.exported = [name for name in self.names.module.bound if is_library or name.isupper()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,22 +38,19 @@ class Site:
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
-        return [node for statement in self.body for node in ast.walk(statement)]
+        return list(walk(self.body))
 
     @cached_property
     def around(self) -> list[ast.AST]:
-        return list(self.module.around(self.body[0]))
+        return list(self.module.ancestors(self.body[0]))
 
     @cached_property
     def scope(self) -> Scope:
         """That of its function, or the module's."""
-        owner = next(
-            n for n in self.around if isinstance(n, (*FUNCTIONS, ast.ClassDef, ast.Module))
-        )
-        if isinstance(owner, ast.ClassDef):
+        scope = self.module.scope_of(self.body[0])
+        if isinstance(scope.node, ast.ClassDef):
             raise self.decline("it is part of a class's body, not of a function")
-        scopes = (scope for each in self.module.names.mentions for scope in each.scope.outwards)
-        return next((s for s in scopes if s.node is owner), Scope(owner, self.module.names.module))
+        return scope
 
     @cached_property
     def enclosing(self) -> list[ast.AST]:
@@ -101,20 +62,20 @@ class Site:
         return self.module.flow(self.scope)
 
     @property
-    def entries(self) -> list[Step]:
+    def entries(self) -> list[FlowNode]:
         return self.flow.before[self.body[0]]
 
     @property
-    def exits(self) -> list[Step]:
+    def exits(self) -> list[FlowNode]:
         """Where it has run to its end."""
         return self.flow.after[self.body[-1]]
 
     @cached_property
-    def escapes(self) -> list[Step]:
+    def escapes(self) -> list[FlowNode]:
         """Where its exceptions and jumps lead."""
         return [step for step in self.paths() if not self._holds(step)]
 
-    def paths(self, name: str = "") -> Iterator[Step]:
+    def paths(self, name: str = "") -> Iterator[FlowNode]:
         """The steps that one run of it reaches with `name` as it was, and its first steps out."""
         return reach(self.entries, name, lambda step: self._holds(step) and step not in self.exits)
 
@@ -132,7 +93,7 @@ class Site:
     def has_line(self, line: int) -> bool:
         return self.fragment.start <= line <= self.fragment.end
 
-    def _holds(self, step: Step) -> bool:
+    def _holds(self, step: FlowNode) -> bool:
         return self.has_line(step.line)
 
     @property
@@ -140,22 +101,21 @@ class Site:
         return indent_of(self.module.rows[self.fragment.start - 1])
 
 
+def lines_of(module: Module, body: list[ast.stmt]) -> Fragment:
+    return Fragment(module.file, line_range(body[0])[0], line_range(body[-1])[1])
+
+
 def locate(module: Module, fragment: Fragment) -> Site:
     for node in ast.walk(module.tree):
-        for name in ("body", "orelse", "finalbody"):
-            block = getattr(node, name, None)
-            if not isinstance(block, list) or (name == "orelse" and is_elif(node, block)):
-                continue
-            body = [s for s in block if fragment.start <= first_line(s) <= fragment.end]
-            span = body and (first_line(body[0]), body[-1].end_lineno)
-            if span == (fragment.start, fragment.end):
+        for block in [vars(node)["body"]] if has_elif(node) else blocks(node):
+            body = [s for s in block if fragment.start <= line_range(s)[0] <= fragment.end]
+            if body and lines_of(module, body) == fragment:
                 return _alone_on_its_lines(Site(module, fragment, body))
     raise Declined(f"{fragment} is not a run of whole statements")
 
 
 def _alone_on_its_lines(site: Site) -> Site:
-    first = site.body[0]
-    if len(site.indent) != first.col_offset:
+    if site.module.spans.before(site.body[0]).strip():
         raise site.decline("it shares its first line with other code")
     if "\\" in site.module.rows[site.fragment.end - 1].rstrip()[-1:]:
         raise site.decline("its last line is continued")

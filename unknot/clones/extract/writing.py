@@ -1,7 +1,6 @@
 """The new function, its calls and its imports, as changes to lines."""
 
 import ast
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -14,9 +13,10 @@ from unknot.clones.extract.naming import Namer
 from unknot.clones.extract.placing import Receiver
 from unknot.clones.extract.signature import Signature
 from unknot.clones.extract.sites import Module, Site
-from unknot.clones.outline import first_line
 from unknot.core.unparsing import unparse
-from unknot.program.pieces import ended, indent_of, is_comment, is_prose
+from unknot.program.nodes import is_prose, preamble
+from unknot.program.pieces import ended, indent_of, is_comment
+from unknot.program.spans import line_range
 
 _Change = tuple[int, int, str]
 """A slice of a file's lines, and the text that takes its place."""
@@ -88,21 +88,22 @@ class Function:
             body = f"{indent}global {', '.join(shared)}\n{body}"
         if results := [self._names[column] for column in self.signature.results]:
             return f"{body}{indent}return {', '.join(results)}\n"
-        return body + f"{indent}return False\n" * bool(self.control.jumps)
+        return f"{body}{indent}return False\n" if self.control.jumps else body
 
     def _definition(self) -> _Change:
         site, indent = self._first, self._indent
         parameters = [*(self._names[column] for column in self._passed), *self._literals.values()]
         if self.receiver:
             parameters.insert(0, self._names.get(self.receiver.column, self.receiver.column[0][1]))
-        opening = "async " * self.control.awaits + f"def {self.name}("
+        opening = f"async def {self.name}(" if self.control.awaits else f"def {self.name}("
         new = text.listed(opening, parameters, "):", indent, text.usual_step(site)) + self._body
         if self.receiver:
             end = vars(site.scope.node)["end_lineno"]
-            return end, end, "\n" + f"{indent}@classmethod\n" * self.receiver.is_class + new
+            decorator = f"{indent}@classmethod\n" if self.receiver.is_class else ""
+            return end, end, f"\n{decorator}{new}"
         start = _above(site.module, [site.body[0], *site.around][-2])
         gap = len(list(takewhile(str.isspace, reversed(site.module.rows[:start]))))
-        return start, start, "\n" * max(2 - gap, 0) * (start > gap) + new + "\n\n"
+        return start, start, ("\n" * (2 - gap) if start > gap else "") + new + "\n\n"
 
     def _call(self, place: int) -> _Change:
         site, control = self.matching.sites[place], self.control
@@ -110,7 +111,8 @@ class Function:
         for places in self.matching.literals.values():
             arguments.append(text.literal_text(site.module, places[0][place]))
         owner = f"{self.receiver.column[place][1]}." if self.receiver else ""
-        call = "yield from " * control.yields + "await " * control.awaits + f"{owner}{self.name}("
+        suspends = "yield from " if control.yields else "await " if control.awaits else ""
+        call = f"{suspends}{owner}{self.name}("
         closing, step = ")", text.usual_step(site)
         if control.yields and (control.returns or control.jumps):
             call, closing = f"({call}", "))"
@@ -131,7 +133,7 @@ def _above(module: Module, statement: ast.AST) -> int:
     """The line before a top-level statement and the comments that lead into it."""
     assert isinstance(statement, ast.stmt)
     before = module.tree.body[: module.tree.body.index(statement)]
-    start, floor = first_line(statement) - 1, vars(before[-1])["end_lineno"] if before else 0
+    start, floor = line_range(statement)[0] - 1, vars(before[-1])["end_lineno"] if before else 0
     if start < floor:  # it shares a line with the statement before
         return _above(module, before[-1])
     own = len(list(takewhile(is_comment, reversed(module.rows[floor:start]))))
@@ -140,13 +142,8 @@ def _above(module: Module, statement: ast.AST) -> int:
 
 def _import(module: Module, line: str) -> _Change:
     """After the imports that the file opens with."""
-    opening = list(_opening(module.tree.body))
-    if opening:
-        end = vars(opening[-1])["end_lineno"]
-        return end, end, "\n" * is_prose(opening[-1]) + line + "\n"
+    if opening := preamble(module.tree):
+        end = line_range(opening[-1])[1]
+        return end, end, f"\n{line}\n" if is_prose(opening[-1]) else f"{line}\n"
     start = _above(module, module.tree.body[0])
     return start, start, line + "\n\n\n"
-
-
-def _opening(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    return takewhile(lambda s: is_prose(s) or isinstance(s, ast.Import | ast.ImportFrom), body)

@@ -11,16 +11,7 @@ from contextlib import suppress
 from unknot.explain.bodies.effects import effects, may_raise
 from unknot.explain.bodies.idioms import ZERO
 from unknot.explain.model import Statement
-from unknot.explain.trees import (
-    FALSE,
-    TRUE,
-    Form,
-    Node,
-    called,
-    is_variable,
-    rewrite,
-    walk,
-)
+from unknot.explain.trees import FALSE, TRUE, Form, Node, called, is_variable, rewrite, walk
 
 _MAX_CASES = 300
 _TESTS = {

@@ -11,16 +11,7 @@ from unknot.explain.bodies.pairing import View, edited, extent
 from unknot.explain.bodies.pipelines import Loop, Pipeline, counted, of_expression, of_loop
 from unknot.explain.findings import Refactoring
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import (
-    NOTHING,
-    Form,
-    Node,
-    called,
-    member,
-    name,
-    substitute,
-    walk,
-)
+from unknot.explain.trees import NOTHING, Form, Node, called, member, name, substitute, walk
 
 _EMPTY = {
     "sum": (Node(Form.LITERAL, "0"), Node(Form.LITERAL, "0.0")),

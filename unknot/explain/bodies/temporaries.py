@@ -12,16 +12,7 @@ from unknot.explain.bodies.renames import Role, Sites, role
 from unknot.explain.findings import Refactoring
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import (
-    NOTHING,
-    Form,
-    Node,
-    likeness,
-    name,
-    replacements,
-    substitute,
-    walk,
-)
+from unknot.explain.trees import NOTHING, Form, Node, likeness, name, replacements, substitute, walk
 
 _MAX_DEFINITIONS = 8
 _MAX_DISTANCE = 500

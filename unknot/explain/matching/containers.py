@@ -5,12 +5,7 @@ from functools import cache
 
 from rapidfuzz.distance import Indel
 
-from unknot.explain.matching.candidates import (
-    best_pairs,
-    equal_pairs,
-    likely_pairs,
-    overlap,
-)
+from unknot.explain.matching.candidates import best_pairs, equal_pairs, likely_pairs, overlap
 from unknot.explain.model import Container, Kind, base_name
 
 Pairs = dict[Container, Container]

@@ -15,13 +15,7 @@ from unknot.explain.readers.cpp_statements import (
     place_of,
     variable,
 )
-from unknot.explain.readers.cpp_syntax import (
-    declarator,
-    modifiers,
-    parse_cpp,
-    parts,
-    spelled,
-)
+from unknot.explain.readers.cpp_syntax import declarator, modifiers, parse_cpp, parts, spelled
 from unknot.explain.readers.cpp_trees import Trees
 from unknot.explain.trees import NOTHING, Form, Node, name
 

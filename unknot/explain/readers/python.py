@@ -18,16 +18,17 @@ from unknot.explain.model import (
 )
 from unknot.explain.readers.python_trees import Trees, parameters_of, sign
 from unknot.explain.trees import NOTHING, Form, Node, is_field, member, name, targets
+from unknot.program.spans import Spans, line_range
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def read_python(file: str, code: str) -> Container:
     tree = parse(code)
-    rows = code.split("\n")
-    whole = Place(file, 1, max(1, len(rows) - code.endswith("\n")), file)
+    spans = Spans(code)
+    whole = Place(file, 1, max(1, len(spans.lines)), file)
     module = Container(kind=Kind.MODULE, name=file, place=replace(whole, end=1), extent=whole)
-    module.code.block = _Reader(file, rows, module, Trees()).block(tree.body)
+    module.code.block = _Reader(file, spans, module, Trees()).block(tree.body)
     _declare_globals(module)
     return module
 
@@ -35,7 +36,7 @@ def read_python(file: str, code: str) -> Container:
 @dataclass(frozen=True)
 class _Reader:
     file: str
-    rows: list[str]
+    spans: Spans
     home: Container
     """Takes the definitions that are met."""
     trees: Trees
@@ -102,7 +103,7 @@ class _Reader:
                 head = Node(Form.IF if isinstance(node, ast.If) else Form.WHILE, "", (of(test),))
                 statement = self._statement(head, node, test)
             case ast.For(target, items) | ast.AsyncFor(target, items):
-                head = Node(Form.FOR, "async" * (label != "For"), all_of([target, items]))
+                head = Node(Form.FOR, "" if label == "For" else "async", all_of([target, items]))
                 statement = self._statement(head, node, items)
             case ast.With(uses) | ast.AsyncWith(uses):
                 pairs = (all_of([use.optional_vars, use.context_expr]) for use in uses)
@@ -128,7 +129,7 @@ class _Reader:
         for handler in node.handlers:
             caught = self.trees.of(handler.type), name(handler.name) if handler.name else NOTHING
             place = Place(self.file, handler.lineno, handler.lineno)
-            text = one_line(self.rows[handler.lineno - 1])
+            text = one_line(self.spans.lines[handler.lineno - 1])
             arms.append(
                 Statement(Node(Form.CATCH, "", caught), place, text, self.block(handler.body))
             )
@@ -142,11 +143,8 @@ class _Reader:
         self, head: Node, node: ast.stmt | ast.pattern, last: ast.expr | None = None
     ) -> Statement:
         final = last or node
-        end = final.end_lineno or node.lineno
-        rows = [row.encode() for row in self.rows[node.lineno - 1 : end]]
-        rows[-1] = rows[-1][: final.end_col_offset]
-        text = b" ".join(rows)[node.col_offset :].decode(errors="replace")
-        return Statement(head, Place(self.file, node.lineno, end), one_line(text))
+        text = self.spans.code[self.spans.of(node)[0] : self.spans.of(final)[1]]
+        return Statement(head, Place(self.file, node.lineno, line_range(final)[1]), one_line(text))
 
     def _imports(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
@@ -172,7 +170,7 @@ class _Reader:
             extent=self._extent(node),
             owner=self.home,
             type=_text(node.returns),
-            modifiers=("async",) * isinstance(node, ast.AsyncFunctionDef),
+            modifiers=("async",) if isinstance(node, ast.AsyncFunctionDef) else (),
             annotations=annotations,
             parameters=[self._parameter(*each) for each in found],
             doc=ast.get_docstring(node) or "",
@@ -215,15 +213,14 @@ class _Reader:
         found = []
         for each in decorators:
             called = _text(each.func if isinstance(each, ast.Call) else each)
-            place = Place(self.file, each.lineno, each.end_lineno or each.lineno, called)
+            place = Place(self.file, *line_range(each), called)
             found.append(
                 Annotation(called, self.trees.of(each), one_line(f"@{_text(each)}"), place)
             )
         return tuple(found)
 
     def _extent(self, node: _Definition | ast.ClassDef) -> Place:
-        start = min([node.lineno, *(each.lineno for each in node.decorator_list)])
-        return Place(self.file, start, node.end_lineno or start, node.name)
+        return Place(self.file, *line_range(node), node.name)
 
 
 def _text(node: ast.AST | None) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from unknot.explain.trees import NOTHING, SELF, Form, Node, member, name
+from unknot.program.nodes import field_items
 
 _SIGNS: dict[type, str] = {
     ast.Eq: "==",
@@ -118,13 +119,9 @@ class Trees:
             case ast.Dict(keys, values):
                 entries = map(self.all, zip(keys, values, strict=True))
                 return Node(Form.SEQUENCE, "{:}", tuple(Node(Form.OTHER, ":", e) for e in entries))
-        fields = [value for _, value in ast.iter_fields(node)]
-        flat = [
-            each for value in fields for each in (value if isinstance(value, list) else [value])
-        ]
         children = (
             self.of(each) if isinstance(each, ast.AST | None) else Node(Form.LITERAL, repr(each))
-            for each in flat
+            for _, each in field_items(node)
         )
         return Node(Form.OTHER, type(node).__name__, tuple(children))
 
@@ -132,6 +129,6 @@ class Trees:
         clauses = []
         for loop in loops:
             head = self.all([loop.target, loop.iter])
-            clauses.append(Node(Form.FOR, "async" * loop.is_async, head))
+            clauses.append(Node(Form.FOR, "async" if loop.is_async else "", head))
             clauses += [Node(Form.IF, "", (self.of(test),)) for test in loop.ifs]
         return Node(Form.COMPREHENSION, label, (item, *clauses))

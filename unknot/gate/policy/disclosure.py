@@ -21,7 +21,8 @@ from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment, Case
 from unknot.gate.policy.usage import METHODS
-from unknot.program.pieces import FUNCTIONS, read
+from unknot.program.nodes import FUNCTIONS
+from unknot.program.pieces import read
 from unknot.program.scopes import bound_name
 from unknot.program.shapes import bare
 

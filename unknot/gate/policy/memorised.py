@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from unknot.core.source import parse
 from unknot.course.assignment import Case, Kind
-from unknot.program.pieces import is_prose
+from unknot.program.nodes import is_prose
 
 _ATOM = re.compile(r"\d+(?:\.\d+)?|[^\W\d]+")
 _EVERYDAY = frozenset({"0", "1", "2", "10", "True", "False", "None"})

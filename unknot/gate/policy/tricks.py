@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from enum import Enum
 
 from unknot.program.metrics import cyclomatic
+from unknot.program.nodes import COMPREHENSIONS
 from unknot.program.references import References
-from unknot.program.scopes import COMPREHENSIONS
 
 
 class Trick(Enum):

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from unknot.core.source import parse
 from unknot.course.rules import RECURSION, is_syntax
-from unknot.program.pieces import DEFINITIONS, FUNCTIONS
+from unknot.program.nodes import DEFINITIONS, FUNCTIONS
 from unknot.program.references import References, is_use_of
 
 METHODS = frozenset(

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from unknot.refactor.rules.catalog import FINDERS, RUFF_CODES, RULES, Rule
-from unknot.refactor.rules.program import Program
 from unknot.refactor.rules.render import presentable, render
 from unknot.refactor.rules.ruff_fixes import ruff_fixes
+from unknot.refactor.rules.subject import Subject
 
 __all__ = ["RULES", "Rewrite", "Rule", "rewrites"]
 
@@ -25,7 +25,7 @@ class Rewrite:
 
 def rewrites(code: str) -> Iterator[Rewrite]:
     """Every rewrite of `code`, the most valuable first. Each still has to pass the gate."""
-    program = Program(code)
+    program = Subject(code)
     seen = {code}
     for rewrite in _candidates(program):
         if rewrite.code not in seen and presentable(code, rewrite.code):
@@ -33,9 +33,9 @@ def rewrites(code: str) -> Iterator[Rewrite]:
             yield rewrite
 
 
-def _candidates(program: Program) -> Iterator[Rewrite]:
+def _candidates(program: Subject) -> Iterator[Rewrite]:
     for finder in FINDERS:
-        for node in program.places(finder.kinds):
+        for node in program.places(*finder.kinds):
             for edit in finder.find(program, node):
                 if (code := render(program, edit)) is not None:
                     for version in (*_tidied(program.code, code), code):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Fork:
     """The `if`, and the `return` after it where that plays the part of `else`."""
 
 
-def fork(program: Program, branch: ast.If) -> Fork | None:
+def fork(program: Subject, branch: ast.If) -> Fork | None:
     match branch.body, branch.orelse, program.after(branch)[:1]:
         case [yes], [no], _ if not hasattr(yes, "body") and not hasattr(no, "body"):
             return Fork(branch.test, yes, no, [branch])

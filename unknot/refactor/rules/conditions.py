@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 SIGNS: dict[type[ast.cmpop], str] = {
     ast.Lt: "<",
@@ -23,17 +23,8 @@ SIGNS: dict[type[ast.cmpop], str] = {
 _PAIRS = {"<": ">=", ">": "<=", "==": "!=", "in": "not in", "is": "is not"}
 OPPOSITE = _PAIRS | {no: yes for yes, no in _PAIRS.items()}
 MIRROR = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
-OUTCOMES = {
-    sign: frozenset(outcomes)
-    for sign, outcomes in {
-        "<": "<",
-        "<=": "<=",
-        ">": ">",
-        ">=": ">=",
-        "==": "=",
-        "!=": "<>",
-    }.items()
-}
+_LETTERS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "==": "=", "!=": "<>"}
+OUTCOMES = {sign: frozenset(letters) for sign, letters in _LETTERS.items()}
 """For each sign, which of less, equal and greater make it true."""
 _BOOLEAN_CALLS = {"all", "any", "bool", "isinstance", "startswith", "endswith"}
 
@@ -63,7 +54,7 @@ def comparison(test: ast.expr | None) -> Comparison | None:
     return None
 
 
-def negated(program: Program, test: ast.expr, swaps: Mapping[ast.expr, str] | None = None) -> str:
+def negated(program: Subject, test: ast.expr, swaps: Mapping[ast.expr, str] | None = None) -> str:
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
         return program.text(test.operand, swaps)
     answer = program.match(test, "F == False", "F != True")
@@ -94,7 +85,7 @@ def operands(test: ast.expr, kind: type[ast.boolop]) -> list[ast.expr]:
     return test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, kind) else [test]
 
 
-def joined(program: Program, word: str, parts: Sequence[ast.expr | str]) -> str:
+def joined(program: Subject, word: str, parts: Sequence[ast.expr | str]) -> str:
     """One `and` or `or` of all the parts. Mixed words get brackets, for the reader's sake."""
     kind = ast.And if word == "and" else ast.Or
     flat = [
@@ -110,7 +101,7 @@ def joined(program: Program, word: str, parts: Sequence[ast.expr | str]) -> str:
 
 
 def with_run(
-    program: Program, test: ast.BoolOp, start: int, stop: int, *new: ast.expr | str
+    program: Subject, test: ast.BoolOp, start: int, stop: int, *new: ast.expr | str
 ) -> str:
     """`test` with `new` in place of some neighbouring operands."""
     word = "and" if isinstance(test.op, ast.And) else "or"
@@ -125,7 +116,7 @@ def chain(branch: ast.If) -> list[ast.If]:
     return links
 
 
-def merged(program: Program, first: ast.expr, second: ast.expr, word: str) -> str | None:
+def merged(program: Subject, first: ast.expr, second: ast.expr, word: str) -> str | None:
     """`first WORD second` as one comparison, where both compare the same two values."""
     one, other = comparison(first), comparison(second)
     sign = other.sign_for(one.left, one.right) if one and other else None

@@ -12,11 +12,11 @@ class Block:
 
     header: str | ast.If | ast.For | ast.While
     """New text, without the colon, or the statement whose first line is kept."""
-    body: Sequence["Piece"]
-    orelse: Sequence["Piece"] = ()
+    body: Sequence["Part"]
+    orelse: Sequence["Part"] = ()
 
 
-Piece: TypeAlias = str | ast.stmt | Block
+Part: TypeAlias = str | ast.stmt | Block
 """A new one-line statement, one of the student's that is kept with its comments, or a block."""
 
 
@@ -25,7 +25,7 @@ class Replace:
     """Neighbouring statements give way to `new`. An `elif` counts as a statement."""
 
     old: Sequence[ast.stmt]
-    new: Sequence[Piece] = ()
+    new: Sequence[Part] = ()
 
 
 @dataclass(frozen=True)

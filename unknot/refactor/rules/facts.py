@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from unknot.program.flow import leaves
+from unknot.program.nodes import LOOPS, SCOPES, names
 from unknot.refactor.rules.conditions import (
     OPPOSITE,
     OUTCOMES,
@@ -12,21 +14,20 @@ from unknot.refactor.rules.conditions import (
     comparison,
     operands,
 )
-from unknot.refactor.rules.flow import LOOPS, changed, is_pure, leaves
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import REACH, SCOPES, Program, names
+from unknot.refactor.rules.subject import REACH, Subject
 
 Fact = tuple[ast.expr, bool]
 
 
-def facts(program: Program, statement: ast.stmt) -> list[Fact]:
+def facts(program: Subject, statement: ast.stmt) -> list[Fact]:
     """Tests whose outcome is known on reaching `statement`."""
     known: list[Fact] = []
     moved: set[str] = set()
     for step, tests in islice(_way_back(program, statement), REACH):
-        moved |= changed(program, step)
+        moved |= program.changed(step)
         for test, outcome in tests:
-            if is_pure(program, test) and not names(test) & moved:
+            if program.is_pure(test) and not names(test) & moved:
                 known += _parts(test, outcome)
     for test, outcome in known[::-1]:
         known += _by_elimination(test, outcome, known)
@@ -45,7 +46,7 @@ def _by_elimination(test: ast.expr, outcome: bool, known: list[Fact]) -> list[Fa
     return [(unsure[0], False)] if len(unsure) == 1 else []
 
 
-def _way_back(program: Program, statement: ast.stmt) -> Iterator[tuple[list[ast.AST], list[Fact]]]:
+def _way_back(program: Subject, statement: ast.stmt) -> Iterator[tuple[list[ast.AST], list[Fact]]]:
     """Code that may have run since, with the tests that control passed before it."""
     for node in (statement, *program.ancestors(statement)):
         parent = program.parent[node]

@@ -2,14 +2,15 @@
 
 import ast
 
+from unknot.program.nodes import IMPORTS
 from unknot.refactor.rules.edits import Import
-from unknot.refactor.rules.program import Place, Program
+from unknot.refactor.rules.subject import Place, Subject
 
 
-def imported(program: Program, module: str, name: str, place: Place) -> tuple[str, list[Import]]:
+def imported(program: Subject, module: str, name: str, place: Place) -> tuple[str, list[Import]]:
     """How to write `module.name` at `place`, and the import that this takes, if any."""
     for node in program.tree.body:
-        if isinstance(node, ast.Import | ast.ImportFrom) and node.lineno < place.lineno:
+        if isinstance(node, IMPORTS) and node.lineno < place.lineno:
             for alias in node.names:
                 local = alias.asname or alias.name
                 if program.bindings.get(local) != [alias]:

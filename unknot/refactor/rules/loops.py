@@ -4,28 +4,34 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from unknot.program.effects import is_movable
+from unknot.program.flow import jumps
+from unknot.program.nodes import Code, names, nodes_of, walk
 from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.conditions import OPPOSITE, comparison, negated
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import changed, is_movable, is_pure, jumps, reads, used_after
 from unknot.refactor.rules.patterns import Holes, same
-from unknot.refactor.rules.program import Program, names, walk
+from unknot.refactor.rules.subject import Subject
+
+EMPTY_LIST = ("[]", "list()")
+NEW_LIST = ("T.split()", "T.split(D)", "list(T)", "sorted(T)")
+ALL_INDEXES = ("range(len(S))", "range(0, len(S))")
 
 
 @dataclass(frozen=True)
-class Span:
+class IndexRange:
     """The arguments of a `range` that counts up in ones. No start means zero."""
 
     start: ast.expr | None
     stop: ast.expr
 
 
-def span(program: Program, source: ast.expr) -> Span | None:
+def index_range(program: Subject, source: ast.expr) -> IndexRange | None:
     found = program.match(source, "range(B)", "range(0, B)", "range(0, B, 1)", "range(A, B)")
-    return Span(found.get("A"), found["B"]) if found else None
+    return IndexRange(found.get("A"), found["B"]) if found else None
 
 
-def shifted(program: Program, number: ast.expr, by: int) -> str:
+def shifted(program: Subject, number: ast.expr, by: int) -> str:
     """The text of `number + by`, worked out as far as it goes."""
     match number:
         case ast.Constant(value=int(value)):
@@ -36,27 +42,26 @@ def shifted(program: Program, number: ast.expr, by: int) -> str:
     return grouped(f"{text} {'+' if by > 0 else '-'} {abs(by)}") if by else text
 
 
-def rounds(program: Program, source: ast.expr) -> str | None:
+def rounds(program: Subject, source: ast.expr) -> str | None:
     """How many numbers a range holds."""
-    match span(program, source):
-        case Span(None, stop):
+    match index_range(program, source):
+        case IndexRange(None, stop):
             return program.text(stop)
-        case Span(ast.Constant(value=int(start)), stop):
+        case IndexRange(ast.Constant(value=int(start)), stop):
             return shifted(program, stop, -start)
     return None
 
 
-def lookups(program: Program, index: ast.expr, code: Sequence[ast.AST]) -> list[ast.Subscript]:
+def lookups(program: Subject, index: ast.expr, code: Sequence[ast.AST]) -> list[ast.Subscript]:
     """Each `something[index]` that `code` reads, where `something` stays the same throughout."""
-    moving = changed(program, code) | names(index)
+    moving = program.changed(code) | names(index)
     return [
         node
-        for node in walk(code)
-        if isinstance(node, ast.Subscript)
-        and isinstance(node.ctx, ast.Load)
+        for node in nodes_of(code, ast.Subscript)
+        if isinstance(node.ctx, ast.Load)
         and same(node.slice, index)
         and not names(node.value) & moving
-        and is_pure(program, node.value)
+        and program.is_pure(node.value)
     ]
 
 
@@ -64,17 +69,16 @@ def uses(variable: ast.expr, code: Sequence[ast.AST]) -> int:
     return sum(same(node, variable) for node in walk(code))
 
 
-def stretch(program: Program, sequence: ast.expr, indexes: Span) -> str:
+def sliced(program: Subject, sequence: ast.expr, indexes: IndexRange) -> str:
     """The part of `sequence` at these indexes."""
-    length = program.match(indexes.stop, "len(S)")
-    stop = "" if length and same(length["S"], sequence) else program.text(indexes.stop)
+    stop = "" if program.fits(indexes.stop, "len(S)", S=sequence) else program.text(indexes.stop)
     start = program.text(indexes.start) if indexes.start else ""
     return program.text(sequence) + (f"[{start}:{stop}]" if start or stop else "")
 
 
 @dataclass(frozen=True)
 class Scan:
-    program: Program
+    program: Subject
     loop: ast.For
     item: str
     source: str
@@ -90,6 +94,10 @@ class Scan:
 
     def is_item(self, node: ast.expr) -> bool:
         return node in self.swaps or (not self.swaps and same(node, self.loop.target))
+
+    def mentions(self, code: Code) -> list[ast.expr]:
+        """The places in `code` that stand for the item."""
+        return [node for node in nodes_of(code, ast.expr) if self.is_item(node)]
 
     def varies(self, node: ast.expr) -> bool:
         return bool(names(node) & names(self.loop.target))
@@ -113,7 +121,7 @@ class Scan:
         found = comparison(self.test)
         for side in found.sides() if found else ():
             fits = side.sign == (sign if self.wanted else OPPOSITE[sign])
-            is_fixed = not self.varies(side.right) and is_pure(self.program, side.right)
+            is_fixed = not self.varies(side.right) and self.program.is_pure(side.right)
             if fits and is_fixed and self.varies(side.left):
                 return side.left, side.right
         return None
@@ -146,11 +154,14 @@ class Scan:
             return ready
         return f"list({ready})" if ready else f"[{self.text(value)} {self.clauses()}]"
 
+    def setup(self, variable: ast.expr, *values: str) -> ast.Assign | None:
+        return self.program.setup(variable, self.loop, *values)
+
     def stored(self, start: ast.Assign, value: str) -> Edit:
         return stored(self.program, start, self.loop, value)
 
 
-def _is_slice_of_list(program: Program, lookup: ast.expr, source: str) -> bool:
+def _is_slice_of_list(program: Subject, lookup: ast.expr, source: str) -> bool:
     """Such a slice is a new list already. The variable must only ever be given lists."""
     match lookup:
         case ast.Subscript(ast.Name(name)) if source != name and name in program.bindings:
@@ -159,39 +170,38 @@ def _is_slice_of_list(program: Program, lookup: ast.expr, source: str) -> bool:
     return False
 
 
-def _gives_a_list(program: Program, place: ast.AST) -> bool:
+def _gives_a_list(program: Subject, place: ast.AST) -> bool:
     match place:
         case ast.Assign(value=ast.List() | ast.ListComp() | ast.BinOp(right=ast.List())):
             return True
         case ast.Assign(value=value):
-            return program.match(value, "list()", "list(S)", "sorted(S)", "S.split()") is not None
+            return program.fits(value, "list()", "list(S)", "sorted(S)", "S.split()")
     return isinstance(place, ast.AugAssign)
 
 
-def stored(program: Program, start: ast.Assign, loop: ast.stmt, value: str) -> Edit:
+def stored(program: Subject, start: ast.Assign, loop: ast.stmt, value: str) -> Edit:
     """One assignment takes the place of a loop and of the line that set its variable up."""
     old, new = [loop], f"{program.text(start.targets[0])} = {value}"
     following = program.after(loop)[:1]
-    returned = program.match(following, "return X")
-    if returned and same(returned["X"], start.targets[0]):
+    if program.fits(following, "return X", X=start.targets[0]):
         old, new = [loop, *following], f"return {value}"
     if program.before(loop)[-1] is start:
         return [Replace([start, *old], [new])]
     return [Replace([start]), Replace(old, [new])]
 
 
-def scan_of(program: Program, loop: ast.For) -> Scan | None:
+def scan_of(program: Subject, loop: ast.For) -> Scan | None:
     """None if later code needs what the loop leaves in its own variable."""
-    if not is_movable(loop) or used_after(program, names(loop.target), loop):
+    if not is_movable(loop) or program.used_after(names(loop.target), loop):
         return None
-    if any(reads(line, name) for line in loop.orelse for name in names(loop.target)):
+    if names(loop.target) & program.reads(loop.orelse):
         return None
     test, wanted, body = _filter(loop.body)
     item, source = program.written(loop.target), program.text(loop.iter)
     return _by_item(Scan(program, loop, item, source, {}, test, wanted, body))
 
 
-def scans(program: Program, loop: ast.For) -> Iterator[Scan]:
+def scans(program: Subject, loop: ast.For) -> Iterator[Scan]:
     """The loop as a scan, if it is one and has no `else`."""
     if not loop.orelse and (scan := scan_of(program, loop)):
         yield scan
@@ -211,13 +221,13 @@ def _filter(body: list[ast.stmt]) -> tuple[ast.expr | None, bool, list[ast.stmt]
 def _by_item(scan: Scan) -> Scan:
     """A loop whose index only ever looks into one sequence is a loop over that sequence."""
     program, loop = scan.program, scan.loop
-    indexes, found = span(program, loop.iter), lookups(program, loop.target, loop.body)
+    indexes, found = index_range(program, loop.iter), lookups(program, loop.target, loop.body)
     if not indexes or not found or len(found) != uses(loop.target, loop.body):
         return scan
     sequence = found[0].value
     if not all(same(lookup.value, sequence) for lookup in found):
         return scan
-    source = stretch(program, sequence, indexes)
+    source = sliced(program, sequence, indexes)
     is_bare = not scan.test and all(_is_whole_value(program, lookup) for lookup in found)
     if not program.match(indexes.stop, "len(S)") and not is_bare and not scan.test:
         return scan
@@ -225,35 +235,28 @@ def _by_item(scan: Scan) -> Scan:
     return replace(scan, item=item, source=source, swaps=dict.fromkeys(found, item))
 
 
-def _is_whole_value(program: Program, lookup: ast.expr) -> bool:
-    parent = program.parent[lookup]
-    return isinstance(parent, ast.stmt | ast.Call) or _is_alone_in(parent)
+def _is_whole_value(program: Subject, lookup: ast.expr) -> bool:
+    match program.parent[lookup]:
+        case ast.stmt() | ast.Call() | ast.List([_]) | ast.Tuple([_]):  # as `items += [xs[i]]`
+            return True
+    return False
 
 
-def _is_alone_in(parent: ast.AST) -> bool:
-    """As in `items += [xs[i]]`."""
-    return isinstance(parent, ast.List | ast.Tuple) and len(parent.elts) == 1
-
-
-def appended(program: Program, body: Sequence[ast.stmt]) -> Holes | None:
+def appended(program: Subject, body: Sequence[ast.stmt]) -> Holes | None:
     """If all that `body` does is add one value to a list: the list, L, and the value, E."""
     return program.match(body, "L.append(E)", "L += [E]", "L.extend([E])")
 
 
-def is_empty_list(program: Program, value: ast.expr) -> bool:
-    return program.match(value, "[]", "list()") is not None
-
-
-def is_one_loop(program: Program, nest: Sequence[ast.For]) -> bool:
+def is_one_loop(program: Subject, nest: Sequence[ast.For]) -> bool:
     """Whether nested loops may be flattened: none is left early, no variable is read later."""
     variables = names([loop.target for loop in nest])
-    if jumps(nest[-1], ast.Break) or any(loop.orelse for loop in nest):
+    if jumps(nest[-1].body, ast.Break) or any(loop.orelse for loop in nest):
         return False
-    moving = changed(program, nest[-1].body)
+    moving = program.changed(nest[-1].body)
     sources = [loop.iter for loop in nest]
-    if not is_pure(program, sources) or (variables | names(sources)) & moving:
+    if not program.is_pure(sources) or (variables | names(sources)) & moving:
         return False
-    return len(variables) == len(nest) and not used_after(program, variables, nest[0])
+    return len(variables) == len(nest) and not program.used_after(variables, nest[0])
 
 
 def nested(loop: ast.For) -> list[ast.For]:

@@ -35,14 +35,16 @@ def same(one: object, other: object) -> bool:
     return one == other
 
 
-def fit(pattern: str, code: object, is_shadowed: Callable[[ast.Name], bool]) -> Holes | None:
+def fit(
+    pattern: str, code: object, is_shadowed: Callable[[ast.Name], bool], known: Holes
+) -> Holes | None:
     statements = _parsed(pattern)
     wanted: object = statements
     if isinstance(code, ast.expr) and isinstance(statements[0], ast.Expr):
         wanted = statements[0].value
     elif isinstance(code, ast.stmt):
         code = [code]
-    return next(_Fitter(is_shadowed).fits(wanted, code, {}), None)
+    return next(_Fitter(is_shadowed).fits(wanted, code, known), None)
 
 
 @cache

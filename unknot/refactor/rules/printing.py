@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Print:
     end: str
 
 
-def printed(program: Program, body: Sequence[ast.stmt]) -> Print | None:
+def printed(program: Subject, body: Sequence[ast.stmt]) -> Print | None:
     """What `body` prints, if it is one `print` with no option but a literal `end`."""
     match body:
         case [ast.Expr(ast.Call(ast.Name("print") as function, values, options))]:
@@ -28,13 +28,9 @@ def printed(program: Program, body: Sequence[ast.stmt]) -> Print | None:
     return None
 
 
-def literal(node: ast.expr) -> str | None:
-    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
-
-
-def then_newline(program: Program, loop: ast.stmt, arguments: str) -> Edit:
+def then_newline(program: Subject, loop: ast.stmt, arguments: str) -> Edit:
     """One `print` for a loop that leaves its line open, and for the `print()` that ends it."""
     following = program.after(loop)[:1]
-    if program.match(following, "print()", "print('')", r"print('\n', end='')") is not None:
+    if program.fits(following, "print()", "print('')", r"print('\n', end='')"):
         return [Replace([loop, *following], [f"print({arguments})"])]
     return [Replace([loop], [f"print({arguments}, end={program.quoted('')})"])]

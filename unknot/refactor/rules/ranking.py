@@ -1,13 +1,12 @@
 """Reading a comparison of two items as: which is greater, and by what key."""
 
 import ast
-from collections.abc import Callable
 from dataclasses import dataclass
 
+from unknot.program.nodes import names, nodes_of, walk
 from unknot.refactor.rules.conditions import comparison
-from unknot.refactor.rules.flow import is_pure
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -19,32 +18,32 @@ class Ranking:
 
 
 def ranking(
-    program: Program, test: ast.expr, one: ast.expr, other: ast.expr, item: str
+    program: Subject, test: ast.expr, one: ast.expr, other: ast.expr, item: str
 ) -> Ranking | None:
     """`item` names the parameter of the key."""
     found = comparison(test)
-    if not found or found.sign not in ("<", "<=", ">", ">=") or not is_pure(program, test):
+    if not found or found.sign not in ("<", "<=", ">", ">=") or not program.is_pure(test):
         return None
     for side in found.sides():
-        spots = _spots(side.left, lambda node: same(node, one))
-        mirror = _spots(side.right, lambda node: same(node, other))
+        spots = _spots(side.left, one)
+        mirror = _spots(side.right, other)
         key = _shape(program, side.left, spots, item)
         if key and key == _shape(program, side.right, mirror, item):
-            rest = set(ast.walk(side.left)) - {n for s in spots for n in ast.walk(s)}
-            if not names([n for n in rest if isinstance(n, ast.Name)]) & names([one, other]):
+            rest = set(nodes_of(side.left, ast.Name)).difference(walk(spots))
+            if not names([*rest]) & names([one, other]):
                 return Ranking(side.sign, key_argument(program, side.left, spots, item))
     return None
 
 
-def _spots(code: ast.expr, fits: Callable[[ast.expr], bool]) -> list[ast.expr]:
-    return [node for node in ast.walk(code) if isinstance(node, ast.expr) and fits(node)]
+def _spots(code: ast.expr, wanted: ast.expr) -> list[ast.expr]:
+    return [node for node in nodes_of(code, ast.expr) if same(node, wanted)]
 
 
-def _shape(program: Program, code: ast.expr, spots: list[ast.expr], item: str) -> str:
+def _shape(program: Subject, code: ast.expr, spots: list[ast.expr], item: str) -> str:
     return "".join(program.written(code, dict.fromkeys(spots, item)).split()) if spots else ""
 
 
-def key_argument(program: Program, key: ast.expr, spots: list[ast.expr], item: str) -> str:
+def key_argument(program: Subject, key: ast.expr, spots: list[ast.expr], item: str) -> str:
     """`spots` are where `key` mentions the item."""
     if spots == [key]:
         return ""

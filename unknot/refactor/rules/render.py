@@ -3,16 +3,18 @@
 import ast
 import builtins
 import tokenize
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
+from unknot.change.comments import FOR_THE_INTERPRETER
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
-from unknot.program.metrics import tokens
+from unknot.program.nodes import preamble
+from unknot.program.spans import line_range
+from unknot.program.tokens import comments
 from unknot.refactor.rules.brackets import grouped, settle
-from unknot.refactor.rules.edits import Block, Edit, Import, Piece, Replace, Swap
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.edits import Block, Edit, Import, Part, Replace, Swap
 from unknot.refactor.rules.statements import replace_statements
+from unknot.refactor.rules.subject import Subject
 from unknot.refactor.rules.wrapping import MAX_COLUMNS
 
 _BETTER_NAMES = {
@@ -23,10 +25,10 @@ _BETTER_NAMES = {
 }
 
 
-def render(program: Program, edit: Edit) -> str | None:
+def render(program: Subject, edit: Edit) -> str | None:
     """None if the edit cannot be written down here."""
     swaps = {swap.old: grouped(swap.new) for swap in edit if isinstance(swap, Swap)}
-    code: str | None = settle(_spliced(program, swaps))
+    code: str | None = settle(program.spans.replaced(swaps))
     changes = [Replace(c.old, _settled(c.new)) for c in edit if isinstance(c, Replace)]
     try:
         if code and changes:
@@ -47,25 +49,13 @@ def presentable(before: str, after: str) -> bool:
         return False
     try:
         parse(after)
-        return "#" not in before or _comments(before) == _comments(after)
+        return "#" not in before or sorted(comments(before)) == sorted(comments(after))
     except (SourceError, SyntaxError, tokenize.TokenError):
         return False
 
 
-def _comments(code: str) -> Counter[str]:
-    return Counter(token.string for token in tokens(code) if token.type == tokenize.COMMENT)
-
-
-def _spliced(program: Program, swaps: Mapping[ast.expr, str]) -> str:
-    code = program.code
-    for old in sorted(swaps, key=program.span, reverse=True):
-        start, end = program.span(old)
-        code = code[:start] + swaps[old] + code[end:]
-    return code
-
-
-def _settled(pieces: Sequence[Piece]) -> list[Piece]:
-    done: list[Piece] = []
+def _settled(pieces: Sequence[Part]) -> list[Part]:
+    done: list[Part] = []
     for piece in pieces:
         if isinstance(piece, Block):
             header = piece.header
@@ -85,48 +75,39 @@ def _settled_line(line: str) -> str:
 
 def _with_import(code: str, statement: str) -> str:
     """After the imports and docstring that open the program, or else above its first statement."""
-    body = parse(code).body
-    lines = code.split("\n")
-    opening = 0
-    for node in body:
-        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if not is_text and not isinstance(node, ast.Import | ast.ImportFrom):
-            break
-        opening = node.end_lineno or node.lineno
-    if opening:
+    lines, opening = code.split("\n"), 0
+    if first := preamble(parse(code)):
+        opening = line_range(first[-1])[1]
         return "\n".join([*lines[:opening], statement, *lines[opening:]])
-    while opening < 2 and lines[opening].startswith("#") and _is_directive(lines[opening]):
+    while opening < 2 and FOR_THE_INTERPRETER.match(lines[opening]):
         opening += 1
     gap = [""] if lines[opening].strip() else []
     return "\n".join([*lines[:opening], statement, *gap, *lines[opening:]])
 
 
-def _is_directive(comment: str) -> bool:
-    return comment.startswith("#!") or "coding" in comment
-
-
-def _unshadowed(before: Program, code: str) -> str | None:
+def _unshadowed(before: Subject, code: str) -> str | None:
     """Where new code calls a built-in that a variable hides, rename the variable or give up."""
     hidden = [name for name in before.bindings if hasattr(builtins, name)]
     for name in hidden:
-        after = Program(code)
+        after = Subject(code)
         if len(_hidden_calls(after, name)) <= len(_hidden_calls(before, name)):
             continue
         is_variable = all(isinstance(node, ast.Name) for node in before.bindings[name])
         if name not in _BETTER_NAMES or not is_variable or _hidden_calls(before, name):
             return None
         uses = set(_hidden_uses(after, name)) - set(_hidden_calls(after, name))
-        code = _spliced(after, dict.fromkeys(uses, after.fresh(*_BETTER_NAMES[name])))
-        if name in Program(code).bindings or after.every(ast.Global, ast.Nonlocal):
+        code = after.spans.replaced(dict.fromkeys(uses, after.fresh(*_BETTER_NAMES[name])))
+        if name in Subject(code).bindings or after.every(ast.Global, ast.Nonlocal):
             return None
     return code
 
 
-def _hidden_uses(program: Program, name: str) -> list[ast.Name]:
-    uses = (node for node in program.every(ast.Name) if isinstance(node, ast.Name))
-    return [node for node in uses if node.id == name and program.is_shadowed(node)]
+def _hidden_uses(program: Subject, name: str) -> list[ast.Name]:
+    return [
+        node for node in program.every(ast.Name) if node.id == name and program.is_shadowed(node)
+    ]
 
 
-def _hidden_calls(program: Program, name: str) -> list[ast.Name]:
+def _hidden_calls(program: Subject, name: str) -> list[ast.Name]:
     uses = _hidden_uses(program, name)
     return [use for use in uses if getattr(program.parent[use], "func", None) is use]

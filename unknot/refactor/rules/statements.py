@@ -9,10 +9,11 @@ from typing import Any
 
 import libcst as cst
 
-from unknot.program.metrics import tokens
-from unknot.refactor.rules.edits import Block, Piece, Replace
+from unknot.program.nodes import nodes_of, walk
+from unknot.program.tokens import tokens
+from unknot.refactor.rules.edits import Block, Part, Replace
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, walk
+from unknot.refactor.rules.subject import Subject
 from unknot.refactor.rules.wrapping import MAX_COLUMNS, wrapped
 
 # libcst has a class for each kind of statement, and no type for "has a body and leading lines".
@@ -22,7 +23,7 @@ _Notes = dict[ast.stmt | None, _Lines]
 _ROOM_FOR_COMMENT = 72
 
 
-def replace_statements(program: Program, code: str, changes: Sequence[Replace]) -> str | None:
+def replace_statements(program: Subject, code: str, changes: Sequence[Replace]) -> str | None:
     """`code` has the statements of `program`, though their expressions may differ.
 
     None for the rare layout that libcst cannot read or does not write back as it was.
@@ -65,7 +66,7 @@ def _one_a_line(line: _Node) -> list[_Node]:
     return lines
 
 
-def _kept(pieces: Sequence[Piece]) -> Iterator[ast.stmt]:
+def _kept(pieces: Sequence[Part]) -> Iterator[ast.stmt]:
     for piece in pieces:
         if isinstance(piece, Block):
             yield from _kept([piece.header, *piece.body, *piece.orelse])
@@ -98,7 +99,7 @@ def _under(lines: Sequence[cst.EmptyLine], node: _Node) -> _Node:
 
 
 class _Editor:
-    def __init__(self, program: Program, module: cst.Module, changes: Sequence[Replace]) -> None:
+    def __init__(self, program: Subject, module: cst.Module, changes: Sequence[Replace]) -> None:
         self._program, self._module = program, module
         self._changes = {old: change for change in changes for old in change.old}
         self._touched = {up for old in self._changes for up in (old, *program.ancestors(old))}
@@ -192,10 +193,8 @@ class _Editor:
 
     def _is_on_a_lost_line(self, comment: cst.Comment, change: Replace) -> bool:
         """It describes work that the new code now does, and no line that is kept."""
-        inner = (node for node in walk(change.old) if isinstance(node, ast.Assign | ast.AugAssign))
-        lost = (
-            node for node in inner if not any(same(node, k) for k in walk([*_kept(change.new)]))
-        )
+        inner, kept = nodes_of(change.old, ast.Assign, ast.AugAssign), [*_kept(change.new)]
+        lost = (node for node in inner if not any(same(node, each) for each in walk(kept)))
         return any(comment in _comments(self._nodes[node]) for node in lost)
 
     def _takes_trailing(self, node: _Node, comment: cst.Comment) -> bool:
@@ -204,7 +203,7 @@ class _Editor:
         line = self._module.code_for_node(node)
         return len(line) + len(comment.value) < _ROOM_FOR_COMMENT
 
-    def _pieces(self, pieces: Sequence[Piece], change: Replace, notes: _Notes) -> list[_Node]:
+    def _pieces(self, pieces: Sequence[Part], change: Replace, notes: _Notes) -> list[_Node]:
         new: list[_Node] = []
         for piece in pieces:
             if isinstance(piece, str):
@@ -217,7 +216,8 @@ class _Editor:
 
     def _statement(self, text: str, change: Replace) -> _Node:
         indent = self._module.default_indent
-        room = MAX_COLUMNS - change.old[0].col_offset * len(indent[0].expandtabs(4))
+        column = len(self._program.spans.before(change.old[0]))
+        room = MAX_COLUMNS - column * len(indent[0].expandtabs(4))
         return cst.parse_statement(wrapped(text, room, indent))
 
     def _compound(self, block: Block, change: Replace, notes: _Notes) -> _Node:

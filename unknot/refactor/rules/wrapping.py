@@ -4,7 +4,7 @@ import ast
 from itertools import pairwise
 
 from unknot.core.errors import SourceError
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 MAX_COLUMNS = 100
 _FUNCTION = "def f():\n "
@@ -15,19 +15,19 @@ def wrapped(line: str, room: int, indent: str) -> str:
     if len(line) <= room or "\n" in line:
         return line
     try:
-        program = Program(_FUNCTION + line)
+        program = Subject(_FUNCTION + line)
     except SourceError:
         return line
-    parts = program.places([ast.ListComp, ast.GeneratorExp])
-    if not parts or not isinstance(part := parts[0], ast.ListComp | ast.GeneratorExp):
+    parts: list[ast.ListComp | ast.GeneratorExp] = program.places(ast.ListComp, ast.GeneratorExp)
+    if not parts:
         return line
-    start, end = program.span(part)
+    start, end = program.spans.of(parts[0])
     code = program.code
     cuts = [start + 1, end - 1]
     if end - start + len(indent) > room:
-        for clause in part.generators:
-            cuts.append(code.rindex("for", 0, program.span(clause.target)[0]))
-            cuts += [code.rindex("if", 0, program.span(test)[0]) for test in clause.ifs]
+        for clause in parts[0].generators:
+            cuts.append(code.rindex("for", 0, program.spans.of(clause.target)[0]))
+            cuts += [code.rindex("if", 0, program.spans.of(test)[0]) for test in clause.ifs]
     cuts.sort()
     inner = [indent + code[first:last].strip() for first, last in pairwise(cuts)]
     return "\n".join([code[len(_FUNCTION) : start + 1], *inner, code[end - 1 :]])

@@ -5,10 +5,9 @@ import builtins
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
-from unknot.core.source import parse
+from unknot.program.model import ProgramModel
 from unknot.repair.text.naming import variables
 from unknot.repair.text.outline import Outline, outline
 from unknot.repair.text.tokens import is_name, words
@@ -24,14 +23,12 @@ class Mutant(NamedTuple):
     code: str
 
 
-class Program:
+class Program(ProgramModel):
     """It compiles. `shown` holds visible tests only: their text may end up in a patch."""
 
     def __init__(self, code: str, shown: Sequence[Probe], prelude: str = "") -> None:
-        self.code, self.shown, self._prelude = code, shown, prelude
-        self.tree = parse(code, grammar_only=True)
-        self._bytes = code.encode()
-        self._starts = [0, 0, *accumulate(len(row) + 1 for row in self._bytes.split(b"\n"))]
+        super().__init__(code, grammar_only=True)
+        self.shown, self._prelude = shown, prelude
 
     @cached_property
     def outline(self) -> Outline:
@@ -50,7 +47,7 @@ class Program:
 
     @cached_property
     def functions(self) -> list[ast.FunctionDef]:
-        return [node for node in ast.walk(self.tree) if isinstance(node, ast.FunctionDef)]
+        return self.every(ast.FunctionDef)
 
     @cached_property
     def known(self) -> set[str]:
@@ -72,31 +69,23 @@ class Program:
         return variables(self.code)[:12]
 
     def text(self, node: ast.expr | ast.stmt | ast.keyword) -> str:
-        start, end = self._span(node)
-        return self._bytes[start:end].decode()
+        return self.spans.text(node)
 
     def atom(self, node: ast.expr) -> str:
         """Its text, in brackets if an operator beside it could take it apart."""
         return self.text(node) if isinstance(node, _ATOMS) else f"({self.text(node)})"
 
     def put(self, cost: float, node: ast.expr | ast.stmt, new: str) -> Mutant:
-        start, end = self._span(node)
-        code = self._bytes[:start].decode() + new + self._bytes[end:].decode()
-        return Mutant(cost, node.lineno, code)
+        return Mutant(cost, node.lineno, self.spans.replaced({node: new}))
 
     def between(self, cost: float, left: ast.expr, right: ast.expr, new: str) -> Mutant:
         """With another operator between the two."""
-        start, end = self._span(left)[1], self._span(right)[0]
-        gap = self._bytes[start:end].decode()
+        start, end = self.spans.of(left)[1], self.spans.of(right)[0]
+        gap = self.code[start:end]
         spaced = f" {new} " if new[0].isalpha() else new
         gap = (
             re.sub(r"(?<= )[^\s()][^()]*?(?= [\s(]*$)", new, gap, count=1)
             if (gap.strip("()")[:1] == gap.strip("()")[-1:] == " ")
             else re.sub(r"[^()]+", spaced, gap, count=1)
         )
-        code = self._bytes[:start].decode() + gap + self._bytes[end:].decode()
-        return Mutant(cost, right.lineno, code)
-
-    def _span(self, node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
-        end = self._starts[node.end_lineno or 0] + (node.end_col_offset or 0)
-        return self._starts[node.lineno] + node.col_offset, end
+        return Mutant(cost, right.lineno, self.code[:start] + gap + self.code[end:])

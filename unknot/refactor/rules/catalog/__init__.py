@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import get_args, get_type_hints
 
 from unknot.refactor.rules.edits import Edit
-from unknot.refactor.rules.program import Place, Program
+from unknot.refactor.rules.subject import Place, Subject
 
 # Rules that remove whole loops come first, and those that would disturb their patterns last.
 _ORDER = """
@@ -36,11 +36,11 @@ class Rule:
 @dataclass(frozen=True)
 class Finder:
     rule: Rule
-    kinds: tuple[type, ...]
-    find: Callable[[Program, Place], Iterator[Edit]]
+    kinds: tuple[type[Place], ...]
+    find: Callable[[Subject, Place], Iterator[Edit]]
 
 
-def _kinds(find: Callable[..., object]) -> tuple[type, ...]:
+def _kinds(find: Callable[..., object]) -> tuple[type[Place], ...]:
     _, node, _ = get_type_hints(find).values()
     return get_args(node) or (node,)
 

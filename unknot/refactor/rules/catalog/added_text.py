@@ -6,17 +6,18 @@ import ast
 import re
 from collections.abc import Iterator
 
+from unknot.program.nodes import string_value
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 _NEEDS_ESCAPING = re.compile(r"""["'\\{}\n]""")
 
 
-def find(program: Program, node: ast.BinOp) -> Iterator[Edit]:
+def find(program: Subject, node: ast.BinOp) -> Iterator[Edit]:
     parts = list(_terms(node))
-    if len(parts) < 3 or program.match(next(program.ancestors(node)), "A + B"):
+    if len(parts) < 3 or program.fits(program.parent[node], "A + B"):
         return
-    texts = [p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str)]
+    texts = [text for text in map(string_value, parts) if text is not None]
     values = [_unconverted(program, part) for part in parts]
     if not texts or values == parts or not "".join(texts).isprintable():
         return
@@ -34,12 +35,12 @@ def _terms(node: ast.expr) -> Iterator[ast.expr]:
         yield node
 
 
-def _unconverted(program: Program, part: ast.expr) -> ast.expr:
+def _unconverted(program: Subject, part: ast.expr) -> ast.expr:
     match part:
         case ast.Call(ast.Name("str") as name, [value], []) if not program.is_shadowed(name):
             return value
     return part
 
 
-def _bare(program: Program, value: ast.expr) -> str:
+def _bare(program: Subject, value: ast.expr) -> str:
     return str(value.value) if isinstance(value, ast.Constant) else program.written(value)

@@ -5,23 +5,15 @@
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.conditions import (
-    joined,
-    operands,
-)
+from unknot.program.nodes import LOOPS, SCOPES, names
+from unknot.refactor.rules.conditions import joined, operands
 from unknot.refactor.rules.edits import Edit, Replace, Swap
 from unknot.refactor.rules.facts import facts, verdict
-from unknot.refactor.rules.flow import (
-    LOOPS,
-    changed,
-    is_pure,
-)
-from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import SCOPES, Program, names
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, branch: ast.If) -> Iterator[Edit]:
-    if not is_pure(program, branch.test):
+def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
+    if not program.is_pure(branch.test):
         return
     known = facts(program, branch)
     kind = ast.Or if isinstance(getattr(branch.test, "op", None), ast.Or) else ast.And
@@ -36,13 +28,10 @@ def find(program: Program, branch: ast.If) -> Iterator[Edit]:
         yield [Swap(branch.test, joined(program, "and" if neutral else "or", open_parts))]
 
 
-def _is_member(program: Program, test: ast.expr) -> bool:
+def _is_member(program: Subject, test: ast.expr) -> bool:
     """`x in items`, inside `for x in items`."""
-    found, loop = program.match(test, "X in S"), program.around(test, *LOOPS, *SCOPES)
-    if not found or not isinstance(loop, ast.For) or names(test) & changed(program, loop.body):
+    loop = program.around(test, *LOOPS, *SCOPES)
+    if not isinstance(loop, ast.For) or not isinstance(loop.iter, ast.Name):
         return False
-    return (
-        same(found["X"], loop.target)
-        and same(found["S"], loop.iter)
-        and isinstance(loop.iter, ast.Name)
-    )
+    is_about_item = program.fits(test, "X in S", X=loop.target, S=loop.iter)
+    return is_about_item and not names(test) & program.changed(loop.body)

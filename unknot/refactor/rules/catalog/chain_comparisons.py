@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations, takewhile
 
+from unknot.program.nodes import contains, names
 from unknot.refactor.rules.conditions import (
     MIRROR,
     OPPOSITE,
@@ -15,22 +16,19 @@ from unknot.refactor.rules.conditions import (
     with_run,
 )
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.flow import (
-    is_pure,
-)
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, contains, names
+from unknot.refactor.rules.subject import Subject
 
 _MOST_SKIPPED = 3
 _MAY_FAIL = (ast.Subscript, ast.Call, ast.Attribute, ast.Div, ast.FloorDiv, ast.Mod)
 
 
-def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
+def find(program: Subject, test: ast.BoolOp) -> Iterator[Edit]:
     parts, is_or = test.values, isinstance(test.op, ast.Or)
     for index in range(0 if is_or else len(parts)):
         equal = _all_equal(parts[index:])
         stop = index + len(equal) - 1
-        if len(equal) > 2 and is_pure(program, equal):
+        if len(equal) > 2 and program.is_pure(equal):
             new = " == ".join(map(program.text, equal))
             yield [Swap(test, with_run(program, test, index, stop, new))]
     for first, last in combinations(range(len(parts)), 2):
@@ -38,7 +36,7 @@ def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
         if len(skipped) > _MOST_SKIPPED or (skipped and contains(parts[last], *_MAY_FAIL)):
             continue
         new = _between(program, parts[first], parts[last], is_or)
-        if new and is_pure(program, parts[first : last + 1]):
+        if new and program.is_pure(parts[first : last + 1]):
             kept: list[ast.expr | str] = [*parts[:first], new, *skipped, *parts[last + 1 :]]
             yield [Swap(test, joined(program, "or" if is_or else "and", kept))]
 
@@ -53,7 +51,7 @@ def _all_equal(tests: list[ast.expr]) -> list[ast.expr]:
     return [*(each.left for each in run), run[0].right]
 
 
-def _between(program: Program, first: ast.expr, second: ast.expr, outside: bool) -> str:
+def _between(program: Subject, first: ast.expr, second: ast.expr, outside: bool) -> str:
     one, other = comparison(first), comparison(second)
     if not one or not other:
         return ""
@@ -73,7 +71,7 @@ def _between(program: Program, first: ast.expr, second: ast.expr, outside: bool)
     return f"not {text}" if outside and text else text
 
 
-def _through(program: Program, low: Comparison, high: Comparison) -> str:
+def _through(program: Subject, low: Comparison, high: Comparison) -> str:
     text = program.text
     if same(low.right, high.left) and names(low.right):
         return f"{text(low.left)} {low.sign} {text(low.right)} {high.sign} {text(high.right)}"

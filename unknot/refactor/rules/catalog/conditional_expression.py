@@ -5,18 +5,16 @@ value, so the rest is written once.
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import contains
 from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.branches import fork
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    is_pure,
-)
-from unknot.refactor.rules.program import Program, contains
+from unknot.refactor.rules.subject import Subject
 
 _SHORT = 72
 
 
-def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     choice = fork(program, branch)
     if not choice or not branch.orelse or program.is_elif(branch) or contains(branch, ast.IfExp):
         return
@@ -30,7 +28,7 @@ def find(program: Program, branch: ast.If) -> Iterator[Edit]:
         "print(A)\nprint(B)",
         "print(A, end=T)\nprint(B, end=T)",
     )
-    if found and is_pure(program, [branch.test, *found.values()]):
+    if found and program.is_pure([branch.test, *found.values()]):
         yes, test, no = map(program.text, (found["A"], branch.test, found["B"]))
         line = program.written(choice.yes, {found["A"]: grouped(f"{yes} if {test} else {no}")})
         if len(line.replace("\0(", "").replace("\0)", "")) <= _SHORT:

@@ -6,10 +6,11 @@ import ast
 from collections.abc import Iterator
 
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.loops import NEW_LIST
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, node: ast.ListComp | ast.GeneratorExp) -> Iterator[Edit]:
+def find(program: Subject, node: ast.ListComp | ast.GeneratorExp) -> Iterator[Edit]:
     found = program.match(node, "[X for X in S]", "(X for X in S)")
     if not found or not isinstance(found["X"], ast.Name):
         return
@@ -17,7 +18,7 @@ def find(program: Program, node: ast.ListComp | ast.GeneratorExp) -> Iterator[Ed
     is_unpacked = isinstance(parent, ast.Assign) and all(
         isinstance(t, ast.Tuple | ast.List) for t in parent.targets
     )
-    is_new_list = program.match(found["S"], "T.split()", "T.split(D)", "list(T)", "sorted(T)")
+    is_new_list = program.fits(found["S"], *NEW_LIST)
     if is_unpacked or (is_new_list and isinstance(node, ast.ListComp)):
         yield [Swap(node, source)]
     elif isinstance(node, ast.ListComp):

@@ -6,36 +6,19 @@ import ast
 from collections.abc import Iterator
 
 from unknot.refactor.rules.edits import Edit
-from unknot.refactor.rules.flow import (
-    setup,
-)
-from unknot.refactor.rules.loops import (
-    Scan,
-    appended,
-    is_empty_list,
-    scans,
-)
-from unknot.refactor.rules.patterns import Holes, same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.loops import EMPTY_LIST, appended, scans
+from unknot.refactor.rules.subject import Subject
+
+_ABSENT = ("E not in L", "not E in L", "L.count(E) == 0", "L.count(E) < 1", "(E in L) == False")
+_PRESENT = ("E in L", "L.count(E) > 0")
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     for scan in scans(program, loop):
-        added, unseen = appended(program, scan.body), _unseen(scan)
-        if not added or not unseen or not same(unseen["L"], added["L"]):
+        added = appended(program, scan.body)
+        tests = _ABSENT if scan.wanted else _PRESENT
+        if not added or not program.fits(scan.test or [], *tests, **added):
             continue
-        start = setup(program, added["L"], loop)
-        is_plain = scan.is_item(added["E"]) and scan.is_item(unseen["E"])
-        if (
-            is_plain
-            and start
-            and is_empty_list(program, start.value)
-            and not scan.unfiltered().sees(added["L"])
-        ):
+        start = scan.setup(added["L"], *EMPTY_LIST)
+        if start and scan.is_item(added["E"]) and not scan.unfiltered().sees(added["L"]):
             yield scan.stored(start, f"list(dict.fromkeys({scan.source}))")
-
-
-def _unseen(scan: Scan) -> Holes | None:
-    absent = ("E not in L", "not E in L", "L.count(E) == 0", "L.count(E) < 1", "(E in L) == False")
-    present = ("E in L", "L.count(E) > 0")
-    return scan.program.match(scan.test or [], *(absent if scan.wanted else present))

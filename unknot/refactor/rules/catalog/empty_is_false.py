@@ -6,23 +6,17 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from unknot.refactor.rules.conditions import (
-    with_run,
-)
+from unknot.refactor.rules.conditions import with_run
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.flow import (
-    is_pure,
-)
-from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
+def find(program: Subject, test: ast.BoolOp) -> Iterator[Edit]:
     is_or = isinstance(test.op, ast.Or)
     patterns = ("S == []", "S == ()", "len(S) == 0") if is_or else ("S != []", "S != ()")
-    for index, pair in enumerate(pairwise(test.values)):
-        one, other = (program.match(part, *patterns) for part in pair)
-        if one and other and same(one["S"], other["S"]) and is_pure(program, one["S"]):
+    for index, (first, second) in enumerate(pairwise(test.values)):
+        one = program.match(first, *patterns)
+        if one and program.fits(second, *patterns, **one) and program.is_pure(one["S"]):
             sequence = program.text(one["S"])
             new = f"not {sequence}" if is_or else f"len({sequence}) > 0"
             yield [Swap(test, with_run(program, test, index, index + 2, new))]

@@ -5,29 +5,24 @@ itself. Leave it out, and test for the case that needs work.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.conditions import (
-    negated,
-)
+from unknot.program.nodes import LOOPS
+from unknot.refactor.rules.conditions import negated
 from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.flow import (
-    LOOPS,
-    is_pure,
-)
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     if branch.orelse and _is_idle(program, branch.orelse):
         yield [Replace(branch.orelse)]
-    elif _is_idle(program, branch.body) and not branch.orelse and is_pure(program, branch.test):
+    elif _is_idle(program, branch.body) and not branch.orelse and program.is_pure(branch.test):
         if program.is_elif(branch) or len(program.block(branch)) > 1:
             yield [Replace([branch])]
     elif _is_idle(program, branch.body) and branch.orelse:
         yield [Replace([branch], [Block(f"if {negated(program, branch.test)}", branch.orelse)])]
 
 
-def _is_idle(program: Program, block: list[ast.stmt]) -> bool:
+def _is_idle(program: Subject, block: list[ast.stmt]) -> bool:
     match block:
         case [ast.Pass()]:
             return True
@@ -35,10 +30,10 @@ def _is_idle(program: Program, block: list[ast.stmt]) -> bool:
             return _ends_round(program, jump)
         case [ast.Assign([ast.Name() as target], value)]:
             return same(target, value)
-    return program.match(block, "N += 0") is not None
+    return program.fits(block, "N += 0")
 
 
-def _ends_round(program: Program, statement: ast.stmt) -> bool:
+def _ends_round(program: Subject, statement: ast.stmt) -> bool:
     parent = program.parent[statement]
     if program.after(statement):
         return False

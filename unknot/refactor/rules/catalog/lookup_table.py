@@ -6,19 +6,13 @@ import ast
 from collections.abc import Iterator
 from itertools import takewhile
 
+from unknot.program.nodes import LOOPS, SCOPES, names
+from unknot.program.scopes import bound_name
 from unknot.refactor.rules.branches import differences
-from unknot.refactor.rules.conditions import (
-    chain,
-    comparison,
-)
+from unknot.refactor.rules.conditions import chain, comparison
 from unknot.refactor.rules.edits import Block, Edit, Import, Replace
-from unknot.refactor.rules.flow import (
-    LOOPS,
-    changed,
-    is_pure,
-)
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import REACH, SCOPES, Program, bound_name, names
+from unknot.refactor.rules.subject import REACH, Subject
 
 _WORTH_IT = 3
 _OPERATORS = {
@@ -32,7 +26,7 @@ _OPERATORS = {
 }
 
 
-def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     old = _in_a_row(program, branch)
     cases = old if len(old) > 1 else chain(branch)
     links = list(takewhile(lambda link: _is_case(program, link, branch), cases))
@@ -56,20 +50,20 @@ def find(program: Program, branch: ast.If) -> Iterator[Edit]:
             yield [Replace([home], [table, home]), Replace(old, [lookup]), *imports]
 
 
-def _in_a_row(program: Program, branch: ast.If) -> list[ast.If]:
+def _in_a_row(program: Subject, branch: ast.If) -> list[ast.If]:
     """Separate `if` statements are as good as a chain while none changes what the next tests."""
     row = [branch]
     for line in program.after(branch)[:REACH]:
         last = row[-1]
         if not isinstance(line, ast.If) or line.orelse or not _is_case(program, line, branch):
             break
-        if last.orelse or names(branch.test) & changed(program, last.body):
+        if last.orelse or names(branch.test) & program.changed(last.body):
             break
         row.append(line)
     return row
 
 
-def _home(program: Program, branch: ast.If, values: set[str]) -> ast.stmt:
+def _home(program: Subject, branch: ast.If, values: set[str]) -> ast.stmt:
     """The statement that the table goes above: outside the loops that leave its values alone."""
     home: ast.stmt = branch
     for node in takewhile(lambda node: not isinstance(node, SCOPES), program.ancestors(branch)):
@@ -82,13 +76,12 @@ def _home(program: Program, branch: ast.If, values: set[str]) -> ast.stmt:
     return home
 
 
-def _is_case(program: Program, link: ast.AST, first: ast.If) -> bool:
+def _is_case(program: Subject, link: ast.AST, first: ast.If) -> bool:
     match link:
         case ast.If(ast.Compare(left, [ast.Eq()], [ast.Constant()]), [line]):
-            is_alike = same(left, getattr(first.test, "left", None)) and type(line) is type(
-                first.body[0]
-            )
-            return is_alike and is_pure(program, left) and not hasattr(line, "body")
+            is_same_kind = type(line) is type(first.body[0])
+            is_alike = is_same_kind and same(left, getattr(first.test, "left", None))
+            return is_alike and program.is_pure(left) and not hasattr(line, "body")
     return False
 
 
@@ -102,7 +95,7 @@ def _spots(links: list[ast.If]) -> list[ast.expr] | None:
 
 
 def _tables(
-    program: Program, spots: list[ast.expr]
+    program: Subject, spots: list[ast.expr]
 ) -> Iterator[tuple[str, list[str], str, list[Import]]]:
     """The table's name, its values, what follows a lookup in it, and the imports that it needs."""
     if all(isinstance(spot, ast.Constant | ast.Name) for spot in spots):

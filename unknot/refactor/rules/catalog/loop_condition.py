@@ -5,23 +5,15 @@ line, where readers look for it; `:=` stores a value and tests it in one go.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.conditions import (
-    comparison,
-    negated,
-)
+from unknot.refactor.rules.conditions import comparison, negated
 from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.flow import (
-    is_pure,
-)
-from unknot.refactor.rules.loops import (
-    uses,
-)
+from unknot.refactor.rules.loops import uses
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.While) -> Iterator[Edit]:
-    if program.match(loop.test, "True", "1") is None or loop.orelse:
+def find(program: Subject, loop: ast.While) -> Iterator[Edit]:
+    if not program.fits(loop.test, "True", "1") or loop.orelse:
         return
     match loop.body:
         case [ast.If(test, [ast.Break()], orelse), *rest] if orelse or rest:
@@ -30,7 +22,7 @@ def find(program: Program, loop: ast.While) -> Iterator[Edit]:
             found = comparison(test)
             read = (
                 found.left
-                if found and is_pure(program, found.right)
+                if found and program.is_pure(found.right)
                 else getattr(test, "operand", None)
             )
             if read and same(read, name) and uses(name, [test]) == 1 and (orelse or rest):

@@ -5,24 +5,19 @@ to walk two sequences together.
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import names
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.flow import (
-    used_after,
-)
-from unknot.refactor.rules.loops import (
-    lookups,
-    uses,
-)
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.loops import ALL_INDEXES, lookups, uses
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
-    whole = program.match(loop.iter, "range(len(S))", "range(0, len(S))")
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
+    whole = program.match(loop.iter, *ALL_INDEXES)
     found = lookups(program, loop.target, loop.body) if whole else []
     if (
         not whole
         or len(found) != uses(loop.target, loop.body)
-        or used_after(program, names(loop.target), loop)
+        or program.used_after(names(loop.target), loop)
     ):
         return
     sequences = list(dict.fromkeys(program.text(lookup.value) for lookup in found))

@@ -5,15 +5,14 @@ with `and` and save a level of indentation.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.conditions import (
-    joined,
-)
+from unknot.program.nodes import contains
+from unknot.refactor.rules.conditions import joined
 from unknot.refactor.rules.edits import Block, Edit, Replace
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, contains
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     match branch.body:
         case [ast.If(test, body, orelse)] if same(orelse, branch.orelse):
             if not any(map(_joins_bitwise, (branch.test, test))):

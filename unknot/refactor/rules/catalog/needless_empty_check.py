@@ -6,16 +6,11 @@ import ast
 from collections.abc import Iterator
 
 from unknot.core.unparsing import unparse
-from unknot.refactor.rules.conditions import (
-    operands,
-)
+from unknot.program.nodes import contains
+from unknot.refactor.rules.conditions import operands
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.loops import (
-    is_empty_list,
-    span,
-)
-from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, contains
+from unknot.refactor.rules.loops import EMPTY_LIST, index_range
+from unknot.refactor.rules.subject import Subject
 
 _EMPTY = (
     "not S",
@@ -28,16 +23,12 @@ _EMPTY = (
 )
 
 
-def find(program: Program, guard: ast.If) -> Iterator[Edit]:
-    tests = [program.match(test, *_EMPTY) for test in operands(guard.test, ast.Or)]
-    answer = program.match(guard.body, "return A")
-    if (
-        not answer
-        or not tests[0]
-        or not all(test and same(test["S"], tests[0]["S"]) for test in tests)
-    ):
+def find(program: Subject, guard: ast.If) -> Iterator[Edit]:
+    first, *others = operands(guard.test, ast.Or)
+    found, answer = program.match(first, *_EMPTY), program.match(guard.body, "return A")
+    if not answer or not found or not all(program.fits(test, *_EMPTY, **found) for test in others):
         return
-    if isinstance(sequence := tests[0]["S"], ast.Name) and not program.is_elif(guard):
+    if isinstance(sequence := found["S"], ast.Name) and not program.is_elif(guard):
         run = _EmptyRun(program, sequence)
         run.through([line for line in program.before(guard) if isinstance(line, ast.Assign)])
         expected = run.value(answer["A"])
@@ -48,7 +39,7 @@ def find(program: Program, guard: ast.If) -> Iterator[Edit]:
 class _EmptyRun:
     """Follows straight-line code as it would run with the sequence empty. Values are their text."""
 
-    def __init__(self, program: Program, sequence: ast.Name) -> None:
+    def __init__(self, program: Subject, sequence: ast.Name) -> None:
         self._program = program
         self._values: dict[str, str | None] = {sequence.id: "[]"}
 
@@ -72,11 +63,11 @@ class _EmptyRun:
         match = self._program.match
         if isinstance(node, ast.Name):
             return self._values.get(node.id)
-        if isinstance(node, ast.Constant) or is_empty_list(self._program, node):
+        if isinstance(node, ast.Constant) or self._program.fits(node, *EMPTY_LIST):
             return unparse(node).replace("list()", "[]")
         if found := match(node, "len(S)"):
             return "0" if self.value(found["S"]) == "[]" else None
-        if indexes := span(self._program, node):
+        if indexes := index_range(self._program, node):
             stop = match(indexes.stop, "N - 1") or {"N": indexes.stop}
             return "[]" if self.value(stop["N"]) == "0" and not contains(node, ast.USub) else None
         views = (

@@ -3,35 +3,26 @@ with each value as it arrives, and neither the list nor the second loop is neede
 """
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from unknot.refactor.rules.edits import Edit, Piece, Replace
-from unknot.refactor.rules.flow import (
-    COMPREHENSIONS,
-    JUMPS,
-    changed,
-    is_pure_call,
-    setup,
-    used_after,
-)
-from unknot.refactor.rules.loops import Scan, appended, is_empty_list, scans, uses
+from unknot.program.nodes import COMPREHENSIONS, JUMPS, contains, names, nodes_of, walk
+from unknot.refactor.rules.edits import Edit, Part, Replace
+from unknot.refactor.rules.loops import EMPTY_LIST, Scan, appended, scans, uses
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, contains, names, walk
+from unknot.refactor.rules.subject import Subject
 
 _QUIET = ("input()", "L.append(E)", "S.readline()")
 
 
-def find(program: Program, second: ast.For) -> Iterator[Edit]:
+def find(program: Subject, second: ast.For) -> Iterator[Edit]:
     saved = program.match(second.iter, "range(len(L))", "range(0, len(L))", "L")
     first = next(iter(program.before(second)[-1:]), None)
     if not saved or not isinstance(first, ast.For | ast.While):
         return
     items = saved["L"]
-    start = setup(program, items, first)
-    if not start or not is_empty_list(program, start.value):
-        return
-    additions = _additions(program, first, items)
-    if not additions or used_after(program, names(items), second):
+    start = program.setup(items, first, *EMPTY_LIST)
+    additions = _additions(program, first, items) if start else {}
+    if not start or not additions or program.used_after(names(items), second):
         return
     for scan in scans(program, second):
         is_whole = scan.source == program.text(items)
@@ -41,17 +32,17 @@ def find(program: Program, second: ast.For) -> Iterator[Edit]:
                 yield [Replace([start]), *new, Replace([second])]
 
 
-def _additions(program: Program, loop: ast.stmt, items: ast.expr) -> dict[ast.stmt, ast.expr]:
+def _additions(program: Subject, loop: ast.stmt, items: ast.expr) -> dict[ast.stmt, ast.expr]:
     """Each line that adds to the list, with its value. Empty if the loop does more with it."""
     found: dict[ast.stmt, ast.expr] = {}
-    for line in (node for node in ast.walk(loop) if isinstance(node, ast.stmt)):
+    for line in nodes_of(loop, ast.stmt):
         added = appended(program, [line])
         if added and same(added["L"], items) and _is_final(program, added["E"], line, loop):
             found[line] = added["E"]
     return found if len(found) == uses(items, [loop]) else {}
 
 
-def _is_final(program: Program, value: ast.expr, line: ast.stmt, loop: ast.stmt) -> bool:
+def _is_final(program: Subject, value: ast.expr, line: ast.stmt, loop: ast.stmt) -> bool:
     """A list that is saved and then altered would be shown as it is at the end."""
     if not isinstance(value, ast.Name):
         return True
@@ -60,7 +51,7 @@ def _is_final(program: Program, value: ast.expr, line: ast.stmt, loop: ast.stmt)
     is_new = value.id in names([each for each in targets if not isinstance(each, ast.Subscript)])
     later = [node for node in walk(loop) if getattr(node, "lineno", 0) > line.lineno]
     alters = (node for node in later if isinstance(node, ast.Expr | ast.AugAssign | ast.Subscript))
-    return is_new and value.id not in changed(program, list(alters))
+    return is_new and value.id not in program.changed(list(alters))
 
 
 def _are_apart(scan: Scan, first: ast.stmt) -> bool:
@@ -68,16 +59,11 @@ def _are_apart(scan: Scan, first: ast.stmt) -> bool:
     program, body = scan.program, scan.loop.body
     if contains(body, *JUMPS) or contains(first, ast.Return, ast.Raise, ast.Yield):
         return False
-    reading = all(program.match(call, *_QUIET) is not None for call in _acts(program, [first]))
-    printing = all(program.match(call.func, "print") is not None for call in _acts(program, body))
+    reading = all(program.fits(call, *_QUIET) for call in program.impure_calls(first))
+    printing = all(program.fits(call.func, "print") for call in program.impure_calls(body))
     needed = names(body) - names([scan.loop.target, scan.loop.iter])
-    shared = needed & changed(program, first) or changed(program, body) & names(first)
+    shared = needed & program.changed(first) or program.changed(body) & names(first)
     return reading and printing and not shared
-
-
-def _acts(program: Program, code: Sequence[ast.stmt]) -> Iterator[ast.Call]:
-    calls = (node for node in walk(code) if isinstance(node, ast.Call))
-    return (call for call in calls if not is_pure_call(program, call))
 
 
 def _only_use(scan: Scan) -> ast.expr | None:
@@ -85,12 +71,12 @@ def _only_use(scan: Scan) -> ast.expr | None:
     body = scan.loop.body
     if len(body) > 1 or not isinstance(body[0], ast.Expr):
         return None
-    places = [node for node in walk(body) if isinstance(node, ast.expr) and scan.is_item(node)]
+    places = scan.mentions(body)
     is_plain = not contains(body, ast.JoinedStr, ast.IfExp, ast.BoolOp, *COMPREHENSIONS)
     return places[0] if len(places) == 1 and is_plain else None
 
 
-def _handled(scan: Scan, value: ast.expr, first: ast.stmt) -> list[Piece]:
+def _handled(scan: Scan, value: ast.expr, first: ast.stmt) -> list[Part]:
     program, loop = scan.program, scan.loop
     if place := _only_use(scan):
         return [program.written(loop.body[0], {place: program.text(value)})]

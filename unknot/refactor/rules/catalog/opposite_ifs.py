@@ -6,25 +6,22 @@ import ast
 from collections.abc import Iterator, Sequence
 from itertools import combinations, takewhile
 
-from unknot.refactor.rules.edits import Block, Edit, Piece, Replace
+from unknot.program.nodes import names
+from unknot.refactor.rules.edits import Block, Edit, Part, Replace
 from unknot.refactor.rules.facts import verdict
-from unknot.refactor.rules.flow import (
-    changed,
-    is_pure,
-)
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, first: ast.If) -> Iterator[Edit]:
+def find(program: Subject, first: ast.If) -> Iterator[Edit]:
     run = [first, *takewhile(_is_plain_if, program.after(first)[:2])]
     for size in range(2, len(run) + 1):
         branches = [branch for branch in run[:size] if isinstance(branch, ast.If)]
         tests = [branch.test for branch in branches]
         bodies = [line for branch in branches[:-1] for line in branch.body]
-        if first.orelse or not is_pure(program, tests) or names(tests) & changed(program, bodies):
+        if first.orelse or not program.is_pure(tests) or names(tests) & program.changed(bodies):
             return
         if _are_exhaustive(tests):
-            rest: Sequence[Piece] = branches[-1].body
+            rest: Sequence[Part] = branches[-1].body
             for branch in reversed(branches[:-1]):
                 rest = [Block(branch, branch.body, rest)]
             yield [Replace(branches, rest)]

@@ -6,20 +6,15 @@ import ast
 from collections.abc import Iterator
 
 from unknot.refactor.rules.branches import Fork, differences, fork
-from unknot.refactor.rules.conditions import (
-    comparison,
-)
+from unknot.refactor.rules.conditions import comparison
 from unknot.refactor.rules.edits import Edit, Replace, Swap
-from unknot.refactor.rules.flow import (
-    is_pure,
-)
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
+def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
     found = comparison(branch.test)
-    if not found or found.sign not in ("<", "<=", ">", ">=") or not is_pure(program, branch.test):
+    if not found or found.sign not in ("<", "<=", ">", ">=") or not program.is_pure(branch.test):
         return
     small, large = (found.left, found.right) if "<" in found.sign else (found.right, found.left)
     both = f"({program.text(found.left)}, {program.text(found.right)})"
@@ -34,7 +29,7 @@ def find(program: Program, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
 
 
 def _merged(
-    program: Program, choice: Fork, picks: dict[ast.expr, str] | None, both: str
+    program: Subject, choice: Fork, picks: dict[ast.expr, str] | None, both: str
 ) -> Iterator[Edit]:
     if picks:
         new = program.written(choice.yes, {spot: name + both for spot, name in picks.items()})
@@ -56,7 +51,7 @@ def _pick(one: ast.expr, other: ast.expr, small: ast.expr, large: ast.expr) -> s
     return "max" if same([one, other], [large, small]) else None
 
 
-def _updates(program: Program, branch: ast.If, small: ast.expr, large: ast.expr) -> Iterator[Edit]:
+def _updates(program: Subject, branch: ast.If, small: ast.expr, large: ast.expr) -> Iterator[Edit]:
     found = program.match(branch.body, "A = B")
     if found and (name := _pick(found["B"], found["A"], small, large)):
         target = program.text(found["A"])

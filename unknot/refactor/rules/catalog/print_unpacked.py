@@ -5,29 +5,17 @@ to `print` at once, which puts the spaces in.
 import ast
 from collections.abc import Iterator, Sequence
 
-from unknot.refactor.rules.conditions import (
-    comparison,
-)
+from unknot.program.nodes import names
+from unknot.refactor.rules.conditions import comparison
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    is_pure,
-    used_after,
-)
-from unknot.refactor.rules.loops import (
-    Scan,
-    lookups,
-    scans,
-    shifted,
-    span,
-    stretch,
-)
+from unknot.refactor.rules.loops import Scan, index_range, lookups, scans, shifted, sliced
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.printing import then_newline
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
-    if loop.orelse or used_after(program, names(loop.target), loop):
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
+    if loop.orelse or program.used_after(names(loop.target), loop):
         return
     for scan in scans(program, loop):
         if not scan.test:
@@ -36,9 +24,9 @@ def find(program: Program, loop: ast.For) -> Iterator[Edit]:
     yield from _last_inside_loop(program, loop)
 
 
-def _row(program: Program, loop: ast.For, value: ast.expr) -> list[str]:
+def _row(program: Subject, loop: ast.For, value: ast.expr) -> list[str]:
     """Ways to write all the values that the loop prints. A count is usually the whole length."""
-    indexes = span(program, loop.iter)
+    indexes = index_range(program, loop.iter)
     if same(value, loop.target):
         return [program.text(loop.iter)]
     if (
@@ -47,7 +35,7 @@ def _row(program: Program, loop: ast.For, value: ast.expr) -> list[str]:
         or value not in lookups(program, loop.target, loop.body)
     ):
         return []
-    part = stretch(program, value.value, indexes)
+    part = sliced(program, value.value, indexes)
     return [part] if indexes.start else [program.text(value.value), part]
 
 
@@ -69,7 +57,7 @@ def _space_before_each(scan: Scan) -> Iterator[Edit]:
         yield then_newline(program, scan.loop, f"{program.quoted('')}, *{row}")
 
 
-def _spaced(program: Program, body: Sequence[ast.stmt]) -> ast.expr | None:
+def _spaced(program: Subject, body: Sequence[ast.stmt]) -> ast.expr | None:
     patterns = ("print(E, end=' ')", "print(E, '', end='')", "print(str(E) + ' ', end='')")
     found = program.match(
         body, *patterns, "print('{} '.format(E), end='')", "print(f'{E} ', end='')"
@@ -81,10 +69,10 @@ def _last_after_loop(scan: Scan) -> Iterator[Edit]:
     program, loop = scan.program, scan.loop
     value, following = _spaced(program, scan.body), program.after(loop)[:1]
     last = program.match(following, "print(E)")
-    if not value or not last or not is_pure(program, last["E"]):
+    if not value or not last or not program.is_pure(last["E"]):
         return
     rows = _row(program, loop, value)
-    final, indexes = program.match(last["E"], "S[I]"), span(program, loop.iter)
+    final, indexes = program.match(last["E"], "S[I]"), index_range(program, loop.iter)
     ends_row = final and indexes and program.text(final["S"]) in rows[:1]
     if ends_row:
         yield [Replace([loop, *following], [f"print(*{rows[0]})"])]
@@ -92,7 +80,7 @@ def _last_after_loop(scan: Scan) -> Iterator[Edit]:
         yield [Replace([loop, *following], [f"print(*{row}, {program.text(last['E'])})"])]
 
 
-def _last_inside_loop(program: Program, loop: ast.For) -> Iterator[Edit]:
+def _last_inside_loop(program: Subject, loop: ast.For) -> Iterator[Edit]:
     match loop.body:
         case [ast.If(test, one, other)] if _is_about_last(program, loop, test):
             for usual, final in ((one, other), (other, one)):
@@ -102,8 +90,8 @@ def _last_inside_loop(program: Program, loop: ast.For) -> Iterator[Edit]:
                         yield [Replace([loop], [f"print(*{row})"])]
 
 
-def _is_about_last(program: Program, loop: ast.For, test: ast.expr) -> bool:
-    indexes, found = span(program, loop.iter), comparison(test)
+def _is_about_last(program: Subject, loop: ast.For, test: ast.expr) -> bool:
+    indexes, found = index_range(program, loop.iter), comparison(test)
     if not indexes or not found:
         return False
     last = shifted(program, indexes.stop, -1)

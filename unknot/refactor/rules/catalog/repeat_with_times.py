@@ -5,21 +5,14 @@
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import string_value
 from unknot.refactor.rules.edits import Edit, Replace, Swap
-from unknot.refactor.rules.flow import (
-    setup,
-)
-from unknot.refactor.rules.loops import (
-    Scan,
-    appended,
-    rounds,
-    scans,
-)
-from unknot.refactor.rules.printing import Print, literal, printed, then_newline
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.loops import EMPTY_LIST, Scan, appended, rounds, scans
+from unknot.refactor.rules.printing import Print, printed, then_newline
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, node: ast.For | ast.ListComp) -> Iterator[Edit]:
+def find(program: Subject, node: ast.For | ast.ListComp) -> Iterator[Edit]:
     if isinstance(node, ast.ListComp):
         found = program.match(node, "[E for X in S]")
         if found and _is_constant(found["E"]) and (times := rounds(program, found["S"])):
@@ -48,12 +41,11 @@ def _collected(scan: Scan, times: str) -> Iterator[Edit]:
     found = added or program.match(scan.body, "L += E")
     if not found or scan.sees(found["L"]):
         return
-    if not (_is_constant(found["E"]) if added else literal(found["E"])):
+    if not (_is_constant(found["E"]) if added else string_value(found["E"])):
         return
     piece = program.text(found["E"])
     repeated = f"[{piece}] * {times}" if added else f"{piece} * {times}"
-    start = setup(program, found["L"], scan.loop)
-    if start and program.match(start.value, "[]", "list()", "''", "str()") is not None:
+    if start := scan.setup(found["L"], *EMPTY_LIST, "''", "str()"):
         yield scan.stored(start, repeated)
     else:
         yield [Replace([scan.loop], [f"{program.text(found['L'])} += {repeated}"])]

@@ -6,15 +6,12 @@ import ast
 from collections.abc import Iterator
 
 from unknot.refactor.rules.branches import fork
-from unknot.refactor.rules.conditions import (
-    is_boolean,
-    negated,
-)
+from unknot.refactor.rules.conditions import is_boolean, negated
 from unknot.refactor.rules.edits import Edit, Replace, Swap
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
+def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
     if isinstance(branch, ast.IfExp):
         for value in _values(program, branch.test, branch.body, branch.orelse):
             yield [Swap(branch, value)]
@@ -26,7 +23,7 @@ def find(program: Program, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
                 yield [Replace(choice.statements, [f"{start} {value}"])]
 
 
-def _values(program: Program, test: ast.expr, yes: ast.expr, no: ast.expr) -> Iterator[str]:
+def _values(program: Subject, test: ast.expr, yes: ast.expr, no: ast.expr) -> Iterator[str]:
     match yes, no:
         case ast.Constant(value=True), ast.Constant(value=False):
             if is_boolean(test) or _calls_own_function(program, test):
@@ -37,7 +34,7 @@ def _values(program: Program, test: ast.expr, yes: ast.expr, no: ast.expr) -> It
             yield negated(program, test)
 
 
-def _calls_own_function(program: Program, test: ast.expr) -> bool:
+def _calls_own_function(program: Subject, test: ast.expr) -> bool:
     """Such a function is nearly always a predicate, and the gate compares types."""
     if isinstance(test, ast.BoolOp):
         return all(is_boolean(part) or _calls_own_function(program, part) for part in test.values)

@@ -5,27 +5,21 @@ both cases.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.conditions import (
-    joined,
-    merged,
-)
+from unknot.program.flow import leaves
+from unknot.refactor.rules.conditions import joined, merged
 from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.flow import (
-    is_pure,
-    leaves,
-)
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     following = program.after(branch)
     otherwise = branch.orelse or (following[: len(branch.body)] if leaves(branch.body) else [])
     second = otherwise[0] if otherwise and len(branch.orelse) <= 1 else None
-    if same(branch.body, otherwise) and is_pure(program, branch.test):
+    if same(branch.body, otherwise) and program.is_pure(branch.test):
         yield [Replace([branch], branch.orelse)]
     elif isinstance(second, ast.If) and same(branch.body, second.body):
-        one = is_pure(program, branch.test) and merged(program, branch.test, second.test, "or")
+        one = program.is_pure(branch.test) and merged(program, branch.test, second.test, "or")
         either = one or joined(program, "or", [branch.test, second.test])
         old = [branch] if branch.orelse else [branch, second]
         yield [Replace(old, [Block(f"if {either}", branch.body, second.orelse)])]

@@ -5,39 +5,27 @@ one call, much faster, and leaves the original list as it was.
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import names
 from unknot.refactor.rules.edits import Edit
-from unknot.refactor.rules.flow import (
-    changed,
-    setup,
-    used_after,
-)
-from unknot.refactor.rules.loops import (
-    appended,
-    is_empty_list,
-    stored,
-)
+from unknot.refactor.rules.loops import ALL_INDEXES, EMPTY_LIST, appended, stored
 from unknot.refactor.rules.patterns import Holes, same
-from unknot.refactor.rules.program import Program, names
 from unknot.refactor.rules.ranking import arguments
+from unknot.refactor.rules.subject import Subject
 
 _HEADS = ("S", "len(S) > 0", "len(S) != 0", "len(S) >= 1", "S != []", "len(S)")
 _PICKS = ("F(S)", "F(S, key=K)")
 
 
-def find(program: Program, loop: ast.While | ast.For) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.While | ast.For) -> Iterator[Edit]:
     moved = _moved(program, loop.body)
-    pick = program.match(moved["B"], *_PICKS) if moved else None
-    if not moved or not pick or not same(pick["S"], moved["S"]) or loop.orelse:
+    pick = program.match(moved["B"], *_PICKS, S=moved["S"]) if moved else None
+    if not moved or not pick or loop.orelse:
         return
-    start = setup(program, moved["L"], loop)
-    if (
-        not start
-        or not is_empty_list(program, start.value)
-        or not _empties(program, loop, pick["S"])
-    ):
+    start = program.setup(moved["L"], loop, *EMPTY_LIST)
+    if not start or not _empties(program, loop, pick["S"]):
         return
-    gone = changed(program, loop) - names(moved["L"])
-    if program.match(pick["F"], "max", "min") is None or used_after(program, gone, loop):
+    gone = program.changed(loop) - names(moved["L"])
+    if not program.fits(pick["F"], "max", "min") or program.used_after(gone, loop):
         return
     key = f"key={program.text(pick['K'])}" if "K" in pick else ""
     reverse = "reverse=True" if program.written(pick["F"]) == "max" else ""
@@ -46,7 +34,7 @@ def find(program: Program, loop: ast.While | ast.For) -> Iterator[Edit]:
     )
 
 
-def _moved(program: Program, body: list[ast.stmt]) -> Holes | None:
+def _moved(program: Subject, body: list[ast.stmt]) -> Holes | None:
     """The item B that each round moves from list S to list L."""
     named = program.match(body[:1], "N = B") or {}
     steps = body[1:] if named else body
@@ -60,9 +48,7 @@ def _moved(program: Program, body: list[ast.stmt]) -> Holes | None:
     return None
 
 
-def _empties(program: Program, loop: ast.While | ast.For, source: ast.expr) -> bool:
+def _empties(program: Subject, loop: ast.While | ast.For, source: ast.expr) -> bool:
     if isinstance(loop, ast.While):
-        heads = (program.match(loop.test, head) for head in _HEADS)
-        return any(head and same(head["S"], source) for head in heads)
-    found = program.match(loop.iter, "range(len(S))", "range(0, len(S))")
-    return bool(found and same(found["S"], source))
+        return program.fits(loop.test, *_HEADS, S=source)
+    return program.fits(loop.iter, *ALL_INDEXES, S=source)

@@ -5,24 +5,17 @@ does that for you, and `key=` and `reverse=` say which order you want.
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import names, nodes_of
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    changed,
-    setup,
-    used_after,
-)
-from unknot.refactor.rules.loops import (
-    shifted,
-    span,
-)
+from unknot.refactor.rules.loops import index_range, shifted
 from unknot.refactor.rules.patterns import Holes, same
-from unknot.refactor.rules.program import Program, names, walk
 from unknot.refactor.rules.ranking import Ranking, arguments, ranking
+from unknot.refactor.rules.subject import Subject
 
 _SWAPS = ("A, B = B, A", "A, B = (B, A)", "T = A\nA = B\nB = T")
 
 
-def find(program: Program, loop: ast.For | ast.While) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.For | ast.While) -> Iterator[Edit]:
     inner = _inner_loop(program, loop)
     if not inner or loop.orelse or inner.orelse:
         return
@@ -38,10 +31,10 @@ def _sets_flag(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant)
 
 
-def _inner_loop(program: Program, loop: ast.For | ast.While) -> ast.For | None:
+def _inner_loop(program: Subject, loop: ast.For | ast.While) -> ast.For | None:
     """One pass over the list, which `loop` repeats for each item or until nothing moves."""
     match loop:
-        case ast.For(body=[ast.For() as inner]) if span(program, loop.iter):
+        case ast.For(body=[ast.For() as inner]) if index_range(program, loop.iter):
             return inner
         case ast.While(body=[reset, ast.For() as inner]) if _sets_flag(reset):
             return inner if names(loop.test) == names(reset) else None
@@ -49,7 +42,7 @@ def _inner_loop(program: Program, loop: ast.For | ast.While) -> ast.For | None:
 
 
 def _sort_call(
-    program: Program, loop: ast.stmt, inner: ast.For, test: ast.expr, swap: Holes
+    program: Subject, loop: ast.stmt, inner: ast.For, test: ast.expr, swap: Holes
 ) -> str | None:
     for early, late in ((swap["A"], swap["B"]), (swap["B"], swap["A"])):
         one, other = program.match(early, "S[I]"), program.match(late, "S[I]")
@@ -63,14 +56,14 @@ def _sort_call(
 
 
 def _is_sort(
-    program: Program,
+    program: Subject,
     loop: ast.stmt,
     inner: ast.For,
     pair: tuple[ast.expr, ast.expr],
     order: Ranking,
 ) -> bool:
     """Only swaps of unequal neighbours keep ties in order, which shows when there is a key."""
-    indexes, (early, late) = span(program, inner.iter), pair
+    indexes, (early, late) = index_range(program, inner.iter), pair
     if not indexes or not _makes_all_passes(loop, inner):
         return False
     if names(pair) == names(inner.target):
@@ -86,18 +79,18 @@ def _makes_all_passes(loop: ast.stmt, inner: ast.For) -> bool:
     return not isinstance(loop, ast.For) or names(loop.iter) <= names([inner]) | {"len"}
 
 
-def _replaced(program: Program, loop: ast.stmt, swap: Holes, call: str) -> Iterator[Edit]:
-    if used_after(program, changed(program, loop) - names(swap["A"]) | _targets(loop), loop):
+def _replaced(program: Subject, loop: ast.stmt, swap: Holes, call: str) -> Iterator[Edit]:
+    if program.used_after(program.changed(loop) - names(swap["A"]) | _targets(loop), loop):
         return
     # The flag and the list's length were set up for these loops alone.
     unused = [
         start
-        for name in walk(loop)
-        if isinstance(name, ast.Name) and name.id not in names(swap["A"])
-        if (start := setup(program, name, loop)) and not used_after(program, {name.id}, loop)
+        for name in nodes_of(loop, ast.Name)
+        if name.id not in names(swap["A"])
+        if (start := program.setup(name, loop)) and not program.used_after({name.id}, loop)
     ]
     yield [*(Replace([start]) for start in dict.fromkeys(unused)), Replace([loop], [call])]
 
 
 def _targets(loop: ast.stmt) -> set[str]:
-    return names([node.target for node in ast.walk(loop) if isinstance(node, ast.For)])
+    return names([node.target for node in nodes_of(loop, ast.For)])

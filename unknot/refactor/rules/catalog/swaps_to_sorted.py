@@ -6,16 +6,14 @@ import ast
 from collections.abc import Iterator
 from itertools import permutations, takewhile
 
+from unknot.program.nodes import names
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    used_after,
-)
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.subject import Subject
 
 _MOST_VARIABLES = 5
 
 
-def find(program: Program, first: ast.If) -> Iterator[Edit]:
+def find(program: Subject, first: ast.If) -> Iterator[Edit]:
     earlier = program.before(first)[-1:]
     if program.is_elif(first) or (earlier and _swap(program, earlier[0])):
         return
@@ -27,13 +25,13 @@ def find(program: Program, first: ast.If) -> Iterator[Edit]:
         yield [Replace(run, [f"{listed} = sorted([{listed}])"])]
 
 
-def _swap(program: Program, line: ast.stmt) -> tuple[str, str] | None:
+def _swap(program: Subject, line: ast.stmt) -> tuple[str, str] | None:
     """The variable that ends up with the smaller value, and the other."""
     swaps = ("A, B = B, A", "B, A = A, B", "T = A\n A = B\n B = T", "T = B\n B = A\n A = T")
     found = program.match(line, *(f"if A {sign} B:\n {s}" for sign in (">", ">=") for s in swaps))
     if not found or not isinstance(found["A"], ast.Name) or not isinstance(found["B"], ast.Name):
         return None
-    if "T" in found and used_after(program, names(found["T"]), line):
+    if "T" in found and program.used_after(names(found["T"]), line):
         return None
     return found["A"].id, found["B"].id
 

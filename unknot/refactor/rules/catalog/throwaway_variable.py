@@ -6,23 +6,15 @@ import ast
 from collections.abc import Iterator
 
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.flow import (
-    reads,
-    used_after,
-)
-from unknot.refactor.rules.loops import (
-    uses,
-)
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.loops import uses
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     name = loop.target
-    if (
-        not isinstance(name, ast.Name)
-        or name.id.startswith("_")
-        or uses(name, [*loop.body, *loop.orelse])
-    ):
+    if not isinstance(name, ast.Name) or name.id.startswith("_"):
         return
-    if not reads(program.tree, "_") and not used_after(program, {name.id}, loop):
+    is_free = "_" not in program.reads(vars(program.scope_of(loop).node)["body"])
+    is_used = uses(name, [*loop.body, *loop.orelse]) or program.used_after({name.id}, loop)
+    if is_free and not is_used:
         yield [Swap(name, "_")]

@@ -6,15 +6,14 @@ import ast
 from collections.abc import Iterator
 from itertools import takewhile
 
+from unknot.program.flow import leaves
+from unknot.program.nodes import contains
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    leaves,
-)
-from unknot.refactor.rules.program import Program, contains
+from unknot.refactor.rules.subject import Subject
 
 
 def find(
-    program: Program, last: ast.Return | ast.Raise | ast.Break | ast.Continue | ast.If
+    program: Subject, last: ast.Return | ast.Raise | ast.Break | ast.Continue | ast.If
 ) -> Iterator[Edit]:
     # A string standing alone is somebody's remark, and a `yield` makes its function a generator.
     dead = list(takewhile(lambda line: not _is_remark(line), program.after(last)))

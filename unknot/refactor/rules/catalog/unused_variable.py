@@ -3,32 +3,19 @@
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import FUNCTIONS, SCOPES, names, nodes_of, walk
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    is_pure,
-    used_after,
-)
-from unknot.refactor.rules.program import FUNCTIONS, SCOPES, Program, contains, names
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, statement: ast.Assign | ast.For) -> Iterator[Edit]:
-    steps = [node for node in ast.walk(statement) if isinstance(node, ast.stmt)]
-    kinds = (ast.Assign, ast.AugAssign, ast.For, ast.If)
-    stores = [
-        node for node in ast.walk(statement) if isinstance(getattr(node, "ctx", None), ast.Store)
-    ]
-    if not all(isinstance(step, kinds) for step in steps) or not all(
-        isinstance(n, ast.Name) for n in stores
-    ):
-        return
+def find(program: Subject, statement: ast.Assign | ast.For) -> Iterator[Edit]:
     # Tests may read a module's variables, and `+=` may alter a list that has another name.
-    if not isinstance(program.around(statement, *SCOPES), FUNCTIONS) or contains(
-        statement, ast.AugAssign
-    ):
+    if not isinstance(program.around(statement, *SCOPES), FUNCTIONS):
         return
-    if (
-        len(program.block(statement)) > 1
-        and is_pure(program, statement)
-        and not used_after(program, names(stores), statement)
-    ):
+    steps = nodes_of(statement, ast.stmt)
+    stores = [node for node in walk(statement) if type(getattr(node, "ctx", None)) is ast.Store]
+    if not all(isinstance(n, ast.Assign | ast.For | ast.If | ast.Name) for n in (*steps, *stores)):
+        return
+    is_needless = program.is_pure(statement) and not program.used_after(names(stores), statement)
+    if is_needless and len(program.block(statement)) > 1:
         yield [Replace([statement])]

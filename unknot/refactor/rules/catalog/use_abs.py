@@ -4,14 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    is_pure,
-)
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     flips = ("X = -X", "X *= -1", "X = -1 * X")
     found = program.match(branch, *(f"if X < 0:\n {flip}" for flip in flips))
-    if found and is_pure(program, found["X"]):
+    if found and program.is_pure(found["X"]):
         yield [Replace([branch], [f"{program.text(found['X'])} = abs({program.text(found['X'])})"])]

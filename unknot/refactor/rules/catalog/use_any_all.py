@@ -6,27 +6,21 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
+from unknot.program.nodes import contains, names
 from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.flow import (
-    is_pure,
-    setup,
-)
-from unknot.refactor.rules.loops import (
-    Scan,
-    scan_of,
-)
-from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, contains, names
+from unknot.refactor.rules.loops import Scan, scan_of
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     scan = scan_of(program, loop)
     # One question inside another is harder to read than the loops were.
     if not scan or not scan.test or contains(scan.test, ast.GeneratorExp):
         return
-    if isinstance(scan.body[0], ast.Return) and program.match(scan.body[1:], "break") is not None:
+    test = scan.test
+    if isinstance(scan.body[0], ast.Return) and program.fits(scan.body[1:], "break"):
         scan = replace(scan, body=scan.body[:1])
-    edits = [] if loop.orelse else [*_returned(scan), *_flagged(scan)]
+    edits = [] if loop.orelse else [*_returned(scan), *_flagged(scan, test)]
     yield from edits or _acted_on(scan)
 
 
@@ -52,19 +46,15 @@ def _returned(scan: Scan) -> Iterator[Edit]:
                 yield [Replace([scan.loop, *following], [f"return {_question(scan, hit)}"])]
 
 
-def _flagged(scan: Scan) -> Iterator[Edit]:
+def _flagged(scan: Scan, test: ast.expr) -> Iterator[Edit]:
     match scan.body:
         case [ast.Assign([flag], ast.Constant(bool(hit))), *rest] if not scan.sees(flag):
-            start = setup(scan.program, flag, scan.loop)
+            start = scan.setup(flag, str(not hit))
             # `any` stops at the first hit, so a loop that carries on must have nothing else to do.
-            carries_on = not rest and is_pure(scan.program, [scan.loop.iter, *_tests(scan)])
-            ends = carries_on or scan.program.match(rest, "break") is not None
-            if start and ends and same(start.value, ast.Constant(not hit)):
+            carries_on = not rest and scan.program.is_pure([scan.loop.iter, test])
+            ends = carries_on or scan.program.fits(rest, "break")
+            if start and ends:
                 yield scan.stored(start, _question(scan, hit))
-
-
-def _tests(scan: Scan) -> list[ast.expr]:
-    return [scan.test] if scan.test else []
 
 
 def _question(scan: Scan, hit: bool) -> str:

@@ -7,24 +7,18 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
+from unknot.program.nodes import names
 from unknot.refactor.rules.edits import Block, Edit, Replace
 from unknot.refactor.rules.imports import imported
-from unknot.refactor.rules.loops import (
-    Span,
-    is_one_loop,
-    nested,
-    shifted,
-    span,
-)
-from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.loops import IndexRange, index_range, is_one_loop, nested, shifted
 from unknot.refactor.rules.ranking import arguments
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     steps = takewhile(lambda pair: _starts_past(program, pair[1], pair[0]), pairwise(nested(loop)))
     nest = [loop, *(inner for _, inner in steps)]
-    spans = [found for each in nest if (found := span(program, each.iter))]
+    spans = [found for each in nest if (found := index_range(program, each.iter))]
     if len(spans) != len(nest) or len(nest) < 2 or not is_one_loop(program, nest):
         return
     stops = [found.stop for found in spans]
@@ -32,7 +26,7 @@ def find(program: Program, loop: ast.For) -> Iterator[Edit]:
         yield _flattened(program, nest, spans)
 
 
-def _flattened(program: Program, nest: list[ast.For], spans: list[Span]) -> Edit:
+def _flattened(program: Subject, nest: list[ast.For], spans: list[IndexRange]) -> Edit:
     loop, stop = nest[0], spans[-1].stop
     first = program.text(spans[0].start) if spans[0].start else ""
     name, imports = imported(program, "itertools", "combinations", loop)
@@ -41,12 +35,11 @@ def _flattened(program: Program, nest: list[ast.For], spans: list[Span]) -> Edit
     return [Replace([loop], [Block(header, nest[-1].body)]), *imports]
 
 
-def _starts_past(program: Program, inner: ast.For, outer: ast.For) -> bool:
-    found = program.match(inner.iter, "range(I + 1, N)")
-    return bool(found and same(found["I"], outer.target))
+def _starts_past(program: Subject, inner: ast.For, outer: ast.For) -> bool:
+    return program.fits(inner.iter, "range(I + 1, N)", I=outer.target)
 
 
-def _reach(program: Program, stops: list[ast.expr]) -> bool:
+def _reach(program: Subject, stops: list[ast.expr]) -> bool:
     """An outer loop may stop early by as many numbers as the loops inside it need."""
     return all(
         shifted(program, stop, 0) in [shifted(program, stops[-1], -by) for by in range(depth + 1)]

@@ -3,21 +3,16 @@
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import names
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.flow import (
-    changed,
-)
-from unknot.refactor.rules.loops import (
-    lookups,
-    uses,
-)
+from unknot.refactor.rules.loops import ALL_INDEXES, lookups, uses
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
-    whole = program.match(loop.iter, "range(len(S))", "range(0, len(S))")
-    if not whole or names(loop.target) & changed(program, loop.body):
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
+    whole = program.match(loop.iter, *ALL_INDEXES)
+    if not whole or names(loop.target) & program.changed(loop.body):
         return
     found = [x for x in lookups(program, loop.target, loop.body) if same(x.value, whole["S"])]
     if 0 < len(found) < uses(loop.target, loop.body):

@@ -5,16 +5,16 @@ question and names the value once.
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import contains, names
 from unknot.refactor.rules.conditions import comparison, with_run
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.flow import is_pure
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, contains, names
+from unknot.refactor.rules.subject import Subject
 
 _MAY_FAIL = (ast.Subscript, ast.Div, ast.FloorDiv, ast.Mod)
 
 
-def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
+def find(program: Subject, test: ast.BoolOp) -> Iterator[Edit]:
     sign, word = ("==", "in") if isinstance(test.op, ast.Or) else ("!=", "not in")
     for index, first in enumerate(map(comparison, test.values)):
         for side in first.sides() if first and first.sign == sign else ():
@@ -24,7 +24,7 @@ def find(program: Program, test: ast.BoolOp) -> Iterator[Edit]:
             # `in` works out every option, where `or` stops at the first that fits.
             is_safe = not contains(values[1:], *_MAY_FAIL)
             is_subject = not contains(side.left, ast.Constant) or names(side.left)
-            if len(options) > 1 and is_safe and is_subject and is_pure(program, run):
+            if len(options) > 1 and is_safe and is_subject and program.is_pure(run):
                 new = f"{program.text(side.left)} {word} ({', '.join(map(program.text, values))})"
                 between = [each for each in run if each not in options]
                 yield [Swap(test, with_run(program, test, index, stop, new, *between))]

@@ -5,23 +5,14 @@ for you, and `key=` tells them what to compare.
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import LOOPS, names
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    LOOPS,
-    setup,
-    used_after,
-)
-from unknot.refactor.rules.loops import (
-    Scan,
-    scans,
-    shifted,
-    span,
-)
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.loops import Scan, index_range, scans, shifted
 from unknot.refactor.rules.ranking import Ranking, arguments, key_argument, ranking
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     for scan in scans(program, loop):
         if not scan.test or not scan.wanted:
             continue
@@ -50,7 +41,7 @@ def _whole(scan: Scan, first: ast.expr) -> str | None:
 def _best(scan: Scan, test: ast.expr, best: ast.expr, value: ast.expr) -> Iterator[Edit]:
     program = scan.program
     order = ranking(program, test, value, best, scan.item)
-    start = setup(program, best, scan.loop)
+    start = scan.setup(best)
     if (
         not order
         or not start
@@ -73,7 +64,7 @@ def _from_any_start(
     scan: Scan, function: str, start: ast.Assign, value: ast.expr
 ) -> Iterator[Edit]:
     first = scan.program.text(start.value)
-    spots = [n for n in ast.walk(value) if isinstance(n, ast.expr) and scan.is_item(n)]
+    spots = scan.mentions(value)
     whole = scan.source.removesuffix("[1:]")
     if first == scan.program.text(value, dict.fromkeys(spots, f"{whole}[0]")):
         yield scan.stored(start, f"{function}({scan.each(value).replace(scan.source, whole)})")
@@ -83,7 +74,7 @@ def _from_any_start(
 
 def _best_index(scan: Scan, test: ast.expr, best: ast.expr, value: ast.expr) -> Iterator[Edit]:
     program = scan.program
-    indexes, start = span(program, scan.loop.iter), setup(program, best, scan.loop)
+    indexes, start = index_range(program, scan.loop.iter), scan.setup(best)
     order = ranking(program, test, value, best, scan.item)
     if not (indexes and start and order and order.key and scan.is_item(value)) or "=" in order.sign:
         return
@@ -103,7 +94,7 @@ def _best_and_key(
 ) -> Iterator[Edit]:
     """The loop remembers both the best item and its key, which nothing reads afterwards."""
     program = scan.program
-    start, key_start = setup(program, item[0], scan.loop), setup(program, key[0], scan.loop)
+    start, key_start = scan.setup(item[0]), scan.setup(key[0])
     order = ranking(program, test, key[1], key[0], scan.item)
     if (
         not (start and key_start and order and scan.is_item(item[1]))
@@ -111,7 +102,7 @@ def _best_and_key(
         or "=" in order.sign
     ):
         return
-    spots = [n for n in ast.walk(key[1]) if isinstance(n, ast.expr) and scan.is_item(n)]
+    spots = scan.mentions(key[1])
     firsts = [
         program.text(key[1], dict.fromkeys(spots, program.text(x))) for x in (start.value, item[0])
     ]
@@ -119,7 +110,7 @@ def _best_and_key(
     if (
         whole
         and program.text(key_start.value) in firsts
-        and not used_after(program, names(key[0]), scan.loop)
+        and not program.used_after(names(key[0]), scan.loop)
     ):
         by = key_argument(program, key[1], spots, scan.item)
         yield [

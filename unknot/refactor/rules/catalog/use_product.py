@@ -5,22 +5,19 @@
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import names
 from unknot.refactor.rules.edits import Block, Edit, Replace
 from unknot.refactor.rules.imports import imported
-from unknot.refactor.rules.loops import (
-    is_one_loop,
-    nested,
-    span,
-)
-from unknot.refactor.rules.program import Program, names
+from unknot.refactor.rules.loops import index_range, is_one_loop, nested
+from unknot.refactor.rules.subject import Subject
 
 _WORTH_IT = 3
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     nest = nested(loop)
     sources = [each.iter for each in nest]
-    if len(nest) < _WORTH_IT or not all(span(program, source) for source in sources):
+    if len(nest) < _WORTH_IT or not all(index_range(program, source) for source in sources):
         return
     if names(sources) & names([each.target for each in nest]) or not is_one_loop(program, nest):
         return

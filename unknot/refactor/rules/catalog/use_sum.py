@@ -5,28 +5,19 @@ and update.
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import contains
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    is_pure,
-    setup,
-)
-from unknot.refactor.rules.loops import (
-    scans,
-)
-from unknot.refactor.rules.program import Program, contains
+from unknot.refactor.rules.loops import scans
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     for scan in scans(program, loop):
         found = program.match(scan.body, "N += E")
-        if not found or scan.sees(found["N"], found["E"]) or not is_pure(program, found["E"]):
+        if not found or scan.sees(found["N"], found["E"]) or not program.is_pure(found["E"]):
             continue
-        start = setup(program, found["N"], loop)
-        if (
-            start
-            and program.match(start.value, "0") is not None
-            and (scan.test or scan.varies(found["E"]))
-        ):
+        start = scan.setup(found["N"], "0")
+        if start and (scan.test or scan.varies(found["E"])):
             yield scan.stored(start, f"sum({scan.each(found['E'])})")
         elif isinstance(found["N"], ast.Subscript) and _is_product(found["E"]) and not scan.test:
             yield [Replace([loop], [f"{program.text(found['N'])} += sum({scan.each(found['E'])})"])]

@@ -5,37 +5,32 @@ method `swapcase` does both, and leaves other characters alone.
 import ast
 from collections.abc import Iterator
 
+from unknot.program.nodes import nodes_of
 from unknot.refactor.rules.branches import differences
-from unknot.refactor.rules.conditions import (
-    chain,
-)
+from unknot.refactor.rules.conditions import chain
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.flow import (
-    is_pure,
-)
-from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, walk
+from unknot.refactor.rules.subject import Subject
 
 _FLIPS = {"C.islower()": "C.upper()", "C.isupper()": "C.lower()"}
 
 
-def find(program: Program, branch: ast.If) -> Iterator[Edit]:
+def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     first = program.match(branch.test, *_FLIPS)
     if not first or len(branch.body) != 1 or hasattr(branch.body[0], "body"):
         return
     letter, links, flips = first["C"], chain(branch), dict(_FLIPS)
     spots = [_spot(program, branch.body, flip, letter) for flip in _FLIPS.values()]
     spot = spots[0] or spots[1]
-    if not spot or not is_pure(program, letter):
+    if not spot or not program.is_pure(letter):
         return
 
     def does(block: list[ast.stmt], flip: str) -> bool:
         found = differences(branch.body, block, lambda one, _: one is spot)
         value = found[0][1] if found and len(found) == 1 and found[0][0] is spot else None
-        return _is(program, spot if found == [] else value, flip, letter)
+        return program.fits(spot if found == [] else value or [], flip, C=letter)
 
     for link in links:
-        test = next((test for test in flips if _is(program, link.test, test, letter)), None)
+        test = next((test for test in flips if program.fits(link.test, test, C=letter)), None)
         if not test or not does(link.body, flips.pop(test)):
             return
     if does(links[-1].orelse, next(iter(flips.values()), "C")):
@@ -43,11 +38,5 @@ def find(program: Program, branch: ast.If) -> Iterator[Edit]:
         yield [Replace([branch], [new])]
 
 
-def _is(program: Program, node: ast.AST | None, pattern: str, letter: ast.expr) -> bool:
-    found = program.match(node, pattern) if isinstance(node, ast.expr) else None
-    return bool(found and same(found["C"], letter))
-
-
-def _spot(program: Program, body: list[ast.stmt], flip: str, letter: ast.expr) -> ast.expr | None:
-    calls = (node for node in walk(body) if isinstance(node, ast.Call))
-    return next((call for call in calls if _is(program, call, flip, letter)), None)
+def _spot(program: Subject, body: list[ast.stmt], flip: str, letter: ast.expr) -> ast.expr | None:
+    return next((c for c in nodes_of(body, ast.Call) if program.fits(c, flip, C=letter)), None)

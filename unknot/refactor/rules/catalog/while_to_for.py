@@ -5,36 +5,26 @@ you, so none of the three can be forgotten.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.conditions import (
-    comparison,
-)
+from unknot.program.flow import jumps
+from unknot.program.nodes import contains, names
+from unknot.refactor.rules.conditions import comparison
 from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.flow import (
-    changed,
-    is_pure,
-    jumps,
-    setup,
-    used_after,
-)
-from unknot.refactor.rules.loops import (
-    shifted,
-    uses,
-)
+from unknot.refactor.rules.loops import shifted, uses
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.program import Program, contains, names
 from unknot.refactor.rules.ranking import arguments
+from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Program, loop: ast.While) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.While) -> Iterator[Edit]:
     step = program.match(loop.body[-1], "I += 1")
     body = loop.body[:-1]
-    start = setup(program, step["I"], loop) if step else None
-    if not step or not start or not body or loop.orelse or jumps(loop, ast.Continue):
+    start = program.setup(step["I"], loop) if step else None
+    if not step or not start or not body or loop.orelse or jumps(loop.body, ast.Continue):
         return
     counter, stop = step["I"], _stop(program, loop.test, step["I"])
     if not stop or not isinstance(getattr(start.value, "value", 0), int | ast.AST):
         return
-    if names(loop.test) & changed(program, body) or used_after(program, names(counter), loop):
+    if names(loop.test) & program.changed(body) or program.used_after(names(counter), loop):
         return
     first = program.text(start.value)
     bounds = arguments(first if first != "0" else "", stop)
@@ -42,10 +32,10 @@ def find(program: Program, loop: ast.While) -> Iterator[Edit]:
     yield [Replace([start]), Replace([loop], [counted])]
 
 
-def _stop(program: Program, test: ast.expr, counter: ast.expr) -> str | None:
+def _stop(program: Subject, test: ast.expr, counter: ast.expr) -> str | None:
     """The first number that the counter does not take."""
     found = comparison(test)
-    if not found or contains(test, ast.Div) or not is_pure(program, test):
+    if not found or contains(test, ast.Div) or not program.is_pure(test):
         return None
     for side in found.sides():
         if (

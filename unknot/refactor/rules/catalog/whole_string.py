@@ -6,19 +6,14 @@ import ast
 from collections.abc import Iterator
 
 from unknot.refactor.rules.edits import Edit
-from unknot.refactor.rules.flow import (
-    setup,
-)
-from unknot.refactor.rules.loops import (
-    scans,
-)
-from unknot.refactor.rules.printing import literal, then_newline
-from unknot.refactor.rules.program import Program
+from unknot.refactor.rules.loops import scans
+from unknot.refactor.rules.printing import then_newline
+from unknot.refactor.rules.subject import Subject
 
 _CHANGES = ("C.swapcase()", "C.upper()", "C.lower()")
 
 
-def find(program: Program, loop: ast.For) -> Iterator[Edit]:
+def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     for scan in scans(program, loop):
         step = program.match(scan.body, "print(E, end='')", "T += E")
         change = program.match(step["E"], *_CHANGES) if step and not scan.test else None
@@ -27,5 +22,5 @@ def find(program: Program, loop: ast.For) -> Iterator[Edit]:
         whole = program.text(step["E"], {change["C"]: scan.source})
         if "T" not in step:
             yield then_newline(program, loop, whole)
-        elif (start := setup(program, step["T"], loop)) and literal(start.value) == "":
+        elif start := scan.setup(step["T"], "''"):
             yield scan.stored(start, whole)

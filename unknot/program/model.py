@@ -1,0 +1,178 @@
+"""The semantic model: where a node is, what a name binds, what is read later, what has effects."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+from unknot.core.source import parse
+from unknot.program.effects import CONSUMERS, PURE_FUNCTIONS, PURE_METHODS, is_movable
+from unknot.program.flow import Flow
+from unknot.program.nodes import FUNCTIONS, SCOPES, Code, NodeT, blocks, called, nodes_of, walk
+from unknot.program.scopes import Mention, Names, Scope, bound_name
+from unknot.program.spans import Spans
+
+
+class ProgramModel:
+    """Each index is built when a question first needs it."""
+
+    exported: Collection[str] = ()
+    """The module's variables that other code may read once the module has run."""
+
+    def __init__(self, code: str, grammar_only: bool = False) -> None:
+        """Raises `SourceError`."""
+        self.code = code
+        self.tree = parse(code, grammar_only)
+        self.spans = Spans(code)
+        self._flows: dict[Scope, Flow] = {}
+
+    # Where a node is
+
+    @cached_property
+    def parent(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in walk(self.tree) for child in ast.iter_child_nodes(node)}
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[ast.AST]]:
+        found = defaultdict(list)
+        for node in self.parent:
+            found[type(node)].append(node)
+        return found
+
+    def every(self, *kinds: type[NodeT]) -> list[NodeT]:
+        return [node for kind in kinds for node in self._by_kind[kind] if isinstance(node, kind)]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        """From its parent outwards."""
+        while node in self.parent:
+            node = self.parent[node]
+            yield node
+
+    def around(self, node: ast.AST, *kinds: type[ast.AST]) -> ast.AST:
+        """The nearest enclosing node of these kinds, or else the module."""
+        return next((up for up in self.ancestors(node) if isinstance(up, kinds)), self.tree)
+
+    @cached_property
+    def _positions(self) -> dict[ast.stmt, tuple[list[ast.stmt], int]]:
+        lists = (block for node in {*self.parent.values()} for block in blocks(node))
+        return {each: (block, index) for block in lists for index, each in enumerate(block)}
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        return self._positions[statement][0]
+
+    def before(self, statement: ast.stmt) -> list[ast.stmt]:
+        block, index = self._positions[statement]
+        return block[:index]
+
+    def after(self, statement: ast.stmt) -> list[ast.stmt]:
+        block, index = self._positions[statement]
+        return block[index + 1 :]
+
+    # What a name binds
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.tree)
+
+    @cached_property
+    def bindings(self) -> dict[str, list[ast.AST]]:
+        """The nodes that give each name a value, in whichever scope."""
+        found = defaultdict(list)
+        for mention in self.names.mentions:
+            if mention.binds:
+                found[mention.name].append(mention.node)
+        return dict(found)
+
+    def scope_of(self, statement: ast.stmt) -> Scope:
+        return self.names.scopes[self.around(statement, *SCOPES)]
+
+    def is_shadowed(self, name: ast.Name) -> bool:
+        """Whether the program has given this name a meaning of its own here."""
+        return self.names.variable_at[name][0] is not None
+
+    # What is read later
+
+    def flow(self, scope: Scope) -> Flow:
+        if scope not in self._flows:
+            self._flows[scope] = Flow(scope, self.names, () if scope.parent else self.exported)
+        return self._flows[scope]
+
+    def reads(self, code: Code) -> set[str]:
+        """The variables from outside `code` whose values it uses."""
+        inside, found = set(walk(code)), set()
+        for node in nodes_of(code, ast.Name):
+            scope, name = self.names.variable_at[node]
+            is_read = type(node.ctx) is not ast.Store or type(self.parent[node]) is ast.AugAssign
+            if is_read and not (scope and scope.node in inside):
+                found.add(name)
+        return found
+
+    def runs_later(self, mention: Mention, owner: Scope) -> bool:
+        """Whether it is in a function or generator, which may outlive the statement around it."""
+        inner = mention.scope.outwards
+        return any(self._is_deferred(scope.node) for scope in inner[: inner.index(owner)])
+
+    def _is_deferred(self, node: ast.AST) -> bool:
+        if not isinstance(node, ast.GeneratorExp | ast.Lambda):
+            return isinstance(node, FUNCTIONS)
+        call = self.parent[node]
+        if isinstance(node, ast.Lambda):
+            call = self.parent[call] if getattr(call, "arg", None) == "key" else node
+        return called(call) not in CONSUMERS
+
+    def is_shared(self, name: str, statement: ast.stmt) -> bool:
+        """Whether another function can see the variable that `name` means at `statement`."""
+        scope = self.scope_of(statement)
+        if scope.owner(name) not in (scope, None):
+            return True
+        mentions = self.names.variables.get((scope, name), ())
+        return any(self.runs_later(each, scope) for each in mentions)
+
+    def used_after(self, variables: Iterable[str], statement: ast.stmt) -> bool:
+        """Whether anything may read the values that `statement` leaves in these variables."""
+        flow = self.flow(self.scope_of(statement))
+        exits = flow.exits(statement)
+        return any(
+            self.is_shared(name, statement) or flow.is_read(name, exits) for name in variables
+        )
+
+    # What may have effects
+
+    def is_pure(self, code: Code) -> bool:
+        """Whether these expressions can be worked out more or less often with nobody noticing."""
+        return is_movable(code) and not self.impure_calls(code)
+
+    def impure_calls(self, code: Code) -> list[ast.Call]:
+        """Those that may have an effect of their own, whatever their arguments do."""
+        return [call for call in nodes_of(code, ast.Call) if not self._is_pure(call.func)]
+
+    def _is_pure(self, function: ast.expr) -> bool:
+        if isinstance(function, ast.Name):
+            return function.id in PURE_FUNCTIONS and not self.is_shadowed(function)
+        return isinstance(function, ast.Attribute) and function.attr in PURE_METHODS
+
+    def changed(self, code: Code) -> set[str]:
+        """Names that `code` may rebind, or whose value it may alter."""
+        found: set[str] = set()
+        for node in walk(code):
+            match node:
+                case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
+                    found |= _root(node)
+                case ast.Call(ast.Attribute() as method) if not self._is_pure(method):
+                    found |= _root(method)
+                case ast.Call(ast.Name() as function) if self.is_shadowed(function):
+                    found = found.union(self._declared, *map(_root, node.args))
+                case _ if name := bound_name(node):
+                    found.add(name)
+        return found
+
+    @cached_property
+    def _declared(self) -> set[str]:
+        """The names in `global` and `nonlocal` statements."""
+        return {name for scope in self.names.scopes.values() for name in scope.declared}
+
+
+def _root(node: ast.expr) -> set[str]:
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
