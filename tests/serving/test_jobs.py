@@ -4,12 +4,14 @@ import json
 import logging
 
 import pytest
+from sqlalchemy import event, select
 
 from tests.serving.school import CODE, SIMPLE, TASK, Held, open_school
 from tests.support import ScriptedEngine
 from unknot.core.errors import EngineError
 from unknot.serving.jobs import breaker
 from unknot.serving.logs import JsonLines
+from unknot.serving.store.tables import jobs
 
 
 @pytest.fixture
@@ -92,6 +94,47 @@ def test_a_server_outlives_its_database(tmp_path, postgres):
             postgres.start()
         assert school.get("ann", f"/v1/jobs/{job['id']}").json()["state"] == "done"
         assert school.post("bob", "/v1/judge", TASK).json()["verdict"] == "accepted"
+
+
+def test_a_full_disk_is_not_ready(school):
+    def fill(connection, *_):
+        connection.execute(f"PRAGMA max_page_count = {pages}")
+
+    pages = 1  # SQLite raises this to the size that it has
+    assert school.get(None, "/readyz").json()["status"] == "ok"
+    event.listen(school.service.database._engine, "checkout", fill)
+    large = TASK | {"kind": "judge", "code": CODE + "#" * 60_000}
+    assert 503 in (school.post("ann", "/v1/jobs", large).status_code for _ in range(4))
+    refused = school.get(None, "/readyz")
+    assert (refused.status_code, refused.json()["checks"]["database"]) == (503, False)
+    pages = 10**6
+    assert school.get(None, "/readyz").json()["status"] == "ok"
+    assert "probe" not in school.get("admin", "/v1/jobs").text
+
+
+def test_a_list_of_jobs_tells_a_failed_program_from_one_that_passed(school):
+    for kind in ("judge", "refactor"):
+        for code in (CODE, "def f(n): pass\n"):
+            school.post("ann", f"/v1/{kind}", TASK | {"code": code}).raise_for_status()
+    listed = [job["outcome"] for job in school.get("ann", "/v1/jobs").json()]
+    assert listed == ["input_fails", "improved", "wrong_answer", "accepted"]
+
+
+def test_an_answer_keeps_its_lenders_apart_and_never_draws_on_its_own_author(tmp_path):
+    wrong = TASK | {"code": SIMPLE.replace(">", "<")}
+    with open_school(tmp_path, sources="peers") as school:
+        replies = {user: school.post(user, "/v1/repair", wrong) for user in ("ann", "bob")}
+        with school.service.database.reading() as connection:
+            lenders = dict(connection.execute(select(jobs.c.user, jobs.c.lenders)).all())
+    assert lenders["ann"] == ["bob"] and "bob" not in lenders["bob"]
+    assert replies["ann"].json()["code"] == SIMPLE and "bob" not in replies["ann"].text
+
+
+def test_only_staff_read_why_a_job_could_not_run(school):
+    (school.course / "sign/assignment.toml").write_text('python = "science"\n')
+    told = {user: school.post(user, "/v1/judge", TASK).text for user in ("ann", "teacher")}
+    assert "sandbox.pythons" in told["teacher"]
+    assert "sandbox" not in told["ann"] and "tell your instructor" in told["ann"]
 
 
 def test_an_instructor_reads_an_evaluations_report(school):

@@ -62,6 +62,23 @@ def test_users_take_turns_and_batch_work_goes_last(server):
     assert [claims[place - 1].id for place in places] == ids
 
 
+def test_those_who_have_had_least_time_go_first_and_nobody_starves(server):
+    database, queue = server()
+    for _ in range(2):
+        queue.add(order("heavy"))
+    claim = queue.claim(Lane.JAIL)
+    queue.cancel(claim.id)
+    queue.settle(claim, None, seconds=100)
+    for user in ("heavy", "light", "light", "light"):
+        queue.add(order(user))
+    assert queue.claim(Lane.JAIL, barred={"heavy", "light"}) is None
+    assert [queue.claim(Lane.JAIL).order.user for _ in range(3)] == ["light"] * 3
+    with database.writing() as connection:
+        connection.execute(jobs.update().values(created=jobs.c.created - 200))
+    queue.add(order("new"))
+    assert [claim.order.user for claim in drain(queue)] == ["heavy", "heavy", "new"]
+
+
 def test_the_queue_is_bounded_in_all_and_for_each_user(server):
     _, queue = server(queue_size=3, jobs_per_user=2)
     for user in "zzzaa":

@@ -14,6 +14,7 @@ import pytest
 from tests.engine.mock_server import MockServer
 from tests.engine.vllm_server import COMMAND, CPU_ARGUMENTS, CPU_ENVIRONMENT
 from tests.serving.school import CODE, SIMPLE, TESTS, Held, open_school
+from tests.serving.slow_jobs import HUGE_EXPLAIN, SLEEPING, has_ended, wait_until
 from tests.support import SMALL_MODEL, UNKNOT, ScriptedEngine
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
@@ -71,6 +72,16 @@ def test_another_server_finishes_the_job_of_one_that_was_killed(tmp_path, postgr
     with open_school(tmp_path, ScriptedEngine([SIMPLE]), "model,rules", database=url) as other:
         assert other.end_of("admin", job.json())["result"]["code"] == SIMPLE
         assert "unknot_jobs_recovered_total 1.0" in other.get("admin", "/metrics").text
+
+
+def test_workers_and_jails_end_with_a_server_that_is_killed():
+    with serving("--sources", "rules") as (server, client):
+        for body in (SLEEPING, HUGE_EXPLAIN):
+            client.post("/v1/jobs", json=body).raise_for_status()
+        wait_until(lambda: any(p.name() == "nsjail" for p in server.children(recursive=True)))
+        children = server.children(recursive=True)
+        server.kill()
+    wait_until(lambda: all(map(has_ended, children)))
 
 
 def test_it_refuses_another_address_without_authentication(tmp_path):

@@ -17,6 +17,7 @@ from unknot.core.limits import MAX_SOURCE_BYTES
 from unknot.core.server_settings import ServerSettings
 from unknot.serving.access.people import LOCAL
 from unknot.serving.jobs.records import (
+    LENDERS,
     UNFINISHED,
     Allowance,
     Claim,
@@ -100,11 +101,11 @@ class Queue:
         """
         change: Json = {"state": State.QUEUED}
         if isinstance(outcome, Preview):
-            change |= {"lane": Lane.MODEL, "preview": outcome.result}
+            change |= {"lane": Lane.MODEL} | _stored("preview", outcome.result)
         elif isinstance(outcome, Problem):
             change = _ending(State.FAILED) | {"error": outcome.model_dump()}
         elif outcome is not None:
-            change = _ending(State.DONE) | {"result": outcome, "preview": None}
+            change = _ending(State.DONE) | {"preview": None} | _stored("result", outcome)
             change["outcome"] = outcome.get("status") or outcome.get("verdict")
         with self._database.writing() as connection:
             if claim.order.lane is not Lane.BATCH:
@@ -179,6 +180,12 @@ def _charge(connection: Connection, claim: Claim, seconds: float) -> None:
     if delay := round(seconds):
         own = jobs.c.user == claim.order.user, jobs.c.background == claim.order.background
         connection.execute(jobs.update().where(*own, _QUEUED).values(turn=jobs.c.turn + delay))
+
+
+def _stored(column: str, answer: Json) -> Json:
+    """No reply may name the authors whom an answer drew on, so they get a column of their own."""
+    shown = {key: value for key, value in answer.items() if key != LENDERS}
+    return {column: shown, "lenders": answer[LENDERS]} if LENDERS in answer else {column: shown}
 
 
 def _count(connection: Connection, *where: ColumnElement[bool]) -> int:

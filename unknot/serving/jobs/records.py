@@ -15,6 +15,9 @@ from unknot.serving.refusals import Problem
 Json = dict[str, Any]
 Sources = frozenset[ProposerName]
 
+LENDERS = "lenders"
+"""In a worker's answer, the authors whose code it drew on. The queue stores them apart from it."""
+
 
 class State(StrEnum):
     QUEUED = "queued"

@@ -15,7 +15,7 @@ from unknot.repair import results as repairs
 from unknot.repair.pipeline import repair
 from unknot.serving.courses.catalog import Catalog, Course
 from unknot.serving.jobs import answers, kinds
-from unknot.serving.jobs.records import Allowance, Json, Order, Preview, Sources
+from unknot.serving.jobs.records import LENDERS, Allowance, Json, Order, Preview, Sources
 from unknot.serving.readings import Reading
 from unknot.serving.refusals import NotFoundError
 
@@ -64,8 +64,9 @@ class Work:
         classmates = Classmates()
         if "peers" in sources or ("model" in sources and server.peers.folder):
             classmates = self._classmates(source, task, allowance)
-        found = refactor(source, task, self.runtime, settings, self.progress, classmates)
-        shown = asdict(answers.suggestion(found, allowance, source))
+        lenders: set[str] = set()
+        found = refactor(source, task, self.runtime, settings, self.progress, classmates, lenders)
+        shown = asdict(answers.suggestion(found, allowance, source)) | {LENDERS: sorted(lenders)}
         return shown, found.status is Status.INPUT_FAILS
 
     def _repair(
@@ -74,9 +75,10 @@ class Work:
         source = Source(body.code)
         settings = body.settings(self.runtime.settings).model_copy(update={"sources": sources})
         classmates = self._classmates(source, task, allowance)
-        found = repair(source, task, self.runtime, settings, self.progress, classmates)
+        lenders: set[str] = set()
+        found = repair(source, task, self.runtime, settings, self.progress, classmates, lenders)
         small = (found.distance or 0) <= settings.small_patch
-        shown = asdict(answers.fix(found, allowance, body.level))
+        shown = asdict(answers.fix(found, allowance, body.level)) | {LENDERS: sorted(lenders)}
         return shown, small and found.status is not repairs.Status.FAILED
 
     def _classmates(self, source: Source, task: Assignment, allowance: Allowance) -> Classmates:
