@@ -7,7 +7,7 @@ import typer
 
 from unknot.cli import options
 from unknot.cli.administering import course_flags
-from unknot.cli.options import Exit, model_flags, say, say_json
+from unknot.cli.options import Exit, say, say_json
 
 
 def serve(
@@ -19,43 +19,24 @@ def serve(
         list[Path] | None,
         typer.Option(metavar="DIR", help="A course to offer. Repeatable.", show_default=False),
     ] = None,
-    sources: options.Sources = None,
-    peers: options.Peers = None,
-    n: options.Samples = None,
-    seed: options.Seed = None,
-    model: options.Model = None,
-    adapter: options.Adapter = None,
-    engine_url: options.EngineUrl = None,
-    profile: options.Profile = None,
-    config: options.Config = None,
+    *,
+    flags: options.ClassmateFlags,
 ) -> None:
     """Serve the web page and the HTTP API. With the gpu profile, also start and watch vLLM."""
-    from unknot.core.settings import load_settings
     from unknot.serving.server import serve
 
-    flags = model_flags(model, adapter, engine_url, n, seed, sources, peers)
     server = {"host": host, "port": port, **course_flags(course)}
-    serve(load_settings(profile, config, server=server, repair={"sources": sources}, **flags))
+    serve(flags.settings(server=server, repair={"sources": flags.sources}))
 
 
-def doctor(
-    as_json: options.AsJson = False,
-    model: options.Model = None,
-    adapter: options.Adapter = None,
-    engine_url: options.EngineUrl = None,
-    profile: options.Profile = None,
-    config: options.Config = None,
-) -> None:
+def doctor(as_json: options.AsJson = False, *, flags: options.EngineFlags) -> None:
     """Check the jail, the model, the GPU and memory, and name the cure for each failure."""
     from textwrap import indent
 
-    from unknot.core.settings import load_settings
     from unknot.engine.checks import check_engine
     from unknot.sandbox.checks import check_sandbox
 
-    settings = load_settings(
-        profile, config, **model_flags(model, adapter, engine_url, None, None, None)
-    )
+    settings = flags.settings()
     checks = [*check_sandbox(settings.sandbox), *check_engine(settings.engine)]
     for check in checks:
         if as_json:
