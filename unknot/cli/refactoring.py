@@ -7,7 +7,7 @@ import typer
 
 from unknot.cli import options
 from unknot.cli.authoring import Calls, Inputs, LevelName, level_named
-from unknot.cli.options import model_flags, say_json
+from unknot.cli.options import say_json
 
 if TYPE_CHECKING:
     from unknot.core.source import Source
@@ -30,15 +30,8 @@ def refactor(
         bool, typer.Option("--write", help="Save suggestions over the files.")
     ] = False,
     as_json: options.AsJson = False,
-    sources: options.Sources = None,
-    peers: options.Peers = None,
-    n: options.Samples = None,
-    seed: options.Seed = None,
-    model: options.Model = None,
-    adapter: options.Adapter = None,
-    engine_url: options.EngineUrl = None,
-    profile: options.Profile = None,
-    config: options.Config = None,
+    *,
+    flags: options.ClassmateFlags,
 ) -> None:
     """Suggest a simpler version of programs that pass their tests.
 
@@ -47,7 +40,6 @@ def refactor(
     from unknot.authoring.own_reference import refactor_alone
     from unknot.cli.display import progress_line, show_refactoring
     from unknot.cli.files import for_each
-    from unknot.core.settings import load_settings
     from unknot.core.source import Source
     from unknot.course.submission import by_file
     from unknot.gate.verify import check_again
@@ -76,8 +68,7 @@ def refactor(
             source.replace(file, answer.code)
         return answer.status is not Status.INPUT_FAILS
 
-    flags = model_flags(model, adapter, engine_url, n, seed, sources, peers)
-    settings = load_settings(profile, config, **flags)
+    settings = flags.settings()
     task = _task(assignment, inputs or [], calls or [], level)
     tasks = by_file(task, files) if assignment else dict.fromkeys(files, task)
     given, files = files, [*tasks] if any(map(Path.is_dir, files)) else files
@@ -106,33 +97,11 @@ def _task(
     return replace(task, settings=task.settings.model_copy(update={"level": level_named(level)}))
 
 
-def demo(
-    as_json: options.AsJson = False,
-    sources: options.Sources = None,
-    n: options.Samples = None,
-    seed: options.Seed = None,
-    model: options.Model = None,
-    adapter: options.Adapter = None,
-    engine_url: options.EngineUrl = None,
-    profile: options.Profile = None,
-    config: options.Config = None,
-) -> None:
+def demo(as_json: options.AsJson = False, *, flags: options.ProposerFlags) -> None:
     """Refactor a bundled example. The first run fetches the model."""
     from unknot.core.shipped import EXAMPLES
 
     folder = EXAMPLES / "rainfall"
     shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
     program = shown / "submissions" / "student" / "01.py"
-    refactor(
-        [program],
-        folder,
-        as_json=as_json,
-        sources=sources,
-        n=n,
-        seed=seed,
-        model=model,
-        adapter=adapter,
-        engine_url=engine_url,
-        profile=profile,
-        config=config,
-    )
+    refactor([program], folder, as_json=as_json, flags=options.ClassmateFlags(**vars(flags)))

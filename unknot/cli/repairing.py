@@ -4,48 +4,30 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from unknot.cli import options
-from unknot.cli.options import model_flags, say, say_json
+from unknot.cli.options import option, say, say_json
 
 if TYPE_CHECKING:
-    from unknot.core.settings import Settings
     from unknot.core.source import Source
-    from unknot.eval.options import Options
     from unknot.repair.results import Repair
-
-
-def _option(name: str, metavar: str | None, help: str) -> object:
-    return typer.Option(name, metavar=metavar, help=help, show_default=False)
 
 
 def repair(
     files: options.Files,
     assignment: options.AssignmentFolder,
     level: Annotated[
-        str, _option("--level", "LEVEL", "How much to show: test, where, kind or patch (default).")
+        str, option("--level", "LEVEL", "How much to show: test, where, kind or patch (default).")
     ] = "patch",
-    write: Annotated[bool, _option("--write", None, "Save repairs over the files.")] = False,
-    simplify: Annotated[bool, _option("--simplify", None, "Then refactor what passes.")] = False,
+    write: Annotated[bool, option("--write", None, "Save repairs over the files.")] = False,
+    simplify: Annotated[bool, option("--simplify", None, "Then refactor what passes.")] = False,
     as_json: options.AsJson = False,
-    sources: Annotated[
-        str | None, _option("--sources", "LIST", "Proposers: rules,peers,model by default.")
-    ] = None,
-    peers: options.Peers = None,
-    n: options.Samples = None,
-    seed: options.Seed = None,
-    model: options.Model = None,
-    adapter: options.Adapter = None,
-    engine_url: options.EngineUrl = None,
-    profile: options.Profile = None,
-    config: options.Config = None,
+    *,
+    flags: options.ClassmateFlags,
 ) -> None:
     """Find the smallest change that makes failing programs pass, and give it as hints."""
     from unknot.cli.display import progress_line, show_refactoring
     from unknot.cli.files import for_each
     from unknot.core.errors import InputError
-    from unknot.core.settings import load_settings
     from unknot.core.source import Source
     from unknot.course.folder import load_assignment
     from unknot.course.hints import Level
@@ -87,28 +69,10 @@ def repair(
         raise InputError(f"--level takes one of {', '.join(Level)}, not {level!r}")
     if level != Level.PATCH and (write or simplify):
         raise InputError("--write and --simplify would show the patch, so they take no --level")
-    flags = model_flags(model, adapter, engine_url, n, seed, sources, peers)
-    settings = load_settings(profile, config, repair=flags["refactor"], **flags)
+    settings = flags.settings(repair=flags.table("refactor"))
     task = load_assignment(assignment)
     with Runtime(settings) as runtime, progress_line() as progress:
         for_each(files, work, show, pipeline.programs_in_flight(runtime))
-
-
-def evaluate_course(asked: "Options", settings: "Settings", as_json: bool) -> None:
-    """`unknot eval --repair`."""
-    from unknot.cli.display import progress_line
-    from unknot.eval.repairs.report import table
-    from unknot.eval.repairs.run import evaluate_repairs
-
-    with progress_line() as progress:
-        summary = evaluate_repairs(asked, settings, progress)
-    report = asked.output / "report.html"
-    if as_json:
-        say_json(summary, report=str(report))
-    else:
-        say(f"{table({'All programs': summary}).markdown()}\n\nReport: {report}")
-    if not summary.programs and asked.shard.count == 1:
-        raise typer.Exit(options.Exit.NO)
 
 
 def _text(file: Path, answer: "Repair", offer: bool) -> str:
