@@ -19,6 +19,7 @@ from unknot.change.functions import splice
 from unknot.cli.display import progress_line
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
+from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.engine.adapters import NO_ADAPTER
 from unknot.eval.scoring import score
@@ -26,17 +27,15 @@ from unknot.finetune.mining import mine
 from unknot.finetune.options import MiningOptions, Order
 from unknot.finetune.pairs import Pair, Split, read_pairs, write_pairs
 from unknot.finetune.run import finetune
-from unknot.finetune.trial import Attempt, held_out
-from unknot.gate.gate import Gate
+from unknot.finetune.trial import TrialAttempt, held_out
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import extract_code, sample
 from unknot.peers import load_classmates
 from unknot.program.metrics import similarity
 from unknot.refactor.by_model import units
-from unknot.refactor.pipeline import simplify
+from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import request_for
-from unknot.refactor.search import Search
-from unknot.refactor.versions import Version, complexity
+from unknot.refactor.search import complexity
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 MINING = {
@@ -92,16 +91,16 @@ class Stages:
     def trial(self):
         tuned = self.tuned()
         for course, pair, assignment, save in self.to_do("trial.jsonl", self.in_trial()):
-            gate = Gate(tuned.judge_for(assignment), pair.before)
-            arms = {"adapter": self.attempt(tuned, "model", gate, pair, **BRIEF)}
+            arms = {"adapter": self.attempt(tuned, "model", assignment, pair, **BRIEF)}
             save({"seen": pair.assignment in self.taught(course), "arms": arms})
 
     def arms(self):
         tuned = self.tuned()
         for _, pair, assignment, save in self.to_do("arms.jsonl", self.counted()):
-            gate = Gate(tuned.judge_for(assignment), pair.before)  # one, for all arms
-            arms = {name: self.attempt(tuned, used, gate, pair) for name, used in ARMS.items()}
-            lower = self.attempt(tuned, "rules peers", gate, pair, min_similarity=LOWER_FLOOR)
+            arms = {
+                name: self.attempt(tuned, used, assignment, pair) for name, used in ARMS.items()
+            }
+            lower = self.attempt(tuned, "rules peers", assignment, pair, min_similarity=LOWER_FLOOR)
             arms["rules + further classmates"] = lower
             save({"arms": arms})
 
@@ -110,15 +109,19 @@ class Stages:
         runtime = self.runtime.with_adapter(NO_ADAPTER)
         programs = sorted(self.in_trial(), key=lambda each: not each[2].settings.forbid)
         for _, pair, assignment, save in self.to_do("base.jsonl", programs):
-            gate = Gate(runtime.judge_for(assignment), pair.before)
-            save({"arms": {"base": self.attempt(runtime, "model", gate, pair, shots=10, **BRIEF)}})
+            save(
+                {
+                    "arms": {
+                        "base": self.attempt(runtime, "model", assignment, pair, shots=10, **BRIEF)
+                    }
+                }
+            )
 
     def untuned(self):
         """The base model as one more arm, with the default settings."""
         runtime = self.runtime.with_adapter(NO_ADAPTER)
         for _, pair, assignment, save in self.to_do("untuned.jsonl", self.counted()):
-            gate = Gate(runtime.judge_for(assignment), pair.before)
-            save({"arms": {"base": self.attempt(runtime, "model", gate, pair)}})
+            save({"arms": {"base": self.attempt(runtime, "model", assignment, pair)}})
 
     def ten(self):
         tuned = self.tuned()
@@ -132,21 +135,19 @@ class Stages:
         runtime.settings = runtime.settings.model_copy(update={"peers": peers})
         programs = [each for each in self.in_trial() if each[0] == "refactory"][:WITH_EXAMPLES]
         for _, pair, assignment, save in self.to_do("examples.jsonl", programs):
-            gate = Gate(runtime.judge_for(assignment), pair.before)
-            save({"arms": {"examples": self.attempt(runtime, "model", gate, pair, **BRIEF)}})
+            save({"arms": {"examples": self.attempt(runtime, "model", assignment, pair, **BRIEF)}})
 
     def report(self):
         report(self.out)
 
-    def attempt(self, runtime, sources, gate, pair, **changes):
+    def attempt(self, runtime, sources, assignment, pair, **changes):
         settings = self.settings(sources, **changes)
-        search = Search(runtime, settings, gate, lambda _: None, Version(pair.before))
-        classmates = load_classmates(gate.judge.assignment.folder).without(pair.authors[:1])
-        simplify(search, classmates.others(pair.before))
-        code = search.best.code
+        classmates = load_classmates(assignment.folder).without(pair.authors[:1])
+        source = Source(pair.before)
+        code = refactor(source, assignment, runtime, settings, classmates=classmates).code
         before, after = complexity(pair.before)[0], complexity(code)[0]
         near = similarity(pair.before, code) if code != pair.before else None
-        return asdict(Attempt(after < before, before, after, near)) | {"code": code}
+        return asdict(TrialAttempt(after < before, before, after, near)) | {"code": code}
 
     def passing(self, tuned, pair, assignment, n):
         """Where a program goes a function at a time, its most complex function's samples count."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks.support.saved_rows import read
 from unknot.eval import stats
-from unknot.finetune.trial import Attempt, score
+from unknot.finetune.trial import TrialAttempt, score
 
 
 def report(out: Path) -> None:
@@ -53,8 +53,8 @@ def _arms(course: str, rows: list[dict]) -> None:
         print(f"{arm:26} lower {helped:8}  CC falls {shown(fall)}  similarity {shown(near)}")
 
 
-def _attempt(row: dict, arm: str) -> Attempt:
-    return Attempt(**{key: value for key, value in row["arms"][arm].items() if key != "code"})
+def _attempt(row: dict, arm: str) -> TrialAttempt:
+    return TrialAttempt(**{key: value for key, value in row["arms"][arm].items() if key != "code"})
 
 
 def shown(found: stats.Estimate | None) -> str:

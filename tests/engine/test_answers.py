@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.engine.tiny import ask
 from unknot.core.errors import PromptTooLongError
 from unknot.engine.base import Finish
-from unknot.engine.local.answers import Job
+from unknot.engine.local.answers import TokenisedRequest
 from unknot.engine.local.drafts import Drafter, spell
 
 
@@ -19,7 +19,7 @@ def tokenizer(llama):
 
 def written(tokenizer, text, code="x = 1\n"):
     """The sample that comes of a model writing `text`, or None if it is still going."""
-    job = Job(ask(code, max_tokens=500), tokenizer, {tokenizer.eos_token_id}, 4096)
+    job = TokenisedRequest(ask(code, max_tokens=500), tokenizer, {tokenizer.eos_token_id}, 4096)
     tokens = tokenizer.encode(text)
     for length in range(1, len(tokens) + 1):
         if finish := job.finish(tokens[:length]):
@@ -48,10 +48,10 @@ def test_copying_a_repetitive_program_is_not_a_loop(tokenizer):
 
 
 def test_the_token_cap_is_what_the_context_leaves(tokenizer):
-    size = len(Job(ask(), tokenizer, set(), 4096).prompt)
-    assert Job(ask(max_tokens=500), tokenizer, set(), size + 20).max_tokens == 20
+    size = len(TokenisedRequest(ask(), tokenizer, set(), 4096).prompt)
+    assert TokenisedRequest(ask(max_tokens=500), tokenizer, set(), size + 20).max_tokens == 20
     with pytest.raises(PromptTooLongError, match=f"{size} tokens"):
-        Job(ask(), tokenizer, set(), size + 1)
+        TokenisedRequest(ask(), tokenizer, set(), size + 1)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_the_token_cap_is_what_the_context_leaves(tokenizer):
 def test_a_model_with_no_system_role_still_gets_the_instruction(tokenizer, template):
     tokenizer = copy.copy(tokenizer)
     tokenizer.chat_template = template
-    prompt = tokenizer.decode(Job(ask(), tokenizer, set(), 4096).prompt)
+    prompt = tokenizer.decode(TokenisedRequest(ask(), tokenizer, set(), 4096).prompt)
     assert prompt.startswith("Simplify the program.\n\n```python\ntotal")
     assert prompt.endswith("```python\n")
 

@@ -16,7 +16,7 @@ from unknot.engine import models
 from unknot.engine.adapters import read_adapter
 from unknot.engine.base import Finish
 from unknot.engine.local import kernels, sampler
-from unknot.engine.local.answers import Job
+from unknot.engine.local.answers import TokenisedRequest
 from unknot.engine.local.decoder import Decoder
 from unknot.engine.local.model import load
 
@@ -82,7 +82,7 @@ def test_sharing_and_drafting_save_work_and_change_no_sample(small, passes, monk
 def test_samples_follow_the_distribution_that_transformers_gives(small):
     """Three tokens, from a point where the drafter guesses and the model often disagrees."""
     request = ask(n=1500, temperature=0.9, max_tokens=3, answer_start="```python\ntotal = 0\nfor")
-    job = Job(request, small.tokenizer, small.end_tokens, small.context)
+    job = TokenisedRequest(request, small.tokenizer, small.end_tokens, small.context)
     job.sample = lambda answer, finish: tuple(answer)
     with torch.inference_mode():
         counts = Counter(small.sampler(job, lambda finished: None))

@@ -25,15 +25,18 @@ from unknot.finetune.options import MiningOptions, Order
 from unknot.finetune.pairs import Pair, write_pairs
 from unknot.finetune.recipes import Recipe, load_recipe
 from unknot.finetune.training import memory, network
-from unknot.finetune.training.batches import Example, rows
+from unknot.finetune.training.batches import TokenisedExample, rows
 from unknot.finetune.training.loop import train
-from unknot.finetune.trial import Attempt, Trial, score
+from unknot.finetune.trial import TrialAttempt, TrialResult, score
 from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import refactor
 
 ASK = Request((Message("system", "Simplify."), Message("user", "x = 1")), 1, 0, 0, 8)
 TAUGHT = "unknotted = 42\n"
-EXAMPLES = [Example([5, 6, 7, 8], [9, 10]), Example([5, 6, 11, 12, 13], [14, 15, 16])]
+EXAMPLES = [
+    TokenisedExample([5, 6, 7, 8], [9, 10]),
+    TokenisedExample([5, 6, 11, 12, 13], [14, 15, 16]),
+]
 
 
 def job_for(model, answers=(TAUGHT,), **recipe):
@@ -182,13 +185,13 @@ def test_a_pairs_file_is_trained_on_in_a_process_of_its_own(tmp_path, llama):
     [(12, 1, "is better"), (2, 0, "not clearly"), (9, 7, "not clearly"), (0, 9, "is worse")],
 )
 def test_the_verdict_needs_more_than_chance(wins, losses, word):
-    yes, no = Attempt(True, 4, 2, 0.6), Attempt(False, 4, 4)
+    yes, no = TrialAttempt(True, 4, 2, 0.6), TrialAttempt(False, 4, 4)
     overall = score([(no, yes)] * wins + [(yes, no)] * losses)
-    assert word in Trial(n=5, overall=overall, parts={}).verdict
+    assert word in TrialResult(n=5, overall=overall, parts={}).verdict
 
 
 def test_programs_that_all_agree_give_no_interval():
-    yes, no = Attempt(True, 4, 2, 0.6), Attempt(False, 4, 4)
+    yes, no = TrialAttempt(True, 4, 2, 0.6), TrialAttempt(False, 4, 4)
     assert str(score([(no, no)])).endswith("helped 0 and its base 0 (+0%)")
     assert "95% interval +0% to +100%" in str(score([(no, no), (no, yes)]))
 

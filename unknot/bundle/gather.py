@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import InputError
 from unknot.engine import models
 from unknot.engine.adapters import Adapter, copy_card, read_adapter
+from unknot.finetune.storing import check_vacant, new_folder
 
 # A model's folder often holds its weights again as pickles, and an adapter's may hold
 # checkpoints or training pairs, which are students' code.
@@ -39,8 +39,7 @@ def make_bundle(
     progress: Callable[[str], None] = lambda _: None,
 ) -> Bundle:
     """`folder` appears only when the bundle is whole."""
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise InputError(f"{folder} exists already; name a new folder")
+    check_vacant(folder)
     named = _by_name([engine.adapter, *adapters], engine.model)
     model = models.fetch(engine.model)
     for adapter in named.values():
@@ -54,21 +53,17 @@ def make_bundle(
         "model": model_name,
         "adapter": next(iter(named)) if engine.adapter else None,
     }
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".unknot-") as scratch:
-            draft = Path(scratch, "bundle")
-            progress("gathering the wheels")
-            gather_wheels(draft / "wheels", sorted({*extras, *["gpu"] * engine.vllm.launch}))
-            progress("copying the model")
-            _copy(model, draft / "models" / model_name)
-            for name, adapter in named.items():
-                _copy(adapter.folder, draft / "adapters" / name)
-            progress("taking checksums")
-            seal(draft, facts)
-            draft.replace(folder.resolve())
-    except OSError as error:
-        raise InputError(f"cannot write the bundle to {folder}: {error}") from error
+    with new_folder(folder) as draft:
+        progress("gathering the wheels")
+        gather_wheels(
+            draft / "wheels", sorted({*extras, "gpu"} if engine.vllm.launch else {*extras})
+        )
+        progress("copying the model")
+        _copy(model, draft / "models" / model_name)
+        for name, adapter in named.items():
+            _copy(adapter.folder, draft / "adapters" / name)
+        progress("taking checksums")
+        seal(draft, facts)
     sizes = [path.stat().st_size for path in folder.rglob("*") if path.is_file()]
     digest = install.sha256(folder / install.SUMS)
     return Bundle(str(folder), len(sizes), sum(sizes), **install.this_machine(), sha256=digest)

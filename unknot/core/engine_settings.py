@@ -8,11 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 Precision = Literal["auto", "int8", "bfloat16", "float32"]
 
 
-class _Table(BaseModel):
+class _EngineTable(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class VllmSettings(_Table):
+class VllmSettings(_EngineTable):
     """`[engine.vllm]`: a vLLM server that Unknot starts and stops itself."""
 
     launch: bool = False
@@ -22,7 +22,7 @@ class VllmSettings(_Table):
     arguments: tuple[str, ...] = ()
 
 
-class EngineSettings(_Table):
+class EngineSettings(_EngineTable):
     model: str = Field(default="HuggingFaceTB/SmolLM2-1.7B-Instruct", min_length=1)
     adapter: str | None = None
     context: int = Field(default=4096, ge=64)

@@ -1,9 +1,7 @@
 """A course's adapters, in `COURSE/.adapters/`, and which of them it serves."""
 
 import json
-import os
 import re
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -12,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from unknot.core.errors import InputError
 from unknot.core.files import invalid, read_text
+from unknot.core.writing import locked, write_file
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
-_CHOOSING = threading.Lock()
 
 
 class _Choices(BaseModel):
@@ -52,13 +50,13 @@ class AdapterRegistry:
         if name is not None and name not in (names := self.names()):
             known = f"choose from {', '.join(names)}" if names else "it has none"
             raise InputError(f"{self.course} has no adapter {name!r}; {known}")
-        with _CHOOSING:
+        with locked(self.home / ".lock"):
             if (history := self._history())[-1:] != [name]:
                 self._save([*history, name])
 
     def roll_back(self) -> str | None:
         """Returns to the choice before this one, passing over adapters that have been deleted."""
-        with _CHOOSING:
+        with locked(self.home / ".lock"):
             if not (history := self._history()):
                 raise InputError(f"{self.course} has no choice of adapter to undo")
             there = {None, *self.names()}
@@ -79,10 +77,4 @@ class AdapterRegistry:
             raise invalid(self._file, error) from error
 
     def _save(self, history: list[str | None]) -> None:
-        draft = self._file.with_suffix(f".{os.getpid()}")
-        try:
-            self.home.mkdir(exist_ok=True)
-            draft.write_text(json.dumps({"version": 1, "chosen": history}) + "\n")
-            draft.replace(self._file)
-        except OSError as error:
-            raise InputError(f"cannot write {self._file}: {error.strerror}") from error
+        write_file(self._file, json.dumps({"version": 1, "chosen": history}) + "\n")

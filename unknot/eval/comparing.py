@@ -31,7 +31,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RunComparison:
     programs: int
     unpaired: int
     changed: dict[str, tuple[Any, Any]]
@@ -73,7 +73,7 @@ class _Manifest(BaseModel):
     run: dict[str, Any]
 
 
-def compare_runs(first: Path, second: Path) -> Comparison:
+def compare_runs(first: Path, second: Path) -> RunComparison:
     ours, theirs = _results(first), _results(second)
     pairs = [(ours[key], theirs[key]) for key in ours if key in theirs]
     if not pairs:
@@ -86,7 +86,7 @@ def compare_runs(first: Path, second: Path) -> Comparison:
         _paired("LOC of the answer", pairs, lambda r: r.after.loc, is_rate=False),
         *_pass_rates([(a.raw, b.raw) for a, b in pairs if a.raw and b.raw]),
     ]
-    return Comparison(len(pairs), len(ours.keys() ^ theirs.keys()), changed, tuple(measures))
+    return RunComparison(len(pairs), len(ours.keys() ^ theirs.keys()), changed, tuple(measures))
 
 
 def _pass_rates(pairs: list[tuple[_Raw, _Raw]]) -> list[Difference]:

@@ -3,7 +3,7 @@
 from contextlib import closing
 from itertools import count
 
-from pydantic import SecretStr, ValidationError
+from pydantic import ValidationError
 
 from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import InputError
@@ -44,9 +44,7 @@ class EngineRotation:
     def in_turn(self) -> tuple[EngineSettings, ...]:
         """Each call starts at the next engine. A vLLM of our own is shared by its address."""
         if isinstance(self._own, SupervisedEngine):
-            server = self._own.ready().server
-            address = {"url": server.url, "api_key": SecretStr(server.key)}
-            return (self._all[0].model_copy(update=address),)
+            return (self._own.ready().settings,)
         first = next(self._turns) % len(self._all)
         return (*self._all[first:], *self._all[:first])
 

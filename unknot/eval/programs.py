@@ -63,26 +63,21 @@ class CourseListing:
             raise InputError(f"{self.root / program.attempt} changed during the run")
         return own
 
-    def add_folders(self) -> None:
+    def add(self, name: str, path: Path, assignment: Assignment) -> None:
         """Each module of an attempt that is a folder counts as a program."""
-        for name, folder in self.folders.items():
-            assignment = load_assignment(folder)
-            for attempt in folder_submissions(folder):
-                inside = str(attempt.relative_to(self.root))
-                try:
-                    self.programs += [
-                        ListedProgram(
-                            str(file.relative_to(self.root)),
-                            name,
-                            _module_digest(file, own),
-                            inside,
-                        )
-                        for file, own in by_file(assignment, [attempt]).items()
-                    ]
-                except InputError as error:
-                    self.skipped[inside] = str(error)
-        order = list(self.folders)
-        self.programs.sort(key=lambda program: order.index(program.assignment))
+        inside = str(path.relative_to(self.root))
+        try:
+            if not path.is_dir():
+                self.programs.append(ListedProgram(inside, name, _digest(Source.read(path))))
+                return
+            self.programs += [
+                ListedProgram(
+                    str(file.relative_to(self.root)), name, _module_digest(file, own), inside
+                )
+                for file, own in by_file(assignment, [path]).items()
+            ]
+        except InputError as error:
+            self.skipped[inside] = str(error)
 
 
 def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False) -> CourseListing:
@@ -90,20 +85,14 @@ def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False
     course = CourseListing(root)
     for name, folder in _chosen(root, only).items():
         try:
-            load_assignment(folder)
-            paths = list(submissions(folder))
+            assignment = load_assignment(folder)
+            paths = [*submissions(folder), *(folder_submissions(folder) if with_folders else ())]
         except InputError as error:
             course.skipped[name] = str(error)
             continue
         course.folders[name] = folder
         for path in paths:
-            inside = str(path.relative_to(root))
-            try:
-                course.programs.append(ListedProgram(inside, name, _digest(Source.read(path))))
-            except InputError as error:
-                course.skipped[inside] = str(error)
-    if with_folders:
-        course.add_folders()
+            course.add(name, path, assignment)
     if not course.programs:
         reason = next(iter(course.skipped.values()), "ASSIGNMENT/submissions/AUTHOR/01.py")
         raise InputError(f"{root} holds no program to evaluate ({reason})")
@@ -156,12 +145,18 @@ def _chosen(root: Path, only: Sequence[str]) -> dict[str, Path]:
 
     inside = {path.name: path for path in assignment_folders(root) if has_submissions(path)}
     every = {root.resolve().name: root} if has_submissions(root) else inside
-    chosen: set[str] = set()
-    for pattern in only:
-        if not (names := {n for n in every if n == pattern or fnmatchcase(n, pattern)}):
+    chosen = matching(every, only, root) if only else every
+    return {name: folder for name, folder in every.items() if name in chosen}
+
+
+def matching(names: Collection[str], patterns: Sequence[str], root: Path) -> set[str]:
+    """The assignments that these names or patterns mean. Each must mean at least one."""
+    found: set[str] = set()
+    for pattern in patterns:
+        if not (matches := {n for n in names if n == pattern or fnmatchcase(n, pattern)}):
             raise InputError(f"{root} has no assignment {pattern!r} with submissions")
-        chosen |= names
-    return {name: folder for name, folder in every.items() if name in chosen or not only}
+        found |= matches
+    return found
 
 
 def _module_digest(file: Path, assignment: Assignment) -> str:

@@ -90,8 +90,7 @@ class RunResults:
         return self.store.done(self.plan.key(program, self.plan.final))
 
     def row(self, program: ListedProgram, condition: Condition) -> Row | None:
-        outcome = self.store.outcome(self.plan.key(program, condition))
-        return outcome.row if outcome else None
+        return self.store.row(self.plan.key(program, condition))
 
     def original(self, program: ListedProgram) -> Measures | None:
         """None unless the program is accepted."""

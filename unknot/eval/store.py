@@ -77,6 +77,9 @@ class RunStore:
         found = self._db.execute("SELECT row, error FROM outcomes WHERE key = ?", (key,)).fetchone()
         return WorkResult(json.loads(found[0]), error=json.loads(found[1])) if found else None
 
+    def row(self, key: str) -> dict[str, Any] | None:
+        return outcome.row if (outcome := self.outcome(key)) else None
+
     def samples(self, program: str) -> StoredSamples:
         rows = self._db.execute("SELECT request, samples FROM samples WHERE program = ?", [program])
         return {

@@ -71,7 +71,7 @@ class AssignmentRow:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LessonCount:
     name: str
     programs: int
     text: str
@@ -88,7 +88,7 @@ class Summary:
     pass_cc_r: float | None
     """Between pass@k and CC, over the conditions."""
     assignments: tuple[AssignmentRow, ...]
-    lessons: tuple[Lesson, ...]
+    lessons: tuple[LessonCount, ...]
     skipped: int
     errors: int
 
@@ -175,6 +175,7 @@ def _answers(results: RunResults) -> Answers:
     before, after = _Totals(), _Totals()
     proposers, removed = Counter[str](), Counter[str]()
     fates: dict[str, Counter[str]] = defaultdict(Counter)
+    made: dict[str, Counter[str]] = defaultdict(Counter)
     for program, row in results.answers():
         if not (original := results.original(program)):  # only in a run that was recovered
             continue
@@ -185,6 +186,9 @@ def _answers(results: RunResults) -> Answers:
             proposers[" and ".join(sorted({step["source"] for step in row["steps"]}))] += 1
         for step in row["steps"]:
             removed[step["source"]] -= step["cc_change"]
+        named = {(step["source"], name) for step in row["steps"] for name in step["refactorings"]}
+        for source, name in sorted(named):
+            made[source][name] += 1
         for candidate in row["candidates"]:
             fates[candidate["source"]][candidate["fate"]] += 1
     return Answers(
@@ -197,17 +201,8 @@ def _answers(results: RunResults) -> Answers:
         proposers=dict(sorted(proposers.items())),
         cc_removed=dict(sorted(removed.items())),
         fates={source: dict(counts) for source, counts in sorted(fates.items())},
-        refactorings=_refactorings(results),
+        refactorings={source: dict(each.most_common()) for source, each in sorted(made.items())},
     )
-
-
-def _refactorings(results: RunResults) -> dict[str, dict[str, int]]:
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for _, row in results.answers():
-        made = {(step["source"], name) for step in row["steps"] for name in step["refactorings"]}
-        for source, name in sorted(made):
-            counts[source][name] += 1
-    return {source: dict(each.most_common()) for source, each in sorted(counts.items())}
 
 
 def _assignments(results: RunResults) -> tuple[AssignmentRow, ...]:
@@ -229,13 +224,13 @@ def _assignments(results: RunResults) -> tuple[AssignmentRow, ...]:
     )
 
 
-def _lessons(results: RunResults) -> tuple[Lesson, ...]:
+def _lessons(results: RunResults) -> tuple[LessonCount, ...]:
     counts, texts = Counter[str](), dict[str, str]()
     for _, row in results.answers():
         taught = {step["name"]: step["lesson"] for step in row["steps"]}
         counts.update(taught.keys())
         texts = taught | texts
-    return tuple(Lesson(name, count, texts[name]) for name, count in counts.most_common())
+    return tuple(LessonCount(name, count, texts[name]) for name, count in counts.most_common())
 
 
 def _value(estimate: Estimate | None) -> float:

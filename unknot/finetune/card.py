@@ -9,11 +9,11 @@ from typing import Literal
 from unknot.core.writing import write_file
 from unknot.engine.adapters import CARD
 from unknot.finetune import storing
-from unknot.finetune.job import Outcome
+from unknot.finetune.job import TrainingRecord
 from unknot.finetune.pairs import Task
 from unknot.finetune.recipes import Recipe
 from unknot.finetune.storing import Record
-from unknot.finetune.trial import Trial
+from unknot.finetune.trial import TrialResult
 from unknot.peers.consent import among
 
 PLOT = "loss.png"
@@ -33,8 +33,8 @@ class AdapterCard(Record):
     forgotten: int = 0
     """How many more it learnt from, whose names have since been deleted."""
     recipe: Recipe
-    training: Outcome
-    trial: Trial | None = None
+    training: TrainingRecord
+    trial: TrialResult | None = None
 
     @property
     def verdict(self) -> str:

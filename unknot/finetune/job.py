@@ -27,7 +27,7 @@ class TrainingJob(Record):
     """With none, the process only checks that the run would fit."""
 
 
-class Event(Record):
+class TrainingEvent(Record):
     """One line of the process's standard output."""
 
     step: int = 0
@@ -39,7 +39,7 @@ class Event(Record):
     bad_input: bool = False
 
 
-class Outcome(Record):
+class TrainingRecord(Record):
     losses: tuple[float, ...]
     """One for each step: the mean over its answers' tokens."""
     examples: int

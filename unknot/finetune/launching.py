@@ -14,7 +14,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from unknot.core.errors import EngineError, InputError
-from unknot.finetune.job import Event
+from unknot.finetune.job import TrainingEvent
 from unknot.finetune.recipes import Recipe
 from unknot.loop.sampling import Progress
 
@@ -71,7 +71,7 @@ def _follow(output: "queue.Queue[str | None]", progress: Progress) -> str:
         try:
             if (line := output.get(timeout=_TICK_SECONDS)) is None:
                 return "\n".join(said)
-            event = Event.model_validate_json(line)
+            event = TrainingEvent.model_validate_json(line)
         except queue.Empty:
             continue
         except ValidationError:
@@ -81,4 +81,5 @@ def _follow(output: "queue.Queue[str | None]", progress: Progress) -> str:
             raise (InputError if event.bad_input else EngineError)(event.error)
         left = event.seconds / max(1, event.step) * (event.steps - event.step) / 60
         news = f"training, step {event.step} of {event.steps}, loss {event.loss:.3f}"
-        news += f", about {left:.0f} min left" * (left >= 1)
+        if left >= 1:
+            news += f", about {left:.0f} min left"

@@ -1,6 +1,5 @@
 """An adapter folded into its base, as one model folder for servers that take no adapters."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +17,8 @@ def merge(adapter_folder: Path, output: Path, model: str | None = None) -> None:
         raise InputError(f"{adapter_folder} does not name its base model; give --model")
     storing.check_vacant(output)
     base = fetch_base(model, adapter)
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=output.parent, prefix=".") as scratch:
-            _write(base, adapter, draft := Path(scratch) / "model")
-            draft.rename(output)
-    except OSError as error:
-        raise InputError(f"cannot write {output}: {error.strerror or error}") from error
+    with storing.new_folder(output) as draft:
+        _write(base, adapter, draft)
 
 
 def _write(base: Path, adapter: Adapter, folder: Path) -> None:

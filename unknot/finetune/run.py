@@ -14,9 +14,10 @@ from unknot.course.assignment import Assignment
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.engine import models
 from unknot.engine.registry import AdapterRegistry
+from unknot.eval.store import open_store
 from unknot.finetune import prompting, storing
 from unknot.finetune.card import PLOT, AdapterCard, read_adapter_card, write_adapter_card
-from unknot.finetune.job import ADAPTER, JOB, OUTCOME, Exercise, Outcome, TrainingJob
+from unknot.finetune.job import ADAPTER, JOB, OUTCOME, Exercise, TrainingJob, TrainingRecord
 from unknot.finetune.launching import launch
 from unknot.finetune.mining import mine
 from unknot.finetune.options import Order
@@ -81,16 +82,16 @@ def finetune(order: Order, runtime: Runtime, progress: Progress = lambda _: None
     job = job.model_copy(update={"exercises": tuple(_exercises(pairs, assignments, runtime))})
     if not job.exercises:
         raise InputError(f"{order.data} gives no pair to train on")
-    shelved = course if order.output is None else None
+    registered_in = course if order.output is None else None
     if place is None:
         assert course
         place = AdapterRegistry(course).folder(f"tuned-{digest(job.model_dump_json())[:8]}")
         if (card := read_adapter_card(place)) and not workspace_of(place).exists():
-            return Tuned(place, card, shelved)
+            return Tuned(place, card, registered_in)
     if given is None:
         write_pairs(_pairs_file(place), pairs, mined.card)
     card = _make(place, job, pairs, assignments, order.trial_size, runtime, progress)
-    return Tuned(place, card, shelved)
+    return Tuned(place, card, registered_in)
 
 
 def _make(
@@ -119,13 +120,15 @@ def _make(
             assignments=tuple(sorted({pair.assignment for pair in taught})),
             authors=tuple(authors),
             recipe=job.recipe,
-            training=storing.load(Outcome, folder / OUTCOME),
+            training=storing.load(TrainingRecord, folder / OUTCOME),
         )
         if (folder / ADAPTER).exists():
             write_adapter_card(folder / ADAPTER, card)
             private_folder(folder / ADAPTER)  # its weights can repeat students' code
             storing.move(folder / ADAPTER, place)
-        if trial := run_trial(place, pairs, trial_size, assignments, runtime, progress):
+        with open_store(folder / "trial") as store:
+            trial = run_trial(place, pairs, trial_size, assignments, runtime, store, progress)
+        if trial:
             write_adapter_card(place, card := card.model_copy(update={"trial": trial}))
     return card
 

@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from fnmatch import fnmatchcase
 from pathlib import Path
 from statistics import median
 
 from unknot.core.cache import digest
-from unknot.core.errors import InputError, SourceError
-from unknot.eval.programs import CourseListing
+from unknot.core.errors import SourceError
+from unknot.eval.programs import CourseListing, matching
 from unknot.finetune.options import MiningOptions
 from unknot.finetune.pairs import Split
 from unknot.peers import Peer, opted_out
@@ -56,11 +55,11 @@ def split(
     course: CourseListing, options: MiningOptions, seed: int, left_out: Counter[str]
 ) -> list[Pool]:
     """The training pools come first. An author is on one side in every assignment."""
-    authors = {program: Path(program.name).parent.name for program in course.programs}
+    authors = {program: program.author for program in course.programs}
     refused = [*options.without, *opted_out(course_folder(course.root))]
     gone = among(authors.values(), refused)
     held = held_out_authors(set(authors.values()), options.test_share, seed)
-    unseen = _matching(list(course.folders), options.hold_out)
+    unseen = matching(course.folders, options.hold_out, course.root)
     pools: dict[tuple[Split, str], list[Peer]] = defaultdict(list)
     for program, author in authors.items():
         if author in gone:
@@ -109,12 +108,3 @@ class Novelty:
         if novel := not nearest or nearest[0][0] < _NEAR_DUPLICATE:
             self._index.add(found, None)
         return novel
-
-
-def _matching(names: list[str], patterns: Sequence[str]) -> set[str]:
-    found: set[str] = set()
-    for pattern in patterns:
-        if not (matches := {n for n in names if n == pattern or fnmatchcase(n, pattern)}):
-            raise InputError(f"there is no assignment {pattern!r} to hold out")
-        found |= matches
-    return found

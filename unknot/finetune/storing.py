@@ -1,5 +1,8 @@
 """Reading and writing the files of a training run."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -39,6 +42,18 @@ def move(folder: Path, place: Path) -> None:
         folder.rename(place)
     except OSError as error:
         raise InputError(f"cannot write {place}: {error.strerror}") from error
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """Gives the path of a draft to make, which becomes `folder` if the block succeeds."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".unknot-") as scratch:
+            yield (draft := Path(scratch, "draft"))
+            draft.rename(folder.resolve())
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error}") from error
 
 
 def check_vacant(folder: Path) -> None:

@@ -2,19 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import fmean
 
 import scipy
 
-from unknot.core.parallel import in_order
+from unknot.core.cache import digest
+from unknot.core.shipped import fingerprint
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
 from unknot.engine.adapters import NO_ADAPTER
 from unknot.eval import stats
+from unknot.eval.runner import BatchRunner
 from unknot.eval.stats import Estimate
+from unknot.eval.store import RunStore
+from unknot.eval.tasks import Stage, WorkItem, WorkResult
 from unknot.finetune.pairs import Pair, Split, Task
 from unknot.finetune.storing import Record
 from unknot.loop.runtime import Runtime
@@ -29,7 +33,7 @@ _CHANCE = 0.05
 
 
 @dataclass(frozen=True)
-class Attempt:
+class TrialAttempt:
     helped: bool
     """CC is lower, or the program is repaired."""
     cc_before: int = 0
@@ -37,7 +41,7 @@ class Attempt:
     similarity: float | None = None
 
 
-class Side(Record):
+class ModelScore(Record):
     helped: int
     cc_change: float | None
     """Of the mean CC, as a share of it."""
@@ -45,10 +49,10 @@ class Side(Record):
     """The mean, over the programs whose CC fell."""
 
 
-class Score(Record):
+class PairedScore(Record):
     programs: int
-    base: Side
-    adapter: Side
+    base: ModelScore
+    adapter: ModelScore
     gain: Estimate
     """In the share of programs helped, paired by program."""
     p: float
@@ -56,17 +60,19 @@ class Score(Record):
 
     def __str__(self) -> str:
         gain = self.gain
-        interval = f", 95% interval {gain.low:+.0%} to {gain.high:+.0%}" * (gain.low < gain.high)
+        interval = ""
+        if gain.low < gain.high:
+            interval = f", 95% interval {gain.low:+.0%} to {gain.high:+.0%}"
         return (
             f"of {self.programs} held-out programs, the adapter helped {self.adapter.helped} and "
             f"its base {self.base.helped} ({gain.value:+.0%}{interval})"
         )
 
 
-class Trial(Record):
+class TrialResult(Record):
     n: int
-    overall: Score
-    parts: dict[str, Score]
+    overall: PairedScore
+    parts: dict[str, PairedScore]
     """By task, and apart for assignments that gave no training pair."""
 
     @property
@@ -95,63 +101,82 @@ def run_trial(
     size: int,
     assignments: Mapping[str, Assignment],
     runtime: Runtime,
+    store: RunStore,
     progress: Progress,
-) -> Trial | None:
-    """None if no held-out program has tests. Answers are cached, so a trial resumes."""
+) -> TrialResult | None:
+    """None if no held-out program has tests. A trial that was stopped goes on from `store`."""
     chosen = held_out([pair for pair in pairs if pair.assignment in assignments], size)
     if not chosen:
         return None
 
-    def attempts(name: str, adapted: Runtime) -> list[Attempt]:
-        def work(pair: Pair) -> Attempt:
-            tell = lambda _: progress(f"trial, {name}, {len(found)} of {len(chosen)}")  # noqa: E731
-            return attempt(pair, assignments[pair.assignment], adapted, tell)
+    def task(pair: Pair) -> WorkItem:
+        stage = Stage.REPAIR if pair.task is Task.REPAIR else Stage.ANSWER
+        return WorkItem(stage, Source(pair.before), assignments[pair.assignment], "")
 
-        found: list[Attempt] = []
-        found.extend(in_order(work, chosen, adapted.engine.concurrency))
-        return found
+    def attempts(name: str, model: _ModelAlone) -> list[TrialAttempt]:
+        keys = [f"{name}/{model.key(task(pair))}" for pair in chosen]
+        jobs = dict(zip(keys, chosen, strict=True))
+        BatchRunner(store, model, progress).run(f"trial, {name}", jobs, task)
+        return [TrialAttempt(**store.row(key) or {}) for key in keys]
 
-    base = attempts("base", runtime.with_adapter(NO_ADAPTER))
-    tuned = attempts("adapter", runtime.with_adapter(str(adapter)))
+    base = attempts("base", _ModelAlone(runtime.with_adapter(NO_ADAPTER)))
+    tuned = attempts("adapter", _ModelAlone(runtime.with_adapter(str(adapter))))
+    paired = list(zip(base, tuned, strict=True))
     taught = {pair.assignment for pair in pairs if pair.split is Split.TRAIN}
-    parts: dict[str, list[tuple[Attempt, Attempt]]] = defaultdict(list)
-    for pair, *both in zip(chosen, base, tuned, strict=True):
-        name = pair.task + ("" if pair.assignment in taught else ", unseen assignments")
-        parts[name].append((both[0], both[1]))
+    parts: dict[str, list[tuple[TrialAttempt, TrialAttempt]]] = defaultdict(list)
+    for pair, both in zip(chosen, paired, strict=True):
+        parts[pair.task + ("" if pair.assignment in taught else ", unseen assignments")].append(
+            both
+        )
     scores = {name: score(part) for name, part in sorted(parts.items())}
-    overall = score(list(zip(base, tuned, strict=True)))
-    return Trial(n=runtime.settings.refactor.n, overall=overall, parts=scores)
+    return TrialResult(n=runtime.settings.refactor.n, overall=score(paired), parts=scores)
 
 
-def attempt(pair: Pair, assignment: Assignment, runtime: Runtime, progress: Progress) -> Attempt:
-    """The model alone, once. A model that was not tuned gets every general example."""
-    alone = {"sources": frozenset({"model"}), "time_budget": 10**6}
-    if pair.task is Task.REPAIR:
-        same = {"n": runtime.settings.refactor.n, "prompts": runtime.settings.repair.prompts[:1]}
-        asked = runtime.settings.repair.model_copy(update=alone | same)
-        fix = repair(Source(pair.before), assignment, runtime, asked, progress, Classmates())
-        return Attempt(fix.status is Status.REPAIRED)
-    once = {"rounds": 1, "shots": len(EXAMPLES)}
-    settings = runtime.settings.refactor.model_copy(update=alone | once)
-    answer = refactor(Source(pair.before), assignment, runtime, settings, progress, Classmates())
-    before, after = (each.cc if each else 0 for each in (answer.before, answer.after))
-    return Attempt(after < before, before, after, answer.similarity if after < before else None)
+class _ModelAlone:
+    """Asks the model once, with no other proposer. An untuned one gets every general example."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self.width, given = runtime, runtime.engine.concurrency, runtime.settings
+        alone = {"sources": frozenset({"model"}), "time_budget": 10**6, "n": given.refactor.n}
+        self._repair = given.repair.model_copy(update=alone | {"prompts": given.repair.prompts[:1]})
+        self._refactor = given.refactor.model_copy(
+            update=alone | {"rounds": 1, "shots": len(EXAMPLES)}
+        )
+
+    def key(self, task: WorkItem) -> str:
+        model = self._runtime.engine.identity, repr(self._refactor), repr(self._repair)
+        return digest(fingerprint(), model, task.stage, task.assignment.digest, task.source.code)
+
+    def run(self, task: WorkItem) -> WorkResult:
+        return WorkResult(asdict(self._attempt(task.source, task.assignment, task.stage)))
+
+    def _attempt(self, source: Source, assignment: Assignment, stage: Stage) -> TrialAttempt:
+        if stage is Stage.REPAIR:
+            fix = repair(source, assignment, self._runtime, self._repair, classmates=Classmates())
+            return TrialAttempt(fix.status is Status.REPAIRED)
+        answer = refactor(
+            source, assignment, self._runtime, self._refactor, classmates=Classmates()
+        )
+        before, after = (each.cc if each else 0 for each in (answer.before, answer.after))
+        return TrialAttempt(
+            after < before, before, after, answer.similarity if after < before else None
+        )
 
 
-def score(paired: Sequence[tuple[Attempt, Attempt]]) -> Score:
+def score(paired: Sequence[tuple[TrialAttempt, TrialAttempt]]) -> PairedScore:
     """Each pair is the base's attempt and the adapter's."""
     differences = [tuned.helped - base.helped for base, tuned in paired]
     wins, losses, gain = differences.count(1), differences.count(-1), stats.mean(differences)
     p = float(scipy.stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1
     base, tuned = (_side(attempts) for attempts in zip(*paired, strict=True))
     assert gain
-    return Score(programs=len(paired), base=base, adapter=tuned, gain=gain, p=p)
+    return PairedScore(programs=len(paired), base=base, adapter=tuned, gain=gain, p=p)
 
 
-def _side(attempts: Sequence[Attempt]) -> Side:
+def _side(attempts: Sequence[TrialAttempt]) -> ModelScore:
     before = sum(each.cc_before for each in attempts)
     near = [each.similarity for each in attempts if each.similarity is not None]
-    return Side(
+    return ModelScore(
         helped=sum(each.helped for each in attempts),
         cc_change=sum(each.cc_after for each in attempts) / before - 1 if before else None,
         similarity=fmean(near) if near else None,

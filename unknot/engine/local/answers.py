@@ -14,7 +14,7 @@ _LOOP_COPIES = 4
 _LOOP_TOKENS = 48
 
 
-class Job:
+class TokenisedRequest:
     def __init__(self, request: Request, tokenizer: Any, end_tokens: set[int], context: int):
         self.request = request
         self._tokenizer, self._end_tokens = tokenizer, end_tokens

@@ -15,7 +15,7 @@ from unknot.core.errors import EngineError
 from unknot.engine.adapters import Adapter
 from unknot.engine.base import Request, Sample, Tick
 from unknot.engine.local import decoder, kernels, lora, plain
-from unknot.engine.local.answers import Job
+from unknot.engine.local.answers import TokenisedRequest
 from unknot.engine.local.sampler import ANSWER_SLOTS, Sampler
 from unknot.engine.models import gist
 
@@ -25,7 +25,7 @@ class Model:
     tokenizer: Any
     end_tokens: set[int]
     context: int
-    sampler: Callable[[Job, Tick], list[Sample]]
+    sampler: Callable[[TokenisedRequest, Tick], list[Sample]]
 
     def set_adapter(self, adapter: Adapter | None) -> bool:
         """False if it takes loading the model again."""
@@ -40,7 +40,7 @@ class Model:
     def sample(self, request: Request, tick: Tick) -> list[Sample]:
         try:
             with torch.inference_mode():
-                job = Job(request, self.tokenizer, self.end_tokens, self.context)
+                job = TokenisedRequest(request, self.tokenizer, self.end_tokens, self.context)
                 return self.sampler(job, tick)
         except TemplateError as error:
             raise EngineError(f"the model's chat template refuses the prompt: {error}") from error
@@ -65,7 +65,7 @@ def load(
         context = min(
             settings.context, getattr(config, "max_position_embeddings", settings.context)
         )
-        sampler: Callable[[Job, Tick], list[Sample]] = (
+        sampler: Callable[[TokenisedRequest, Tick], list[Sample]] = (
             Sampler(decoder.Decoder(network, arithmetic, context + ANSWER_SLOTS))
             if fast
             else partial(plain.generate, network.to(arithmetic.device))

@@ -7,10 +7,10 @@ from torch import Tensor
 from transformers import GenerationConfig
 
 from unknot.engine.base import Sample, Tick
-from unknot.engine.local.answers import Job
+from unknot.engine.local.answers import TokenisedRequest
 
 
-def generate(model: Any, job: Job, tick: Tick) -> list[Sample]:
+def generate(model: Any, job: TokenisedRequest, tick: Tick) -> list[Sample]:
     request = job.request
     rows = request.n if request.temperature else 1
     ended: dict[int, Sample] = {}

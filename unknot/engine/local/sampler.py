@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 from unknot.engine.base import Finish, Sample, Tick
-from unknot.engine.local.answers import Job
+from unknot.engine.local.answers import TokenisedRequest
 from unknot.engine.local.decoder import Batch, Decoder
 from unknot.engine.local.drafts import Drafter, spell
 from unknot.engine.local.lora import Factors
@@ -53,7 +53,7 @@ class Sampler:
         self._cached = ""
         self._decoder.set_adapter(factors)
 
-    def __call__(self, job: Job, tick: Tick) -> list[Sample]:
+    def __call__(self, job: TokenisedRequest, tick: Tick) -> list[Sample]:
         request = job.request
         self._prefill(job.prompt[:-1], tick)
         answers = [_Answer(random.Random(f"{request.seed}/{i}")) for i in range(request.n)]
@@ -81,7 +81,9 @@ class Sampler:
             self._decoder.run(Batch(prompt[start:end], places, places, visible))
             self._cached = spelt[:end]
 
-    def _branches(self, job: Job, live: list[_Answer], answers: list[_Answer]) -> list[_Branch]:
+    def _branches(
+        self, job: TokenisedRequest, live: list[_Answer], answers: list[_Answer]
+    ) -> list[_Branch]:
         groups: dict[str, list[_Answer]] = {}
         for answer in live:
             groups.setdefault(spell(answer.tokens), []).append(answer)
@@ -100,7 +102,7 @@ class Sampler:
         return branches
 
 
-def _batch(job: Job, branches: list[_Branch]) -> Batch:
+def _batch(job: TokenisedRequest, branches: list[_Branch]) -> Batch:
     """A token sees the prompt, its own answer so far, and its branch up to itself."""
     shared = len(job.prompt) - 1
     width = 1 + max(max(branch.slots + branch.answers[0].slots) for branch in branches)
@@ -118,7 +120,7 @@ def _batch(job: Job, branches: list[_Branch]) -> Batch:
     return Batch(tokens, positions, slots, torch.cat(masks))
 
 
-def _advance(job: Job, branch: _Branch, logits: Tensor) -> None:
+def _advance(job: TokenisedRequest, branch: _Branch, logits: Tensor) -> None:
     """Draws tokens for each answer for as long as it follows the branch's guess."""
     following, past = branch.answers, branch.answers[0].slots
     for offset, guess in enumerate([*branch.tokens[1:], None]):

@@ -68,7 +68,7 @@ def arguments(settings: EngineSettings, folder: Path, adapter: Adapter | None) -
     return ["serve", str(folder), *words, *switches, *settings.vllm.arguments]
 
 
-class Server:
+class VllmProcess:
     def __init__(self, command: list[str], start_timeout: float) -> None:
         with socket.create_server((_HOST, 0)) as probe:
             self._port = probe.getsockname()[1]

@@ -13,16 +13,18 @@ from unknot.engine import models
 from unknot.engine.adapters import Adapter, fetch_base
 from unknot.engine.base import TICK_SECONDS, Request, Sample, Tick
 from unknot.engine.remote.client import RemoteEngine
-from unknot.engine.remote.server import Server, arguments, command_for, log
+from unknot.engine.remote.server import VllmProcess, arguments, command_for, log
 
 _DYING_SECONDS = 2  # between a broken connection and the exit that explains it
 
 
 @dataclass(frozen=True)
 class Launch:
-    server: Server
+    server: VllmProcess
     client: RemoteEngine
     adapter: Adapter | None
+    settings: EngineSettings
+    """With the server's address and key, for other processes that share it."""
 
     def client_for(self, adapter: Adapter | None) -> RemoteEngine:
         return self.client if adapter == self.adapter else self.client.with_adapter(adapter)
@@ -111,14 +113,16 @@ class SupervisedEngine:
             if self._closed:
                 raise EngineError("the engine is closed")
             if self._launch is None or self._launch.server.ended.is_set():
-                server = Server(self._command, self._settings.vllm.start_timeout)
+                server = VllmProcess(self._command, self._settings.vllm.start_timeout)
                 address = {"url": server.url, "api_key": SecretStr(server.key)}
-                client = RemoteEngine(self._settings.model_copy(update=address), self._adapter)
+                shared = self._settings.model_copy(update=address)
                 threading.Thread(target=self._supervise, args=[server], daemon=True).start()
-                self._launch = Launch(server, client, self._adapter)
+                self._launch = Launch(
+                    server, RemoteEngine(shared, self._adapter), self._adapter, shared
+                )
             return self._launch
 
-    def _supervise(self, server: Server) -> None:
+    def _supervise(self, server: VllmProcess) -> None:
         server.run()
         # One that never came up is left until the next request, or it would loop for ever.
         if server.ready.is_set() and not self._closed:

@@ -9,11 +9,11 @@ import transformers
 
 from unknot.core.errors import InputError, UnknotError
 from unknot.finetune import storing
-from unknot.finetune.job import JOB, Event, TrainingJob
+from unknot.finetune.job import JOB, TrainingEvent, TrainingJob
 from unknot.finetune.training.loop import train
 
 
-def _report(event: Event) -> None:
+def _report(event: TrainingEvent) -> None:
     """Once Unknot is gone the pipe is broken, and that ends the training too."""
     os.write(sys.stdout.fileno(), f"\n{event.model_dump_json()}\n".encode())
 
@@ -24,9 +24,9 @@ def main(folder: Path) -> int:
     try:
         train(storing.load(TrainingJob, folder / JOB), folder, _report)
     except UnknotError as error:
-        _report(Event(error=str(error), bad_input=isinstance(error, InputError)))
+        _report(TrainingEvent(error=str(error), bad_input=isinstance(error, InputError)))
     except (MemoryError, torch.OutOfMemoryError):
-        _report(Event(error="training ran out of memory; lower max_tokens in the recipe"))
+        _report(TrainingEvent(error="training ran out of memory; lower max_tokens in the recipe"))
     else:
         return 0
     return 1

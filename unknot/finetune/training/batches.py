@@ -20,7 +20,7 @@ from unknot.finetune.job import Exercise
 
 
 @dataclass(frozen=True)
-class Example:
+class TokenisedExample:
     prompt: list[int]
     answer: list[int]
 
@@ -29,7 +29,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Row:
+class PackedRow:
     tokens: Tensor
     positions: Tensor
     visible: Tensor
@@ -38,13 +38,15 @@ class Row:
     labels: Tensor
 
 
-def tokenise(exercise: Exercise, tokenizer: Any) -> Example:
+def tokenise(exercise: Exercise, tokenizer: Any) -> TokenisedExample:
     """The prompt goes through the engine's own function, so it is serving's to the token."""
     answer = tokenizer.encode(exercise.answer, add_special_tokens=False)
-    return Example(prompt_tokens(exercise.request, tokenizer), answer)
+    return TokenisedExample(prompt_tokens(exercise.request, tokenizer), answer)
 
 
-def batches(examples: Sequence[Example], size: int, seed: int) -> Iterator[list[Example]]:
+def batches(
+    examples: Sequence[TokenisedExample], size: int, seed: int
+) -> Iterator[list[TokenisedExample]]:
     """Without end, in a new order each epoch."""
     epochs = (random.Random(f"{seed}/{n}").sample(examples, len(examples)) for n in count())
     stream = (example for epoch in epochs for example in epoch)
@@ -52,9 +54,9 @@ def batches(examples: Sequence[Example], size: int, seed: int) -> Iterator[list[
         yield list(islice(stream, size))
 
 
-def rows(batch: Sequence[Example], most: int) -> Iterator[Row]:
+def rows(batch: Sequence[TokenisedExample], most: int) -> Iterator[PackedRow]:
     """As few as hold the batch with at most `most` tokens in each."""
-    group: list[Example] = []
+    group: list[TokenisedExample] = []
     for example in batch:
         grown = [*group, example]
         if group and sum(map(len, grown)) - _shared(grown) * len(group) > most:
@@ -64,11 +66,11 @@ def rows(batch: Sequence[Example], most: int) -> Iterator[Row]:
     yield _row(group)
 
 
-def _shared(group: Sequence[Example]) -> int:
+def _shared(group: Sequence[TokenisedExample]) -> int:
     return len(commonprefix([example.prompt[:-1] for example in group]))  # noqa: RUF071
 
 
-def _row(group: Sequence[Example]) -> Row:
+def _row(group: Sequence[TokenisedExample]) -> PackedRow:
     shared = _shared(group)
     tokens, positions, owners = group[0].prompt[:shared], list(range(shared)), [-1] * shared
     asked: list[int] = []
@@ -82,4 +84,4 @@ def _row(group: Sequence[Example]) -> Row:
     visible = ((owner[:, None] == owner) | (owner == -1)).tril()
     labels = [token for example in group for token in example.answer]
     tensor = torch.tensor
-    return Row(tensor(tokens), tensor(positions), visible, tensor(asked), tensor(labels))
+    return PackedRow(tensor(tokens), tensor(positions), visible, tensor(asked), tensor(labels))

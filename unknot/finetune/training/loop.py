@@ -1,7 +1,6 @@
 """The training loop. With several processes, accelerate keeps their shares of a batch in step."""
 
 import math
-import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -14,15 +13,23 @@ import transformers
 from accelerate import Accelerator  # type: ignore[import-untyped]
 
 from unknot.core.errors import EngineError, InputError
+from unknot.core.writing import replacing
 from unknot.finetune import storing
-from unknot.finetune.job import ADAPTER, CHECKPOINT, OUTCOME, Event, Outcome, TrainingJob
+from unknot.finetune.job import (
+    ADAPTER,
+    CHECKPOINT,
+    OUTCOME,
+    TrainingEvent,
+    TrainingJob,
+    TrainingRecord,
+)
 from unknot.finetune.training import memory, network
-from unknot.finetune.training.batches import Example, batches, rows, tokenise
+from unknot.finetune.training.batches import TokenisedExample, batches, rows, tokenise
 
 _WARM_UP = 0.05
 
 
-def train(job: TrainingJob, folder: Path, report: Callable[[Event], None]) -> None:
+def train(job: TrainingJob, folder: Path, report: Callable[[TrainingEvent], None]) -> None:
     """Goes on from the checkpoint in `folder`, if there is one, and leaves the adapter there."""
     recipe = job.recipe
     if recipe.device == "cuda" and not torch.cuda.is_available():
@@ -41,16 +48,16 @@ def train(job: TrainingJob, folder: Path, report: Callable[[Event], None]) -> No
         if accelerator.is_main_process:
             run.save_if_due()
             done = len(run.losses)
-            report(Event(step=done, steps=steps, loss=run.losses[-1], seconds=run.seconds))
+            report(TrainingEvent(step=done, steps=steps, loss=run.losses[-1], seconds=run.seconds))
     if accelerator.is_main_process:
         run.plain.save_pretrained(folder / ADAPTER, save_embedding_layers=False)
         counts = {"examples": len(examples), "too_long": len(job.exercises) - len(examples)}
-        outcome = Outcome(losses=tuple(run.losses), seconds=round(run.seconds, 1), **counts)
+        outcome = TrainingRecord(losses=tuple(run.losses), seconds=round(run.seconds, 1), **counts)
         storing.save(outcome, folder / OUTCOME)
     accelerator.end_training()
 
 
-def _examples(job: TrainingJob) -> list[Example]:
+def _examples(job: TrainingJob) -> list[TokenisedExample]:
     tokenizer = transformers.AutoTokenizer.from_pretrained(job.folder, trust_remote_code=False)
     every = (tokenise(exercise, tokenizer) for exercise in job.exercises)
     if not (examples := [each for each in every if len(each) <= job.recipe.max_tokens]):
@@ -60,12 +67,8 @@ def _examples(job: TrainingJob) -> list[Example]:
 
 class _Run:
     def __init__(self, job: TrainingJob, accelerator: Accelerator, steps: int, file: Path) -> None:
-        self._recipe, self._accelerator, self._steps, self._file = (
-            job.recipe,
-            accelerator,
-            steps,
-            file,
-        )
+        self._recipe, self._accelerator = job.recipe, accelerator
+        self._steps, self._file = steps, file
         self.plain = network.load(job, accelerator.device)
         self._weights = {n: p for n, p in self.plain.named_parameters() if p.requires_grad}
         self._optimiser = torch.optim.AdamW(self._weights.values(), weight_decay=0, fused=True)
@@ -76,7 +79,7 @@ class _Run:
         self._model = accelerator.prepare_model(self.plain)
         self._saved = time.monotonic()
 
-    def step(self, batch: Sequence[Example]) -> None:
+    def step(self, batch: Sequence[TokenisedExample]) -> None:
         started, accelerator = time.monotonic(), self._accelerator
         processes, total = accelerator.num_processes, torch.zeros((), device=accelerator.device)
         tokens = sum(len(example.answer) for example in batch)
@@ -104,8 +107,8 @@ class _Run:
             "losses": self.losses,
             "seconds": self.seconds,
         }
-        torch.save(state, draft := self._file.with_suffix(f".{os.getpid()}"))
-        draft.replace(self._file)
+        with replacing(self._file) as draft, draft.open("wb") as file:
+            torch.save(state, file)
         self._saved = time.monotonic()
 
     def _restore(self, state: dict[str, Any]) -> None:

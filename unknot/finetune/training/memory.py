@@ -20,11 +20,13 @@ def check(job: TrainingJob, device: torch.device, sharing: int) -> None:
     need = needed(job) * (1 if on_gpu else sharing)
     free = torch.cuda.mem_get_info(device)[0] if on_gpu else free_memory()
     if need > free:
-        cures = ["--four-bit"] * (not job.recipe.four_bit)
-        cures += ["gradient_checkpointing in the recipe"] * (not job.recipe.gradient_checkpointing)
+        cures = [] if job.recipe.four_bit else ["--four-bit"]
+        if not job.recipe.gradient_checkpointing:
+            cures.append("gradient_checkpointing in the recipe")
         cures += ["a lower max_tokens in the recipe", "a smaller --model"]
+        memory = "GPU memory" if on_gpu else "memory"
         raise EngineError(
-            f"training needs about {need / _GIB:.1f} GiB of {'GPU ' * on_gpu}memory, and "
+            f"training needs about {need / _GIB:.1f} GiB of {memory}, and "
             f"{free / _GIB:.1f} GiB is free; try {', or '.join(cures)}"
         )
 

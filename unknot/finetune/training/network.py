@@ -10,7 +10,7 @@ from unknot.engine.local.kernels import cpu_has
 from unknot.finetune.job import TrainingJob
 from unknot.finetune.recipes import Recipe
 from unknot.finetune.training import int8
-from unknot.finetune.training.batches import Row
+from unknot.finetune.training.batches import PackedRow
 
 
 def weight_type(device: str) -> torch.dtype:
@@ -62,7 +62,7 @@ def load(job: TrainingJob, device: torch.device) -> Any:
     return model.train()
 
 
-def summed_loss(model: Any, row: Row, device: torch.device) -> torch.Tensor:
+def summed_loss(model: Any, row: PackedRow, device: torch.device) -> torch.Tensor:
     logits = model(
         input_ids=row.tokens[None].to(device),
         position_ids=row.positions[None].to(device),
