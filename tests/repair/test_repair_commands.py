@@ -41,3 +41,25 @@ def test_eval_never_uses_the_authors_own_later_version(course, tmp_path):
     page = (out / "report.html").read_text()
     assert "&lt;script&gt;" in page and "<script>" not in page
     assert unknot("eval", course, "-o", out, "--repair", "--sources", "rules").returncode == 2
+
+
+def test_write_keeps_a_copy_and_saves_no_rewrite_unasked(course, tmp_path):
+    stub = "# later\r\npass\r\n"
+    write_files(tmp_path, {"mine.py": stub, "mine.py.orig": "an earlier copy"})
+    (file := tmp_path / "mine.py").chmod(0o640)
+    asked = ("repair", file, "-a", course / "gap", "--sources", "peers", "--write")
+    refused = unknot(*asked)
+    assert refused.returncode == 1 and "--allow-rewrite" in refused.stderr
+    assert file.read_bytes() == stub.encode()
+    saved, copy = unknot(*asked, "--allow-rewrite"), tmp_path / "mine.py.orig.2"
+    assert saved.returncode == 0 and str(copy) in saved.stderr and "max(" in file.read_text()
+    assert copy.read_bytes() == stub.encode() and copy.stat().st_mode == file.stat().st_mode
+    assert (tmp_path / "mine.py.orig").read_text() == "an earlier copy"
+
+
+def test_refactor_keeps_a_copy_too(course, tmp_path):
+    long = "a, b = map(int, input().split())\nif (a > b) == True:\n    a, b = b, a\n"
+    long += "total = 0\nfor x in [b, -a]:\n    total += x\nprint(total)\n"
+    file = write_files(tmp_path, {"mine.py": long}) / "mine.py"
+    unknot("refactor", file, "-a", course / "gap", "--sources", "rules", "--write")
+    assert file.read_text() != long == (tmp_path / "mine.py.orig").read_text()

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from unknot.cli.options import printable
 from unknot.cli.reports import judgement_text
+from unknot.core.source import Source
 from unknot.loop.sampling import Progress
 from unknot.refactor.results import Refactoring, Status
 
@@ -43,6 +44,11 @@ def progress_line() -> Iterator[Progress]:
         show("")
 
 
+def save(file: Path, source: Source, code: str) -> None:
+    copy = source.replace(file, code)
+    print(printable(f"Saved {file}. The old program is in {copy}."), file=sys.stderr)
+
+
 def show_refactoring(file: Path, answer: Refactoring) -> None:
     console = Console(highlight=False)
 
@@ -67,7 +73,7 @@ def show_refactoring(file: Path, answer: Refactoring) -> None:
     if answer.steps:
         console.print("", _table(answer))
         tried = f" and behaves as the original on {answer.inputs_tried} inputs"
-        write(f"It passes the tests{tried * bool(answer.inputs_tried)}.")
+        write(f"It passes the tests{tried}." if answer.inputs_tried else "It passes the tests.")
     for tip in answer.tips:
         write(f"\nTip for line {tip.line}: {tip.name}", "bold")
         write(tip.lesson)

@@ -27,7 +27,7 @@ def refactor(
     calls: Calls = None,
     level: LevelName = None,
     write: Annotated[
-        bool, typer.Option("--write", help="Save suggestions over the files.")
+        bool, typer.Option("--write", help="Save suggestions over the files, and keep FILE.orig.")
     ] = False,
     as_json: options.AsJson = False,
     *,
@@ -38,7 +38,7 @@ def refactor(
     With --input or --call in place of -a, each program is its own reference.
     """
     from unknot.authoring.own_reference import refactor_alone
-    from unknot.cli.display import progress_line, show_refactoring
+    from unknot.cli.display import progress_line, save, show_refactoring
     from unknot.cli.files import for_each
     from unknot.core.source import Source
     from unknot.course.submission import by_file
@@ -49,7 +49,7 @@ def refactor(
 
     def work(file: Path) -> "tuple[Source, Refactoring]":
         source = Source.read(file)
-        label = f"{places[file]}/{len(files)} " * (len(files) > 1) + file.name
+        label = f"{places[file]}/{len(files)} {file.name}" if len(files) > 1 else file.name
         told = lambda text: progress(f"{label}: {text}")  # noqa: E731
         if assignment is None:
             return source, refactor_alone(source, task, runtime, told)
@@ -65,7 +65,7 @@ def refactor(
         if write and answer.status is Status.IMPROVED:
             if tasks[file].files and (now := by_file(task, given)[file]) != tasks[file]:
                 check_again(source.code, Source(answer.code).code, runtime.judge_for(now))
-            source.replace(file, answer.code)
+            save(file, source, answer.code)
         return answer.status is not Status.INPUT_FAILS
 
     settings = flags.settings()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from unknot.cli import options
-from unknot.cli.options import option, say, say_json
+from unknot.cli.options import complain, option, say, say_json
 
 if TYPE_CHECKING:
     from unknot.core.source import Source
@@ -18,14 +18,19 @@ def repair(
     level: Annotated[
         str, option("--level", "LEVEL", "How much to show: test, where, kind or patch (default).")
     ] = "patch",
-    write: Annotated[bool, option("--write", None, "Save repairs over the files.")] = False,
+    write: Annotated[
+        bool, option("--write", None, "Save repairs over the files, and keep FILE.orig.")
+    ] = False,
+    allow_rewrite: Annotated[
+        bool, option("--allow-rewrite", None, "Let --write save a repair that is mostly new code.")
+    ] = False,
     simplify: Annotated[bool, option("--simplify", None, "Then refactor what passes.")] = False,
     as_json: options.AsJson = False,
     *,
     flags: options.ClassmateFlags,
 ) -> None:
     """Find the smallest change that makes failing programs pass, and give it as hints."""
-    from unknot.cli.display import progress_line, show_refactoring
+    from unknot.cli.display import progress_line, save, show_refactoring
     from unknot.cli.files import for_each
     from unknot.core.errors import InputError
     from unknot.core.source import Source
@@ -62,7 +67,10 @@ def repair(
         if simpler and not as_json:
             show_refactoring(file, simpler)
         if write and passing and answer.status is Status.REPAIRED:
-            source.replace(file, passing)
+            if answer.rewrite and not allow_rewrite:
+                complain(f"{file} is not saved, since this is a rewrite; add --allow-rewrite")
+                return False
+            save(file, source, passing)
         return answer.status is not Status.FAILED
 
     if (level := level.lower()) not in list(Level):
@@ -80,7 +88,7 @@ def _text(file: Path, answer: "Repair", offer: bool) -> str:
     from unknot.repair.results import Status
     from unknot.sandbox.judge import Judgement
 
-    offered = ["Add --simplify to look for a simpler version."] * offer
+    offered = ["Add --simplify to look for a simpler version."] if offer else []
     if answer.status is Status.ALREADY_PASSES:
         return "\n".join([f"{file}: it already passes the tests.", *offered])
     judgement = Judgement(answer.verdict, answer.message, answer.failure)
@@ -95,16 +103,15 @@ def _text(file: Path, answer: "Repair", offer: bool) -> str:
     if answer.diff:
         parts += ["", answer.diff.split("\n", 2)[-1]]
     is_shown = answer.status is Status.REPAIRED and answer.code is not None
-    return "\n".join([*parts, _outcome(answer), *answer.notes, *offered * is_shown])
+    return "\n".join([*parts, _outcome(answer), *answer.notes, *(offered if is_shown else [])])
 
 
 def _outcome(answer: "Repair") -> str:
     if answer.source is None:
         return "No repair was found."
-    size = (
-        "" if answer.distance is None else f", {answer.distance} token{'s' * (answer.distance > 1)}"
-    )
-    kind = "a rewrite of most of the program" if answer.rewrite else "a repair"
+    tokens = "token" if answer.distance == 1 else "tokens"
+    size = "" if answer.distance is None else f", {answer.distance} {tokens}"
+    kind = "a rewrite of most of a function or of the program" if answer.rewrite else "a repair"
     whom = {"reference": "the reference", "classmates": "accepted programs"}
     beyond = whom.get(answer.checked_against or "")
     agrees = f", and agrees with {beyond} on {answer.inputs_tried} more inputs" if beyond else ""

@@ -4,6 +4,7 @@ import ast
 import difflib
 import io
 import re
+import shutil
 import threading
 import tokenize
 import warnings
@@ -13,6 +14,7 @@ from typing import Any
 
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import KIB, MAX_NESTING, MAX_SOURCE_BYTES
+from unknot.core.writing import replacing
 
 BOM = "\ufeff"
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -75,21 +77,35 @@ class Source:
         matcher = difflib.SequenceMatcher(None, lines(self.code), lines(code), autojunk=False)
         for old, new, size in matcher.get_matching_blocks():
             edited[new : new + size] = saved[old : old + size]
-        return BOM * self.saved.startswith(BOM) + "".join(edited)
+        return (BOM if self.saved.startswith(BOM) else "") + "".join(edited)
 
-    def replace(self, path: Path, saved: str) -> None:
-        """Puts `saved` in the file that this was read from, all at once and in its encoding."""
+    def replace(self, path: Path, saved: str) -> Path:
+        """Puts `saved` in the file that this was read from, all at once and in its encoding.
+
+        Gives the place of the copy that it keeps of the old file.
+        """
         if Source.read(path, self.limit) != self:
             raise InputError(f"{path} has changed meanwhile, so it is left as it is")
-        target = path.resolve()
-        draft = target.with_name(f".{target.name}.unknot")
         try:
-            draft.write_bytes(saved.encode(self.encoding))
-            draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        except (OSError, UnicodeError) as error:
-            draft.unlink(missing_ok=True)
+            data = saved.encode(self.encoding)
+        except UnicodeError as error:
             raise InputError(f"cannot write {path}: {error}") from error
+        with replacing(path) as draft:
+            draft.write_bytes(data)
+            return _keep_copy(path)
+
+
+def _keep_copy(path: Path) -> Path:
+    """As `NAME.orig`, or `NAME.orig.2` and so on: it takes no other file's place."""
+    copy, number = path.with_name(f"{path.name}.orig"), 1
+    while True:
+        try:
+            copy.touch(0o600, exist_ok=False)
+        except FileExistsError:
+            number += 1
+            copy = path.with_name(f"{path.name}.orig.{number}")
+        else:
+            return Path(shutil.copy2(path, copy))
 
 
 def parse(code: str, grammar_only: bool = False) -> ast.Module:
