@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from unknot.core.cache import digest
-from unknot.core.source import Source
 from unknot.course.assignment import Assignment
 from unknot.finetune.options import MiningOptions, TargetSource
 from unknot.finetune.pairs import Origin, Pair, Split, Task
@@ -14,12 +13,13 @@ from unknot.finetune.splitting import Pool
 from unknot.finetune.targets import Target
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
+from unknot.loop.search import Candidate, Context
 from unknot.peers import Classmates, Peer
 from unknot.refactor.search import nearness
-from unknot.repair.pipeline import repair
-from unknot.repair.results import Status
-
-_MOST_LENDERS = 5
+from unknot.repair.hinting import is_rewrite
+from unknot.repair.pipeline import mend_logic, mend_syntax
+from unknot.repair.search import RepairSearch, open_search
+from unknot.repair.text.patch import Patch
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class RepairMiner:
             history, fix = histories[wrong.author], Target(source=Origin.NOT_SOUGHT)
             if pool.split is Split.TRAIN or self.options.test_targets:
                 later = history[history.index(wrong) + 1 :]
-                fix = self._own(wrong, later) or self._found(wrong, classmates)
+                fix = self._fix(wrong, later, classmates.without([wrong.author]))
             if fix.code or pool.split is Split.TEST:
                 yield Pair(
                     assignment=pool.assignment,
@@ -59,24 +59,31 @@ class RepairMiner:
                 seen.add(key)
                 yield attempt
 
-    def _own(self, wrong: Peer, later: list[Peer]) -> Target | None:
-        """A student who started again shows no repair."""
-        judge, settings = self.runtime.judge_for(self.assignment), self.runtime.settings
-        passing = (each.code for each in later if judge.screen(each.code).accepted)
-        fixed = next(passing, None) if TargetSource.HISTORY in self.options.sources else None
-        near = fixed and nearness(wrong.code, fixed) >= settings.refactor.min_similarity
-        return Target(code=fixed, source=Origin.HISTORY) if near else None
-
-    def _found(self, wrong: Peer, classmates: Classmates) -> Target:
-        """A repair does not say whose code it took, so it is shown a few and all are recorded."""
-        judge, sources = self.runtime.judge_for(self.assignment), self.options.sources
-        nearest = classmates.without([wrong.author]).accepted(wrong.code, judge)
-        shown = list(islice(nearest, _MOST_LENDERS))
+    def _fix(self, wrong: Peer, later: list[Peer], classmates: Classmates) -> Target:
+        """The author's own later fix if it passes the gate, or else what `repair` would find."""
+        sources = self.options.sources
         proposers = frozenset({"rules", *map(str, sources - {TargetSource.HISTORY})})
         settings = self.runtime.settings.repair.model_copy(update={"sources": proposers})
-        given = (Source(wrong.code), self.assignment, self.runtime, settings)
-        answer = repair(*given, lambda _: self.runtime.check_open(), Classmates(shown))
-        if answer.status is not Status.REPAIRED or answer.rewrite or not answer.code:
+        judge = self.runtime.judge_for(self.assignment)
+        context = Context(self.runtime, judge, lambda _: None, classmates)
+        with open_search(wrong.code, settings, context) as search:
+            search.run(mend_syntax)
+            if TargetSource.HISTORY in sources:
+                search.run(lambda _: search.offer(self._near(search, later)))
+            if not search.kept:
+                search.run(mend_logic)
+        best = search.best
+        if best.lender == wrong.author:
+            return Target(code=best.code, source=Origin.HISTORY)
+        if not search.kept or is_rewrite(wrong.code, best.code):
             return Target()
-        lenders = () if answer.source == "rules" else tuple(sorted({each.author for each in shown}))
-        return Target(code=answer.code, source=Origin(answer.source or "rules"), lenders=lenders)
+        lenders = tuple(sorted(search.lenders(best)))
+        return Target(code=best.code, source=Origin(best.source), lenders=lenders)
+
+    def _near(self, search: RepairSearch, later: list[Peer]) -> Iterator[Candidate]:
+        """With the failing attempt's comments. A student who started again shows no repair."""
+        wrong = search.original.code
+        for each in later:
+            if nearness(wrong, each.code) >= self.runtime.settings.refactor.min_similarity:
+                patch = Patch(search.start, search.anonymous(each.code, "peers"))
+                yield Candidate(patch.apply(patch.whole), "peers", lender=each.author)

@@ -13,10 +13,11 @@ from unknot.core.repair_settings import RepairSettings
 from unknot.core.source import parse
 from unknot.gate.checks import SameBehaviour, compiles
 from unknot.gate.gate import Gate, Ruling, each, policy_ruling
-from unknot.gate.policy.constraints import Constraints
+from unknot.gate.policy.constraints import Constraints, uses_what_is_asked
 from unknot.gate.policy.disclosure import Disclosure
 from unknot.gate.policy.memorised import is_memorised
 from unknot.loop.search import Candidate, Context, OutOfTimeError, Search
+from unknot.repair.hinting import is_rewrite
 from unknot.repair.text.outline import flaws, outline
 from unknot.repair.text.patch import Patch
 from unknot.repair.text.tokens import distance
@@ -73,8 +74,10 @@ class RepairSearch(Search):
         return distance(self.original.code, code)
 
     def allows(self, code: str) -> bool:
-        """It compiles, and brings in nothing that the course forbids."""
-        return compiles(code).passed and not self._constraints.brought_in(code)
+        """Whether a classmate's program compiles, and solves the task as the course asks."""
+        if not compiles(code).passed or self._constraints.brought_in(code):
+            return False
+        return uses_what_is_asked(self.assignment.settings, code)
 
     def offer(self, candidates: Iterable[Candidate]) -> Candidate | None:
         """Keeps the nearest that passes the gate, if it is nearer than the best so far.
@@ -133,7 +136,12 @@ class RepairSearch(Search):
     def _keeps_policy(self, code: str) -> Ruling:
         if flaws(outline(code).lines) > self.own_flaws:
             return policy_ruling("It has code that does nothing, or can never run.")
-        return policy_ruling(self._constraints.brought_in(code))
+        rules, start = self.assignment.settings, self.start
+        if not uses_what_is_asked(rules, code) and is_rewrite(start, code):
+            return policy_ruling("It solves the task without what the assignment asks for.")
+        # Only the mended program shows what must stay, but mending may bring in what is banned.
+        mended = Constraints(self.assignment, start, may_move=True)
+        return policy_ruling(self._constraints.brought_in(code) or mended.breach(code))
 
     def _is_worked_out(self, code: str) -> Ruling:
         """Generated inputs would show a table. If all tests have one answer, it may be printed."""

@@ -54,10 +54,17 @@ def losses(rules: CourseRules, before: str, after: str) -> Iterator[str]:
             yield f"no longer uses {in_words(name)}{where}, which this assignment asks for"
 
 
+def uses_what_is_asked(rules: CourseRules, code: str) -> bool:
+    """For code that is not the student's own: it uses something in `keep`, if that names any."""
+    return not rules.keep or any(usage(code).homes(name) for name in rules.keep)
+
+
 class Constraints:
     """What the student already uses stays allowed. Candidates must compile."""
 
-    def __init__(self, assignment: Assignment, code: str) -> None:
+    def __init__(self, assignment: Assignment, code: str, may_move: bool = False) -> None:
+        """With `may_move`, a starter line may be indented otherwise, as a repair may need."""
+        self._may_move = may_move
         self._rules, self._starter, self._code = assignment.settings, assignment.starter, code
 
     def breach(self, candidate: str) -> str | None:
@@ -92,7 +99,7 @@ class Constraints:
         return is_syntax(name) or name in re.findall(r"\w+", self._code)
 
     def _changed_starter(self, candidate: str) -> str | None:
-        line = first_missing(self.fixed, candidate) if self.fixed else None
+        line = first_missing(self.fixed, candidate, self._may_move) if self.fixed else None
         return f"changes the starter code's line `{line.text.strip()[:60]}`" if line else None
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 
 from rapidfuzz.distance import LCSseq
 
@@ -47,10 +48,11 @@ def fixed_lines(starter: str, code: str) -> list[Line]:
     return [line for block in blocks for line in ours[block.b : block.b + block.size]]
 
 
-def first_missing(fixed: Sequence[Line], code: str) -> Line | None:
+def first_missing(fixed: Sequence[Line], code: str, any_spacing: bool = False) -> Line | None:
     """`code` must have them all, in their order."""
-    rest = (line.text for line in code_lines(code))
-    return next((line for line in fixed if line.text not in rest), None)
+    form = attrgetter("key" if any_spacing else "text")
+    rest = map(form, code_lines(code))
+    return next((line for line in fixed if form(line) not in rest), None)
 
 
 def code_lines(code: str) -> list[Line]:
