@@ -104,9 +104,9 @@ def test_a_patch_that_only_fits_the_tests_is_no_repair(runtime, judged_by):
     fits = code.replace("number < limit", "number >= limit")
     peers = [COUNT.replace("total", name) for name in ("a", "b", "c", "d", "e")]
     by_reference = judged_by is Check.REFERENCE
-    task = calls(tests, reference=COUNT * by_reference)
+    task = calls(tests, reference=COUNT if by_reference else "")
     assert runtime.judge_for(task).judge(fits).accepted
-    answer = fix(runtime, code, task, "peers", [fits] + peers * (not by_reference))
+    answer = fix(runtime, code, task, "peers", [fits, *peers])
     assert "number > limit" in answer.code
     assert answer.checked_against is judged_by and answer.inputs_tried > 20
 

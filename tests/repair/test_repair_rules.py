@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.finetune.course import LOOP, SUM, write_course
+from tests.finetune.course import LOOP, write_course
 from tests.repair.test_repair import fix
 from tests.support import calls, write_files
 from unknot.finetune.mining import mine
@@ -64,8 +64,9 @@ def test_a_starter_line_stays_but_may_be_indented_again(runtime):
 )
 def test_a_students_own_fix_is_mined_only_if_it_keeps_the_rules(tmp_path, runtime, files):
     wrong = LOOP.replace("total = 0", "total = 1")
-    course = write_course(tmp_path, total={"al": [wrong, SUM]})
+    own = LOOP.replace("for x in xs:\n    total += x", "total += sum(xs)")
+    course = write_course(tmp_path, total={"al": [wrong, own]})
     write_files(course / "total", files)
     found = mine(course, runtime, MiningOptions(test_share=0, simple_share=0, repairs=True))
     fixes = [(pair.after, pair.source) for pair in found.pairs if pair.task == "repair"]
-    assert fixes == [(LOOP, "rules") if files else (SUM, "history")]
+    assert fixes == [(LOOP, "rules") if files else (own, "history")]

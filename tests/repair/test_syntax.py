@@ -6,7 +6,7 @@ import random
 import pytest
 
 from unknot.eval.repairs.trees import relative_patch_size, tree_distance
-from unknot.repair.hinting import TEXTS
+from unknot.repair.hinting import TEXTS, hints
 from unknot.repair.results import Mistake
 from unknot.repair.syntax.mending import keeps_logic, mended
 from unknot.repair.text.naming import in_names_of
@@ -46,6 +46,15 @@ print(grade([1]))
         ("if x > 1\n    y = 2", "if x > 1:\n    y = 2"),
         ("x = 1\nif x = 1:\n    print(x)", "x = 1\nif x == 1:\n    print(x)"),
         ("print((1 + 2)\nprint(3)", "print((1 + 2))\nprint(3)"),
+        ("mm = 1\nif mm = 0\n  mm = 2", "mm = 1\nif mm == 0:\n  mm = 2"),
+        ("mm = 1\nif mm = 0\nmm = 2", "mm = 1\nif mm == 0:\n    mm = 2"),
+        ("mm = 1\nIf mm = 0\n  mm = 2", "mm = 1\nif mm == 0:\n  mm = 2"),
+        ("n = 1\nwhile n = 0\n  n = 2", "n = 1\nwhile n == 0:\n  n = 2"),
+        ("n = 1\nwhlie n = 0\n  n = 2", "n = 1\nwhile n == 0:\n  n = 2"),
+        ("if a:\n  a = 1\nelif a = 2\n  a = 3", "if a:\n  a = 1\nelif a == 2:\n  a = 3"),
+        ("for i = range(3)\n  print(i)", "for i in range(3):\n  print(i)"),
+        ("def f(n):\n  return n = 0", "def f(n):\n  return n == 0"),
+        ("my total = 0", "my_total = 0"),
         ("print('hi)", "print('hi')"),
         ("print(“hi”)", 'print("hi")'),
         ("x = 3 − 1", "x = 3 - 1"),
@@ -130,3 +139,9 @@ def test_tree_distance_is_that_of_the_definition():
         old, new = tree(dice.randint(1, 6)), tree(dice.randint(1, 6))
         assert tree_distance(old, new) == slowly((old,), (new,))
     assert relative_patch_size("x = 1\n", "x = 2\n") == 1 / 4
+
+
+def test_two_slips_on_one_line_get_a_hint_each():
+    broken = "mm = 1\nif mm = 0\n    print(mm)\n"
+    found = hints(broken, next(iter(mended(broken))), False)
+    assert [(each.line, each.mistake) for each in found] == [(2, "equals"), (2, "colon")]

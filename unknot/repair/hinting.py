@@ -86,10 +86,17 @@ def _mistakes(before: str, after: str) -> Iterator[tuple[Line, Mistake]]:
         if mistake := _mistake(pair, pairs[at - 1] if at else None):
             said = True
             yield anchor, mistake
+            if mistake is not Mistake.COLON and _gains_colon(pair):  # a second slip on the line
+                yield anchor, Mistake.COLON
     if not said:  # the same lines at the same depths, which only spaces set apart
         rows = {line.row: line for line in outline(after).lines}
         moved = (n for n in outline(before).lines if n.indent != rows.get(n.row, n).indent)
         yield next(moved, anchor), Mistake.INDENTATION
+
+
+def _gains_colon(pair: Pair) -> bool:
+    old, new = pair.old, pair.new
+    return bool(old and new and new.is_header and ":" not in old.words and fault(old.text))
 
 
 def _mistake(pair: Pair, last: Pair | None) -> Mistake | None:

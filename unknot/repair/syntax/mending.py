@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from unknot.repair.syntax.blocks import fit_together
-from unknot.repair.syntax.slips import has_lone_quote, lacks_colon, moves, strays
+from unknot.repair.syntax.slips import HEADERS, has_lone_quote, lacks_colon, moves, strays
 from unknot.repair.text.naming import variables
 from unknot.repair.text.outline import Line, fault, is_idle, outline
 from unknot.repair.text.tokens import is_name, words
@@ -17,6 +17,7 @@ _MOST_BAD_LINES, _LONGEST_LINE = 30, 1000
 _DEPTH, _WIDTH, _KEPT = 5, 6, 30
 _MOST_TEXT = 150_000  # characters, in all versions together
 _MOST_VERSIONS, _UNLIKELY = 80, 2.0
+_NO_HEADER = 2  # the cost of leaving a block without its header
 _PROSE = re.compile(r"(//|/\*|\*/|[-=*_]{3}).*|[^\W\d]+:?(,? [\w']+)+[.:!?]*|(\w+:)?[\d ,.]*|\w+:")
 _BLOCK_END = re.compile(r"\}|end\s*(if|for|while)?|```\w*")
 
@@ -38,7 +39,7 @@ def mended(code: str) -> dict[str, float]:
     uses.update(variables(code) * 2)
     options: list[Fixes] = []
     for at in bad:
-        if not (fixes := _fixes(program.lines[at].text, uses)):
+        if not (fixes := _fixes(program.lines[at].text, uses, program.end(at) > at + 1)):
             return {}
         options.append(fixes)
     versions: dict[str, float] = {}
@@ -70,12 +71,25 @@ def _with_text(line: Line, text: str) -> Line:
     return line.saying(text)
 
 
-def _fixes(text: str, uses: Counter[str]) -> Fixes:
-    """A search through up to `_DEPTH` moves, that follows those which get Python furthest."""
+def _fixes(text: str, uses: Counter[str], has_block: bool) -> Fixes:
     if len(text) > _LONGEST_LINE:
         return []
     if _BLOCK_END.fullmatch(text):
         return [(1, "")]
+    found = _valid_lines(text, has_block)
+    found = {new: cost for new, cost in found.items() if not is_idle(new)} or found
+    fixes = [(cost + _oddness(new, uses), new) for new, cost in found.items()]
+    if _PROSE.fullmatch(text) and not lacks_colon(text.rstrip(":")) and "\n" not in text:
+        known = any(uses[word] > 1 and is_name(word) for word in words(text)[:2])
+        fixes.append((4 if known else 1, "# " + text.removeprefix("//").strip()))
+    return sorted(fixes, key=lambda fix: fix[0])[:_KEPT]
+
+
+def _valid_lines(text: str, has_block: bool) -> dict[str, float]:
+    """A search through up to `_DEPTH` moves, that follows those which get Python furthest.
+
+    A header with several slips may be one move from some other statement, so it looks further.
+    """
     found: dict[str, float] = {}
     beam, seen = [(0.0, text)], {text}
     for _ in range(_DEPTH):
@@ -85,31 +99,38 @@ def _fixes(text: str, uses: Counter[str]) -> Fixes:
                 if (new := new.strip()) not in seen and words(new):
                     reached[new] = min(spent + cost, reached.get(new, spent + cost))
         seen.update(reached)
-        flaws = {new: _flaws(new) for new in reached}
         valid = (new for new in reached if not (strays(new) or has_lone_quote(new) or fault(new)))
-        found = {new: reached[new] for new in valid if _keeps_words(text, new)}
-        if found or not reached:
+        found |= {new: reached[new] for new in valid if _keeps_words(text, new)}
+        if fitting := {new for new in found if _fits(text, new, has_block)}:
+            return {new: found[new] + (0 if new in fitting else _NO_HEADER) for new in found}
+        if not (flaws := {new: _flaws(new, has_block) for new in reached if new not in found}):
             break
         fewest = min(flaws.values())
-        hopeful = [(fault(new), reached[new], new) for new in reached if flaws[new] == fewest]
+        hopeful = [(fault(new), reached[new], new) for new in flaws if flaws[new] == fewest]
         cheap = heapq.nsmallest(_WIDTH // 2, hopeful, key=lambda state: state[1])
         beam = [state[1:] for state in dict.fromkeys(cheap + heapq.nsmallest(_WIDTH // 2, hopeful))]
-    found = {new: cost for new, cost in found.items() if not is_idle(new)} or found
-    fixes = [(cost + _oddness(new, uses), new) for new, cost in found.items()]
-    if _PROSE.fullmatch(text) and not lacks_colon(text.rstrip(":")) and "\n" not in text:
-        known = any(uses[word] > 1 and is_name(word) for word in words(text)[:2])
-        fixes.append((4 if known else 1, "# " + text.removeprefix("//").strip()))
-    return sorted(fixes, key=lambda fix: fix[0])[:_KEPT]
+    return found
 
 
-def _flaws(text: str) -> int:
+def _fits(old: str, new: str, has_block: bool) -> bool:
+    """A line above a block is a header. One that began as a header is one, or holds its body."""
+    if has_block or not lacks_colon(old):
+        return new.endswith(":") or not has_block
+    return words(new)[0] in HEADERS and not is_idle(new.rpartition(":")[2].strip() or "pass")
+
+
+def _flaws(text: str, has_block: bool) -> int:
     if has_lone_quote(text):
         return 100
     return (
         len(strays(text))
-        + lacks_colon(text)
+        + (_unlike_a_header(text) if has_block else lacks_colon(text))
         + sum(not w.isascii() for w in words(text) if len(w) == 1)
     )
+
+
+def _unlike_a_header(text: str) -> int:
+    return (words(text)[0] not in HEADERS) + (not text.endswith(":"))
 
 
 def _keeps_words(before: str, after: str) -> bool:

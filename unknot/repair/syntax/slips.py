@@ -22,6 +22,7 @@ _TYPOGRAPHIC = str.maketrans(
     | dict.fromkeys("\u200b\u200c\u200d\ufeff\0", "")
     | {"×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "²": "**2", "³": "**3"}
 )
+_KEYWORD = rf"(?i:{'|'.join(keyword.kwlist)})\b"
 _TERM = r"[\w.]+(?:\([^()]*\)|\[[^][]*\])*"
 # Each is tried on the line with its strings hidden: everywhere at once, and at each place alone.
 _HABITS = [
@@ -62,7 +63,7 @@ _HABITS = [
         (r"^([^=]*[-+*/(][^=]*?)\s*=\s*(\w+)$", r"\2 = \1"),
         (r"\s*,\s*(?=\w+\s*=[^=])", "; "),
         (r"(?<=\))\s*(?=print\b|\w+\s*=[^=])", "; "),
-        (r"^(\w+) (\w+)(?=\s*=)", r"\1_\2"),
+        (rf"^(?!{_KEYWORD})(\w+) (?!{_KEYWORD})(\w+)(?=\s*=)", r"\1_\2"),
         (r"=\s*([^=(\[].*\bfor\b.*\bin\b.*)$", r"= [\1]"),
         (r"\b(and|or)\s+(?=[<>]|[=!]=)", r"\1 \\LEFT "),
     )
