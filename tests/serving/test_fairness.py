@@ -10,6 +10,7 @@ import pytest
 from tests.serving.school import CODE, SIMPLE, TASK, Held, open_school
 from tests.serving.slow_jobs import HUGE_EXPLAIN, SLEEPING, has_ended, wait_until
 from tests.support import ScriptedEngine
+from unknot.serving.jobs import runs
 from unknot.serving.jobs.sharing import Capacity, Running, cores_for
 
 QUICK, SLOW, SAMPLING = 0.1, 60, None
@@ -92,17 +93,30 @@ def test_a_job_past_a_limit_is_ended_and_says_why(tmp_path, limit, slow, told):
         assert not busy_workers(school)
 
 
-def test_waiting_for_the_model_is_free_and_a_limit_after_it_leaves_the_preview(tmp_path):
-    with open_school(tmp_path, ScriptedEngine(held := Held()), "model,rules") as school:
-        job = school.submit("ann")
-        assert held.entered.wait(200)
-        (worker,) = school.service.executor.processes.busy.values()
-        worker._deadline -= 10**6
-        worker._check()  # it does not raise
-        held.released.set()
-        answer = school.end_of("ann", job)["result"]
+@pytest.mark.parametrize("route", ["jobs", "refactor"])
+def test_the_deadline_stops_the_model_and_the_rules_answer(tmp_path, route):
+    class Endless(ScriptedEngine):
+        def sample(self, request, tick):
+            (worker,) = school.service.executor.processes.busy.values()
+            worker._deadline = 0
+            wait_until(lambda: tick(0))
+
+    with open_school(tmp_path, Endless([]), "model,rules") as school:
+        if route == "jobs":
+            answer = school.end_of("ann", school.submit("ann"))["result"]
+        else:
+            answer = school.post("ann", "/v1/refactor", TASK).json()
+        assert school.get(None, "/readyz").json()["status"] == "ok"
     assert (answer["code"], answer["degraded"]) == (SIMPLE, True)
-    assert "past a limit" in answer["notes"][-1]
+    assert "too much time" in answer["notes"][-1]
+
+
+def test_a_student_who_waits_for_their_own_jobs_holds_up_no_evaluation(school, monkeypatch):
+    monkeypatch.setattr(runs, "run", lambda *given: given[-1]("working") or {"files": []})
+    for _ in range(4):
+        school.submit("ann", **SLEEPING)
+    job = school.submit("teacher", "evaluation", course="cs1")
+    assert school.end_of("teacher", job)["state"] == "done"
 
 
 def test_a_job_whose_worker_is_killed_gets_another(tmp_path):

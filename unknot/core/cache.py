@@ -40,7 +40,7 @@ class Cache:
 
     def __init__(self, folder: Path, size: int) -> None:
         self._folder, self._size = folder.expanduser() / f"v{FORMAT_VERSION}", size
-        self._file = self._folder / diskcache.core.DBNAME
+        self._file = Path(self._folder, diskcache.core.DBNAME)
         self._store: diskcache.Cache | None = None
         self._inode: int | None = None
         self._opening = threading.Lock()

@@ -17,7 +17,7 @@ from unknot.serving.refusals import problem_for
 
 Answering = Callable[[Sources], Json | Preview]
 
-MODEL_STOPPED = "Checking the model's ideas went past a limit, so this answer was made without it."
+MODEL_STOPPED = "The model took too much time or memory, so this answer was made without it."
 
 
 class JobExecutor:
@@ -31,20 +31,28 @@ class JobExecutor:
             course = course_of(claim.order, self._catalog)
             assert course
             return runs.run(body, course, self._history.folder(claim.id), self._runtime, progress)
+        if isinstance(body, kinds.RefactorJob | kinds.RepairJob):
+            asked = body.settings(self._runtime.settings).sources
+            return self._help(claim, claim.order.allowance.sources(asked), progress)
+        with self.processes.lend(claim.token, progress) as worker:
+            return worker.answer(claim.order, frozenset())
+
+    def _help(self, claim: Claim, sources: Sources, progress: Progress) -> Json | Preview:
+        """If the model's part goes past a limit, the other sources still answer."""
+        others = sources - {"model"}
         try:
             with self.processes.lend(claim.token, progress) as worker:
-                answer = partial(worker.answer, claim.order)
-                if not isinstance(body, kinds.RefactorJob | kinds.RepairJob):
-                    return answer(frozenset())
-                return self._in_stages(answer, body.settings(self._runtime.settings).sources, claim)
+                return self._in_stages(partial(worker.answer, claim.order), sources, claim)
         except JobLimitError:
-            if not claim.preview:
+            if claim.preview:
+                return _degraded(claim.preview, MODEL_STOPPED)
+            if not (others and worker.asked_the_model):
                 raise
-            return _degraded(claim.preview, MODEL_STOPPED)
+        with self.processes.lend(claim.token, progress) as worker:
+            return _degraded(_final(worker.answer(claim.order, others)), MODEL_STOPPED)
 
-    def _in_stages(self, answer: Answering, asked: Sources, claim: Claim) -> Json | Preview:
+    def _in_stages(self, answer: Answering, sources: Sources, claim: Claim) -> Json | Preview:
         """First without the model. With the engine down that answer stands, and says so."""
-        sources = claim.order.allowance.sources(asked)
         others = sources - {"model"}
         if claim.order.lane is Lane.JAIL:
             return answer(others) if "model" in sources else _final(answer(others))

@@ -56,6 +56,7 @@ class WorkerProcess:
     def begin(self, progress: Progress) -> None:
         """Starts a job's clock. `progress` is called all the while, and may end the job."""
         self._progress, self._latest = progress, ""
+        self.asked_the_model = False
         self._stopped_by: Exception | None = None
         self._deadline = time.monotonic() + self._limits.job_time_limit
         self.busy_since: float | None = time.monotonic()
@@ -108,7 +109,7 @@ class WorkerProcess:
 
     def _check_limits(self) -> None:
         seconds, mebibytes = self._limits.job_time_limit, self._limits.job_memory_limit
-        if self.busy_since and time.monotonic() > self._deadline:
+        if time.monotonic() > self._deadline:
             raise JobLimitError(f"this took more than {seconds:g} seconds, which is the limit")
         if self._resident() > mebibytes:
             raise JobLimitError(
@@ -123,8 +124,8 @@ class WorkerProcess:
             return 0
 
     def _sample(self, adapters: tuple[Adapter | None, ...], request: Request) -> list[Sample]:
-        """The job's clock stops meanwhile, since the model may be busy with others."""
-        started, told, told_at = time.monotonic(), 0, 0.0
+        """The worker hears of the progress, since it may want to stop."""
+        told, told_at = 0, 0.0
 
         def tick(finished: int) -> None:
             nonlocal told, told_at
@@ -132,13 +133,12 @@ class WorkerProcess:
                 told, told_at = finished, time.monotonic()
                 self._channel.call("tick", finished)
 
-        self.busy_since = None
+        self.busy_since, self.asked_the_model = None, True
         try:
             self._check()
             return self._engines(*adapters).sample(request, tick)
         finally:
             self.busy_since = time.monotonic()
-            self._deadline += self.busy_since - started
 
 
 class ProcessPool:
@@ -170,7 +170,11 @@ class ProcessPool:
             raise
         finally:
             del self.busy[token]
-        self._put_back(worker)
+        if worker.reusable:
+            worker.keep_to(os.sched_getaffinity(0))
+            self._put_back(worker)
+        else:
+            worker.close()
 
     def close(self) -> None:
         with self._lock:
@@ -202,8 +206,7 @@ class ProcessPool:
 
     def _put_back(self, worker: WorkerProcess) -> None:
         with self._lock:
-            wanted = not self._closed and len(self._idle) <= self._runtime.settings.sandbox.workers
-            if wanted and worker.reusable:
+            if not self._closed and len(self._idle) <= self._runtime.settings.sandbox.workers:
                 self._idle.append(worker)
                 return
         worker.close()

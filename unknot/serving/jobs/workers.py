@@ -112,18 +112,24 @@ class Workers:
         self._processes.keep_one_ready()
 
     def _fill(self) -> None:
-        waiting = self._queue.waiting()
-        self._students_wait = any(not background for *_, background in waiting)
-        for lane, capacity in self._capacities.items():
-            users = {user for theirs, user, _ in waiting if theirs is lane}
+        """A user who waits only for their own jobs holds up no evaluation or training run."""
+        waiting, students_wait = self._queue.waiting(), False
+        for lane, capacity in self._capacities.items():  # the batch lane is the last
             barred = capacity.barred(list(self._running(lane).values()))
-            if barred is None or users <= barred or (lane is Lane.BATCH and self._students_wait):
+            in_line = [
+                background
+                for theirs, user, background in waiting
+                if theirs is lane and user not in (barred or ())
+            ]
+            students_wait |= not all(in_line)
+            if barred is None or not in_line or (lane is Lane.BATCH and students_wait):
                 continue
             if claim := self._queue.claim(lane, barred):
                 attempt = self._attempts[claim.token] = _Attempt(claim)
                 threading.Thread(target=self._run, args=[attempt], daemon=True).start()
                 self.wake()  # there may be more
                 self._on_change()
+        self._students_wait = students_wait
 
     def _running(self, *lanes: Lane) -> dict[str, Running]:
         found = {}
