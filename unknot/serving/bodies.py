@@ -58,7 +58,7 @@ class Rules(CourseRules):
     float_tolerance: float | None = None
 
 
-class Task(Body):
+class TaskBody(Body):
     tests: list[Test] | None = Field(default=None, min_length=1, max_length=MAX_TESTS)
     rules: Rules | None = Field(default=None, description="Only with `tests`.")
     assignment: Text | None = Field(default=None, description="A folder in the course.")
@@ -96,13 +96,13 @@ _TESTS = [{"input": "1 2\n", "output": "2\n"}, {"input": "7 3\n", "output": "7\n
 EXAMPLE: dict[str, Any] = {"code": _CODE, "tests": _TESTS}
 
 
-class JudgeBody(Task):
+class JudgeBody(TaskBody):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     code: Text
 
 
-class VerifyBody(Task):
+class VerifyBody(TaskBody):
     before: Text
     after: Text
 

@@ -21,19 +21,19 @@ Files = Annotated[
 ]
 
 
-class Reading(Body):
+class ReadingBody(Body):
     @abstractmethod
     def answer(self) -> "DataclassInstance": ...
 
 
-class MetricsBody(Reading):
+class MetricsBody(ReadingBody):
     code: Text = Field(examples=[EXAMPLE["code"]])
 
     def answer(self) -> Metrics:
         return measure(Source(self.code).code)
 
 
-class ExplainBody(Reading):
+class ExplainBody(ReadingBody):
     before: Text | Files
     after: Text | Files
     language: explain.Language = Field(
@@ -57,7 +57,7 @@ class Clones:
     groups: list[clones.Finding]
 
 
-class ClonesBody(Reading):
+class ClonesBody(ReadingBody):
     code: Text | None = Field(default=None, description="One file, which is called program.py.")
     files: Files | None = None
     settings: clones.CloneSettings | None = None
@@ -74,7 +74,7 @@ class ClonesBody(Reading):
         return Clones(clones.find_clones(codes, self.settings))
 
 
-class SlimBody(Reading):
+class SlimBody(ReadingBody):
     code: Text
     ratio: float | None = Field(default=None, ge=0, le=1, description="The share to remove.")
     only: tuple[slim.Category, ...] = ()

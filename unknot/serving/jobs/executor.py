@@ -27,7 +27,7 @@ class JobExecutor:
 
     def do(self, claim: Claim, progress: Progress) -> Json | Preview:
         body = kinds.JOB_BODY.validate_python(claim.order.request)
-        if isinstance(body, kinds.Run):
+        if isinstance(body, kinds.RunJob):
             course = course_of(claim.order, self._catalog)
             assert course
             return runs.run(body, course, self._history.folder(claim.id), self._runtime, progress)

@@ -14,59 +14,59 @@ def _example(schema: dict[str, Any]) -> None:
         schema["examples"] = [{"kind": kind, **bodies.EXAMPLE}]
 
 
-class _Job(Body):
+class _JobBody(Body):
     model_config = ConfigDict(json_schema_extra=_example)
 
     background: bool = Field(default=False, description="Batch work, which waits for the rest.")
 
 
-class RefactorJob(bodies.RefactorBody, _Job):
+class RefactorJob(bodies.RefactorBody, _JobBody):
     kind: Literal["refactor"]
 
 
-class RepairJob(bodies.RepairBody, _Job):
+class RepairJob(bodies.RepairBody, _JobBody):
     kind: Literal["repair"]
 
 
-class JudgeJob(bodies.JudgeBody, _Job):
+class JudgeJob(bodies.JudgeBody, _JobBody):
     kind: Literal["judge"]
 
 
-class VerifyJob(bodies.VerifyBody, _Job):
+class VerifyJob(bodies.VerifyBody, _JobBody):
     kind: Literal["verify"]
 
 
-class ExplainJob(readings.ExplainBody, _Job):
+class ExplainJob(readings.ExplainBody, _JobBody):
     kind: Literal["explain"]
 
 
-class ClonesJob(readings.ClonesBody, _Job):
+class ClonesJob(readings.ClonesBody, _JobBody):
     kind: Literal["clones"]
 
 
-class SlimJob(readings.SlimBody, _Job):
+class SlimJob(readings.SlimBody, _JobBody):
     kind: Literal["slim"]
 
 
-class MetricsJob(readings.MetricsBody, _Job):
+class MetricsJob(readings.MetricsBody, _JobBody):
     kind: Literal["metrics"]
 
 
-class Run(Body):
+class RunJob(Body):
     """Over the submissions in a course's folder. For its instructors."""
 
     course: Text | None = None
     assignments: tuple[Text, ...] = Field(default=(), max_length=1000)
 
 
-class EvaluationJob(Run, bodies.Simplifying):
+class EvaluationJob(RunJob, bodies.Simplifying):
     kind: Literal["evaluation"]
     sample: int | None = Field(
         default=None, ge=1, le=10**6, description="The most programs to take from each assignment."
     )
 
 
-class TrainingJob(Run):
+class TrainingJob(RunJob):
     kind: Literal["training"]
     steps: int | None = Field(default=None, ge=1, le=10**6, description="In place of epochs.")
     trial: int = Field(default=Order.trial_size, ge=0, le=10**6, description="Programs to try.")

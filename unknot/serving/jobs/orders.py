@@ -18,11 +18,11 @@ from unknot.serving.jobs.kinds import (
     MetricsJob,
     RefactorJob,
     RepairJob,
-    Run,
+    RunJob,
 )
 from unknot.serving.jobs.records import Allowance, Lane, Order
 from unknot.serving.logs import request_id
-from unknot.serving.readings import Reading
+from unknot.serving.readings import ReadingBody
 from unknot.serving.refusals import ForbiddenError
 
 
@@ -32,13 +32,13 @@ def order_for(
     """Whatever can be refused is refused here, before the job is accepted."""
     request = body.model_dump(mode="json", exclude_unset=True)
     order = Order(body.kind, caller.user, request, Lane.JAIL, request_id=request_id.get())
-    if isinstance(body, Run):
+    if isinstance(body, RunJob):
         run = _course_of_run(body, caller, catalog, settings)
         staff = Allowance(staff=True)
         return replace(order, lane=Lane.BATCH, background=True, course=run.name, allowance=staff)
     if not isinstance(body, MetricsJob):
         check_enrolled(caller, catalog)
-    if isinstance(body, Reading):
+    if isinstance(body, ReadingBody):
         return replace(order, background=body.background)
     for key in ("code", "before", "after"):
         Source(request.get(key, ""))
@@ -66,7 +66,7 @@ def check_enrolled(caller: Caller, catalog: Catalog) -> None:
         raise ForbiddenError("you are in no course of this server")
 
 
-def _course_of_run(body: Run, caller: Caller, catalog: Catalog, settings: Settings) -> Course:
+def _course_of_run(body: RunJob, caller: Caller, catalog: Catalog, settings: Settings) -> Course:
     course = catalog.named(body.course, caller)
     caller.must_teach(course.name)
     found = course.assignments()

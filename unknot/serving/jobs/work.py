@@ -16,7 +16,7 @@ from unknot.repair.pipeline import repair
 from unknot.serving.courses.catalog import Catalog, Course
 from unknot.serving.jobs import answers, kinds
 from unknot.serving.jobs.records import LENDERS, Allowance, Json, Order, Preview, Sources
-from unknot.serving.readings import Reading
+from unknot.serving.readings import ReadingBody
 from unknot.serving.refusals import NotFoundError
 
 
@@ -38,8 +38,8 @@ class Work:
         What a student may not see is left out here, so it is never stored.
         """
         body, allowance = kinds.JOB_BODY.validate_python(order.request), order.allowance
-        assert not isinstance(body, kinds.Run)
-        if isinstance(body, Reading):
+        assert not isinstance(body, kinds.RunJob)
+        if isinstance(body, ReadingBody):
             return asdict(body.answer())
         assignment, final = body.load(course_of(order, self.catalog)), True
         match body:
