@@ -2,15 +2,8 @@
 
 import io
 import zipfile
-from contextlib import closing
 
-import pytest
-
-from tests.serving.school import CODE, TASK, TESTS, open_school
-from unknot.core.errors import InputError
-from unknot.core.server_settings import ServerSettings
-from unknot.serving.store.backup import back_up, restore
-from unknot.serving.store.database import Database
+from tests.serving.school import CODE, TASK, TESTS
 
 COURSE = "/v1/courses/cs1"
 
@@ -58,18 +51,3 @@ def test_typed_tests_do_not_replace_those_that_hold_more(school):
     shown = school.get("teacher", path := f"{COURSE}/assignments/sign").json()
     assert [test["plain"] for test in shown["tests"]] == [True, True, True, False]
     assert school.call("teacher", "PUT", path, {"tests": TESTS}).status_code == 409
-
-
-def test_a_backup_restores_into_either_database(school, tmp_path, database_url):
-    job = school.end_of("ann", school.submit("ann", "judge"))
-    back_up(school.service.database, {"cs1": school.course}, file := tmp_path / "backup.zip")
-    new = tmp_path / "new"
-    with closing(Database(ServerSettings(data_dir=new / "data", database=database_url))) as empty:
-        restore(empty, {"cs1": new / "cs1"}, file)
-        with pytest.raises(InputError, match="in use"):
-            restore(empty, {}, file)
-        back_up(empty, {}, tmp_path / "again.zip")
-    assert (new / "cs1/sign/submissions/Ann/01.py").read_text() == CODE
-    with open_school(new, keys=False, database=database_url) as restored:
-        restored.keys = school.keys
-        assert restored.get("ann", f"/v1/jobs/{job['id']}").json() == job

@@ -1,7 +1,10 @@
 """`unknot admin`: works on a server's database and folders, whether or not it is running."""
 
+import os
+import stat
+import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +16,7 @@ from unknot.core.errors import InputError
 
 if TYPE_CHECKING:
     from unknot.core.settings import Settings
+    from unknot.serving.access.enrolment import RosterPreview
     from unknot.serving.store.database import Database
 
 app = typer.Typer(
@@ -27,6 +31,17 @@ Courses = Annotated[
     list[Path] | None,
     typer.Option("--course", metavar="DIR", help="As for `serve`.", show_default=False),
 ]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
+]
+_ERASED = {
+    "submissions": "submissions",
+    "teams": "folders of their teams",
+    "jobs": "jobs",
+    "answers": "classmates' answers",
+    "pairs": "pairs",
+    "runs": "rows in runs",
+}
 
 
 def course_flags(courses: list[Path] | None) -> dict[str, object]:
@@ -41,22 +56,27 @@ def key(
         bool | None,
         typer.Option(help="Give or take the user's right to do everything.", show_default=False),
     ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Revoke their other keys.")] = False,
     as_json: options.AsJson = False,
     config: options.Config = None,
 ) -> None:
     """Make a key and print it, this once. From the first key on, every caller needs one."""
     from unknot.serving.access.accounts import Accounts
 
-    with _opened(config) as (_, database):
-        made = Accounts(database).new_key(_name(user), administrator)
+    with _opened(config, create=True) as (_, database):
+        made = Accounts(database).new_key(_name(user), administrator, replace)
+    _make_output_private()
     say_json(made) if as_json else say(made.key)
 
 
 @app.command()
 def roster(
-    file: Annotated[Path, typer.Argument(metavar="CSV", help="Columns: user, role, author.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="CSV", help="Columns user, role and author; or a gradebook.")
+    ],
     course: Courses = None,
-    keys: Annotated[bool, typer.Option(help="Make a key for each who has none.")] = True,
+    keys: Annotated[bool, typer.Option(help="Make a key for each who has not used one.")] = True,
+    dry_run: DryRun = False,
     as_json: options.AsJson = False,
     config: options.Config = None,
 ) -> None:
@@ -64,19 +84,32 @@ def roster(
     from unknot.core.limits import MAX_BODY_BYTES
     from unknot.core.source import read_bytes
     from unknot.serving.access.accounts import Accounts
-    from unknot.serving.access.roster import keys_as_csv, read_roster
+    from unknot.serving.access.enrolment import RosterUpload
+    from unknot.serving.access.roster import keys_as_csv
     from unknot.serving.courses.catalog import Catalog
 
-    with _opened(config, course) as (settings, database):
+    with _opened(config, course, create=True) as (settings, database):
         if len(courses := list(Catalog(settings.server).courses.values())) != 1:
             raise InputError("name the roster's course with one --course")
         courses[0].assignment_folders()
-        members = read_roster(read_bytes(file, MAX_BODY_BYTES), courses[0].name)
-        enrolled = Accounts(database).enrol(members, keys)
-    for each in enrolled if as_json else ():
-        say_json(each)
-    if not as_json:
+        accounts = Accounts(database)
+        upload = RosterUpload(accounts, courses[0], read_bytes(file, MAX_BODY_BYTES), keys)
+        preview = upload.preview()
+        if dry_run:
+            say_json(preview) if as_json else say("\n".join(_roster_lines(preview)))
+            return
+        enrolled = upload.apply()
+        locked_out = keys and not accounts.administrators_keys()
+    _make_output_private()
+    if as_json:
+        for each in enrolled:
+            say_json(each)
+    else:
         typer.echo(keys_as_csv(enrolled), nl=False)
+    typer.echo("\n".join(_roster_lines(preview)), err=True)
+    if locked_out:
+        advice = "`unknot admin key NAME --administrator` makes yours"
+        typer.echo(f"The server now needs a key from everyone; {advice}.", err=True)
 
 
 @app.command("keys")
@@ -84,10 +117,12 @@ def list_keys(as_json: options.AsJson = False, config: options.Config = None) ->
     """List the keys' ids, with their users."""
     from unknot.serving.access.accounts import Accounts
 
-    with _opened(config) as (_, database):
+    with _opened(config, create=True) as (_, database):
         found = Accounts(database).keys()
     for each in found:
-        marks = " (administrator)" * each.administrator + " (revoked)" * bool(each.revoked)
+        marks = "".join(
+            f" ({flag})" for flag in ("administrator", "revoked") if getattr(each, flag)
+        )
         say_json(each) if as_json else say(f"{each.id}  {each.created[:10]}  {each.user}{marks}")
 
 
@@ -107,49 +142,65 @@ def revoke(
 def delete(
     user: User,
     course: Courses = None,
+    account_only: Annotated[
+        bool,
+        typer.Option("--account-only", help="Go on though no imported work is linked to them."),
+    ] = False,
+    dry_run: DryRun = False,
     as_json: options.AsJson = False,
     config: options.Config = None,
 ) -> None:
-    """Delete a student's account, submissions, jobs, cache entries and pairs."""
+    """Delete a student's account, and their work wherever the server and its courses hold it."""
     from unknot.core.cache import Cache
     from unknot.serving.access.accounts import Accounts
     from unknot.serving.courses.catalog import Catalog
-    from unknot.serving.privacy import Privacy
+    from unknot.serving.erasure import Eraser
 
     with (
-        _opened(config, course) as (settings, database),
+        _opened(config, course, create=True) as (settings, database),
         closing(Cache(settings.cache_dir, settings.cache_size)) as cache,
     ):
         catalog, name = Catalog(settings.server), _name(user)
         for member in Accounts(database).members(user=name):
             if member.course not in catalog.courses:
                 raise InputError(f"{name} is in {member.course}; give its folder with --course")
-        gone = Privacy(database, catalog, cache).erase(name)
+        eraser = Eraser(database, catalog, name, None, account_only)
+        gone = eraser.preview() if dry_run else eraser.erase(cache, settings)
     if as_json:
         say_json(gone)
         return
-    counts = (f"{what}: {vars(gone)[what]}" for what in ("submissions", "jobs", "pairs", "runs"))
-    say(f"Deleted {name} and cleared the cache. Removed {', '.join(counts)}.")
+    counts = ", ".join(f"{label}: {getattr(gone, key)}" for key, label in _ERASED.items())
+    if dry_run:
+        say(f"Deleting {name} would remove {counts}.")
+    else:
+        say(f"Deleted {name} and cleared the cache. Removed {counts}.")
+    if not gone.account:
+        say(f"The database in use has no account {name}; server.data_dir is {database.folder}.")
     if gone.adapters:
         say(f"These adapters learned from them, so train anew: {', '.join(gone.adapters)}")
+    for note in gone.notes:
+        complain(note)
 
 
 @app.command()
 def backup(file: Archive, course: Courses = None, config: options.Config = None) -> None:
-    """Save the database, the runs and the courses with their adapters. The server may run."""
+    """Save the database, the runs, the courses and their imports' keys. The server may run."""
+    from unknot.peers.identities import missing_keys
     from unknot.serving.store.backup import back_up
 
     with _opened(config, course) as (settings, database):
-        saved = back_up(database, _folders(settings), file)
+        saved = back_up(database, folders := _folders(settings), file)
     say(f"Saved the database and these courses in {file}: {', '.join(saved.courses) or 'none'}")
+    for missing in filter(None, map(missing_keys, folders.values())):
+        complain(f"the backup is not complete: {missing}")
 
 
 @app.command()
 def restore(file: Archive, course: Courses = None, config: options.Config = None) -> None:
     """Put a backup into an empty database, and each course into the empty folder of its name."""
-    from unknot.serving.store.backup import restore
+    from unknot.serving.store.restoring import restore
 
-    with _opened(config, course, migrate=False) as (settings, database):
+    with _opened(config, course, create=True, migrate=False) as (settings, database):
         saved = restore(database, folders := _folders(settings), file)
     say(f"Restored the database and these courses: {', '.join(folders) or 'none'}")
     if left := [name for name in saved.courses if name not in folders]:
@@ -158,20 +209,41 @@ def restore(file: Archive, course: Courses = None, config: options.Config = None
 
 @contextmanager
 def _opened(
-    config: Path | None, courses: list[Path] | None = None, migrate: bool = True
+    config: Path | None,
+    courses: list[Path] | None = None,
+    create: bool = False,
+    migrate: bool = True,
 ) -> Iterator[tuple["Settings", "Database"]]:
     from unknot.core.settings import load_settings
     from unknot.serving.refusals import DATABASE_AWAY
     from unknot.serving.store.database import Database
 
     settings = load_settings(None, config, server=course_flags(courses))
-    with closing(Database(settings.server)) as database:
+    with closing(Database(settings.server, create)) as database:
         try:
             if migrate:
                 database.migrate()
             yield settings, database
         except DATABASE_AWAY as error:
             raise InputError(f"cannot use the database: {getattr(error, 'orig', error)}") from error
+
+
+def _roster_lines(preview: "RosterPreview") -> Iterator[str]:
+    changed = len({each.user for each in preview.changed})
+    yield (
+        f"New people: {len(preview.added)}. Changed: {changed}. Unchanged: {preview.unchanged}. "
+        f"New keys: {preview.keys}."
+    )
+    for each in preview.changed:
+        yield f"{each.user}: {each.field} from {each.before!r} to {each.after!r}"
+    yield from (f"Note: {note}." for note in preview.notes)
+
+
+def _make_output_private() -> None:
+    """Keys are usually redirected to a file, which the shell made readable by everyone."""
+    with suppress(OSError):
+        if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+            os.fchmod(sys.stdout.fileno(), 0o600)
 
 
 def _folders(settings: "Settings") -> dict[str, Path]:

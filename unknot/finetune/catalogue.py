@@ -1,14 +1,15 @@
 """A course's adapters as an instructor sees them, and whose work went into each."""
 
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from unknot.core.errors import InputError
 from unknot.engine import models
 from unknot.engine.adapters import CONFIG, read_adapter
 from unknot.engine.registry import AdapterRegistry
-from unknot.finetune.card import NO_TRIAL, read_adapter_card
-from unknot.finetune.pairs import remove_author
+from unknot.finetune.card import NO_TRIAL, read_adapter_card, remove_from_card
+from unknot.finetune.pairs import read_pairs, remove_author, without_authors
 from unknot.finetune.workspace import discard_runs
 from unknot.peers.consent import among, opted_out
 
@@ -24,7 +25,7 @@ class Listed:
     better: bool | None = None
     verdict: str = NO_TRIAL
     opted_out: int = 0
-    """How many of the authors that it learnt from have since opted out."""
+    """How many of the authors that it learnt from have since opted out, or been deleted."""
 
 
 @dataclass(frozen=True)
@@ -53,18 +54,32 @@ def choose(course: Path, name: str | None, model: str | None = None) -> None:
     registry.choose(name)
 
 
-def trained_on(course: Path, author: str) -> list[str]:
+def trained_on(course: Path, *authors: str) -> list[str]:
     registry = _registry(course)
     cards = {name: read_adapter_card(registry.folder(name)) for name in registry.names()}
-    return [name for name, card in cards.items() if card and among(card.authors, [author])]
+    return [name for name, card in cards.items() if card and among(card.authors, authors)]
 
 
-def forget(course: Path, author: str) -> Forgotten:
-    """Takes the author's code out of the course's pairs files, and out of unfinished runs."""
-    home = _registry(course).home
-    discard_runs(home, author)
-    pairs = sum(remove_author(file, author) for file in home.glob("*.jsonl"))
-    return Forgotten(pairs, tuple(trained_on(course, author)))
+def would_forget(course: Path, *authors: str) -> Forgotten:
+    pairs = [pair for file in _registry(course).home.glob("*.jsonl") for pair in read_pairs(file)]
+    theirs = len(pairs) - len(without_authors(pairs, authors))
+    return Forgotten(theirs, tuple(trained_on(course, *authors)))
+
+
+def forget(course: Path, *authors: str) -> Forgotten:
+    """Takes the authors' code out of the course's pairs files, and out of unfinished runs."""
+    home, pairs = _registry(course).home, 0
+    for author in authors:
+        discard_runs(home, author)
+        pairs += sum(remove_author(file, author) for file in home.glob("*.jsonl"))
+    return Forgotten(pairs, tuple(trained_on(course, *authors)))
+
+
+def remove_from_cards(course: Path, *authors: str) -> None:
+    """Each adapter's card keeps only the number of its deleted authors."""
+    registry = _registry(course)
+    for name, author in product(registry.names(), authors):
+        remove_from_card(registry.folder(name), author)
 
 
 def _registry(course: Path) -> AdapterRegistry:
@@ -83,5 +98,5 @@ def _listed(registry: AdapterRegistry, name: str) -> Listed:
         *(name, chosen, card.base, card.created.isoformat(), card.pairs, card.tasks),
         better=card.trial.better if card.trial else None,
         verdict=card.verdict,
-        opted_out=len(among(card.authors, opted_out(registry.course))),
+        opted_out=len(among(card.authors, opted_out(registry.course))) + card.forgotten,
     )

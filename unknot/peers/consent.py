@@ -65,8 +65,6 @@ class OptOuts:
 
 def opted_out(course: Path) -> frozenset[str]:
     """The authors whose work may not be used."""
-    if not _files(course):
-        return frozenset()
     found = read_opt_outs(course)
     if not found.problem:
         return folders_of(found.people) | found.names
@@ -75,12 +73,13 @@ def opted_out(course: Path) -> frozenset[str]:
 
 
 def opt_out_problem(course: Path) -> str | None:
-    return read_opt_outs(course).problem if _files(course) else None
+    return read_opt_outs(course).problem
 
 
 def read_opt_outs(course: Path) -> OptOuts:
-    found = OptOuts(read_directory(course))
-    for path in _files(course):
+    files = _files(course)
+    found = OptOuts(read_directory(course) if files else Directory(()))
+    for path in files:
         try:
             rows = _rows(path)
         except InputError as error:
@@ -101,19 +100,27 @@ def opt_out(course: Path, name: str) -> None:
             _append(course, name + _ACCOUNT if "#" in name else name)
 
 
-def opt_out_account(course: Path, names: Sequence[str]) -> None:
-    """The account need have no work yet. Its line also holds for what is imported later."""
+def opt_out_account(course: Path, names: Sequence[str], formerly: str | None = None) -> None:
+    """The account need have no work yet. Its line also holds for what is imported later.
+
+    `formerly` is the name under which the account was listed until now.
+    """
     with locked(course / _LOCK):
         row = _ALSO.join(names) + _ACCOUNT
         _append(course, row)
-        _remove(course, names, but=row)
+        _remove(course, names, read_directory(course), but=row)
+        if formerly:  # only that very name, and not the person whom it may mean
+            _remove(course, [formerly], Directory(()), but=row)
 
 
-def opt_in(course: Path, *names: str) -> None:
-    """Takes one person off the list, however they are named there. The author comes first."""
+def opt_in(course: Path, *names: str, directory: Directory | None = None) -> None:
+    """Takes one person off the list, however they are named there. The author comes first.
+
+    For a person whose work is gone, give the `directory` from before that.
+    """
     if _files(course):
         with locked(course / _LOCK):
-            _remove(course, names)
+            _remove(course, names, directory or read_directory(course))
 
 
 def among(authors: Iterable[str], named: Iterable[str]) -> frozenset[str]:
@@ -184,8 +191,7 @@ def _append(course: Path, row: str) -> None:
         _save(path, [*rows, row])
 
 
-def _remove(course: Path, names: Sequence[str], but: str | None = None) -> None:
-    directory = read_directory(course)
+def _remove(course: Path, names: Sequence[str], directory: Directory, but: str | None = None) -> None:
     person, spellings = directory.linked(names), set(map(plain, names))
 
     def is_theirs(name: str) -> bool:
@@ -201,10 +207,9 @@ def _remove(course: Path, names: Sequence[str], but: str | None = None) -> None:
         return [row] if others == written else others
 
     for path in _files(course):
-        if path.suffix.lower() in _TEXT_SUFFIXES:
-            rows = _rows(path)
-            if (kept := [each for row in rows for each in without_them(row)]) != rows:
-                _save(path, kept)
+        rows = _rows(path) if path.suffix.lower() in _TEXT_SUFFIXES else []
+        if (kept := [each for row in rows for each in without_them(row)]) != rows:
+            _save(path, kept)
 
 
 def _save(path: Path, rows: list[str]) -> None:

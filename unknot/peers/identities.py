@@ -184,7 +184,8 @@ def listed(folder: Path) -> list[Path]:
 
 
 def plain(name: str) -> str:
-    """Names are compared in this form."""
+    """Names are compared in this form, which is the same for a folder's name in any locale."""
+    name = name.encode(errors="surrogateescape").decode(errors="replace")
     return unicodedata.normalize("NFC", name.strip().casefold())
 
 
@@ -199,8 +200,10 @@ def _directory(authors: frozenset[str], ledger: Path | None, _stamp: object) -> 
 
 def _words(name: str) -> list[str]:
     """Without case or accents."""
-    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+", "".join(letters).casefold())
+    letters = (
+        c for c in unicodedata.normalize("NFKD", plain(name)) if not unicodedata.combining(c)
+    )
+    return re.findall(r"[^\W_]+", "".join(letters))
 
 
 def _read_json(path: Path) -> dict[str, str]:

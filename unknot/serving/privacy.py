@@ -1,35 +1,25 @@
-"""Deleting a student, and forgetting everything else in time."""
+"""A server's privacy chores: leaving a student out, and forgetting old data."""
 
 import shutil
 import time
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import suppress
 
 from unknot.core.cache import Cache
-from unknot.core.errors import UnknotError
-from unknot.finetune.catalogue import forget
-from unknot.peers.consent import opt_in, opt_out_account
+from unknot.core.errors import InputError
+from unknot.peers.consent import opt_in, opt_out_account, read_opt_outs
+from unknot.peers.identities import plain
 from unknot.serving.access.accounts import Accounts
+from unknot.serving.access.links import Links
+from unknot.serving.access.people import Member
 from unknot.serving.courses.catalog import Catalog, Course
+from unknot.serving.editing import versions
 from unknot.serving.jobs.history import History
 from unknot.serving.jobs.records import Lane
-from unknot.serving.refusals import NotFoundError
-from unknot.serving.store.database import Database, Mark, set_mark
+from unknot.serving.refusals import ConflictError
+from unknot.serving.store.database import Database, Mark
 from unknot.serving.store.tables import jobs
 
 _DAY = 86400
-
-
-@dataclass
-class Erasure:
-    user: str
-    submissions: int = 0
-    jobs: int = 0
-    pairs: int = 0
-    runs: int = 0
-    """Evaluations and training runs that held their programs."""
-    adapters: tuple[str, ...] = ()
-    """These, as COURSE/NAME, learned from the student. They stay."""
 
 
 class Privacy:
@@ -37,86 +27,56 @@ class Privacy:
         self._database, self._catalog, self._cache = database, catalog, cache
         self._accounts, self._history = Accounts(database), History(database)
 
-    def leave_out(self, course: Course, author: str, out: bool) -> None:
-        if out:
-            opt_out_account(course.folder, [author])
-        else:
-            opt_in(course.folder, author)
-
-    def erase(self, user: str, only: Course | None = None) -> Erasure:
-        """From one course, or from all. An imported author who has no account can be named too.
-
-        The account goes last, so that an erasure which fails half way can be asked for again.
-        """
-        erasure = Erasure(user)
-        authors = {member.course: member.author for member in self._accounts.members(user=user)}
-        for course in [only] if only else self._catalog.courses.values():
-            if author := self._author(course, user, authors):
-                self._erase_work(course, author, erasure)
-        whole = only is None or (
-            list(authors) == [only.name] and not self._accounts.by_sign_on(user).administrator
-        )
-        theirs = [jobs.c.user == user, jobs.c.lane != Lane.BATCH]
-        if only and not whole:
-            theirs.append(jobs.c.course == only.name)
-        erasure.jobs = self._history.delete(*theirs)
-        known = only.name in authors if only else self._accounts.exists(user)
-        if not (known or erasure != Erasure(user)):
-            raise NotFoundError(f"there is no user or author {user!r}")
-        self._accounts.remove(user, None if whole or only is None else only.name)
-        self._mark_caches()
-        self._cache.clear()  # its keys do not say whose code an entry holds
-        self._database.forget_deleted()
-        return erasure
+    def leave_out(self, course: Course, member: Member, out: bool) -> None:
+        if not out:
+            opt_in(course.folder, *member.names)
+            return
+        opt_out_account(course.folder, member.names)
+        links = Links(course.folder, self._accounts.members(course=course.name))
+        # Without the keys nobody's work is used, so the choice holds.
+        if links.doubt(member) and not links.missing_keys:
+            raise ConflictError(
+                f"the choice is saved for later work, but none of the imported work is linked to "
+                f"{member.user}. If some was handed in, ask an instructor to link it"
+            )
 
     def tidy(self, retention_days: float) -> None:
         """Every server does this now and then."""
         oldest = time.time() - retention_days * _DAY
         self._history.delete(jobs.c.finished < oldest)
+        self._delete_stray_runs()
+        self._clear_cache_if_due(oldest)
+        for course in self._catalog.courses.values():
+            with suppress(InputError):  # such as a course that may only be read
+                versions.expire(course.folder)
+                self._mark_accounts_without_work(course)
+
+    def _delete_stray_runs(self) -> None:
+        """A run's process may still write after its job was deleted."""
         folders = list((self._database.folder / "runs").glob("*"))
         live = set(self._history.ids(jobs.c.lane == Lane.BATCH)) if folders else set()
         for folder in folders:
-            if folder.name not in live:  # its process still wrote after the job was deleted
+            if folder.name not in live:
                 shutil.rmtree(folder, ignore_errors=True)
-        if (last := self._database.marked(Mark.CACHE_CLEARED)) is None:
-            self._cache.put("cleared", self._mark_caches())  # a first start keeps the cache
-        elif last < oldest:
-            self._mark_caches()
-        if self._cache.get("cleared") != (cleared := self._database.marked(Mark.CACHE_CLEARED)):
+
+    def _clear_cache_if_due(self, oldest: float) -> None:
+        due = self._database.marked(Mark.CACHE_CLEARED)
+        if due is None:  # a first start keeps the cache
+            self._cache.put("cleared", self._database.mark(Mark.CACHE_CLEARED))
+            return
+        if due < oldest:
+            due = self._database.mark(Mark.CACHE_CLEARED)
+        if self._cache.get("cleared") != due:
             self._cache.clear()
-            self._cache.put("cleared", cleared)
+            self._cache.put("cleared", due)
 
-    def _author(self, course: Course, user: str, authors: dict[str, str]) -> str | None:
-        """A user's name is not theirs as an author if the roster gives it to somebody else."""
-        taken = {member.author.lower() for member in self._accounts.members(course=course.name)}
-        return authors.get(course.name, None if user in taken else user)
-
-    def _erase_work(self, course: Course, author: str, erasure: Erasure) -> None:
-        if folders := author_folders(course, author):
-            runs = jobs.c.course == course.name, jobs.c.lane == Lane.BATCH
-            erasure.runs += self._history.delete(*runs)
-        try:
-            for folder in folders:
-                erasure.submissions += sum(1 for _ in folder.iterdir())
-                shutil.rmtree(folder)
-        except OSError as error:
-            raise UnknotError(f"the server cannot delete from the course {course.name}") from error
-        forgotten = forget(course.folder, author)
-        erasure.pairs += forgotten.pairs
-        erasure.adapters += tuple(f"{course.name}/{name}" for name in forgotten.adapters)
-
-    def _mark_caches(self) -> float:
-        """Every server clears its cache when it next tidies."""
-        with self._database.writing() as connection:
-            return set_mark(connection, Mark.CACHE_CLEARED)
-
-
-def author_folders(course: Course, author: str) -> list[Path]:
-    return [
-        folder
-        for assignment in course.assignment_folders().values()
-        for submissions in assignment.iterdir()
-        if submissions.name.lower() == "submissions" and submissions.is_dir()
-        for folder in submissions.iterdir()
-        if folder.name.lower() == author.lower() and folder.is_dir()
-    ]
+    def _mark_accounts_without_work(self, course: Course) -> None:
+        """A name in the opt-out list that matches no work is no slip if it is a member's."""
+        if not (unknown := set(map(plain, read_opt_outs(course.folder).unknown))):
+            return
+        members = self._accounts.members(course=course.name)
+        links = Links(course.folder, members)
+        for member in members:
+            written = unknown.intersection(map(plain, (member.user, *member.names)))
+            if written and not links.doubt(member):
+                opt_out_account(course.folder, member.names, formerly=min(written))

@@ -1,21 +1,24 @@
 """Users, their courses, their keys and their browsers' sessions. Only hashes are stored."""
 
 import hashlib
+import itertools
 import secrets
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import ColumnElement, Connection, Select, select
 
 from unknot.core.errors import InputError
 from unknot.serving.access.people import LOCAL, Caller, Member, Role, Via
-from unknot.serving.refusals import NotFoundError
+from unknot.serving.refusals import ConflictError, NotFoundError
 from unknot.serving.store.database import Database, Mark, set_mark
 from unknot.serving.store.tables import keys, members, sessions, users
 
 SESSION_SECONDS = 12 * 3600
+_KeyQuery = Select[str, str, float | None]
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Enrolment:
     user: str
     role: Role
     key: str | None
-    """None for someone who has one already, or where none was asked for."""
+    """None for someone who has used a key already, or where none was asked for."""
 
 
 class Accounts:
@@ -74,14 +77,24 @@ class Accounts:
         with self._database.writing() as connection:
             connection.execute(sessions.delete().where(sessions.c.hash == _hash(token)))
 
-    def new_key(self, user: str, administrator: bool | None = None) -> NewKey:
-        """`administrator` changes the user, and so their other keys too. None leaves it."""
+    def new_key(self, user: str, administrator: bool | None = None, replace: bool = False) -> NewKey:
+        """`administrator` changes the user, and so their other keys too. None leaves it.
+
+        With `replace`, their other keys are revoked.
+        """
         with self._database.writing() as connection:
             _add_user(connection, user)
+            if replace:
+                _revoke(connection, keys.c.user == user)
             if administrator is not None:
                 change = users.update().values(administrator=administrator)
                 connection.execute(change.where(users.c.name == user))
             return _add_key(connection, user)
+
+    def new_administrator(self) -> NewKey:
+        """With a name that no user has."""
+        names = (f"admin-{number}" if number > 1 else "admin" for number in itertools.count(1))
+        return self.new_key(next(name for name in names if not self.exists(name)), True)
 
     def keys(self) -> list[Key]:
         query = select(keys, users.c.administrator).join(users).order_by("user", "created")
@@ -101,14 +114,33 @@ class Accounts:
         with self._database.writing() as connection:
             if connection.scalar(select(keys.c.id).where(keys.c.id == key_id)) is None:
                 raise NotFoundError(f"there is no key with the id {key_id!r}")
-            live = keys.c.id == key_id, keys.c.revoked.is_(None)
-            connection.execute(keys.update().where(*live).values(revoked=time.time()))
+            _revoke(connection, keys.c.id == key_id)
+
+    def revoke_all(self, user: str) -> None:
+        if not self.exists(user):
+            raise NotFoundError(f"there is no user {user!r}")
+        with self._database.writing() as connection:
+            _revoke(connection, keys.c.user == user)
+
+    def administrators_keys(self) -> list[Key]:
+        return [key for key in self.keys() if key.administrator and not key.revoked]
+
+    def live_key_counts(self) -> Counter[str]:
+        return Counter(key.user for key in self.keys() if not key.revoked)
+
+    def users_with_used_keys(self) -> set[str]:
+        with self._database.reading() as connection:
+            return _users_with_used_keys(connection)
 
     def enrol(self, roster: Sequence[Member], with_keys: bool = True) -> list[Enrolment]:
-        """All or nobody. The same roster again changes nothing, and nobody is removed."""
+        """All or nobody, and nobody is removed.
+
+        A key that was never used may have been lost on its way, so its owner gets another.
+        The earlier one stays valid, since it may have been sent.
+        """
         done = []
         with self._database.writing() as connection:
-            have_keys = {row.user for row in connection.execute(_live_keys())}
+            have_keys = _users_with_used_keys(connection)
             for member in roster:
                 _add_user(connection, member.user)
                 same = members.c.user == member.user, members.c.course == member.course
@@ -143,14 +175,28 @@ class Accounts:
         with self._database.reading() as connection:
             return connection.scalar(select(users.c.name).where(users.c.name == user)) is not None
 
-    def _by(self, query: Select[str, str], via: Via) -> Caller | None:
+    def _by(self, query: _KeyQuery, via: Via) -> Caller | None:
         with self._database.reading() as connection:
-            row = connection.execute(query).first()
-            return _caller(connection, row.user, via, row.id) if row else None
+            if (row := connection.execute(query).first()) is None:
+                return None
+            caller = _caller(connection, row.user, via, row.id)
+        if row.used is None:
+            with self._database.writing() as connection:
+                connection.execute(keys.update().filter_by(id=row.id).values(used=time.time()))
+        return caller
 
 
-def _live_keys() -> Select[str, str]:
-    return select(keys.c.id, keys.c.user).where(keys.c.revoked.is_(None))
+def _live_keys() -> _KeyQuery:
+    return select(keys.c.id, keys.c.user, keys.c.used).where(keys.c.revoked.is_(None))
+
+
+def _users_with_used_keys(connection: Connection) -> set[str]:
+    return {row.user for row in connection.execute(_live_keys()) if row.used is not None}
+
+
+def _revoke(connection: Connection, which: ColumnElement[bool]) -> None:
+    live = keys.update().where(which, keys.c.revoked.is_(None))
+    connection.execute(live.values(revoked=time.time()))
 
 
 def _caller(connection: Connection, user: str, via: Via, key: str | None) -> Caller:

@@ -1,7 +1,7 @@
 """The courses of a server, read from their folders as they are now."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +10,6 @@ from unknot.core.errors import InputError, UnknotError
 from unknot.core.server_settings import ServerSettings
 from unknot.course.assignment import Assignment
 from unknot.course.folder import assignment_folders, load_assignment
-from unknot.peers.consent import among, opted_out
 from unknot.serving.access.people import Caller, folder_name
 from unknot.serving.refusals import ForbiddenError, NotFoundError
 
@@ -41,10 +40,6 @@ class Course:
 
     def assignments(self) -> dict[str, Assignment | str]:
         return {name: read(folder) for name, folder in self.assignment_folders().items()}
-
-    def left_out(self, authors: Iterable[str]) -> frozenset[str]:
-        """Those of `authors` whose work helps nobody else."""
-        return among(authors, opted_out(self.folder))
 
 
 class Catalog:

@@ -79,6 +79,11 @@ class History:
             self._database.forget_deleted()
         return len(ids)
 
+    def disown(self, user: str) -> None:
+        """The runs that a deleted instructor started stay with their course."""
+        with self._database.writing() as connection:
+            connection.execute(jobs.update().where(jobs.c.user == user).values(user="(deleted)"))
+
     def _jobs(self, query: Select[*tuple[Any, ...]]) -> list[Job]:
         with self._database.snapshot() as connection:
             rows = connection.execute(query).all()

@@ -1,13 +1,14 @@
 """What a route asks for in its signature: the service, the caller, a course that is theirs."""
 
 from typing import Annotated
+from urllib.parse import unquote
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from unknot.serving.access.people import Caller
 from unknot.serving.courses.catalog import Course
-from unknot.serving.refusals import ForbiddenError
+from unknot.serving.refusals import ForbiddenError, NotSignedInError
 from unknot.serving.service import Service
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
@@ -24,6 +25,10 @@ TheService = Annotated[Service, Depends(_service)]
 def signed_in(request: Request, service: TheService, bearer: _Bearer) -> Caller:
     caller = service.authenticator.admit(request, bearer.credentials if bearer else None)
     request.state.user = caller.user
+    request.state.staff = caller.administrator or any(map(caller.teaches, caller.memberships))
+    # A browser's tabs share one cookie, so the page says whom this tab is showing.
+    if (expected := request.headers.get("X-Unknot-User")) and unquote(expected) != caller.user:
+        raise NotSignedInError("somebody else has signed in since this page was opened")
     return caller
 
 

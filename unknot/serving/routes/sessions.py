@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request, Response
 
 from unknot.core.settings import ProposerName
+from unknot.peers.consent import read_opt_outs
 from unknot.serving.access.accounts import SESSION_SECONDS
 from unknot.serving.access.authenticator import COOKIE
 from unknot.serving.access.people import Caller, Role, Via
@@ -46,14 +47,7 @@ def sign_in(body: SignIn, service: TheService, request: Request, response: Respo
     """Trades a key for a cookie, which scripts cannot read and which ends with the key."""
     caller = service.authenticator.admit(request, body.key)
     assert caller.key
-    response.set_cookie(
-        COOKIE,
-        service.accounts.open_session(caller.key),
-        max_age=SESSION_SECONDS,
-        httponly=True,
-        samesite="strict",
-        secure=request.headers.get("origin", "").startswith("https:"),
-    )
+    start_session(caller.key, service, request, response)
     return _me(caller, Via.SESSION, service)
 
 
@@ -63,6 +57,17 @@ def sign_out(service: TheService, request: Request, response: Response) -> None:
     if (token := request.cookies.get(COOKIE)) and service.accounts.by_session(token):
         service.accounts.close_session(token)
     response.delete_cookie(COOKIE)
+
+
+def start_session(key_id: str, service: Service, request: Request, response: Response) -> None:
+    response.set_cookie(
+        COOKIE,
+        service.accounts.open_session(key_id),
+        max_age=SESSION_SECONDS,
+        httponly=True,
+        samesite="strict",
+        secure=request.headers.get("origin", "").startswith("https:"),
+    )
 
 
 def _me(caller: Caller, via: Via, service: Service) -> Me:
@@ -77,4 +82,4 @@ def _me(caller: Caller, via: Via, service: Service) -> Me:
 
 def _is_left_out(caller: Caller, course: Course) -> bool:
     member = caller.memberships.get(course.name)
-    return bool(member and course.left_out([member.author]))
+    return bool(member and read_opt_outs(course.folder).has(member.names))

@@ -2,10 +2,11 @@
 
 import json
 import sqlite3
+import stat
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,10 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_
 
 from unknot.core.errors import InputError
 from unknot.core.server_settings import ServerSettings
+from unknot.core.writing import private_folder
 from unknot.serving.store.tables import marks
 
+_FILE = "unknot.sqlite"
 _WAIT_SECONDS = 30
 _WRITER_LOCK = int.from_bytes(b"unknot")
 
@@ -29,13 +32,19 @@ class Mark(StrEnum):
     KEY_MADE = "key_made"
     """Once there, it stays: losing the last key must not open a server to all."""
     CACHE_CLEARED = "cache_cleared"
+    FIRST_BACKUP = "first_backup"
+    """Its time tells this database's backups from another's."""
 
 
 class Database:
-    def __init__(self, settings: ServerSettings) -> None:
+    def __init__(self, settings: ServerSettings, create: bool = True) -> None:
         self.folder = settings.data_dir.expanduser()
+        if not (create or settings.database or (self.folder / _FILE).is_file()):
+            raise InputError(
+                f"there is no database in {self.folder}; give this command the server's settings"
+            )
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _make_private(self.folder)
             self._engine = _engine(settings, self.folder)
         except OSError as error:
             raise InputError(f"cannot use server.data_dir, {self.folder}: {error}") from error
@@ -67,16 +76,10 @@ class Database:
             )
             yield connection
 
-    def migrate(self, revision: str = "head") -> None:
-        config = Config()
-        folder = Path(__file__).with_name("migrations")
-        config.set_main_option("script_location", str(folder).replace("%", "%%"))
+    def migrate(self) -> None:
         try:
             with self.writing() as connection:
-                config.attributes["connection"] = connection
-                command.upgrade(config, revision)
-        except CommandError as error:
-            raise InputError(f"the data is from a newer version of Unknot ({error})") from error
+                upgrade(connection)
         except exc.DBAPIError as error:
             raise InputError(f"cannot use the database {self._engine.url}: {error.orig}") from error
 
@@ -84,6 +87,10 @@ class Database:
         with self.reading() as connection:
             at: float | None = connection.scalar(select(marks.c.time).where(marks.c.name == mark))
         return at
+
+    def mark(self, mark: Mark) -> float:
+        with self.writing() as connection:
+            return set_mark(connection, mark)
 
     def forget_deleted(self) -> None:
         """SQLite's write-ahead log still holds the pages that a deletion replaced."""
@@ -95,17 +102,36 @@ class Database:
         self._engine.dispose()
 
 
+def upgrade(connection: Connection, revision: str = "head") -> None:
+    config = Config(attributes={"connection": connection})
+    folder = Path(__file__).with_name("migrations")
+    config.set_main_option("script_location", str(folder).replace("%", "%%"))
+    try:
+        command.upgrade(config, revision)
+    except CommandError as error:
+        raise InputError(f"the data is from a newer version of Unknot ({error})") from error
+
+
 def set_mark(connection: Connection, mark: Mark) -> float:
     connection.execute(marks.delete().where(marks.c.name == mark))
     connection.execute(marks.insert().values(name=mark, time=(now := time.time())))
     return now
 
 
+def _make_private(folder: Path) -> None:
+    """Also what was there before. A folder that all users share, such as /tmp, stays open."""
+    if not (folder.exists() and folder.stat().st_mode & stat.S_ISVTX):
+        private_folder(folder)
+    for path in (*folder.glob(f"{_FILE}*"), folder / "runs"):
+        with suppress(FileNotFoundError, PermissionError):
+            path.chmod(path.stat().st_mode & stat.S_IRWXU)
+
+
 def _engine(settings: ServerSettings, folder: Path) -> Engine:
     # No error may quote a row. The JSON is ASCII, so that any text can be stored.
     options: dict[str, Any] = {"hide_parameters": True, "json_serializer": json.dumps}
     if settings.database is None:
-        (file := folder / "unknot.sqlite").touch(0o600)
+        (file := folder / _FILE).touch(0o600)
         engine = create_engine(
             URL.create("sqlite", database=str(file)),
             connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},

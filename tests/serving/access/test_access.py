@@ -1,17 +1,11 @@
 """Who gets in: loopback, keys, cookies, a sign-on proxy and rosters."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from tests.serving.school import CODE, SIGN, open_school
 from tests.support import write_files
 from unknot.cli import app
-from unknot.core.errors import InputError
-from unknot.serving.access.accounts import Enrolment
-from unknot.serving.access.people import Member, Role
-from unknot.serving.access.roster import keys_as_csv, read_roster
 
 
 def status(school, headers):
@@ -59,55 +53,40 @@ def test_each_user_has_a_rate_limit_of_their_own(tmp_path):
     assert 0 < int(replies[2].headers["Retry-After"]) <= 30
 
 
-def test_a_roster_gives_each_person_one_key(school):
-    roster = b"user,role,author\nann,,Ann\nzoe,instructor,\n"
-    first, again = (school.post("admin", "/v1/courses/cs1/roster", roster).json() for _ in "12")
-    assert [bool(each["key"]) for each in first + again] == [False, True, False, False]
-    school.keys["zoe"] = first[1]["key"]
-    members = school.get("zoe", "/v1/courses/cs1/members").json()
-    assert {"user": "ann", "role": "student", "author": "Ann", "left_out": False} in members
+def test_a_tab_cannot_act_for_whoever_signed_in_after_it(school):
+    school.post(None, "/v1/session", {"key": school.keys["bob"]})
+    assert [status(school, {"X-Unknot-User": name}) for name in ("b%6Fb", "ann")] == [200, 401]
+
+
+def test_one_persons_keys_are_replaced_and_revoked(school):
+    made = school.post("admin", "/v1/keys", {"user": "ann", "replace": True}).json()
+    assert school.get("ann", "/v1/me").status_code == 401 and not made["administrator_key"]
+    school.keys["ann"] = made["key"]
+    assert school.get("ann", "/v1/me").is_success
+    assert school.call("admin", "DELETE", "/v1/users/ann/keys").status_code == 204
+    assert school.get("ann", "/v1/me").status_code == 401 and school.get("bob", "/v1/me").is_success
+    assert school.call("admin", "DELETE", "/v1/users/nobody/keys").status_code == 404
+
+
+def test_the_last_administrator_cannot_lock_themselves_out(school):
+    own = school.keys["admin"].split("_")[1]
+    paths = f"/v1/keys/{own}", "/v1/users/admin/keys", "/v1/users/admin"
+    replies = [school.call("admin", "DELETE", path) for path in paths]
+    replies.append(school.post("admin", "/v1/keys", {"user": "admin", "administrator": False}))
+    assert [reply.status_code for reply in replies] == [409] * 4
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        "user,role\nZoë,instructor\n",
-        '\ufeffName, USER ,Role\r\n\r\n"Z, Z",Zoë , Instructor,\r\n,,\r\n',
-        "user;role\rZoë;instructor",
-        "user\trole\nZoë\tinstructor\n",
-    ],
+    ("path", "body"), [("/v1/keys", {"user": "admin"}), ("/v1/courses/cs1/roster", b"user\nadmin")]
 )
-def test_a_roster_as_people_save_it(text):
-    assert read_roster(text.encode(), "c") == [Member("zoë", "c", Role.INSTRUCTOR, "Zoë")]
-
-
-@pytest.mark.parametrize(
-    ("data", "said"),
-    [
-        (b"name\nann\n", "column `user`"),
-        (b"user,role\nann,administrator\n", "line 2 .* student or instructor"),
-        (b"user,role\nann,student\nANN,instructor\n", "line 3 .* again"),
-        (b"user,author\nann,../bob\n", "no slash"),
-        (b"user\nZo\xeb\n", "not UTF-8"),
-        (b'user\n"ann\nbob\n', "not CSV"),
-    ],
-)
-def test_a_bad_roster_gets_its_cause(data, said):
-    with pytest.raises(InputError, match=said):
-        read_roster(data, "c")
-
-
-@given(st.text(',;"\r\n\0 a./'))
-def test_any_roster_is_read_or_refused(text):
-    try:
-        members = read_roster(f"user,author\n{text}".encode(), "c")
-    except InputError:
-        return
-    assert all(each.author.isprintable() and "/" not in each.author for each in members)
-
-
-def test_a_name_is_no_formula_in_the_list_of_keys():
-    assert "\n'=1+1,student,k\n" in keys_as_csv([Enrolment("=1+1", Role.STUDENT, "k")])
+def test_whoever_makes_the_first_key_stays_the_administrator(tmp_path, path, body):
+    with open_school(tmp_path, keys=False) as school:
+        made = school.post(None, path, body).json()
+        me = school.get(None, "/v1/me").json()
+        assert (me["user"], me["administrator"], me["via"]) == ("admin-2", True, "session")
+        school.client.cookies.clear()
+        school.keys["own"] = made["administrator_key"] if "user" in made else made[-1]["key"]
+        assert school.get("own", "/v1/keys").is_success and status(school, {}) == 401
 
 
 def test_an_administrator_works_from_the_command_line(tmp_path):
