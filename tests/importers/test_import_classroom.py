@@ -111,7 +111,7 @@ def test_borrowed_damaged_and_linked_content_is_skipped(desk):
     (desk.root / "hw/cat/.git/HEAD").write_text("1" * 40)
     desk.run(desk.root / "hw")
     assert desk.histories() == [["a = 1\n"]]
-    assert "borrows" in desk.skipped["ben"] and "cannot read" in desk.skipped["cat"]
+    assert "borrows" in desk.skipped["ben"] and "git: " in desk.skipped["cat"]
 
 
 def test_bare_and_shallow_clones_are_read(desk):

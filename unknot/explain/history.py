@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from rapidfuzz.distance import Indel
 
 from unknot.core.errors import SourceError
+from unknot.core.git import Blob, GitCommit, GitRepository
 from unknot.core.limits import KIB
 from unknot.core.source import plain_text
 from unknot.explain.findings import Explanation, Finding, Skipped
-from unknot.explain.git import Blob, Commit, Repository
 from unknot.explain.languages import MAX_FILE_BYTES, decoded, language_of
 from unknot.explain.versions import explain
 
@@ -23,7 +23,7 @@ _Line = tuple[bool, str, int]
 
 @dataclass(frozen=True)
 class Explained:
-    commit: Commit
+    commit: GitCommit
     explanation: Explanation
     refactored_lines: int
     """Lines that only refactorings touch."""
@@ -44,14 +44,14 @@ class Author:
 
 
 def explain_range(folder: Path, revisions: str) -> Iterator[Explained]:
-    repository = Repository(folder)
-    sources = lru_cache(maxsize=2)(repository.sources)
+    repository = GitRepository.working_copy(folder)
+    sources = lru_cache(maxsize=2)(lambda commit: repository.files(commit, language_of))
     for commit in repository.commits(revisions):
         yield _explain_commit(repository, commit, sources(commit.parent), sources(commit.id))
 
 
 def _explain_commit(
-    repository: Repository, commit: Commit, old: Mapping[str, Blob], new: Mapping[str, Blob]
+    repository: GitRepository, commit: GitCommit, old: Mapping[str, Blob], new: Mapping[str, Blob]
 ) -> Explained:
     """Reads the files that changed, and the headers that they include."""
     unread: dict[str, str] = {}
@@ -76,7 +76,7 @@ def _included(texts: Iterable[str]) -> set[str]:
 
 
 def _texts(
-    repository: Repository, files: Mapping[str, Blob], wanted: set[str], unread: dict[str, str]
+    repository: GitRepository, files: Mapping[str, Blob], wanted: set[str], unread: dict[str, str]
 ) -> dict[str, str]:
     """Notes in `unread` why a file cannot be had."""
     paths = sorted(wanted & files.keys())
@@ -84,7 +84,7 @@ def _texts(
     unread |= {path: reason for path in paths if files[path].size > MAX_FILE_BYTES}
     paths = [path for path in paths if path not in unread]
     found = {}
-    for path, data in zip(paths, repository.read([files[path] for path in paths]), strict=True):
+    for path, data in zip(paths, repository.read([files[path].id for path in paths]), strict=True):
         try:
             found[path] = decoded(data, language_of(path))
         except SourceError as error:

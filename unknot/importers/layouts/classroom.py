@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
 
 from unknot.core.errors import InputError
+from unknot.core.git import GitCommit, GitRepository
 from unknot.core.limits import MAX_TEST_BYTES
 from unknot.core.source import read_bytes
 from unknot.importers.autograding import Suite, read_suites, tests_file
-from unknot.importers.export import Export, entries, folder_name
-from unknot.importers.git import Commit, Repository, git_folder
-from unknot.importers.programs import Upload, is_ignored, program, uploads
+from unknot.importers.export import Export, entries, exact, folder_name
+from unknot.importers.programs import SUFFIXES, Upload, is_ignored, program, uploads
 from unknot.importers.records import Attempt, Event, Person, Skipped, Task
 from unknot.importers.repositories import with_test_files
 
@@ -24,7 +24,7 @@ _SAMPLE = 25
 
 def recognises(folder: Path) -> bool:
     inner = islice(entries(folder), 200)
-    return bool(tests_file(folder)) or any(git_folder(one) or tests_file(one) for one in inner)
+    return bool(tests_file(folder)) or any(_git_folder(one) or tests_file(one) for one in inner)
 
 
 def read(export: Export) -> Iterator[Attempt | Task]:
@@ -50,10 +50,16 @@ def read(export: Export) -> Iterator[Attempt | Task]:
             export.skip(folder, error)
 
 
+def _git_folder(folder: Path) -> Path | None:
+    """Where a clone or a bare repository keeps its history."""
+    inner = exact(folder, ".git") or folder
+    return inner if exact(inner, "HEAD") and exact(inner, "objects") else None
+
+
 def _repositories(export: Export) -> dict[str, Path]:
     inner = list(entries(export.root))
-    if not any(git_folder(one) or tests_file(one) for one in inner) and (
-        git_folder(export.root) or tests_file(export.root)
+    if not any(_git_folder(one) or tests_file(one) for one in inner) and (
+        _git_folder(export.root) or tests_file(export.root)
     ):
         return {export.name.removesuffix(".git"): export.root}
     found = {}
@@ -90,9 +96,10 @@ def _suites(export: Export, sample: list[Path]) -> dict[str, Suite]:
 
 def _starter_commits(export: Export, sample: list[Path]) -> set[str]:
     counts: Counter[str] = Counter()
-    for folder in filter(None, map(git_folder, sample)):
+    for folder in filter(None, map(_git_folder, sample)):
         with suppress(InputError):  # reported when its attempts are read
-            counts.update(commit.id for commit in Repository(folder, export.scratch).commits())
+            repository = GitRepository.objects_only(folder, export.scratch)
+            counts.update(commit.id for commit in repository.main_line(*SUFFIXES))
     return {commit for commit, count in counts.items() if count > max(1, len(sample) // 2)}
 
 
@@ -101,14 +108,14 @@ def _attempts(
 ) -> Iterator[Attempt]:
     export = _each_skip_once(export, targets)
     person = Person(login.lower(), login)
-    if not (history := git_folder(folder)):
+    if not (history := _git_folder(folder)):
         export.note(folder, "has no Git history, so its files are one attempt")
         for entry, name in targets.items():
             files = program(export, folder, uploads(export, folder), entry)
             yield Attempt(name, (person,), export.label(folder), files)
         return
-    repository = Repository(history, export.scratch)
-    commits = repository.commits()
+    repository = GitRepository.objects_only(history, export.scratch)
+    commits = repository.main_line(*SUFFIXES)
     own = {one.id: one for one in commits if one.id not in starter and "[bot]" not in one.author}
     if not own:
         raise InputError("no commit by the student changes a Python file")
@@ -129,15 +136,16 @@ def _attempts(
 
 
 def _snapshots(
-    label: str, repository: Repository, commits: list[Commit]
-) -> Iterator[tuple[Commit, int, list[Upload]]]:
+    label: str, repository: GitRepository, commits: list[GitCommit]
+) -> Iterator[tuple[GitCommit, int, list[Upload]]]:
     tree: dict[str, str | None] = {}
+    read = lru_cache(maxsize=128)(lambda blob: repository.read([blob])[0])
     when = 0
     for commit in commits:
         tree.update(commit.changes)
         when = max(when, commit.time)  # a wrong clock must not reorder the history
         found = [
-            Upload(PurePosixPath(path), f"{label}/{path}", partial(repository.blob, blob))
+            Upload(PurePosixPath(path), f"{label}/{path}", partial(read, blob))
             for path, blob in tree.items()
             if blob and not path.startswith("/") and not is_ignored(PurePosixPath(path))
         ]
