@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from unknot.course.folder import submissions
-from unknot.importers.records import Note, Skipped
+from unknot.importers.records import Note, SkippedItem
 from unknot.importers.run import ImportOptions, import_export
 
 
@@ -46,7 +46,7 @@ class Desk:
     def run(self, export, **options):
         events = []
         summary = import_export(export, self.course, ImportOptions(**options), events.append)
-        self.skipped = {one.path: one.reason for one in events if isinstance(one, Skipped)}
+        self.skipped = {one.path: one.reason for one in events if isinstance(one, SkippedItem)}
         self.notes = " | ".join(one.message for one in events if isinstance(one, Note))
         return summary
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from unknot.importers.records import Event, Summary
+    from unknot.importers.records import Event, ImportSummary
 
 _LAYOUTS = (
     "canvas, moodle, coderunner, gradescope, autograder, classroom, kattis, codenet, progsnap2 "
@@ -69,9 +69,9 @@ class _Printer:
         self._shown = time.monotonic()
 
     def show(self, event: "Event") -> None:
-        from unknot.importers.records import Note, Skipped
+        from unknot.importers.records import Note, SkippedItem
 
-        if isinstance(event, Skipped):
+        if isinstance(event, SkippedItem):
             self._skipped += 1
             self._print("skipped", asdict(event), "skipped {path}: {reason}")
         elif isinstance(event, Note):
@@ -80,7 +80,7 @@ class _Printer:
             self._shown = time.monotonic()
             typer.echo(f"{event.read:,} attempts read, {event.written:,} done", err=True)
 
-    def finish(self, summary: "Summary") -> None:
+    def finish(self, summary: "ImportSummary") -> None:
         for result in summary.assignments:
             self._print(
                 "assignment",

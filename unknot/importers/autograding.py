@@ -32,7 +32,7 @@ _COMPARISONS = {
 }
 
 
-class _Test(BaseModel):
+class _ClassroomTest(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     name: str | None = Field(None, validation_alias=AliasChoices("name", "test-name"))
@@ -47,20 +47,20 @@ class _Test(BaseModel):
 
 
 class _Tests(BaseModel):
-    tests: list[_Test]
+    tests: list[_ClassroomTest]
 
 
-class _Step(BaseModel):
+class _WorkflowStep(BaseModel):
     uses: str = ""
     given: dict[str, object] = Field(default_factory=dict, alias="with")
 
 
-class _Job(BaseModel):
-    steps: list[_Step] = Field(default_factory=list)
+class _WorkflowJob(BaseModel):
+    steps: list[_WorkflowStep] = Field(default_factory=list)
 
 
 class _Workflow(BaseModel):
-    jobs: dict[str, _Job]
+    jobs: dict[str, _WorkflowJob]
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def tests_file(repository: Path) -> Path | None:
 
 def read_suites(export: Export, path: Path) -> dict[str, Suite]:
     """Suites by the file that they run."""
-    usable: defaultdict[str, list[tuple[int, _Test]]] = defaultdict(list)
+    usable: defaultdict[str, list[tuple[int, _ClassroomTest]]] = defaultdict(list)
     for number, test in enumerate(_read(path), 1):
         where = f"{export.label(path)}, test {test.name or number}"
         test = _without_pipes(test)
@@ -98,15 +98,15 @@ def read_suites(export: Export, path: Path) -> dict[str, Suite]:
     return {program: _suite(tests) for program, tests in usable.items()}
 
 
-def _read(path: Path) -> list[_Test]:
+def _read(path: Path) -> list[_ClassroomTest]:
     if path.suffix == ".json":
         return validated(_Tests, parse_json(read_bytes(path, MAX_TEST_BYTES), path), path).tests
     jobs = validated(_Workflow, read_yaml(path), path).jobs.values()
     graders = (step for job in jobs for step in job.steps if "-grader@" in step.uses)
-    return [validated(_Test, step.given, path) for step in graders]
+    return [validated(_ClassroomTest, step.given, path) for step in graders]
 
 
-def _without_pipes(test: _Test) -> _Test:
+def _without_pipes(test: _ClassroomTest) -> _ClassroomTest:
     """`echo 5 | python main.py | grep -q 120` says in a command what the other keys say."""
     run, changes = (test.run or "").strip(), {}
     if (fed := _FED.fullmatch(run)) and not test.input:
@@ -119,7 +119,7 @@ def _without_pipes(test: _Test) -> _Test:
     return test.model_copy(update=changes | {"run": run}) if _RUN.fullmatch(run) else test
 
 
-def _obstacle(test: _Test, arguments: str) -> str:
+def _obstacle(test: _ClassroomTest, arguments: str) -> str:
     try:
         shlex.split(arguments)
     except ValueError as error:
@@ -129,11 +129,11 @@ def _obstacle(test: _Test, arguments: str) -> str:
     return "" if _comparison(test) else f"there is no comparison `{test.comparison}`"
 
 
-def _comparison(test: _Test) -> str:
+def _comparison(test: _ClassroomTest) -> str:
     return _COMPARISONS.get((test.comparison or "included").strip().lower(), "")
 
 
-def _case(number: int, test: _Test, usual: str) -> Case:
+def _case(number: int, test: _ClassroomTest, usual: str) -> Case:
     how = _comparison(test)
     expected = _text(test.output) if how == "regex" else _text(test.output).strip()
     command = _RUN.fullmatch((test.run or "").strip())
@@ -147,7 +147,7 @@ def _case(number: int, test: _Test, usual: str) -> Case:
     )
 
 
-def _suite(tests: list[tuple[int, _Test]]) -> Suite:
+def _suite(tests: list[tuple[int, _ClassroomTest]]) -> Suite:
     ways = [_comparison(test) for _, test in tests]
     usual = max(ways, key=ways.count, default="")
     cases = tuple(_case(number, test, usual) for number, test in tests)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unknot.core.errors import InputError
-from unknot.importers.records import Event, Note, Skipped
+from unknot.importers.records import Event, Note, SkippedItem
 
 _LITTER = frozenset({"__macosx", "__pycache__", "thumbs.db", "desktop.ini"})
 _UNFIT = re.compile(r'^[.\s]+|[\x00-\x1f\x7f\ud800-\udfff/\\:*?"<>|]+')
@@ -102,7 +102,7 @@ class Export:
         return str(where)
 
     def skip(self, where: Path | str, reason: object) -> None:
-        self.report(Skipped(self.label(where), str(reason).replace(f"{self.root}/", "")))
+        self.report(SkippedItem(self.label(where), str(reason).replace(f"{self.root}/", "")))
 
     def note(self, where: Path | str, message: str) -> None:
         self.report(Note(self.label(where), message))

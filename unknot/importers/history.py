@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from unknot.core.writing import private_folder
 from unknot.importers.export import entries, natural
-from unknot.importers.records import Attempt
+from unknot.importers.records import ImportedAttempt
 
 Files = Mapping[str, bytes]
 
@@ -48,8 +48,8 @@ def fingerprint(files: Files) -> str:
 def merge(
     folder: Path,
     ledger: Sequence[HistoryEntry],
-    attempts: Sequence[Attempt],
-    scrub: Callable[[Attempt], Files],
+    attempts: Sequence[ImportedAttempt],
+    scrub: Callable[[ImportedAttempt], Files],
 ) -> Merged:
     there = [_read(path) for path in _numbered(folder)]
     programs = {fingerprint(files): files for files in there}

@@ -25,7 +25,7 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ImportedAttempt:
     assignment: str
     people: tuple[Person, ...]
     origin: str
@@ -35,7 +35,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Task:
+class ImportedTask:
     """An assignment's own material."""
 
     assignment: str
@@ -48,7 +48,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Skipped:
+class SkippedItem:
     path: str
     reason: str
 
@@ -77,11 +77,11 @@ class AssignmentResult:
 
 
 @dataclass(frozen=True)
-class Summary:
+class ImportSummary:
     layout: str
     course: Path
     map: Path
     assignments: tuple[AssignmentResult, ...]
 
 
-Event = Skipped | Note | Progress
+Event = SkippedItem | Note | Progress

@@ -12,13 +12,13 @@ from unknot.course.folder import load_assignment
 from unknot.course.listing import walk
 from unknot.course.project import Project, under_test
 from unknot.importers.export import Export
-from unknot.importers.records import Task
+from unknot.importers.records import ImportedTask
 from unknot.importers.tasks import case_names, project_files
 
 
 def with_test_files(
-    export: Export, sample: Sequence[Path], tasks: Mapping[str, Task]
-) -> dict[str, Task]:
+    export: Export, sample: Sequence[Path], tasks: Mapping[str, ImportedTask]
+) -> dict[str, ImportedTask]:
     """`tasks` are by the program's file. Each module that test files are about gets one too."""
     found = dict(tasks)
     if not (folder := _commonest(export, sample)):
@@ -29,7 +29,7 @@ def with_test_files(
         export.skip(folder, error)
         return found
     for module in _exercises(assignment):
-        task = found.get(module.path, Task(""))
+        task = found.get(module.path, ImportedTask(""))
         tests = tuple(t for t in assignment.tests if t.path and module in (t.uses or [module]))
         own = replace(assignment, tests=tests or assignment.tests, place=module.path)
         files = _given_to_all(folder, sample, own)

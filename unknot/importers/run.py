@@ -16,15 +16,15 @@ from unknot.importers.layouts import Layout, read, recognise
 from unknot.importers.names import StudentNames
 from unknot.importers.records import (
     AssignmentResult,
-    Attempt,
     Event,
+    ImportedAttempt,
+    ImportedTask,
+    ImportSummary,
     Progress,
-    Summary,
-    Task,
 )
 from unknot.importers.scrub import scrub
 from unknot.importers.spool import Spool
-from unknot.importers.staging import Stage, staged
+from unknot.importers.staging import StagingArea, staged
 from unknot.importers.tasks import given_task, stage_task, words_in_tests
 from unknot.peers.identities import keys_folder
 
@@ -41,7 +41,7 @@ class ImportOptions:
 
 def import_export(
     source: Path, course: Path, options: ImportOptions, report: Callable[[Event], None]
-) -> Summary:
+) -> ImportSummary:
     """Adds to `course` what is new in `source`, a zip or a folder."""
     source, course = source.resolve(), course.resolve()
     folder = (options.keys or keys_folder(course) or Path(f"{course}.keys")).resolve()
@@ -58,7 +58,7 @@ def import_export(
         raise InputError(f"cannot use {error.filename or course}: {error.strerror}") from error
     except UnicodeEncodeError as error:
         raise InputError(f"cannot name a file {error.object!r}; use a UTF-8 locale") from error
-    return Summary(layout, course, keys.map, results)
+    return ImportSummary(layout, course, keys.map, results)
 
 
 def _check(source: Path, course: Path, keys: Path, options: ImportOptions) -> None:
@@ -115,7 +115,7 @@ class _Import:
     layout: Layout
     export: Export
     keys: ImportKeys
-    stage: Stage
+    stage: StagingArea
     tests: Path | None
     counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     tested: dict[str, set[str]] = field(default_factory=dict)
@@ -124,7 +124,7 @@ class _Import:
 
     def run(self) -> tuple[AssignmentResult, ...]:
         # Everybody is enrolled before anything is scrubbed: headers name classmates too.
-        with Spool[tuple[str, Attempt]]() as spool:
+        with Spool[tuple[str, ImportedAttempt]]() as spool:
             self._gather(read(self.layout, self.export), spool)
             if not self.counts:
                 raise InputError(f"{self.export.name}, read as {self.layout}, holds no programs")
@@ -134,9 +134,13 @@ class _Import:
                 self._add_author(group[0][0], [attempt for _, attempt in group])
         return tuple(self._result(name) for name in sorted(self.counts, key=natural))
 
-    def _gather(self, found: Iterable[Attempt | Task], spool: Spool[tuple[str, Attempt]]) -> None:
+    def _gather(
+        self,
+        found: Iterable[ImportedAttempt | ImportedTask],
+        spool: Spool[tuple[str, ImportedAttempt]],
+    ) -> None:
         for item in found:
-            if isinstance(item, Task):
+            if isinstance(item, ImportedTask):
                 if not (
                     self.tests and given_task(_quiet(self.export), self.tests, item.assignment)
                 ):
@@ -147,7 +151,9 @@ class _Import:
             elif item.files:
                 self._add_attempt(item, spool)
 
-    def _add_attempt(self, attempt: Attempt, spool: Spool[tuple[str, Attempt]]) -> None:
+    def _add_attempt(
+        self, attempt: ImportedAttempt, spool: Spool[tuple[str, ImportedAttempt]]
+    ) -> None:
         count = self.counts[attempt.assignment]
         pseudonym = self.keys.ledger.enrol(self.layout, attempt.assignment, attempt.people)
         if pseudonym is None:
@@ -162,14 +168,14 @@ class _Import:
         if task := self.tests and given_task(self.export, self.tests, name):
             self._add_task(task)
         elif "tests" not in self.counts[name]:
-            self._add_task(Task(name))
+            self._add_task(ImportedTask(name))
 
-    def _add_task(self, task: Task) -> None:
+    def _add_task(self, task: ImportedTask) -> None:
         self.stage.lock(task.assignment)
         old, new = self.stage.course / task.assignment, self.stage.new / task.assignment
         self.counts[task.assignment]["tests"] = stage_task(self.export, task, old, new)
 
-    def _add_author(self, pseudonym: str, attempts: list[Attempt]) -> None:
+    def _add_author(self, pseudonym: str, attempts: list[ImportedAttempt]) -> None:
         assignment = attempts[0].assignment
         people = {person for attempt in attempts for person in attempt.people}
         names = StudentNames.of(people, pseudonym, self.keys.ledger.roster)
@@ -185,7 +191,7 @@ class _Import:
         self.written += len(attempts)
         self.export.report(Progress(self.read, self.written))
 
-    def _scrub(self, attempt: Attempt, names: StudentNames) -> history.Files:
+    def _scrub(self, attempt: ImportedAttempt, names: StudentNames) -> history.Files:
         scrubbed = scrub(attempt.files, names, partial(self._is_tested, attempt.assignment))
         if scrubbed.named_in_code:
             message = "a name, id or address stays in its code, since the program may depend on it"

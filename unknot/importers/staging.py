@@ -35,7 +35,7 @@ class _Mark(BaseModel):
 
 
 @dataclass(frozen=True)
-class Stage:
+class StagingArea:
     course: Path
     work: Path
     locks: ExitStack = field(default_factory=ExitStack)
@@ -85,10 +85,10 @@ class Stage:
 
 
 @contextmanager
-def staged(course: Path, keys: ImportKeys) -> Iterator[Stage]:
+def staged(course: Path, keys: ImportKeys) -> Iterator[StagingArea]:
     # Renames cannot cross file systems, and a course may be a mount point.
-    beside = Stage(course, course.with_name(f".{course.name}.importing"))
-    stage = Stage(course, course / ".importing") if course.exists() else beside
+    beside = StagingArea(course, course.with_name(f".{course.name}.importing"))
+    stage = StagingArea(course, course / ".importing") if course.exists() else beside
     mark = _mark(course, keys)
     beside.clear()
     stage.clear()

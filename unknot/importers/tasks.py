@@ -22,7 +22,7 @@ from unknot.course.pairs import SUFFIXES, grouped, read_pairs
 from unknot.course.project import Project
 from unknot.importers.export import Export, entries, find
 from unknot.importers.formats import validated
-from unknot.importers.records import Task
+from unknot.importers.records import ImportedTask
 
 _SETTINGS = "assignment.toml"
 _EXTRAS = (_SETTINGS, "statement.md", "run_tests.py", *sorted(OWN_CODE))
@@ -39,7 +39,7 @@ def is_tests_folder(folder: Path) -> bool:
     return True  # reading it names the cause
 
 
-def read_task(export: Export, folder: Path, name: str) -> Task:
+def read_task(export: Export, folder: Path, name: str) -> ImportedTask:
     """`folder` is an assignment, a bare folder of tests, or a repository with test files."""
     assignment = load_assignment(folder)
     inner = find(folder, "tests") or folder
@@ -54,7 +54,7 @@ def read_task(export: Export, folder: Path, name: str) -> Task:
             export.skip(path, "not part of a test")
     files = {name: read_bytes(path, MAX_TEST_BYTES) for name, path in paths.items()}
     others = [test for test in assignment.tests if test.name not in {one.name for one in pairs}]
-    task = Task(name, pairs, files=files, in_files=case_names(others))
+    task = ImportedTask(name, pairs, files=files, in_files=case_names(others))
     return with_module(task, assignment)
 
 
@@ -73,7 +73,7 @@ def project_files(folder: Path, assignment: Assignment, pairs: Iterable[str]) ->
     return found | {f"tests/{path.name}": path for path in texts.values()}
 
 
-def with_module(task: Task, assignment: Assignment) -> Task:
+def with_module(task: ImportedTask, assignment: Assignment) -> ImportedTask:
     """The name was inferred with the help of files that are not imported."""
     if not assignment.place:
         return task
@@ -106,7 +106,7 @@ def words_in_tests(folders: Iterable[Path]) -> set[str]:
     return words
 
 
-def given_task(export: Export, folder: Path, assignment: str) -> Task | None:
+def given_task(export: Export, folder: Path, assignment: str) -> ImportedTask | None:
     """What `--tests` has for an assignment: its own subfolder, or else the folder itself."""
     own = find(folder, assignment)
     if own and is_tests_folder(own):
@@ -116,7 +116,7 @@ def given_task(export: Export, folder: Path, assignment: str) -> Task | None:
     return read_task(export, folder, assignment)
 
 
-def stage_task(export: Export, task: Task, old: Path, new: Path) -> int:
+def stage_task(export: Export, task: ImportedTask, old: Path, new: Path) -> int:
     """Writes to `new` what the assignment `old` lacks, and returns its number of tests."""
     files = dict(task.files)
     if task.settings:
@@ -151,14 +151,14 @@ def _add(old: Path, new: Path, name: str, data: bytes) -> None:
     path.write_bytes(data)
 
 
-def _differs(path: Path, data: bytes, task: Task) -> bool:
+def _differs(path: Path, data: bytes, task: ImportedTask) -> bool:
     if path.name == _SETTINGS and task.settings:
         there = read_toml(path)
         return any(there.get(key) != value for key, value in task.settings.items())
     return not path.is_file() or path.read_bytes() != data
 
 
-def _fresh(export: Export, task: Task, there: Sequence[Case]) -> Iterator[Case]:
+def _fresh(export: Export, task: ImportedTask, there: Sequence[Case]) -> Iterator[Case]:
     taken = {test.name.lower(): test for test in there}
     for test in task.tests:
         where = f"{task.assignment}, test {test.name}"

@@ -20,7 +20,7 @@ from unknot.importers.layouts import (
     progsnap2,
 )
 from unknot.importers.programs import SUFFIXES
-from unknot.importers.records import Attempt, Task
+from unknot.importers.records import ImportedAttempt, ImportedTask
 
 
 class Layout(StrEnum):
@@ -68,7 +68,7 @@ def recognise(folder: Path, wanted: Layout | None) -> tuple[Layout, Path]:
     raise InputError(f"this is not a {wanted} export: {_MODULES[wanted].NEEDS}")
 
 
-def read(layout: Layout, export: Export) -> Iterator[Attempt | Task]:
+def read(layout: Layout, export: Export) -> Iterator[ImportedAttempt | ImportedTask]:
     yield from _MODULES[layout].read(export)
 
 

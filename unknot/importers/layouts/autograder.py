@@ -7,7 +7,7 @@ from pathlib import Path
 from unknot.core.limits import MAX_SOURCE_BYTES
 from unknot.core.source import read_bytes
 from unknot.importers.export import Export, find
-from unknot.importers.records import Task
+from unknot.importers.records import ImportedTask
 from unknot.importers.tasks import read_task
 
 NEEDS = "it has no run_autograder"
@@ -17,7 +17,7 @@ def recognises(folder: Path) -> bool:
     return find(folder, "run_autograder") is not None
 
 
-def read(export: Export) -> Iterator[Task]:
+def read(export: Export) -> Iterator[ImportedTask]:
     task = read_task(export, export.root, export.only_assignment)
     solution = find(export.root, "solution", f"{task.settings.get('module')}.py")
     if solution and "reference.py" not in task.files:

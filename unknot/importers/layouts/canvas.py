@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from unknot.importers.export import Export, entries
 from unknot.importers.programs import SUFFIXES, program, uploads
-from unknot.importers.records import Attempt, Person
+from unknot.importers.records import ImportedAttempt, Person
 from unknot.importers.spool import Spool
 
 _NAME = re.compile(
@@ -27,7 +27,7 @@ def recognises(folder: Path) -> bool:
     return 2 * len(found) >= len(paths) > 0 and len(people) == len(users)
 
 
-def read(export: Export) -> Iterator[Attempt]:
+def read(export: Export) -> Iterator[ImportedAttempt]:
     with Spool[str]() as spool:
         for path in export.entries(export.root):
             match = _NAME.fullmatch(path.name)
@@ -89,7 +89,9 @@ def _rounds(files: list[re.Match[str]], numbered: set[str]) -> Iterator[dict[str
     yield dict(latest.values())
 
 
-def _attempts(export: Export, files: list[re.Match[str]], numbered: set[str]) -> Iterator[Attempt]:
+def _attempts(
+    export: Export, files: list[re.Match[str]], numbered: set[str]
+) -> Iterator[ImportedAttempt]:
     person = Person(files[-1]["user"], files[-1]["name"] or "", files[-1]["user"])
     before = None
     for named in _rounds(files, numbered):
@@ -101,5 +103,7 @@ def _attempts(export: Export, files: list[re.Match[str]], numbered: set[str]) ->
         ]
         code = program(export, last.string, found)
         if code != before or not export.pattern:  # otherwise only another file has changed
-            yield Attempt(export.only_assignment, (person,), last.string, code, int(last["file"]))
+            yield ImportedAttempt(
+                export.only_assignment, (person,), last.string, code, int(last["file"])
+            )
         before = code

@@ -15,7 +15,7 @@ from unknot.core.source import read_bytes
 from unknot.importers.autograding import Suite, read_suites, tests_file
 from unknot.importers.export import Export, entries, exact, folder_name
 from unknot.importers.programs import SUFFIXES, Upload, is_ignored, program, uploads
-from unknot.importers.records import Attempt, Event, Person, Skipped, Task
+from unknot.importers.records import Event, ImportedAttempt, ImportedTask, Person, SkippedItem
 from unknot.importers.repositories import with_test_files
 
 # Enough repositories to tell what the class was given from what one student changed.
@@ -27,7 +27,7 @@ def recognises(folder: Path) -> bool:
     return bool(tests_file(folder)) or any(_git_folder(one) or tests_file(one) for one in inner)
 
 
-def read(export: Export) -> Iterator[Attempt | Task]:
+def read(export: Export) -> Iterator[ImportedAttempt | ImportedTask]:
     repositories = _repositories(export)
     prefix = _prefix(export, list(repositories))
     lone = len(repositories) == 1  # then the export's name may be the student's
@@ -35,7 +35,9 @@ def read(export: Export) -> Iterator[Attempt | Task]:
     sample = list(repositories.values())[:_SAMPLE]
     suites = _suites(export, sample)
     targets: dict[str | None, str] = {}
-    tasks = {entry: Task("", suite.tests, suite.settings) for entry, suite in suites.items()}
+    tasks = {
+        entry: ImportedTask("", suite.tests, suite.settings) for entry, suite in suites.items()
+    }
     tasks = with_test_files(export, sample, tasks)
     for entry, task in tasks.items():
         suffix = f"-{entry.removesuffix('.py')}" if len(tasks) > 1 else ""
@@ -105,14 +107,14 @@ def _starter_commits(export: Export, sample: list[Path]) -> set[str]:
 
 def _attempts(
     export: Export, folder: Path, login: str, targets: dict[str | None, str], starter: set[str]
-) -> Iterator[Attempt]:
+) -> Iterator[ImportedAttempt]:
     export = _each_skip_once(export, targets)
     person = Person(login.lower(), login)
     if not (history := _git_folder(folder)):
         export.note(folder, "has no Git history, so its files are one attempt")
         for entry, name in targets.items():
             files = program(export, folder, uploads(export, folder), entry)
-            yield Attempt(name, (person,), export.label(folder), files)
+            yield ImportedAttempt(name, (person,), export.label(folder), files)
         return
     repository = GitRepository.objects_only(history, export.scratch)
     commits = repository.main_line(*SUFFIXES)
@@ -131,7 +133,7 @@ def _attempts(
             files = program(export, folder, found, entry) if found else {}
             if files != before and commit.id in own:
                 origin = f"{export.label(folder)}, commit {commit.id[:8]}"
-                yield Attempt(name, (person,), origin, files, when)
+                yield ImportedAttempt(name, (person,), origin, files, when)
             before = files
 
 
@@ -157,11 +159,11 @@ def _each_skip_once(export: Export, targets: Collection[str | None]) -> Export:
     seen: set[Event] = set()
 
     def report(event: Event) -> None:
-        if isinstance(event, Skipped) and event.reason.endswith("nor imported by it"):
+        if isinstance(event, SkippedItem) and event.reason.endswith("nor imported by it"):
             if any(f"/{event.path}".endswith(f"/{target}") for target in targets):
                 return
-            event = Skipped(event.path, "no test runs it") if len(targets) > 1 else event
-        if not (isinstance(event, Skipped) and event in seen):
+            event = SkippedItem(event.path, "no test runs it") if len(targets) > 1 else event
+        if not (isinstance(event, SkippedItem) and event in seen):
             seen.add(event)
             export.report(event)
 

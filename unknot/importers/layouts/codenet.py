@@ -12,7 +12,7 @@ from unknot.course.assignment import Case, Kind
 from unknot.importers.export import Export, entries, exact, find
 from unknot.importers.names import fold
 from unknot.importers.programs import program, uploads
-from unknot.importers.records import Attempt, Person, Task
+from unknot.importers.records import ImportedAttempt, ImportedTask, Person
 from unknot.importers.spool import Spool
 
 NEEDS = "it needs a data folder, and a metadata folder of CSV files"
@@ -36,7 +36,7 @@ def recognises(folder: Path) -> bool:
     return bool(find(folder, "data")) and any(path.suffix.lower() == ".csv" for path in tables)
 
 
-def read(export: Export) -> Iterator[Attempt | Task]:
+def read(export: Export) -> Iterator[ImportedAttempt | ImportedTask]:
     data = find(export.root, "data")
     problems = {path.name: path for path in export.entries(data) if path.is_dir()}
     listing = find(export.root, "metadata", "problem_list.csv")
@@ -53,7 +53,7 @@ def read(export: Export) -> Iterator[Attempt | Task]:
             if listing and problem.lower() not in about:
                 export.note(listing, f"does not list {problem}, which gets the default limits")
             settings = _settings(about.get(problem.lower(), TableRow("", {})))
-            yield Task(name, _sample(export, problem), settings)
+            yield ImportedTask(name, _sample(export, problem), settings)
             yield from _attempts(export, name, python, table)
 
 
@@ -83,7 +83,7 @@ def _is_python(row: TableRow) -> bool:
     return fold(row.cells.get("language") or "python").startswith("python")
 
 
-def _attempts(export: Export, name: str, python: Path, table: Path) -> Iterator[Attempt]:
+def _attempts(export: Export, name: str, python: Path, table: Path) -> Iterator[ImportedAttempt]:
     day_first = day_comes_first(row.cells["date"] for row in read_table(table, _SUBMISSION_COLUMNS))
     with Spool[TableRow | str]() as spool:
         for row in read_table(table, _SUBMISSION_COLUMNS):
@@ -102,7 +102,7 @@ def _attempts(export: Export, name: str, python: Path, table: Path) -> Iterator[
 
 def _attempt(
     export: Export, name: str, file: Path, rows: list[TableRow], day_first: bool | None
-) -> Iterator[Attempt]:
+) -> Iterator[ImportedAttempt]:
     if len({(row.cells["user_id"], row.cells["date"]) for row in rows}) > 1:
         raise InputError(f"{rows[1].where}: {file.stem} is listed twice, with other values")
     if not rows or not (user := rows[0].cells["user_id"]):
@@ -110,7 +110,9 @@ def _attempt(
         return
     files = program(export, file, uploads(export, file))
     when = _seconds(rows[0].cells["date"], f"{rows[0].where}: date", day_first)
-    yield Attempt(name, (Person(user.lower(), number=user),), export.label(file), files, when)
+    yield ImportedAttempt(
+        name, (Person(user.lower(), number=user),), export.label(file), files, when
+    )
 
 
 def _seconds(date: str, where: str, day_first: bool | None) -> float:

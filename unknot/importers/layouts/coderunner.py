@@ -14,7 +14,7 @@ from unknot.core.limits import KIB, MIB
 from unknot.core.source import parse, plain_text, read_bytes
 from unknot.course.assignment import Case, File, Kind
 from unknot.importers.export import Export, entries, folder_name, natural
-from unknot.importers.records import Task
+from unknot.importers.records import ImportedTask
 
 NEEDS = "it is no Moodle XML file, which starts with <quiz>"
 _MOST_BYTES = 64 * MIB
@@ -45,8 +45,8 @@ def _is_bank(path: Path) -> bool:
         return b"<quiz" in file.read(4 * KIB).replace(b"\0", b"")  # UTF-16 too
 
 
-def read(export: Export) -> Iterator[Task]:
-    tasks: dict[str, Task] = {}
+def read(export: Export) -> Iterator[ImportedTask]:
+    tasks: dict[str, ImportedTask] = {}
     for path in sorted(filter(_is_bank, export.entries(export.root)), key=natural):
         for question in _questions(path, export.name):
             title = _text(question, "name").strip() or "question"
@@ -61,7 +61,7 @@ def read(export: Export) -> Iterator[Task]:
         yield replace(tasks[old], assignment=new)
 
 
-def _unused(name: str, taken: dict[str, Task]) -> str:
+def _unused(name: str, taken: dict[str, ImportedTask]) -> str:
     names = (f"{name}-{number}" if number > 1 else name for number in range(1, len(taken) + 2))
     return next(one for one in names if one not in taken)
 
@@ -80,7 +80,7 @@ def _text(element: Element, tag: str) -> str:
     return plain_text(element.findtext(f"{tag}/text") or element.findtext(tag) or "")
 
 
-def _task(export: Export, question: Element, name: str, title: str) -> Task:
+def _task(export: Export, question: Element, name: str, title: str) -> ImportedTask:
     if refusal := _refusal(question):
         raise InputError(f"not supported: {refusal}")
     grader = _text(question, "grader").strip() or "EqualityGrader"
@@ -101,7 +101,7 @@ def _task(export: Export, question: Element, name: str, title: str) -> Task:
         texts["prelude.py"] = f"{_OWN_TEXT} = open(__file__).read()"
     files = {name: text.rstrip().encode() + b"\n" for name, text in texts.items() if text.strip()}
     files |= {f"files/{file.path}": file.data for file in _support_files(question)}
-    return Task(name, tests, settings, files)
+    return ImportedTask(name, tests, settings, files)
 
 
 def _type(question: Element) -> str:

@@ -11,7 +11,7 @@ from unknot.core.times import day_comes_first, parse_time
 from unknot.importers.export import Export, find
 from unknot.importers.formats import validated, yaml_items
 from unknot.importers.programs import program, uploads
-from unknot.importers.records import Attempt, Person
+from unknot.importers.records import ImportedAttempt, Person
 from unknot.importers.spool import Spool
 
 _METADATA = "submission_metadata.yml"
@@ -36,7 +36,7 @@ def recognises(folder: Path) -> bool:
     return find(folder, _METADATA) is not None
 
 
-def read(export: Export) -> Iterator[Attempt]:
+def read(export: Export) -> Iterator[ImportedAttempt]:
     metadata = find(export.root, _METADATA) or export.root / _METADATA
     with Spool[_Submission]() as described, Spool[bool]() as present:
         for key, entry in _entries(export, metadata):
@@ -77,7 +77,7 @@ def _person(one: _Submitter, where: str) -> Person:
 
 def _attempt(
     export: Export, path: Path, entry: _Submission, day_first: bool | None
-) -> Iterator[Attempt]:
+) -> Iterator[ImportedAttempt]:
     where, when = f"{_METADATA}, {path.name}", None
     people = tuple(person for one in entry.submitters if (person := _person(one, where)).identity)
     if not people:
@@ -86,4 +86,4 @@ def _attempt(
     if entry.created_at:
         when = parse_time(entry.created_at, f"{where}: created_at", day_first=day_first).timestamp()
     files = program(export, path, uploads(export, path))
-    yield Attempt(export.only_assignment, people, path.name, files, when)
+    yield ImportedAttempt(export.only_assignment, people, path.name, files, when)

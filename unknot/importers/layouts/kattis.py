@@ -19,7 +19,7 @@ from unknot.course.listing import read_files, walk
 from unknot.importers.export import Export, entries, find, folder_name, natural
 from unknot.importers.formats import read_yaml, validated
 from unknot.importers.programs import program, uploads
-from unknot.importers.records import Attempt, Person, Task
+from unknot.importers.records import ImportedAttempt, ImportedTask, Person
 
 NEEDS = "it has no data/sample or data/secret folder"
 _GROUPS = ("sample", "secret")
@@ -57,7 +57,7 @@ def recognises(folder: Path) -> bool:
     return _is_package(folder) or any(map(_is_package, islice(entries(folder), 200)))
 
 
-def read(export: Export) -> Iterator[Attempt | Task]:
+def read(export: Export) -> Iterator[ImportedAttempt | ImportedTask]:
     packages = {"": export.root}
     if not _is_package(export.root):
         packages = {path.name: path for path in export.entries(export.root)}
@@ -70,7 +70,7 @@ def read(export: Export) -> Iterator[Attempt | Task]:
                 place = f"{verdict.name}/{path.name}"
                 person = Person(place, path.stem, export.label(path), from_file_name=True)
                 files = program(export, path, uploads(export, path))
-                yield Attempt(name, (person,), export.label(path), files)
+                yield ImportedAttempt(name, (person,), export.label(path), files)
 
 
 def _is_package(folder: Path) -> bool:
@@ -81,13 +81,13 @@ def _yaml(path: Path | None) -> dict[str, Any]:
     return {key: value for key, value in read_yaml(path).items() if value} if path else {}
 
 
-def _task(export: Export, package: Path, name: str) -> Task:
+def _task(export: Export, package: Path, name: str) -> ImportedTask:
     path = find(package, "problem.yaml")
     problem = validated(_Problem, _yaml(path), path)
     kinds = {word.lower() for word in problem.type + problem.validation}
     if special := sorted(kinds & _NOT_BATCH):
         export.skip(package / "data", f"the tests of {special[0]} problems cannot be run")
-        return Task(name)
+        return ImportedTask(name)
     if problem.constants:
         export.note(package, "its constants are not filled in where files have {{name}}")
     data = find(package, "data")
@@ -106,13 +106,13 @@ def _task(export: Export, package: Path, name: str) -> Task:
             )
         settings = _settings(problem) | ({"checker_args": list(usual)} if usual else {})
         tests = tuple(test for test, _ in found)
-        return Task(name, tests, settings, files | {"checker.py": checker})
+        return ImportedTask(name, tests, settings, files | {"checker.py": checker})
     ways = {own: _comparison(export, package, own) for own in dict.fromkeys([usual, *flags])}
     tests = tuple(
         test if own == usual else replace(test, comparison=_instead(ways[own], ways[usual]))
         for (test, _), own in zip(found, flags, strict=True)
     )
-    return Task(name, tests, _settings(problem) | ways[usual], files)
+    return ImportedTask(name, tests, _settings(problem) | ways[usual], files)
 
 
 def _instead(own: dict[str, object], usual: dict[str, object]) -> Comparison:

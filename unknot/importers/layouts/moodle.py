@@ -11,7 +11,7 @@ from unknot.core.tables import Column, read_table
 from unknot.importers.export import Export, entries
 from unknot.importers.names import fold
 from unknot.importers.programs import program, uploads
-from unknot.importers.records import Attempt, Person
+from unknot.importers.records import ImportedAttempt, Person
 from unknot.importers.spool import Spool
 
 _NAME = re.compile(
@@ -29,7 +29,7 @@ def recognises(folder: Path) -> bool:
     return any(_NAME.fullmatch(path.name) for path in islice(entries(folder), 200))
 
 
-def read(export: Export) -> Iterator[Attempt]:
+def read(export: Export) -> Iterator[ImportedAttempt]:
     participants: dict[str, tuple[str, str]] = {}
     with Spool[str]() as spool:
         for path in export.entries(export.root):
@@ -69,11 +69,11 @@ def _worksheet(export: Export, path: Path) -> dict[str, tuple[str, str]]:
     }
 
 
-def _attempt(export: Export, person: Person, matches: list[re.Match[str]]) -> Attempt:
+def _attempt(export: Export, person: Person, matches: list[re.Match[str]]) -> ImportedAttempt:
     found = [
         upload
         for match in matches
         for upload in uploads(export, export.root / match.string, match["original"] or "")
     ]
     files = program(export, matches[0].string, found)
-    return Attempt(export.only_assignment, (person,), matches[0].string, files)
+    return ImportedAttempt(export.only_assignment, (person,), matches[0].string, files)

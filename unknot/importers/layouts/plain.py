@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unknot.importers.export import Export, entries, exact, find, natural
 from unknot.importers.programs import SUFFIXES, program, uploads
-from unknot.importers.records import Attempt, Person, Task
+from unknot.importers.records import ImportedAttempt, ImportedTask, Person
 from unknot.importers.tasks import is_tests_folder, read_task
 
 _COUNTED = re.compile(r"(.*(attempt|version|try|submission|[\W_]v)|v)?[\W_]*[0-9][0-9_.:T-]*", re.I)
@@ -24,7 +24,7 @@ def recognises(folder: Path) -> bool:
     return any(_is_assignment(path) or exact(path, "01.py") for path in paths if path.is_dir())
 
 
-def read(export: Export) -> Iterator[Attempt | Task]:
+def read(export: Export) -> Iterator[ImportedAttempt | ImportedTask]:
     folders = {"": export.root}
     if any(map(_is_assignment, islice(entries(export.root), 200))):
         folders = {path.name: path for path in entries(export.root) if _is_assignment(path)}
@@ -45,12 +45,12 @@ def _is_assignment(folder: Path) -> bool:
     return bool(find(folder, "submissions") and find(folder, "tests"))
 
 
-def _student(export: Export, assignment: str, path: Path) -> Iterator[Attempt]:
+def _student(export: Export, assignment: str, path: Path) -> Iterator[ImportedAttempt]:
     name = path.name if path.is_dir() else path.stem
     person = Person(name, name, from_file_name=True)
     for attempt in _attempts(export, path):
         files = program(export, attempt, uploads(export, attempt))
-        yield Attempt(assignment, (person,), export.label(attempt), files)
+        yield ImportedAttempt(assignment, (person,), export.label(attempt), files)
 
 
 def _attempts(export: Export, path: Path) -> list[Path]:

@@ -14,7 +14,7 @@ from unknot.core.times import day_comes_first, parse_time
 from unknot.importers.export import Export, entries, exact, find
 from unknot.importers.names import fold
 from unknot.importers.programs import Upload, program, uploads
-from unknot.importers.records import Attempt, Person
+from unknot.importers.records import ImportedAttempt, Person
 from unknot.importers.spool import Spool
 
 _TABLE = "MainTable.csv"
@@ -58,7 +58,7 @@ def recognises(folder: Path) -> bool:
     return find(folder, _TABLE) is not None
 
 
-def read(export: Export) -> Iterator[Attempt]:
+def read(export: Export) -> Iterator[ImportedAttempt]:
     table = find(export.root, _TABLE) or export.root / _TABLE
     states = find(export.root, "CodeStates")
     if not states:
@@ -81,7 +81,7 @@ def read(export: Export) -> Iterator[Attempt]:
                 files = program(export, origin, found)
                 if event.submitted or files != before:  # running again is no new attempt
                     person = Person(event.subject, number=event.subject)
-                    yield Attempt(event.assignment, (person,), origin, files, when)
+                    yield ImportedAttempt(event.assignment, (person,), origin, files, when)
                 before = files
 
 
