@@ -5,7 +5,7 @@ import pytest
 
 from unknot.core.errors import InputError
 from unknot.core.files import decode, read_text
-from unknot.core.tables import Column, read_table, table_text, write_table
+from unknot.core.tables import Column, read_table, table_text, whole_number, write_table
 
 COLUMNS = (
     Column("user", ("login",), required=True, is_id=True),
@@ -95,6 +95,17 @@ def test_the_only_accent_may_come_late_in_a_large_file(tmp_path: Path, encoding)
     text = "user,notes\n" + f"kim,{'x' * 9999}\n" * 250 + "José,\n"
     (tmp_path / "t.csv").write_bytes(text.encode(encoding))
     assert list(read_table(tmp_path / "t.csv", COLUMNS))[-1].cells == {"user": "José"}
+
+
+@pytest.mark.parametrize("text", ["1200", "1,200", "1 200", "1200.00", "1.200E+03", "１２００"])
+def test_a_whole_number_as_a_spreadsheet_shows_it(text):
+    assert whole_number(text, "it") == 1200
+
+
+@pytest.mark.parametrize("text", ["1.200", "1.2E+03", "1200.5", "", "NaN"])
+def test_a_number_that_is_unclear_or_rounded_is_refused(text):
+    with pytest.raises(InputError, match="whole number"):
+        whole_number(text, "it")
 
 
 def test_written_text_is_no_formula(tmp_path: Path):

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -21,6 +22,7 @@ _HEADER_WITHIN_LINES = 50
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 _WHOLE_NUMBER = re.compile(r"([-+]?(?:\d{1,18}|\d{1,3}(?:[,\s']\d{3}){1,5}))(?:[.,]00?)?")
+_EXPONENT = re.compile(r"\d\.(\d{1,17})E\+(\d\d?)", re.I)
 _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r]")
 
 
@@ -89,9 +91,11 @@ def is_rounded(text: str) -> bool:
 
 def whole_number(text: str, where: str) -> int:
     """A cell such as 1200, 1,200 or 1200.00. With 1.200 it is not clear, so that is an error."""
+    if (power := _EXPONENT.fullmatch(text)) and len(power[1]) == int(power[2]):  # no digit is lost
+        return int(Decimal(text))
     if not (number := _WHOLE_NUMBER.fullmatch(text)):
         raise InputError(f"{where} is {text!r}; write it as a whole number, in digits only")
-    return int(re.sub(r"[^-0-9]", "", number[1]))
+    return int(re.sub(r"[^-\d]", "", number[1]))
 
 
 def table_text(rows: Iterable[Iterable[object]]) -> str:
@@ -160,9 +164,11 @@ def _places(
                 f"{where} has no column {column.name}, but it has {alike[0].strip()!r}. Rename "
                 f"that column to {column.name}, or delete it if it holds something else"
             )
-    if missing := [column.name for column in absent if column.required or not places]:
+    missing = ", ".join(column.name for column in absent if column.required)
+    if missing or not places:
+        missing = missing or " or ".join(column.name for column in absent)
         raise InputError(
-            f"{where} has no column {', '.join(missing)}: a row at its top must name the columns, "
+            f"{where} has no column {missing}: a row at its top must name the columns, "
             f"but that row is {','.join(header)[:80]!r}"
         )
     return places

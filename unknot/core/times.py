@@ -11,6 +11,7 @@ from unknot.core.errors import InputError
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _UNIX_TIME = re.compile(r"(\d{9,10})(\d{3}|\.\d+)?")
+_SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}(\.\d+)?")
 # dateutil reads GMT+2 as POSIX does, as two hours behind.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)", re.I)
 # Only abbreviations that have one meaning: CST, IST and BST have several.
@@ -51,6 +52,8 @@ class _UnclearTimeError(ValueError):
 def _parse(text: str, day_first: bool | None) -> datetime:
     if unix := _UNIX_TIME.fullmatch(text):
         return datetime.fromtimestamp(float(f"{unix[1]}.{(unix[2] or '').lstrip('.')}"), UTC)
+    if _SPREADSHEET_DAYS.fullmatch(text):
+        return datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86400))
     with suppress(ValueError):
         return datetime.fromisoformat(text)  # much faster than dateutil
     text, day_first = _NAMED_OFFSET.sub("", text), _is_day_first(text, day_first)
