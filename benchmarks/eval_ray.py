@@ -1,6 +1,6 @@
 """Runs `unknot eval` on two Ray nodes, kills one midway, and compares with a local run.
 
-    python -m benchmarks eval_ray COURSE [--only PATTERN] [--sample 6]
+    python -m benchmarks eval_ray COURSE [--only PATTERN] [--sample 6] [--repair]
 
 All of it happens in a network namespace of its own, which has loopback and nothing else. That
 takes `unshare` and `ip`. The models are two scripted servers.
@@ -74,6 +74,7 @@ def main() -> None:
     parser.add_argument("course", type=Path)
     parser.add_argument("--only", default="*")
     parser.add_argument("--sample", type=int, default=6)
+    parser.add_argument("--repair", action="store_true")
     given = parser.parse_args()
     isolate()
     with (
@@ -88,7 +89,7 @@ def main() -> None:
         subprocess.run([*RAY, "get-auth-token", "--generate"], check=True, capture_output=True)
         local, spread = Path(scratch, "local"), Path(scratch, "spread")
         command = [given.course, "--only", given.only, "--sample", given.sample, "-n", 4]
-        command += ["--engine-url", one.url]
+        command += ["--engine-url", one.url, *(["--repair"] if given.repair else [])]
         with (
             node(HEAD, "--head", "--include-dashboard=false"),
             node(SECOND, f"--address={ADDRESS}") as second,
@@ -100,7 +101,8 @@ def main() -> None:
             assert run.wait() == 0
         asked = len(one.requests), len(two.requests)
         eval_runs.finish(*command, "-o", local)
-        same = eval_runs.comparable(spread) == eval_runs.comparable(local)
+        comparable = eval_runs.repairs if given.repair else eval_runs.comparable
+        same = comparable(spread) == comparable(local)
         rows = len(eval_runs.results(spread))
     print(f"{rows} rows; same as a local run: {same}; requests to each engine: {asked}")
-    sys.exit(not same or not all(asked))
+    sys.exit(not same or not (given.repair or all(asked)))

@@ -93,6 +93,11 @@ def comparable(folder):
     return rows, (folder / "samples.csv").read_bytes(), (folder / "summary.json").read_bytes()
 
 
+def repairs(folder):
+    """Without how long each took."""
+    return [row | {"seconds": 0} for row in results(folder)]
+
+
 def kill(process, patience=15):
     """`kill -9` of that process alone. Returns the descendants that outlive it."""
     family = psutil.Process(process.pid).children(recursive=True)

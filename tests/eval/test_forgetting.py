@@ -75,7 +75,8 @@ def test_an_answer_that_a_classmate_helped_with_goes_and_is_made_again(course, o
     run(course, out, refactor={"sources": "peers"})
     helped = {Path(row["file"]).parent.name for row in results(out) if row["source"] == "peers"}
     assert helped == {"bob"}
-    assert forget_authors(out, course, ["nobody"]) == 0
+    assert forget_authors(out, course, ["lou"]) == 1  # he lent nothing, so no answer goes
+    assert authors(out) == ["ann", "bob", "kim"]
     forget_authors(out, course, ["kim"])
     assert not traces(out) and authors(out) == ["ann"]
     assert BORROWED in (out / "skipped.csv").read_text()

@@ -209,19 +209,25 @@ def merge(
 @adapters.command("forget")
 def forget(
     course: options.CourseFolder,
-    author: Annotated[str, typer.Argument(metavar="AUTHOR", help="As their folder is named.")],
+    author: Annotated[
+        str, typer.Argument(metavar="AUTHOR", help="Their folder's name, id or address.")
+    ],
     pairs: Annotated[
         list[Path] | None, option("--pairs", "FILE", "A pairs file kept elsewhere. Repeatable.")
     ] = None,
 ) -> None:
     """Opt an author out, delete their pairs, and name the adapters that learnt from them."""
     from unknot.finetune import catalogue
-    from unknot.finetune.pairs import remove_author
+    from unknot.finetune.pairs import read_pairs, remove_author
     from unknot.peers import opt_out
+    from unknot.peers.identities import authors_named
 
-    opt_out(folder := _course(course), author)
-    done = catalogue.forget(folder, author)
-    removed = done.pairs + sum(remove_author(file, author) for file in pairs or ())
+    folder, files = _course(course), pairs or ()
+    for file in files:
+        read_pairs(file)  # a mistyped name stops the command before it changes anything
+    opt_out(folder, author)
+    done = catalogue.forget(folder, *(names := authors_named(folder, author)))
+    removed = done.pairs + sum(remove_author(file, name) for file in files for name in names)
     say(f"{author} has opted out. Pairs deleted: {removed}.")
     if done.adapters:
         say(f"These learnt from their work, so train new ones: {', '.join(done.adapters)}")

@@ -19,7 +19,7 @@ from unknot.eval.manifest import judging_digest
 from unknot.eval.programs import CourseListing, ListedProgram, read_course, without_paths_of
 from unknot.eval.results import PlannedAssignment, RunPlan, RunResults
 from unknot.eval.store import RunStore, holds_run, open_store
-from unknot.eval.tasks import FEW_SHOT, FIRST_ROUND, SCREEN, ZERO_SHOT, WorkResult
+from unknot.eval.tasks import FEW_SHOT, FIRST_ROUND, LENDERS, SCREEN, ZERO_SHOT, WorkResult
 from unknot.peers.consent import among
 
 BORROWED = "its answer may have held the code of a deleted student; run again to replace it"
@@ -47,7 +47,7 @@ def forget_authors(
         lent_to = _remove(plan, authors)
         borrowed = [each for each in plan.programs if each.assignment in lent_to]
         if not plan.prompts_show_classmates:
-            borrowed = [each for each in borrowed if _borrows(results, each)]
+            borrowed = [each for each in borrowed if _borrows(results, each, authors)]
         plan.skipped |= {program.name: BORROWED for program in borrowed}
         keys = {plan.key(p, c) for p in plan.screened for c in (SCREEN, *_PROMPTS, plan.final)}
         keys -= {plan.key(program, plan.final) for program in borrowed}
@@ -78,8 +78,8 @@ def _remove(plan: RunPlan, authors: Collection[str]) -> set[str]:
     return lent_to
 
 
-def _borrows(results: RunResults, program: ListedProgram) -> bool:
-    """An answer does not say which classmate helped, so any classmate's step counts.
+def _borrows(results: RunResults, program: ListedProgram, authors: Collection[str]) -> bool:
+    """If the answer does not say which classmates helped, any classmate's step counts.
 
     An answer that stays loses the reasons why classmates' code was rejected, which can quote it.
     """
@@ -90,6 +90,8 @@ def _borrows(results: RunResults, program: ListedProgram) -> bool:
         if candidate["source"] == "peers":
             candidate["detail"] = ""
     results.store.put(key, program.digest, stored)
+    if LENDERS in row:
+        return bool(among(row[LENDERS], authors))
     return any(each["source"] == "peers" for each in (row, *row.get("steps", ())))
 
 

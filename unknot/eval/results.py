@@ -11,7 +11,16 @@ from unknot.core.cache import digest
 from unknot.eval.programs import ListedProgram
 from unknot.eval.scoring import Measures, ScoredSamples
 from unknot.eval.store import RunStore
-from unknot.eval.tasks import ANSWER, FEW_SHOT, FIRST_ROUND, REPAIR, SCREEN, Condition, Stage
+from unknot.eval.tasks import (
+    ANSWER,
+    FEW_SHOT,
+    FIRST_ROUND,
+    LENDERS,
+    REPAIR,
+    SCREEN,
+    Condition,
+    Stage,
+)
 
 Row = dict[str, Any]
 _SCORED = TypeAdapter(ScoredSamples)
@@ -115,6 +124,7 @@ class RunResults:
         file = program.name if plan.repair else str(Path(plan.root, program.name))
         line: Row = {"file": file, "program": program.name, "assignment": program.assignment}
         line |= {"sha256": program.digest} | answer
+        line.pop(LENDERS, None)
         if plan.repair:
             return line
         prompt, raw = FEW_SHOT if FEW_SHOT in plan.conditions else FIRST_ROUND, None

@@ -12,6 +12,8 @@ from unknot.peers import Classmates
 
 StoredSamples = dict[str, list[Sample]]
 """Samples by the digest of their request. An empty list stands for a prompt that is too long."""
+LENDERS = "lenders"
+"""In a stored answer, the classmates whose code it may hold. It is not exported."""
 
 
 class Stage(StrEnum):

@@ -16,7 +16,7 @@ from unknot.engine.factory import open_engine
 from unknot.eval.repairs.trees import relative_patch_size
 from unknot.eval.replay import ReplayEngine
 from unknot.eval.scoring import ScoredSample, ScoredSamples, measures, score
-from unknot.eval.tasks import Stage, WorkItem, WorkResult
+from unknot.eval.tasks import LENDERS, Stage, WorkItem, WorkResult
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import sample
 from unknot.peers import Classmates
@@ -101,24 +101,27 @@ def _screen(task: WorkItem, runtime: Runtime) -> dict[str, Any]:
 
 
 def _answer(task: WorkItem, runtime: Runtime) -> dict[str, Any]:
-    answer = refactor(task.source, task.assignment, runtime, classmates=task.classmates)
+    others, lenders = task.classmates, set[str]()
+    answer = refactor(task.source, task.assignment, runtime, classmates=others, lenders=lenders)
     if answer.status is Status.INPUT_FAILS:
         raise ValueError(f"it was accepted once, and then got {answer.verdict}")
     before, after = task.source.code, Source(answer.code).code
     return asdict(answer) | {
         "diff": diff(before, after),
         "measures": asdict(measures(before, after)),
+        LENDERS: sorted(lenders),
     }
 
 
 def repair_row(task: WorkItem, runtime: Runtime) -> dict[str, Any]:
-    started, others = time.monotonic(), task.classmates.without([task.author])
-    answer = repair(task.source, task.assignment, runtime, classmates=others)
+    started, others, lenders = time.monotonic(), task.classmates.without([task.author]), set[str]()
+    answer = repair(task.source, task.assignment, runtime, classmates=others, lenders=lenders)
     seconds, after = time.monotonic() - started, Source(answer.code or "", limit=1 << 30).code
     return asdict(answer) | {
         "compiles": not syntax_error(after),
         "relative_patch_size": relative_patch_size(task.source.code, after),
         "seconds": round(seconds, 3),
+        LENDERS: sorted(lenders),
     }
 
 

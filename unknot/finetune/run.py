@@ -32,12 +32,11 @@ from unknot.finetune.pairs import (
     write_pairs,
 )
 from unknot.finetune.recipes import load_recipe
-from unknot.finetune.splitting import course_folder
+from unknot.finetune.splitting import course_folder, refused_authors
 from unknot.finetune.trial import run_trial
 from unknot.finetune.workspace import workspace, workspace_of
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.peers import opted_out
 
 
 @dataclass(frozen=True)
@@ -71,12 +70,13 @@ def finetune(order: Order, runtime: Runtime, progress: Progress = lambda _: None
     place = _asked_place(order, course)
     model = runtime.settings.engine.model
     given = read_pairs(order.data) if order.data.is_file() else None
+    known = {author for pair in given or () for author in pair.authors}
+    refused = refused_authors(course, order.mining.without, known)
     folder = models.fetch(model)
     job = TrainingJob(base=models.hub_name(model) or str(folder), folder=folder, recipe=recipe)
     if given is None:
         _check_memory(job, progress)
         mined = mine(order.data, runtime, replace(order.mining, test_targets=False), progress)
-    refused = [*order.mining.without, *(opted_out(course) if course else ())]
     pairs = without_authors(mined.pairs if given is None else given, refused)
     assignments = _assignments(course, pairs)
     job = job.model_copy(update={"exercises": tuple(_exercises(pairs, assignments, runtime))})

@@ -1,19 +1,20 @@
 """Deciding, before any pairing, which programs train and which are held out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from statistics import median
 
 from unknot.core.cache import digest
-from unknot.core.errors import SourceError
+from unknot.core.errors import InputError, SourceError
 from unknot.eval.programs import CourseListing, matching
 from unknot.finetune.options import MiningOptions
 from unknot.finetune.pairs import Split
 from unknot.peers import Peer, opted_out
-from unknot.peers.consent import among
+from unknot.peers.consent import among, opt_out_problem
+from unknot.peers.identities import authors_named
 from unknot.peers.index import Index
 from unknot.program.shapes import shape, tree_key
 
@@ -51,12 +52,31 @@ def course_folder(path: Path) -> Path:
     return path.resolve().parent if is_assignment else path.resolve()
 
 
+def refused_authors(
+    course: Path | None, without: Collection[str], known: Collection[str] = ()
+) -> set[str]:
+    """Those who opted out, and those whom `without` means. `known` are a pairs file's authors."""
+    if course and (problem := opt_out_problem(course)):
+        raise InputError(problem)
+    refused = set(opted_out(course) if course else ())
+    for name in without:
+        try:
+            if course is None:
+                raise InputError(f"--without {name!r} matches no author of these pairs")
+            refused |= authors_named(course, name)  # with the teams that they are in
+        except InputError:
+            if not among(known, [name]):
+                raise
+        refused |= among(known, [name])
+    return refused
+
+
 def split(
     course: CourseListing, options: MiningOptions, seed: int, left_out: Counter[str]
 ) -> list[Pool]:
     """The training pools come first. An author is on one side in every assignment."""
     authors = {program: program.author for program in course.programs}
-    refused = [*options.without, *opted_out(course_folder(course.root))]
+    refused = refused_authors(course_folder(course.root), options.without)
     gone = among(authors.values(), refused)
     held = held_out_authors(set(authors.values()), options.test_share, seed)
     unseen = matching(course.folders, options.hold_out, course.root)
