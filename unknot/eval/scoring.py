@@ -2,7 +2,6 @@
 
 import ast
 import subprocess
-import tokenize
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +14,8 @@ from unknot.core.source import Source, parse
 from unknot.engine.base import Finish, Sample
 from unknot.explain import refactoring_names
 from unknot.loop.sampling import extract_code
-from unknot.program.metrics import measure, similarity, tokens
+from unknot.program.metrics import measure, similarity
+from unknot.program.tokens import comments
 from unknot.sandbox.judge import Judge
 
 # Quotes are left alone, as the paper's formatter leaves them.
@@ -97,8 +97,7 @@ def _score(original: str, sample: Sample, judge: Judge) -> ScoredSample:
 
 
 def _comments(code: str) -> Counter[str]:
-    found = (token.string for token in tokens(code) if token.type == tokenize.COMMENT)
-    return Counter(comment.lstrip("#").strip() for comment in found)
+    return Counter(comment.lstrip("#").strip() for comment in comments(code))
 
 
 def _format_distance(code: str) -> int | None:
