@@ -192,7 +192,8 @@ def _likeness(old: _Block, new: _Block) -> float:
         return 0
     shared = len(old.words & new.words) / (len(old.words | new.words) or 1)
     same_head = old.first.key == new.first.key
-    return shared + same_head + 0.1 * (old.first.keyword == new.first.keyword) + 0.001
+    same_keyword = 0.1 if old.first.keyword == new.first.keyword else 0
+    return shared + same_head + same_keyword + 0.001
 
 
 def _most_alike(old: list[_Block], new: list[_Block]) -> list[tuple[int, int]]:

@@ -120,7 +120,8 @@ class _Finder:
             case _:
                 keys = []
                 displays = [part for part in ast.iter_child_nodes(node) if self._listed(part)]
-                yield from [Trick.LISTED_CONDITIONS] * self._holds_conditions(displays)
+                if self._holds_conditions(displays):
+                    yield Trick.LISTED_CONDITIONS
         if any(map(self._is_condition, keys)):
             yield Trick.BOOLEAN_INDEX
 

@@ -110,15 +110,17 @@ def _calls(program: Program, node: ast.expr, _: ast.AST) -> Iterator[Mutant]:
     callee = program.text(node.func)
     given = [*map(program.text, node.args), *map(program.text, node.keywords)]
     lists = [given[:at] + given[at + 1 :] for at in range(len(given))]
-    lists += [given[::-1]] * (len(node.args) == 2)
+    if len(node.args) == 2:
+        lists.append(given[::-1])
     name = callee.rpartition(".")[2]
     more = {"sort": ["reverse=True"], "sorted": ["reverse=True"], "print": ['end=""', 'sep=""']}
     lists += [[*given, extra] for extra in more.get(name, ())]
-    lists += (
-        [[*given, 'end=" "'], ["*" + given[0], *given[1:]]] if name == "print" and given else []
-    )
-    lists += [["1", *given]] * (name == "range" and len(given) == 1)
-    lists += [[repr(mark)] for mark in _separators(program)] * (name == "split")
+    if name == "print" and given:
+        lists += [[*given, 'end=" "'], ["*" + given[0], *given[1:]]]
+    elif name == "range" and len(given) == 1:
+        lists.append(["1", *given])
+    elif name == "split":
+        lists += [[repr(mark)] for mark in _separators(program)]
     yield from (program.put(1.6, node, f"{callee}({', '.join(each)})") for each in lists)
     if len(given) == 1:
         yield program.put(2, node, f"{callee}[{given[0]}]")

@@ -88,8 +88,11 @@ def _print(program: Program, form: Template, values: Sequence[str]) -> str:
     for at, text in enumerate(form):
         if is_spaced:
             text = text[at > 0 : len(text) - (at < last)]
-        parts += [_quoted(text, mark)] * bool(text) + list(values[at : at + 1])
-    parts += [f"sep={mark * 2}"] * (not is_spaced)
+        if text:
+            parts.append(_quoted(text, mark))
+        parts += values[at : at + 1]
+    if not is_spaced:
+        parts.append(f"sep={mark * 2}")
     return f"print({', '.join(parts)})"
 
 
@@ -113,7 +116,7 @@ def _reworded(program: Program, forms: Sequence[Template]) -> Iterator[Mutant]:
             w for w in wanted if Levenshtein.normalized_similarity(text.lower(), w.lower()) > 0.2
         )
         near = [version for each in close for version in (each, each.strip())]
-        for new in dict.fromkeys([*near, text.strip(), text + " ", " " * (not text)]):
+        for new in dict.fromkeys([*near, text.strip(), text + " ", "" if text else " "]):
             literal = _quoted(new, (old := program.text(node))[-1])
             if new != text:
                 yield program.put(1 if new in near else 1.8, node, literal)

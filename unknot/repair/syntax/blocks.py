@@ -109,7 +109,7 @@ def _shifted(lines: Lines, at: int, depth: int) -> Iterator[tuple[float, Lines]]
             line._replace(depth=max(0, line.depth + depth - own), indent=None)
             for line in lines[at:stop]
         )
-        size = 0.1 * (stop - at > 1) if depth > own else 0.05 * rank
+        size = 0.05 * rank if depth <= own else 0.1 if stop - at > 1 else 0
         yield 1 + size + 0.2 * abs(depth - own), (*lines[:at], *moved, *lines[stop:])
 
 

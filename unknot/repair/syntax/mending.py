@@ -151,7 +151,7 @@ def _oddness(text: str, uses: Counter[str]) -> float:
         for last, word, then in pairs
     )
     annotation = len(own) > 2 and own[1] == ":" and is_name(own[0])
-    return 1.2 * unknown + 2 * annotation + 3 * is_idle(text)
+    return 1.2 * unknown + (2 if annotation else 0) + (3 if is_idle(text) else 0)
 
 
 def _cheapest_first(options: Sequence[Fixes]) -> Iterator[tuple[float, list[str]]]:

@@ -164,8 +164,8 @@ def _quotes(text: str) -> Iterator[Move]:
     for token in tokens:
         start, end = token.span()
         for quote in (mark for mark in "\"'" if mark in text):
-            yield 1 + 0.3 * (text[start - 1 : start] not in "(,+= "), _put(text, start, quote)
-            yield 1 + 0.3 * (text[end : end + 1] not in "),+"), _put(text, end, quote)
+            yield 1 if text[start - 1 : start] in "(,+= " else 1.3, _put(text, start, quote)
+            yield 1 if text[end : end + 1] in "),+" else 1.3, _put(text, end, quote)
             if re.match(r"\.format\(|\s*%\s*\(", text[end:]):
                 yield 0.7, _put(text, end, quote)
         if token[0] in "\"'":
@@ -199,7 +199,8 @@ def _tokens(text: str, tokens: list[re.Match[str]]) -> Iterator[Move]:
         word, (start, end) = token[0], token.span()
         is_word = word[0].isalnum() or word[0] == "_" or is_string(word)
         if word not in _PARTNER:
-            yield 2.5 + 2 * (word in HEADERS) if is_word else 1.3, _put(text, start, "", end)
+            cost = 4.5 if word in HEADERS else 2.5
+            yield cost if is_word else 1.3, _put(text, start, "", end)
         if not is_word and word not in _PARTNER:
             for new in (",", "+", "=", "==", ":", "."):
                 yield 1.4, _put(text, start, new, end)
