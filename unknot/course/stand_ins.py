@@ -6,6 +6,7 @@ does not need is left out.
 """
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
@@ -47,7 +48,7 @@ def private_files(assignment: Assignment, test: Case) -> tuple[tuple[StandIn, ..
         if path.endswith(".py") and path in used
     ]
     tree = parse(test.code)
-    asked = asked_of_program(tree, assignment)
+    asked = asked_by(test, assignment)
     names, given_output = set(names_in(tree)), set(_given_output(tree, asked))
     while new := {n for m in modules for n in m.visit(names, asked, given_output)} - names:
         names |= new
@@ -56,10 +57,15 @@ def private_files(assignment: Assignment, test: Case) -> tuple[tuple[StandIn, ..
     return found, files.keys() - whole
 
 
-def asked_of_program(tree: ast.Module, assignment: Assignment) -> set[str]:
+def asked_by(test: Case, assignment: Assignment) -> set[str]:
+    """A doctest has the program's names in scope without importing them."""
+    return _asked(parse(test.code), assignment, in_scope=not test.path)
+
+
+def _asked(tree: ast.Module, assignment: Assignment, in_scope: bool = False) -> set[str]:
     """The names that this code takes from the program, or may through `import *`."""
     own = assignment.settings.module.rpartition(".")[2]
-    found, aliases = set(), {own}
+    found, aliases, bound = set(), {own}, {*imported_names(tree), *dir(builtins)}
     for node in ast.walk(tree):
         match node:
             case ast.ImportFrom(str(module), names) if module.rpartition(".")[2] == own:
@@ -72,7 +78,7 @@ def asked_of_program(tree: ast.Module, assignment: Assignment) -> set[str]:
                 owner in aliases
             ):
                 found.add(name)
-            case ast.Call(ast.Name(name)) if "*" in found and name not in imported_names(tree):
+            case ast.Call(ast.Name(name)) if (in_scope or "*" in found) and name not in bound:
                 found.add(name)
     return found - {"*"}
 
@@ -158,7 +164,7 @@ def _testing_names(tree: ast.Module, assignment: Assignment) -> Iterator[str]:
         if isinstance(node, ast.Import | ast.ImportFrom):
             names = [getattr(node, "module", None) or "", *(one.name for one in node.names)]
             if any(_TESTING.match(name) or name.rpartition(".")[2] == own for name in names):
-                yield from statement(node).binds or asked_of_program(tree, assignment)
+                yield from statement(node).binds or _asked(tree, assignment)
 
 
 def _only_checks(function: FUNCTIONS) -> bool:

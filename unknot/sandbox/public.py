@@ -1,16 +1,14 @@
 """A visible test as it runs with nothing private in the jail. Only such a run is shown."""
 
-import builtins
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from unknot.core.errors import LimitError, SourceError
-from unknot.core.source import parse
 from unknot.course.assignment import Assignment, Case, File
 from unknot.course.literals import read_literal
-from unknot.course.stand_ins import StandIn, asked_of_program, private_files
+from unknot.course.stand_ins import StandIn, asked_by, private_files
 from unknot.sandbox.jail import inside_file
 from unknot.sandbox.jobs import is_secret, run_case
 from unknot.sandbox.sandbox import Sandbox
@@ -58,7 +56,7 @@ def _recorded(
 
 
 def _blank_program(assignment: Assignment, test: Case) -> str:
-    names = asked_of_program(parse(test.code), assignment) - set(dir(builtins))
+    names = asked_by(test, assignment)
     return f"globals().update(dict.fromkeys({sorted(names)}, {_IMPORT}.Anything()))\n"
 
 
