@@ -12,11 +12,11 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.support.arguments import parser_for
+from unknot.change.diffs import diff
 from unknot.core.errors import InputError
 from unknot.core.source import Source, parse
 from unknot.course.folder import assignment_folders, submissions
 from unknot.explain import Explanation, explain_texts
-from unknot.refactor.results import diff
 from unknot.refactor.rules import rewrites
 
 OTHER = {ast.Lt: ast.LtE, ast.Gt: ast.GtE, ast.LtE: ast.Lt, ast.GtE: ast.Gt, ast.Eq: ast.NotEq}
