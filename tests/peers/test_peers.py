@@ -101,7 +101,7 @@ def test_the_index_finds_a_planted_neighbour_without_comparing_everything(monkey
     chance, compared = random.Random(0), []
     words = ["if", "for", "in", "len", "+", "-", "(", ")", "x", "0", "1", "max", "while"]
     programs = [" ".join(chance.choices(words, k=40)) for _ in range(2000)]
-    found = index.Index()
+    found = index.ShapeIndex()
     for number, code in enumerate(programs):
         found.add(shape(code), number)
     monkeypatch.setattr(index, "closeness", lambda *both: compared.append(1) or closeness(*both))

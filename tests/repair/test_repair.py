@@ -12,7 +12,7 @@ from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.hints import HintRules, Level
 from unknot.peers import Classmates, Peer
 from unknot.repair.pipeline import ONLY_SYNTAX, TESTS_DECIDE, TOO_LONG, repair
-from unknot.repair.results import WITHHELD, Check, Mistake, Status, for_student
+from unknot.repair.results import WITHHELD, CheckedAgainst, Mistake, Status, for_student
 
 COUNT = """\
 def count_above(limit, numbers):
@@ -57,7 +57,7 @@ def test_rules_undo_a_slip_and_name_it(runtime, right, wrong, line, mistake):
     answer = fix(runtime, COUNT.replace(right, wrong), calls(TESTS))
     assert (answer.code, answer.source) == (COUNT, "rules")
     assert [(hint.line, hint.mistake) for hint in answer.hints] == [(line, mistake)]
-    assert (answer.checked_against, answer.notes) == (Check.TESTS, (TESTS_DECIDE,))
+    assert (answer.checked_against, answer.notes) == (CheckedAgainst.TESTS, (TESTS_DECIDE,))
 
 
 def test_syntax_then_type_then_wording_in_a_file_as_windows_saves_it(runtime):
@@ -97,13 +97,13 @@ def count_above(k, xs):
     assert "# count it" in answer.code
 
 
-@pytest.mark.parametrize("judged_by", [Check.REFERENCE, Check.CLASSMATES])
+@pytest.mark.parametrize("judged_by", [CheckedAgainst.REFERENCE, CheckedAgainst.CLASSMATES])
 def test_a_patch_that_only_fits_the_tests_is_no_repair(runtime, judged_by):
     tests = [("count_above(2, [1, 3])", "1"), ("count_above(0, [5, 4, -1])", "2")]
     code = COUNT.replace("number > limit", "number < limit").replace("total += 1", "total += 1 ")
     fits = code.replace("number < limit", "number >= limit")
     peers = [COUNT.replace("total", name) for name in ("a", "b", "c", "d", "e")]
-    by_reference = judged_by is Check.REFERENCE
+    by_reference = judged_by is CheckedAgainst.REFERENCE
     task = calls(tests, reference=COUNT if by_reference else "")
     assert runtime.judge_for(task).judge(fits).accepted
     answer = fix(runtime, code, task, "peers", [fits, *peers])
@@ -169,7 +169,7 @@ class Test(unittest.TestCase):
         (Case("test_it.py", Kind.SUITE, suite, "", path="test_it.py"),), reference=COUNT
     )
     answer = fix(runtime, COUNT.replace("number > limit", "number < limit"), task)
-    assert (answer.code, answer.checked_against) == (COUNT, Check.REFERENCE)
+    assert (answer.code, answer.checked_against) == (COUNT, CheckedAgainst.REFERENCE)
 
 
 def test_prompts_that_the_tests_omit_stay(runtime):

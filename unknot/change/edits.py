@@ -13,6 +13,8 @@ _MAX_PAIRINGS = 40_000
 """Past this many pairs of changed statements in one run, they are paired in order."""
 
 Edits = frozenset[int]
+Pairing = tuple[int | None, int | None]
+"""The places of two items that go together. None is for one that has no partner."""
 _Span = tuple[range, range]
 
 
@@ -197,21 +199,27 @@ def _likeness(old: _Block, new: _Block) -> float:
 
 
 def _most_alike(old: list[_Block], new: list[_Block]) -> list[tuple[int, int]]:
-    """The pairing that keeps both orders and has the greatest total likeness."""
     if len(old) * len(new) > _MAX_PAIRINGS:
         return [(place, place) for place in range(min(len(old), len(new)))]
-    best = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
-    for i in reversed(range(len(old))):
-        for j in reversed(range(len(new))):
-            paired = best[i + 1][j + 1] + _likeness(old[i], new[j])
-            best[i][j] = max(paired, best[i + 1][j], best[i][j + 1])
-    pairs, i, j = [], 0, 0
-    while i < len(old) and j < len(new):
-        if best[i][j] == best[i + 1][j]:
+    likeness = [[_likeness(ours, theirs) for theirs in new] for ours in old]
+    return [(i, j) for i, j in best_pairing(likeness, len(new)) if i is not None and j is not None]
+
+
+def best_pairing(gains: Sequence[Sequence[float]], columns: int) -> Iterator[Pairing]:
+    """Rows with columns, both in order, for the greatest total gain."""
+    best = [[0.0] * (columns + 1) for _ in range(len(gains) + 1)]
+    for i in reversed(range(len(gains))):
+        row, below = best[i], best[i + 1]
+        for j in reversed(range(len(gains[i]))):
+            row[j] = max(below[j], row[j + 1], below[j + 1] + gains[i][j])
+    i = j = 0
+    while i < len(gains) or j < columns:
+        if i < len(gains) and best[i][j] == best[i + 1][j]:
+            yield i, None
             i += 1
         elif best[i][j] == best[i][j + 1]:
+            yield None, j
             j += 1
         else:
-            pairs.append((i, j))
+            yield i, j
             i, j = i + 1, j + 1
-    return pairs

@@ -7,7 +7,7 @@ from pydantic_settings import NoDecode
 
 from unknot.core.limits import MAX_SAMPLES
 
-Proposer = Literal["rules", "peers", "model"]
+RepairProposer = Literal["rules", "peers", "model"]
 Prompt = Literal[
     "diagnostics+statement+tests",
     "diagnostics+statement",
@@ -22,8 +22,8 @@ Prompt = Literal[
 class RepairSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    sources: Annotated[frozenset[Proposer], NoDecode] = Field(
-        default=frozenset(get_args(Proposer)), min_length=1
+    sources: Annotated[frozenset[RepairProposer], NoDecode] = Field(
+        default=frozenset(get_args(RepairProposer)), min_length=1
     )
     n: int = Field(default=10, ge=1, le=MAX_SAMPLES)
     temperature: float = Field(default=0.8, ge=0, le=2)

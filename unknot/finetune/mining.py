@@ -16,7 +16,7 @@ from unknot.finetune import splitting
 from unknot.finetune.options import MiningOptions
 from unknot.finetune.pairs import DataCard, Origin, Pair, Split
 from unknot.finetune.repairs import RepairMiner
-from unknot.finetune.splitting import Novelty, Pool, Reason
+from unknot.finetune.splitting import Novelty, Reason, SplitPrograms
 from unknot.finetune.targets import Miner, Target
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
@@ -72,7 +72,7 @@ class _RefactoringMiner:
     owed: float = 0
     """How many more simple programs the pairs so far leave room for."""
 
-    def pairs(self, pool: Pool, assignment: Assignment) -> list[Pair]:
+    def pairs(self, pool: SplitPrograms, assignment: Assignment) -> list[Pair]:
         found = list(self._targets(pool, assignment))
         for _, target in found:
             self.rejected.update(target.rejected)
@@ -87,12 +87,14 @@ class _RefactoringMiner:
                 self.trained_on.add(tree_key(code))
         return pairs
 
-    def limit(self, pool: Pool) -> int:
+    def limit(self, pool: SplitPrograms) -> int:
         share = self.options.test_share
         held_out = pool.split is Split.TEST and share
         return math.ceil(self.most * share / (1 - share)) if held_out else self.most
 
-    def _targets(self, pool: Pool, assignment: Assignment) -> Iterator[tuple[Peer, Target]]:
+    def _targets(
+        self, pool: SplitPrograms, assignment: Assignment
+    ) -> Iterator[tuple[Peer, Target]]:
         programs = self._chosen(pool, assignment)
         histories: dict[str, list[Peer]] = defaultdict(list)
         for attempt in pool.attempts:
@@ -111,7 +113,7 @@ class _RefactoringMiner:
             self.progress(f"mining {pool.assignment} ({pool.split}), {done} of {len(programs)}")
             yield program, target
 
-    def _chosen(self, pool: Pool, assignment: Assignment) -> list[Peer]:
+    def _chosen(self, pool: SplitPrograms, assignment: Assignment) -> list[Peer]:
         judge, novelty = self.runtime.judge_for(assignment), Novelty()
         seen = self.trained_on if pool.split is Split.TEST else set()
         chosen: list[Peer] = []
@@ -130,7 +132,7 @@ class _RefactoringMiner:
         return chosen
 
     def _already_simple(
-        self, pool: Pool, found: Sequence[tuple[Peer, Target]], pairs: Sequence[Pair]
+        self, pool: SplitPrograms, found: Sequence[tuple[Peer, Target]], pairs: Sequence[Pair]
     ) -> list[Pair]:
         """Not every program that resists is simple: none may be more complex than all targets."""
         ceiling = max((complexity(pair.after)[0] for pair in pairs), default=1)
@@ -146,7 +148,7 @@ class _RefactoringMiner:
         return [_pair(pool, each, Target()) for each in kept]
 
 
-def _pair(pool: Pool, program: Peer, target: Target) -> Pair:
+def _pair(pool: SplitPrograms, program: Peer, target: Target) -> Pair:
     return Pair(
         assignment=pool.assignment,
         before=program.code,

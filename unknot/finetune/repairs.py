@@ -9,7 +9,7 @@ from unknot.core.cache import digest
 from unknot.course.assignment import Assignment
 from unknot.finetune.options import MiningOptions, TargetSource
 from unknot.finetune.pairs import Origin, Pair, Split, Task
-from unknot.finetune.splitting import Pool
+from unknot.finetune.splitting import SplitPrograms
 from unknot.finetune.targets import Target
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
@@ -29,7 +29,7 @@ class RepairMiner:
     options: MiningOptions
     progress: Progress
 
-    def pairs(self, pool: Pool, most: int, seen: set[str]) -> Iterator[Pair]:
+    def pairs(self, pool: SplitPrograms, most: int, seen: set[str]) -> Iterator[Pair]:
         """`seen` holds the training side's failing programs. This adds to it."""
         classmates, histories = Classmates(pool.attempts), defaultdict[str, list[Peer]](list)
         for attempt in pool.attempts:
@@ -51,7 +51,7 @@ class RepairMiner:
                     authors=(wrong.author, *fix.lenders),
                 )
 
-    def _failing(self, pool: Pool, seen: set[str]) -> Iterator[Peer]:
+    def _failing(self, pool: SplitPrograms, seen: set[str]) -> Iterator[Peer]:
         judge, seed = self.runtime.judge_for(self.assignment), self.runtime.settings.refactor.seed
         for attempt in sorted(pool.attempts, key=lambda each: digest(seed, each.author, each.code)):
             key = digest(pool.assignment, attempt.code.split())  # it may have no syntax tree

@@ -15,7 +15,7 @@ from unknot.finetune.pairs import Split
 from unknot.peers import Peer, opted_out
 from unknot.peers.consent import among, opt_out_problem
 from unknot.peers.identities import authors_named
-from unknot.peers.index import Index
+from unknot.peers.index import ShapeIndex
 from unknot.program.shapes import shape, tree_key
 
 _NEAR_DUPLICATE = 0.97
@@ -37,7 +37,7 @@ class Reason(StrEnum):
 
 
 @dataclass(frozen=True)
-class Pool:
+class SplitPrograms:
     """One assignment's programs in one split. A pair is never made across two pools."""
 
     assignment: str
@@ -73,7 +73,7 @@ def refused_authors(
 
 def split(
     course: CourseListing, options: MiningOptions, seed: int, left_out: Counter[str]
-) -> list[Pool]:
+) -> list[SplitPrograms]:
     """The training pools come first. An author is on one side in every assignment."""
     authors = {program: program.author for program in course.programs}
     refused = refused_authors(course_folder(course.root), options.without)
@@ -88,7 +88,7 @@ def split(
         side = Split.TEST if author in held or program.assignment in unseen else Split.TRAIN
         pools[side, program.assignment].append(Peer(author, course.source(program).code))
     ordered = sorted(pools, key=lambda key: key[0] is Split.TEST)
-    return [Pool(name, side, tuple(pools[side, name])) for side, name in ordered]
+    return [SplitPrograms(name, side, tuple(pools[side, name])) for side, name in ordered]
 
 
 def held_out_authors(authors: set[str], share: float, seed: int) -> set[str]:
@@ -96,12 +96,14 @@ def held_out_authors(authors: set[str], share: float, seed: int) -> set[str]:
     return set(drawn[: round(share * len(drawn))])
 
 
-def balanced_size(pools: Sequence[Pool]) -> int:
+def balanced_size(pools: Sequence[SplitPrograms]) -> int:
     sizes = [len(pool.attempts) for pool in pools if pool.split is Split.TRAIN] or [0]
     return max(_NEVER_TOO_MANY, round(_IMBALANCE * median(sizes)))
 
 
-def distinct(pool: Pool, seen: set[str], seed: int, left_out: Counter[str]) -> Iterator[Peer]:
+def distinct(
+    pool: SplitPrograms, seen: set[str], seed: int, left_out: Counter[str]
+) -> Iterator[Peer]:
     """In a random order, one program for each syntax tree that is not in `seen`."""
     trees = set()
     for peer in sorted(pool.attempts, key=lambda peer: digest(seed, peer.author, peer.code)):
@@ -121,7 +123,7 @@ class Novelty:
     """Tells whether a program differs by more than a few tokens from all those it let through."""
 
     def __init__(self) -> None:
-        self._index = Index[None]()
+        self._index = ShapeIndex[None]()
 
     def admit(self, code: str) -> bool:
         nearest = self._index.nearest(found := shape(code))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
-from unknot.course.assignment import Assignment
 from unknot.gate.behaviour.baseline import Baseline
 from unknot.gate.gate import Check, Decision, Gate, Ruling, each, policy_ruling
 from unknot.gate.policy.objections import objection
@@ -14,7 +13,7 @@ from unknot.sandbox.judge import Judge, Judgement
 
 def refactoring_gate(judge: Judge, original: str) -> Gate:
     """Holds other versions to one accepted program."""
-    policy = keeps_policy(judge.assignment, original)
+    policy = each(lambda code: policy_ruling(objection(original, code, judge.assignment)))
     return Gate([each(compiles), policy, passes_tests(judge), SameBehaviour(judge, original)])
 
 
@@ -24,14 +23,6 @@ def compiles(code: str) -> Ruling:
     except SourceError as error:
         return Ruling(Decision.SYNTAX_ERROR, str(error))
     return Ruling()
-
-
-def keeps_policy(assignment: Assignment, original: str) -> Check:
-    def rule_on(code: str) -> Ruling:
-        found = objection(original, code, assignment)
-        return policy_ruling(found.reason if found else None)
-
-    return each(rule_on)
 
 
 def passes_tests(judge: Judge) -> Check:

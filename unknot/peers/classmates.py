@@ -13,7 +13,7 @@ from unknot.change.functions import Function, functions
 from unknot.core.cache import digest
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
-from unknot.peers.index import Index
+from unknot.peers.index import ShapeIndex
 from unknot.program.metrics import cyclomatic
 from unknot.program.shapes import shape, tree_key
 from unknot.sandbox.judge import Judge
@@ -25,11 +25,11 @@ class Peer:
     code: str
 
 
-Twins = list[Peer]
+SameTree = list[Peer]
 """Programs with one syntax tree."""
 
 
-class _Library:
+class _Indexes:
     """Each index is built when it is first asked for."""
 
     def __init__(self, peers: Iterable[Peer]) -> None:
@@ -40,8 +40,8 @@ class _Library:
             self.authors_of[peer.code].add(peer.author)
 
     @cached_property
-    def twins(self) -> list[Twins]:
-        found: dict[str, Twins] = {}
+    def groups(self) -> list[SameTree]:
+        found: dict[str, SameTree] = {}
         for peer in self.peers:
             try:
                 found.setdefault(tree_key(peer.code), []).append(peer)
@@ -50,26 +50,26 @@ class _Library:
         return list(found.values())
 
     @cached_property
-    def programs(self) -> Index[Twins]:
-        index = Index[Twins]()
-        for twins in self.twins:
-            index.add(shape(twins[0].code), twins)
+    def programs(self) -> ShapeIndex[SameTree]:
+        index = ShapeIndex[SameTree]()
+        for group in self.groups:
+            index.add(shape(group[0].code), group)
         return index
 
     @cached_property
-    def programs_by_cc(self) -> dict[int, Index[Twins]]:
+    def programs_by_cc(self) -> dict[int, ShapeIndex[SameTree]]:
         """Apart, or near programs that are no simpler would crowd out those that are."""
-        indexes: dict[int, Index[Twins]] = defaultdict(Index)
-        for twins in self.twins:
-            indexes[cyclomatic(parse(twins[0].code))].add(shape(twins[0].code), twins)
+        indexes: dict[int, ShapeIndex[SameTree]] = defaultdict(ShapeIndex)
+        for group in self.groups:
+            indexes[cyclomatic(parse(group[0].code))].add(shape(group[0].code), group)
         return dict(indexes)
 
     @cached_property
-    def functions_by_cc(self) -> dict[tuple[str, int], Index[Twins]]:
-        indexes: dict[tuple[str, int], Index[Twins]] = defaultdict(Index)
-        for twins in self.twins:
-            for function in functions(twins[0].code):
-                indexes[function.name, function.cc].add(shape(function.code), twins)
+    def functions_by_cc(self) -> dict[tuple[str, int], ShapeIndex[SameTree]]:
+        indexes: dict[tuple[str, int], ShapeIndex[SameTree]] = defaultdict(ShapeIndex)
+        for group in self.groups:
+            for function in functions(group[0].code):
+                indexes[function.name, function.cc].add(shape(function.code), group)
         return dict(indexes)
 
 
@@ -77,21 +77,21 @@ class Classmates:
     """Safe to share between threads. Nothing here is judged, except by `accepted`."""
 
     def __init__(self, peers: Iterable[Peer] = ()) -> None:
-        self._library = _Library(peers)
+        self._indexes = _Indexes(peers)
         self._left_out = frozenset[str]()
 
     def __bool__(self) -> bool:
-        return any(peer.author not in self._left_out for peer in self._library.peers)
+        return any(peer.author not in self._left_out for peer in self._indexes.peers)
 
     @property
     def peers(self) -> tuple[Peer, ...]:
         """Every attempt, by author and in time order, even those that do not compile."""
-        return tuple(peer for peer in self._library.peers if peer.author not in self._left_out)
+        return tuple(peer for peer in self._indexes.peers if peer.author not in self._left_out)
 
     @property
     def digest(self) -> str:
         """Changes with anything that can change what is found."""
-        return digest(self._library.digest, sorted(self._left_out))
+        return digest(self._indexes.digest, sorted(self._left_out))
 
     def without(self, authors: Iterable[str]) -> "Classmates":
         """It shares this one's indexes."""
@@ -101,11 +101,11 @@ class Classmates:
 
     def others(self, code: str) -> "Classmates":
         """Without whoever handed in this very text: a student is not their own classmate."""
-        return self.without(self._library.authors_of.get(code, ()))
+        return self.without(self._indexes.authors_of.get(code, ()))
 
     def nearest(self, code: str) -> list[Peer]:
         """The closest in structure first, and one for each syntax tree. `code` need not compile."""
-        return self._closest(code, self._library.programs)
+        return self._closest(code, self._indexes.programs)
 
     def accepted(self, code: str, judge: Judge) -> Iterator[Peer]:
         """Those of `nearest` that pass the tests. Each is judged only as it is asked for."""
@@ -113,11 +113,11 @@ class Classmates:
 
     def with_cc(self, code: str, cc: int) -> list[Peer]:
         """As `nearest`, among the programs of one complexity."""
-        return self._closest(code, self._library.programs_by_cc.get(cc))
+        return self._closest(code, self._indexes.programs_by_cc.get(cc))
 
     def with_function(self, function: Function, cc: int) -> list[Peer]:
         """As `nearest`, by their function of this name, where it has this complexity."""
-        index = self._library.functions_by_cc.get((function.name, cc))
+        index = self._indexes.functions_by_cc.get((function.name, cc))
         return self._closest(function.code, index)
 
     def by_edit_distance(
@@ -132,8 +132,8 @@ class Classmates:
         far = {code: Levenshtein.distance(ours, it) for code, it in forms.items() if it}
         return [first[code] for code in heapq.nsmallest(most, far, key=far.__getitem__)]
 
-    def _closest(self, code: str, index: Index[Twins] | None) -> list[Peer]:
-        found = [twins for _, twins in index.nearest(shape(code))] if index else []
+    def _closest(self, code: str, index: ShapeIndex[SameTree] | None) -> list[Peer]:
+        found = [group for _, group in index.nearest(shape(code))] if index else []
         allowed = (
             next((p for p in each if p.author not in self._left_out), None) for each in found
         )

@@ -12,7 +12,7 @@ _MOST_VOTES = 3000
 _SHORTLIST = 100
 
 
-class Index(Generic[T]):
+class ShapeIndex(Generic[T]):
     """An inverted index of runs of tokens. A look-up does the same work however large it is.
 
     The query's runs vote for the entries that hold them, the rarest run first, until the votes are

@@ -13,7 +13,7 @@ from unknot.repair.rules import expressions, names, printing, statements
 from unknot.repair.rules.program import Program
 from unknot.repair.search import RepairSearch
 from unknot.repair.text.outline import flaws, outline
-from unknot.repair.trying.runner import STALLED, Probe, Result
+from unknot.repair.trying.runner import STALLED, Probe, ProbeResult
 
 _RULES = (names, printing, expressions, statements)
 _MOST_MUTANTS, _MOST_KEPT, _MOST_PROBES, _MOST_ALIKE = 450, 30, 16, 2
@@ -29,7 +29,7 @@ _COVERAGE = 0.6  # for running every line: skipping code hides a crash, and mend
 class _Version:
     rank: float
     code: str = field(compare=False)
-    results: list[Result] = field(compare=False)
+    results: list[ProbeResult] = field(compare=False)
     start: str = field(compare=False)
     spent: float = field(compare=False)
 
@@ -103,7 +103,7 @@ class MutantSearch:
                     chosen[code] = cost
         return chosen
 
-    def _failed(self, version: _Version) -> list[tuple[Result, Probe]]:
+    def _failed(self, version: _Version) -> list[tuple[ProbeResult, Probe]]:
         pairs = zip(version.results, self._probes, strict=True)
         return [pair for pair in pairs if not self._search.prober.is_right(*pair)]
 
@@ -146,7 +146,7 @@ class MutantSearch:
             found.append(_Version(spent[code] - score, code, results, start or code, spent[code]))
         return found
 
-    def _score(self, result: Result, probe: Probe) -> float:
+    def _score(self, result: ProbeResult, probe: Probe) -> float:
         """Right is 1. Below that, ending well counts, and so does getting further or nearer."""
         if self._search.prober.is_right(result, probe):
             return 1
@@ -159,7 +159,7 @@ class MutantSearch:
         return 0.3 * likeness + 0.4 * min(1, result.last_row / rows) - 0.25
 
 
-def _behaviour(results: Sequence[Result]) -> object:
+def _behaviour(results: Sequence[ProbeResult]) -> object:
     return tuple((r.error, r.output.rstrip(), r.error and r.last_row) for r in results)
 
 

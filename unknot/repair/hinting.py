@@ -11,7 +11,7 @@ from rapidfuzz.distance import LCSseq
 
 from unknot.repair.results import Hint, Mistake
 from unknot.repair.text.outline import Line, fault, outline
-from unknot.repair.text.patch import Pair, Patch
+from unknot.repair.text.patch import LinePair, Patch
 from unknot.repair.text.tokens import CLOSERS, OPENERS, is_name, is_string, stream
 
 TEXTS: dict[str, str] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
@@ -94,12 +94,12 @@ def _mistakes(before: str, after: str) -> Iterator[tuple[Line, Mistake]]:
         yield next(moved, anchor), Mistake.INDENTATION
 
 
-def _gains_colon(pair: Pair) -> bool:
+def _gains_colon(pair: LinePair) -> bool:
     old, new = pair.old, pair.new
     return bool(old and new and new.is_header and ":" not in old.words and fault(old.text))
 
 
-def _mistake(pair: Pair, last: Pair | None) -> Mistake | None:
+def _mistake(pair: LinePair, last: LinePair | None) -> Mistake | None:
     if pair.old is None and pair.new:
         if last and last.old is None:
             return None

@@ -16,7 +16,7 @@ from unknot.repair import by_peers
 from unknot.repair.by_rules import MutantSearch
 from unknot.repair.hinting import hints, is_rewrite
 from unknot.repair.model.phases import semantic_phase, syntax_phase
-from unknot.repair.results import Check, Repair, Status
+from unknot.repair.results import CheckedAgainst, Repair, Status
 from unknot.repair.search import RepairSearch, open_search
 from unknot.repair.syntax.mending import mended
 from unknot.repair.text.outline import syntax_error
@@ -134,8 +134,8 @@ def _present(search: RepairSearch, source: Source) -> Repair:
         return replace(answer, notes=(*filter(why.get, why), *answer.notes))
     evidence = search.gate.check([code])[0].evidence
     tried = evidence.inputs_tried if evidence else len(oracle.generated)
-    check = Check.REFERENCE if evidence and tried else oracle.check
-    notes = (TESTS_DECIDE, *answer.notes) if check is Check.TESTS else answer.notes
+    check = CheckedAgainst.REFERENCE if evidence and tried else oracle.check
+    notes = (TESTS_DECIDE, *answer.notes) if check is CheckedAgainst.TESTS else answer.notes
     return replace(
         answer, source=best.source, checked_against=check, inputs_tried=tried, notes=notes
     )

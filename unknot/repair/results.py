@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from unknot.core.repair_settings import Proposer
+from unknot.core.repair_settings import RepairProposer
 from unknot.course.hints import HintRules, Level
 from unknot.sandbox.judge import Failure, Verdict
 
@@ -19,7 +19,7 @@ class Status(StrEnum):
     FAILED = "failed"
 
 
-class Check(StrEnum):
+class CheckedAgainst(StrEnum):
     """What says, beyond the tests, that a repair is right."""
 
     REFERENCE = "reference"
@@ -77,9 +77,9 @@ class Repair:
     message: str = ""
     failure: Failure | None = None
     hints: tuple[Hint, ...] = ()
-    source: Proposer | None = None
+    source: RepairProposer | None = None
     rewrite: bool = False
-    checked_against: Check | None = None
+    checked_against: CheckedAgainst | None = None
     inputs_tried: int = 0
     notes: tuple[str, ...] = ()
 

@@ -9,7 +9,7 @@ from tests.support import assignment
 from unknot.course.rules import CourseRules, Level, is_syntax
 from unknot.gate.policy.constraints import Constraints
 from unknot.gate.policy.levels import VOCABULARY
-from unknot.gate.policy.objections import ObjectionKind, objection
+from unknot.gate.policy.objections import objection
 from unknot.gate.policy.starter import first_missing, fixed_lines, given_lines
 from unknot.gate.policy.usage import BUILT_INS, METHODS
 
@@ -181,8 +181,7 @@ def test_a_program_that_does_not_compile_keeps_the_names_that_it_shows():
 
 def test_the_policy_holds_the_rules():
     found = objection(WHILE, "def f(n):\n    pass\n", assignment([("1", "1")], keep=("while",)))
-    assert found.kind is ObjectionKind.FORBIDDEN
-    assert "no longer uses `while` loops in `f`" in found.reason
+    assert "no longer uses `while` loops in `f`" in found
 
 
 @pytest.mark.parametrize(

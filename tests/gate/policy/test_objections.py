@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
-from unknot.gate.policy.objections import ObjectionKind, objection
+from unknot.gate.policy.objections import objection
+from unknot.gate.policy.tricks import Trick
 
 PLAIN = "xs = list(map(int, input().split()))\na, b = xs[:2]\n"
 TESTS = (
@@ -10,11 +13,19 @@ TESTS = (
     Case("3", Kind.INPUT, "46979\n", "13:2:59\n"),
     Case("4", Kind.CALL, "f([5, 8, 3], LIMIT)", "[8, 5, 3]"),
 )
+KINDS = {
+    "forbidden": "forbids",
+    "interface": "removes or renames|the signature|`__main__` guard|no longer defines",
+    "comment": "loses or changes",
+    "memorised": "as literals",
+    "obscure": "|".join(re.escape(trick.value) for trick in Trick),
+    "cramped": "onto one line|columns",
+}
 
 
-def ground(original, candidate, **settings):
+def kind_of(original, candidate, **settings):
     found = objection(original, candidate, Assignment(TESTS, AssignmentSettings(**settings)))
-    return found and found.kind
+    return found and next(kind for kind, words in KINDS.items() if re.search(words, found))
 
 
 @pytest.mark.parametrize(
@@ -43,8 +54,8 @@ def ground(original, candidate, **settings):
 )
 def test_forbidden_things_are_found(code):
     rules = {"forbid": ("sort", "sorted", "heapq", "math.sqrt"), "forbid_syntax": ("ListComp",)}
-    assert ground(PLAIN, PLAIN + code, **rules) is ObjectionKind.FORBIDDEN
-    assert ground(PLAIN + code, PLAIN + code + "\nprint(a)", **rules) is None
+    assert kind_of(PLAIN, PLAIN + code, **rules) == "forbidden"
+    assert kind_of(PLAIN + code, PLAIN + code + "\nprint(a)", **rules) is None
 
 
 @pytest.mark.parametrize(
@@ -60,7 +71,7 @@ def test_forbidden_things_are_found(code):
     ],
 )
 def test_a_name_alone_is_no_use(code):
-    assert ground(PLAIN, PLAIN + code, forbid=("sort", "sorted", "math.sqrt")) is None
+    assert kind_of(PLAIN, PLAIN + code, forbid=("sort", "sorted", "math.sqrt")) is None
 
 
 def test_the_students_own_sort_does_not_allow_the_real_one():
@@ -70,7 +81,7 @@ def test_the_students_own_sort_does_not_allow_the_real_one():
         "def g(xs):\n    return sorted(xs)\n",
         Assignment(TESTS, AssignmentSettings(forbid=("sorted",))),
     )
-    assert found.reason == "The suggestion uses `sorted`, which this assignment forbids."
+    assert found == "The suggestion uses `sorted`, which this assignment forbids."
 
 
 FULL = '''"""Top."""
@@ -90,17 +101,17 @@ def f(xs, k=1):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("  # most", "", ObjectionKind.COMMENT),
-        ("# most", "# Most", ObjectionKind.COMMENT),
-        ("Doc.", "Doc", ObjectionKind.COMMENT),
-        ('"""Top."""\n', "", ObjectionKind.COMMENT),
-        ("    'a note'\n", "", ObjectionKind.COMMENT),
-        ("def m", "def n", ObjectionKind.INTERFACE),
-        ("    @property\n", "", ObjectionKind.INTERFACE),
-        ("class A", "class B", ObjectionKind.INTERFACE),
-        ("k=1", "k=2", ObjectionKind.INTERFACE),
-        ("k=1", "n=1", ObjectionKind.INTERFACE),
-        ("LIMIT", "MOST", ObjectionKind.INTERFACE),
+        ("  # most", "", "comment"),
+        ("# most", "# Most", "comment"),
+        ("Doc.", "Doc", "comment"),
+        ('"""Top."""\n', "", "comment"),
+        ("    'a note'\n", "", "comment"),
+        ("def m", "def n", "interface"),
+        ("    @property\n", "", "interface"),
+        ("class A", "class B", "interface"),
+        ("k=1", "k=2", "interface"),
+        ("k=1", "n=1", "interface"),
+        ("LIMIT", "MOST", "interface"),
         ("spare = 4\n", "", None),
         ("class A", "class A(object)", None),
         ("  # most\n", "\n# most\n", None),
@@ -108,14 +119,14 @@ def f(xs, k=1):
     ],
 )
 def test_what_is_the_students_stays(old, new, expected):
-    assert ground(FULL, FULL.replace(old, new)) is expected
+    assert kind_of(FULL, FULL.replace(old, new)) == expected
 
 
 @pytest.mark.parametrize("test", ['__name__ == "__main__"', "'__main__' == __name__"])
 def test_dropping_the_main_guard_is_no_simplification(test):
     guarded = f"if {test}:\n    print(input())\n"
-    assert ground(guarded, "print(input())\n") is ObjectionKind.INTERFACE
-    assert ground(guarded, guarded.replace("input()", "input().strip()")) is None
+    assert kind_of(guarded, "print(input())\n") == "interface"
+    assert kind_of(guarded, guarded.replace("input()", "input().strip()")) is None
 
 
 @pytest.mark.parametrize(
@@ -158,8 +169,8 @@ def test_dropping_the_main_guard_is_no_simplification(test):
     ],
 )
 def test_obscurity_is_refused_unless_it_is_the_students_own(code):
-    assert ground(PLAIN, PLAIN + code) is ObjectionKind.OBSCURE
-    assert ground(PLAIN + code, PLAIN + code + "\nprint(a)") is None
+    assert kind_of(PLAIN, PLAIN + code) == "obscure"
+    assert kind_of(PLAIN + code, PLAIN + code + "\nprint(a)") is None
 
 
 @pytest.mark.parametrize(
@@ -187,7 +198,7 @@ def test_obscurity_is_refused_unless_it_is_the_students_own(code):
     ],
 )
 def test_near_misses_pass(code):
-    assert ground(PLAIN, PLAIN + code) is None
+    assert kind_of(PLAIN, PLAIN + code) is None
 
 
 @pytest.mark.parametrize(
@@ -203,17 +214,17 @@ def test_near_misses_pass(code):
     ],
 )
 def test_memorised_answers_are_refused(code):
-    assert ground(PLAIN, PLAIN + code) is ObjectionKind.MEMORISED
+    assert kind_of(PLAIN, PLAIN + code) == "memorised"
 
 
 def test_a_table_of_the_students_own_constants_passes():
     chain = PLAIN + "if a == 7:\n    print('13')\nelif a == 9:\n    print('34')\n"
-    assert ground(chain, PLAIN + "print({7: 13, 9: 34}[a])") is None
+    assert kind_of(chain, PLAIN + "print({7: 13, 9: 34}[a])") is None
 
 
 @pytest.mark.parametrize(
     "code", ["a = 1; b = 2", "if a: print(b)", "if a:print(b)", f"print({'a + ' * 25}b)"]
 )
 def test_cramped_lines_are_refused_unless_the_student_writes_so(code):
-    assert ground(PLAIN, PLAIN + code) is ObjectionKind.CRAMPED
-    assert ground(PLAIN + code, PLAIN + code.replace("b", "a")) is None
+    assert kind_of(PLAIN, PLAIN + code) == "cramped"
+    assert kind_of(PLAIN + code, PLAIN + code.replace("b", "a")) is None

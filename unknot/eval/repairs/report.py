@@ -10,7 +10,7 @@ from typing import Any
 from unknot.eval.results import Row
 from unknot.eval.stats import Estimate, mean
 from unknot.eval.tables import NONE, Table, shown
-from unknot.repair.results import Check, Status
+from unknot.repair.results import CheckedAgainst, Status
 
 _HEADER = (
     *("", "Failing", "Compile", "Repaired", "Rewrites", "Tests only"),
@@ -42,7 +42,7 @@ def summarise(rows: Sequence[Row], errors: int = 0) -> RepairSummary:
         compiles=sum(row["compiles"] for row in rows),
         repaired=mean([row["status"] == Status.REPAIRED for row in rows]),
         rewrites=sum(row["rewrite"] for row in fixed),
-        tests_only=sum(row["checked_against"] == Check.TESTS for row in fixed),
+        tests_only=sum(row["checked_against"] == CheckedAgainst.TESTS for row in fixed),
         distance=mean([row["distance"] for row in fixed]),
         relative_patch_size=mean(sizes),
         median_seconds=median(row["seconds"] for row in rows) if rows else None,

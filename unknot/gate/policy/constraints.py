@@ -9,7 +9,7 @@ from unknot.core.errors import SourceError
 from unknot.course.assignment import Assignment
 from unknot.course.rules import CourseRules, is_syntax
 from unknot.gate.policy.levels import VOCABULARY, in_words
-from unknot.gate.policy.starter import Line, first_missing, fixed_lines
+from unknot.gate.policy.starter import CodeLine, first_missing, fixed_lines
 from unknot.gate.policy.usage import usage
 
 
@@ -87,7 +87,7 @@ class Constraints:
         return tuple(offences(self._rules, self._code))
 
     @cached_property
-    def fixed(self) -> list[Line]:
+    def fixed(self) -> list[CodeLine]:
         """The student's lines that are the starter's."""
         return fixed_lines(self._starter, self._code)
 

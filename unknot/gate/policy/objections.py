@@ -3,9 +3,8 @@
 import ast
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from unknot.change.comments import LONG_LINE
 from unknot.core.source import parse
@@ -18,37 +17,18 @@ from unknot.program.pieces import read
 from unknot.program.references import References
 
 
-class ObjectionKind(StrEnum):
-    COMMENT = "comment"
-    """A comment or docstring is lost or changed."""
-    INTERFACE = "interface"
-    FORBIDDEN = "forbidden"
-    """It breaks one of the course's rules."""
-    MEMORISED = "memorised"
-    OBSCURE = "obscure"
-    CRAMPED = "cramped"
-    """Too much is on one line."""
-
-
-@dataclass(frozen=True)
-class Objection:
-    kind: ObjectionKind
-    reason: str
-
-
-def objection(original: str, candidate: str, assignment: Assignment) -> Objection | None:
+def objection(original: str, candidate: str, assignment: Assignment) -> str | None:
     """The first reason not to show `candidate`. Raises `SourceError` unless both compile."""
     old, new = _facts(original), _Facts(candidate)
-    checks = (
-        (ObjectionKind.FORBIDDEN, _forbidden(original, candidate, assignment)),
-        (ObjectionKind.INTERFACE, _interface(old, new, assignment)),
-        (ObjectionKind.COMMENT, _comments(old, new)),
-        (ObjectionKind.MEMORISED, _memorised(old, new, assignment)),
-        (ObjectionKind.OBSCURE, _obscure(old, new)),
-        (ObjectionKind.CRAMPED, _cramped(old, new)),
+    reasons = chain(
+        _interface(old, new, assignment),
+        _comments(old, new),
+        _memorised(old, new, assignment),
+        _obscure(old, new),
+        _cramped(old, new),
     )
-    found = (Objection(kind, f"The suggestion {why}.") for kind, check in checks for why in check)
-    return next(found, None)
+    why = Constraints(assignment, original).breach(candidate) or next(reasons, None)
+    return why and f"The suggestion {why}."
 
 
 class _Facts:
@@ -89,11 +69,6 @@ class _Facts:
 
 
 _facts = lru_cache(maxsize=32)(_Facts)
-
-
-def _forbidden(original: str, candidate: str, assignment: Assignment) -> Iterator[str]:
-    if why := Constraints(assignment, original).breach(candidate):
-        yield why
 
 
 def _interface(old: _Facts, new: _Facts, assignment: Assignment) -> Iterator[str]:

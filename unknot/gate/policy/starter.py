@@ -22,7 +22,7 @@ _TO_DO = re.compile(r"todo|fixme|your (code|solution|answer)|replace|fill in|cha
 
 
 @dataclass(frozen=True)
-class Line:
+class CodeLine:
     text: str
     """With its indentation, and without its comment."""
     comment: str = ""
@@ -33,14 +33,14 @@ class Line:
         return "".join(self.text.split()).replace("'", '"')
 
 
-def given_lines(starter: str) -> list[Line]:
+def given_lines(starter: str) -> list[CodeLine]:
     """The starter's code without the placeholders that students are meant to replace."""
     rows = code_lines(starter)
-    around = zip([Line(""), *rows], rows, [*rows[1:], Line("")], strict=False)
+    around = zip([CodeLine(""), *rows], rows, [*rows[1:], CodeLine("")], strict=False)
     return [line for above, line, below in around if not _is_placeholder(above, line, below)]
 
 
-def fixed_lines(starter: str, code: str) -> list[Line]:
+def fixed_lines(starter: str, code: str) -> list[CodeLine]:
     """The lines of `code`, as they are there, that are the starter's."""
     ours = code_lines(code) if starter else []
     keys = ([line.key for line in each] for each in (given_lines(starter), ours))
@@ -48,21 +48,23 @@ def fixed_lines(starter: str, code: str) -> list[Line]:
     return [line for block in blocks for line in ours[block.b : block.b + block.size]]
 
 
-def first_missing(fixed: Sequence[Line], code: str, any_spacing: bool = False) -> Line | None:
+def first_missing(
+    fixed: Sequence[CodeLine], code: str, any_spacing: bool = False
+) -> CodeLine | None:
     """`code` must have them all, in their order."""
     form = attrgetter("key" if any_spacing else "text")
     rest = map(form, code_lines(code))
     return next((line for line in fixed if form(line) not in rest), None)
 
 
-def code_lines(code: str) -> list[Line]:
+def code_lines(code: str) -> list[CodeLine]:
     """Without blank lines, comments and docstrings, which the policy keeps anyway."""
     lines = []
     for _, parts in groupby(_parts(code), key=lambda part: part[0]):
         texts, comments = zip(*(part[1:] for part in parts), strict=True)
         text = "".join(texts).rstrip()
         if text and not re.fullmatch(r"\s*[rRuU]?(\"{3}|'{3}).*\1", text, re.DOTALL):
-            lines.append(Line(text, "".join(comments)))
+            lines.append(CodeLine(text, "".join(comments)))
     return lines
 
 
@@ -78,7 +80,7 @@ def _parts(code: str) -> Iterator[tuple[int, str, str]]:
             done = found.end()
 
 
-def _is_placeholder(above: Line, line: Line, below: Line) -> bool:
+def _is_placeholder(above: CodeLine, line: CodeLine, below: CodeLine) -> bool:
     if _EMPTY.fullmatch(line.key) or _TO_DO.search(line.comment):
         return True
     opens = above.key.endswith(":") and re.match(r"\s*(def |async def |\))", above.text)
@@ -86,5 +88,5 @@ def _is_placeholder(above: Line, line: Line, below: Line) -> bool:
     return bool(is_whole_body and _DUMMY.fullmatch(line.key))
 
 
-def _depth(line: Line) -> int:
+def _depth(line: CodeLine) -> int:
     return len(line.text) - len(line.text.lstrip())

@@ -12,7 +12,7 @@ from itertools import combinations, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from unknot.change.edits import Edits
+from unknot.change.edits import Edits, Pairing, best_pairing
 from unknot.repair.text.outline import CLAUSES, Line, Outline, flaws, outline
 from unknot.repair.text.tokens import TOKEN, is_name, spans, words
 
@@ -21,7 +21,7 @@ _JOINED = re.compile(r"\w\w")
 
 
 @dataclass
-class Pair:
+class LinePair:
     """A line of either program, or of both."""
 
     old: Line | None
@@ -97,7 +97,7 @@ class Patch:
         ]
         return [group for group in dict.fromkeys(found) if group]
 
-    def _number(self, pair: Pair) -> None:
+    def _number(self, pair: LinePair) -> None:
         if pair.old and pair.new:
             for hunk in _hunks(pair.old.text, pair.new.text):
                 pair.hunks[self._next()] = hunk
@@ -131,8 +131,8 @@ class Patch:
 
     def _runs(self) -> Iterator[Edits]:
         """Neighbouring changed lines, and among them those that only come or only go."""
-        run: list[Pair] = []
-        for pair in [*self.pairs, Pair(None, None)]:
+        run: list[LinePair] = []
+        for pair in [*self.pairs, LinePair(None, None)]:
             if pair.edits:
                 run.append(pair)
                 continue
@@ -155,7 +155,7 @@ class Patch:
         return map(frozenset, found.values())
 
 
-def _line(pair: Pair, chosen: Collection[int]) -> Line | None:
+def _line(pair: LinePair, chosen: Collection[int]) -> Line | None:
     if pair.old is None:
         return pair.new if pair.whole in chosen else None
     if pair.new is None:
@@ -215,13 +215,13 @@ def _hunks(old: str, new: str) -> tuple[tuple[int, int, int, int], ...]:
     return tuple(found)
 
 
-def _paired(ours: Outline, theirs: Outline) -> list[Pair]:
+def _paired(ours: Outline, theirs: Outline) -> list[LinePair]:
     kept = [at for at, line in enumerate(theirs.lines) if not line.is_prose]
     bare = [Line(_uncommented(theirs.lines[at].text), theirs.lines[at].depth) for at in kept]
-    pairs: list[Pair] = []
+    pairs: list[LinePair] = []
     old_places, new_places = {-1: -1}, {-1: -1}
     for i, j in _aligned(ours.lines, bare):
-        pair = Pair(None if i is None else ours.lines[i], None if j is None else bare[j])
+        pair = LinePair(None if i is None else ours.lines[i], None if j is None else bare[j])
         if i is not None:
             old_places[i], pair.old_parent = len(pairs), old_places[ours.parents[i]]
         if j is not None:
@@ -237,7 +237,7 @@ def _uncommented(text: str) -> str:
     return TOKEN.sub(lambda token: "" if token[0][0] == "#" else token[0], text)
 
 
-def _aligned(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]:
+def _aligned(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Pairing]:
     """Both programs' lines in order, paired so that the fewest tokens change."""
     i = j = 0
     texts = [[hash(_key(line.text)) for line in side] for side in (old, new)]
@@ -251,25 +251,16 @@ def _aligned(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int | N
         i, j = a + size, b + size
 
 
-def _cheapest(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int | None, int | None]]:
-    ours, theirs = [_key(line.text) for line in old], [_key(line.text) for line in new]
-    saved = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
-    for i in reversed(range(len(old) if len(old) * len(new) <= _MOST_CELLS else 0)):
-        row, below, line = saved[i], saved[i + 1], old[i]
-        for j in reversed(range(len(new))):
-            gain = _gain(ours[i], theirs[j]) - 0.9 * min(2, abs(line.depth - new[j].depth))
-            row[j] = max(below[j], row[j + 1], 0 if line.is_prose else below[j + 1] + gain)
-    i = j = 0
-    while i < len(old) or j < len(new):
-        if i < len(old) and saved[i][j] == saved[i + 1][j]:
-            yield i, None
-            i += 1
-        elif saved[i][j] == saved[i][j + 1]:
-            yield None, j
-            j += 1
-        else:
-            yield i, j
-            i, j = i + 1, j + 1
+def _cheapest(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Pairing]:
+    theirs = [(_key(n.text), n.depth) for n in new] if len(old) * len(new) <= _MOST_CELLS else []
+
+    def gains(line: Line) -> list[float]:
+        ours = _key(line.text)
+        if line.is_prose:
+            return [0] * len(theirs)
+        return [_gain(ours, key) - 0.9 * min(2, abs(line.depth - depth)) for key, depth in theirs]
+
+    return best_pairing([gains(line) for line in old], len(new))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -12,8 +12,8 @@ from unknot.course.assignment import Assignment, Case, Kind
 from unknot.gate.behaviour.explore import explore
 from unknot.gate.behaviour.plain import as_plain, recorded_tests
 from unknot.peers import Classmates
-from unknot.repair.results import Check
-from unknot.repair.trying.runner import STALLED, Probe, Result, VersionRunner
+from unknot.repair.results import CheckedAgainst
+from unknot.repair.trying.runner import STALLED, Probe, ProbeResult, VersionRunner
 from unknot.sandbox.compare import same_output, same_value
 from unknot.sandbox.judge import Judge
 
@@ -31,7 +31,7 @@ class Oracle:
     tests: tuple[Probe, ...]
     """Those that are quick to run. The judge runs them all."""
     generated: tuple[Probe, ...] = ()
-    check: Check = Check.TESTS
+    check: CheckedAgainst = CheckedAgainst.TESTS
     reference: str = ""
     """Where the runner can try no generated input, the slower behaviour gate compares with this."""
 
@@ -68,13 +68,13 @@ def oracle_for(
         for probe, (_, steps) in pairs[: len(tests)]
         if steps
     )
-    check = Check.REFERENCE if trusted else Check.CLASSMATES
+    check = CheckedAgainst.REFERENCE if trusted else CheckedAgainst.CLASSMATES
     if not generated:
         return Oracle(tests, reference=fallback)
     return Oracle(tests, generated, check)
 
 
-def is_right(result: Result, probe: Probe, assignment: Assignment) -> bool:
+def is_right(result: ProbeResult, probe: Probe, assignment: Assignment) -> bool:
     same = same_value if probe.kind is Kind.CALL else same_output
     return not result.error and same(probe.expected, result.output, assignment.settings)
 

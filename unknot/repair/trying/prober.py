@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from unknot.gate.checks import ruling_for
 from unknot.gate.gate import Decision, Ruling
 from unknot.repair.trying.oracle import Oracle, is_right
-from unknot.repair.trying.runner import STALLED, Probe, Result, VersionRunner
+from unknot.repair.trying.runner import STALLED, Probe, ProbeResult, VersionRunner
 from unknot.sandbox.judge import Judge, Verdict
 
 _FIRST_PROBES, _SECOND_PROBES = 2, 14
@@ -42,10 +42,10 @@ class Prober:
         step = len(failed) // 6 + 1
         self.probes[:] = dict.fromkeys([*failed[:1], *failed[::-step], *self.probes])
 
-    def is_right(self, result: Result, probe: Probe) -> bool:
+    def is_right(self, result: ProbeResult, probe: Probe) -> bool:
         return is_right(result, probe, self._judge.assignment)
 
-    def is_passable(self, result: Result, probe: Probe) -> bool:
+    def is_passable(self, result: ProbeResult, probe: Probe) -> bool:
         may_be_slow = result.error == STALLED and probe.may_be_long and self._is_patient
         return may_be_slow or self.is_right(result, probe)
 

@@ -39,7 +39,7 @@ class Probe:
     """No right program says how many steps it takes, so a stall on it proves nothing."""
 
 
-class Result(NamedTuple):
+class ProbeResult(NamedTuple):
     error: str
     output: str
     steps: int
@@ -48,7 +48,7 @@ class Result(NamedTuple):
 
 
 _RESULTS = TypeAdapter(list[tuple[str, str, int, int, tuple[int, ...]]])
-_LOST = Result(STALLED, "", 0, 0, ())
+_LOST = ProbeResult(STALLED, "", 0, 0, ())
 
 
 class VersionRunner:
@@ -59,9 +59,9 @@ class VersionRunner:
 
     def run(
         self, versions: Sequence[str], probes: Sequence[Probe], cover: bool = False
-    ) -> list[list[Result]]:
+    ) -> list[list[ProbeResult]]:
         """A result for each version and probe. Without `cover`, an error stands for the rest."""
-        found: list[list[Result]] = []
+        found: list[list[ProbeResult]] = []
         lost = 0
         while len(found) < len(versions) and lost < _MOST_LOST_FORKS and probes:
             batch = versions[len(found) : len(found) + _BATCH]
@@ -75,7 +75,7 @@ class VersionRunner:
 
     def _fork(
         self, versions: Sequence[str], probes: Sequence[Probe], cover: bool
-    ) -> tuple[list[list[Result]], bool]:
+    ) -> tuple[list[list[ProbeResult]], bool]:
         """The results so far, and whether it was the next version that ended the fork."""
         order = {
             "versions": versions,
@@ -93,7 +93,9 @@ class VersionRunner:
         results = []
         with suppress(ValidationError):
             for line in run.stdout.splitlines()[: len(versions)]:
-                results.append(list(map(Result._make, _RESULTS.validate_json(line))) or [_LOST])
+                results.append(
+                    list(map(ProbeResult._make, _RESULTS.validate_json(line))) or [_LOST]
+                )
         limits = self._session.limits
         return results, run.cpu < limits.cpu and len(run.stdout) < limits.output
 
