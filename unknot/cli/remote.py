@@ -23,7 +23,7 @@ Server = Annotated[
         show_default=False,
     ),
 ]
-_USED_HERE = ("files", "before", "after", "assignment", "as_json", "write")
+_USED_HERE = ("files", "before", "after", "assignment", "as_json", "write", "allow_rewrite")
 _LIMITS = ["time_limit", "memory_limit"]
 _NOT_SENT = {"title", "hidden", "release", "before_release", "hint_level", "show_rewrites"}
 
@@ -70,8 +70,8 @@ def _on_server(url: str, kind: str, given: Mapping[str, Any]) -> int:
     client = terminal.connect(url)
     body = _task(client, given["assignment"]) | terminal.choices(given)
     files = given.get("files") or [given["before"], given["after"]]
-    errand = terminal.Errand(kind, files, body, "as_json" in given, "write" in given)
-    return terminal.carry_out(client, errand)
+    flags = (name in given for name in ("as_json", "write", "allow_rewrite"))
+    return terminal.run_command(client, terminal.Command(kind, files, body, *flags))
 
 
 def _task(client: "Client", named: Path) -> dict[str, object]:

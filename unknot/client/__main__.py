@@ -22,7 +22,9 @@ def _parser() -> argparse.ArgumentParser:
         description="Talks to your course's Unknot server.",
         epilog="Exit status: 0 done, 1 the answer is no, 2 bad input, 3 no working server.",
     )
-    parser.set_defaults(write=False, n=None, seed=None, sources=None, level=None)
+    parser.set_defaults(
+        write=False, allow_rewrite=False, n=None, seed=None, sources=None, level=None
+    )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     server = argparse.ArgumentParser(add_help=False)
     server.add_argument("--server", metavar="URL", help="That of the last login by default.")
@@ -34,12 +36,13 @@ def _parser() -> argparse.ArgumentParser:
         add("-a", "--assignment", metavar="NAME", required=True, help="NAME or COURSE/NAME.")
         add("--json", action="store_true", help="Print one JSON object a line.")
         if name in ("refactor", "repair"):
-            add("--write", action="store_true", help="Save suggestions over the files.")
+            add("--write", action="store_true", help="Save over FILE, and keep FILE.orig.")
             add("--sources", metavar="LIST", help="Some of model,rules,peers.")
             add("-n", type=int, help="Samples a prompt.")
             add("--seed", metavar="N", type=int, help="The sampling seed.")
         if name == "repair":
             add("--level", choices=["test", "where", "kind", "patch"], help="Show no more.")
+            add("--allow-rewrite", action="store_true", help="Let --write replace most of a file.")
     return parser
 
 
@@ -53,8 +56,8 @@ def _run(given: argparse.Namespace) -> int:
     if given.command == "assignments":
         return terminal.list_assignments(client)
     body = terminal.assignment_named(given.assignment) | terminal.choices(vars(given))
-    errand = terminal.Errand(given.command, given.files, body, given.json, given.write)
-    return terminal.carry_out(client, errand)
+    flags = given.json, given.write, given.allow_rewrite
+    return terminal.run_command(client, terminal.Command(given.command, given.files, body, *flags))
 
 
 def main() -> int:

@@ -1,9 +1,11 @@
 """A student's file, read as Python reads it and written back in the same encoding."""
 
 import io
+import shutil
 import tokenize
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from .connection import ClientError
 
@@ -11,14 +13,14 @@ _MOST_KIB = 64
 
 
 @dataclass(frozen=True)
-class Program:
+class ProgramFile:
     path: Path
     code: str
     """With its byte order mark and line ends, which the server's answer keeps."""
     encoding: str
 
     @classmethod
-    def read(cls, path: Path) -> "Program":
+    def read(cls, path: Path) -> "ProgramFile":
         try:
             with path.open("rb") as file:
                 data = file.read(_MOST_KIB * 1024 + 1)
@@ -32,15 +34,28 @@ class Program:
             message = f"it is not in an encoding that Python reads ({error}); save it as UTF-8"
             raise ClientError(400, message) from error
 
-    def replace(self, code: str) -> None:
-        if Program.read(self.path) != self:
+    def replace(self, code: str) -> Path:
+        """Saves `code` in its place. The answer is where a copy of the old text is."""
+        if ProgramFile.read(self.path) != self:
             raise ClientError(400, "it has changed meanwhile, so it is left as it is")
         target = self.path.resolve()
-        draft = target.with_name(f".{target.name}.unknot")
         try:
-            draft.write_bytes(code.encode(self.encoding))
-            draft.chmod(target.stat().st_mode)
-            draft.replace(target)
+            data, copy = code.encode(self.encoding), self._keep_copy()
+            with TemporaryDirectory(prefix=".unknot-", dir=target.parent) as folder:
+                (draft := Path(folder, target.name)).write_bytes(data)
+                shutil.copymode(target, draft)
+                draft.replace(target)
         except (OSError, UnicodeError) as error:
-            draft.unlink(missing_ok=True)
             raise ClientError(400, f"cannot write it: {error}") from error
+        return copy
+
+    def _keep_copy(self) -> Path:
+        """As NAME.orig, or else NAME.orig.2 and so on."""
+        copy, number = Path(f"{self.path}.orig"), 1
+        while copy.exists() or copy.is_symlink():
+            number += 1
+            copy = Path(f"{self.path}.orig.{number}")
+        copy.touch(0o600, exist_ok=False)
+        copy.write_bytes(self.path.read_bytes())
+        shutil.copymode(self.path, copy)
+        return copy

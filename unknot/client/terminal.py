@@ -1,4 +1,4 @@
-"""Commands that a server carries out, for `unknot --server` and for `unknot-client`.
+"""Commands that a server runs, for `unknot --server` and for `unknot-client`.
 
 Each returns the exit status: 0 done, 1 the answer is no, 2 bad input, 3 no working server.
 """
@@ -17,7 +17,7 @@ from .answers import Job, Json
 from .client import Client
 from .connection import ClientError, base_url
 from .keys import key_for, keys_file, save_key
-from .programs import Program
+from .programs import ProgramFile
 
 CHOICES = ("n", "seed", "sources", "level")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -41,7 +41,7 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
-class Errand:
+class Command:
     """One command. For `verify`, `files` holds the two versions."""
 
     kind: str
@@ -50,6 +50,7 @@ class Errand:
     """All of the request but the code."""
     as_json: bool = False
     write: bool = False
+    allow_rewrite: bool = False
 
 
 def connect(url: str) -> Client:
@@ -88,15 +89,15 @@ def choices(options: Mapping[str, Any]) -> dict[str, object]:
     return given
 
 
-def carry_out(client: Client, errand: Errand) -> int:
+def run_command(client: Client, command: Command) -> int:
     """One bad file is named and stops no other."""
-    if errand.kind == "verify":
-        before, after = (_read(file).code for file in errand.files)
-        return _show(errand, _run(client, errand, before=before, after=after), {})
+    if command.kind == "verify":
+        before, after = (_read(file).code for file in command.files)
+        return _show(command, _run(client, command, before=before, after=after), {})
     status = 0
-    for file in errand.files:
+    for file in command.files:
         try:
-            status = max(status, _one_file(client, errand, file))
+            status = max(status, _one_file(client, command, file))
         except ClientError as error:
             if error.status not in _ONE_FILES_FAULT:
                 raise
@@ -105,7 +106,7 @@ def carry_out(client: Client, errand: Errand) -> int:
 
 
 def complain(error: ClientError, about: str = "") -> int:
-    cure = "; save yours with the `login` command, or set UNKNOT_KEY" * (error.status == 401)
+    cure = "; save yours with the `login` command, or set UNKNOT_KEY" if error.status == 401 else ""
     say(f"unknot: {about}{error}{cure}", sys.stderr)
     return 2 if 300 <= error.status < 500 and error.status != 429 else 3
 
@@ -115,37 +116,46 @@ def say(text: str, file: TextIO | None = None) -> None:
     print(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), file=file, flush=True)
 
 
-def _read(file: Path) -> Program:
+def _read(file: Path) -> ProgramFile:
     try:
-        return Program.read(file)
+        return ProgramFile.read(file)
     except ClientError as error:
         raise ClientError(error.status, f"{file}: {error}") from error
 
 
-def _one_file(client: Client, errand: Errand, file: Path) -> int:
-    program = Program.read(file)
-    result = _run(client, errand, code=program.code)
-    status = _show(errand, result, {"file": str(file)})
-    if errand.write and result["status"] in ("improved", "repaired") and result["code"]:
-        program.replace(result["code"])
+def _one_file(client: Client, command: Command, file: Path) -> int:
+    program = ProgramFile.read(file)
+    result = _run(client, command, code=program.code)
+    status = _show(command, result, {"file": str(file)})
+    if not (command.write and result["status"] in ("improved", "repaired")):
+        return status
+    if not result["code"]:
+        say(f"{file} is left as it is: the course gives hints, and not the fix.", sys.stderr)
+        return status
+    if result.get("rewrite") and not command.allow_rewrite:
+        why = "the fix replaces most of it. To save it anyway, add --allow-rewrite."
+        say(f"{file} is left as it is: {why}", sys.stderr)
+        return 1
+    copy = program.replace(result["code"])
+    say(f"Saved {file}. Your program is kept as {copy}.", sys.stderr)
     return status
 
 
-def _run(client: Client, errand: Errand, **codes: str) -> Json:
+def _run(client: Client, command: Command, **codes: str) -> Json:
     def watch(job: Job | None) -> None:
         if sys.stderr.isatty():  # with no escape codes, which an old Windows console prints
             text = _CONTROLS.sub("", texts.progress(job))[:_STATUS_WIDTH] if job else ""
             print(text.ljust(_STATUS_WIDTH), end="\r", file=sys.stderr, flush=True)
 
     try:
-        return client.run(errand.kind, {**errand.body, **codes}, watch)
+        return client.run(command.kind, {**command.body, **codes}, watch)
     finally:
         watch(None)
 
 
-def _show(errand: Errand, result: Json, about: dict[str, str]) -> int:
-    kind = _KINDS[errand.kind]
+def _show(command: Command, result: Json, about: dict[str, str]) -> int:
+    kind = _KINDS[command.kind]
     answer: object = answers.decode(kind.answer, result)
     text = ": ".join([*about.values(), kind.text(answer)])
-    say(json.dumps(about | result) if errand.as_json else text)
+    say(json.dumps(about | result) if command.as_json else text)
     return 0 if kind.is_yes(answer) else 1

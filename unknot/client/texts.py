@@ -14,7 +14,7 @@ def progress(job: Job) -> str:
 def judgement(answer: Judgement) -> str:
     headline, details = answer.verdict.replace("_", " "), []
     if failure := answer.failure:
-        headline += f" on {'hidden ' * failure.hidden}test {failure.test}"
+        headline += f" on {'hidden test' if failure.hidden else 'test'} {failure.test}"
         details = _samples(input=failure.input, expected=failure.expected, got=failure.got)
     return "\n".join(filter(None, [headline, *details, indent(answer.message, "  ")]))
 

@@ -59,7 +59,8 @@ class Document:
         offset, left = sum(map(len, self.rows[: position.line])), position.character
         for letter in self.rows[position.line].rstrip("\r\n"):
             left -= self.codec.client_num_units(letter)
-            offset += left >= 0
+            if left >= 0:
+                offset += 1
         return offset
 
     def span(self, first: int, last: int) -> types.Range:

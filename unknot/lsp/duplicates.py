@@ -23,7 +23,7 @@ class Duplicate:
     def diagnostic(self) -> types.Diagnostic:
         others = [each for each in self.finding.fragments if each != self.own]
         where = ", ".join(map(self.folder.shown, others[:_MOST_NAMED]))
-        more = f" and {len(others) - _MOST_NAMED} more" * (len(others) > _MOST_NAMED)
+        more = f" and {len(others) - _MOST_NAMED} more" if len(others) > _MOST_NAMED else ""
         return types.Diagnostic(
             self._location(self.own).range,
             f"Duplicate code ({self.finding.kind}), also at {where}{more}. "
@@ -48,7 +48,7 @@ class Duplicate:
             done = extract_finding({n: d.code for n, d in documents.items()}, self.finding, name)
         except Declined as refusal:
             raise Declined(self.folder.shown(refusal)) from refusal
-        part = "part of " * (done.fragments != self.finding.fragments)
+        part = "" if done.fragments == self.finding.fragments else "part of "
         title = f"Extract Method `{done.name}` from {part}{len(done.fragments)} copies"
         return title, [(documents[file], code) for file, code in done.files.items()]
 

@@ -43,7 +43,8 @@ class Hints:
         elif self.further != self:
             parts.append("Ask again for more.")
         else:
-            parts += ["No fix was found."] * (self.answer.status == "failed")
+            if self.answer.status == "failed":
+                parts.append("No fix was found.")
             parts += self.answer.notes
         return "\n".join(parts)
 
@@ -95,7 +96,7 @@ class Tutoring:
 
 def _lessons(answer: Refactoring) -> str:
     assert answer.before and answer.after
-    tried = f" and behaves as before on {answer.inputs_tried} inputs" * bool(answer.inputs_tried)
+    tried = f" and behaves as before on {answer.inputs_tried} inputs" if answer.inputs_tried else ""
     headline = f"CC {answer.before.cc} -> {answer.after.cc}. It passes the tests{tried}."
     lessons = dict.fromkeys(step.lesson for step in answer.steps)
     return "\n".join([headline, *lessons, *answer.notes])

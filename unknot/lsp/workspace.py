@@ -60,7 +60,7 @@ class Workspace:
         folder = self.folder(document)
         if earlier := self._waiting.get(folder):
             earlier.cancel()
-        delay = folder.project.settings.clones.delay * after_delay
+        delay = folder.project.settings.clones.delay if after_delay else 0
         self._waiting[folder] = asyncio.create_task(self._review(folder, document.uri, delay))
 
     def review_all(self, after_delay: bool = False) -> None:

@@ -8,6 +8,7 @@ import threading
 import tomllib
 import zipfile
 from contextlib import contextmanager
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from typer.testing import CliRunner
 from tests.serving.web.live import KNOTTED, SECRET, SIMPLE, WRONG
 from tests.support import rows, unknot, write_files
 from unknot.cli import app
-from unknot.client import Client, ClientError
+from unknot.client import Client, ClientError, terminal
 from unknot.client.connection import base_url
 from unknot.client.keys import key_for, keys_file, save_key
 
@@ -143,6 +144,24 @@ def test_the_light_client_installs_from_the_server_and_needs_no_library(live, tm
     assert "a.py: improved, CC 2 -> 1" in done.stdout and "wrong answer on test 3" in done.stdout
     assert "+    return n" in light("repair", "b.py", "-a", "sign").stdout
     assert Path("a.py").read_bytes() == (saved + SIMPLE.replace("\n", "\r\n")).encode("latin-1")
+    assert Path("a.py.orig").read_bytes() == files["a.py"]
+
+
+@pytest.mark.parametrize("rewrite", [False, True])
+def test_a_saved_repair_keeps_the_program_and_a_rewrite_must_be_asked_for(tmp_path, rewrite):
+    empty = dict.fromkeys(("failure", "diff", "distance")) | {"hints": [], "notes": []}
+    repair = {"status": "repaired", "level": "patch", "verdict": "wrong_answer", "message": ""}
+    result = empty | repair | {"code": SIMPLE, "rewrite": rewrite}
+    reply = (202, {}, json.dumps(DONE | {"result": result}))
+    write_files(tmp_path, {"a.py": WRONG, "a.py.orig": "earlier"})
+    command = terminal.Command("repair", [Path("a.py")], {}, write=True)
+    with scripted(reply, reply) as (url, _):
+        if rewrite:
+            assert terminal.run_command(Client(url), command) == 1
+            assert Path("a.py").read_text() == WRONG
+        assert terminal.run_command(Client(url), replace(command, allow_rewrite=rewrite)) == 0
+    saved = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert saved == {"a.py": SIMPLE, "a.py.orig": "earlier", "a.py.orig.2": WRONG}
 
 
 def test_the_full_command_line_needs_no_jail_with_a_server(live, tmp_path, monkeypatch):
