@@ -27,14 +27,14 @@ def lsp(
     from unknot.client import Client, ClientError
     from unknot.core.settings import load_settings
     from unknot.lsp.server import serve
-    from unknot.lsp.tutors import Local, Remote
+    from unknot.lsp.tutors import LocalTutor, RemoteTutor
 
     if server:
         try:
             Client(server)
         except ClientError as error:
             raise InputError(str(error)) from error
-        return serve(Remote(server))
+        return serve(RemoteTutor(server))
     flags = options.model_flags(model, adapter, engine_url, n, seed, sources)
     flags["repair"] = flags["refactor"]
-    return serve(Local(load_settings(profile, config, **flags)))
+    return serve(LocalTutor(load_settings(profile, config, **flags)))

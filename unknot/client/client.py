@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from . import answers
 from .answers import Job, Json, decode
-from .connection import ClientError, Connection
+from .connection import ClientError, ServerConnection
 
 _POLL_SECONDS = 2
 
@@ -49,7 +49,7 @@ class Client:
     """
 
     def __init__(self, url: str, key: str | None = None, patience: float = 120) -> None:
-        self._connection = Connection(url, key, patience)
+        self._connection = ServerConnection(url, key, patience)
 
     def refactor(self, code: str, **task: Unpack[_Sampled]) -> answers.Refactoring:
         return decode(answers.Refactoring, self.run("refactor", {"code": code, **task}))

@@ -45,7 +45,7 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
-class Connection:
+class ServerConnection:
     def __init__(self, url: str, key: str | None, patience: float) -> None:
         self.url, self._patience, self._reached = base_url(url), patience, False
         self._headers = {"Content-Type": "application/json"}

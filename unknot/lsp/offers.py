@@ -13,7 +13,7 @@ from unknot.lsp.documents import Document
 from unknot.lsp.duplicates import Duplicate, duplicates
 from unknot.lsp.editor import UNCHECKED, Editor
 from unknot.lsp.folders import Folder
-from unknot.lsp.tips import Tip, tips
+from unknot.lsp.tips import QuickFix, tips
 from unknot.lsp.tutoring import Hints
 from unknot.lsp.tutors import assignment_of
 
@@ -84,7 +84,7 @@ class Offers:
             run = types.Command(title, command, arguments=[self.document.uri])
             yield types.CodeAction(title, Kind.RefactorRewrite, command=run)
 
-    def _tips(self) -> tuple[Tip, ...]:
+    def _tips(self) -> tuple[QuickFix, ...]:
         project, path = self.folder.project, self.document.path
         if not project.settings.editor.tips or (path and project.excludes(path)):
             return ()

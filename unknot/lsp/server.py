@@ -17,13 +17,13 @@ from unknot.lsp.duplicates import duplicates
 from unknot.lsp.editor import UNCHECKED, Changes, Editor
 from unknot.lsp.tips import Complexities
 from unknot.lsp.tutoring import Tutoring
-from unknot.lsp.tutors import Local, Remote
+from unknot.lsp.tutors import LocalTutor, RemoteTutor
 from unknot.lsp.workspace import Workspace
 
 _WATCHED = ("**/*.py", "**/unknot.toml", "**/pyproject.toml")
 
 
-def serve(tutor: Local | Remote) -> None:
+def serve(tutor: LocalTutor | RemoteTutor) -> None:
     """Over standard input and output, until the editor leaves."""
     editor = Editor()
     Handlers(editor, Tutoring(editor, tutor)).register()

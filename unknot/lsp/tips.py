@@ -24,7 +24,7 @@ _NO_RULES = Assignment((Case("", Kind.INPUT, "", ""),), AssignmentSettings.model
 
 
 @dataclass(frozen=True)
-class Tip:
+class QuickFix:
     name: str
     lesson: str
     line: int
@@ -36,18 +36,18 @@ class Tip:
 
 
 @lru_cache(maxsize=32)
-def tips(code: str, assignment: Assignment | None) -> tuple[Tip, ...]:
+def tips(code: str, assignment: Assignment | None) -> tuple[QuickFix, ...]:
     """They keep the assignment's rules, but nothing is run. A long file gets the best of them."""
     from unknot.refactor.rules import rewrites
     from unknot.refactor.search import complexity
 
-    found: dict[tuple[str, int], Tip] = {}
+    found: dict[tuple[str, int], QuickFix] = {}
     deadline = time.thread_time() + _CPU_SECONDS
     with suppress(InputError):
         for each in rewrites(Source(code).code):
             no_worse = complexity(each.code) <= complexity(code)
             if no_worse and not objection(code, each.code, assignment or _NO_RULES):
-                tip = Tip(each.rule.name, each.rule.lesson, each.line, each.code)
+                tip = QuickFix(each.rule.name, each.rule.lesson, each.line, each.code)
                 found.setdefault((tip.name, tip.line), tip)
             if time.thread_time() > deadline:
                 break

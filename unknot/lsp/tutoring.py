@@ -11,7 +11,7 @@ from unknot.core.source import plain_text
 from unknot.course.hints import Level
 from unknot.lsp.documents import Document
 from unknot.lsp.editor import SOURCE, Editor
-from unknot.lsp.tutors import Local, Remote
+from unknot.lsp.tutors import LocalTutor, RemoteTutor
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Hints:
 
 
 class Tutoring:
-    def __init__(self, editor: Editor, tutor: Local | Remote) -> None:
+    def __init__(self, editor: Editor, tutor: LocalTutor | RemoteTutor) -> None:
         self._editor, self._tutor = editor, tutor
         self._hints: dict[str, Hints] = {}
 

@@ -34,7 +34,7 @@ def assignment_of(document: Document, project: Project) -> Assignment | None:
     return next(map(load_assignment, found), None)
 
 
-class Local:
+class LocalTutor:
     """Opens the sandbox and the model only when first asked."""
 
     def __init__(self, settings: Settings) -> None:
@@ -74,7 +74,7 @@ class Local:
             self._opened.close()
 
 
-class Remote:
+class RemoteTutor:
     def __init__(self, url: str) -> None:
         self._url = url
 

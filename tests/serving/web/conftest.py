@@ -4,24 +4,12 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.serving.web.live import live_server
+from tests.serving.live import live, running_server  # noqa: F401 - fixtures
 from tests.support import need
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def _server(tmp_path_factory):
-    with live_server(tmp_path_factory.mktemp("server")) as running:
-        yield running
-
-
-@pytest.fixture
-def live(_server):
-    yield _server
-    _server.model_may_answer.set()
 
 
 @pytest.fixture(scope="module")
@@ -35,14 +23,14 @@ def browser():
 @pytest.fixture(scope="module")
 def _tab(browser):
     """One for all tests, since a new one costs a second of CPU time."""
-    page = browser.new_page()
+    page = browser.new_context().new_page()
     page.set_default_timeout(PATIENCE_MS)
     page.on("dialog", lambda dialog: dialog.accept())
     return page
 
 
 @pytest.fixture
-def visit(_tab, live):
+def visit(_tab, live):  # noqa: F811
     """Opens the page as a user. No script may fail, and nothing may come from another address."""
     faults, page = [], _tab
     listeners = {

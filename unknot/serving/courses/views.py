@@ -18,7 +18,7 @@ _TEXTS = ("statement", "starter", "reference", "prelude")
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedAssignment:
     name: str
     title: str = ""
     release: str | None = None
@@ -43,7 +43,7 @@ class ShownTest:
 
 
 @dataclass(frozen=True)
-class Shown(Listed):
+class ShownAssignment(ListedAssignment):
     statement: str = ""
     starter: str = ""
     tests: tuple[ShownTest, ...] = ()
@@ -59,18 +59,18 @@ class Shown(Listed):
     """Of each part that `PUT` can change, for its `seen`. A part that is absent counts as ""."""
 
 
-def listed(name: str, found: Assignment | str, staff: bool) -> Listed:
+def listed(name: str, found: Assignment | str, staff: bool) -> ListedAssignment:
     if isinstance(found, str):
-        return Listed(name, problem=found)
+        return ListedAssignment(name, problem=found)
     settings = found.settings
     release = settings.release.isoformat() if settings.release else None
     limit = Limit.EVERYTHING if staff else settings.limit()
-    return Listed(name, settings.title, release, settings.before_release, limit)
+    return ListedAssignment(name, settings.title, release, settings.before_release, limit)
 
 
-def shown(folder: Path, staff: bool) -> Shown:
+def shown(folder: Path, staff: bool) -> ShownAssignment:
     found = read(folder)
-    view = Shown(**vars(listed(folder.name, found, staff)))
+    view = ShownAssignment(**vars(listed(folder.name, found, staff)))
     if isinstance(found, Assignment):
         program = PurePosixPath(found.program_path).name
         view = replace(
@@ -103,7 +103,7 @@ def _texts(folder: Path) -> dict[str, str | None]:
     return texts
 
 
-def _fingerprints(view: Shown) -> dict[str, str]:
+def _fingerprints(view: ShownAssignment) -> dict[str, str]:
     parts = {
         **{key: getattr(view, key) for key in _TEXTS},
         **{f"setting {key}": value for key, value in (view.settings or {}).items()},

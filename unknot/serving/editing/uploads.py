@@ -24,7 +24,7 @@ _OWN_FILES = (drafts.SETTINGS, "statement.md", ".in", ".out", ".ans", ".call", "
 
 
 @dataclass(frozen=True, kw_only=True)
-class Uploaded(views.Listed):
+class Uploaded(views.ListedAssignment):
     changes: Changes
     id: str
     """For `only`. It stands for this assignment as it was before the upload."""

@@ -35,7 +35,7 @@ _ID = re.compile(rf"(\d{{19}})-({'|'.join(Cause)})")
 
 
 @dataclass(frozen=True)
-class Version:
+class KeptVersion:
     """It lies in COURSE/.versions/ID/NAME."""
 
     id: str
@@ -44,13 +44,13 @@ class Version:
     cause: Cause
 
 
-def versions(course: Path) -> list[Version]:
+def versions(course: Path) -> list[KeptVersion]:
     """The newest first."""
     found = []
     for folder in sorted(course.glob(f"{_FOLDER}/*/*/"), reverse=True):
         if named := _ID.fullmatch(folder.parent.name):
             until = datetime.fromtimestamp(int(named[1]) / 1e9, UTC)
-            found.append(Version(named[0], folder.name, until, Cause(named[2])))
+            found.append(KeptVersion(named[0], folder.name, until, Cause(named[2])))
     return found
 
 

@@ -21,7 +21,7 @@ _Preview = Annotated[bool, Query(description="Say what would change, and change 
 
 
 @router.get("/assignments")
-def list_assignments(own: OwnCourse, caller: SignedIn) -> list[views.Listed]:
+def list_assignments(own: OwnCourse, caller: SignedIn) -> list[views.ListedAssignment]:
     staff = caller.teaches(own.name)
     return [
         views.listed(name, found, staff)
@@ -31,7 +31,7 @@ def list_assignments(own: OwnCourse, caller: SignedIn) -> list[views.Listed]:
 
 
 @router.get("/assignments/{name}")
-def get_assignment(own: OwnCourse, name: str, caller: SignedIn) -> views.Shown:
+def get_assignment(own: OwnCourse, name: str, caller: SignedIn) -> views.ShownAssignment:
     """A student gets no hidden test, settings or reference."""
     staff = caller.teaches(own.name)
     shown = views.shown(own.folder_of(name), staff)
@@ -40,14 +40,14 @@ def get_assignment(own: OwnCourse, name: str, caller: SignedIn) -> views.Shown:
     return shown
 
 
-@router.put("/assignments/{name}", responses={201: {"model": views.Shown}})
+@router.put("/assignments/{name}", responses={201: {"model": views.ShownAssignment}})
 def put_assignment(
     taught: TaughtCourse,
     name: Name,
     body: edits.AssignmentChange,
     response: Response,
     if_none_match: Annotated[Literal["*"] | None, Header(description="Only create.")] = None,
-) -> views.Shown:
+) -> views.ShownAssignment:
     """Creates an assignment, or changes what the body names. Submissions stay."""
     if edits.change(taught, name, body, only_new=bool(if_none_match)):
         response.status_code = 201
@@ -61,7 +61,7 @@ def delete_assignment(taught: TaughtCourse, name: str) -> None:
 
 
 @router.get("/versions")
-def list_versions(taught: TaughtCourse) -> list[versions.Version]:
+def list_versions(taught: TaughtCourse) -> list[versions.KeptVersion]:
     """What edits, uploads and deletions have displaced in the last 30 days, newest first."""
     versions.expire(taught.folder)
     return versions.versions(taught.folder)

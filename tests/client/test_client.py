@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from tests.serving.web.live import KNOTTED, SECRET, SIMPLE, WRONG
+from tests.serving.live import KNOTTED, SECRET, SIMPLE, WRONG
 from tests.support import rows, unknot, write_files
 from unknot.cli import app
 from unknot.client import Client, ClientError, terminal
@@ -122,7 +122,7 @@ def test_the_light_client_installs_from_the_server_and_needs_no_library(live, tm
     offer = ["--no-index", "--find-links", f"{live.url}/client/", "unknot-client"]
     subprocess.run([*pip, *offer], check=True, env=os.environ | {"PIP_CONFIG_FILE": os.devnull})
     (wheel,) = tmp_path.glob("*.whl")
-    project = tomllib.loads((Path(__file__).parents[3] / "client/pyproject.toml").read_text())
+    project = tomllib.loads((Path(__file__).parents[2] / "client/pyproject.toml").read_text())
     (script,) = project["project"]["scripts"].items()
     with zipfile.ZipFile(wheel) as archive:
         assert " = ".join(script).encode() in b"".join(map(archive.read, archive.namelist()))

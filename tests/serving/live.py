@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from tests.support import ScriptedEngine, write_files
 from unknot.client import Client
 from unknot.core.settings import load_settings
@@ -47,22 +49,26 @@ class Live:
         return write_files(shutil.copytree(self.course / "sign", self.course / name), toml | files)
 
 
+def _enrol(accounts):
+    members = [Member(name, "cs1", Role.STUDENT, name) for name in STUDENTS]
+    enrolled = accounts.enrol([*members, Member("teacher", "cs1", Role.INSTRUCTOR, "teacher")])
+    keys = {each.user: each.key for each in enrolled}
+    keys["admin"] = accounts.new_key("admin", administrator=True).key
+    return keys
+
+
 @contextmanager
-def live_server(folder):
+def live_server(folder, keys=True):
     course = write_files(folder / "cs1" / "sign", SIGN).parent
     may_answer = threading.Event()
     may_answer.set()
-    engine = ScriptedEngine(lambda _: [SIMPLE] * may_answer.wait(120))
+    engine = ScriptedEngine(lambda _: [SIMPLE] if may_answer.wait(120) else [])
     engine.concurrency = 1
     server = {"course": course, "data_dir": folder / "data", "rate_limit": 10**6, "grace": 0}
     settings = load_settings(cache_dir=folder / "cache", server=server, refactor={"rounds": 1})
     with Runtime(settings, engine) as runtime, socket.create_server(("127.0.0.1", 0)) as listener:
         app = create_app(runtime)
-        members = [Member(name, "cs1", Role.STUDENT, name) for name in STUDENTS]
-        accounts = app.state.service.accounts
-        enrolled = accounts.enrol([*members, Member("teacher", "cs1", Role.INSTRUCTOR, "teacher")])
-        keys = {each.user: each.key for each in enrolled}
-        keys["admin"] = accounts.new_key("admin", administrator=True).key
+        keys = _enrol(app.state.service.accounts) if keys else {}
         uvicorn = Server(app)
         thread = threading.Thread(target=uvicorn.run, args=([listener],), daemon=True)
         thread.start()
@@ -74,3 +80,15 @@ def live_server(folder):
             may_answer.set()
             uvicorn.should_exit = True
             thread.join()
+
+
+@pytest.fixture(scope="module")
+def running_server(tmp_path_factory):
+    with live_server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture
+def live(running_server):
+    yield running_server
+    running_server.model_may_answer.set()

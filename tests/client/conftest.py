@@ -1,0 +1,1 @@
+from tests.serving.live import live, running_server  # noqa: F401 - fixtures
