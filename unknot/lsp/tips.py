@@ -1,6 +1,5 @@
 """What one document's text tells: each function's complexity, and the rules' rewrites."""
 
-import ast
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,7 +16,7 @@ from unknot.gate.policy.objections import objection
 from unknot.lsp.documents import Document
 from unknot.lsp.editor import SOURCE
 from unknot.program.metrics import cyclomatic
-from unknot.program.pieces import FUNCTIONS
+from unknot.program.nodes import FUNCTIONS, nodes_of
 
 _CPU_SECONDS = 1.5
 _NO_RULES = Assignment((Case("", Kind.INPUT, "", ""),), AssignmentSettings.model_validate({}))
@@ -64,8 +63,7 @@ class Complexities:
         """Each function's line and CC."""
         try:
             tree = parse(Source(document.code, limit=MAX_PROJECT_FILE_BYTES).code, True)
-            functions = (node for node in ast.walk(tree) if isinstance(node, FUNCTIONS))
-            found = sorted((node.lineno, cyclomatic(node)) for node in functions)
+            found = sorted((node.lineno, cyclomatic(node)) for node in nodes_of(tree, *FUNCTIONS))
         except (InputError, RecursionError):
             return list(self._as_before(document))
         self._last = [(document.rows[line - 1], cc) for line, cc in found]
