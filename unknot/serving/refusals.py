@@ -69,9 +69,7 @@ _STATUSES = (
     ((SandboxError, EngineError, CancelledError), 503),
     (UnknotError, 500),
 )
-FOR_STAFF = re.compile(
-    r"assignment\.toml|opt-out\.txt|the assignment's files/|`unknot [a-z]", re.IGNORECASE
-)
+FOR_STAFF = re.compile(r"assignment\.toml|opt-out\.txt|`unknot [a-z]", re.IGNORECASE)
 """Finds advice that only somebody with access to the server or the course can follow."""
 _SERVER_PATH = re.compile(r"(?<![\w.:/>)\]])/[^\s/]+/")
 _ABOUT_THE_REQUEST = (NotSignedInError, ForbiddenError, NotFoundError, BusyError)

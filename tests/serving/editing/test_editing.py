@@ -134,13 +134,14 @@ def test_a_list_of_tests_keeps_its_order_and_what_was_hidden(lab):
         {"tests/test_f.py": SUITE, "assignment.toml": 'hidden = ["test_secret"]'},
         {"reference.py": 'def f(n):\n    """\n    >>> f(1)\n    1\n    """\n    return n\n'},
         {"1.in": "1", "1.out": "1", "1.args": "-v"},
+        {"tests/input1.txt": "", "tests/output1.txt": "1", "assignment.toml.txt": 'hidden = ["1"]'},
     ],
-    ids=["test file", "docstring", "bare folder"],
+    ids=["test file", "docstring", "bare folder", "other spellings"],
 )
 def test_a_typed_test_joins_tests_of_other_kinds(school, files):
     lab = Lab(school, files)
     before = lab.get()["tests"]
-    after = lab.put(add_tests=[NEW])["tests"]
+    after = lab.put(add_tests=[NEW | {"hidden": True}])["tests"]
     assert [test for test in after if test["call"] != "f(7)"] == before
     assert len(after) == len(before) + 1
 

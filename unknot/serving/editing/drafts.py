@@ -13,6 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from unknot.core.errors import InputError, UnknotError
 from unknot.core.files import read_text, read_toml
 from unknot.course.locking import assignment_lock
+from unknot.course.settings_file import settings_file
 from unknot.serving.courses.catalog import NOT_COPIED, Course
 from unknot.serving.refusals import ConflictError
 
@@ -86,17 +87,23 @@ def remove(path: Path) -> None:
     path.unlink(missing_ok=True)
 
 
+def settings_path(folder: Path) -> Path:
+    """Where its settings are, or would be."""
+    found = settings_file(folder)
+    return entry(folder, found.relative_to(folder).as_posix() if found else SETTINGS)
+
+
 def settings_of(folder: Path) -> dict[str, Any]:
     """The keys that its assignment.toml sets. Empty where that cannot be read."""
     try:
-        return read_toml(entry(folder, SETTINGS))
+        return read_toml(settings_path(folder))
     except InputError:
         return {}
 
 
 def change_settings(draft: Path, settings: Mapping[str, object]) -> None:
     """None removes a key. The other keys and the instructor's comments stay."""
-    path = entry(draft, SETTINGS)
+    path = settings_path(draft)
     try:
         document = tomlkit.parse(read_text(path) if path.exists() else "")
         for key, value in settings.items():

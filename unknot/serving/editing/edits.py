@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, JsonValue, model_validator
 from unknot.core.errors import InputError
 from unknot.core.limits import MAX_TESTS
 from unknot.course.folder import load_assignment
+from unknot.course.listing import own_file
 from unknot.serving.bodies import Body, Text
 from unknot.serving.courses import views
 from unknot.serving.courses.catalog import NOT_COPIED, Course
@@ -87,8 +88,11 @@ def _check_unchanged(folder: Path, seen: dict[str, str]) -> None:
 
 
 def _apply(asked: AssignmentChange, draft: Path) -> None:
-    texts = {file: getattr(asked, key) for key, file in _TEXTS.items()}
-    files = {file: text or None for file, text in texts.items() if text is not None} | asked.files
+    files: dict[str, str | None] = {}
+    for key, name in _TEXTS.items():
+        if (text := getattr(asked, key)) is not None:
+            files[(own_file(draft, name) or draft / name).name] = text or None
+    files |= asked.files
     for file, text in sorted(files.items(), key=lambda item: item[1] is not None):
         path = drafts.entry(draft, file)
         if path.is_dir() or any(parent.is_file() for parent in path.parents):
@@ -98,7 +102,9 @@ def _apply(asked: AssignmentChange, draft: Path) -> None:
         else:
             drafts.write(path, text)
     if asked.settings:
-        drafts.change_settings(draft, asked.settings)
+        released = "release" in asked.settings and asked.settings["release"] is None
+        unused = {"before_release": None} if released else {}  # it is refused with no date
+        drafts.change_settings(draft, asked.settings | unused)
     if asked.tests:
         TypedTests(draft).replace_all(asked.tests)
     elif asked.add_tests or asked.change_tests:

@@ -10,9 +10,10 @@ from pydantic import Field
 
 from unknot.core.errors import InputError
 from unknot.course.assignment import AssignmentSettings, Case, Kind
-from unknot.course.folder import read_tests
-from unknot.course.listing import matches
+from unknot.course.folder import load_assignment, read_tests
+from unknot.course.listing import matches, names_below_home
 from unknot.course.pairs import Parts, grouped
+from unknot.course.settings_file import UnmatchedPatternsError
 from unknot.serving.bodies import Body, Test, Text
 from unknot.serving.courses.catalog import own_files
 from unknot.serving.editing import drafts
@@ -43,7 +44,7 @@ class TypedTests:
         settings = drafts.settings_of(folder)
         given = settings.get("hidden")
         self._patterns = [str(each) for each in given] if isinstance(given, list) else []
-        self._doctests = settings.get("doctests") is True or None
+        self._kinds = {"doctests": settings.get("doctests") is True or None}
         self._pairs: dict[str, Parts] = {}
         self._tests: dict[str, Case] = {}
         self.files: list[Path] = []
@@ -54,7 +55,8 @@ class TypedTests:
         except InputError as error:
             self.fault = error
         self._hidden = {name for name in self._tests if self._hides(self._patterns, name)}
-        self._in_use = [pattern for pattern in self._patterns if self._is_in_use(pattern)]
+        self._unused = self._unused_patterns()
+        self._in_use = [pattern for pattern in self._patterns if pattern not in self._unused]
 
     def edit(self, changes: Mapping[str, TestChange | None], added: Sequence[NewTest]) -> None:
         if self.fault:
@@ -130,20 +132,15 @@ class TypedTests:
         return inner if inner.is_dir() or not (self._pairs or self.fault) else self._folder
 
     def _read(self) -> None:
-        tests, project = read_tests(self._folder, self._settings())
+        tests, project = read_tests(self._folder, AssignmentSettings.model_validate(self._kinds))
         self._tests = {test.name: test for test in tests}
-        inner = drafts.entry(self._folder, "tests")
-        for parts in grouped(inner if inner.is_dir() else self._folder, lenient=True):
-            stems = {path.stem for path in parts.values()}
-            self._pairs |= dict.fromkeys(stems & self._tests.keys(), parts)
+        groups = grouped(self._folder, lenient=True)
+        self._pairs = {parts.name: parts for parts in groups if parts.name in self._tests}
         self.files = [
             *(path for parts in self._pairs.values() for path in parts.values()),
             *(project.files[path] for path in project.suites),
             *project.doctests.values(),
         ]
-
-    def _settings(self, *hidden: str) -> AssignmentSettings:
-        return AssignmentSettings.model_validate({"doctests": self._doctests, "hidden": hidden})
 
     def _hidden_inputs(self) -> set[tuple[Kind, str]]:
         return {_input(self._tests[name]) for name in self._hidden}
@@ -167,14 +164,13 @@ class TypedTests:
     def _write(self, test: Case) -> None:
         if not (test.given.strip() or test.expected.strip()):
             raise InputError(f"test {test.name} is blank; give its input or its output")
-        parts = self._pairs.get(test.name, {})
+        parts: Mapping[str, Path] = self._pairs.get(test.name, {})
         for role, text in (_GIVEN[test.kind], test.given), (".out", test.expected):
             drafts.write(self._inside(parts.get(role) or self._home / f"{test.name}{role}"), text)
 
     def _remove(self, name: str) -> None:
-        for path in self._pairs[name].values():
+        for path in self._pairs.pop(name).values():
             drafts.remove(self._inside(path))
-        self._pairs[name] = {}
 
     def _inside(self, path: Path) -> Path:
         """Refuses a path through a link, which leads out of the draft."""
@@ -190,19 +186,19 @@ class TypedTests:
         return next(name for name in free if name not in stems)
 
     def _hides(self, patterns: Sequence[str], name: str) -> bool:
-        return matches(patterns, name, *(path.name for path in self._pairs.get(name, {}).values()))
+        parts = self._pairs.get(name)
+        return parts.is_hidden(patterns) if parts else matches(patterns, name)
 
-    def _is_in_use(self, pattern: str) -> bool:
-        if any(self._hides([pattern], name) for name in self._tests) or self._data_of(pattern):
-            return True
-        return self._has_suites and self._cases(pattern) != self._cases()
-
-    @property
-    def _has_suites(self) -> bool:
-        return any(test.kind is Kind.SUITE for test in self._tests.values())
-
-    def _cases(self, *hidden: str) -> list[Case]:
-        return read_tests(self._folder, self._settings(*hidden))[0]
+    def _unused_patterns(self) -> Sequence[str]:
+        """Those that hide nothing. While the folder does not load, none is known to hide any."""
+        try:
+            if self._patterns:
+                load_assignment(self._folder)
+        except UnmatchedPatternsError as error:
+            return error.patterns
+        except InputError:
+            return self._patterns
+        return ()
 
     def _data_of(self, pattern: str) -> list[str]:
         """The files that it hides and that are no part of a pair."""
@@ -210,23 +206,31 @@ class TypedTests:
         return [
             name
             for name, path in own_files(self._folder).items()
-            if path not in paired and matches([pattern], name, path.stem, *name.split("/"))
+            if path not in paired and matches([pattern], *names_below_home(name))
         ]
 
-    def _set_hidden(self, wanted: Mapping[str, bool], were_in_use: Sequence[str]) -> None:
-        """The instructor's patterns stay wherever they are still right."""
+    def _check_possible(self, wanted: Mapping[str, bool]) -> None:
         if self.fault:
             raise self.fault
         if lost := wanted.keys() - self._tests.keys():
             raise ConflictError(f"test {min(lost)} would not be read; upload the tests as a zip")
-        patterns = []
+        if stuck := [
+            name for name, hidden in wanted.items() if not hidden and self._hides([], name)
+        ]:
+            raise ConflictError(f"test {stuck[0]} is hidden by the name of its folder")
+
+    def _set_hidden(self, wanted: Mapping[str, bool], were_in_use: Sequence[str]) -> None:
+        """The instructor's patterns stay wherever they are still right."""
+        self._check_possible(wanted)
+        has_suites = any(test.kind is Kind.SUITE for test in self._tests.values())
+        patterns: list[str] = []
         for pattern in self._patterns:
             wrong = [n for n, hidden in wanted.items() if not hidden and self._hides([pattern], n)]
-            if wrong and self._has_suites and glob.has_magic(pattern):
+            if wrong and has_suites and glob.has_magic(pattern):
                 raise ConflictError(f"the pattern {pattern!r} in `hidden` hides test {wrong[0]}")
             if wrong:
                 patterns += map(glob.escape, self._data_of(pattern))
-            elif pattern in self._in_use or pattern not in were_in_use:
+            elif pattern not in self._unused or pattern not in were_in_use:
                 patterns.append(pattern)
         for name in (name for name, hidden in wanted.items() if hidden):
             if not self._hides(patterns, name):

@@ -88,7 +88,7 @@ def _make_draft(draft: Path, folder: Path, new: Path) -> None:
         if drafts.entry(draft, "tests").is_dir():
             new_tests.move_into_tests_folder()
     settings = {}
-    if drafts.settings_of(draft) and (path := drafts.entry(new, drafts.SETTINGS)).is_file():
+    if drafts.settings_of(draft) and (path := drafts.settings_path(new)).is_file():
         settings = read_toml(path)
         path.unlink()
         drafts.change_settings(draft, settings)

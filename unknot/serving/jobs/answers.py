@@ -1,6 +1,5 @@
 """Answers as a server gives them: cut down to what the course allows, and worded for students."""
 
-import re
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
@@ -9,6 +8,7 @@ from unknot.course.hints import Level
 from unknot.course.release import Limit
 from unknot.refactor.results import Refactoring, Status, Tip
 from unknot.repair import results as repairs
+from unknot.sandbox.advice import cures
 from unknot.serving.jobs.records import Allowance, Json
 from unknot.serving.refusals import FOR_STAFF
 
@@ -17,11 +17,6 @@ _NOTES = {
     Limit.TIPS: "Until the release date you get tips, and no code.",
     Limit.RULES: "Until the release date only the rules make suggestions.",
 }
-# The folders above a library in a traceback, as in /srv/unknot/lib/python3.12/site-packages/.
-_LIBRARY_FOLDER = re.compile(
-    r"(?<![^\s\"'(])(?:\.\.)?/(?:[^/\n\"']+/){0,20}?lib(?:64)?/python3[.\d]*t?/"
-    r"(?:(?:site|dist)-packages/|lib-dynload/)?"
-)
 
 
 @dataclass(frozen=True)
@@ -42,17 +37,11 @@ class Fix(repairs.Repair):
 
 
 def worded(result: Json, staff: bool) -> Json:
-    """For a student, without the server's folders and without advice to the instructor."""
-    if staff:
-        return result
-    result = dict(result)
-    if result.get("message"):
-        kept = (line for line in result["message"].split("\n") if not FOR_STAFF.search(line))
-        result["message"] = _LIBRARY_FOLDER.sub("", "\n".join(kept))
-    if result.get("notes"):
-        result["notes"] = [note for note in result["notes"] if not FOR_STAFF.search(note)]
-    if (failure := result.get("failure")) and failure["got"]:
-        result["failure"] = failure | {"got": _LIBRARY_FOLDER.sub("", failure["got"])}
+    """Staff are told how to mend the set-up behind a failure. Students get no such advice."""
+    if staff and result.get("message"):
+        return result | {"message": "\n".join([result["message"], *cures(result["message"])])}
+    if not staff and result.get("notes"):
+        return result | {"notes": [note for note in result["notes"] if not FOR_STAFF.search(note)]}
     return result
 
 
