@@ -1,46 +1,14 @@
 """The web page in headless Chromium, as students and instructors use it."""
 
-import io
 import re
-import zipfile
 
 from playwright.sync_api import expect
 
-from tests.serving.web.live import KNOTTED, SECRET, SIMPLE, WRONG
+from tests.serving.live import KNOTTED, SECRET, SIMPLE, WRONG
+from tests.serving.web.actions import SIGN, button, downloaded, heading, pick, send, write, zipped
 from unknot.serving.jobs import runs
 
-SIGN = "simplify?assignment=sign"
 MARKUP = "<img src=x onerror=document.title=1><b>bold"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def heading(page, name):
-    return page.get_by_role("heading", name=name)
-
-
-def write(page, code, label="Your program"):
-    page.get_by_role("textbox", name=label).focus()
-    page.keyboard.press("Control+a")
-    page.keyboard.insert_text(code)
-
-
-def send(page, code):
-    write(page, code)
-    button(page, "Simplify").click()
-
-
-def pick(page, label, name, data):
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    page.get_by_label(label).set_input_files(file)
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        button(page, name).click()
-    return download.value.path().read_bytes()
 
 
 def tab_to(page, target):
@@ -168,20 +136,17 @@ def test_an_instructor_makes_an_assignment_and_sees_the_class(visit, live):
 
 
 def test_an_instructor_uploads_one_assignment_or_several(visit, live):
-    def zipped(*folders):
-        with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-            for folder in folders:
-                archive.writestr(f"{folder}01.in", "1\n")
-                archive.writestr(f"{folder}01.out", "1\n")
-        return data.getvalue()
-
     page = visit("teacher", "assignments")
     for folders, names in ([""], "week"), (["w1/tests/", "w2/tests/"], "w1, w2"):
-        pick(page, "Upload a zip…", "week.zip", zipped(*folders))
+        files = {f"{folder}01.{suffix}": "1\n" for folder in folders for suffix in ("in", "out")}
+        pick(page, "Upload a zip…", "week.zip", zipped(files))
         expect(page.locator(".notice")).to_have_text(f"Uploaded: {names}.")
     button(page, "Delete w2").click()
-    expect(page.locator(".notice")).to_have_text("Deleted: w2.")
+    expect(page.locator(".notice")).to_contain_text("Deleted: w2.")
     assert (live.course / "w1").exists() and not (live.course / "w2").exists()
+    button(page, "Restore w2").click()
+    button(page, "Restore").click()
+    expect(button(page, "Delete w2")).to_be_visible()
 
 
 def test_markup_in_code_names_and_statements_stays_text(visit, live):
@@ -202,6 +167,8 @@ def test_markup_in_code_names_and_statements_stays_text(visit, live):
     shows_it_as_text(page, "table")
     page.get_by_role("link", name="People").click()
     pick(page, "Upload a roster…", "roster.csv", f"user\n{MARKUP}\n=1+1\n".encode())
+    shows_it_as_text(page, ".question")
+    button(page, "Enrol them").click()
     shows_it_as_text(page, "table")
     assert b'"\'=1+1","student","unknot_' in downloaded(page, "Download the keys")
 

@@ -15,8 +15,15 @@ export class Refusal extends Error {
 export const path = (parts, ...values) =>
   String.raw(parts, ...values.map((value) => encodeURIComponent(value ?? "")));
 
+let user;
+
+/** From now on the server refuses this tab's calls if its cookie is not this user's. */
+export const actAs = (name) => (user = name);
+
 /** `body` is a file, sent as it is, or a value for JSON. */
-export async function call(method, url, body, headers = {}) {
+export async function call(method, url, body, more = {}) {
+  const aboutSession = /^v1\/(me|session)$/.test(url);
+  const headers = { ...(user && !aboutSession && { "X-Unknot-User": encodeURIComponent(user) }), ...more };
   const raw = body === undefined || body instanceof Blob;
   const response = await fetch(url, {
     method,
@@ -27,7 +34,7 @@ export async function call(method, url, body, headers = {}) {
   });
   const value = await response.json().catch(() => null);
   if (response.ok) return value;
-  if (response.status === 401 && !/v1\/(me|session)$/.test(url)) dispatchEvent(new Event("signed-out"));
+  if (response.status === 401 && !aboutSession) dispatchEvent(new Event("signed-out"));
   const said = typeof value?.detail === "string" ? value.detail : `The server answered ${response.status}`;
   const wait = response.headers.get("Retry-After");
   throw new Refusal(response.status, sentence(said) + (wait ? ` Try again in ${wait} s.` : ""));

@@ -1,7 +1,7 @@
 // The frame of the page: signing in, the course, and the view that the address names.
-import { call, get } from "./api.js";
-import { Choice, Field, html, Loaded, Problem, useAction, useLoad } from "./parts/basics.js";
+import { Choice, Field, html, Loaded, Problem, useAction } from "./parts/basics.js";
 import { go, link, useRoute } from "./route.js";
+import { signIn, signOut, useMe } from "./session.js";
 import { render, useEffect, useRef, useState } from "./vendor/libraries.js";
 import { Assignments } from "./views/assignments.js";
 import { Explain } from "./views/explain.js";
@@ -26,8 +26,8 @@ const Brand = () => html`<span class="brand"><img src="assets/icon.svg" alt="" w
 function SignIn({ done }) {
   const [key, setKey] = useState("");
   const action = useAction();
-  const signIn = action.run(() => call("POST", "v1/session", { key: key.trim() }).then(done));
-  return html`<main class="door"><form class="card stack" onSubmit=${signIn}>
+  const submit = action.run(() => signIn(key.trim()).then(done));
+  return html`<main class="centred"><form class="card stack" onSubmit=${submit}>
     <h1><${Brand} /></h1>
     <p>See a simpler version of your own Python program, one step at a time.</p>
     <${Field} label="Your key" type="password" required autofocus autocomplete="current-password"
@@ -45,11 +45,6 @@ function Frame({ me, reloadMe }) {
   const staff = Boolean(course) && course.role !== "student";
   const views = VIEWS.filter((view) => staff || !view.staff);
   const view = views.find(({ name }) => name === route.view) ?? views[0];
-  const signOut = action.run(async () => {
-    await call("DELETE", "v1/session");
-    sessionStorage.clear();
-    location.replace(".");
-  });
   useEffect(() => {
     document.title = `${view.title} · Unknot`;
   }, [view]);
@@ -64,7 +59,7 @@ function Frame({ me, reloadMe }) {
         ${me.courses.length > 1 && html`<${Choice} label="Course" value=${course.name}
           options=${me.courses.map(({ name }) => [name, name])} set=${(name) => go(view.name, { course: name })} />`}
         ${me.via !== "open" && html`<span class="quiet who">${me.user}</span>`}
-        ${me.via === "session" && html`<button type="button" class="plain" onClick=${signOut}>Sign out</button>`}
+        ${me.via === "session" && html`<button type="button" class="plain" onClick=${action.run(signOut)}>Sign out</button>`}
       </div>
     </div></header>
     <main class="stack" tabindex="-1" ref=${main}>
@@ -74,11 +69,10 @@ function Frame({ me, reloadMe }) {
 }
 
 function App() {
-  const me = useLoad(() => get("v1/me"), []);
-  useEffect(() => addEventListener("signed-out", me.reload), []);
+  const me = useMe();
   if (me.error?.status === 401) return html`<${SignIn} done=${me.reload} />`;
-  if (!me.value) return html`<main class="door"><div class="stack"><${Loaded} from=${me} /></div></main>`;
-  return html`<${Frame} me=${me.value} reloadMe=${me.reload} />`;
+  if (!me.value) return html`<main class="centred"><div class="stack"><${Loaded} from=${me} /></div></main>`;
+  return html`<${Frame} key=${me.value.user} me=${me.value} reloadMe=${me.reload} />`;
 }
 
 render(html`<${App} />`, document.getElementById("app"));

@@ -100,3 +100,17 @@ export function Arrival({ label, children }) {
   }, []);
   return html`<section class="arrival stack" tabindex="-1" aria-label=${label} ref=${section}>${children}</section>`;
 }
+
+/** Says what an action will do, and waits for the user's word. */
+export function Question({ title, yes, agree, cancel, disabled, children }) {
+  const section = useRef();
+  useEffect(() => section.current.focus(), []);
+  return html`<section class="card question stack" tabindex="-1" aria-label=${title} ref=${section}>
+    <h2>${title}</h2>
+    ${children}
+    <div class="row">
+      <button type="button" class="primary" disabled=${disabled} onClick=${agree}>${yes}</button>
+      <button type="button" onClick=${cancel}>Cancel</button>
+    </div>
+  </section>`;
+}

@@ -32,24 +32,34 @@ export function fromRow({ kind, given, output, hidden }) {
   return { [kind]: ended(given), output: ended(output), ...(hidden && { hidden }) };
 }
 
+const isBlank = (row) => !row.large && !row.given.trim() && !row.output.trim();
+
+/** Only the rows that are `checked` count. */
+export function refuseBlank(rows, checked = () => true) {
+  const at = rows.findIndex((row) => checked(row) && isBlank(row));
+  if (at >= 0) throw new Error(`${titleOf(rows[at], at)} is blank. Fill it in, or remove it.`);
+}
+
+const titleOf = (row, at) => `Test ${row.name ?? at + 1}`;
 const KINDS = [["input", "Input and output"], ["call", "Call and value"]];
 
-export function TestRows({ rows, set, canHide }) {
+/** A `large` row has no texts. With `mayBeEmpty`, the last row can be removed too. */
+export function TestRows({ rows, set, canHide, mayBeEmpty }) {
   const change = (at, key) => (value) => set(rows.with(at, { ...rows[at], [key]: value }));
   const box = { as: "textarea", rows: 2, class: "mono", spellcheck: false, autocapitalize: "off" };
   return html`<div class="stack tight">
     ${rows.map((row, at) => html`<fieldset class="test">
-      <legend>Test ${at + 1}</legend>
-      <div class="columns">
+      <legend>${titleOf(row, at)}</legend>
+      ${row.large ? html`<p class="quiet">This test is too large to show here. It stays as it is.</p>` : html`<div class="columns">
         <${Field} ...${box} label=${row.kind === "call" ? "Call" : "Input"} value=${row.given} set=${change(at, "given")} />
         <${Field} ...${box} label=${row.kind === "call" ? "Value" : "Output"} value=${row.output} set=${change(at, "output")} />
-      </div>
+      </div>`}
       <div class="row inline">
-        <${Choice} label="Kind" options=${KINDS} value=${row.kind} set=${change(at, "kind")} />
+        ${!row.large && html`<${Choice} label="Kind" options=${KINDS} value=${row.kind} set=${change(at, "kind")} />`}
         ${canHide && html`<${Check} label="Hidden from students" checked=${row.hidden} set=${change(at, "hidden")} />`}
-        ${rows.length > 1 && html`<button type="button" class="plain end" onClick=${() => set(rows.toSpliced(at, 1))}>Remove</button>`}
+        ${(mayBeEmpty || rows.length > 1) && html`<button type="button" class="plain end" onClick=${() => set(rows.toSpliced(at, 1))}>Remove</button>`}
       </div>
     </fieldset>`)}
-    <div><button type="button" onClick=${() => set([...rows, { ...BLANK_TEST, kind: rows.at(-1).kind }])}>Add a test</button></div>
+    <div><button type="button" onClick=${() => set([...rows, { ...BLANK_TEST, kind: rows.at(-1)?.kind ?? "input" }])}>Add a test</button></div>
   </div>`;
 }

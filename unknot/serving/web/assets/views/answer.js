@@ -20,7 +20,7 @@ function verdict({ status, steps, tips, limit, inputs_tried: inputs }, final) {
   return ["Already simple", "Your program passes the tests, and Unknot found no simpler way to write it."];
 }
 
-function Steps({ code, answer: { steps, code: simplest }, edit }) {
+function Steps({ code, answer: { steps, code: simplest }, fileName, edit }) {
   const [at, setAt] = useState(0); // 0 is the whole change
   const step = steps[at - 1];
   const before = steps[at - 2]?.code ?? code;
@@ -48,7 +48,7 @@ function Steps({ code, answer: { steps, code: simplest }, edit }) {
       titles=${step ? ["Before this step", "After it"] : ["Your program", "Simpler"]} />
     <div class="row">
       <button type="button" onClick=${() => edit(step?.code ?? simplest)}>Put this version in the editor</button>
-      <button type="button" onClick=${() => save("simpler.py", step?.code ?? simplest)}>Download it</button>
+      <button type="button" onClick=${() => save(fileName, step?.code ?? simplest)}>Download it</button>
     </div>
   </div>`;
 }
@@ -63,7 +63,7 @@ const Tips = ({ tips }) => html`<div class="card stack">
 </div>`;
 
 /** `code` is the student's own. An answer that is not `final` is the rules' alone. */
-export function Answer({ answer, code, final, edit }) {
+export function Answer({ answer, code, final, fileName, edit }) {
   const [headline, detail] = verdict(answer, final);
   return html`<div class="card verdict good">
       <span class="emblem" aria-hidden="true">✓</span>
@@ -73,7 +73,7 @@ export function Answer({ answer, code, final, edit }) {
       </dl>
     </div>
     ${answer.notes.length > 0 && html`<div class="notice">${answer.notes.map((note) => html`<${Lesson} text=${note} />`)}</div>`}
-    ${answer.steps.length > 0 && html`<${Steps} key=${answer.code} code=${code} answer=${answer} edit=${edit} />`}
+    ${answer.steps.length > 0 && html`<${Steps} key=${answer.code} code=${code} answer=${answer} fileName=${fileName} edit=${edit} />`}
     ${answer.tips.length > 0 && html`<${Tips} tips=${answer.tips} />`}
     <p class="quiet small">
       CC, or cyclomatic complexity, is one plus the number of decisions in a program: each <code>if</code>, loop,${" "}

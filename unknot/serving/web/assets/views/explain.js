@@ -1,5 +1,6 @@
 // Compares two versions: which changes are refactorings, and which change behaviour.
 import { call } from "../api.js";
+import { useDraft } from "../drafts.js";
 import { Arrival, Choice, count, html, Problem, useAction } from "../parts/basics.js";
 import { Diff } from "../parts/diff.js";
 import { Editor } from "../parts/editor.js";
@@ -10,30 +11,53 @@ import { useEffect, useState } from "../vendor/libraries.js";
 const SIDES = ["before", "after"];
 const LANGUAGES = [["python", "Python"], ["cpp", "C++"]];
 const CPP = /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/i;
-const MOST_BYTES = 1024 * 1024;
+const MIB = 1024 * 1024;
+const [MOST_FILES, MOST_BYTES] = [200, 2 * MIB]; // the server's limits on a request
+const NOT_OWN = /(^|\/)(\.[^/]*$|(\.[^/]*|venv|site-packages|dist-packages|node_modules|__pycache__)\/)/;
+const ENVIRONMENT = /^(.+\/)(pyvenv\.cfg|conda-meta\/history)$/;
 
 const languageOf = (name) => (CPP.test(name) ? "cpp" : "python");
-const isFolder = (version) => typeof version !== "string";
 
+/** Without hidden files, virtual environments and installed packages. */
 async function readFolder(files) {
   const named = files.map((file) => [file.webkitRelativePath.replace(/^[^/]*\//, ""), file]);
-  const programs = named.filter(([name]) => !/(^|\/)\./.test(name) && (CPP.test(name) || /\.py$/i.test(name)));
-  if (!programs.length) throw new Error("That folder holds no Python or C++ files.");
-  return Object.fromEntries(await Promise.all(programs.map(async ([name, file]) => [name, await readText(file, MOST_BYTES)])));
+  const environments = named.flatMap(([name]) => name.match(ENVIRONMENT)?.[1] ?? []);
+  const isOwn = (name) => !NOT_OWN.test(name) && !environments.some((folder) => name.startsWith(folder));
+  const programs = named.filter(([name]) => (CPP.test(name) || /\.py$/i.test(name)) && isOwn(name));
+  if (!programs.length) throw new Error("That folder holds no Python or C++ files of its own.");
+  return Object.fromEntries(await Promise.all(programs.map(async ([name, file]) => [name, await readText(file, MIB)])));
 }
 
-function Version({ title, version, set, language, setLanguage, action, onSubmit }) {
+/** Of folders that are too large to send whole, only the files that differ. */
+function withinLimits(folders) {
+  const fits = (files) => SIDES.every((side) => Object.keys(files[side]).length <= MOST_FILES) && new Blob([JSON.stringify(files)]).size <= MOST_BYTES;
+  if (fits(folders)) return folders;
+  const differs = ([name]) => folders.before[name] !== folders.after[name];
+  const changed = Object.fromEntries(SIDES.map((side) => [side, Object.fromEntries(Object.entries(folders[side]).filter(differs))]));
+  if (fits(changed)) return changed;
+  throw new Error(`The folders differ in more than ${MOST_FILES} files or ${MOST_BYTES / MIB} MiB. Compare a smaller folder.`);
+}
+
+/** A side's typed text stays while a folder is open in its place. */
+function useVersion(side) {
+  const [text, setText] = useDraft(["compare", side, "text"], "");
+  const [folder, setFolder] = useDraft(["compare", side, "folder"], null);
+  return { text, setText, folder, setFolder };
+}
+
+function Version({ title, version: { text, setText, folder, setFolder }, language, setLanguage, action, onSubmit }) {
   const openFile = ([file]) => action.run(async () => {
-    set(await readText(file, MOST_BYTES));
+    setText(await readText(file, MIB));
+    setFolder(null);
     setLanguage(languageOf(file.name));
   })();
-  const openFolder = (files) => action.run(async () => set(await readFolder(files)))();
+  const openFolder = (files) => action.run(async () => setFolder(await readFolder(files)))();
   return html`<div class="card stack tight">
     <h2>${title}</h2>
-    ${isFolder(version)
-      ? html`<p class="empty">A folder of ${count(Object.keys(version).length, "file")}.${" "}
-          <button type="button" class="plain" onClick=${() => set("")}>Clear</button></p>`
-      : html`<${Editor} label=${title} value=${version} set=${set} language=${language} onSubmit=${onSubmit} />`}
+    ${folder
+      ? html`<p class="empty">A folder of ${count(Object.keys(folder).length, "file")}.${" "}
+          <button type="button" class="plain" onClick=${() => setFolder(null)}>Clear</button></p>`
+      : html`<${Editor} label=${title} value=${text} set=${setText} language=${language} onSubmit=${onSubmit} />`}
     <div class="row">
       <${FileButton} label="Open a file…" take=${openFile} />
       <${FileButton} label="Open a folder…" webkitdirectory take=${openFolder} />
@@ -77,23 +101,26 @@ function Explanation({ found, files }) {
 }
 
 export function Explain() {
-  const [versions, setVersions] = useState({ before: "", after: "" });
-  const [language, setLanguage] = useState("python");
+  const [before, after] = SIDES.map(useVersion);
+  const [language, setLanguage] = useDraft(["compare", "language"], "python");
   const action = useAction();
   const compare = action.run(async () => {
-    const folders = SIDES.filter((side) => isFolder(versions[side])).length;
-    if (folders === 1) throw new Error("Compare a folder with a folder, or a file with a file.");
+    if (Boolean(before.folder) !== Boolean(after.folder)) throw new Error("Compare a folder with a folder, or a file with a file.");
+    if (before.folder) {
+      const files = withinLimits({ before: before.folder, after: after.folder });
+      return { files, found: await call("POST", "v1/explain", files) };
+    }
     const name = language === "cpp" ? "program.cpp" : "program.py";
-    const files = folders ? versions : { before: { [name]: versions.before }, after: { [name]: versions.after } };
-    return { files, found: await call("POST", "v1/explain", folders ? versions : { ...versions, language }) };
+    const found = await call("POST", "v1/explain", { before: before.text, after: after.text, language });
+    return { files: { before: { [name]: before.text }, after: { [name]: after.text } }, found };
   });
-  const version = (side, title) => html`<${Version} title=${title} version=${versions[side]} action=${action} onSubmit=${compare}
-    set=${(value) => setVersions((old) => ({ ...old, [side]: value }))} language=${language} setLanguage=${setLanguage} />`;
+  const version = (side, title) => html`<${Version} title=${title} version=${side} action=${action} onSubmit=${compare}
+    language=${language} setLanguage=${setLanguage} />`;
   return html`<div><h1>Compare two versions</h1>
       <p class="quiet">Names each refactoring, and each change that is more than that. Nothing is run.</p>
     </div>
     <form class="stack" onSubmit=${compare}>
-      <div class="columns">${version("before", "Before")}${version("after", "After")}</div>
+      <div class="columns">${version(before, "Before")}${version(after, "After")}</div>
       <${Problem} error=${action.error} />
       <div class="row inline">
         <button class="primary" aria-busy=${action.busy}>Compare</button>

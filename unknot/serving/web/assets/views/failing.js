@@ -30,7 +30,7 @@ function firstDifference(expected, got) {
 function Evidence({ answer: { verdict, message, failure }, code }) {
   const { input, expected, got } = failure ?? {};
   const wrong = verdict === "wrong_answer" && expected != null && got != null ? firstDifference(expected, got) : undefined;
-  const line = Number([...message.matchAll(/\bline (\d+)/g)].at(-1)?.[1]);
+  const line = verdict === "syntax_error" ? Number(message.match(/\bline (\d+)/)?.[1]) : failure?.line;
   return html`<div class="card stack">
     ${failure?.hidden && html`<p>This test is hidden. Think about the cases that the other tests leave out.</p>`}
     ${input != null && html`<div class="samples">
@@ -39,7 +39,7 @@ function Evidence({ answer: { verdict, message, failure }, code }) {
       ${got != null && html`<${Sample} label="Your program gave" text=${got} wrong=${wrong} />`}
     </div>`}
     ${message && html`<${Sample} label="Message" text=${message} />`}
-    ${line <= code.split("\n").length && html`<${Listing} code=${code} marked=${[line]} />`}
+    ${line > 0 && line <= code.split("\n").length && html`<${Listing} code=${code} marked=${[line]} />`}
   </div>`;
 }
 
@@ -90,7 +90,8 @@ export function Failing({ answer, request, fix, setFix, ...actions }) {
   const { failure, verdict } = answer;
   const test = failure && `${failure.hidden ? "hidden " : ""}test ${failure.test.replace(/^0+(?=\d)|-hidden$/g, "")}`;
   const headline = verdict === "syntax_error" ? "Python cannot read your program" : `Your program fails ${test ?? "its tests"}`;
-  const canAsk = !fix || error || ["failed", "cancelled"].includes(job?.state);
+  const hasHints = answer.hint_level !== "test" && answer.limit !== "tips";
+  const canAsk = hasHints && (!fix || error || ["failed", "cancelled"].includes(job?.state));
   return html`<div class="card verdict bad">
       <span class="emblem" aria-hidden="true">✕</span>
       <div aria-live="polite"><h2>${headline}</h2><p>${VERDICTS[verdict]} It has to pass before it can be simplified.</p></div>

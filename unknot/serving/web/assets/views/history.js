@@ -6,8 +6,15 @@ import { useState } from "../vendor/libraries.js";
 
 const PAGE = 25;
 const TONES = { done: "good", failed: "bad" };
+const OUTCOMES = { improved: ["good", "Simplified"], unchanged: ["good", "Passes"], input_fails: ["bad", "Fails a test"] };
 
 export const State = ({ job }) => html`<${Badge} tone=${TONES[job.state]}>${words(job.state)}<//>`;
+
+/** How the program did. A job that is done may have found that it fails. */
+function Outcome({ job }) {
+  const [tone, text] = OUTCOMES[job.outcome] ?? (job.state === "failed" ? ["warn", "No answer"] : ["", words(job.state)]);
+  return html`<${Badge} tone=${tone}>${text}<//>`;
+}
 
 function Privacy({ me, course, reloadMe }) {
   const action = useAction();
@@ -43,11 +50,11 @@ export function History({ me, course, staff, reloadMe }) {
       ${job.assignment ?? "Tests that I typed in"}
     </a>`,
     when(job.created),
-    html`<${State} job=${job} />`,
+    html`<${Outcome} job=${job} />`,
   ];
   return html`<h1>My work</h1>
     <section class="card stack"><${Loaded} from=${jobs}>${(found) => html`
-      <${Table} label="My programs" columns=${["Assignment", "Sent", "State"]} rows=${found.map(row)}
+      <${Table} label="My programs" columns=${["Assignment", "Sent", "Result"]} rows=${found.map(row)}
         empty="Programs that you send will be listed here." />
       ${(before || found.length === PAGE) && html`<div class="row">
         <button type="button" disabled=${!before} onClick=${() => setBefore()}>Newest</button>

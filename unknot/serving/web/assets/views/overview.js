@@ -24,7 +24,7 @@ function Histogram({ counts }) {
   }
   const tallest = Math.max(...rows.flatMap(({ before, after }) => [before, after]));
   return html`<table class="histogram">
-    <thead><tr><th scope="col">CC</th><th scope="col">As sent</th><th scope="col">As simplified</th></tr></thead>
+    <thead><tr><th scope="col">CC</th><th scope="col">As sent</th><th scope="col">Simplest found</th></tr></thead>
     <tbody>${rows.map((row) => html`<tr>
       <th scope="row">${row.cc}${row.cc === last && most > last && "+"}</th>
       ${["before", "after"].map((kind) => html`<td><${Bar} kind=${kind} value=${row[kind]} most=${tallest} /></td>`)}
@@ -43,12 +43,13 @@ function Report({ found, course, assignment, titles }) {
   if (!found.programs) return html`<p class="card empty">Nobody has sent a program yet. Each student's latest one will count here.</p>`;
   const row = (each) => [
     html`<a href=${link("class", { course, assignment: each.name })}>${titles.get(each.name) ?? each.name}</a>`,
-    each.programs, each.improved, each.unchanged, each.input_fails, html`<${Mean} of=${each} />`,
+    each.programs, each.improved, each.tips, each.unchanged, each.input_fails, html`<${Mean} of=${each} />`,
   ];
   return html`<dl class="card figures spread">
       <${Figure} label="Students">${found.students}<//>
       <${Figure} label="Programs">${found.programs}<//>
       <${Figure} label="Simplified">${found.improved}<//>
+      <${Figure} label="Given tips only">${found.tips}<//>
       <${Figure} label="Already simple">${found.unchanged}<//>
       <${Figure} label="Failing">${found.input_fails}<//>
       <${Figure} label="Mean CC"><${Mean} of=${found} /><//>
@@ -62,7 +63,7 @@ function Report({ found, course, assignment, titles }) {
       </section>
     </div>
     ${!assignment && html`<section class="card"><${Table} label="By assignment" rows=${found.assignments.map(row)}
-      columns=${["Assignment", "#Programs", "#Simplified", "#Already simple", "#Failing", "#Mean CC"]} /></section>`}`;
+      columns=${["Assignment", "#Programs", "#Simplified", "#Given tips only", "#Already simple", "#Failing", "#Mean CC"]} /></section>`}`;
 }
 
 export function Overview({ course, route: { assignment = "" } }) {

@@ -37,7 +37,7 @@ function Evaluate(given) {
   const [rules, setRules] = useState(false);
   return html`<${Start} ...${given} kind="evaluation" title="Evaluate" asked=${{ sample: numberIn(sample), sources: rules ? ["rules"] : undefined }}
       about="Simplifies the course's stored submissions, and reports how much simpler they get.">
-    <${Field} label="Sample size" type="number" min="1" placeholder="All programs" value=${sample} set=${setSample} />
+    <${Field} label="Sample size" hint="Programs from each assignment." type="number" min="1" placeholder="All programs" value=${sample} set=${setSample} />
     <${Check} label="Rules only, which is much quicker" checked=${rules} set=${setRules} />
   <//>`;
 }

@@ -1,13 +1,14 @@
 // The student's view: an assignment, a program, and the answer to it.
 import { get, path, submit, useJob } from "../api.js";
+import { useDraft } from "../drafts.js";
 import { Arrival, Choice, count, html, Loaded, Problem, useAction, useLoad, when } from "../parts/basics.js";
 import { Editor } from "../parts/editor.js";
 import { FileButton, readText } from "../parts/files.js";
 import { Markdown } from "../parts/markdown.js";
 import { Progress } from "../parts/progress.js";
-import { BLANK_TEST, Example, fromRow, TestRows, toRow } from "../parts/tests.js";
+import { BLANK_TEST, Example, fromRow, refuseBlank, TestRows, toRow } from "../parts/tests.js";
 import { go } from "../route.js";
-import { useEffect, useState } from "../vendor/libraries.js";
+import { useEffect } from "../vendor/libraries.js";
 import { Answer } from "./answer.js";
 import { Failing } from "./failing.js";
 
@@ -18,16 +19,6 @@ const LIMITS = {
   tips: "you get tips, without rewritten code",
   rules: "suggestions come from the rules alone, without the model",
 };
-
-/** Kept for as long as the tab is open, and no longer: computers in a lab are shared. */
-function useDraft(key, initial) {
-  const [, redraw] = useState();
-  function keep(value) {
-    sessionStorage.setItem(key, JSON.stringify(value));
-    redraw({});
-  }
-  return [JSON.parse(sessionStorage.getItem(key)) ?? initial, keep];
-}
 
 function Task({ assignment: { title, statement, tests, hidden_tests: hidden, limit, release } }) {
   const shown = tests.filter((test) => !test.hidden);
@@ -43,51 +34,71 @@ function Task({ assignment: { title, statement, tests, hidden_tests: hidden, lim
     </details>`;
 }
 
-function Desk({ me, course, name, chooser, route }) {
+const textOf = ({ code, rows }) => JSON.stringify([code, rows]);
+
+/** The program and tests on show. What was typed and never sent is set aside, not overwritten. */
+function useProgram(key, starter) {
+  const [saved, setSaved] = useDraft(key, {});
+  const draft = { code: starter, rows: [BLANK_TEST], aside: [], ...saved };
+  const update = (changes) => setSaved((old) => ({ ...old, ...changes }));
+  const typed = "rows" in saved || ![undefined, "", starter].includes(saved.code);
+  const unsent = typed && textOf(draft) !== draft.copied;
+  /** `isCopy`: the text is also somewhere else, such as in a file or a job. */
+  function load({ code, rows = draft.rows, ...more }, { isCopy = true, aside = draft.aside } = {}) {
+    const displaced = unsent && textOf(draft) !== textOf({ code, rows }) ? [{ code: draft.code, rows: draft.rows }] : [];
+    update({ code, rows, ...more, copied: isCopy ? textOf({ code, rows }) : null, aside: [...displaced, ...aside] });
+  }
+  const bringBack = () => load(draft.aside[0], { isCopy: false, aside: draft.aside.slice(1) });
+  return { ...draft, unsent, update, load, bringBack };
+}
+
+const Offer = ({ children, label, take }) => html`<div class="notice row">
+  <p>${children}</p><button type="button" class="plain end" onClick=${take}>${label}</button>
+</div>`;
+
+function Workspace({ course, name, chooser, route }) {
   const own = name === OWN_TESTS;
   const assignment = useLoad(() => (own ? null : get(path`v1/courses/${course}/assignments/${name}`)), [name]);
-  const drafts = JSON.stringify([me.user, course, name]);
-  const [code, setCode] = useDraft(`${drafts} code`, assignment.value?.starter ?? "");
-  const [rows, setRows] = useDraft(`${drafts} tests`, [BLANK_TEST]);
-  const [draftJob, setDraftJob] = useDraft(`${drafts} job`);
+  const program = useProgram(["program", course, name], assignment.value?.starter ?? "");
+  const { code, rows } = program;
   const { job, request, offline, error } = useJob(route.job);
   const action = useAction();
 
-  // A job that was opened from a link brings its program, but never over a draft on a reload.
-  useEffect(() => {
-    if (!request || job.id === draftJob) return;
-    setDraftJob(job.id);
-    setCode(request.code);
-    if (request.tests) setRows(request.tests.map(toRow));
-  }, [job?.id]);
+  const isAnotherJob = Boolean(request) && job.id !== program.job;
+  const loadJob = () => program.load({ code: request.code, rows: request.tests?.map(toRow), job: job.id });
+  useEffect(() => void (isAnotherJob && !program.unsent && loadJob()), [job?.id]);
 
-  const task = own ? { tests: rows.map(fromRow) } : { course, assignment: name };
-  async function send(program) {
-    if (!program.trim()) throw new Error("Paste or open a program first.");
-    setCode(program);
-    const { id } = await submit({ kind: "refactor", code: program, ...task });
-    setDraftJob(id);
+  async function send(text) {
+    if (!text.trim()) throw new Error("Paste or open a program first.");
+    if (own) refuseBlank(rows);
+    if (text !== code) program.load({ code: text });
+    const task = own ? { tests: rows.map(fromRow) } : { course, assignment: name };
+    const { id } = await submit({ kind: "refactor", code: text, ...task });
+    program.update({ job: id, copied: textOf({ code: text, rows }) });
     go("simplify", { course, assignment: name, job: id });
   }
   const sendDraft = action.run(() => send(code));
-  const open = ([file]) => action.run(async () => setCode(await readText(file)))();
-  const edit = (program) => {
-    setCode(program);
+  const open = ([file]) => action.run(async () => program.load({ code: await readText(file), file: file.name }))();
+  const edit = (text) => {
+    program.load({ code: text });
     document.querySelector(".cm-content").focus();
     scrollTo(0, 0);
   };
   const answer = job?.result ?? job?.preview;
+  const fileName = assignment.value?.program ?? program.file?.replace(/\.txt$/i, "").replace(/(\.py)?$/i, ".py") ?? "main.py";
 
-  return html`<div class="desk">
+  return html`<div class="workspace">
       <section class="card stack" aria-label="The task">
         ${chooser}
         ${own
-          ? html`<${TestRows} rows=${rows} set=${setRows} />`
+          ? html`<${TestRows} rows=${rows} set=${(rows) => program.update({ rows })} />`
           : html`<${Loaded} from=${assignment}>${(found) => html`<${Task} assignment=${found} />`}<//>`}
       </section>
       <form class="card stack tight" onSubmit=${sendDraft}>
         <h2>Your program</h2>
-        <${Editor} key=${name} label="Your program" placeholder="Paste your Python program here." value=${code} set=${setCode} onSubmit=${sendDraft} />
+        <${Editor} key=${name} label="Your program" placeholder="Paste your Python program here." value=${code}
+          set=${(code) => program.update({ code })} onSubmit=${sendDraft} />
+        ${program.aside.length > 0 && html`<${Offer} label="Bring it back" take=${program.bringBack}>A draft that you had not sent was set aside.<//>`}
         <${Problem} error=${action.error} />
         <div class="row">
           <button class="primary" aria-busy=${action.busy} disabled=${assignment.value?.limit === "nothing"}>Simplify</button>
@@ -96,15 +107,18 @@ function Desk({ me, course, name, chooser, route }) {
       </form>
     </div>
     ${route.job && html`<${Arrival} key=${route.job} label="The answer">
+      ${isAnotherJob && program.unsent && html`<${Offer} label="Put that program in the editor" take=${loadJob}>
+        This answer is for the program that you sent on ${when(job.created)}. The editor still holds your unsent draft.
+      <//>`}
       <${Progress} job=${job} offline=${offline} error=${error} />
       ${answer?.status === "input_fails"
         ? html`<${Failing} answer=${answer} request=${request} edit=${edit} simplify=${(fixed) => action.run(() => send(fixed))()}
             fix=${route.fix} setFix=${(fix) => go("simplify", { course, assignment: name, job: route.job, fix })} />`
-        : answer && html`<${Answer} answer=${answer} code=${request.code} final=${Boolean(job.result)} edit=${edit} />`}
+        : answer && html`<${Answer} answer=${answer} code=${request.code} final=${Boolean(job.result)} fileName=${fileName} edit=${edit} />`}
     <//>`}`;
 }
 
-export function Simplify({ me, course, staff, route }) {
+export function Simplify({ course, staff, route }) {
   const listed = useLoad(() => (course ? get(path`v1/courses/${course}/assignments`) : []), [course]);
   return html`<h1 class="spoken">Simplify a program</h1><${Loaded} from=${listed}>${(assignments) => {
     const options = assignments.filter((each) => !each.problem).map((each) => [each.name, each.title || each.name]);
@@ -112,6 +126,6 @@ export function Simplify({ me, course, staff, route }) {
     const name = route.assignment ?? options[0][0];
     const chooser = html`<${Choice} label="Assignment" options=${options} value=${name} class="large"
       set=${(assignment) => go("simplify", { course, assignment })} />`;
-    return html`<${Desk} me=${me} course=${course} name=${name} chooser=${chooser} route=${route} />`;
+    return html`<${Workspace} course=${course} name=${name} chooser=${chooser} route=${route} />`;
   }}<//>`;
 }

@@ -1,0 +1,51 @@
+// Who is signed in. All tabs share one cookie, so each must notice when it becomes somebody else's.
+import { actAs, call, get } from "./api.js";
+import { claimDrafts, forgetDrafts, hasUnsaved } from "./drafts.js";
+import { useLoad } from "./parts/basics.js";
+import { useEffect } from "./vendor/libraries.js";
+
+const otherTabs = new BroadcastChannel(new URL(".", location).pathname);
+
+function startAfresh() {
+  forgetDrafts();
+  location.replace(".");
+}
+
+export async function signIn(key) {
+  await call("POST", "v1/session", { key });
+  otherTabs.postMessage("signed-in");
+}
+
+export async function signOut() {
+  if (hasUnsaved() && !confirm("This tab holds work or keys that you have not saved. Sign out and lose them?")) return;
+  await call("DELETE", "v1/session");
+  otherTabs.postMessage("signed-out");
+  startAfresh();
+}
+
+async function loadMe() {
+  const me = await get("v1/me");
+  if (claimDrafts(me)) location.replace("#");
+  actAs(me.user);
+  return me;
+}
+
+/** As `useLoad` gives it. */
+export function useMe() {
+  const me = useLoad(loadMe, []);
+  useEffect(() => {
+    // A tab that slept has missed the other tabs' messages. A server that is away changes nothing.
+    const check = () => get("v1/me").then(
+      ({ user }) => user !== me.value?.user && me.reload(),
+      ({ status }) => status === 401 && me.value && me.reload(),
+    );
+    const listening = new AbortController();
+    const on = (target, event, listener) => target.addEventListener(event, listener, { signal: listening.signal });
+    on(otherTabs, "message", ({ data }) => (data === "signed-out" ? startAfresh() : check()));
+    on(window, "signed-out", me.reload);
+    on(window, "focus", check);
+    on(document, "visibilitychange", () => document.hidden || check());
+    return () => listening.abort();
+  }, [me.value?.user]);
+  return me;
+}
