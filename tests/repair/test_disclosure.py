@@ -150,3 +150,11 @@ def test_names_lose_their_personal_words_and_the_program_still_works():
     exec(anonymous, found)
     assert (found["value"], found["LIMIT"], found["Stack"]().top()) == ("9", "9", "9")
     assert "lou" not in anonymous
+
+
+def test_a_tuned_model_recites_no_name_even_while_it_mends_syntax(monkeypatch):
+    broken = "def total(xs):\n    return sum(xs\n"
+    recited = ["def total(xs):\n    return sum(xs) + len('Kim Park') - 8\n"]
+    assert not names_nobody(ask(repair, broken, SUMS, (), recited, sources="model", trim=False)[0])
+    monkeypatch.setattr(Runtime, "is_tuned", lambda *_: True)
+    assert names_nobody(ask(repair, broken, SUMS, (), recited, sources="model", trim=False)[0])

@@ -9,7 +9,7 @@ from unknot.change.lessons import Lesson
 from unknot.core.errors import PromptTooLongError
 from unknot.core.settings import ProposerName
 from unknot.engine.base import Request, Sample
-from unknot.gate.gate import Check, Gate, Ruling, each, policy_ruling
+from unknot.gate.gate import Gate, Ruling, policy_ruling
 from unknot.gate.policy.disclosure import Disclosure
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress, sample
@@ -87,15 +87,13 @@ class Search:
         self._deadline = self._last_prompt = time.monotonic() + seconds
         self.assignment = context.judge.assignment
         self.disclosure = Disclosure(self.assignment, original)
-        self.source_checks: dict[ProposerName, list[Check]] = {"peers": [], "model": []}
-        """What only one proposer's candidates must pass, before the gate."""
         self.kept: list[Candidate] = []
         self.log: list[tuple[Candidate, Ruling]] = []
         self.notes: list[str] = []
         self.examples_by: set[str] = set()
         """The classmates whose programs the model was shown."""
-        self._borrowers: set[ProposerName] = set()
-        self.guard_privacy("peers")
+        self._borrowers: set[ProposerName] = {"peers"}
+        """The proposers that have seen classmates' code, and so may pass it on."""
 
     @property
     def best(self) -> Candidate:
@@ -116,11 +114,9 @@ class Search:
         direct = {version.lender for version in candidate.trail if version.lender}
         return direct | self.examples_by if "model" in candidate.sources else direct
 
-    def guard_privacy(self, source: ProposerName) -> None:
-        """For a proposer that has seen classmates' code, and so may pass it on."""
-        self._borrowers.add(source)
-        check = each(lambda code: policy_ruling(self.disclosure.objection(code)))
-        self.source_checks[source].append(check)
+    def disclosed(self, code: str, source: ProposerName) -> str | None:
+        """What `code` would give away, as a sentence."""
+        return self.disclosure.objection(code) if source in self._borrowers else None
 
     def anonymous(self, code: str, source: ProposerName) -> str:
         return self.disclosure.anonymous(code) if source in self._borrowers else code
@@ -159,7 +155,9 @@ class Search:
 
     def check(self, code: str, source: ProposerName = "rules") -> Ruling:
         self.check_time()
-        return Gate([*self.source_checks.get(source, ()), self.gate.check]).check([code])[0]
+        if objection := self.disclosed(code, source):
+            return policy_ruling(objection)
+        return self.gate.check([code])[0]
 
     def ask_model(self, requests: Iterable[Request], task: str) -> list[Sample] | None:
         """The samples for the first request that fits the model, or None if none does.
@@ -168,6 +166,9 @@ class Search:
         """
         if time.monotonic() >= self._last_prompt:
             raise OutOfTimeError
+        tuned = (self.runtime.is_tuned(self.assignment, each) for each in ("refactor", "repair"))
+        if self.examples_by or any(tuned):
+            self._borrowers.add("model")
         engine = self.runtime.engine_for(self.assignment, task)
         for request in requests:
             try:

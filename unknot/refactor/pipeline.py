@@ -103,7 +103,6 @@ def ask_the_model(search: RefactorSearch) -> None:
 
 def borrow(search: RefactorSearch, classmates: Classmates | None = None) -> None:
     classmates = search.classmates if classmates is None else classmates
-    search.keep_near("peers", search.settings.min_similarity)
     for propose in (by_peers.whole_programs, by_peers.single_functions, by_peers.single_edits):
         _gather(search, partial(propose, search, classmates), 1)
 
@@ -130,8 +129,7 @@ def _brief_the_model(search: RefactorSearch) -> None:
         nearest = islice(_nearest_pairs(search), search.settings.shots)
         search.examples = tuple(nearest)[::-1]  # the nearest stands next to the student's
     if tuned or search.examples:
-        search.keep_near("model", floor_for_model(search))
-        search.guard_privacy("model")
+        search.floors["model"] = floor_for_model(search)
 
 
 def _nearest_pairs(search: RefactorSearch) -> Iterator[Example]:

@@ -8,7 +8,7 @@ from unknot.core.errors import SourceError
 from unknot.core.settings import ProposerName, RefactorSettings
 from unknot.core.source import parse
 from unknot.gate.checks import passes_tests, refactoring_gate
-from unknot.gate.gate import Decision, Gate, Ruling, each
+from unknot.gate.gate import Decision, Gate, Ruling
 from unknot.gate.policy.constraints import Constraints
 from unknot.loop.search import Candidate, Context, Search
 from unknot.program.metrics import cognitive, cyclomatic, similarity
@@ -49,7 +49,8 @@ class RefactorSearch(Search):
         self.constraints = Constraints(self.assignment, original)
         self.examples: tuple[Example, ...] = ()
         """Classmates' pairs, which the model sees before any general example."""
-        self._floors: dict[ProposerName, float] = {}
+        self.floors: dict[ProposerName, float] = {"peers": settings.min_similarity}
+        """The least similarity to the original, for a proposer that may pass on classmates' code."""
 
     @property
     def best(self) -> Candidate:
@@ -65,14 +66,11 @@ class RefactorSearch(Search):
         self.check_time()
         return self._tests.check([code])[0]
 
-    def keep_near(self, source: ProposerName, floor: float) -> None:
-        """Sets the least similarity to the original, for one who may pass on classmates' code."""
-        self._floors[source] = floor
-        check = each(lambda code: TOO_FAR if self.too_far(code, source) else Ruling())
-        self.source_checks[source].insert(0, check)
+    def check(self, code: str, source: ProposerName = "rules") -> Ruling:
+        return TOO_FAR if self.too_far(code, source) else super().check(code, source)
 
     def too_far(self, code: str, *sources: ProposerName) -> bool:
-        floor = max((self._floors.get(source, 0) for source in sources), default=0)
+        floor = max((self.floors.get(source, 0) for source in sources), default=0)
         return bool(floor) and nearness(self.original.code, code) < floor
 
     def _rank(self, candidate: Candidate) -> tuple[bool, Complexity, int, float]:

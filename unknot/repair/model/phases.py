@@ -32,7 +32,9 @@ def syntax_phase(search: RepairSearch) -> list[str]:
             (c for c in merged if keeps_logic(search.original.code, c)), key=search.distance
         )
         errors = {each: syntax_error(each) for each in kept}
-        if valid := [each for each, left in errors.items() if not left]:
+        if valid := [
+            each for each in kept if not (errors[each] or search.disclosed(each, "model"))
+        ]:
             return valid
         further = (c for c, left in errors.items() if left and _row(left) > _row(error))
         if not (code := next(further, "")):
@@ -45,8 +47,6 @@ def semantic_phase(search: RepairSearch, classmates: Classmates) -> None:
     settings, code = search.settings, search.start
     judgement, assignment = search.judge.judge(code), search.assignment
     shots = nearest_shots(search, code, classmates)
-    if shots or search.runtime.is_tuned(assignment, "repair"):
-        search.guard_privacy("model")
     asked = set()
     for prompt in settings.prompts:
         requests = [
