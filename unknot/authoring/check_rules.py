@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from unknot.authoring.findings import Finding, error, listed, warning
+from unknot.authoring.findings import Flaw, error, listed, warning
 from unknot.course.assignment import Assignment
 from unknot.course.rules import CourseRules, Level, is_syntax
 from unknot.gate.policy.constraints import allowed_imports, offences
@@ -25,7 +25,7 @@ _SAME_WORK = {
 }
 
 
-def check_rules(assignment: Assignment) -> Iterator[Finding]:
+def check_rules(assignment: Assignment) -> Iterator[Flaw]:
     rules = assignment.settings
     yield from _misspelt(assignment)
     yield from _contradictory(rules)
@@ -34,7 +34,7 @@ def check_rules(assignment: Assignment) -> Iterator[Finding]:
         yield from _against_reference(assignment)
 
 
-def _misspelt(assignment: Assignment) -> Iterator[Finding]:
+def _misspelt(assignment: Assignment) -> Iterator[Flaw]:
     rules = assignment.settings
     for key in ("forbid", "allow", "keep", "allow_imports"):
         for name in getattr(rules, key) or ():
@@ -44,7 +44,7 @@ def _misspelt(assignment: Assignment) -> Iterator[Finding]:
                 yield from _near_miss(key, name, first)
 
 
-def _near_miss(key: str, name: str, first: str) -> Iterator[Finding]:
+def _near_miss(key: str, name: str, first: str) -> Iterator[Flaw]:
     """Any other unknown name may be a package's, or a module's function."""
     known = sorted(each for each in {*_KNOWN, "recursion", "ListComp"} if each[0] != "_")
     by_lower = {each.lower(): each for each in known}
@@ -53,7 +53,7 @@ def _near_miss(key: str, name: str, first: str) -> Iterator[Finding]:
         yield warning("unknown-name", problem, f"Is `{by_lower[near]}` meant?")
 
 
-def _contradictory(rules: CourseRules) -> Iterator[Finding]:
+def _contradictory(rules: CourseRules) -> Iterator[Flaw]:
     banned = {*rules.forbid, *rules.forbid_syntax}
     for key in ("allow", "keep", "allow_imports"):
         if both := sorted(banned.intersection(getattr(rules, key) or ())):
@@ -64,7 +64,7 @@ def _contradictory(rules: CourseRules) -> Iterator[Finding]:
         yield warning("idle-allow", problem, "Set `level`.")
 
 
-def _loopholes(rules: CourseRules) -> Iterator[Finding]:
+def _loopholes(rules: CourseRules) -> Iterator[Flaw]:
     told: set[str] = set()
     for name in rules.forbid:
         ways = _SAME_WORK.get(name.rpartition(".")[2], {})
@@ -78,7 +78,7 @@ def _loopholes(rules: CourseRules) -> Iterator[Finding]:
             yield warning("loophole", problem, f"Add to `forbid`{other}.")
 
 
-def _against_reference(assignment: Assignment) -> Iterator[Finding]:
+def _against_reference(assignment: Assignment) -> Iterator[Flaw]:
     rules, code = assignment.settings, assignment.reference
     if beyond := [in_words(each.construct) for each in offences(rules, code)]:
         problem = f"reference.py uses what a suggestion may not: {listed(beyond)}."

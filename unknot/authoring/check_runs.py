@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from unknot.authoring.coverage import Coverage, trials_of
-from unknot.authoring.findings import Finding, error, listed, warning
+from unknot.authoring.findings import Flaw, error, listed, warning
 from unknot.authoring.inferring import histories
 from unknot.authoring.recording import USES_RANDOM
 from unknot.core.errors import InputError
@@ -35,7 +35,7 @@ class Runs:
         # The instructor may see why a hidden test fails.
         self._unhidden = assignment.unhidden()
 
-    def check(self, folder: Path) -> Iterator[Finding]:
+    def check(self, folder: Path) -> Iterator[Flaw]:
         yield from self._unsolved()
         yield from self._hidden()
         sound = False
@@ -55,20 +55,20 @@ class Runs:
     def _report(self, code: str) -> Judgement:
         return self._runtime.judge_for(self._unhidden).report(code)
 
-    def _unsolved(self) -> Iterator[Finding]:
+    def _unsolved(self) -> Iterator[Flaw]:
         judge, cure = self._runtime.judge_for(self._assignment), "Add a test that it fails."
         if judge.judge("").accepted:
             yield error("empty-passes", "An empty program passes every test.", cure)
         elif self._assignment.starter and judge.judge(self._assignment.starter).accepted:
             yield warning("starter-passes", "starter.py passes every test as it is.", cure)
 
-    def _hidden(self) -> Iterator[Finding]:
+    def _hidden(self) -> Iterator[Flaw]:
         assignment = self._assignment
         if all(test.hidden for test in assignment.tests):
             problem = "Every test is hidden, so a student who fails one is shown no example."
             yield warning("all-hidden", problem, "Leave one visible.")
 
-    def _reference(self) -> Iterator[Finding]:
+    def _reference(self) -> Iterator[Flaw]:
         assignment, code = self._assignment, self._assignment.reference
         if "random" in usage(code).imports:
             yield warning("random", USES_RANDOM, "Let checker.py accept any right answer.")
@@ -83,7 +83,7 @@ class Runs:
             other = "" if assignment.has_suites else ", or let `unknot record` do so"
             yield warning("uncovered", problem, f"Add tests{other}.")
 
-    def _supplied(self) -> Iterator[Finding]:
+    def _supplied(self) -> Iterator[Flaw]:
         assignment, sandbox = self._assignment, self._sandbox
         if not (assignment.generator or assignment.validator):
             return
@@ -103,7 +103,7 @@ class Runs:
             problem = f"reference.py fails on some of generator.py's inputs, as {shown[:_SHOWN]!r}."
             yield warning("generator-invalid", problem, "Correct one of the two.")
 
-    def _students(self, folder: Path, with_reference: bool) -> Iterator[Finding]:
+    def _students(self, folder: Path, with_reference: bool) -> Iterator[Flaw]:
         judged: list[tuple[Path, str, Judgement]] = []
         for latest, *_ in histories(folder, _STUDENTS):
             with suppress(InputError):
@@ -120,7 +120,7 @@ class Runs:
         if accepted and with_reference:
             yield from self._missed(accepted)
 
-    def _missed(self, accepted: dict[Path, str]) -> Iterator[Finding]:
+    def _missed(self, accepted: dict[Path, str]) -> Iterator[Flaw]:
         """Only differences that a test could catch: none sees that an argument has changed."""
         assignment = self._unhidden
         runs = explore(self._sandbox, assignment, assignment.reference).runs

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from unknot.authoring.findings import Finding, error, listed, warning
+from unknot.authoring.findings import Flaw, error, listed, warning
 from unknot.core.settings import SandboxSettings
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.sandbox.compare import same_output, same_value
@@ -14,7 +14,7 @@ _PAIRS = (Kind.INPUT, Kind.CALL, Kind.SNIPPET)
 _LONG_FRACTION = re.compile(r"[0-9]\.[0-9]{12}")
 
 
-def check_tests(assignment: Assignment, ceilings: SandboxSettings) -> Iterator[Finding]:
+def check_tests(assignment: Assignment, ceilings: SandboxSettings) -> Iterator[Flaw]:
     pairs = [test for test in assignment.tests if test.kind in _PAIRS]
     yield from _repeated(assignment, pairs)
     yield from _expectations(assignment, pairs)
@@ -25,7 +25,7 @@ def check_tests(assignment: Assignment, ceilings: SandboxSettings) -> Iterator[F
             yield warning("limit-capped", problem, f"Lower it, or raise `sandbox.max_{key}`.")
 
 
-def _repeated(assignment: Assignment, pairs: list[Case]) -> Iterator[Finding]:
+def _repeated(assignment: Assignment, pairs: list[Case]) -> Iterator[Flaw]:
     by_input: dict[Case, list[Case]] = defaultdict(list)
     for test in pairs:
         blank = {"name": "", "expected": "0", "hidden": False, "given": test.given.rstrip()}
@@ -48,7 +48,7 @@ def _may_agree(assignment: Assignment, one: Case, other: Case) -> bool:
     return same(one.expected, other.expected, settings)
 
 
-def _expectations(assignment: Assignment, pairs: list[Case]) -> Iterator[Finding]:
+def _expectations(assignment: Assignment, pairs: list[Case]) -> Iterator[Flaw]:
     strict = [
         test.name
         for test in pairs

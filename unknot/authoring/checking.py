@@ -6,7 +6,7 @@ from pathlib import Path
 from unknot.authoring.check_rules import check_rules
 from unknot.authoring.check_runs import Runs
 from unknot.authoring.check_tests import check_tests
-from unknot.authoring.findings import Finding, Severity, error
+from unknot.authoring.findings import Flaw, Severity, error
 from unknot.core.errors import InputError
 from unknot.course.folder import load_assignment
 from unknot.course.listing import entries
@@ -20,13 +20,13 @@ class Review:
     ok: bool
     """No finding is an error."""
     tests: int
-    findings: tuple[Finding, ...]
+    findings: tuple[Flaw, ...]
 
 
 def check(folder: Path, runtime: Runtime) -> Review:
     """Errors come first. Raises `InputError` only if `folder` itself cannot be read."""
     entries(folder)
-    tests, found = 0, list[Finding]()
+    tests, found = 0, list[Flaw]()
     try:
         assignment = load_assignment(folder)
         tests = len(assignment.tests)

@@ -15,7 +15,7 @@ class Severity(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Flaw:
     severity: Severity
     name: str
     """Stable, for scripts."""
@@ -23,15 +23,15 @@ class Finding:
     cure: str
 
 
-def error(name: str, problem: str, cure: str) -> Finding:
-    return Finding(Severity.ERROR, name, problem, cure)
+def error(name: str, problem: str, cure: str) -> Flaw:
+    return Flaw(Severity.ERROR, name, problem, cure)
 
 
-def warning(name: str, problem: str, cure: str) -> Finding:
-    return Finding(Severity.WARNING, name, problem, cure)
+def warning(name: str, problem: str, cure: str) -> Flaw:
+    return Flaw(Severity.WARNING, name, problem, cure)
 
 
 def listed(items: Iterable[object], between: str = ", ") -> str:
     every = list(map(str, items))
-    more = [f"and {len(every) - _MOST_LISTED} more"] * (len(every) > _MOST_LISTED)
+    more = [f"and {len(every) - _MOST_LISTED} more"] if len(every) > _MOST_LISTED else []
     return between.join([*every[:_MOST_LISTED], *more])

@@ -94,7 +94,7 @@ class Tree:
             yield from found
             top = full.partition(".")[0]
             if top and not (found or top in sys.stdlib_module_names or _LIBRARIES.fullmatch(top)):
-                yield Module(full, home_of(path) * (not dots) + module_path(full))
+                yield Module(full, ("" if dots else home_of(path)) + module_path(full))
         for text in strings(code) if scripts else ():
             for script in _SCRIPT.findall(text[:1000]):
                 name = module_name(script)

@@ -96,7 +96,7 @@ class Project:
             for function in suites.functions(code):
                 yield from function.names(path)
 
-    def _hidden_cases(self, path: str) -> list[suites.Function]:
+    def _hidden_cases(self, path: str) -> list[suites.WrittenCase]:
         code = self.suites[path]
         return suites.hidden_functions(code, path, self._hidden, self._default_visibility)
 
@@ -147,7 +147,7 @@ class Project:
     def _privacy(self, tests: Sequence[Case]) -> DataPrivacy:
         own = {*_FOR_PROGRAMS, *(module.path.lower() for module in under_test(tests)[:1])}
         program = [_text(file) for path, file in self.files.items() if path.lower() in own]
-        visible, cases, hidden = [], [], []
+        visible, cases, hidden = list[str](), list[str](), list[str]()
         for test in tests:
             modules = [file for file in test.files if file.path.endswith(".py")]
             for file in (one for one in modules if one.path not in self.suites):

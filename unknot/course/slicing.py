@@ -18,7 +18,7 @@ _CALLED_BY_RUNNER = re.compile(r"(?i:(async)?(set_?up|tear_?down))|load_tests$|p
 
 
 @dataclass(frozen=True, eq=False)
-class Statement:
+class Dependency:
     node: ast.stmt
     binds: frozenset[str]
     """The names that it defines, or whose values it changes."""
@@ -32,7 +32,7 @@ class Statement:
         return not self.binds or "autouse" in decorators or bool(is_hook)
 
 
-def statement(node: ast.stmt, imported: Set[str] = frozenset()) -> Statement:
+def statement(node: ast.stmt, imported: Set[str] = frozenset()) -> Dependency:
     """To change what is `imported`, as `sys.path.append` does, binds no name."""
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -41,7 +41,7 @@ def statement(node: ast.stmt, imported: Set[str] = frozenset()) -> Statement:
             binds = {one.asname or one.name.partition(".")[0] for one in aliases} - {"*"}
         case _:
             binds = set(_changed(node)) - imported
-    return Statement(node, frozenset(binds), names_in(node))
+    return Dependency(node, frozenset(binds), names_in(node))
 
 
 def names_in(node: ast.AST) -> frozenset[str]:
@@ -92,9 +92,9 @@ def _owner(node: ast.AST) -> str:
     return ""
 
 
-def needed_by(roots: Iterable[Statement], among: Sequence[Statement]) -> set[Statement]:
+def needed_by(roots: Iterable[Dependency], among: Sequence[Dependency]) -> set[Dependency]:
     """The roots, what they name, what that names, and so on."""
-    found: set[Statement] = set()
+    found: set[Dependency] = set()
     new = set(roots)
     while new:
         found |= new
@@ -124,7 +124,7 @@ def _is_cut(node: ast.AST, cases: Set[ast.AST], cut: Set[ast.AST]) -> bool:
 
 def _statements(
     body: Sequence[ast.AST], cases: Set[ast.AST], cut: Set[ast.AST], imported: Set[str]
-) -> Iterator[Statement]:
+) -> Iterator[Dependency]:
     """Whatever holds cases is taken apart, and so is a set-up method."""
     for node in body:
         is_set_up = isinstance(node, FUNCTIONS) and _SET_UP.match(node.name)
@@ -139,9 +139,9 @@ def _statements(
         yield from _statements(list(ast.iter_child_nodes(node)), cases, cut, imported)
 
 
-def _use_of(node: ast.AST) -> Statement:
+def _use_of(node: ast.AST) -> Dependency:
     """A base class, a decorator or a condition, which always stays."""
-    return Statement(ast.Pass(), frozenset(), names_in(node))
+    return Dependency(ast.Pass(), frozenset(), names_in(node))
 
 
 def without(code: str, removed: Iterable[ast.stmt]) -> str:

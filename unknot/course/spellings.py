@@ -18,7 +18,7 @@ _IN_NAME = (
 )
 
 
-class Spelling(NamedTuple):
+class PartName(NamedTuple):
     name: str
     """The test's. It is empty for a lone `input.txt`."""
     role: str
@@ -26,20 +26,20 @@ class Spelling(NamedTuple):
     is_usual: bool = False
 
 
-def spelling(path: PurePosixPath) -> Spelling | None:
+def spelling(path: PurePosixPath) -> PartName | None:
     """What a file is, by its `path` from the folder of tests. None if it is no part of a test."""
     folders = [part for part in path.parent.parts if not _FOLDER.fullmatch(part)]
     is_text = path.suffix.lower() == ".txt"
     file = PurePosixPath(path.stem if is_text else path.name)
     if role := _ROLES.get(file.suffix.lower()):
         is_usual = not is_text and len(path.parts) == 1
-        return Spelling("/".join([*folders, file.stem]), role, is_usual)
+        return PartName("/".join([*folders, file.stem]), role, is_usual)
     if file.suffix and not is_text and not _FOLDER.fullmatch(file.suffix[1:]):
         return None
     for pattern in _IN_NAME:
         if found := pattern.fullmatch(file.name):
             name = "/".join(filter(None, [*folders, found["head"] + found["tail"]]))
-            return Spelling(name, ".in" if found["given"] else ".out")
+            return PartName(name, ".in" if found["given"] else ".out")
     if found := next(filter(None, map(_FOLDER.fullmatch, path.parent.parts)), None):
-        return Spelling("/".join([*folders, file.name]), ".in" if found["given"] else ".out")
+        return PartName("/".join([*folders, file.name]), ".in" if found["given"] else ".out")
     return None

@@ -19,7 +19,7 @@ from unknot.course import suites
 from unknot.course.assignment import Assignment, Case, File
 from unknot.course.listing import matches_path
 from unknot.course.privacy import is_named_as_secret
-from unknot.course.slicing import FUNCTIONS, Statement, imported_names, names_in, statement
+from unknot.course.slicing import FUNCTIONS, Dependency, imported_names, names_in, statement
 
 _TESTING = re.compile(r"unittest|_?pytest|mock|gradescope_utils|subprocess|importlib|runpy")
 _CHECKING = re.compile(r"assert[A-Z_]\w*|fail|AssertionError|StringIO|redirect_std\w+|__import__")
@@ -111,7 +111,7 @@ class _Module:
             or matches_path(assignment.settings.hidden, file.path)
             or bool(names_in(tree) & _INPUT and not self._testing)  # a program in its own right
         )
-        self._kept: set[Statement] = set()
+        self._kept: set[Dependency] = set()
         self._replaced: set[str] = set()
 
     def visit(self, names: Set[str], asked: Set[str], given_output: Set[str]) -> Iterator[str]:
@@ -127,11 +127,11 @@ class _Module:
             else:
                 self._replaced |= each.binds & names
 
-    def _is_needed(self, each: Statement, names: Set[str]) -> bool:
+    def _is_needed(self, each: Dependency, names: Set[str]) -> bool:
         is_case = isinstance(each.node, FUNCTIONS) and each.node.name.startswith("test")
         return bool(each.binds & names) or (each.runs_unasked and not is_case)
 
-    def _may_stay(self, each: Statement, given_output: Set[str]) -> bool:
+    def _may_stay(self, each: Dependency, given_output: Set[str]) -> bool:
         node = each.node
         if each.uses & self._testing or any(map(_CHECKING.fullmatch, each.uses)):
             return True

@@ -18,7 +18,7 @@ _WITHHELD = re.compile(r"(^|/)(tests?/|submissions/|test_|conftest\.)|(^|[/_])te
 
 
 @dataclass(frozen=True)
-class Program:
+class SubmittedFile:
     """One file of a submission, and the assignment with the other files in their places."""
 
     file: Path
@@ -51,10 +51,10 @@ def _check_is_used(assignment: Assignment) -> None:
         )
 
 
-def programs(assignment: Assignment, path: Path) -> list[Program]:
+def programs(assignment: Assignment, path: Path) -> list[SubmittedFile]:
     """`path` is a file, or a folder of modules. The one that runs first comes first."""
     if not path.is_dir():
-        return [Program(path, fitted(assignment, path))]
+        return [SubmittedFile(path, fitted(assignment, path))]
     files = _Modules(path)
     entries = [name for name in files if _wanted_as(assignment, path / name)]
     entries = entries or [_only_entry(path, files, assignment)]
@@ -67,7 +67,7 @@ def programs(assignment: Assignment, path: Path) -> list[Program]:
         places = _places(entry, module.path, files) | places | {entry: module.path}
     whole = _with_files(whole, [read_file(place, files[name]) for name, place in places.items()])
     order = dict.fromkeys([*entries, *places])
-    return [Program(files[name], _standing_in(whole, places[name])) for name in order]
+    return [SubmittedFile(files[name], _standing_in(whole, places[name])) for name in order]
 
 
 def by_file(assignment: Assignment, paths: Iterable[Path]) -> dict[Path, Assignment]:
@@ -75,7 +75,7 @@ def by_file(assignment: Assignment, paths: Iterable[Path]) -> dict[Path, Assignm
     return {one.file: one.assignment for path in paths for one in programs(assignment, path)}
 
 
-def changed(assignment: Assignment, before: Path, after: Path) -> tuple[Program, Path]:
+def changed(assignment: Assignment, before: Path, after: Path) -> tuple[SubmittedFile, Path]:
     """The file in which two versions differ, and its new version. Both may be folders."""
     old = programs(assignment, before)
     if not (before.is_dir() or after.is_dir()):

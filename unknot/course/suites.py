@@ -22,7 +22,7 @@ _USES_PYTEST = re.compile(r"^[ \t]*(import|from)\b.*\bpytest\b", re.M)
 
 
 @dataclass(frozen=True)
-class Function:
+class WrittenCase:
     """A test case as it is written. Parameters and inheritance may make several of it."""
 
     name: str
@@ -52,22 +52,24 @@ def holds_tests(code: str, path: str) -> bool:
     return holds_cases(code) or bool(script and _ASSERTS.search(code))
 
 
-def functions(code: str) -> tuple[Function, ...]:
+def functions(code: str) -> tuple[WrittenCase, ...]:
     return _read(code)[1]
 
 
 @lru_cache(maxsize=256)
-def _read(code: str) -> tuple[ast.Module, tuple[Function, ...]]:
+def _read(code: str) -> tuple[ast.Module, tuple[WrittenCase, ...]]:
     return (tree := parse(code)), tuple(_functions(tree, ()))
 
 
-def _functions(node: ast.AST, scope: tuple[str, ...], usual: str = "") -> Iterator[Function]:
+def _functions(node: ast.AST, scope: tuple[str, ...], usual: str = "") -> Iterator[WrittenCase]:
     """A class's visibility is the `usual` one of its cases."""
     usual = (isinstance(node, ast.ClassDef) and _visibility(node)) or usual
     for inner in ast.iter_child_nodes(node):
         if isinstance(inner, ast.FunctionDef | ast.AsyncFunctionDef):
             if inner.name.startswith("test"):
-                yield Function("::".join((*scope, inner.name)), inner, _visibility(inner) or usual)
+                yield WrittenCase(
+                    "::".join((*scope, inner.name)), inner, _visibility(inner) or usual
+                )
         elif isinstance(inner, ast.stmt | ast.ExceptHandler):
             named = (inner.name,) if isinstance(inner, ast.ClassDef) else ()
             yield from _functions(inner, scope + named, usual)
@@ -101,7 +103,7 @@ def _needs_pytest(code: str) -> bool:
 
 def hidden_functions(
     code: str, path: str, patterns: Sequence[str], default: str = "visible"
-) -> list[Function]:
+) -> list[WrittenCase]:
     return [
         function
         for function in functions(code)
@@ -109,24 +111,24 @@ def hidden_functions(
     ]
 
 
-def without(code: str, removed: Sequence[Function]) -> str:
+def without(code: str, removed: Sequence[WrittenCase]) -> str:
     """Less these cases and whatever only they need. The other lines keep their numbers."""
     return slicing.without(code, _split(code, removed)[1]) if removed else code
 
 
-def needed_by(code: str, cases: Sequence[Function]) -> list[ast.stmt]:
+def needed_by(code: str, cases: Sequence[WrittenCase]) -> list[ast.stmt]:
     """These cases, and the statements of their file that they need."""
     return _split(code, cases)[0]
 
 
-def _split(code: str, cases: Sequence[Function]) -> tuple[list[ast.stmt], ...]:
+def _split(code: str, cases: Sequence[WrittenCase]) -> tuple[list[ast.stmt], ...]:
     tree, every = _read(code)
     places = {line_range(case.node) for case in cases}
     cut = {case.node for case in every if line_range(case.node) in places}
     return slicing.split(tree, {case.node for case in every}, cut)
 
 
-def function_for(code: str, case: str) -> Function | None:
+def function_for(code: str, case: str) -> WrittenCase | None:
     """Where the case that a run names is written."""
     name = case.partition("[")[0]
     last = name.rpartition("::")[2]
@@ -134,6 +136,6 @@ def function_for(code: str, case: str) -> Function | None:
     return next((f for f in alike if f.name == name), alike[0] if alike else None)
 
 
-def source_of(code: str, function: Function) -> str:
+def source_of(code: str, function: WrittenCase) -> str:
     first, last = line_range(function.node)
     return dedent("".join(lines(code)[first - 1 : last]))

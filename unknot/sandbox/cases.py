@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from unknot.course.assignment import Case
 from unknot.course.suites import function_for, functions, source_of
-from unknot.sandbox.jobs import Result, run_case
+from unknot.sandbox.jobs import CaseRun, run_case
 from unknot.sandbox.sandbox import Session
-from unknot.sandbox.verdicts import Finding, Verdict, crash, over_limit, tidy
+from unknot.sandbox.verdicts import CaseOutcome, Verdict, crash, over_limit, tidy
 
 _VERDICTS = {
     "passed": Verdict.ACCEPTED,
@@ -20,7 +20,7 @@ _VERDICTS = {
 }
 
 
-def mark_cases(session: Session, test: Case, private: bool) -> Iterator[Finding]:
+def mark_cases(session: Session, test: Case, private: bool) -> Iterator[CaseOutcome]:
     """A time-out by the clock may be the machine's fault, so the file is tried once more."""
     for _ in range(2):
         result = run_case(session, test, private=private)
@@ -30,15 +30,15 @@ def mark_cases(session: Session, test: Case, private: bool) -> Iterator[Finding]
     return (_placed(test, found) for found in findings)
 
 
-def _findings(session: Session, test: Case, result: Result) -> list[Finding]:
+def _findings(session: Session, test: Case, result: CaseRun) -> list[CaseOutcome]:
     mark = result.token + " "
     rows = [(row[0].removeprefix(mark), *row[1:]) for row in result.rows if row[0].startswith(mark)]
-    found: dict[str, Finding] = {}
+    found: dict[str, CaseOutcome] = {}
     for event, name, detail in rows:
         # Of a case's subtests, set-up and tear-down, the first to fail speaks for it.
-        if event in _VERDICTS and found.get(name, Finding("")).verdict is Verdict.ACCEPTED:
+        if event in _VERDICTS and found.get(name, CaseOutcome("")).verdict is Verdict.ACCEPTED:
             flags = {"repeatable": event != "waited", "skipped": event == "skipped"}
-            found[name] = Finding(name, _VERDICTS[event], tidy(detail), **flags)  # type: ignore[arg-type]
+            found[name] = CaseOutcome(name, _VERDICTS[event], tidy(detail), **flags)  # type: ignore[arg-type]
     started = [name for event, name, _ in rows if event == "start"]
     counts = [name for event, name, _ in rows if event == "found"]
     run = result.run
@@ -52,7 +52,7 @@ def _findings(session: Session, test: Case, result: Result) -> list[Finding]:
         repeatable = not run.timed_out and run.exit_code != -signal.SIGALRM
         name = unfinished[0] if unfinished else ""
         found.setdefault(
-            name, last := Finding(name, verdict, message.strip(), repeatable=repeatable)
+            name, last := CaseOutcome(name, verdict, message.strip(), repeatable=repeatable)
         )
         if found[name].verdict is Verdict.ACCEPTED:
             found[name] = last
@@ -64,7 +64,7 @@ def _gap(
     rows: list[tuple[str, ...]],
     started: list[str],
     counts: list[str],
-    found: dict[str, Finding],
+    found: dict[str, CaseOutcome],
 ) -> str:
     """Why a run in which nothing failed still proves nothing."""
     events = {row[0] for row in rows}
@@ -78,14 +78,14 @@ def _gap(
     return "none of its tests ran" if functions(test.given) and not found else ""
 
 
-def _placed(test: Case, found: Finding) -> Finding:
+def _placed(test: Case, found: CaseOutcome) -> CaseOutcome:
     """With the case's full name and its source."""
     function = function_for(test.given, found.name)
     source = source_of(test.given, function) if function else None
     return replace(found, name=_full_name(test, found.name), input=source)
 
 
-def written_name(test: Case, found: Finding) -> str:
+def written_name(test: Case, found: CaseOutcome) -> str:
     """As the file has it. A name from a run may hold a parameter, or whatever the program likes."""
     function = test.path and function_for(test.given, found.name.removeprefix(f"{test.name}::"))
     return _full_name(test, function.name if function else "")

@@ -12,7 +12,7 @@ from typing import Self
 from unknot.core.errors import InputError, SourceError
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, File, Kind
 from unknot.course.literals import read_literal
-from unknot.sandbox.jobs import Result, run_case
+from unknot.sandbox.jobs import CaseRun, run_case
 from unknot.sandbox.sandbox import Sandbox, Session
 from unknot.sandbox.verdicts import clip, over_limit
 
@@ -81,7 +81,7 @@ class Checker:
         said = result.written.get(_FEEDBACK, b"").decode(errors="replace")
         return None if result.run.exit_code == _ACCEPTED else clip(said.strip())
 
-    def _run(self, test: Case, statuses: tuple[int, ...]) -> Result:
+    def _run(self, test: Case, statuses: tuple[int, ...]) -> CaseRun:
         try:
             result = run_case(self._session, test)
         except SourceError as error:

@@ -53,7 +53,7 @@ def _found(pattern: str, got: str, ignore_case: bool) -> bool:
     import regex  # type: ignore[import-untyped]
 
     try:
-        flags = regex.IGNORECASE * ignore_case
+        flags = regex.IGNORECASE if ignore_case else 0
         texts = dict.fromkeys((_trimmed(got), got))
         return any(regex.search(pattern, text, flags, timeout=_REGEX_SECONDS) for text in texts)
     except TimeoutError:

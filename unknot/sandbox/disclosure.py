@@ -15,14 +15,14 @@ from unknot.sandbox.jobs import is_secret
 from unknot.sandbox.marking import Marker
 from unknot.sandbox.public import public_test
 from unknot.sandbox.sandbox import Sandbox
-from unknot.sandbox.verdicts import Finding, Verdict
+from unknot.sandbox.verdicts import CaseOutcome, Verdict
 
 
-def findings(marker: Marker, tests: Iterable[Case]) -> Iterator[tuple[Case, Finding]]:
+def findings(marker: Marker, tests: Iterable[Case]) -> Iterator[tuple[Case, CaseOutcome]]:
     """Their names and verdicts may be shown. The rest has to pass through `disclosed`."""
     seen: set[tuple[str, Verdict]] = set()
     for test in tests:
-        found: Iterable[Finding] = marker.mark(test)
+        found: Iterable[CaseOutcome] = marker.mark(test)
         if is_secret(marker.session.assignment, test):
             found = _one_a_case(test, found)
         for each in found:
@@ -34,9 +34,9 @@ def findings(marker: Marker, tests: Iterable[Case]) -> Iterator[tuple[Case, Find
                 yield test, each
 
 
-def _one_a_case(test: Case, found: Iterable[Finding]) -> Iterable[Finding]:
+def _one_a_case(test: Case, found: Iterable[CaseOutcome]) -> Iterable[CaseOutcome]:
     """The first failure speaks for a case: a long list of verdicts could spell out a secret."""
-    cases: dict[str, Finding] = {}
+    cases: dict[str, CaseOutcome] = {}
     for each in found:
         name = written_name(test, each)
         known = cases.setdefault(name, each := replace(each, name=name))
@@ -46,12 +46,12 @@ def _one_a_case(test: Case, found: Iterable[Finding]) -> Iterable[Finding]:
 
 
 def disclosed(
-    sandbox: Sandbox, marker: Marker, test: Case, failure: Finding, explain: bool
-) -> Finding:
+    sandbox: Sandbox, marker: Marker, test: Case, failure: CaseOutcome, explain: bool
+) -> CaseOutcome:
     """The failure as a student may see it. To `explain` it may take further runs."""
     assignment = marker.session.assignment
     if test.hidden:
-        return Finding(failure.name, failure.verdict)
+        return CaseOutcome(failure.name, failure.verdict)
     if not is_secret(assignment, test):
         return marker.advised(test, failure) if explain else failure
     if explain and failure.verdict is not Verdict.TIME_LIMIT:
@@ -61,11 +61,11 @@ def disclosed(
             if written_name(test, again) == failure.name and _gist(again) == _gist(failure):
                 return marker.advised(public, again)
     if test.writes or test.kind is Kind.DOCTEST:  # which part failed is the program's choice
-        return Finding(failure.name, failure.verdict, WITHHELD)
-    return Finding(failure.name, failure.verdict, WITHHELD, failure.input, failure.expected)
+        return CaseOutcome(failure.name, failure.verdict, WITHHELD)
+    return CaseOutcome(failure.name, failure.verdict, WITHHELD, failure.input, failure.expected)
 
 
-def _gist(found: Finding) -> tuple[object, ...]:
+def _gist(found: CaseOutcome) -> tuple[object, ...]:
     """What stays the same when a failure is repeated in another jail."""
     said = re.search(r"^(?!Traceback)\S.*", found.message, re.M)
     texts = (found.got or "", said[0] if said else "")

@@ -71,7 +71,7 @@ def pytest_files() -> list[Path]:
 def setup(
     code: str, assignment: Assignment, extras: JailExtras, judging: bool
 ) -> dict[str, object]:
-    """What the harness's `Program` is made from. Raises `SourceError` if it does not compile."""
+    """What the harness loads the program from. Raises `SourceError` if it does not compile."""
     files = {file.path: file.data for file in assignment.files if not file.private}
     place, module = assignment.program_path, assignment.settings.module
     stem = re.escape(module_path(module).removesuffix(".py"))

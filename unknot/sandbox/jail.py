@@ -43,7 +43,7 @@ class JailLostError(SandboxError):
 
 
 @dataclass(frozen=True)
-class Run:
+class ForkResult:
     """What one fork did. The first three fields are the harness's; the rest are the program's."""
 
     exit_code: int
@@ -113,13 +113,15 @@ class Jail:
         if size := int.from_bytes(self._read(4, _PATIENCE), "little"):
             raise SourceError(self._read(size, _PATIENCE).decode(errors="replace"))
 
-    def run(self, mode: str, data: bytes, cpu: float, wall: float) -> Run:
+    def run(self, mode: str, data: bytes, cpu: float, wall: float) -> ForkResult:
         job = {"mode": mode, "size": len(data), "cpu": cpu, "wall": wall}
         self._write(_framed(marshal.dumps(job)) + data)
         reply = _REPLY.unpack(self._read(_REPLY.size, wall + _PATIENCE))
         status, used, timed_out, self.spent, *sizes = reply
         stdout, stderr, report = (self._read(size, _PATIENCE) for size in sizes)
-        return Run(os.waitstatus_to_exitcode(status), used, timed_out, stdout, stderr, report)
+        return ForkResult(
+            os.waitstatus_to_exitcode(status), used, timed_out, stdout, stderr, report
+        )
 
     def interrupt(self) -> None:
         """From any thread. On SIGTERM nsjail kills the jail and removes its cgroups."""

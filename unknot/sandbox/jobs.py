@@ -9,15 +9,15 @@ from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.comparison import Prompts
 from unknot.course.stand_ins import private_files
 from unknot.sandbox import suites
-from unknot.sandbox.jail import Run
+from unknot.sandbox.jail import ForkResult
 from unknot.sandbox.sandbox import Session
 
 
 @dataclass(frozen=True)
-class Result:
+class CaseRun:
     """All but `run.exit_code`, `run.cpu` and `run.timed_out` is the program's own word."""
 
-    run: Run
+    run: ForkResult
     error: str = ""
     value: str = ""
     rows: list[list[str]] = field(default_factory=list)
@@ -44,7 +44,7 @@ def is_secret(assignment: Assignment, test: Case) -> bool:
 
 def run_case(
     session: Session, test: Case, prompts: Prompts | None = None, private: bool = True
-) -> Result:
+) -> CaseRun:
     """`prompts` overrides the assignment's setting. `private` adds its private files."""
     assignment = session.assignment
     beside = (*assignment.private_files, *test.files) if private else test.files
@@ -74,15 +74,15 @@ def run_case(
     return _reported(run("job", marshal.dumps(job)))
 
 
-def _plain(run: Run) -> Result:
+def _plain(run: ForkResult) -> CaseRun:
     error, value = next(iter(run.records(2)), ("", ""))
-    return Result(run, error, value)
+    return CaseRun(run, error, value)
 
 
-def _reported(run: Run, token: str = "") -> Result:
+def _reported(run: ForkResult, token: str = "") -> CaseRun:
     rows = run.records(3)
     error, value = next((row[1:] for row in reversed(rows) if row[0] == "end"), ("", ""))
-    return Result(run, error, value, rows, token)
+    return CaseRun(run, error, value, rows, token)
 
 
 def _examples(text: str, module: str) -> tuple[list[str], bool]:

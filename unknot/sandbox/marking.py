@@ -11,9 +11,9 @@ from unknot.sandbox import advice
 from unknot.sandbox.cases import mark_cases
 from unknot.sandbox.checker import Checker
 from unknot.sandbox.compare import same_file, same_output, same_value
-from unknot.sandbox.jobs import Result, run_case
+from unknot.sandbox.jobs import CaseRun, run_case
 from unknot.sandbox.sandbox import Session
-from unknot.sandbox.verdicts import Finding, Verdict, crash, over_limit, tidy
+from unknot.sandbox.verdicts import CaseOutcome, Verdict, crash, over_limit, tidy
 
 
 @dataclass(frozen=True)
@@ -23,17 +23,17 @@ class Marker:
     private: bool = True
     """Whether the assignment's private files are beside the program."""
 
-    def mark(self, test: Case) -> Iterator[Finding]:
+    def mark(self, test: Case) -> Iterator[CaseOutcome]:
         return (
             mark_cases(self.session, test, self.private) if test.path else iter([self._one(test)])
         )
 
-    def advised(self, test: Case, found: Finding) -> Finding:
+    def advised(self, test: Case, found: CaseOutcome) -> CaseOutcome:
         """With the likely cause of a failure, if that is in how the assignment is set up."""
         cause = self._prompts(test, found) or advice.missing(found.message, self.session.assignment)
         return replace(found, message="\n".join(filter(None, (found.message, cause))))
 
-    def _one(self, test: Case, prompts: Prompts | None = None) -> Finding:
+    def _one(self, test: Case, prompts: Prompts | None = None) -> CaseOutcome:
         result = run_case(self.session, test, prompts, self.private)
         run, is_call = result.run, test.kind is Kind.CALL
         got = result.value if is_call else result.printed
@@ -42,12 +42,14 @@ class Marker:
         )
         if fault:
             expected = None if test.kind is Kind.DOCTEST else test.expected
-            return Finding(test.name, *fault, shown_input(test), expected, got, not run.timed_out)
+            return CaseOutcome(
+                test.name, *fault, shown_input(test), expected, got, not run.timed_out
+            )
         if test.kind is Kind.DOCTEST:
             return _examples(test, result)
-        return self._answer(test, got) or self._files(test, result) or Finding(test.name)
+        return self._answer(test, got) or self._files(test, result) or CaseOutcome(test.name)
 
-    def _answer(self, test: Case, got: str) -> Finding | None:
+    def _answer(self, test: Case, got: str) -> CaseOutcome | None:
         settings = self.session.assignment.settings.overridden(test.comparison)
         objection: str | None = None
         if self.checker and not test.comparison:
@@ -59,20 +61,20 @@ class Marker:
         if objection is None:
             return None
         wrong = Verdict.WRONG_ANSWER
-        return Finding(test.name, wrong, objection, shown_input(test), test.expected, got)
+        return CaseOutcome(test.name, wrong, objection, shown_input(test), test.expected, got)
 
-    def _files(self, test: Case, result: Result) -> Finding | None:
+    def _files(self, test: Case, result: CaseRun) -> CaseOutcome | None:
         for file in test.writes:
             got = result.written.get(file.path)
             settings = self.session.assignment.settings.overridden(test.comparison)
             if got is None or not same_file(file.data, got, settings):
                 fault = "is not written" if got is None else "differs"
-                texts = (data.decode(errors="replace") for data in (file.data, got or b""))
-                message = f"the file {file.path} {fault}"
-                return Finding(test.name, Verdict.WRONG_ANSWER, message, shown_input(test), *texts)  # type: ignore[arg-type]
+                ours, theirs = (data.decode(errors="replace") for data in (file.data, got or b""))
+                message, wrong = f"the file {file.path} {fault}", Verdict.WRONG_ANSWER
+                return CaseOutcome(test.name, wrong, message, shown_input(test), ours, theirs)
         return None
 
-    def _prompts(self, test: Case, found: Finding) -> str:
+    def _prompts(self, test: Case, found: CaseOutcome) -> str:
         """Tries the other settings, so that only a mismatch of this kind alone names one."""
         assignment = self.session.assignment
         asks = "input" in self.session.code or any(b"input(" in f.data for f in assignment.files)
@@ -118,7 +120,7 @@ def with_parts(given: str, parts: dict[str, str]) -> str:
     return given
 
 
-def _examples(test: Case, result: Result) -> Finding:
+def _examples(test: Case, result: CaseRun) -> CaseOutcome:
     """By the rules of Python's `doctest`."""
     from unknot.course.doctests import examples, holds  # `doctest` is slow to import
 
@@ -128,11 +130,11 @@ def _examples(test: Case, result: Result) -> Finding:
         code = "".join(earlier.source for earlier in every[:count])[-2000:]
         if count > len(answers):
             message = "it exited before the example ended"
-            return Finding(test.name, Verdict.RUNTIME_ERROR, message, code, example.want, "")
+            return CaseOutcome(test.name, Verdict.RUNTIME_ERROR, message, code, example.want, "")
         (shown, _), (raised, trace) = answers[count - 1]
         if not holds(example, shown, raised):
             verdict = (
                 Verdict.RUNTIME_ERROR if raised and not example.exc_msg else Verdict.WRONG_ANSWER
             )
-            return Finding(test.name, verdict, tidy(trace), code, example.want, shown + raised)
-    return Finding(test.name, skipped=not every)
+            return CaseOutcome(test.name, verdict, tidy(trace), code, example.want, shown + raised)
+    return CaseOutcome(test.name, skipped=not every)

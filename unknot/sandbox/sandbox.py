@@ -17,7 +17,7 @@ from unknot.sandbox.cgroups import cgroup_options
 from unknot.sandbox.command import nsjail_command
 from unknot.sandbox.extras import JailExtras, jail_extras, setup
 from unknot.sandbox.interpreter import Interpreter, in_jail
-from unknot.sandbox.jail import Jail, JailLostError, Run, harness
+from unknot.sandbox.jail import ForkResult, Jail, JailLostError, harness
 
 _CGROUP_SLACK = 128 * MIB  # the harness, and both scratch folders when full
 _CGROUP_TASKS = 64
@@ -183,7 +183,9 @@ class Session:
         self.effort = 0.0
         """CPU seconds so far, or for a program that waits, a tenth of its wall time."""
 
-    def run(self, mode: str, data: bytes, cpu: float | None = None, secret: bool = False) -> Run:
+    def run(
+        self, mode: str, data: bytes, cpu: float | None = None, secret: bool = False
+    ) -> ForkResult:
         """One fork. A wall-clock time-out may be the machine's fault, so it is tried once more,
         with the time that it needs at the share of a core that it got.
 
@@ -207,7 +209,7 @@ class Session:
             self._sandbox._release(self._jail)
             self._jail = None
 
-    def _fork(self, mode: str, data: bytes, cpu: float, wall: float) -> Run:
+    def _fork(self, mode: str, data: bytes, cpu: float, wall: float) -> ForkResult:
         if self._jail is None or self._jail.spent:
             self.close()
             self._jail = self._sandbox._open(self)

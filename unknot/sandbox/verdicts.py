@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from unknot.core.source import lines
-from unknot.sandbox.jail import Run
+from unknot.sandbox.jail import ForkResult
 from unknot.sandbox.sandbox import Limits
 
 SHOWN = 2000  # characters of an input or output that a failure keeps
@@ -65,7 +65,7 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class Finding:
+class CaseOutcome:
     """A mark, with all that is known about a failure. The judge withholds what is hidden."""
 
     name: str
@@ -79,7 +79,7 @@ class Finding:
 
 
 def over_limit(
-    run: Run, error: str, limits: Limits, timed: bool = True
+    run: ForkResult, error: str, limits: Limits, timed: bool = True
 ) -> tuple[Verdict, str] | None:
     """Without `timed`, the run is several cases, each under a timer of its own."""
     killed_by = -run.exit_code
@@ -94,7 +94,7 @@ def over_limit(
     return None
 
 
-def crash(run: Run, no_value: bool) -> tuple[Verdict, str] | None:
+def crash(run: ForkResult, no_value: bool) -> tuple[Verdict, str] | None:
     if run.exit_code < 0:
         return (
             Verdict.RUNTIME_ERROR,

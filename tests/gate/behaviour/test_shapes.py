@@ -5,14 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unknot.gate.behaviour import calls
-from unknot.gate.behaviour.dice import Constants, Dice
 from unknot.gate.behaviour.layout import learn_layout
+from unknot.gate.behaviour.randomness import Constants, InputRandom
 from unknot.gate.behaviour.shape import Fit
 
 
 def made(shape, count=200):
-    dice = Dice(1, Constants((0, 7), ("stop",)))
-    texts = [(dice.shake(wild=False), shape.make(dice))[1] for _ in range(count)]
+    rng = InputRandom(1, Constants((0, 7), ("stop",)))
+    texts = [(rng.new_input(unbounded=False), shape.make(rng))[1] for _ in range(count)]
     kept = [text for text in texts if shape.fit(text)]
     assert len(set(kept)) > count // 4
     return kept
@@ -87,10 +87,10 @@ TEXTS = st.lists(st.lists(TOKENS, max_size=4).map(" ".join), max_size=6).map("\n
 @settings(max_examples=300)
 @given(st.lists(TEXTS, min_size=1, max_size=6))
 def test_any_tests_give_a_shape_that_makes_and_reads_inputs(tests):
-    shape, dice = learn_layout(tests), Dice(0, Constants())
-    for wild in (False, True) * 3:
-        dice.shake(wild)
-        text = shape.make(dice)
+    shape, rng = learn_layout(tests), InputRandom(0, Constants())
+    for unbounded in (False, True) * 3:
+        rng.new_input(unbounded)
+        text = shape.make(rng)
         assert all(shape.fit(each) in Fit for each in [text, *tests, *shape.shorter(text)][:30])
 
 
@@ -105,10 +105,10 @@ VALUES = st.recursive(
 @settings(max_examples=300)
 @given(st.lists(st.tuples(VALUES, VALUES), min_size=1, max_size=4))
 def test_any_arguments_give_calls_of_the_same_function(rows):
-    shape, dice = call_shape([f"f({a!r}, key={b!r})" for a, b in rows]), Dice(0, Constants())
-    for wild in (False, True) * 3:
-        dice.shake(wild)
-        text = shape.make(dice)
+    shape, rng = call_shape([f"f({a!r}, key={b!r})" for a, b in rows]), InputRandom(0, Constants())
+    for unbounded in (False, True) * 3:
+        rng.new_input(unbounded)
+        text = shape.make(rng)
         for each in [text, *shape.shorter(text)][:10]:
             assert ast.parse(each, mode="eval").body.func.id == "f"
             assert shape.fit(each) in Fit

@@ -22,6 +22,7 @@ NOT_DETERMINISTIC = (
     "The original does not always do the same on the same input, so only the tests were compared."
 )
 ANOTHER_ANSWER = "On some inputs it gives another answer, which the checker accepts too."
+FROM_HIDDEN_TEST = "The input comes from a hidden test, so it is not shown."
 STOPS_MUTATING = "The original changes an argument in place, and this version does not."
 
 
@@ -55,13 +56,13 @@ class Baseline:
         self._differs = Differences(assignment, own)
         self._explored = explore(sandbox, assignment, code)
         self._seconds = max(0.5, 5 * self._explored.seconds)
-        self._telling: list[Trial] = []
+        self._distinguishing: list[Trial] = []
         self._lock = threading.Lock()
 
     def check(self, code: str, shrink: bool = False) -> Evidence:
         runs = self._explored.runs
         with self._lock:  # candidates tend to share their mistakes
-            trials = list(dict.fromkeys([*self._telling, *runs]))
+            trials = list(dict.fromkeys([*self._distinguishing, *runs]))
         evidence = Evidence(True, 0)
         with (
             self._sandbox.session(code, self._assignment) as session,
@@ -103,17 +104,17 @@ class Baseline:
         self, session: Session, trial: Trial, seen: Outcome, shrink: bool
     ) -> Evidence | None:
         """A difference counts once it shows in forks of its own, on an input that is valid."""
-        if trial in self._telling and not shrink:
+        if trial in self._distinguishing and not shrink:
             return self._against(trial, self._explored.runs[trial], seen)
         if not self._in_scope(trial):
             return None
         with self._sandbox.session(self._code, self._assignment) as original:
-            if not self._telling_among([trial], original, session):
+            if not self._first_difference([trial], original, session):
                 return None
             with self._lock:
-                self._telling.append(trial)
+                self._distinguishing.append(trial)
             for _ in range(40 if shrink and seen.error != STOPPED else 0):
-                smaller = self._telling_among(self._smaller(trial), original, session)
+                smaller = self._first_difference(self._smaller(trial), original, session)
                 if not smaller:
                     break
                 trial = smaller
@@ -122,7 +123,7 @@ class Baseline:
             before, after = (next(self._run(each, [trial])) for each in (original, session))
         return self._against(trial, before, after)
 
-    def _telling_among(
+    def _first_difference(
         self, trials: Sequence[Trial], original: Session, other: Session
     ) -> Trial | None:
         before = zip(trials, outcomes(original, trials, self._explored.seconds), strict=True)
@@ -162,10 +163,11 @@ class Baseline:
         return supplied.validated(self._sandbox, self._assignment, fitting)
 
     def _against(self, trial: Trial, before: Outcome, after: Outcome) -> Evidence:
-        shown = Counterexample(trial.shown, described(before), described(after))
-        notes = ("The input comes from a hidden test, so it is not shown.",) * trial.secret
         repeatable = after.error != STOPPED
-        return Evidence(False, 0, None if trial.secret else shown, notes, repeatable=repeatable)
+        if trial.secret:
+            return Evidence(False, 0, None, (FROM_HIDDEN_TEST,), repeatable)
+        shown = Counterexample(trial.shown, described(before), described(after))
+        return Evidence(False, 0, shown, repeatable=repeatable)
 
     def unchecked(self, code: str) -> tuple[str, ...]:
         """The functions, or the `__main__` block, that `code` changes and that no input runs."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from unknot.core.source import parse_fragment
 from unknot.core.unparsing import unparse
-from unknot.gate.behaviour.dice import Dice
+from unknot.gate.behaviour.randomness import InputRandom
 from unknot.gate.behaviour.shape import Fit
 from unknot.gate.behaviour.slots import SEQUENCES, Slot, items_of
 
@@ -71,7 +71,11 @@ def _write(value: Any) -> str:
         return "{" + ", ".join(f"{_write(k)}: {_write(v)}" for k, v in value.items()) + "}"
     if isinstance(value, SEQUENCES):
         inner = ", ".join(map(_write, value))
-        return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(value) == 1)})"
+        return (
+            f"[{inner}]"
+            if isinstance(value, list)
+            else f"({inner}{',' if len(value) == 1 else ''})"
+        )
     return repr(value)
 
 
@@ -108,12 +112,12 @@ class CallShape:
         self._matches = [(a, b) for a, b in links(_matches, 2) if a > b]
         self._within = links(_within, 4)
 
-    def make(self, dice: Dice) -> str:
-        values = [slot.draw(dice) for slot in self._slots]
+    def make(self, rng: InputRandom) -> str:
+        values = [slot.draw(rng) for slot in self._slots]
         for a, b in self._matches:
-            values[a] = self._slots[a].draw(dice, len(values[b]))
-        for a, b in () if dice.wild else self._within:
-            values[a] = dice.randint(0, len(values[b]))
+            values[a] = self._slots[a].draw(rng, len(values[b]))
+        for a, b in () if rng.unbounded else self._within:
+            values[a] = rng.randint(0, len(values[b]))
         for a, b in self._counts:
             values[a] = len(values[b])
         return self._fill(values)

@@ -9,15 +9,15 @@ from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment
 from unknot.gate.behaviour import samples, supplied
-from unknot.gate.behaviour.dice import Constants, Dice
 from unknot.gate.behaviour.instrument import INTENDED, instrument
+from unknot.gate.behaviour.randomness import Constants, InputRandom
 from unknot.gate.behaviour.recording import IMPORT_ONLY, recorded
 from unknot.gate.behaviour.runs import STOPPED, TOO_LONG, Outcome, Trial, effort_of, outcomes
 from unknot.gate.behaviour.shape import Fit
 from unknot.sandbox.sandbox import Sandbox, Session
 
 NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,18}(?![\w.])")
-FRESH, WILD, AIMED, VARIED, ROUNDS = 360, 60, 100, 50, 3
+FRESH, UNBOUNDED, AIMED, VARIED, ROUNDS = 360, 60, 100, 50, 3
 _MOST_TEST_SIZE = 20_000
 _ROUND_EFFORT, _LEAST_INPUTS = 0.6, 16
 
@@ -49,7 +49,7 @@ class _Explorer:
     ) -> None:
         self._sandbox, self._assignment, self._session = sandbox, session.assignment, session
         self._seeds = seeds
-        self._dice = Dice(0, Constants.of(tree))
+        self._rng = InputRandom(0, Constants.of(tree))
         self._tried: set[Trial] = set()
         self._runs: dict[Trial, Outcome] = {}
         self._marks: set[str] = set()
@@ -68,12 +68,15 @@ class _Explorer:
         return dict(sorted(self._runs.items(), key=lambda run: _turn(run[0])))
 
     def _invent(self) -> None:
-        self._keep(self._run(self._usual(self._fresh(FRESH, wild=False))))
+        self._keep(self._run(self._usual(self._fresh(FRESH, unbounded=False))))
         for _ in range(ROUNDS):
             self._keep(self._run(self._usual([*self._aimed(), *self._varied()])))
         # An unusual input counts where the program has a branch that only such inputs reach: its
         # author meant it to be handled.
-        unusual = [*self._usual(self._fresh(WILD, wild=True)), *self._unusual[: 2 * WILD]]
+        unusual = [
+            *self._usual(self._fresh(UNBOUNDED, unbounded=True)),
+            *self._unusual[: 2 * UNBOUNDED],
+        ]
         reached = set(self._marks)
         self._keep(
             (trial, outcome)
@@ -81,43 +84,43 @@ class _Explorer:
             if any(mark.startswith(INTENDED) for mark in set(outcome.marks.split()) - reached)
         )
 
-    def _fresh(self, count: int, wild: bool) -> Iterator[Trial]:
+    def _fresh(self, count: int, unbounded: bool) -> Iterator[Trial]:
         origins = list({id(seed.shape): seed for seed in reversed(self._seeds)}.values())
         origins = [seed for seed in origins if seed.text != IMPORT_ONLY] or origins
         for at in range(count):
             origin = origins[at % len(origins)]
             assert origin.shape
-            self._dice.shake(wild or (bool(self._assignment.validator) and at % 3 == 0))
-            yield replace(origin, text=origin.shape.make(self._dice))
+            self._rng.new_input(unbounded or (bool(self._assignment.validator) and at % 3 == 0))
+            yield replace(origin, text=origin.shape.make(self._rng))
 
     def _aimed(self) -> Iterator[Trial]:
         """Moves a number by just what a comparison lacked to meet its boundary, or to pass it.
 
         A boundary is sought on each path, since it shows only where the other conditions let it.
         """
-        dice = self._dice
+        rng = self._rng
         starts = list(self._nearest.values())
-        for gap, trial in dice.choices(starts, k=AIMED) if starts else ():
+        for gap, trial in rng.choices(starts, k=AIMED) if starts else ():
             if numbers := list(NUMBER.finditer(trial.text)):
-                number = dice.choice(numbers)
-                move = (round(gap) + dice.choice((0, 0, 0, 1, -1))) * dice.choice((1, -1))
+                number = rng.choice(numbers)
+                move = (round(gap) + rng.choice((0, 0, 0, 1, -1))) * rng.choice((1, -1))
                 yield with_number(trial, number, int(number[0]) + move)
 
     def _varied(self) -> Iterator[Trial]:
         """Small changes to the tests, and to the inputs that first reached something."""
-        dice = self._dice
-        for trial in dice.choices(self._corpus, k=VARIED) if self._corpus else ():
-            for _ in range(dice.randint(1, 2)):
+        rng = self._rng
+        for trial in rng.choices(self._corpus, k=VARIED) if self._corpus else ():
+            for _ in range(rng.randint(1, 2)):
                 if numbers := list(NUMBER.finditer(trial.text)):
-                    number = dice.choice(numbers)
+                    number = rng.choice(numbers)
                     near = [
                         int(number[0]),
-                        int(dice.choice(numbers)[0]),
+                        int(rng.choice(numbers)[0]),
                         0,
-                        *dice.constants.numbers,
+                        *rng.constants.numbers,
                     ]
-                    value = int(dice.choice(near if dice.chance(0.5) else near[:2]))
-                    trial = with_number(trial, number, value + dice.choice((0, 0, 1, -1)))
+                    value = int(rng.choice(near if rng.chance(0.5) else near[:2]))
+                    trial = with_number(trial, number, value + rng.choice((0, 0, 1, -1)))
             yield trial
 
     def _usual(self, trials: Iterable[Trial]) -> list[Trial]:

@@ -6,7 +6,7 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
-from unknot.gate.behaviour.dice import Dice, Mood
+from unknot.gate.behaviour.randomness import InputRandom, ValueRange
 
 ENOUGH_TESTS = 5
 """From this many tests on, what none of them does (a negative, a capital) counts as unusual."""
@@ -48,46 +48,46 @@ class Numbers:
     def usual(self, value: float) -> bool:
         return self.least <= value <= self.most
 
-    def draw(self, dice: Dice, kind: type) -> Any:
+    def draw(self, rng: InputRandom, kind: type) -> Any:
         for _ in range(4):
-            value = self._whole(dice) if kind is int else self._fraction(dice)
-            if dice.wild or self.usual(value):
+            value = self._whole(rng) if kind is int else self._fraction(rng)
+            if rng.unbounded or self.usual(value):
                 return value
-        return kind(dice.randint(self.low, self.high))
+        return kind(rng.randint(self.low, self.high))
 
-    def _fraction(self, dice: Dice) -> float:
-        if dice.chance(0.2):
-            return float(dice.choice([*dice.constants.numbers, *dice.drawn[float], 0.0]))
-        part = dice.choice((0, 0.5, 0.25, 0.1, 0.99, round(dice.random(), 3)))
-        return round(max(-(10**12), min(self._whole(dice), 10**12)) + part, 3) + 0.0
+    def _fraction(self, rng: InputRandom) -> float:
+        if rng.chance(0.2):
+            return float(rng.choice([*rng.constants.numbers, *rng.drawn[float], 0.0]))
+        part = rng.choice((0, 0.5, 0.25, 0.1, 0.99, round(rng.random(), 3)))
+        return round(max(-(10**12), min(self._whole(rng), 10**12)) + part, 3) + 0.0
 
-    def _whole(self, dice: Dice) -> int:
-        if dice.drawn[int] and dice.chance(dice.echo):
-            return int(dice.choice(dice.drawn[int])) + dice.choice((0, 0, 0, 1, -1))
-        if dice.constants.numbers and dice.chance(0.15):
-            constant = int(dice.choice(dice.constants.numbers))
-            return constant * dice.choice((1, 1, 1, 1, -1, 2)) + dice.choice((0, 0, 1, -1))
-        return self._in_mood(dice)
+    def _whole(self, rng: InputRandom) -> int:
+        if rng.drawn[int] and rng.chance(rng.reuse):
+            return int(rng.choice(rng.drawn[int])) + rng.choice((0, 0, 0, 1, -1))
+        if rng.constants.numbers and rng.chance(0.15):
+            constant = int(rng.choice(rng.constants.numbers))
+            return constant * rng.choice((1, 1, 1, 1, -1, 2)) + rng.choice((0, 0, 1, -1))
+        return self._in_range(rng)
 
-    def _in_mood(self, dice: Dice) -> int:
+    def _in_range(self, rng: InputRandom) -> int:
         digits = len(str(max(self.high, -self.low)))
-        sign = -1 if dice.chance(0.4 if self.low < 0 else 0.1) else 1
-        match dice.mood:
-            case Mood.TINY:
-                return sign * dice.randint(0, 3)
-            case Mood.SMALL:
-                return sign * dice.randint(0, 12)
-            case Mood.NEGATIVE:
-                return -dice.randint(1, dice.choice((5, 20, 10**digits)))
-            case Mood.EDGE:
-                round_ = sign * 10 ** dice.randint(1, digits)
-                near = dice.choice((self.low, self.high, round_, 0, int(dice.choice(self.seen))))
-                return near + dice.choice((0, 0, 0, 1, -1))
-            case Mood.LARGE:
-                return sign * dice.randint(0, 10 ** dice.randint(2, digits + 2))
-            case Mood.EXTREME if dice.chance(0.6):
-                return sign * dice.choice(_EXTREMES)
-        return dice.randint(self.low, self.high)
+        sign = -1 if rng.chance(0.4 if self.low < 0 else 0.1) else 1
+        match rng.values:
+            case ValueRange.TINY:
+                return sign * rng.randint(0, 3)
+            case ValueRange.SMALL:
+                return sign * rng.randint(0, 12)
+            case ValueRange.NEGATIVE:
+                return -rng.randint(1, rng.choice((5, 20, 10**digits)))
+            case ValueRange.EDGE:
+                round_ = sign * 10 ** rng.randint(1, digits)
+                near = rng.choice((self.low, self.high, round_, 0, int(rng.choice(self.seen))))
+                return near + rng.choice((0, 0, 0, 1, -1))
+            case ValueRange.LARGE:
+                return sign * rng.randint(0, 10 ** rng.randint(2, digits + 2))
+            case ValueRange.EXTREME if rng.chance(0.6):
+                return sign * rng.choice(_EXTREMES)
+        return rng.randint(self.low, self.high)
 
 
 class Texts:
@@ -111,36 +111,37 @@ class Texts:
             return True
         return bool(text) and text == " ".join(text.split()) and set(text) <= self._allowed
 
-    def draw(self, dice: Dice) -> str:
-        for _ in range(0 if self._choices and not dice.wild else 4):
-            text = self._any(dice)
+    def draw(self, rng: InputRandom) -> str:
+        for _ in range(0 if self._choices and not rng.unbounded else 4):
+            text = self._any(rng)
             fits = not self._never or (text == text.strip() and not set(text) & set(self._never))
-            if fits and (text or " " not in self._never) and (dice.wild or self.usual(text)):
+            if fits and (text or " " not in self._never) and (rng.unbounded or self.usual(text)):
                 return text
-        return dice.choice(self._known)
+        return rng.choice(self._known)
 
-    def _any(self, dice: Dice) -> str:
-        if dice.drawn[str] and dice.chance(dice.echo + 0.1):
-            base: str = dice.choice(dice.drawn[str])
-        elif dice.constants.texts and dice.chance(0.15):
-            base = dice.choice(dice.constants.texts)
-        elif dice.chance(0.45):
-            base = dice.choice(self._known)
+    def _any(self, rng: InputRandom) -> str:
+        if rng.drawn[str] and rng.chance(rng.reuse + 0.1):
+            base: str = rng.choice(rng.drawn[str])
+        elif rng.constants.texts and rng.chance(0.15):
+            base = rng.choice(rng.constants.texts)
+        elif rng.chance(0.45):
+            base = rng.choice(self._known)
         else:
-            letters = dice.choices(self._letters(dice), k=2 if dice.mood is Mood.TINY else 8)
-            return "".join(dice.choices(letters, k=dice.size(0, self._longest)))
-        return base if dice.chance(0.5) else self._edit(base[:200], dice)
+            letters = rng.choices(self._letters(rng), k=2 if rng.values is ValueRange.TINY else 8)
+            return "".join(rng.choices(letters, k=rng.size(0, self._longest)))
+        return base if rng.chance(0.5) else self._edit(base[:200], rng)
 
-    def _letters(self, dice: Dice) -> str:
-        if dice.mood is Mood.EDGE:
+    def _letters(self, rng: InputRandom) -> str:
+        if rng.values is ValueRange.EDGE:
             return "azAZ09@[`{ .,-_'é"
-        space = " " * (len(self._alphabet) // 5) * (" " in self._allowed)
-        return self._alphabet + space + "".join(dice.constants.texts)[:30] * dice.chance(0.2)
+        space = " " * (len(self._alphabet) // 5) if " " in self._allowed else ""
+        constants = "".join(rng.constants.texts)[:30] if rng.chance(0.2) else ""
+        return self._alphabet + space + constants
 
-    def _edit(self, text: str, dice: Dice) -> str:
-        start = dice.randint(0, len(text))
-        end = dice.randint(start, len(text))
-        letter = dice.choice(self._letters(dice))
+    def _edit(self, text: str, rng: InputRandom) -> str:
+        start = rng.randint(0, len(text))
+        end = rng.randint(start, len(text))
+        letter = rng.choice(self._letters(rng))
         edits = (
             text[start:end],
             text[:start] + text[end:],
@@ -155,7 +156,7 @@ class Texts:
             text.swapcase(),
             text.capitalize(),
         )
-        return dice.choice(edits)
+        return rng.choice(edits)
 
 
 class Field:
@@ -179,17 +180,17 @@ class Field:
             return self._texts is None or self._texts.usual(value)
         return self._numbers is None or type(value) is not int or self._numbers.usual(value)
 
-    def draw(self, dice: Dice) -> Any:
-        value = dice.choice(self.seen)
+    def draw(self, rng: InputRandom) -> Any:
+        value = rng.choice(self.seen)
         kind = type(value)
         if kind is str and self._texts:
-            value = self._texts.draw(dice)
+            value = self._texts.draw(rng)
         elif kind is str and self._numbers:
-            value = str(abs(self._numbers.draw(dice, int)))
-            dice.drawn[int].append(int(value))
+            value = str(abs(self._numbers.draw(rng, int)))
+            rng.drawn[int].append(int(value))
         elif kind in (int, float) and self._numbers:
-            value = self._numbers.draw(dice, kind)
+            value = self._numbers.draw(rng, kind)
         elif kind is bool:
-            value = dice.chance(0.5)
-        dice.drawn.get(kind, []).append(value)
+            value = rng.chance(0.5)
+        rng.drawn.get(kind, []).append(value)
         return value

@@ -35,7 +35,7 @@ class _Instrumenter(ast.NodeTransformer):
 
     def _site(self, intended: bool = False) -> str:
         self._sites += 1
-        return f"{INTENDED * intended}s{self._sites}"
+        return f"{INTENDED if intended else ''}s{self._sites}"
 
     def _condition(self, test: ast.expr, intended: bool) -> ast.expr:
         if isinstance(test, ast.BoolOp):

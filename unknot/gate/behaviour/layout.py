@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from unknot.gate.behaviour.fields import ENOUGH_TESTS, Field
 from unknot.gate.behaviour.order import kept_distinct
 from unknot.gate.behaviour.rows import Fields, learn_row
-from unknot.gate.behaviour.stdin import Block, Loop, Repeat, StdinShape, split_lines
+from unknot.gate.behaviour.stdin import Block, OpenRepeat, Repeat, StdinShape, split_lines
 
 Docs = Sequence[Sequence[str]]
 """What is left to explain of each test, as lines."""
@@ -78,7 +78,7 @@ class _Learner:
         price = -3 * _NO_ACCIDENT if usual else -0.1 if endings else 0.6
         for records in _ways_to_cut(docs):
             if body := self._body(records, known):
-                yield [Loop(body, endings, least, _cost(body) + price * len(docs))]
+                yield [OpenRepeat(body, endings, least, _cost(body) + price * len(docs))]
 
     def _body(self, records: Sequence[Docs], known: Known) -> list[Block] | None:
         """Explains every test's records at once, each knowing its own test's numbers."""

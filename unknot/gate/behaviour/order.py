@@ -10,12 +10,12 @@ _DISTINCT_BY_LUCK = 0.001
 
 
 @dataclass(frozen=True)
-class Order:
+class SortOrder:
     descending: bool | None = None
     """None where the tests' order could be chance."""
 
     @classmethod
-    def of(cls, collections: Sequence[Sequence[Any]]) -> "Order":
+    def of(cls, collections: Sequence[Sequence[Any]]) -> "SortOrder":
         different = list({repr(items): items for items in collections}.values())
         orders = math.prod(math.factorial(min(_variety(items), 10)) for items in different)
         if orders * _SORTED_BY_LUCK >= 1:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from unknot.course.assignment import File
-from unknot.gate.behaviour.dice import Dice
+from unknot.gate.behaviour.randomness import InputRandom
 from unknot.gate.behaviour.shape import Fit, Shape
 from unknot.gate.behaviour.stdin import split_lines
 
@@ -59,14 +59,14 @@ class PartsShape:
         """A line that is one of the `names` of files stays as it is."""
         self._frame, self._shapes, self._rows, self._names = frame, shapes, rows, names
 
-    def make(self, dice: Dice) -> str:
+    def make(self, rng: InputRandom) -> str:
         """Some parts are new and the others a test's own, so that they still suit each other."""
-        parts = list(dice.choice(self._rows))
+        parts = list(rng.choice(self._rows))
         places = [at for at in range(len(parts)) if any(row[at] for row in self._rows)] or [0]
-        certain = dice.choice(places)
+        certain = rng.choice(places)
         for at in places:
-            if at == certain or dice.chance(0.4):
-                parts[at] = self._keeping_names(parts[at], self._shapes[at].make(dice))
+            if at == certain or rng.chance(0.4):
+                parts[at] = self._keeping_names(parts[at], self._shapes[at].make(rng))
         return BETWEEN.join(part.replace(BETWEEN, "") for part in parts)
 
     def _keeping_names(self, old: str, new: str) -> str:

@@ -11,7 +11,7 @@ from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse, parse_fragment
 from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment, File, Kind
-from unknot.gate.behaviour.samples import Sample
+from unknot.gate.behaviour.samples import GivenInput
 from unknot.sandbox.jail import inside_file
 from unknot.sandbox.jobs import is_secret, run_case
 from unknot.sandbox.public import public_test
@@ -25,19 +25,19 @@ _OBJECT = re.compile(r"\b(my_\w+?)__\d+_\d+__\b")
 _MOST_STEPS, _MOST_SAMPLES = 25, 300
 
 
-def recorded(sandbox: Sandbox, assignment: Assignment, code: str) -> list[Sample]:
+def recorded(sandbox: Sandbox, assignment: Assignment, code: str) -> list[GivenInput]:
     """A call is no secret if a test makes it with nothing hidden in the jail."""
     tests = [test for test in assignment.tests if test.kind in RECORDED]
     if not tests:
         return []
     runs = [(public_test(sandbox, assignment, test), False) for test in tests if not test.hidden]
     runs += [(test, True) for test in tests if is_secret(assignment, test)]
-    samples = {Sample(Kind.DOCTEST, IMPORT_ONLY): False}
+    samples = {GivenInput(Kind.DOCTEST, IMPORT_ONLY): False}
     recorder = File(f"{_MODULE}.py", inside_file("recorder.py"))
     watched = replace(assignment, files=(*assignment.files, recorder))
     with (
         suppress(SourceError, RecursionError),
-        sandbox.session(_planted(code), watched, True) as jail,
+        sandbox.session(_with_hooks(code), watched, True) as jail,
     ):
         for test, secret in runs:
             for sample in _samples(_events(run_case(jail, test, private=secret).rows)):
@@ -50,7 +50,7 @@ def _hook(name: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Attribute(ast.Name(_NAME), name), list(arguments), [])
 
 
-class _Planter(ast.NodeTransformer):
+class _HookInserter(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> Any:
         self.generic_visit(node)
         match node:
@@ -65,8 +65,8 @@ class _Planter(ast.NodeTransformer):
         return node
 
 
-def _planted(code: str) -> str:
-    tree = _Planter().visit(parse(code))
+def _with_hooks(code: str) -> str:
+    tree = _HookInserter().visit(parse(code))
     futures = [node for node in tree.body if getattr(node, "module", "") == "__future__"]
     at = len(futures) + (ast.get_docstring(tree) is not None)
     tree.body[at:at] = parse_fragment(f"import {_MODULE} as {_NAME}\n{_NAME}.started()").body
@@ -104,17 +104,19 @@ def _events(rows: Iterable[Sequence[str]]) -> list[_Event]:
     return [event for event in events if event.text]
 
 
-def _samples(events: Sequence[_Event]) -> Iterator[Sample]:
+def _samples(events: Sequence[_Event]) -> Iterator[GivenInput]:
     for event in events:
         if event.is_start and (event.text == "__main__" or event.stdin):
-            yield Sample(Kind.INPUT, event.stdin, "", tuple(event.args), (*event.files.values(),))
+            yield GivenInput(
+                Kind.INPUT, event.stdin, "", tuple(event.args), (*event.files.values(),)
+            )
     for script in _scripts([event for event in events if not event.is_start]):
         steps = script[:_MOST_STEPS]
         files = {name: file for step in reversed(steps) for name, file in step.files.items()}
         stdin = "".join(step.stdin for step in steps)
         with suppress(SourceError):
             parse(text := _named("\n".join(step.text for step in steps)))
-            yield Sample(Kind.DOCTEST, text, stdin, tuple(steps[0].args), (*files.values(),))
+            yield GivenInput(Kind.DOCTEST, text, stdin, tuple(steps[0].args), (*files.values(),))
 
 
 def _scripts(calls: Sequence[_Event]) -> list[list[_Event]]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
-from unknot.gate.behaviour.dice import Dice
 from unknot.gate.behaviour.fields import Field, read_token
-from unknot.gate.behaviour.order import Order, kept_distinct
+from unknot.gate.behaviour.order import SortOrder, kept_distinct
+from unknot.gate.behaviour.randomness import InputRandom
 from unknot.gate.behaviour.shape import Fit
 
 Counts = dict[Field, int]
@@ -49,10 +49,10 @@ class Fields:
         self.sizes: set[Field] = set()
         """Those of the fields that give a length."""
         mixed = any(len(set(map(_is_text, column))) > 1 for column in columns)
-        self.cost = 3.0 * len(rows) * mixed
+        self.cost = 3.0 * len(rows) if mixed else 0.0
         self._settled = settled
         self._distinct = len(columns) > 2 and kept_distinct(rows)
-        self._order = Order.of(rows) if len(columns) > 2 and not mixed else Order()
+        self._order = SortOrder.of(rows) if len(columns) > 2 and not mixed else SortOrder()
         whole = [at for at, column in enumerate(columns) if set(map(type, column)) == {int}]
         self._rising = [
             (a, b)
@@ -60,9 +60,9 @@ class Fields:
             if all(row[a] <= row[b] for row in rows) and _overlap(columns[a], columns[b])
         ]
 
-    def write(self, dice: Dice, counts: Counts) -> list[str]:
-        values = self._order.arrange([self._draw(field, dice) for field in self.fields])
-        for a, b in () if dice.wild or self.sizes else self._rising:
+    def write(self, rng: InputRandom, counts: Counts) -> list[str]:
+        values = self._order.arrange([self._draw(field, rng) for field in self.fields])
+        for a, b in () if rng.unbounded or self.sizes else self._rising:
             values[a], values[b] = sorted((values[a], values[b]))
         counts.update(zip(self.fields, values, strict=True))
         return [self.separator.join(map(str, values))]
@@ -83,10 +83,10 @@ class Fields:
     def _least(self, field: Field) -> int:
         return int(min(*field.seen, self._settled))
 
-    def _draw(self, field: Field, dice: Dice) -> Any:
+    def _draw(self, field: Field, rng: InputRandom) -> Any:
         if field not in self.sizes:
-            return field.draw(dice)
-        size = dice.size(0 if dice.wild else self._least(field), max(field.seen))
+            return field.draw(rng)
+        size = rng.size(0 if rng.unbounded else self._least(field), max(field.seen))
         return size if len(self.sizes) == 1 else min(size, 8)
 
 
@@ -106,16 +106,16 @@ class Items:
         self._led = length is None and all(row and row[0] == len(row) - 1 for row in rows)
         rows = [row[self._led :] for row in rows]
         self._item = Field([v for row in rows for v in row] or [1], settled, " " + separator)
-        self._order = Order.of(rows)
+        self._order = SortOrder.of(rows)
         self._least = min(*map(len, rows), int(settled))
         self._longest = max(map(len, rows))
         mixed = len(set(map(_is_text, self._item.seen))) > 1
         self.cost = len(rows) * (3.0 if mixed else -0.1 if length or self._led else 1.0)
 
-    def write(self, dice: Dice, counts: Counts) -> list[str]:
-        size = counts[self.length] if self.length else dice.size(self._least, self._longest)
-        values = self._order.arrange([self._item.draw(dice) for _ in range(size)])
-        return [self.separator.join(map(str, [size] * self._led + values))]
+    def write(self, rng: InputRandom, counts: Counts) -> list[str]:
+        size = counts[self.length] if self.length else rng.size(self._least, self._longest)
+        values = self._order.arrange([self._item.draw(rng) for _ in range(size)])
+        return [self.separator.join(map(str, [size, *values] if self._led else values))]
 
     def read(self, lines: list[str], counts: Counts) -> Fit:
         values = _split(lines.pop(), self.separator)
@@ -135,9 +135,9 @@ class Commands:
         }
         self.cost = sum(0.5 * len(rows) + self._kinds[word].cost for word, rows in groups.items())
 
-    def write(self, dice: Dice, counts: Counts) -> list[str]:
-        word = dice.choice(list(self._kinds))
-        return [" ".join([word, *self._kinds[word].write(dice, counts)]).strip()]
+    def write(self, rng: InputRandom, counts: Counts) -> list[str]:
+        word = rng.choice(list(self._kinds))
+        return [" ".join([word, *self._kinds[word].write(rng, counts)]).strip()]
 
     def read(self, lines: list[str], counts: Counts) -> Fit:
         word, _, rest = lines.pop().partition(" ")
@@ -149,8 +149,8 @@ class Text:
         self._field = Field(lines, settled, never="\n")
         self.cost = sum(1.2 if _is_text(read_token(line)) else 3.0 for line in lines)
 
-    def write(self, dice: Dice, counts: Counts) -> list[str]:
-        return [self._field.draw(dice)]
+    def write(self, rng: InputRandom, counts: Counts) -> list[str]:
+        return [self._field.draw(rng)]
 
     def read(self, lines: list[str], counts: Counts) -> Fit:
         return _fit([self._field], [lines.pop()])

@@ -18,7 +18,7 @@ _MOST_VARIED_BYTES, _MOST_VARIED_FILES = 4000, 4
 
 
 @dataclass(frozen=True)
-class Sample:
+class GivenInput:
     kind: Kind
     given: str
     stdin: str = ""
@@ -38,7 +38,7 @@ class Sample:
         return frame, [*(part.replace(BETWEEN, "") for part in parts), self.given]
 
 
-def given_by_tests(assignment: Assignment, code: str) -> Iterator[Sample]:
+def given_by_tests(assignment: Assignment, code: str) -> Iterator[GivenInput]:
     """Shared data files are part of an input where the test or the program names them.
 
     An input that needs a private one is a secret, as that of a hidden test is.
@@ -52,7 +52,7 @@ def given_by_tests(assignment: Assignment, code: str) -> Iterator[Sample]:
             files = tuple({file.path: file for file in (*named, *test.files)}.values())
             given = test.given if test.kind is Kind.INPUT else test.code
             outputs = tuple(file.path for file in test.writes)
-            yield Sample(test.kind, given, test.stdin, test.args, files, secret, outputs)
+            yield GivenInput(test.kind, given, test.stdin, test.args, files, secret, outputs)
 
 
 def _is_small_text(file: File) -> bool:
@@ -62,10 +62,10 @@ def _is_small_text(file: File) -> bool:
 
 
 @lru_cache(maxsize=64)
-def seeds(samples: tuple[Sample, ...], prelude: str) -> list[Trial]:
+def seeds(samples: tuple[GivenInput, ...], prelude: str) -> list[Trial]:
     """The samples as trials. A shape learns from hidden tests only where it has no others."""
     named = calls.literals(parse(prelude))
-    groups: dict[tuple[Kind, str, Frame], list[Sample]] = {}
+    groups: dict[tuple[Kind, str, Frame], list[GivenInput]] = {}
     for sample in samples:
         is_code = sample.kind is not Kind.INPUT
         template = calls.split(sample.given, named, _file_names([sample]))[0] if is_code else ""
@@ -78,12 +78,14 @@ def seeds(samples: tuple[Sample, ...], prelude: str) -> list[Trial]:
     return sorted(found, key=lambda seed: seed.secret)
 
 
-def _file_names(samples: Sequence[Sample]) -> frozenset[str]:
+def _file_names(samples: Sequence[GivenInput]) -> frozenset[str]:
     paths = {path for s in samples for path in (*s.outputs, *(file.path for file in s.files))}
     return frozenset(n for p in paths for n in (p, f"./{p}", f"/tmp/{p}", posixpath.basename(p)))
 
 
-def _shape(template: str, frame: Frame, samples: list[Sample], named: Mapping[str, Any]) -> Shape:
+def _shape(
+    template: str, frame: Frame, samples: list[GivenInput], named: Mapping[str, Any]
+) -> Shape:
     names = _file_names(samples)
     rows = [sample.framed[1] for sample in samples]
     *others, texts = zip(*rows, strict=True)

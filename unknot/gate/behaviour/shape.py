@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import Protocol
 
-from unknot.gate.behaviour.dice import Dice
+from unknot.gate.behaviour.randomness import InputRandom
 
 
 class Fit(IntEnum):
@@ -16,7 +16,7 @@ class Fit(IntEnum):
 
 
 class Shape(Protocol):
-    def make(self, dice: Dice) -> str: ...
+    def make(self, rng: InputRandom) -> str: ...
 
     def fit(self, text: str) -> Fit: ...
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from unknot.gate.behaviour.dice import LONGEST, Dice
 from unknot.gate.behaviour.fields import Field
-from unknot.gate.behaviour.order import Order
+from unknot.gate.behaviour.order import SortOrder
+from unknot.gate.behaviour.randomness import LONGEST, InputRandom
 
 SEQUENCES = (list, tuple)
 
@@ -37,9 +37,9 @@ class Slot:
             else:
                 self._parts[family] = _Collection(own, nested)
 
-    def draw(self, dice: Dice, size: int | None = None) -> Any:
-        part = self._parts[dice.choice(self._families)]
-        return part.draw(dice, size) if isinstance(part, _Collection) else part.draw(dice)
+    def draw(self, rng: InputRandom, size: int | None = None) -> Any:
+        part = self._parts[rng.choice(self._families)]
+        return part.draw(rng, size) if isinstance(part, _Collection) else part.draw(rng)
 
     def fits(self, value: Any) -> bool:
         part = self._parts.get(_family(value))
@@ -53,8 +53,8 @@ class _Record:
         self._seen = seen
         self._columns = [Slot(column, nested=True) for column in zip(*seen, strict=True)]
 
-    def draw(self, dice: Dice) -> Any:
-        return type(dice.choice(self._seen))(column.draw(dice) for column in self._columns)
+    def draw(self, rng: InputRandom) -> Any:
+        return type(rng.choice(self._seen))(column.draw(rng) for column in self._columns)
 
     def fits(self, value: Any) -> bool:
         return len(value) == len(self._columns) and all(map(Slot.fits, self._columns, value))
@@ -66,18 +66,18 @@ class _Collection:
         guess = ("a", 1) if isinstance(seen[0], dict) else 1
         self._seen = seen
         self._item = Slot([item for row in rows for item in row] or [guess], nested=True)
-        self._order = Order.of(rows) if isinstance(seen[0], SEQUENCES) else Order()
+        self._order = SortOrder.of(rows) if isinstance(seen[0], SEQUENCES) else SortOrder()
         self._longest = max(map(len, rows))
         self._grid = self._longest > 1 and all(map(_is_grid, rows))
         self._square = self._grid and all(len(row) == len(row[0]) for row in rows if row)
         self._most = 5 if nested or self._grid else LONGEST
 
-    def draw(self, dice: Dice, size: int | None) -> Any:
+    def draw(self, rng: InputRandom, size: int | None) -> Any:
         if size is None:
-            size = min(dice.size(0, self._longest), self._most)
-        width = size if self._square else dice.randint(1, 4) if self._grid else None
-        items = self._order.arrange([self._item.draw(dice, width) for _ in range(size)])
-        return type(dice.choice(self._seen))(items)
+            size = min(rng.size(0, self._longest), self._most)
+        width = size if self._square else rng.randint(1, 4) if self._grid else None
+        items = self._order.arrange([self._item.draw(rng, width) for _ in range(size)])
+        return type(rng.choice(self._seen))(items)
 
     def fits(self, value: Any) -> bool:
         items = items_of(value)

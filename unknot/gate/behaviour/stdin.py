@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from unknot.gate.behaviour.dice import Dice
 from unknot.gate.behaviour.fields import Field
+from unknot.gate.behaviour.randomness import InputRandom
 from unknot.gate.behaviour.rows import Counts, Fields, Items, Row
 from unknot.gate.behaviour.shape import Fit
 
@@ -17,12 +17,12 @@ class Repeat:
     distinct: bool
     cost: float
 
-    def write(self, dice: Dice, counts: Counts) -> list[str]:
+    def write(self, rng: InputRandom, counts: Counts) -> list[str]:
         records: list[list[str]] = []
         for _ in range(counts[self.count]):
-            tries = (_write(self.body, dice, counts) for _ in range(20 if self.distinct else 0))
+            tries = (_write(self.body, rng, counts) for _ in range(20 if self.distinct else 0))
             fresh = next((record for record in tries if record not in records), None)
-            records.append(fresh or _write(self.body, dice, counts))
+            records.append(fresh or _write(self.body, rng, counts))
         return [line for record in records for line in record]
 
     def read(self, lines: list[str], counts: Counts) -> Fit:
@@ -35,7 +35,7 @@ class Repeat:
 
 
 @dataclass(frozen=True)
-class Loop:
+class OpenRepeat:
     """Records to the end of the input, or up to one of the tests' last lines."""
 
     body: Sequence["Block"]
@@ -43,10 +43,10 @@ class Loop:
     least: int
     cost: float
 
-    def write(self, dice: Dice, counts: Counts) -> list[str]:
-        size = min(dice.size(0 if dice.wild else self.least, 4), 12)
-        lines = [line for _ in range(size) for line in _write(self.body, dice, counts)]
-        return [*lines, dice.choice(self.endings)] if self.endings else lines
+    def write(self, rng: InputRandom, counts: Counts) -> list[str]:
+        size = min(rng.size(0 if rng.unbounded else self.least, 4), 12)
+        lines = [line for _ in range(size) for line in _write(self.body, rng, counts)]
+        return [*lines, rng.choice(self.endings)] if self.endings else lines
 
     def read(self, lines: list[str], counts: Counts) -> Fit:
         if self.endings and lines.pop(0) not in self.endings:
@@ -58,11 +58,11 @@ class Loop:
         return fit
 
 
-Block = Row | Repeat | Loop
+Block = Row | Repeat | OpenRepeat
 
 
-def _write(blocks: Sequence[Block], dice: Dice, counts: Counts) -> list[str]:
-    return [line for block in blocks for line in block.write(dice, counts)]
+def _write(blocks: Sequence[Block], rng: InputRandom, counts: Counts) -> list[str]:
+    return [line for block in blocks for line in block.write(rng, counts)]
 
 
 def _read(blocks: Sequence[Block], lines: list[str], counts: Counts) -> Fit:
@@ -77,7 +77,7 @@ def _read(blocks: Sequence[Block], lines: list[str], counts: Counts) -> Fit:
 def _walk(blocks: Sequence[Block]) -> Iterator[Block]:
     for block in blocks:
         yield block
-        if isinstance(block, Repeat | Loop):
+        if isinstance(block, Repeat | OpenRepeat):
             yield from _walk(block.body)
 
 
@@ -99,8 +99,8 @@ class StdinShape:
             if isinstance(block, Fields):
                 block.sizes = sizes.intersection(block.fields)
 
-    def make(self, dice: Dice) -> str:
-        return _join(_write(self.blocks, dice, {}))
+    def make(self, rng: InputRandom) -> str:
+        return _join(_write(self.blocks, rng, {}))
 
     def fit(self, text: str) -> Fit:
         lines = split_lines(text)[::-1]

@@ -9,7 +9,7 @@ from . import runner
 
 
 def run(
-    program: runner.Program, job: tuple[list[str], bool], namespace: dict[str, runner.Plain]
+    program: runner.LoadedProgram, job: tuple[list[str], bool], namespace: dict[str, runner.Plain]
 ) -> None:
     sources, imports_it = job
     if imports_it:

@@ -82,4 +82,4 @@ class Probes:
     def mutations(self) -> str:
         """A line for each argument: what it has become, or nothing if it is as it was."""
         now = [(show(value, True), before) for value, before in self._arguments]
-        return "\n".join(after.replace("\n", " ") * (after != before) for after, before in now)
+        return "\n".join("" if new == old else new.replace("\n", " ") for new, old in now)

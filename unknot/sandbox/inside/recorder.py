@@ -203,7 +203,7 @@ def _collection(value: Any) -> str:
     inner = _listed(value, {})
     if isinstance(value, set):
         return f"{{{inner}}}" if value else "set()"
-    return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(value) == 1)})"
+    return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' if len(value) == 1 else ''})"
 
 
 def _object(value: Any) -> str:

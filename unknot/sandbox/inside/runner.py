@@ -30,7 +30,7 @@ HARNESS_FRAMES = 8
 Module = type(sys)
 
 
-class Program:
+class LoadedProgram:
     def __init__(self, setup: dict[str, Plain]) -> None:
         self.module: str = setup["module"]
         self.prompts: str = setup["prompts"]
@@ -88,7 +88,7 @@ KINDS: dict[str, Plain] = {}
 """Runners of doctests and test files. Only a jail that needs one is sent its module."""
 
 
-def run(mode: str, program: Program) -> None:
+def run(mode: str, program: LoadedProgram) -> None:
     if mode == "batch":
         _batch(program, *marshal.loads(_take_input()))
         os._exit(0)
@@ -102,7 +102,7 @@ def run(mode: str, program: Program) -> None:
     os._exit(status)
 
 
-def _job(program: Program, job: dict[str, Plain]) -> int:
+def _job(program: LoadedProgram, job: dict[str, Plain]) -> int:
     """A test that is more than standard input or a call."""
     _reopen(0, "/io/stdin", job["stdin"].encode())
     scratch.lay(job["files"])
@@ -115,7 +115,7 @@ def _job(program: Program, job: dict[str, Plain]) -> int:
     return status
 
 
-def _batch(program: Program, inputs: list[Plain], seconds: float, most: int) -> None:
+def _batch(program: LoadedProgram, inputs: list[Plain], seconds: float, most: int) -> None:
     """Many generated inputs in one fork, each in a new namespace. Tests never come this way."""
     vars(time)["sleep"] = lambda _: None  # a countdown must not take its time on every input
     several = sum(name.endswith(".py") for name in program.files) > 1
@@ -196,7 +196,7 @@ def open_streams() -> None:
         setattr(sys, f"__{name}__", stream)
 
 
-def _execute(program: Program, kind: str, code: Plain, typed: bool) -> tuple[int, str, str]:
+def _execute(program: LoadedProgram, kind: str, code: Plain, typed: bool) -> tuple[int, str, str]:
     """The exit status, what went wrong, and a call's value."""
     name = "__main__" if kind in ("input", "snippet", "suite") else program.module
     sys.modules[name] = Module(name)

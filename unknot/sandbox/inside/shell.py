@@ -82,7 +82,8 @@ def _become(words: list[str]) -> None:
     name, *arguments = words
     if name in ("echo", "printf"):
         options = "".join(word for word in arguments[:1] if re.fullmatch("-[ne]+", word))
-        text = " ".join(arguments[bool(options) :]) + "\n" * (name == "echo" and "n" not in options)
+        end = "\n" if name == "echo" and "n" not in options else ""
+        text = " ".join(arguments[1:] if options else arguments) + end
         os.write(1, codecs.escape_decode(text)[0])
     elif name == "cat":
         for path in arguments or [0]:  # type: ignore[list-item]

@@ -20,7 +20,7 @@ _MOST_FRAMES, _MOST_TEXT = 8, 4000
 
 
 class Reporter:
-    def __init__(self, program: runner.Program, job: dict[str, Any]) -> None:
+    def __init__(self, program: runner.LoadedProgram, job: dict[str, Any]) -> None:
         self.job = job
         self._own = {"/tmp/" + name for name in program.files if name.endswith(".py")}
         self._own |= {path.replace("/tmp/", "/tmp/.submission/", 1) for path in self._own}
@@ -53,7 +53,7 @@ class Reporter:
         return self.tell("failed" if wrong else event, name, "".join(text))
 
 
-def run(program: runner.Program, job: dict[str, Any], namespace: dict[str, Any]) -> None:
+def run(program: runner.LoadedProgram, job: dict[str, Any], namespace: dict[str, Any]) -> None:
     import unittest
 
     os.chdir(job["folder"])

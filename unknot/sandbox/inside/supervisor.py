@@ -28,7 +28,7 @@ def main() -> None:
     setup = receive()
     confinement = confine.Confinement(setup["limits"])
     try:
-        program = runner.Program(setup["program"])
+        program = runner.LoadedProgram(setup["program"])
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         send(str(error).encode(errors="replace"))
         return
@@ -56,7 +56,7 @@ def send(data: bytes) -> None:
 
 
 def serve(
-    job: dict[str, runner.Plain], program: runner.Program, rules: confine.Confinement
+    job: dict[str, runner.Plain], program: runner.LoadedProgram, rules: confine.Confinement
 ) -> None:
     report = prepare(job["size"], program)
     pid = os.fork()
@@ -79,7 +79,7 @@ def serve(
     os.close(report)
 
 
-def prepare(size: int, program: runner.Program) -> int:
+def prepare(size: int, program: runner.LoadedProgram) -> int:
     """Put new files behind descriptors 0 to 2, and return the one for the report."""
     scratch.lay(program.files)
     for target, path in enumerate(("/io/stdin", "/io/stdout", "/io/stderr")):

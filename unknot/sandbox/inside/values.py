@@ -36,7 +36,8 @@ def _collection(value: object, base: type, typed: bool) -> str:
     if base not in (list, tuple):
         items.sort()
     opening, closing = tuple(_BRACKETS[base])
-    return opening + ", ".join(items) + "," * (base is tuple and len(items) == 1) + closing
+    comma = "," if base is tuple and len(items) == 1 else ""
+    return opening + ", ".join(items) + comma + closing
 
 
 def _contents(value: object) -> str:

@@ -9,8 +9,8 @@ from typing import Any
 LONGEST = 130
 
 
-class Mood(Enum):
-    """One mood holds for a whole input, so that its values tie, or are all negative, together."""
+class ValueRange(Enum):
+    """One range holds for a whole input, so that its values tie, or are all negative, together."""
 
     TINY = auto()
     SMALL = auto()
@@ -39,17 +39,17 @@ class Constants:
         return cls(tuple(sorted(numbers)), tuple(sorted(texts)))
 
 
-class Dice(random.Random):
+class InputRandom(random.Random):
     def __init__(self, seed: int, constants: Constants) -> None:
         super().__init__(seed)
         self.constants = constants
-        self.shake(wild=False)
+        self.new_input(unbounded=False)
 
-    def shake(self, wild: bool) -> None:
-        """Starts a new input. A wild one may leave the ranges that the tests show."""
-        self.wild = wild
-        self.mood = self.choices(list(Mood), _WEIGHTS)[0]
-        self.echo = self.choice((0.0, 0.15, 0.15, 0.5))
+    def new_input(self, unbounded: bool) -> None:
+        """Starts a new input. An unbounded one may leave the ranges that the tests show."""
+        self.unbounded = unbounded
+        self.values = self.choices(list(ValueRange), _WEIGHTS)[0]
+        self.reuse = self.choice((0.0, 0.15, 0.15, 0.5))
         self.drawn: dict[type, list[Any]] = {int: [], float: [], str: []}
 
     def chance(self, probability: float) -> bool:
