@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from multiprocessing.context import ForkServerProcess
 
 import psutil
 import pytest
@@ -126,6 +127,19 @@ def test_a_job_whose_worker_is_killed_gets_another(tmp_path):
         busy_workers(school)[0].kill()
         held.released.set()
         assert school.end_of("ann", job)["result"]["code"] == SIMPLE
+
+
+def test_a_server_that_cannot_start_workers_is_not_ready_until_it_can(school, monkeypatch):
+    def refuse(_):
+        raise BlockingIOError("Resource temporarily unavailable")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ForkServerProcess, "start", refuse)
+        school.submit("ann", **SLEEPING)
+        wait_until(lambda: school.get(None, "/readyz").status_code == 503)
+        assert school.post("bob", "/v1/judge", TASK).status_code == 503
+    wait_until(lambda: school.get(None, "/readyz").status_code == 200)
+    assert school.post("bob", "/v1/judge", TASK).json()["verdict"] == "accepted"
 
 
 @pytest.mark.parametrize(

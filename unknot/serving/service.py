@@ -98,7 +98,8 @@ class Service:
     def readiness(self) -> Readiness:
         if not self._jail_works or time.monotonic() > self._jail_checked + _JAIL_CHECK_SECONDS:
             self._check_jail()
-        checks = {"database": False, "jail": self._jail_works, "workers": self.workers.working}
+        workers = self.workers.working and self.executor.processes.can_start
+        checks = {"database": False, "jail": self._jail_works, "workers": workers}
         with suppress(*DATABASE_AWAY):
             self._check_database()
             checks["database"] = True

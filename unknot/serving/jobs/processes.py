@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from unknot.core.errors import CancelledError, LimitError
+from unknot.core.errors import CancelledError, LimitError, SandboxError
 from unknot.core.limits import MIB
 from unknot.engine.adapters import Adapter
 from unknot.engine.base import TICK_SECONDS, Adaptable, Engine, Request, Sample
@@ -150,12 +150,13 @@ class ProcessPool:
         self._idle: list[WorkerProcess] = []
         self._lock = threading.Lock()
         self._closed = False
+        self.can_start = True
         self.busy: dict[str, WorkerProcess] = {}
         """By the token of the job's claim."""
 
     def keep_one_ready(self) -> None:
-        if not self._idle:
-            self._put_back(WorkerProcess(self._runtime, self._engine))
+        if not (self._idle and self.can_start):
+            self._put_back(self._start())
 
     @contextmanager
     def lend(self, token: str, progress: Progress) -> Iterator[WorkerProcess]:
@@ -202,7 +203,16 @@ class ProcessPool:
                 if (worker := self._idle.pop()).reusable:
                     return worker
                 worker.close()
-        return WorkerProcess(self._runtime, self._engine)
+        return self._start()
+
+    def _start(self) -> WorkerProcess:
+        try:
+            worker = WorkerProcess(self._runtime, self._engine)
+        except (OSError, EOFError) as error:
+            self.can_start = False
+            raise SandboxError(f"cannot start a worker process: {error}") from error
+        self.can_start = True
+        return worker
 
     def _put_back(self, worker: WorkerProcess) -> None:
         with self._lock:

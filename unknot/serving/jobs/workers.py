@@ -5,10 +5,11 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from unknot.core.errors import CancelledError, UnknotError
+from unknot.core.errors import CancelledError, SandboxError, UnknotError
 from unknot.loop.sampling import Progress
 from unknot.serving.jobs.processes import ProcessPool
 from unknot.serving.jobs.queue import Queue
@@ -109,7 +110,8 @@ class Workers:
         if count := self._queue.recover():
             _log.warning("took back the jobs of a silent server", extra={"jobs": count})
             self._meters.recovered.inc(count)
-        self._processes.keep_one_ready()
+        with suppress(SandboxError):  # readiness reports it, and the workers that exist go on
+            self._processes.keep_one_ready()
 
     def _fill(self) -> None:
         """A user who waits only for their own jobs holds up no evaluation or training run."""
