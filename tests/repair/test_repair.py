@@ -183,3 +183,13 @@ def test_a_very_long_program_gets_only_its_syntax_mended(runtime):
     assert fix(runtime, table + COUNT.replace("numbers:", "numbers"), calls(TESTS)).distance == 1
     answer = fix(runtime, table + STUB, calls(TESTS), "rules,peers", [COUNT])
     assert (answer.status, answer.notes) == (Status.FAILED, (TOO_LONG,))
+
+
+def test_comments_stay_where_each_function_is_mended_by_another_classmate(runtime):
+    f, g = "def f(x):\n    return {}\n", "\n\n# the second\ndef g(x):\n    return {}  # mine\n"
+    own = f.format("x + 5") + g.format("x * 5")
+    far_g = f.format("x + 1") + g.format("sum([x, x, x]) - abs(0)")
+    far_f = f.format("sum([x, 1, 0]) - abs(0) - abs(0)") + g.format("x * 3")
+    tests = [("f(1)", "2"), ("f(7)", "8"), ("g(1)", "3"), ("g(4)", "12")]
+    answer = fix(runtime, own, calls(tests), "peers", [far_g, far_f])
+    assert answer.code == f.format("x + 1") + g.format("x * 3")

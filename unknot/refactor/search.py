@@ -50,7 +50,7 @@ class RefactorSearch(Search):
         self.examples: tuple[Example, ...] = ()
         """Classmates' pairs, which the model sees before any general example."""
         self.floors: dict[ProposerName, float] = {"peers": settings.min_similarity}
-        """The least similarity to the original, for a proposer that may pass on classmates' code."""
+        """The least similarity to the original, for proposers that may pass on classmates' code."""
 
     @property
     def best(self) -> Candidate:

@@ -9,6 +9,7 @@ from unknot.peers import Classmates, Peer
 from unknot.repair.search import RepairSearch
 from unknot.repair.text.naming import in_names_of, shape
 from unknot.repair.text.outline import outline
+from unknot.repair.text.patch import Patch
 
 _BATCH, _MOST_ASKED = 40, 600
 _TOO_SMALL_TO_BEAT = 2
@@ -33,7 +34,8 @@ def _improve_function(search: RepairSearch, name: str, classmates: Classmates, c
     own, best = search.start, search.best.code
     ours = _functions(own).get(name, "")
     if search.kept and search.bound > _TOO_SMALL_TO_BEAT and _functions(best).get(name) != ours:
-        before = _with_function(best, name, ours) if ours else best
+        undone = Patch(own, _with_function(best, name, ours) if ours else best)
+        before = undone.apply(undone.whole)  # with the student's comments and layout
         donors = _donors(search, classmates, count, name)
         _offer(
             search, before, donors, lambda donor: _graft(before, donor, [name], own), search.best
@@ -119,7 +121,7 @@ def _places(code: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _with_function(code: str, name: str, text: str) -> str:
-    """`code` with `text` for the function, by a patch, so that its comments stay."""
+    """`code` with `text` for the function, whose comments go."""
     program = outline(code)
     places = {each: (start, stop) for each, start, stop in _places(code)}
     end = max((stop for _, stop in places.values()), default=0)

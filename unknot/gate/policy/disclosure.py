@@ -116,7 +116,7 @@ class Disclosure:
         halves = ({word[:at], word[at:]} for at in range(2, min(len(word) - 2, 20)))
         return (
             (len(word) == 1 and word.isascii())
-            or f" {word} " in self._shown
+            or any(f" {form} " in self._shown for form in (*stems, f"{word}s"))
             or word in _RUNS
             or _is_ordinary_number(word)
             or not _ORDINARY.isdisjoint(stems)
