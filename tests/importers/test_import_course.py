@@ -162,6 +162,38 @@ def test_tests_may_be_an_assignment_among_several(desk):
     assert (assignment.settings.compare, assignment.prelude) == ("exact", B)
 
 
+def hidden(desk):
+    return {test.name: test.hidden for test in load_assignment(desk.course / "hw").tests}
+
+
+def test_tests_in_other_spellings_come_along_and_stay_hidden(desk):
+    names = (
+        "input1.txt",
+        "output1.txt",
+        "input2.txt",
+        "output2.txt",
+        "secret/3.in",
+        "secret/3.out",
+    )
+    files = {f"tests/{name}": "1" for name in names}
+    files["notes.pdf"] = ""
+    files["assignment.toml.txt"] = 'hidden = ["input2.txt", "notes.pdf"]'.encode("utf-16")
+    desk.run(desk.folder({"ann.py": A}), tests=desk.folder(files, "given"))
+    assert hidden(desk) == {"1": False, "2": True, "secret/3": True}
+
+
+def test_new_hidden_tests_are_hidden_in_an_assignment_that_has_settings(desk):
+    export = desk.folder({"ann.py": A})
+    desk.run(export, tests=desk.folder(TESTS | {"assignment.toml": "time_limit = 3"}, "first"))
+    more = {"02.in": "", "02.out": "", "assignment.toml": 'time_limit = 9\nhidden = ["02"]'}
+    desk.run(export, tests=desk.folder(more, "second"))
+    assert hidden(desk) == {"01": False, "02": True}
+    assert load_assignment(desk.course / "hw").settings.time_limit == 3
+    (desk.course / "hw/assignment.toml").write_text("hidden = []")
+    desk.run(export, tests=desk.root / "second")
+    assert hidden(desk) == {"01": False, "02": False}
+
+
 def test_bad_tests_leave_the_course_as_it_was(desk):
     desk.run(desk.folder({"ann.py": A}))
     before = desk.snapshot()

@@ -166,10 +166,9 @@ def _places(
             )
     missing = ", ".join(column.name for column in absent if column.required)
     if missing or not places:
-        missing = missing or " or ".join(column.name for column in absent)
         raise InputError(
-            f"{where} has no column {missing}: a row at its top must name the columns, "
-            f"but that row is {','.join(header)[:80]!r}"
+            f"{where} has no column {missing or columns[0].name}: a row at its top must name the "
+            f"columns, but that row is {','.join(header)[:80]!r}"
         )
     return places
 

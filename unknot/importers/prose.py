@@ -27,7 +27,9 @@ _LABEL = re.compile(
     re.X | re.I,
 )
 _CREDIT_LABEL = re.compile(r"aut\w*r|partner|collaborator|matri|net.?id|github", re.I)
-_STUDENT_NUMBER = re.compile(r"(?<![\w.])[A-Za-z]{0,3}\d{6,12}[A-Za-z]?(?![\w.]\w)\b")
+_STUDENT_NUMBER = re.compile(
+    rf"(?<![\w.])(?!{PSEUDONYM})[A-Za-z]{{0,3}}\d{{6,12}}[A-Za-z]?(?![\w.]\w)\b"
+)
 _LINE = re.compile(r"[^\r\n]+")
 
 

@@ -1,31 +1,34 @@
 """An assignment's tests and settings: read from `--tests`, and added to a course."""
 
+import glob
 import re
 import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import tomlkit
 
 from unknot.core.errors import InputError
-from unknot.core.files import decode, read_toml
+from unknot.core.files import decode, read_text
 from unknot.core.limits import MAX_SOURCE_BYTES, MAX_TEST_BYTES, MAX_TESTS
 from unknot.core.source import read_bytes
 from unknot.course import suites
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
 from unknot.course.folder import load_assignment
-from unknot.course.listing import OWN_CODE, walk
-from unknot.course.pairs import SUFFIXES, grouped, read_pairs
+from unknot.course.listing import OWN_CODE, matches, names_below_home, own_file, walk
+from unknot.course.pairs import SUFFIXES, Parts, grouped, read_pairs
 from unknot.course.project import Project
+from unknot.course.settings_file import read_settings, settings_file
 from unknot.importers.export import Export, entries, find
 from unknot.importers.formats import validated
 from unknot.importers.records import ImportedTask
 
 _SETTINGS = "assignment.toml"
-_EXTRAS = (_SETTINGS, "statement.md", "run_tests.py", *sorted(OWN_CODE))
+_EXTRAS = ("statement.md", "run_tests.py", *sorted(OWN_CODE))
 
 
 def is_tests_folder(folder: Path) -> bool:
@@ -35,7 +38,7 @@ def is_tests_folder(folder: Path) -> bool:
     files = {path.name: path for one in {folder, inner} for path in entries(one) if path.is_file()}
     with suppress(InputError):
         project = Project(files, ())
-        return bool(project.suites or project.doctests)
+        return bool(project.suites or project.doctests or grouped(folder, lenient=True))
     return True  # reading it names the cause
 
 
@@ -43,10 +46,11 @@ def read_task(export: Export, folder: Path, name: str) -> ImportedTask:
     """`folder` is an assignment, a bare folder of tests, or a repository with test files."""
     assignment = load_assignment(folder)
     inner = find(folder, "tests") or folder
-    groups = grouped(inner, lenient=True)
+    groups = grouped(folder, lenient=True)
     names = {test.name for test in assignment.tests}
     pairs = tuple(test for test in read_pairs(groups, ()) if test.name in names)
-    paths = {name: path for name in _EXTRAS if (path := find(folder, name))}
+    paths = {name: path for name in _EXTRAS if (path := own_file(folder, name))}
+    paths |= {_SETTINGS: path} if (path := settings_file(folder)) else {}
     paths |= project_files(folder, assignment, {test.name for test in pairs})
     used = {*paths.values(), *(path for parts in groups for path in parts.values())}
     for path in sorted(entries(inner)):
@@ -55,7 +59,36 @@ def read_task(export: Export, folder: Path, name: str) -> ImportedTask:
     files = {name: read_bytes(path, MAX_TEST_BYTES) for name, path in paths.items()}
     others = [test for test in assignment.tests if test.name not in {one.name for one in pairs}]
     task = ImportedTask(name, pairs, files=files, in_files=case_names(others))
-    return with_module(task, assignment)
+    patterns = assignment.settings.hidden
+    if patterns and (hidden := _hidden_as_saved(task, patterns, groups, folder)) != list(patterns):
+        task = _with_setting(task, "hidden", hidden)
+    if assignment.place:  # the name was inferred with the help of files that are not imported
+        task = _with_setting(task, "module", assignment.settings.module)
+    return task
+
+
+def _hidden_as_saved(
+    task: ImportedTask, patterns: Sequence[str], groups: Sequence[Parts], folder: Path
+) -> list[str]:
+    """`input2.txt` is saved as `2.in`, so a pattern that names it gives way to the test's name.
+
+    One that names only files which are not imported is dropped, since it would match nothing.
+    """
+    saved = {
+        test.name: [name for part, _ in _parts(test) for name in names_below_home(f"tests/{part}")]
+        for test in task.tests
+    }
+    before = [name for parts in groups for name in parts.names]
+    before += chain(*map(names_below_home, walk(folder)))
+    after = [*saved, *chain(*saved.values(), *map(names_below_home, task.files)), *task.in_files]
+    kept = [one for one in patterns if matches([one], *after) or not matches([one], *before)]
+    return kept + [
+        glob.escape(parts.name)
+        for parts in groups
+        if parts.name in saved
+        and matches(patterns, *parts.names)
+        and not matches(kept, parts.name, *saved[parts.name])
+    ]
 
 
 def project_files(folder: Path, assignment: Assignment, pairs: Iterable[str]) -> dict[str, Path]:
@@ -73,14 +106,11 @@ def project_files(folder: Path, assignment: Assignment, pairs: Iterable[str]) ->
     return found | {f"tests/{path.name}": path for path in texts.values()}
 
 
-def with_module(task: ImportedTask, assignment: Assignment) -> ImportedTask:
-    """The name was inferred with the help of files that are not imported."""
-    if not assignment.place:
-        return task
+def _with_setting(task: ImportedTask, key: str, value: object) -> ImportedTask:
     if _SETTINGS not in task.files:
-        return replace(task, settings={**task.settings, "module": assignment.settings.module})
+        return replace(task, settings={**task.settings, key: value})
     document = tomlkit.parse(decode(task.files[_SETTINGS], _SETTINGS))
-    document.setdefault("module", assignment.settings.module)
+    document[key] = value
     return replace(task, files={**task.files, _SETTINGS: document.as_string().encode()})
 
 
@@ -123,10 +153,12 @@ def stage_task(export: Export, task: ImportedTask, old: Path, new: Path) -> int:
         validated(AssignmentSettings, dict(task.settings), task.assignment)
         files[_SETTINGS] = tomlkit.dumps({"version": 1, **task.settings}).encode()
     new.mkdir(parents=True, exist_ok=True)
+    own_settings = settings_file(old) if old.is_dir() else None
+    settings = files.pop(_SETTINGS, None) if own_settings else None
     for name, data in files.items():
-        if not (path := find(old, *name.split("/"))):
+        if not (path := find(old, *name.split("/")) or find(old, f"{name}.txt")):
             _add(old, new, name, data)
-        elif _differs(path, data, task):
+        elif not path.is_file() or path.read_bytes() != data:
             export.note(task.assignment, f"the course's {name} differs from the new one, and stays")
     there = load_assignment(old).tests if old.is_dir() and is_tests_folder(old) else ()
     fresh = list(_fresh(export, task, there))
@@ -134,6 +166,8 @@ def stage_task(export: Export, task: ImportedTask, old: Path, new: Path) -> int:
         if find(old, "tests", *name.split("/")):
             raise InputError(f"{old} has a stray tests/{name}; remove it")
         _add(old, new, f"tests/{name}", data)
+    if own_settings and settings:
+        _merge_settings(export, own_settings, decode(settings, _SETTINGS), old, new)
     return len({*case_names([*there, *fresh]), *task.in_files})
 
 
@@ -151,11 +185,17 @@ def _add(old: Path, new: Path, name: str, data: bytes) -> None:
     path.write_bytes(data)
 
 
-def _differs(path: Path, data: bytes, task: ImportedTask) -> bool:
-    if path.name == _SETTINGS and task.settings:
-        there = read_toml(path)
-        return any(there.get(key) != value for key, value in task.settings.items())
-    return not path.is_file() or path.read_bytes() != data
+def _merge_settings(export: Export, path: Path, incoming: str, old: Path, new: Path) -> None:
+    """The course's settings stay, except that what comes in hidden must be hidden there too."""
+    document, wanted = tomlkit.parse(read_text(path)), tomlkit.parse(incoming).unwrap()
+    hidden = list(read_settings(path).hidden)
+    patterns = AssignmentSettings.model_validate(wanted).hidden
+    if any(entries(new)) and (more := [one for one in patterns if one not in hidden]):
+        document["hidden"] = wanted["hidden"] = hidden + more
+        _add(old, new, path.relative_to(old).as_posix(), document.as_string().encode())
+        export.note(old.name, f"added to `hidden`, for the new tests: {', '.join(more)}")
+    if any(document.get(key) != value for key, value in wanted.items() if key != "version"):
+        export.note(old.name, f"the course's {_SETTINGS} differs from the new one, and stays")
 
 
 def _fresh(export: Export, task: ImportedTask, there: Sequence[Case]) -> Iterator[Case]:

@@ -104,7 +104,7 @@ def _task(export: Export, package: Path, name: str) -> ImportedTask:
             export.note(
                 package, f"its tests differ in validator flags; all get {' '.join(usual)!r}"
             )
-        settings = _settings(problem) | ({"checker_args": list(usual)} if usual else {})
+        settings = _settings(problem, found) | ({"checker_args": list(usual)} if usual else {})
         tests = tuple(test for test, _ in found)
         return ImportedTask(name, tests, settings, files | {"checker.py": checker})
     ways = {own: _comparison(export, package, own) for own in dict.fromkeys([usual, *flags])}
@@ -112,7 +112,7 @@ def _task(export: Export, package: Path, name: str) -> ImportedTask:
         test if own == usual else replace(test, comparison=_instead(ways[own], ways[usual]))
         for (test, _), own in zip(found, flags, strict=True)
     )
-    return ImportedTask(name, tests, _settings(problem) | ways[usual], files)
+    return ImportedTask(name, tests, _settings(problem, found) | ways[usual], files)
 
 
 def _instead(own: dict[str, object], usual: dict[str, object]) -> Comparison:
@@ -171,11 +171,11 @@ def _tests(
             export.skip(path, "it has no .in file")
 
 
-def _settings(problem: _Problem) -> dict[str, object]:
+def _settings(problem: _Problem, found: list[tuple[Case, tuple[str, ...]]]) -> dict[str, object]:
     names = problem.name if isinstance(problem.name, dict) else {"en": problem.name}
     settings = {
         "title": names.get("en") or next(iter(names.values()), ""),
-        "hidden": ["secret-*"],
+        "hidden": ["secret-*"] if any(t.name.startswith("secret-") for t, _ in found) else None,
         "time_limit": problem.limits.time_limit,
         "memory_limit": problem.limits.memory,
     }
