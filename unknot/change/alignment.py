@@ -14,7 +14,7 @@ _FILLERS = frozenset({"else:", "pass", "break", "continue", "try:", "finally:"})
 _NEARBY = 0.6
 """What lying between the same neighbours is worth, where having every word is worth 1."""
 _REACH = 60
-"""How many pieces to either side an heir is looked for."""
+"""How many pieces to either side a destination is looked for."""
 _MAX_COMPARISONS = 90_000
 
 
@@ -129,7 +129,8 @@ class Alignment:
             likeness = shared / (len(piece.words) or 1) + shared / (len(other.words) or 1) / 10
             hinted = bool(comments) and not comments.isdisjoint(other.comments)
             stranger = other.text.startswith(("import ", "from ")) and not shared
-            return likeness + hinted + _NEARBY * (place in close and not stranger)
+            score = likeness + (1 if hinted else 0)
+            return score + (_NEARBY if place in close and not stranger else 0)
 
         best = max(places, key=score, default=None)
         return best if best is not None and score(best) >= _NEARBY else None

@@ -106,7 +106,7 @@ class Comments:
         return True
 
     def _starts_paragraph(self, was: int, heir: Heir) -> bool:
-        """The blank lines above a piece that is gone are still wanted above its heir."""
+        """The blank lines above a piece that is gone are still wanted above what replaces it."""
         old, new, origin = self._alignment.old, self._alignment.new, self._alignment.origin
         opens = heir.place == 0 or new[heir.place - 1].is_header
         if self.margins[heir.place].inherited or (opens and not (was and old[was - 1].is_header)):

@@ -8,11 +8,9 @@ from itertools import pairwise
 
 from unknot.core.unparsing import unparse
 from unknot.program.metrics import cyclomatic
-from unknot.program.nodes import COMPREHENSIONS
+from unknot.program.nodes import COMPREHENSIONS, JUMPS, string_value
 from unknot.program.pieces import Piece, block_end, read
 from unknot.program.references import References
-
-JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
 
 Identity = tuple[tuple[str, ...], str]
 
@@ -90,15 +88,15 @@ def _statement_features(node: ast.AST) -> list[str]:
             return ["loop", "endless"]
         case ast.For() | ast.While():
             return ["loop"]
-        case ast.If(body=[*_, last], orelse=[]):
-            return ["guard"] * isinstance(last, JUMPS)
+        case ast.If(body=[*_, last], orelse=[]) if isinstance(last, JUMPS):
+            return ["guard"]
         case ast.Return(ast.Constant(bool())):
             return ["return-boolean"]
         case ast.Return(ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()) | ast.Call()):
             return ["return-computed"]
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
             is_swap = sorted(map(unparse, targets)) == sorted(map(unparse, values))
-            return ["swap"] * is_swap
+            return ["swap"] if is_swap else []
     return []
 
 
@@ -116,14 +114,13 @@ def _expression_features(node: ast.AST) -> list[str]:
             return ["table"]
         case ast.Subscript(slice=key) if not isinstance(key, ast.Slice):
             return ["lookup"]
-        case ast.BinOp(left, ast.Mult(), right):
-            return ["repetition"] * (_is_sequence(left) or _is_sequence(right))
-    return ["comprehension-expression"] * isinstance(node, COMPREHENSIONS)
+        case ast.BinOp(left, ast.Mult(), right) if _is_sequence(left) or _is_sequence(right):
+            return ["repetition"]
+    return ["comprehension-expression"] if isinstance(node, COMPREHENSIONS) else []
 
 
 def _is_sequence(node: ast.AST) -> bool:
-    is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
-    return is_text or isinstance(node, ast.List | ast.JoinedStr)
+    return string_value(node) is not None or isinstance(node, ast.List | ast.JoinedStr)
 
 
 class Contrast:

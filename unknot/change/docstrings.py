@@ -66,11 +66,13 @@ def place_after(
     if anchor < 0:
         return 0, 0
     is_inside = old[sibling].depth < depth and _takes_statements(new[anchor])
-    depth = new[anchor].depth + is_inside if depth else 0
+    if depth:
+        depth = new[anchor].depth + 1 if is_inside else new[anchor].depth
     place = block_end(new, max(anchor, alignment.heir(previous).place), depth)
     while whole_statement and place < len(new) and _continues(new, place, depth):
         place = block_end(new, place, depth)
-    return place, min(depth, new[place - 1].depth + _takes_statements(new[place - 1]))
+    last = new[place - 1]
+    return place, min(depth, last.depth + 1 if _takes_statements(last) else last.depth)
 
 
 def _landmark(alignment: Alignment, previous: int, depth: int) -> int:

@@ -11,11 +11,10 @@ from unknot.core.source import lines, parse
 from unknot.core.unparsing import unparse
 from unknot.program.layout import reindent, usual_step
 from unknot.program.metrics import cyclomatic
-from unknot.program.nodes import FUNCTIONS
+from unknot.program.nodes import FUNCTIONS, IMPORTS, nodes_of, preamble
 from unknot.program.pieces import Piece, Program, block_end, ended, indent_of, read
 from unknot.program.scopes import Names, bound_name
-
-_IMPORTS = (ast.Import, ast.ImportFrom)
+from unknot.program.spans import line_range
 
 
 @dataclass(frozen=True)
@@ -82,9 +81,7 @@ def _function_nodes(body: list[ast.stmt]) -> Iterator[ast.AST]:
 
 def _definition(pieces: Sequence[Piece], place: int, source: Sequence[str]) -> _Definition:
     """It runs from its decorators to the last comment that is indented as part of its body."""
-    header = pieces[place]
-    first = place - len(getattr(header.node, "decorator_list", ()))
-    own = pieces[first : block_end(pieces, place, header.depth)]
+    header, own = pieces[place], _whole(pieces, place)
     stop = own[-1].rows.stop
     for row in range(stop, len(source)):
         if line := source[row].strip():
@@ -127,9 +124,11 @@ def _assemble(code: str, target: _Definition, answer: Program, source: _Definiti
     for method in _new_methods(program, target, answer, source):
         text += "\n" + reindent(_pieces_of(answer, method), indent, step)
     out[target.rows.start : target.rows.stop] = [text]
-    helpers = [reindent(_pieces_of(answer, n), "", step) for n in needed if not _is_import(n)]
+    helpers = [
+        reindent(_pieces_of(answer, n), "", step) for n in needed if not isinstance(n, IMPORTS)
+    ]
     out.insert(_row_above(program, target), "".join(helper + "\n" for helper in helpers))
-    imports = [unparse(node) + "\n" for node in needed if _is_import(node)]
+    imports = [unparse(node) + "\n" for node in needed if isinstance(node, IMPORTS)]
     out.insert(_import_row(program), "".join(imports))
     return "".join(out)
 
@@ -156,22 +155,25 @@ def _verbatim(pieces: Sequence[Piece]) -> str:
     return text
 
 
-def _is_import(node: ast.AST) -> bool:
-    return isinstance(node, _IMPORTS)
-
-
 def _pieces_of(program: Program, node: ast.stmt) -> Sequence[Piece]:
     place = next(place for place, piece in enumerate(program.pieces) if piece.node is node)
-    first = place - len(getattr(node, "decorator_list", ()))
-    return program.pieces[first : block_end(program.pieces, place, program.pieces[place].depth)]
+    return _whole(program.pieces, place)
+
+
+def _whole(pieces: Sequence[Piece], place: int) -> Sequence[Piece]:
+    """The statement at `place`, from its decorators to the end of its block."""
+    first = place - len(getattr(pieces[place].node, "decorator_list", ()))
+    return pieces[first : block_end(pieces, place, pieces[place].depth)]
 
 
 def _needs(program: Program, answer: Program, source: _Definition) -> list[ast.stmt]:
     """The answer's top-level statements that define what the function uses and `program` lacks."""
     names, have = Names(answer.tree), Names(program.tree).module.bound
-    present = {ast.dump(node) for node in program.tree.body if _is_import(node)}
+    present = {ast.dump(node) for node in program.tree.body if isinstance(node, IMPORTS)}
     others = [node for node in answer.tree.body if node is not source.node]
-    offered = [node for node in others if not (_is_import(node) and ast.dump(node) in present)]
+    offered = [
+        node for node in others if not (isinstance(node, IMPORTS) and ast.dump(node) in present)
+    ]
     needed: dict[ast.stmt, ast.stmt] = {}
     wanted: set[str] = set()
     queue = [source.node]
@@ -215,8 +217,8 @@ def _new_methods(
     methods: list[ast.stmt] = []
     queue = [source.node]
     while queue:
-        for node in ast.walk(queue.pop()):
-            if isinstance(node, ast.Attribute) and node.attr not in have and node.attr in offered:
+        for node in nodes_of(queue.pop(), ast.Attribute):
+            if node.attr not in have and node.attr in offered:
                 methods.append(offered.pop(node.attr))
                 queue.append(methods[-1])
     return methods
@@ -243,9 +245,5 @@ def _row_before(piece: Piece) -> int:
 
 def _import_row(program: Program) -> int:
     """After the docstring and the imports that open the program."""
-    row = _row_before(program.pieces[0])
-    for place, piece in enumerate(program.pieces):
-        if not (_is_import(piece.node) or (piece.is_prose and not place)):
-            break
-        row = piece.rows.stop
-    return row
+    opening = preamble(program.tree)
+    return line_range(opening[-1])[1] if opening else _row_before(program.pieces[0])

@@ -5,7 +5,8 @@ import tokenize
 from collections.abc import Iterator
 from functools import lru_cache
 
-from unknot.core.source import lines, parse
+from unknot.core.source import parse
+from unknot.program.spans import Spans, spliced
 from unknot.program.tokens import tokens
 
 
@@ -13,15 +14,13 @@ def respell(original: str, candidate: str) -> str:
     """So `"Yes"` keeps its quotes, and `1e9` its form, even in a statement that changed."""
     own = {token.string: value for token, value in _literals(original)}
     spellings = {value: text for text, value in reversed(own.items())}
-    rows = lines(candidate)
-    for token, value in reversed(list(_literals(candidate))):
-        if token.string not in own and value in spellings:
-            (row, start), (_, end) = token.start, token.end
-            line = rows[row - 1]
-            stands_clear = not (line[start - 1 : start] + line[end : end + 1]).strip(" \n()[]{},:=")
-            if stands_clear:
-                rows[row - 1] = line[:start] + spellings[value] + line[end:]
-    return "".join(rows)
+    spans, splices = Spans(candidate), []
+    for token, value in _literals(candidate):
+        start, end = spans.offset(*token.start), spans.offset(*token.end)
+        neighbours = candidate[start - 1 : start] + candidate[end : end + 1]
+        if token.string not in own and value in spellings and not neighbours.strip(" \n()[]{},:="):
+            splices.append((start, end, spellings[value]))
+    return spliced(candidate, splices)
 
 
 def _literals(code: str) -> Iterator[tuple[tokenize.TokenInfo, str]]:

@@ -16,7 +16,7 @@ from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.program.layout import usual_step
-from unknot.program.nodes import FUNCTIONS, is_prose
+from unknot.program.nodes import FUNCTIONS, blocks, is_prose
 from unknot.program.pieces import Piece, Program, ended, read
 from unknot.program.scopes import parameters
 
@@ -37,7 +37,8 @@ def restore(original: str, candidate: str) -> str:
         if wanted == meaning(original):
             return original
         text = rewrite(read(original), read(respell(original, renamed)))
-        text = text.removesuffix("\n" * (ended(original) != original))
+        if ended(original) != original:
+            text = text.removesuffix("\n")
         if meaning(text) == wanted:
             return text
     return renamed
@@ -48,10 +49,9 @@ def meaning(code: str) -> str:
     tree = parse(code)
     for node in ast.walk(tree):
         _drop_annotations(node)
-        for field in ("body", "orelse", "finalbody"):
-            if (block := getattr(node, field, None)) and isinstance(block, list):
-                block[:] = [statement for statement in block if not is_prose(statement)]
-                block += [] if block or node is tree else [ast.Pass()]
+        for block in blocks(node):
+            block[:] = [statement for statement in block if not is_prose(statement)]
+            block += [] if block or node is tree else [ast.Pass()]
     return ast.dump(tree)
 
 

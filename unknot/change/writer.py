@@ -1,6 +1,5 @@
 """Writes out a new program with the student's own text, indentation and comments."""
 
-import ast
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -8,6 +7,7 @@ from itertools import takewhile
 from unknot.change.alignment import Alignment
 from unknot.change.comments import Comments
 from unknot.program.layout import shifted, step, usual_step
+from unknot.program.nodes import IMPORTS
 from unknot.program.pieces import Piece, block_end
 
 
@@ -74,7 +74,7 @@ class Writer:
             for was, now in kept.items()
             if self._old[was].packed
             and kept.get(was - 1) == now - 1
-            and new[now].depth == new[now - 1].depth + new[now - 1].is_header
+            and new[now].depth == new[now - 1].depth + (1 if new[now - 1].is_header else 0)
             and not (margins[now].above or margins[now].closing or margins[now - 1].trail)
         }
         firsts = [place for place in glued if new[place - 1].is_header]
@@ -96,7 +96,7 @@ class Writer:
 
 
 def _is_import(piece: Piece) -> bool:
-    return isinstance(piece.node, ast.Import | ast.ImportFrom)
+    return isinstance(piece.node, IMPORTS)
 
 
 def _uncommented(piece: Piece) -> Piece:

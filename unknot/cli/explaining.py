@@ -116,7 +116,7 @@ def _where(places: Sequence["Place"], file: str) -> str:
     for place in sorted(places)[:_MOST_RANGES]:
         lines = f"{place.start}-{place.end}" if place.end > place.start else str(place.start)
         shown.append(f"{Path(place.file).name}:{lines}" if file and place.file != file else lines)
-    return ", ".join(shown + ["…"] * (len(places) > _MOST_RANGES))
+    return ", ".join([*shown, "…"] if len(places) > _MOST_RANGES else shown)
 
 
 def _show_authors(authors: Sequence["Author"]) -> None:

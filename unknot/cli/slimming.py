@@ -11,7 +11,6 @@ from unknot.cli.options import AsJson, say, say_json
 from unknot.core.errors import InputError
 
 Choice = TypeVar("Choice", bound=StrEnum)
-_CPP = {".cpp", ".cc", ".cxx", ".c++", ".c", ".h", ".hh", ".hpp", ".hxx", ".ipp"}
 
 
 def slim(
@@ -38,10 +37,11 @@ def slim(
     """Remove the least important tokens, for a model to read. The result does not run."""
     from unknot.core.limits import MAX_PROJECT_FILE_BYTES
     from unknot.core.source import Source
+    from unknot.program.languages import language_of
     from unknot.slim import Category, Language, slim
 
     categories = [_choice(name, Category) for name in only.replace(",", " ").split()]
-    language = language or (Language.CPP if file.suffix.lower() in _CPP else Language.PYTHON)
+    language = language or language_of(file.name) or Language.PYTHON
     code = Source.read(file, MAX_PROJECT_FILE_BYTES).code
     count = None
     if model:

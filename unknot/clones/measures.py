@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from unknot.clones.runs import Level, Run
+from unknot.program.tokens import STRING
 
 _WORDS = re.compile(
-    r'''""".*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*'''
+    rf"{STRING}|#[^\n]*"
     r"|^[ \t]*(match|case)\b(?=[^\n]*:[ \t]*$)|(?:\.|(?=(?:match|case)\b))\w+|(\w+)",
-    re.DOTALL | re.MULTILINE,
+    re.MULTILINE,
 )
 
 

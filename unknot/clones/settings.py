@@ -2,7 +2,7 @@
 
 import keyword
 from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -15,37 +15,15 @@ class Use(StrEnum):
     REQUIRED = "required"
 
 
-class KeywordMeasure(StrEnum):
-    TOTAL = "total"
-    DENSITY = "density"
-
-
-class CouplingMeasure(StrEnum):
-    TOTAL = "total"
-    DENSITY = "density"
-    FIELDS = "fields"
-    FIELD_DENSITY = "field_density"
-    METHODS = "methods"
-    METHOD_DENSITY = "method_density"
-
-
-class ComplexityMeasure(StrEnum):
-    AREA = "area"
-    DENSITY = "density"
-    FUNCTION_AREA = "function_area"
-    FUNCTION_DENSITY = "function_density"
-
-
-class SizeMeasure(StrEnum):
-    LINES = "lines"
-    SYMBOLS = "symbols"
-    DENSITY = "density"
-    FUNCTION_LINES = "function_lines"
-    FUNCTION_SYMBOLS = "function_symbols"
-    FUNCTION_DENSITY = "function_density"
-
-
-M = TypeVar("M", bound=StrEnum)
+KeywordMeasure = Literal["total", "density"]
+CouplingMeasure = Literal[
+    "total", "density", "fields", "field_density", "methods", "method_density"
+]
+ComplexityMeasure = Literal["area", "density", "function_area", "function_density"]
+SizeMeasure = Literal[
+    "lines", "symbols", "density", "function_lines", "function_symbols", "function_density"
+]
+M = TypeVar("M", bound=str)
 
 
 class Table(BaseModel):
@@ -60,7 +38,7 @@ class Metric(Table, Generic[M]):
 
 
 class Keywords(Metric[KeywordMeasure]):
-    measures: dict[KeywordMeasure, Use] = {KeywordMeasure.TOTAL: Use.ENABLED}
+    measures: dict[KeywordMeasure, Use] = {"total": Use.ENABLED}
     words: frozenset[str] = KEYWORDS
 
     @field_validator("words")
@@ -73,15 +51,15 @@ class Keywords(Metric[KeywordMeasure]):
 
 class Coupling(Metric[CouplingMeasure]):
     use: Use = Use.OFF
-    measures: dict[CouplingMeasure, Use] = {CouplingMeasure.TOTAL: Use.ENABLED}
+    measures: dict[CouplingMeasure, Use] = {"total": Use.ENABLED}
 
 
 class Complexity(Metric[ComplexityMeasure]):
-    measures: dict[ComplexityMeasure, Use] = {ComplexityMeasure.AREA: Use.ENABLED}
+    measures: dict[ComplexityMeasure, Use] = {"area": Use.ENABLED}
 
 
 class Size(Metric[SizeMeasure]):
-    measures: dict[SizeMeasure, Use] = {SizeMeasure.LINES: Use.ENABLED}
+    measures: dict[SizeMeasure, Use] = {"lines": Use.ENABLED}
 
 
 class CloneSettings(Table):

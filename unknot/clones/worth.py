@@ -46,8 +46,8 @@ class Worth:
             for name, metric in metrics.items()
             if metric.use is not Use.OFF
         )
-        saving = (f"One function would save about {saved} line{'s' * (saved > 1)}.",)
-        return Verdict(verdict.passed, saving * verdict.passed + verdict.reasons)
+        saving = f"One function would save about {saved} {'lines' if saved > 1 else 'line'}."
+        return Verdict(True, (saving, *verdict.reasons)) if verdict.passed else verdict
 
     def _metric(self, name: str, metric: Metric[Any], run: Run, own: Values) -> Verdict:
         def one(key: str) -> Verdict:
@@ -55,7 +55,7 @@ class Worth:
             values = own if key == plain else measure(_function(run), ())
             value, (threshold, basis) = values[name, plain], self._threshold(name, plain, metric)
             passed = value > threshold
-            what = MEASURES[name, plain].unit + " in its function" * (key != plain)
+            what = MEASURES[name, plain].unit + ("" if key == plain else " in its function")
             compared = f"{'' if passed else 'not '}above {round(threshold, 2):g}{basis}"
             return Verdict(passed, (f"{name.title()}: {round(value, 2):g} {what}, {compared}.",))
 

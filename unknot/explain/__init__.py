@@ -5,8 +5,8 @@ functions, and `compare.py` puts these together.
 """
 
 from unknot.explain.findings import Change, Explanation, Finding, Place, Refactoring, Skipped
-from unknot.explain.languages import Language
 from unknot.explain.versions import explain, explain_texts, refactoring_names
+from unknot.program.languages import Language
 
 __all__ = [
     "Change",

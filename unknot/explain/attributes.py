@@ -51,24 +51,19 @@ class Attributes:
         cast: Counter[tuple[Container, str, str]] = Counter()
         for pairing in self._pairings:
             for (old, new), sites in votes(pairing).items():
-                home = (
-                    pairing.old.owner
-                    if is_field(old) or not pairing.old.name
-                    else pairing.old.owner.module
-                )
+                owner = pairing.old.owner
+                home = owner if is_field(old) or not pairing.old.name else owner.module
                 while not home.attributes and home.parent:
                     home = home.parent
                 if old.form is new.form:
                     cast[home, old.label, new.label] += len(sites)
         for (home, old_word, new_word), _ in cast.most_common():
-            heir = self._match.containers.get(home)
-            if heir and (home, old_word) in self._lost and (heir, new_word) in self._gained:
-                before, after = self._lost.pop((home, old_word)), self._gained.pop((heir, new_word))
+            twin = self._match.containers.get(home)
+            if twin and (home, old_word) in self._lost and (twin, new_word) in self._gained:
+                before, after = self._lost.pop((home, old_word)), self._gained.pop((twin, new_word))
                 places = [before.variable.place], [after.variable.place]
                 what = f"{old_word} to {new_word}"
-                self.findings.append(
-                    finding(Refactoring.RENAME_ATTRIBUTE, what, *places, heir.title)
-                )
+                self._report(Refactoring.RENAME_ATTRIBUTE, what, *places, twin.title)
                 self._compare(before.variable, after)
                 self._vocabulary.renames.add((old_word, new_word))
 
@@ -81,7 +76,7 @@ class Attributes:
             for new in by_name[old.variable.name][:50]:
                 if kind := self._kind_of_move(old, new, (old.home, new.home) in links):
                     places = [old.variable.place], [new.variable.place]
-                    self.findings.append(finding(kind, f"{old.title} to {new.title}", *places))
+                    self._report(kind, f"{old.title} to {new.title}", *places)
                     self._compare(old.variable, new)
                     self.moves.append((old, new))
                     self.accounted |= {old.variable, new.variable}
@@ -93,11 +88,7 @@ class Attributes:
         if self._match.is_below(new.home, old.home):
             return Refactoring.PUSH_DOWN_ATTRIBUTE
         a, b = old.variable, new.variable
-        is_declared = (
-            not a.inferred
-            or not old.home.is_class
-            or any(a in s.declares for s in old.home.code.block)
-        )
+        is_declared = not a.inferred or not old.home.is_class or old.home.declares(a)
         is_near = is_linked or (is_declared and old.home in self._match.containers)
         is_same = (a.type, a.value) == (b.type, b.value) and self.accounted.isdisjoint((a, b))
         return Refactoring.MOVE_ATTRIBUTE if is_near and is_same else None
@@ -116,39 +107,22 @@ class Attributes:
             for old, new in pairing.mapping.pairs.items():
                 for a, b in replacements(old.node, new.node):
                     if found := known[1].get((b.label, a)):
-                        self._name_value(
-                            Refactoring.EXTRACT_ATTRIBUTE,
-                            found,
-                            a,
-                            b,
-                            [old.place],
-                            [found.variable.place, new.place],
-                        )
+                        places = [old.place], [found.variable.place, new.place]
+                        kind = Refactoring.EXTRACT_ATTRIBUTE
                     elif found := known[0].get((a.label, b)):
-                        self._name_value(
-                            Refactoring.INLINE_ATTRIBUTE,
-                            found,
-                            a,
-                            b,
-                            [found.variable.place, old.place],
-                            [new.place],
-                        )
+                        places = [found.variable.place, old.place], [new.place]
+                        kind = Refactoring.INLINE_ATTRIBUTE
+                    else:
+                        continue
+                    self._vocabulary.equal.add((a, b))
+                    if found.variable not in self.accounted:
+                        self.accounted.add(found.variable)
+                        self._report(kind, found.variable.name, *places, found.home.title)
 
-    def _name_value(
-        self,
-        kind: Refactoring,
-        found: Attribute,
-        old: Node,
-        new: Node,
-        before: list[Place],
-        after: list[Place],
+    def _report(
+        self, kind: Refactoring, what: str, old: list[Place], new: list[Place], scope: str = ""
     ) -> None:
-        self._vocabulary.equal.add((old, new))
-        if found.variable not in self.accounted:
-            self.accounted.add(found.variable)
-            self.findings.append(
-                finding(kind, found.variable.name, before, after, found.home.title)
-            )
+        self.findings.append(finding(kind, what, old, new, scope))
 
     def _encapsulated(self) -> None:
         accessors: dict[tuple[Container, str], list[Function]] = defaultdict(list)
@@ -161,14 +135,8 @@ class Attributes:
             was = next((each for each in (word, *names) if each in had), None)
             if was and word in home.attributes and _is_hidden(had[was], home.attributes[word]):
                 places = [home.attributes[word].place, *(each.extent for each in functions)]
-                self.findings.append(
-                    finding(
-                        Refactoring.ENCAPSULATE_ATTRIBUTE,
-                        word,
-                        [had[was].place],
-                        places,
-                        home.title,
-                    )
+                self._report(
+                    Refactoring.ENCAPSULATE_ATTRIBUTE, word, [had[was].place], places, home.title
                 )
                 self.accessors.update(functions)
                 self._vocabulary.accessors |= dict.fromkeys(names, was)
@@ -191,7 +159,7 @@ def _accessed(function: Function) -> str:
         case [Node(Form.RETURN, _, (value,))] if is_field(value) and not function.parameters:
             return value.label
         case [Node(Form.ASSIGN, "", (target, value))] if is_field(target):
-            return target.label * ([each.name for each in function.parameters] == [value.label])
+            return target.label if function.parameter_names == [value.label] else ""
     return ""
 
 
@@ -204,5 +172,5 @@ def _is_hidden(old: Variable, new: Variable) -> bool:
 
 def _is_a_constant(attribute: Attribute) -> bool:
     """Its value means the same in every function."""
-    is_declared = any(attribute.variable in s.declares for s in attribute.home.code.block)
-    return is_declared or attribute.variable.value.form is Form.LITERAL
+    variable = attribute.variable
+    return attribute.home.declares(variable) or variable.value.form is Form.LITERAL

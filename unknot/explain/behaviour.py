@@ -28,18 +28,13 @@ def changed_statements(
         return [statement for statement in alone if not is_accounted(statement)]
 
     removed, added = unmatched(mapping.old, mapping.pairs), unmatched(mapping.new, mapping.back)
-    for statement, places in _grouped(removed, pairing.before):
-        yield finding(Change.REMOVE_STATEMENT, f"`{statement.text}`", places, [], scope)
-    for statement, places in _grouped(added, pairing.after):
-        yield finding(Change.ADD_STATEMENT, f"`{statement.text}`", [], places, scope)
+    yield from _alone(removed, pairing.before, False, scope)
+    yield from _alone(added, pairing.after, True, scope)
     pairs = {a: b for a, b in mapping.pairs.items() if not (is_accounted(a) or is_accounted(b))}
     for old, new in pairs.items():
         node = substitute(old.node, outer)
-        if (
-            vocabulary.is_stale(node)
-            if node == new.node
-            else not vocabulary.is_same(node, new.node)
-        ):
+        is_equal = node == new.node
+        if vocabulary.is_stale(node) if is_equal else not vocabulary.is_same(node, new.node):
             what = f"`{old.text}` to `{new.text}`" if old.text != new.text else f"`{old.text}`"
             yield finding(Change.MODIFY_STATEMENT, what, [old.place], [new.place], scope)
     for old in _moved(pairing, pairs):
@@ -48,14 +43,23 @@ def changed_statements(
         )
 
 
-def _grouped(statements: list[Statement], body: Body) -> Iterator[tuple[Statement, list[Place]]]:
+def _came_or_went(
+    subject: str, is_new: bool, what: str, at: list[Place], scope: str = ""
+) -> Finding:
+    if is_new:
+        return finding(Change(f"Add {subject}"), what, [], at, scope)
+    return finding(Change(f"Remove {subject}"), what, at, [], scope)
+
+
+def _alone(statements: list[Statement], body: Body, is_new: bool, scope: str) -> Iterator[Finding]:
     """A statement stands for those that came or went with it."""
     members: dict[Statement, list[Place]] = {}
     head: dict[Statement | None, Statement] = {}
     for statement in statements:
         head[statement] = head.get(body.parent.get(statement), statement)
         members.setdefault(head[statement], []).append(statement.place)
-    return ((statement, joined(places)) for statement, places in members.items())
+    for statement, places in members.items():
+        yield _came_or_went("Statement", is_new, f"`{statement.text}`", joined(places), scope)
 
 
 def _moved(pairing: Pairing, pairs: dict[Statement, Statement]) -> Iterator[Statement]:
@@ -73,17 +77,10 @@ def _moved(pairing: Pairing, pairs: dict[Statement, Statement]) -> Iterator[Stat
 
     siblings: dict[object, dict[int, Statement]] = {}
     for old in pairing.before.all:
-        if (
-            old not in pairs
-            or old in pairing.placed
-            or pairs[old] in pairing.placed
-            or _is_inert(pairing, old)
-        ):
+        if old not in pairs or pairing.placed & {old, pairs[old]} or _is_inert(pairing, old):
             continue
-        (parent, arm), there = (
-            home(old, pairing.before, anchors),
-            home(pairs[old], pairing.after, back),
-        )
+        parent, arm = home(old, pairing.before, anchors)
+        there = home(pairs[old], pairing.after, back)
         if (parent and anchors[parent], arm) != there:
             yield old
         else:
@@ -135,11 +132,9 @@ def changed_container(
 
 def _changed_imports(old: Container, new: Container, vocabulary: Vocabulary) -> Iterator[Finding]:
     """An import that comes or goes with the code that uses it is no change of its own."""
-    for statement in _unused(old, new, vocabulary):
-        what = f"`{statement.text}`"
-        yield finding(Change.REMOVE_STATEMENT, what, [statement.place], [], new.title)
-    for statement in _unused(new, old, vocabulary):
-        yield finding(Change.ADD_STATEMENT, f"`{statement.text}`", [], [statement.place], new.title)
+    for is_new, has, lacks in ((False, old, new), (True, new, old)):
+        for each in _unused(has, lacks, vocabulary):
+            yield _came_or_went("Statement", is_new, f"`{each.text}`", [each.place], new.title)
     for word, a in old.imports.items():
         b = new.imports.get(word, a)
         path = {word, *(each for part in a.parts for each in part.label.split("."))}
@@ -186,36 +181,15 @@ def one_sided(
     reshaped: Collection[Container],
 ) -> Iterator[Finding]:
     """Classes, functions and top-level statements that came or went."""
-
-    def found(
-        kinds: tuple[Change, Change], what: str, places: list[Place], scope: str = ""
-    ) -> Finding:
-        return finding(
-            kinds[is_new], what, [] if is_new else places, places if is_new else [], scope
-        )
-
     for home in containers:
-        if (
-            home.kind is Kind.FUNCTION
-            and home not in twins
-            and any(f.inner is home for f in functions)
-        ):
-            continue
         if home not in twins:
+            if home.kind is Kind.FUNCTION and any(f.inner is home for f in functions):
+                continue
             if home.is_class and home not in reshaped:
-                yield found((Change.REMOVE_CLASS, Change.ADD_CLASS), home.title, [home.extent])
-            statements = [
-                s for s in home.code.body.all if not any(v in attributes for v in s.declares)
-            ]
-            for statement, places in _grouped(statements, home.code.body):
-                yield found(
-                    (Change.REMOVE_STATEMENT, Change.ADD_STATEMENT),
-                    f"`{statement.text}`",
-                    places,
-                    home.title,
-                )
+                yield _came_or_went("Class", is_new, home.title, [home.extent])
+            body = home.code.body
+            statements = [s for s in body.all if not any(v in attributes for v in s.declares)]
+            yield from _alone(statements, body, is_new, home.title)
         for function in home.functions:
             if function in functions:
-                yield found(
-                    (Change.REMOVE_METHOD, Change.ADD_METHOD), function.title, [function.extent]
-                )
+                yield _came_or_went("Method", is_new, function.title, [function.extent])

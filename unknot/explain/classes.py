@@ -11,13 +11,9 @@ from unknot.explain.model import Container, Kind
 
 
 def compare_containers(old: Container, new: Container, match: Match) -> Iterator[Finding]:
-    if kind := _fate(old, new, match):
-        what = (
-            f"{_address(old)} to {_address(new)}"
-            if kind is not Refactoring.RENAME_CLASS
-            else f"{old.title} to {new.title}"
-        )
-        yield finding(kind, what, [old.place], [new.place])
+    if kind := _kind_of_change(old, new, match):
+        names = (c.title if kind is Refactoring.RENAME_CLASS else _address(c) for c in (old, new))
+        yield finding(kind, " to ".join(names), [old.place], [new.place])
     if old.is_class and new.is_class:
         yield from compare_declarations(old, new, "Class", new.title)
         if old.kind is not new.kind:
@@ -29,7 +25,7 @@ def _address(container: Container) -> str:
     return f"{container.title} of {container.place.file}" if container.parent else container.title
 
 
-def _fate(old: Container, new: Container, match: Match) -> Refactoring | None:
+def _kind_of_change(old: Container, new: Container, match: Match) -> Refactoring | None:
     """As in RefactoringMiner, a module counts as a class."""
     if old.kind is Kind.MODULE:
         names = {each.name.rpartition("/")[2] for each in (old, new)}

@@ -17,7 +17,7 @@ def compare_declarations(
     def found(kind: str, what: str) -> Finding:
         return finding(Refactoring(kind), what, [old.place], [new.place], scope)
 
-    of = f" of {new.name}" * (subject not in ("Class", "Method"))
+    of = "" if subject in ("Class", "Method") else f" of {new.name}"
     if _is_retyped(old, new):
         kind = "Change Return Type" if subject == "Method" else f"Change {subject} Type"
         yield found(kind, f"{old.type or 'no type'} to {new.type or 'no type'}{of}")

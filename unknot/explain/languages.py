@@ -1,29 +1,13 @@
-"""Which files are read, and how their bytes become text."""
+"""How large a file may be, and how its bytes become text."""
 
-from enum import StrEnum
 from importlib.util import decode_source
-from pathlib import PurePosixPath
 
 from unknot.core.errors import SourceError
 from unknot.core.limits import MIB
+from unknot.program.languages import Language
+from unknot.program.languages import language_of as language_of
 
 MAX_FILE_BYTES = MIB
-
-
-class Language(StrEnum):
-    PYTHON = "python"
-    CPP = "cpp"
-
-
-HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++")
-SUFFIXES = {
-    ".py": Language.PYTHON,
-    **dict.fromkeys((".cpp", ".cc", ".cxx", ".c++", ".c", ".tpp", ".ipp", *HEADERS), Language.CPP),
-}
-
-
-def language_of(path: str) -> Language | None:
-    return SUFFIXES.get(PurePosixPath(path).suffix.lower())
 
 
 def decoded(data: bytes, language: Language | None) -> str:

@@ -1,13 +1,13 @@
 """A program as the matcher sees it, whichever language it was read from."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
 
 from unknot.explain.findings import Place
-from unknot.explain.trees import NOTHING, Form, Node, is_variable, targets, walk
+from unknot.explain.trees import NOTHING, Form, Node, is_variable, name, targets, walk
 
 _SHOWN = 80
 
@@ -84,6 +84,10 @@ class Statement:
             found.append(self.node.children[1])
         return [each for target in found for each in targets(target)]
 
+    @property
+    def is_loop(self) -> bool:
+        return self.node.form in (Form.FOR, Form.WHILE) or self.node.label == "for_statement"
+
     def set(self, node: Node) -> None:
         self.node = node
         for known in ("parts", "variables", "binds"):
@@ -108,17 +112,16 @@ class Body:
 
     @cached_property
     def uses(self) -> dict[Node, list[Statement]]:
-        found: dict[Node, list[Statement]] = {}
-        for statement in self.all:
-            for variable in filter(is_variable, dict.fromkeys(statement.parts)):
-                found.setdefault(variable, []).append(statement)
-        return found
+        return self._holders(lambda statement: filter(is_variable, statement.parts))
 
     @cached_property
     def bindings(self) -> dict[Node, list[Statement]]:
+        return self._holders(lambda statement: statement.binds)
+
+    def _holders(self, nodes: Callable[[Statement], Iterable[Node]]) -> dict[Node, list[Statement]]:
         found: dict[Node, list[Statement]] = {}
         for statement in self.all:
-            for variable in dict.fromkeys(statement.binds):
+            for variable in dict.fromkeys(nodes(statement)):
                 found.setdefault(variable, []).append(statement)
         return found
 
@@ -133,14 +136,14 @@ class Body:
             return self.block
         return parent.orelse if statement in self.in_else else parent.body
 
+    @property
+    def blocks(self) -> list[Sequence[Statement]]:
+        return [self.block, *(block for s in self.all for block in (s.body, s.orelse))]
+
     @cached_property
     def position(self) -> dict[Statement, int]:
         """Within its own block."""
-        blocks = [self.block, *(block for s in self.all for block in (s.body, s.orelse))]
-        return {statement: at for block in blocks for at, statement in enumerate(block)}
-
-    def following(self, statement: Statement) -> Sequence[Statement]:
-        return self.block_of(statement)[self.position[statement] + 1 :]
+        return {statement: at for block in self.blocks for at, statement in enumerate(block)}
 
     def ancestors(self, statement: Statement) -> Iterator[Statement]:
         while parent := self.parent.get(statement):
@@ -161,6 +164,13 @@ class Function(Declaration):
     @cached_property
     def body(self) -> Body:
         return Body(self.block)
+
+    @property
+    def parameter_names(self) -> list[str]:
+        return [each.name for each in self.parameters]
+
+    def parameter(self, variable: Node) -> Variable | None:
+        return next((each for each in self.parameters if name(each.name) == variable), None)
 
     @property
     def title(self) -> str:
@@ -200,6 +210,10 @@ class Container(Declaration):
     def title(self) -> str:
         return self.parent.qualify(self.name) if self.parent else self.place.file
 
+    def declares(self, variable: Variable) -> bool:
+        """By a statement that stands directly in it, and not in a method."""
+        return any(variable in statement.declares for statement in self.code.block)
+
     def qualify(self, name: str) -> str:
         return f"{self.title}.{name}" if self.parent else name
 
@@ -208,6 +222,17 @@ class Container(Declaration):
         yield self
         for child in (*self.children, *(each.inner for each in self.functions if each.inner)):
             yield from child.family()
+
+
+def new_module(file: str, code: str) -> Container:
+    whole = Place(file, 1, code.removesuffix("\n").count("\n") + 1, file)
+    return Container(kind=Kind.MODULE, name=file, place=replace(whole, end=1), extent=whole)
+
+
+def new_inner(function: Function, title: str) -> Container:
+    """For the functions and classes that are defined in `function`."""
+    place, extent, parent = function.place, function.extent, function.owner
+    return Container(kind=Kind.FUNCTION, name=title, place=place, extent=extent, parent=parent)
 
 
 def one_line(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from unknot.explain.bodies.pairing import Pairing, joined
 from unknot.explain.findings import Refactoring, finding
-from unknot.explain.model import Statement
+from unknot.explain.model import Body, Statement
 from unknot.explain.trees import called
 
 _HOLDERS = 8  # a statement that more functions gained says nothing about any of them
@@ -14,13 +14,13 @@ _HOLDERS = 8  # a statement that more functions gained says nothing about any of
 def find_moved_code(pairings: Sequence[Pairing]) -> None:
     gained: dict[object, list[tuple[Pairing, Statement]]] = defaultdict(list)
     for pairing in pairings:
-        for statement in _free(pairing, pairing.after.all):
+        for statement in _free(pairing, pairing.after):
             gained[pairing.new.owner.module, statement.node].append((pairing, statement))
     for source in pairings:
         found: dict[Pairing, dict[Statement, Statement]] = defaultdict(dict)
-        for statement in _free(source, source.before.all):
+        for statement in _free(source, source.before):
             holders = gained[source.new.owner.module, statement.node]
-            for target, other in holders * (len(holders) <= _HOLDERS):
+            for target, other in holders if len(holders) <= _HOLDERS else ():
                 if (
                     target is not source
                     and other not in target.accounted
@@ -37,18 +37,13 @@ def find_moved_code(pairings: Sequence[Pairing]) -> None:
                 target.findings.append(finding(Refactoring.MOVE_CODE, what, old, new))
 
 
-def _free(pairing: Pairing, statements: list[Statement]) -> list[Statement]:
-    return [
-        s
-        for s in statements
-        if not pairing.mapping.is_kept(s) and s not in pairing.accounted and not s.origin
-    ]
+def _free(pairing: Pairing, body: Body) -> list[Statement]:
+    return [each for each in pairing.unexplained(body) if not each.origin]
 
 
 def _calls(caller: Pairing, callee: Pairing) -> bool:
-    return any(called(p) == callee.new.name for s in caller.after.all for p in s.parts) and bool(
-        callee.new.name
-    )
+    word = callee.new.name
+    return bool(word) and any(called(p) == word for s in caller.after.all for p in s.parts)
 
 
 def _is_move(source: Pairing, target: Pairing, pairs: dict[Statement, Statement]) -> bool:

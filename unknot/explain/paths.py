@@ -8,8 +8,9 @@ from pathlib import Path
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.source import read_bytes
 from unknot.explain.findings import Explanation, Skipped
-from unknot.explain.languages import MAX_FILE_BYTES, SUFFIXES, decoded, language_of
+from unknot.explain.languages import MAX_FILE_BYTES, decoded
 from unknot.explain.versions import explain, explain_texts
+from unknot.program.languages import SUFFIXES, language_of
 
 MAX_FILES = 5000
 _NOT_SOURCE = ("__pycache__", "__MACOSX", "node_modules", "site-packages", "CMakeFiles")

@@ -14,7 +14,7 @@ Parameters = dict[Variable, Variable]
 def compare_signatures(pairing: Pairing, match: Match) -> Parameters:
     """Reports to `pairing`, and returns the parameters that are kept."""
     old, new = pairing.old, pairing.new
-    kind = _fate(pairing, match)
+    kind = _kind_of_change(pairing, match)
     if kind is Refactoring.RENAME_METHOD:
         what = f"{old.name} to {new.name}"
         pairing.findings.append(finding(kind, what, [old.place], [new.place], new.owner.title))
@@ -27,13 +27,13 @@ def compare_signatures(pairing: Pairing, match: Match) -> Parameters:
         pairing.findings += compare_declarations(before, after, "Parameter", new.title)
     places = [new.parameters.index(kept[each]) for each in old.parameters if each in kept]
     if places != sorted(places):
-        what = " to ".join(f"({', '.join(p.name for p in f.parameters)})" for f in (old, new))
+        what = " to ".join(f"({', '.join(f.parameter_names)})" for f in (old, new))
         pairing.report(Refactoring.REORDER_PARAMETER, what, [old.place], [new.place])
     _report_the_rest(pairing, kept)
     return kept
 
 
-def _fate(pairing: Pairing, match: Match) -> Refactoring | None:
+def _kind_of_change(pairing: Pairing, match: Match) -> Refactoring | None:
     old, new = pairing.old, pairing.new
     is_constructor = old.is_constructor and new.is_constructor
     is_renamed = old.name != new.name and not (is_constructor or old.name.startswith("~"))
@@ -43,11 +43,9 @@ def _fate(pairing: Pairing, match: Match) -> Refactoring | None:
         return Refactoring.MOVE_AND_RENAME_METHOD
     if match.is_above(new.owner, old.owner):
         return Refactoring.PULL_UP_METHOD
-    return (
-        Refactoring.PUSH_DOWN_METHOD
-        if match.is_below(new.owner, old.owner)
-        else Refactoring.MOVE_METHOD
-    )
+    if match.is_below(new.owner, old.owner):
+        return Refactoring.PUSH_DOWN_METHOD
+    return Refactoring.MOVE_METHOD
 
 
 def _kept(pairing: Pairing) -> Parameters:
@@ -84,34 +82,21 @@ def _is_renamed_in_place(pairing: Pairing, old: Variable, new: Variable) -> bool
 
 def _report_the_rest(pairing: Pairing, kept: Parameters) -> None:
     old, new = pairing.old, pairing.new
-    lost = [
-        each
-        for each in old.parameters
-        if each not in kept and name(each.name) not in pairing.renames
-    ]
-    from_local = set(pairing.renames.values())
-    gained = [
-        each
-        for each in new.parameters
-        if each not in kept.values() and name(each.name) not in from_local
-    ]
-    lost, gained = ([p for p in side if p not in pairing.regrouped] for side in (lost, gained))
-    for each in lost:
+    taken = {*kept, *kept.values(), *pairing.regrouped}
+    for each in old.parameters:
+        if each in taken or name(each.name) in pairing.renames:
+            continue
         bindings = new.body.bindings.get(name(each.name))
         if bindings and bindings[0].node.form is Form.ASSIGN and bindings[0].declares:
-            pairing.report(
-                Refactoring.LOCALIZE_PARAMETER, each.name, [each.place], [bindings[0].place]
-            )
+            kind, place = Refactoring.LOCALIZE_PARAMETER, bindings[0].place
         else:
-            pairing.report(
-                Refactoring.REMOVE_PARAMETER, each.name or each.type, [each.place], [new.place]
-            )
-    for each in gained:
+            kind, place = Refactoring.REMOVE_PARAMETER, new.place
+        pairing.report(kind, each.name or each.type, [each.place], [place])
+    for each in new.parameters:
+        if each in taken or name(each.name) in pairing.renames.values():
+            continue
         if bindings := old.body.bindings.get(name(each.name)):
-            pairing.report(
-                Refactoring.PARAMETERIZE_VARIABLE, each.name, [bindings[0].place], [each.place]
-            )
+            kind, place = Refactoring.PARAMETERIZE_VARIABLE, bindings[0].place
         else:
-            pairing.report(
-                Refactoring.ADD_PARAMETER, each.name or each.type, [old.place], [each.place]
-            )
+            kind, place = Refactoring.ADD_PARAMETER, old.place
+        pairing.report(kind, each.name or each.type, [place], [each.place])

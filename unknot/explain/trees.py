@@ -46,6 +46,11 @@ class Node(NamedTuple):
 NOTHING = Node(Form.NOTHING)
 SELF = Node(Form.SELF)
 TRUE, FALSE = Node(Form.LITERAL, "True"), Node(Form.LITERAL, "False")
+ZERO, ONE = Node(Form.LITERAL, "0"), Node(Form.LITERAL, "1")
+BREAK, CONTINUE = Node(Form.JUMP, "break"), Node(Form.JUMP, "continue")
+ITEM = Node(Form.NAME, "(item)")
+"""A loop's variable, where the code gives it no name."""
+JUMPS = (Form.RETURN, Form.JUMP)
 Replacement = tuple[Node, Node]
 
 
@@ -63,6 +68,15 @@ def is_field(node: Node) -> bool:
 
 def is_variable(node: Node) -> bool:
     return node.form is Form.NAME or is_field(node)
+
+
+def is_assignment(node: Node) -> bool:
+    """With `=`, and not an operator such as `+=`."""
+    return node.form is Form.ASSIGN and not node.label
+
+
+def has_same_root(old: Node, new: Node) -> bool:
+    return old[:2] == new[:2] and len(old.children) == len(new.children)
 
 
 def called(node: Node) -> str:

@@ -7,10 +7,11 @@ from unknot.core.limits import MIB
 from unknot.core.source import plain_text
 from unknot.explain.compare import compare
 from unknot.explain.findings import Explanation, Finding, Refactoring, Skipped
-from unknot.explain.languages import HEADERS, MAX_FILE_BYTES, Language, language_of
+from unknot.explain.languages import MAX_FILE_BYTES
 from unknot.explain.matching.programs import Side
 from unknot.explain.model import Container
 from unknot.explain.readers.python import read_python
+from unknot.program.languages import HEADERS, Language, language_of
 
 
 def explain(before: Mapping[str, str], after: Mapping[str, str]) -> Explanation:

@@ -68,24 +68,19 @@ class Vocabulary:
         """The parameters that the function has kept are given the same values."""
         for each in self.signatures.get((called(old), called(new)), [])[:20]:
             before, after = arguments(old, each.old), arguments(new, each.new)
-            rest = [
-                [
-                    n
-                    for n in call.children[1:]
-                    if (n.children[0] if n.form is Form.KEYWORD else n) not in given.values()
-                ]
-                for call, given in ((old, before), (new, after))
-            ]
-            pairs = [
-                (before.get(a.name, a.value), after.get(b.name, b.value))
-                for a, b in each.kept.items()
-            ]
-            if len(rest[0]) == len(rest[1]) and all(
-                self.is_same(*pair)
-                for pair in (*pairs, *zip(*rest, strict=True), (old.children[0], new.children[0]))
-            ):
+            rest = _others(old, before), _others(new, after)
+            kept = each.kept.items()
+            pairs = [(before.get(a.name, a.value), after.get(b.name, b.value)) for a, b in kept]
+            pairs += [*zip(*rest, strict=False), (old.children[0], new.children[0])]
+            if len(rest[0]) == len(rest[1]) and all(self.is_same(*pair) for pair in pairs):
                 return True
         return False
+
+
+def _others(call: Node, given: dict[str, Node]) -> list[Node]:
+    """The arguments that no named parameter takes."""
+    values = ((n, n.children[0] if n.form is Form.KEYWORD else n) for n in call.children[1:])
+    return [argument for argument, value in values if value not in given.values()]
 
 
 def vocabulary_of(match: Match, signatures: list[Signature]) -> Vocabulary:
@@ -117,7 +112,7 @@ def _add_function(found: Vocabulary, signature: Signature, match: Match) -> None
     is_rehomed = match.containers.get(old.owner) is not new.owner
     if is_rehomed or ("static" in old.modifiers) != ("static" in new.modifiers):
         found.moved.add(old.name)
-    if [p.name for p in old.parameters] != [p.name for p in new.parameters]:
+    if old.parameter_names != new.parameter_names:
         found.signatures[old.name, new.name].append(signature)
         if old.is_constructor:
             found.signatures[old.owner.name, new.owner.name].append(signature)

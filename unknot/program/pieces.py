@@ -12,13 +12,12 @@ from unknot.program.nodes import BLOCK_FIELDS, DEFINITIONS, field_items, walk
 from unknot.program.nodes import FUNCTIONS as FUNCTIONS
 from unknot.program.nodes import is_prose as is_prose
 from unknot.program.spans import Spans, has_elif
-from unknot.program.tokens import tokens
+from unknot.program.tokens import BRACKETS, tokens
 
 CLAUSES = frozenset({"elif", "else", "except", "finally"})
 """Headers that continue the statement above them."""
 
 _BETWEEN = {tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.COMMENT, tokenize.NEWLINE}
-_BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _LAMBDA = {"lambda": 1, ":": -1}
 _WORD = re.compile(r"\w+|[-+*/%<>=!]+")
 _KEYWORDS: dict[type[ast.AST], str] = {
@@ -222,7 +221,7 @@ class _Reader:
             if symbol == ";" and not brackets:
                 break
             self._at += 1
-            brackets += _BRACKETS.get(symbol, 0)
+            brackets += BRACKETS.get(symbol, 0)
             lambdas += 0 if brackets else _LAMBDA.get(symbol, 0)
             if header and lambdas < 0:
                 break

@@ -12,13 +12,12 @@ from rapidfuzz.distance import Indel
 from unknot.core.cache import digest
 from unknot.core.source import parse
 from unknot.program.nodes import is_prose
+from unknot.program.tokens import STRING
 
 Shape = tuple[str, ...]
 
 # Python's own tokenizer stops at the first mistake, and repair looks up programs that have them.
-_TOKEN = re.compile(
-    r"""\#.*|'''[\s\S]*?'''|\"\"\"[\s\S]*?\"\"\"|'[^'\n]*'|"[^"\n]*"|\w+|[-+*/%<>=!&|^]+|\S"""
-)
+_TOKEN = re.compile(rf"#.*|{STRING}|\w+|[-+*/%<>=!&|^]+|\S")
 _PROSE = ("#", "'''", '"""')
 _KNOWN = frozenset({*keyword.kwlist, *dir(builtins)})
 

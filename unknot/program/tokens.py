@@ -4,6 +4,13 @@ import io
 import tokenize
 from collections.abc import Iterator
 
+BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+"""How each changes the depth of nesting."""
+_TRIPLE = r'"""(?:[^\\]|\\.)*?"""' + r"|'''(?:[^\\]|\\.)*?'''"
+_SINGLE = r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)*'"
+STRING = rf"(?s:{_TRIPLE}|{_SINGLE})"
+"""A pattern for a string without its prefix, for code that `tokens` may refuse as broken."""
+
 
 def tokens(code: str) -> Iterator[tokenize.TokenInfo]:
     return tokenize.generate_tokens(io.StringIO(code).readline)

@@ -9,10 +9,7 @@ from importlib import import_module
 import tree_sitter
 from tree_sitter import Node
 
-
-class Language(StrEnum):
-    PYTHON = "python"
-    CPP = "cpp"
+from unknot.program.languages import Language
 
 
 class Category(StrEnum):

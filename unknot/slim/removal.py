@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from unknot.core.errors import InputError
-from unknot.slim.categories import Category, Language, Token, categorise
+from unknot.program.languages import Language
+from unknot.slim.categories import Category, Token, categorise
 
 _IMPORTANCE = {
     Category.SYMBOLS: 0,
@@ -81,4 +82,4 @@ def without(code: bytes, tokens: Sequence[Token], removed: Collection[Token]) ->
         else:
             parts += [gap or space, code[token.start : end]]
             gap = b""
-    return b"".join(parts).decode(errors="replace").removeprefix("\n") + "\n" * bool(parts)
+    return b"".join(parts).decode(errors="replace").removeprefix("\n") + "\n" if parts else ""

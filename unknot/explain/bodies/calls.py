@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from unknot.explain.bodies.pairing import View, edited, joined, with_values
+from unknot.explain.bodies.pairing import View, edited, joined, with_edits, with_values
 from unknot.explain.findings import Place, Refactoring
 from unknot.explain.matching.programs import Match
 from unknot.explain.matching.statements import Mapping
-from unknot.explain.model import Body, Container, Function, Kind, Statement
+from unknot.explain.model import Container, Function, Kind, Statement
 from unknot.explain.trees import (
     NOTHING,
     SELF,
     Form,
     Node,
     called,
+    is_assignment,
     is_variable,
     likeness,
     name,
@@ -101,7 +102,7 @@ class _Splice:
         found = edited(self.callee.block, copy)
         if is_expression and self.site.body and found:
             found[-1] = replace(found[-1], body=self.site.body, orelse=self.site.orelse)
-        return [*found, *[self.site] * (is_site_kept and not self._is_bare)]
+        return [*found, self.site] if is_site_kept and not self._is_bare else found
 
     @property
     def _is_bare(self) -> bool:
@@ -110,7 +111,7 @@ class _Splice:
     def _returning(self, returned: Statement) -> list[Statement]:
         value = returned.node.children[0]
         node = substitute(self.site.node, {self.call: value})
-        if node.form is Form.ASSIGN and not node.label and node.children[0] == node.children[1]:
+        if is_assignment(node) and node.children[0] == node.children[1]:
             return []
         if self.site.node == self.call and _is_only_names(value):
             return []
@@ -166,20 +167,19 @@ def undo_calls(view: View, callees: Callees, match: Match) -> None:
     """On the new side this finds extractions, and on the old side inlinings."""
     seen = {called(part) for statement in view.other.all for part in statement.parts}
     for _ in range(_DEPTH):
-        if all(map(view.pairing.mapping.is_kept, view.other.all)):
+        if not view.pairing.mapping.changed(view.other.all):
             return
         splices = list(_splices(view, callees, seen))
         if not splices:
             return
-        made = {splice: splice.statements() for splice in splices}
-        trial = view.trial(_spliced(view.own, made))
-        proofs = _proofs(view, trial, splices)
-        if not (made := {splice: made[splice] for splice in splices if splice.callee in proofs}):
+        made = {splice.site: splice.statements() for splice in splices}
+        proofs = _proofs(view, view.trial(with_edits(view.own, made)), splices)
+        if not proofs:
             return
-        view.remap(_spliced(view.own, made))
+        view.edit({s.site: made[s.site] for s in splices if s.callee in proofs})
         for callee, sources in proofs.items():
             callees.used.add(callee)
-            _report(view, callee, sources, [s.site for s in made if s.callee is callee], match)
+            _report(view, callee, sources, [s.site for s in splices if s.callee is callee], match)
 
 
 def _splices(view: View, callees: Callees, seen: set[str]) -> Iterator[_Splice]:
@@ -191,11 +191,6 @@ def _splices(view: View, callees: Callees, seen: set[str]) -> Iterator[_Splice]:
                 opposite = dict(replacements(statement.node, partner.node)).get(part, NOTHING)
                 yield _Splice(statement, part, callee, opposite if is_variable(opposite) else None)
                 break
-
-
-def _spliced(body: Body, made: dict[_Splice, list[Statement]]) -> Body:
-    by_site = {splice.site: statements for splice, statements in made.items()}
-    return Body(edited(body.block, lambda statement: by_site.get(statement, [statement])))
 
 
 def _proofs(
@@ -213,7 +208,7 @@ def _proofs(
         if copy.node == source.node:
             return 1
         best = max(likeness(trial.masked(node), trial.masked(part)) for part in source.parts)
-        return best * (best >= 0.7)
+        return best if best >= 0.7 else 0
 
     found: dict[Function, list[Statement]] = {}
     for splice in splices:
@@ -235,8 +230,9 @@ def _is_enough(proof: list[tuple[Statement, float]], size: int) -> bool:
 
 
 def _outside_functions(container: Container) -> Container:
-    is_local = container.kind is Kind.FUNCTION and container.parent
-    return _outside_functions(container.parent) if is_local and container.parent else container
+    while container.kind is Kind.FUNCTION and container.parent:
+        container = container.parent
+    return container
 
 
 def _report(

@@ -10,12 +10,12 @@ from itertools import product
 
 from unknot.explain.bodies.decisions import LOGIC, is_same_test, negated
 from unknot.explain.bodies.pairing import Pairing, joined
-from unknot.explain.bodies.traces import JUMPS, Stretch, reached
+from unknot.explain.bodies.traces import Stretch, reached
 from unknot.explain.findings import Refactoring
 from unknot.explain.matching.candidates import in_order
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Statement
-from unknot.explain.trees import Form, Node, called, name, walk
+from unknot.explain.trees import JUMPS, Form, Node, called, name, walk
 
 _MAX_STATEMENTS = 200  # of a stretch
 _CHOICES = ("max", "min", "abs", "get", "bool")
@@ -29,7 +29,8 @@ def explain_conditions(pairing: Pairing) -> None:
     shared = {name(word) for home in tops for word in home.attributes}
     blocks = [(pairing.before.block, pairing.after.block)]
     for old, new in mapping.pairs.items():
-        blocks += [(old.body, new.body), (old.orelse, new.orelse)] * bool(old.body or old.orelse)
+        if old.body or old.orelse:
+            blocks += [(old.body, new.body), (old.orelse, new.orelse)]
         is_changed_loop = old.node.form is new.node.form is Form.WHILE and old.node != new.node
         if is_changed_loop and is_same_test(old.node.children[0], new.node.children[0]):
             _report(pairing, (Refactoring.SIMPLIFY_CONDITIONAL, [old], [new]))
@@ -64,9 +65,8 @@ def _is_fixed(mapping: Mapping, old: Statement) -> bool:
     if old.node.form in JUMPS:
         return False
     both = (*reached([old]), *reached([new]))
-    return not any(
-        _has_changed(mapping, each) for each in both if each not in (old, new)
-    ) and mapping.is_kept(old)
+    inner = (each for each in both if each not in (old, new))
+    return mapping.is_kept(old) and not any(_has_changed(mapping, each) for each in inner)
 
 
 def _has_changed(mapping: Mapping, statement: Statement) -> bool:
@@ -160,7 +160,7 @@ def _classic(
     mapping: Mapping, old: list[Statement], new: list[Statement], is_exact: bool = True
 ) -> Iterator[_Named]:
     """Those that RefactoringMiner has names for."""
-    old_ifs, new_ifs = ([s for s in _ifs(side) if not mapping.is_kept(s)] for side in (old, new))
+    old_ifs, new_ifs = mapping.changed(_ifs(old)), mapping.changed(_ifs(new))
     for whole in new_ifs:
         if pieces := _pieces(whole, old_ifs):
             yield Refactoring.MERGE_CONDITIONAL, pieces, [whole]
@@ -173,15 +173,9 @@ def _classic(
             ):
                 yield Refactoring.INVERT_CONDITION, [whole], [other]
                 break
-    choices = [
-        s for s in new if not mapping.is_kept(s) and any(p.form is Form.TERNARY for p in s.parts)
-    ]
+    choices = [s for s in mapping.changed(new) if any(p.form is Form.TERNARY for p in s.parts)]
     if is_exact and choices and len(_ifs(new)) < len(_ifs(old)):
-        yield (
-            Refactoring.REPLACE_CONDITIONAL_WITH_TERNARY,
-            [s for s in old if not mapping.is_kept(s)],
-            choices,
-        )
+        yield Refactoring.REPLACE_CONDITIONAL_WITH_TERNARY, mapping.changed(old), choices
 
 
 def _pieces(whole: Statement, ifs: list[Statement]) -> list[Statement]:
@@ -192,12 +186,9 @@ def _pieces(whole: Statement, ifs: list[Statement]) -> list[Statement]:
 
 
 def _other(mapping: Mapping, old: list[Statement], new: list[Statement]) -> Refactoring:
-    lost, gained = ([s for s in side if not mapping.is_kept(s)] for side in (old, new))
-    if (
-        not lost
-        and not gained
-        and sum(bool(s.orelse) for s in new) < sum(bool(s.orelse) for s in old)
-    ):
+    lost, gained = mapping.changed(old), mapping.changed(new)
+    has_fewer_elses = sum(bool(s.orelse) for s in new) < sum(bool(s.orelse) for s in old)
+    if has_fewer_elses and not lost and not gained:
         return Refactoring.REMOVE_REDUNDANT_ELSE
     if lost and not any(map(_has_a_choice, lost + gained)):
         return Refactoring.REWRITE_EXPRESSION if gained else Refactoring.REMOVE_DEAD_CODE

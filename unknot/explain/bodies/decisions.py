@@ -9,9 +9,19 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from unknot.explain.bodies.effects import effects, may_raise
-from unknot.explain.bodies.idioms import ZERO
 from unknot.explain.model import Statement
-from unknot.explain.trees import FALSE, TRUE, Form, Node, called, is_variable, rewrite, walk
+from unknot.explain.trees import (
+    FALSE,
+    TRUE,
+    ZERO,
+    Form,
+    Node,
+    called,
+    has_same_root,
+    is_variable,
+    rewrite,
+    walk,
+)
 
 _MAX_CASES = 300
 _TESTS = {
@@ -148,10 +158,10 @@ class Case:
     def _choose(self, node: Node) -> Node:
         given = node.children[1:]
         if node.form is Form.TERNARY:
-            return given[not self.truth(node.children[0])]
+            return given[0] if self.truth(node.children[0]) else given[1]
         match called(node), len(given):
             case ("max" | "min") as word, 2 if given[1].form is not Form.KEYWORD:
-                return given[self._order(*given) == (1 if word == "min" else -1)]
+                return given[1] if self._order(*given) == (1 if word == "min" else -1) else given[0]
             case "abs", 1:
                 return (
                     Node(Form.OPERATOR, "-", given) if self._order(given[0], ZERO) < 0 else given[0]
@@ -225,5 +235,4 @@ def is_same_value(old: Node, new: Node) -> bool:
     """They differ only in how their conditions are put."""
     if old == new or (is_boolean(old) and is_boolean(new) and is_same_test(old, new)):
         return True
-    is_alike = old[:2] == new[:2] and len(old.children) == len(new.children)
-    return is_alike and all(map(is_same_value, old.children, new.children))
+    return has_same_root(old, new) and all(map(is_same_value, old.children, new.children))

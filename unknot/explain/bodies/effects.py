@@ -4,19 +4,13 @@ from collections.abc import Iterator
 
 from unknot.explain.model import Statement
 from unknot.explain.trees import Form, Node, called, is_variable, walk
+from unknot.program.effects import PURE_FUNCTIONS, WITH_EFFECTS
 
-_EFFECTS = frozenset(
-    {"input", "print", "next", "open", "read", "readline", "readlines", "write", "exit"}
-    | {"append", "extend", "insert", "add", "update", "remove", "discard", "clear", "setdefault"}
-    | {"pop", "popleft", "popitem", "sort", "reverse", "heappop", "heappush"}
-    | {"random", "randint", "randrange", "choice", "shuffle", "time", "now", "rand"}
-    | {"push", "push_back", "pop_back", "erase", "getline", "getchar", "scanf", "printf"}
-)
+_CPP_CALLS = "rand push push_back pop_back erase getline getchar scanf printf"
+_EFFECTS = WITH_EFFECTS.union(_CPP_CALLS.split())
 _STEPS = ("++", "--", "x++", "x--", "<<", ">>")
-_PURE = frozenset(
-    {"len", "int", "float", "str", "bool", "list", "tuple", "set", "dict", "range", "abs", "round"}
-    | {"min", "max", "sum", "sorted", "split", "size"}
-)
+# Only a call's last name is known here, so `map` and most methods may be anything.
+_PURE = PURE_FUNCTIONS - {"map"} | {"split", "size"}
 
 
 def effects(node: Node) -> list[Node]:

@@ -5,7 +5,9 @@ from functools import lru_cache
 from string import Formatter
 
 from unknot.explain.trees import (
+    ITEM,
     NOTHING,
+    ZERO,
     Form,
     Node,
     called,
@@ -16,10 +18,8 @@ from unknot.explain.trees import (
     walk,
 )
 
-ZERO, ONE = Node(Form.LITERAL, "0"), Node(Form.LITERAL, "1")
 _CONSUMERS = ("list", "tuple", "set", "sum", "max", "min", "sorted", "any", "all", "join", "dict")
 _LISTS = ("split", "splitlines", "sorted", "list")
-_ITEM = name("(item)")
 _TEXT = "text"
 
 
@@ -57,9 +57,7 @@ def _stream(node: Node) -> Node:
         is_bare = not node.label or (node.label == "list" and called(generator) in _LISTS)
         return generator if is_bare else Node(Form.CALL, "", (name(node.label), generator))
     if called(node) == "map" and len(given) == 2:
-        return _generator(
-            canonical(applied(given[0], _ITEM)), Node(Form.FOR, "", (_ITEM, given[1]))
-        )
+        return _generator(canonical(applied(given[0], ITEM)), Node(Form.FOR, "", (ITEM, given[1])))
     if called(node) in _CONSUMERS and given:
         return node._replace(children=(node.children[0], _unlisted(given[0]), *given[1:]))
     is_unpacked = node.form is Form.ASSIGN and node.children[0][:2] == (Form.SEQUENCE, "()")

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from unknot.explain.bodies.decisions import is_same_value
 from unknot.explain.bodies.effects import is_pure
-from unknot.explain.bodies.idioms import ONE, canonical
-from unknot.explain.bodies.pairing import Pairing, edited, extent
+from unknot.explain.bodies.idioms import canonical
+from unknot.explain.bodies.pairing import Pairing, extent
 from unknot.explain.bodies.renames import Role, role
 from unknot.explain.findings import Refactoring
-from unknot.explain.model import Body, Statement
-from unknot.explain.trees import Form, Node
+from unknot.explain.model import Statement
+from unknot.explain.trees import JUMPS, ONE, Form, Node, is_assignment
 
 # A variable of another C++ type may be there for its constructor, as a lock is.
 _PLAIN_TYPES = ("int", "long", "double", "float", "bool", "char", "string", "std::string")
@@ -34,14 +34,12 @@ def _spelled(statement: Statement) -> Node:
 
 def undo_dead_code(pairing: Pairing) -> None:
     body, removed = pairing.before, set(pairing.mapping.removed)
-    blocks = [body.block, *(block for s in body.all for block in (s.body, s.orelse))]
-    dead = [s for block in blocks for s in _unreachable(block)]
+    dead = [s for block in body.blocks for s in _unreachable(block)]
     dead += [s for s in body.all if s in removed and _is_unused(pairing, s)]
     dead = [s for s in dict.fromkeys(dead) if removed.issuperset(s.family())]
     for statement in dead:
         pairing.report(Refactoring.REMOVE_DEAD_CODE, f"`{statement.text}`", extent([statement]), [])
-    if gone := set(dead):
-        pairing.remap(Body(edited(body.block, lambda s: [] if s in gone else [s])))
+    pairing.edit_old({statement: [] for statement in dead})
 
 
 def _unreachable(block: Sequence[Statement]) -> Sequence[Statement]:
@@ -54,12 +52,12 @@ def _unreachable(block: Sequence[Statement]) -> Sequence[Statement]:
 def _leaves(statement: Statement) -> bool:
     if statement.node.form is Form.IF:
         return all(any(map(_leaves, arm)) for arm in (statement.body, statement.orelse))
-    return statement.node.form in (Form.RETURN, Form.JUMP)
+    return statement.node.form in JUMPS
 
 
 def _is_unused(pairing: Pairing, statement: Statement) -> bool:
     node, function = statement.node, pairing.old
-    if node[:2] != (Form.ASSIGN, "") or node.children[0].form is not Form.NAME or function.inner:
+    if not is_assignment(node) or node.children[0].form is not Form.NAME or function.inner:
         return False
     variable, value = node.children
     if role(variable, function, pairing.before) is not Role.LOCAL or not function.name:

@@ -6,15 +6,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from unknot.explain.bodies.decisions import negated
-from unknot.explain.bodies.idioms import ONE, ZERO
-from unknot.explain.bodies.pairing import View, edited, extent
+from unknot.explain.bodies.pairing import Edits, View, extent
 from unknot.explain.bodies.pipelines import Loop, Pipeline, counted, of_expression, of_loop
 from unknot.explain.findings import Refactoring
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import NOTHING, Form, Node, called, member, name, substitute, walk
+from unknot.explain.trees import (
+    NOTHING,
+    ONE,
+    ZERO,
+    Form,
+    Node,
+    called,
+    is_assignment,
+    member,
+    name,
+    substitute,
+    walk,
+)
 
 _EMPTY = {
-    "sum": (Node(Form.LITERAL, "0"), Node(Form.LITERAL, "0.0")),
+    "sum": (ZERO, Node(Form.LITERAL, "0.0")),
     "join": (Node(Form.LITERAL, "''"),),
     "list": (Node(Form.SEQUENCE, "[]"), Node(Form.CALL, "", (name("list"),))),
     "tuple": (Node(Form.SEQUENCE, "()"), Node(Form.CALL, "", (name("tuple"),))),
@@ -39,14 +50,13 @@ def undo_pipelines(view: View) -> None:
     offers: dict[Node, list[_Offer]] = defaultdict(list)
     for offer in _offers(view) if loops else ():
         offers[offer.pipeline.source].append(offer)
-    edits: dict[Statement, list[Statement]] = {}
+    edits: Edits = {}
     for loop in loops:
         items = loop.node.children[1]
         found = offers[counted(items) or _with_first(items)] or offers[items]
         if found and not any(each in edits for each in view.own.ancestors(loop)):
             edits |= _replaced(view, loop, found)
-    if edits:
-        view.remap(Body(edited(view.own.block, lambda s: edits.get(s, [s]))))
+    view.edit(edits)
 
 
 def _offers(view: View) -> Iterator[_Offer]:
@@ -58,9 +68,7 @@ def _offers(view: View) -> Iterator[_Offer]:
                 yield _Offer(statement, part, *found)
 
 
-def _replaced(
-    view: View, loop: Statement, offers: list[_Offer]
-) -> dict[Statement, list[Statement]]:
+def _replaced(view: View, loop: Statement, offers: list[_Offer]) -> Edits:
     """Takes the offer that it uses from `offers`."""
     read = None if _is_read_later(view.own, loop) else of_loop(loop)
     if read and read.result in walk(read.pipeline.node):  # it looks at what it has collected
@@ -78,12 +86,12 @@ def _replaced(
     if not similar:
         return {}
     offers.remove(offer := similar[0])
+    what = " to ".join(view.ordered(f"`{loop.text}`", f"`{offer.statement.text}`"))
     kind = (
         Refactoring.REPLACE_PIPELINE_WITH_LOOP
         if view.of_new
         else Refactoring.REPLACE_LOOP_WITH_PIPELINE
     )
-    what = " to ".join(view.ordered(f"`{loop.text}`", f"`{offer.statement.text}`"))
     view.report(kind, what, extent([*filter(None, [start]), loop]), [offer.statement.place])
     if not read:
         return {loop: [loop]}
@@ -107,7 +115,7 @@ def _start(body: Body, loop: Statement, result: Node) -> Statement | None:
     earlier = [s for s in body.uses.get(result, ()) if body.index[s] < body.index[loop]]
     if earlier and body.block_of(earlier[-1]) is body.block_of(loop):
         node = earlier[-1].node
-        return earlier[-1] if node[:2] == (Form.ASSIGN, "") and node.children[0] == result else None
+        return earlier[-1] if is_assignment(node) and node.children[0] == result else None
     return None
 
 
@@ -160,16 +168,11 @@ def _is_neutral(read: Loop, first: Node, value: Node) -> bool:
     return "inf" in words and ("-" in words) == (pipeline.reducer == "max")
 
 
-def _rewritten(
-    loop: Statement, read: Loop, start: Statement | None, value: Node
-) -> dict[Statement, list[Statement]]:
+def _rewritten(loop: Statement, read: Loop, start: Statement | None, value: Node) -> Edits:
     made = Statement(value, extent([loop])[0], loop.text, origin=loop.origin, is_rewritten=True)
     if read.result is None:
-        return {
-            loop: [
-                replace(made, node=Node(Form.IF, "", (value,)), body=read.found, orelse=loop.orelse)
-            ]
-        }
+        test = Node(Form.IF, "", (value,))
+        return {loop: [replace(made, node=test, body=read.found, orelse=loop.orelse)]}
     if called(value) == "extend":
         return {loop: [made]}
     if start and _is_neutral(read, start.node.children[1], value):

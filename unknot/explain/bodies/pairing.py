@@ -11,7 +11,8 @@ from unknot.explain.model import Body, Function, Statement, Variable
 from unknot.explain.trees import Form, Node, name, substitute
 
 T = TypeVar("T")
-Edit = Callable[[Statement], Sequence[Statement]]
+Edits = dict[Statement, list[Statement]]
+"""What takes the place of each of some statements."""
 
 
 class Pairing:
@@ -39,13 +40,13 @@ class Pairing:
 
     @property
     def is_settled(self) -> bool:
-        return all(map(self.mapping.is_kept, (*self.before.all, *self.after.all)))
+        return not self.mapping.changed([*self.before.all, *self.after.all])
 
-    def trial(self, before: Body | None = None, after: Body | None = None) -> Mapping:
-        return Mapping(before or self.before, after or self.after, self.parameters)
+    def unexplained(self, body: Body) -> list[Statement]:
+        return [each for each in self.mapping.changed(body.all) if each not in self.accounted]
 
-    def remap(self, before: Body | None = None, after: Body | None = None) -> None:
-        self.mapping = self.trial(before, after)
+    def edit_old(self, edits: Edits) -> None:
+        View(self, of_new=False).edit(edits)
 
     def report(
         self,
@@ -82,10 +83,14 @@ class View:
         return mapping.back if self.of_new else mapping.pairs
 
     def trial(self, own: Body) -> Mapping:
-        return self.pairing.trial(*self.ordered(own, None))
+        return Mapping(*self.ordered(own, self.other), self.pairing.parameters)
 
     def remap(self, own: Body) -> None:
         self.pairing.mapping = self.trial(own)
+
+    def edit(self, edits: Edits) -> None:
+        if edits:
+            self.remap(with_edits(self.own, edits))
 
     def report(
         self,
@@ -98,7 +103,9 @@ class View:
         self.pairing.report(kind, what, *self.ordered(own, other), within)
 
 
-def edited(block: Sequence[Statement], edit: Edit) -> list[Statement]:
+def edited(
+    block: Sequence[Statement], edit: Callable[[Statement], Sequence[Statement]]
+) -> list[Statement]:
     """A copy in which `edit` has replaced each statement, and then those that the result holds."""
     found = []
     for statement in (each for original in block for each in edit(original)):
@@ -108,6 +115,10 @@ def edited(block: Sequence[Statement], edit: Edit) -> list[Statement]:
                 statement = replace(statement, body=body, orelse=orelse)
         found.append(statement)
     return found
+
+
+def with_edits(body: Body, edits: Edits) -> Body:
+    return Body(edited(body.block, lambda statement: edits.get(statement, [statement])))
 
 
 def with_values(statement: Statement, values: dict[Node, Node]) -> Statement:
@@ -133,7 +144,7 @@ def joined(places: Iterable[Place]) -> list[Place]:
 
 def _unshadowed(old: Body, new: Function) -> Body:
     """A variable `sum` gets a trailing space, if the new version calls the built-in instead."""
-    lost = old.bindings.keys() - new.body.bindings.keys() - {name(p.name) for p in new.parameters}
+    lost = old.bindings.keys() - new.body.bindings.keys() - set(map(name, new.parameter_names))
     calls = (p for variable in lost for s in new.body.uses.get(variable, ()) for p in s.parts)
     shadows = lost & {part.children[0] for part in calls if part.form is Form.CALL}
     values = {each: name(f"{each.label} ") for each in shadows if each.label in vars(builtins)}

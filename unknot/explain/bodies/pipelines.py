@@ -4,12 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from unknot.explain.bodies.decisions import LOGIC, is_same_test, negated
-from unknot.explain.bodies.idioms import ONE, ZERO, applied
+from unknot.explain.bodies.idioms import applied
 from unknot.explain.model import Statement
-from unknot.explain.trees import TRUE, Form, Node, called, name, substitute, targets, walk
+from unknot.explain.trees import (
+    BREAK,
+    CONTINUE,
+    ITEM,
+    JUMPS,
+    ONE,
+    TRUE,
+    ZERO,
+    Form,
+    Node,
+    called,
+    is_assignment,
+    name,
+    substitute,
+    targets,
+    walk,
+)
 
-_ITEM = name("(item)")
-_BREAK, _CONTINUE = Node(Form.JUMP, "break"), Node(Form.JUMP, "continue")
 _COLLECTS = {"append": "list", "push_back": "list", "add": "set"}
 _REDUCERS = ("list", "tuple", "set", "dict", "sum", "max", "min", "any", "all", "join", "extend")
 
@@ -40,7 +54,7 @@ class Pipeline:
             target, items = found.loops[at].children
             if (whole := counted(items)) and (lookup := Node(Form.INDEX, "", (whole, target))):
                 direct = found._with(
-                    {found.loops[at]: Node(Form.FOR, "", (_ITEM, whole)), lookup: _ITEM}
+                    {found.loops[at]: Node(Form.FOR, "", (ITEM, whole)), lookup: ITEM}
                 )
                 found = direct if target not in walk(direct.node) else found
             bound = targets(found.loops[at].children[0])
@@ -78,9 +92,8 @@ def of_expression(node: Node) -> tuple[Pipeline, bool] | None:
     if word == "count" and len(given) == 1 and node.children[0].children:
         return _search("sum", ONE, given[0], node.children[0].children[0]), False
     if word == "accumulate" and len(given) == 3 and called(given[0]) == "begin":
-        return replace(
-            _stream(walk(given[0])[2 if given[0].children[0].children else -1]), reducer="sum"
-        ), False
+        items = walk(given[0])[2 if given[0].children[0].children else -1]
+        return replace(_stream(items), reducer="sum"), False
     if word in ("max", "min") and len(given) == 2 and given[1].label == "key=":
         stream = _stream(given[0])
         key = applied(given[1].children[0], stream.element)
@@ -115,7 +128,7 @@ def _stream(node: Node) -> Pipeline:
         function, inner = node.children[1], _stream(node.children[2])
         result = applied(function, inner.element)
         return replace(inner, element=result) if called(node) == "map" else inner.where(result)
-    return Pipeline("", _ITEM, (Node(Form.FOR, "", (_ITEM, node)),))
+    return Pipeline("", ITEM, (Node(Form.FOR, "", (ITEM, node)),))
 
 
 @dataclass(frozen=True)
@@ -131,7 +144,7 @@ def of_loop(loop: Statement) -> Loop | None:
     if not loop.orelse:
         return _read(loop)
     found = _read(replace(loop, orelse=()))
-    leaves = [each for each in loop.family() if each.node == _BREAK]
+    leaves = [each for each in loop.family() if each.node == BREAK]
     is_flat = found and len(found.pipeline.loops) == 1
     return found if found and found.result is None and is_flat and leaves else None
 
@@ -142,14 +155,14 @@ def _read(loop: Statement) -> Loop | None:
         first, node = block[0], substitute(block[0].node, values)
         if node.form is Form.FOR and len(block) == 1 and not first.orelse:
             pipeline, block = replace(pipeline, loops=(*pipeline.loops, node)), list(first.body)
-        elif node.form is Form.IF and [each.node for each in first.body] == [_CONTINUE]:
+        elif node.form is Form.IF and [each.node for each in first.body] == [CONTINUE]:
             pipeline, block = pipeline.where(negated(node.children[0])), [*first.orelse, *block[1:]]
         elif node.form is Form.IF and len(block) == 1 and _is_idle(first.orelse):
             pipeline, block = pipeline.where(node.children[0]), list(first.body)
         elif (
-            node[:2] == (Form.ASSIGN, "")
+            is_assignment(node)
             and block[1:]
-            and block[1].node != _BREAK
+            and block[1].node != BREAK
             and node.children[0].form is Form.NAME
         ):
             values[first.node.children[0]], block = node.children[1], block[1:]
@@ -161,7 +174,7 @@ def _read(loop: Statement) -> Loop | None:
 
 
 def _is_idle(block: Sequence[Statement]) -> bool:
-    return all(each.node == _CONTINUE for each in block)
+    return all(each.node == CONTINUE for each in block)
 
 
 def _one_step(block: list[Statement], values: dict[Node, Node]) -> Node | None:
@@ -180,15 +193,15 @@ def _one_step(block: list[Statement], values: dict[Node, Node]) -> Node | None:
 def _searching(pipeline: Pipeline, block: list[Statement]) -> Loop | None:
     bound = {each for loop in pipeline.loops for each in targets(loop.children[0])}
     last = block[-1].node
-    is_flag = last[:2] == (Form.ASSIGN, "") and last.children[1].form is Form.LITERAL
-    leaves = last.form in (Form.RETURN, Form.JUMP) and last != _CONTINUE
+    is_flag = is_assignment(last) and last.children[1].form is Form.LITERAL
+    leaves = last.form in JUMPS and last != CONTINUE
     stops = leaves or (is_flag and len(block) == 1)
     if (
         pipeline.tests
         and stops
         and all(not s.body and bound.isdisjoint(s.variables) for s in block)
     ):
-        return Loop(replace(pipeline, reducer="any"), None, [s for s in block if s.node != _BREAK])
+        return Loop(replace(pipeline, reducer="any"), None, [s for s in block if s.node != BREAK])
     return None
 
 
@@ -217,7 +230,7 @@ def _collecting(pipeline: Pipeline, step: Node | None) -> Loop | None:
 def _extreme(pipeline: Pipeline, result: Node, value: Node) -> Loop | None:
     given = value.children[1:]
     if called(value) in ("max", "min") and len(given) == 2 and result in given:
-        other = given[given[0] == result]
+        other = given[1] if given[0] == result else given[0]
         return Loop(replace(pipeline, reducer=called(value), element=other), result)
     if not pipeline.tests or (test := pipeline.tests[-1]).form is not Form.COMPARE:
         return None

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from unknot.explain.bodies.pairing import View, edited, with_values
+from unknot.explain.bodies.pairing import View, with_values
 from unknot.explain.findings import Refactoring
-from unknot.explain.model import Body, Statement
+from unknot.explain.model import Statement
 from unknot.explain.trees import Form, Node, name, replacements
 
 _Parts = dict[Node, Node]
@@ -14,13 +14,9 @@ _Parts = dict[Node, Node]
 
 def undo_regrouping(view: View) -> None:
     """On the new side, which then has the several, this finds splits; on the old side, merges."""
-    several, single = (
-        {name(p.name): p for p in own.parameters if all(p.name != o.name for o in other.parameters)}
-        for own, other in (
-            (view.function, view.other_function),
-            (view.other_function, view.function),
-        )
-    )
+    own_names, other_names = view.function.parameter_names, view.other_function.parameter_names
+    several = {name(p.name): p for p in view.function.parameters if p.name not in other_names}
+    single = {name(p.name): p for p in view.other_function.parameters if p.name not in own_names}
     groups: dict[Node, _Parts] = defaultdict(dict)
     for own, other in view.partners().items() if len(several) > 1 and single else ():
         for whole, part, spelled in _sightings(own, other):
@@ -33,11 +29,8 @@ def undo_regrouping(view: View) -> None:
             kind = Refactoring.SPLIT_PARAMETER if view.of_new else Refactoring.MERGE_PARAMETER
             what = " to ".join(view.ordered(", ".join(p.name for p in members), whole.label))
             view.report(kind, what, [p.place for p in members], [single[whole].place])
-            _rewrite(view, {part: value for part, value in parts.items() if value != whole})
-
-
-def _rewrite(view: View, values: _Parts) -> None:
-    view.remap(Body(edited(view.own.block, lambda statement: [with_values(statement, values)])))
+            values = {part: value for part, value in parts.items() if value != whole}
+            view.edit({statement: [with_values(statement, values)] for statement in view.own.all})
 
 
 def _sightings(own: Statement, other: Statement) -> Iterator[tuple[Node, Node, Node]]:

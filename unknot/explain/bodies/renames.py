@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from unknot.explain.bodies.pairing import Pairing, edited, with_values
+from unknot.explain.bodies.pairing import Pairing, with_values
 from unknot.explain.findings import Place, Refactoring
 from unknot.explain.model import Body, Function, Statement
 from unknot.explain.trees import Form, Node, is_field, is_variable, name, replacements
@@ -34,7 +34,7 @@ Sites = list[tuple[Statement, Statement]]
 def role(variable: Node, function: Function, body: Body) -> Role:
     if is_field(variable):
         return Role.ATTRIBUTE
-    if any(each.name == variable.label for each in function.parameters):
+    if variable.label in function.parameter_names:
         return Role.PARAMETER
     if variable not in body.bindings or variable in body.globals:
         return Role.OUTER
@@ -64,18 +64,15 @@ class _Rename:
 
 
 def undo_renames(pairing: Pairing) -> None:
-    found = list(_renames(pairing))
-    if not found:
-        return
     local: dict[Statement, dict[Node, Node]] = defaultdict(dict)
-    for rename in found:
+    for rename in list(_renames(pairing)):
         _report(pairing, rename)
         for statement in pairing.before.uses.get(rename.old, ()):
             if rename.reach is None or pairing.before.index[statement] in rename.reach:
                 local[statement][rename.old] = rename.new
         if rename.reach is None:
             pairing.renames[rename.old] = rename.new
-    pairing.remap(Body(edited(pairing.before.block, lambda s: [with_values(s, local.get(s, {}))])))
+    pairing.edit_old({s: [with_values(s, values)] for s, values in local.items()})
 
 
 def _renames(pairing: Pairing) -> Iterator[_Rename]:
@@ -90,26 +87,22 @@ def _renames(pairing: Pairing) -> Iterator[_Rename]:
             renamed.add(old)
             taken.add(new)
             yield _Rename(old, new, _of_lambda(old, sites) or kind, sites)
-        elif roles == (Role.LOCAL, Role.LOCAL) and (
-            reach := _own_stretch(pairing, old, new, sites)
-        ):
+        elif roles == (Role.LOCAL, Role.LOCAL) and (reach := _own_range(pairing, old, new, sites)):
             yield _Rename(old, new, _of_lambda(old, sites) or kind, sites, reach)
 
 
 def _is_plausible(pairing: Pairing, kind: Refactoring, old: Node, new: Node, sites: Sites) -> bool:
-    was, now = (
-        next((p for p in function.parameters if name(p.name) == variable), None)
-        for function, variable in ((pairing.old, old), (pairing.new, new))
-    )
+    was, now = pairing.old.parameter(old), pairing.new.parameter(new)
     if was in pairing.regrouped or now in pairing.regrouped:
         return False
     if kind is Refactoring.LOCALIZE_PARAMETER:
         is_plain = was is not None and not was.star
         return is_plain and pairing.after.bindings[new][0].node.form is Form.ASSIGN
     if was and now:
-        names = [[p.name for p in each.parameters] for each in (pairing.old, pairing.new)]
-        at = names[0].index(was.name)
-        return bool(was.star) <= bool(now.star) and names[1][at : at + 1] != [was.name]
+        at = pairing.old.parameter_names.index(was.name)
+        return bool(was.star) <= bool(now.star) and pairing.new.parameter_names[at : at + 1] != [
+            was.name
+        ]
     first = sites[0][0]
     if new == _UNUSED:
         return old in first.binds
@@ -127,20 +120,12 @@ def _is_throughout(
 ) -> bool:
     """The old name is gone and the new one fresh, unless names were passed round."""
     before, after = pairing.before, pairing.after
-    is_gone = old not in after.uses and all(
-        p.name != old.label or is_field(old) for p in pairing.new.parameters
-    )
-    is_fresh = new not in before.uses and all(
-        p.name != new.label or is_field(new) for p in pairing.old.parameters
-    )
-    if not is_gone:
-        is_gone = _covers(
-            after.uses.get(old, []), [t for (_, b), s in cast.items() if b == old for _, t in s]
-        )
-    if not is_fresh:
-        is_fresh = _covers(
-            before.uses.get(new, []), [t for (a, _), s in cast.items() if a == new for t, _ in s]
-        )
+    is_gone = old not in after.uses and not pairing.new.parameter(old)
+    is_fresh = new not in before.uses and not pairing.old.parameter(new)
+    became_old = [site for (_, b), pairs in cast.items() if b == old for _, site in pairs]
+    was_new = [site for (a, _), pairs in cast.items() if a == new for site, _ in pairs]
+    is_gone = is_gone or _covers(after.uses.get(old, []), became_old)
+    is_fresh = is_fresh or _covers(before.uses.get(new, []), was_new)
     if Role.ATTRIBUTE in roles:
         is_bound = not is_field(old) and any(old in a.binds and new in b.binds for a, b in sites)
         return is_gone and is_fresh and (is_bound or _attribute_came_or_went(pairing, old, new))
@@ -158,7 +143,7 @@ def _covers(uses: list[Statement], replaced: list[Statement]) -> bool:
     return bool(uses) and set(uses) <= set(replaced)
 
 
-def _own_stretch(pairing: Pairing, old: Node, new: Node, sites: Sites) -> range | None:
+def _own_range(pairing: Pairing, old: Node, new: Node, sites: Sites) -> range | None:
     """From a binding to the next, as for the second of two loops that both count with `i`."""
     before, after = pairing.before, pairing.after
     (first, first_new), (last, last_new) = sites[0], sites[-1]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from rapidfuzz.distance import Indel
 
 from unknot.explain.bodies.effects import effects, written
-from unknot.explain.bodies.loop_forms import is_loop
 from unknot.explain.bodies.pairing import View, edited, with_values
 from unknot.explain.bodies.renames import Role, Sites, role
 from unknot.explain.findings import Refactoring
@@ -28,7 +27,7 @@ class _Temporary:
 
 def undo_temporaries(view: View) -> None:
     """On the new side this finds extractions, and on the old side inlinings."""
-    if all(map(view.pairing.mapping.is_kept, view.other.all)):
+    if not view.pairing.mapping.changed(view.other.all):
         return
     candidates = [each for variable in _one_sided(view) for each in _lives(view.own, variable)]
     proven = _proven(view, candidates) if candidates else {}
@@ -57,13 +56,13 @@ def _can_move(body: Body, temporary: _Temporary, others: Collection[_Temporary])
     """Its value is the same where it is used, and any effect happens once and in its turn."""
     definition, last = temporary.definition, temporary.users[-1]
     around = set(body.ancestors(definition))
-    loops = [s for s in (last, *body.ancestors(last)) if is_loop(s) and s not in around]
+    loops = [s for s in (last, *body.ancestors(last)) if s.is_loop and s not in around]
     loops = [s for s in loops if s is not last or s.node.form is Form.WHILE]
     between = body.all[body.index[definition] + 1 : body.index[last]][:_MAX_DISTANCE]
     between += [each for loop in loops[-1:] for each in loop.family()][:_MAX_DISTANCE]
     read = definition.variables - set(definition.binds)
     is_shared = definition.node.children[1].form in (Form.SEQUENCE, Form.COMPREHENSION)
-    watched = {*read, *[temporary.variable] * is_shared}
+    watched = {*read, temporary.variable} if is_shared else read
     if any(not watched.isdisjoint(written(s)) for s in between if s is not definition):
         return False
     if not effects(definition.node):
@@ -84,7 +83,7 @@ def name_reassigned(view: View) -> None:
     for variable in _one_sided(view):
         definitions = [s for s in view.own.bindings[variable] if _names_a_value(s, variable)]
         pairs = [(s, partners[s]) for s in view.own.uses[variable] if s in partners]
-        for definition in definitions[:_MAX_DEFINITIONS] * (variable.label not in named):
+        for definition in () if variable.label in named else definitions[:_MAX_DEFINITIONS]:
             if found := [p for p in pairs if _gave_up(*p, variable, definition.node.children[1])]:
                 _report(view, definition, variable, found)
                 break
@@ -99,7 +98,7 @@ def _gave_up(user: Statement, source: Statement, variable: Node, value: Node) ->
 
 def _one_sided(view: View) -> list[Node]:
     """The local variables that the other side does not have."""
-    theirs = {*view.other.bindings, *(name(each.name) for each in view.other_function.parameters)}
+    theirs = {*view.other.bindings, *map(name, view.other_function.parameter_names)}
     own = (each for each in view.own.bindings if each not in theirs and each not in view.other.uses)
     return [each for each in own if role(each, view.function, view.own) is Role.LOCAL]
 

@@ -9,10 +9,18 @@ from unknot.explain.bodies.effects import effects, is_pure
 from unknot.explain.bodies.idioms import canonical
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import NOTHING, Form, Node, substitute, walk
+from unknot.explain.trees import (
+    CONTINUE,
+    JUMPS,
+    NOTHING,
+    Form,
+    Node,
+    has_same_root,
+    is_assignment,
+    substitute,
+    walk,
+)
 
-JUMPS = (Form.RETURN, Form.JUMP)
-_CONTINUE = Node(Form.JUMP, "continue")
 _RETURNS = [Node(Form.RETURN, "", (value,)) for value in (NOTHING, Node(Form.LITERAL, "None"))]
 Block = Sequence[Statement]
 
@@ -114,7 +122,7 @@ def _folded(steps: list[Node], temporaries: Collection[Node]) -> list[Node]:
     """With the value in place of a temporary that only the next step reads."""
     found: list[Node] = []
     for step in reversed(steps):
-        if found and step[:2] == (Form.ASSIGN, "") and step.children[0] in temporaries:
+        if found and is_assignment(step) and step.children[0] in temporaries:
             variable, value = step.children
             readers = [at for at, each in enumerate(found) for p in walk(each) if p == variable]
             is_in_turn = is_pure(value) or not any(map(effects, found[-1].children))
@@ -126,11 +134,11 @@ def _folded(steps: list[Node], temporaries: Collection[Node]) -> list[Node]:
 
 
 def _does_nothing(node: Node, case: Case) -> bool:
-    return node[:2] == (Form.ASSIGN, "") and case.is_equal(*node.children)
+    return is_assignment(node) and case.is_equal(*node.children)
 
 
 def _overwrites(node: Node, earlier: Node) -> bool:
-    if not node[:2] == earlier[:2] == (Form.ASSIGN, ""):
+    if not (is_assignment(node) and is_assignment(earlier)):
         return False
     target, value = node.children
     return (
@@ -144,10 +152,7 @@ def _implied_ends(last: Statement, body: Body) -> list[Node]:
         if not (parent := body.parent.get(last)):
             return _RETURNS
         if parent.node.form is not Form.IF:
-            is_loop = (
-                parent.node.form in (Form.FOR, Form.WHILE) or parent.node.label == "for_statement"
-            )
-            return [_CONTINUE] * (is_loop and last not in body.in_else)
+            return [CONTINUE] if parent.is_loop and last not in body.in_else else []
         last = parent
     return []
 
@@ -160,6 +165,5 @@ def _is_same(old: Node, new: Node, cases: tuple[Case, Case]) -> bool:
         return False
     if is_boolean(old) and is_boolean(new):
         return cases[0].truth(old) == cases[1].truth(new)
-    is_alike = old[:2] == new[:2] and len(old.children) == len(new.children)
     pairs = zip(old.children, new.children, strict=True)
-    return is_alike and all(_is_same(*pair, cases) for pair in pairs)
+    return has_same_root(old, new) and all(_is_same(*pair, cases) for pair in pairs)

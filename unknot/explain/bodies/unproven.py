@@ -5,30 +5,16 @@ They get their name, and their statements stay behaviour changes.
 
 from collections import Counter
 
-from unknot.explain.bodies.loop_forms import is_loop
 from unknot.explain.bodies.pairing import Pairing, extent
-from unknot.explain.bodies.traces import JUMPS
 from unknot.explain.findings import Refactoring
 from unknot.explain.matching.candidates import best_pairs, likely_pairs
 from unknot.explain.model import Statement
-from unknot.explain.trees import Form, Node, called
+from unknot.explain.trees import JUMPS, Form, Node, called
 
 _PIPELINES = frozenset(
     {"sum", "max", "min", "any", "all", "sorted", "sort", "join", "count", "index", "map"}
-    | {
-        "list",
-        "tuple",
-        "upper",
-        "lower",
-        "filter",
-        "fromkeys",
-        "Counter",
-        "reduce",
-        "prod",
-        "swapcase",
-        "replace",
-        "extend",
-    }
+    | {"list", "tuple", "upper", "lower", "filter", "fromkeys", "Counter", "reduce", "prod"}
+    | {"swapcase", "replace", "extend"}
     | {"accumulate", "count_if", "find", "find_if", "any_of", "all_of", "transform", "copy_if"}
     | {"max_element", "min_element", "reverse", "fill", "(comprehension)", "(star)", "(repeat)"}
 )
@@ -37,20 +23,17 @@ _HEADS = frozenset({"zip", "enumerate", "product", "combinations", "reversed", "
 
 def name_rewritten_loops(pairing: Pairing) -> None:
     mapping = pairing.mapping
-    old, new = (
-        [s for s in body.all if not mapping.is_kept(s) and s not in pairing.accounted]
-        for body in (pairing.before, pairing.after)
-    )
+    old, new = pairing.unexplained(pairing.before), pairing.unexplained(pairing.after)
     had, has = (Counter(word for s in side for word in _words(s)) for side in (old, new))
     gained = set(has - had)
-    for loop in (s for s in old if is_loop(s) and "range" in _words(s)):
+    for loop in (s for s in old if s.is_loop and "range" in _words(s)):
         if (other := mapping.pairs.get(loop)) and gained & _HEADS & _words(other):
             _report(pairing, Refactoring.CHANGE_LOOP_FORM, loop, other)
-    gone = {s for s in old if is_loop(s) and s not in mapping.pairs and not s.is_rewritten}
+    gone = {s for s in old if s.is_loop and s not in mapping.pairs and not s.is_rewritten}
     loops = [s for s in old if s in gone and gone.isdisjoint(pairing.before.ancestors(s))]
     kept = {s for s in mapping.pairs if mapping.is_kept(s) and s.node.form not in JUMPS}
     loops = [s for s in loops if kept.isdisjoint(s.family())]
-    steps = [s for s in new if not is_loop(s) and gained & _PIPELINES & _words(s)]
+    steps = [s for s in new if not s.is_loop and gained & _PIPELINES & _words(s)]
     pairs = likely_pairs(loops, steps, _variables)
     scored = ((len(_variables(a) & _variables(b)), a, b) for a, b in pairs)
     for loop, step in best_pairs(scored).items():

@@ -52,9 +52,11 @@ def _likeness(old: Container, new: Container, shares: list[float]) -> float:
         return 0
     names = Indel.normalized_similarity(*(each.name.rpartition("/")[2] for each in (old, new)))
     same_bases = list(map(base_name, old.bases)) == list(map(base_name, new.bases))
-    is_kin = old.is_class and same_bases and old.module.name == new.module.name and names >= 0.5
+    is_related = old.is_class and same_bases and old.module.name == new.module.name and names >= 0.5
     if not shares:
-        return names * (old.is_class and same_bases and (is_kin or names == 1))
+        return names if old.is_class and same_bases and (is_related or names == 1) else 0
     share = (shares[0] + 2 * shares[-1]) / 3
-    needed = 0.3 if names == 1 else 0.4 if is_kin else 0.55
-    return (share + names / 8 + (names == 1) / 8) * (share >= needed or shares[-1] >= 0.7)
+    needed = 0.3 if names == 1 else 0.4 if is_related else 0.55
+    if share < needed and shares[-1] < 0.7:
+        return 0
+    return share + names / 8 + (1 / 8 if names == 1 else 0)

@@ -89,7 +89,7 @@ class _Likeness:
         self.names = Indel.normalized_similarity(old.name.lower(), new.name.lower())
         self.has_parameters = bool(old.parameters)
         self.same_doc = bool(old.doc) and old.doc == new.doc
-        self.same_parameters = _names(old) == _names(new)
+        self.same_parameters = old.parameter_names == new.parameter_names
         self.is_stub = (
             all(s.node.form is Form.JUMP or len(s.parts) < 3 for s in found.old.all)
             and max(self.sizes) <= 1
@@ -97,13 +97,10 @@ class _Likeness:
 
     @property
     def score(self) -> float:
-        return (
-            self.share
-            + self.words / 2
-            + self.names / 4
-            + self.same_doc / 10
-            + self.same_parameters * (0.4 if self.has_parameters else 0.1)
-        )
+        score = self.share + self.words / 2 + self.names / 4 + (0.1 if self.same_doc else 0)
+        if self.same_parameters:
+            score += 0.4 if self.has_parameters else 0.1
+        return score
 
 
 def _as_kept(old: Function, new: Function, newcomers: dict[str, Function]) -> float:
@@ -111,31 +108,26 @@ def _as_kept(old: Function, new: Function, newcomers: dict[str, Function]) -> fl
     calls = {called(part) for statement in new.body.all for part in statement.parts}
     helpers = [newcomers[each] for each in calls if each in newcomers]
     is_shorter = len(new.body.all) < len(old.body.all)
-    took_over = any(_names(each) == _names(old) != _names(new) for each in helpers)
-    return _Likeness(old, new).score + 0.5 + (is_shorter and bool(helpers) and not took_over)
-
-
-def _names(function: Function) -> list[str]:
-    return [each.name for each in function.parameters]
+    took_over = any(
+        each.parameter_names == old.parameter_names != new.parameter_names for each in helpers
+    )
+    return _Likeness(old, new).score + 0.5 + (1 if is_shorter and helpers and not took_over else 0)
 
 
 def _as_renamed(old: Function, new: Function) -> float:
     found = _Likeness(old, new)
+    most, least = max(found.sizes), min(found.sizes)
     if old.is_constructor != new.is_constructor:
-        return found.score * (
-            found.share >= 0.8 and (found.same_parameters or found.exact > 2) and not found.is_stub
-        )
-    if found.is_stub:
-        hints = (
-            found.same_doc
-            + (found.names >= 0.5)
-            + (found.same_parameters and _is_in_place(old, new))
-        )
-        return found.score * (found.sizes[0] == found.sizes[1] == found.mapped and hints >= 1)
-    is_most = 2 * found.mapped > max(found.sizes) or (
-        found.mapped == min(found.sizes) and 3 * found.mapped > max(found.sizes)
-    )
-    return found.score * (is_most and found.share >= 0.4)
+        has_evidence = found.same_parameters or found.exact > 2
+        is_alike = found.share >= 0.8 and has_evidence and not found.is_stub
+    elif found.is_stub:
+        is_in_place = found.same_parameters and _is_in_place(old, new)
+        has_hint = found.same_doc or found.names >= 0.5 or is_in_place
+        is_alike = most == least == found.mapped and has_hint
+    else:
+        is_most = 2 * found.mapped > most or (found.mapped == least and 3 * found.mapped > most)
+        is_alike = is_most and found.share >= 0.4
+    return found.score if is_alike else 0
 
 
 def _is_in_place(old: Function, new: Function) -> bool:
@@ -153,11 +145,9 @@ def as_moved(old: Function, new: Function) -> float:
     found = _Likeness(old, new)
     if old.name == new.name:
         is_alike = 2 * found.mapped > max(found.sizes) or not any(found.sizes)
-        return (found.score + 1) * (is_alike and not old.name.startswith("__"))
-    if (
-        Kind.FUNCTION in (old.owner.kind, new.owner.kind)
-        and old.owner.module.name != new.owner.module.name
-    ):
+        return found.score + 1 if is_alike and not old.name.startswith("__") else 0
+    is_nested = Kind.FUNCTION in (old.owner.kind, new.owner.kind)
+    if is_nested and old.owner.module.name != new.owner.module.name:
         return 0
     is_telling = found.exact > 1 or found.names >= 0.6 or (found.exact and found.parts >= 8)
-    return found.score * bool(not found.is_stub and found.share >= 0.7 and is_telling)
+    return found.score if not found.is_stub and found.share >= 0.7 and is_telling else 0

@@ -53,8 +53,8 @@ class Match:
         """What was in `old` is inherited from `new`."""
         if not (new.is_class and old.is_class) or self.containers.get(old) is new:
             return False
-        if heir := self.containers.get(old):
-            return new.name in self.new.ancestors(heir)
+        if twin := self.containers.get(old):
+            return new.name in self.new.ancestors(twin)
         return new in self.origins and self.origins[new].name in self.old.ancestors(old)
 
     def is_below(self, new: Container, old: Container) -> bool:
@@ -98,7 +98,8 @@ class Match:
             [
                 (old, new)
                 for old in self.removed
-                for new in added[old.name] * (not old.is_constructor)
+                for new in added[old.name]
+                if not old.is_constructor
                 if self.is_above(new.owner, old.owner) or self.is_below(new.owner, old.owner)
                 if functions.as_moved(old, new)
             ]

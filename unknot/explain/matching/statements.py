@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from unknot.explain.matching.candidates import best_pairs, equal_pairs, likely_pairs
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import Form, Node, called, is_field, name, substitute, words
+from unknot.explain.trees import Form, Node, called, is_field, likeness, name, substitute, words
 
 _UNKNOWN = name("?")
 _VALUED = (Form.ASSIGN, Form.RETURN, Form.CALL)
@@ -42,6 +42,9 @@ class Mapping:
         """It is on the other side, word for word."""
         other = self.pairs.get(statement) or self.back.get(statement)
         return other is not None and other.node == statement.node
+
+    def changed(self, statements: Iterable[Statement]) -> list[Statement]:
+        return [each for each in statements if not self.is_kept(each)]
 
     def masked(self, node: Node) -> Node:
         return substitute(node, self._masks)
@@ -84,10 +87,8 @@ class Mapping:
     def _likeness(self, old: Statement, new: Statement) -> float:
         a, b = self._masked(old), self._masked(new)
         if a.form is not b.form:
-            is_same_work = (
-                a.form in _VALUED and b.form in _VALUED and _is_close(_value(a), _value(b))
-            )
-            return _ALIKE * is_same_work
+            have_values = a.form in _VALUED and b.form in _VALUED
+            return _ALIKE if have_values and _is_close(_value(a), _value(b)) else 0
         if a.form is Form.BLOCK and a.label != b.label:
             return 0
         score = Indel.normalized_similarity(self._words(old)[1:], self._words(new)[1:])
@@ -102,7 +103,7 @@ class Mapping:
         parent = self.old.parent.get(old)
         above = (parent and self.pairs.get(parent, parent)) is self.new.parent.get(new)
         drift = abs(i / len(self.old.all) - j / len(self.new.all))
-        return 0.1 * above + 0.05 * bool(before) + 0.05 * (1 - drift)
+        return (0.1 if above else 0) + (0.05 if before else 0) + 0.05 * (1 - drift)
 
     def _by_children(self) -> None:
         for old in reversed(self.removed):
@@ -116,23 +117,20 @@ class Mapping:
     def _by_place(self) -> None:
         """Statements of one kind that follow the same statement, or open the same block."""
         for old in self.removed:
-            at, parent = self.old.position[old], self.old.parent.get(old)
+            new = self._opposite(old)
+            if new and new not in self.back and _is_same_kind(old, new):
+                self._add({old: new}, 0)
+
+    def _opposite(self, old: Statement) -> Statement | None:
+        block, at = self.new.block, self.old.position[old]
+        if neighbour := self.old.block_of(old)[at - 1] if at else self.old.parent.get(old):
+            if not (anchor := self.pairs.get(neighbour)):
+                return None
             if at:
-                anchor = self.pairs.get(self.old.block_of(old)[at - 1])
-                block, at = (
-                    (self.new.block_of(anchor), self.new.position[anchor] + 1)
-                    if anchor
-                    else ((), 0)
-                )
-            elif parent:
-                anchor = self.pairs.get(parent)
-                block = (
-                    (anchor.orelse if old in self.old.in_else else anchor.body) if anchor else ()
-                )
+                block, at = self.new.block_of(anchor), self.new.position[anchor] + 1
             else:
-                block = self.new.block
-            if at < len(block) and block[at] not in self.back and _is_same_kind(old, block[at]):
-                self._add({old: block[at]}, 0)
+                block = anchor.orelse if old in self.old.in_else else anchor.body
+        return block[at] if at < len(block) else None
 
 
 def _is_same_kind(old: Statement, new: Statement) -> bool:
@@ -145,7 +143,7 @@ def _value(node: Node) -> Node:
 
 
 def _is_close(old: Node, new: Node) -> bool:
-    return bool(old.children) and Indel.normalized_similarity(words(old), words(new)) >= 0.75
+    return bool(old.children) and likeness(old, new) >= 0.75
 
 
 def _has_same_subject(old: Node, new: Node) -> bool:

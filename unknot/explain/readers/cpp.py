@@ -4,8 +4,16 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node as Syntax
 
-from unknot.explain.findings import Place
-from unknot.explain.model import Container, Function, Kind, Statement, Variable, one_line
+from unknot.explain.model import (
+    Container,
+    Function,
+    Kind,
+    Statement,
+    Variable,
+    new_inner,
+    new_module,
+    one_line,
+)
 from unknot.explain.readers.cpp_statements import (
     CLASSES,
     CONDITIONALS,
@@ -22,6 +30,7 @@ from unknot.explain.trees import NOTHING, Form, Node, name
 PROTOTYPE = "prototype"
 """The `doc` of a function that is declared without a body."""
 _FUNCTIONS = ("function_declarator", "operator_cast")
+_CONSTANTS = ("enumerator", "preproc_def", "preproc_function_def", "alias_declaration")
 _IGNORED = frozenset(
     {"preproc_include", "preproc_call", "using_declaration", "template_parameter_list"}
     | {"requires_clause", "string_literal"}
@@ -32,8 +41,7 @@ _TRANSPARENT = frozenset({"template_declaration", "linkage_specification", "decl
 def read_cpp(file: str, code: str) -> Container:
     """Methods that are defined outside their class keep their qualified names, for `link`."""
     root = parse_cpp(code)
-    whole = Place(file, 1, max(1, code.count("\n") + (not code.endswith("\n"))), file)
-    module = Container(kind=Kind.MODULE, name=file, place=replace(whole, end=1), extent=whole)
+    module = new_module(file, code)
     _Reader(file, module).members(parts(root))
     return module
 
@@ -61,12 +69,7 @@ class _Reader:
             self._class(node)
         elif node.type in ("function_definition", "declaration", "field_declaration"):
             self._declaration(node)
-        elif node.type in (
-            "enumerator",
-            "preproc_def",
-            "preproc_function_def",
-            "alias_declaration",
-        ):
+        elif node.type in _CONSTANTS:
             self._constant(node)
         elif node.type not in _IGNORED:
             self._other(node)
@@ -139,16 +142,9 @@ class _Reader:
         word, head = _name_and_head(core)
         listed = parts(head.child_by_field_name("parameters")) if head else []
         body = node.child_by_field_name("body") or _child(node, "try_statement")
-        if (
-            body
-            and not node.child_by_field_name("type")
-            and word.isupper()
-            and not self.home.is_class
-        ):
-            word, listed = (
-                f"{word}({', '.join(map(spelled, listed))})",
-                [],
-            )  # as `TEST(Suite, Case)`
+        is_macro = word.isupper() and not node.child_by_field_name("type")
+        if body and is_macro and not self.home.is_class:  # as `TEST(Suite, Case)`
+            word, listed = f"{word}({', '.join(map(spelled, listed))})", []
         returns = variable(self.file, node, declared, NOTHING)
         trailing = _child(head, "trailing_return_type")
         clauses = (c for c in parts(node) if c.type.endswith(("method_clause", "virtual_clause")))
@@ -163,23 +159,17 @@ class _Reader:
                 *returns.modifiers,
                 *(modifiers(head) if head else ()),
                 *(spelled(clause).rstrip(";") for clause in clauses),
-                *["=0"] * bool(node.child_by_field_name("default_value")),
+                *(["=0"] if node.child_by_field_name("default_value") else []),
             ),
             annotations=annotations(self.file, node),
             parameters=[self._parameter(each) for each in listed if spelled(each) != "void"],
-            doc=PROTOTYPE * (node.type != "function_definition"),
+            doc="" if node.type == "function_definition" else PROTOTYPE,
         )
         self._fill(function, node, body)
         self.home.functions.append(function)
 
     def _fill(self, function: Function, node: Syntax, body: Syntax | None) -> None:
-        inner = Container(
-            kind=Kind.FUNCTION,
-            name=function.place.name,
-            place=function.place,
-            extent=function.extent,
-            parent=self.home,
-        )
+        inner = new_inner(function, function.place.name)
         statements = Statements(self.file, _Reader(self.file, inner)._class)
         if initializers := _child(node, "field_initializer_list"):
             function.block += statements.initializers(initializers)

@@ -13,6 +13,7 @@ from unknot.explain.trees import NOTHING, Form, Node, member, name
 
 CLASSES = frozenset(f"{kind}_specifier" for kind in ("class", "struct", "union", "enum"))
 CONDITIONALS = frozenset(f"preproc_{kind}" for kind in ("if", "ifdef", "else", "elif", "elifdef"))
+_PLAIN_BLOCKS = {"compound_statement", "case_statement", "labeled_statement", *CONDITIONALS}
 _HEADS = {
     "if_statement": Form.IF,
     "while_statement": Form.WHILE,
@@ -23,7 +24,7 @@ _HEADS = {
 
 def place_of(file: str, node: Syntax, last: Syntax | None = None, name: str = "") -> Place:
     start, (row, column) = node.start_point.row, (last or node).end_point
-    return Place(file, start + 1, max(start + 1, row + bool(column)), name)
+    return Place(file, start + 1, max(start + 1, row + 1 if column else row), name)
 
 
 def annotations(file: str, node: Syntax) -> tuple[Annotation, ...]:
@@ -140,10 +141,8 @@ class Statements:
         last = head[-1] if head and node.type != "do_statement" else node.children[0]
         statement = self._statement(Node(_HEADS[node.type], label, children), node, trees, last)
         if node.type == "do_statement":
-            statement.place, statement.text = (
-                place_of(self.file, head[-1]),
-                f"do while {spelled(*head)}",
-            )
+            statement.place = place_of(self.file, head[-1])
+            statement.text = f"do while {spelled(*head)}"
         statement.body = [*statement.body, *self.block(body)]
         return replace(statement, orelse=self.block(field("alternative")), declares=declares)
 
@@ -164,12 +163,7 @@ class Statements:
             ]
             names = (name(caught[0].type), name(caught[0].name)) if caught else (NOTHING, NOTHING)
             head, body = Node(Form.CATCH, "", names), self.block(field("body"))
-        elif node.type in (
-            "compound_statement",
-            "case_statement",
-            "labeled_statement",
-            *CONDITIONALS,
-        ):
+        elif node.type in _PLAIN_BLOCKS:
             body = self._all([each for each in inner if each != test])
         else:
             return None

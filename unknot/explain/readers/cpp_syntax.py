@@ -59,7 +59,8 @@ def _tokens(node: Syntax) -> Iterator[str]:
         pieces = re.findall(r"""//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"|\w+|\\\n|\S""", text(node))
         yield from (each for each in pieces if not each.startswith(("//", "/*", "\\\n")))
     elif not node.child_count or node.type.endswith("literal"):
-        yield from [text(node)] * (node.type != "comment" and bool(text(node).strip()))
+        if node.type != "comment" and text(node).strip():
+            yield text(node)
     else:
         for child in node.children:
             yield from _tokens(child)

@@ -66,7 +66,7 @@ class Trees:
         if sign:
             is_postfix = not inner[1:] and node.children[0] == inner[0]
             form = Form.COMPARE if sign in _COMPARISONS else Form.OPERATOR
-            return Node(form, "x" * is_postfix + sign, self.all(inner))
+            return Node(form, f"x{sign}" if is_postfix else sign, self.all(inner))
         kept = [child for child in node.children if child.type not in _PUNCTUATION]
         return Node(Form.OTHER, node.type, self.all(kept))
 

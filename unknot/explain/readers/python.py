@@ -14,6 +14,8 @@ from unknot.explain.model import (
     Kind,
     Statement,
     Variable,
+    new_inner,
+    new_module,
     one_line,
 )
 from unknot.explain.readers.python_trees import Trees, parameters_of, sign
@@ -25,10 +27,8 @@ _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 def read_python(file: str, code: str) -> Container:
     tree = parse(code)
-    spans = Spans(code)
-    whole = Place(file, 1, max(1, len(spans.lines)), file)
-    module = Container(kind=Kind.MODULE, name=file, place=replace(whole, end=1), extent=whole)
-    module.code.block = _Reader(file, spans, module, Trees()).block(tree.body)
+    module = new_module(file, code)
+    module.code.block = _Reader(file, Spans(code), module, Trees()).block(tree.body)
     _declare_globals(module)
     return module
 
@@ -176,13 +176,7 @@ class _Reader:
             doc=ast.get_docstring(node) or "",
             is_constructor=node.name == "__init__",
         )
-        inner = Container(
-            kind=Kind.FUNCTION,
-            name=node.name,
-            place=function.place,
-            extent=function.extent,
-            parent=self.home,
-        )
+        inner = new_inner(function, node.name)
         function.block = replace(self, home=inner, trees=trees).block(node.body)
         function.inner = inner if inner.functions or inner.children else None
         self.home.functions.append(function)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from unknot.core.source import lines
-from unknot.repair.text.outline import CLAUSES, outline
-from unknot.repair.text.tokens import indent_of
+from unknot.program.pieces import CLAUSES, indent_of
+from unknot.repair.text.outline import outline
 
 _CONTROL = frozenset({"if", "for", "while", "try", "with", *CLAUSES})
 _REACH = 3  # statements before and after

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from unknot.course.assignment import Kind
+from unknot.program.pieces import CLAUSES
 from unknot.repair.rules.program import Mutant, Program
-from unknot.repair.text.outline import CLAUSES, Line
+from unknot.repair.text.outline import Line
 
 _REWORDINGS = [
     (cost, re.compile(pattern, re.DOTALL), new)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from unknot.repair.text.outline import CLAUSES, Line, Outline, syntax_error
+from unknot.program.pieces import CLAUSES
+from unknot.repair.text.outline import Line, Outline, syntax_error
 
 Lines = tuple[Line, ...]
 _MOST_ROUNDS, _MOST_TRIES = 40, 1500

@@ -12,8 +12,9 @@ from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 
+from unknot.program.tokens import BRACKETS
 from unknot.repair.text.outline import outline
-from unknot.repair.text.tokens import CLOSERS, OPENERS, is_name, is_string, spans, words
+from unknot.repair.text.tokens import is_name, is_string, spans, words
 
 _ASSIGNS = frozenset({"=", "+=", "-=", "*=", "/=", "//=", "%="})
 _FIELD = re.compile(r"\{[^{}]*\}")
@@ -35,7 +36,7 @@ def _bound(text: str) -> tuple[str, ...]:
     found = list(_parameters(own))
     depth, binding = 0, False
     for at, word in enumerate(own):
-        depth += (word in OPENERS) - (word in CLOSERS)
+        depth += BRACKETS.get(word, 0)
         binding = word in ("for", "lambda", "as") or (binding and word not in ("in", ":"))
         if binding:
             found.append(word)
@@ -87,7 +88,7 @@ def _votes(student: str, other: str) -> Counter[tuple[str, str]]:
                 votes[theirs[a + n], ours[b + n]] += 4 * min(size, 5)
     for old, here in _settings(other).items():
         for new, there in _settings(student).items():
-            votes[old, new] += 6 * len(here & there) + (old == new)
+            votes[old, new] += 6 * len(here & there) + (1 if old == new else 0)
     signatures = (_parameters(tokens[: tokens.index("\n")]) for tokens in (theirs, ours) if tokens)
     if ours[:2] == theirs[:2] and ours:
         for old, new in zip(*signatures, strict=False):
@@ -113,7 +114,7 @@ def renamed(code: str, names: Mapping[str, str]) -> str:
     tokens = spans(code)
     for at, token in enumerate(tokens):
         word = new = token[0]
-        depth += (word in OPENERS) - (word in CLOSERS)
+        depth += BRACKETS.get(word, 0)
         signature = word == "def" or (signature and word != ":")
         if word in names and last != ".":
             follows = tokens[at + 1][0] if at + 1 < len(tokens) else ""

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
-from unknot.repair.text.tokens import CLOSERS, OPENERS, indent_of, is_string, rows, spans, words
+from unknot.program.pieces import CLAUSES, indent_of
+from unknot.program.tokens import BRACKETS
+from unknot.repair.text.tokens import OPENERS, is_string, rows, spans, words
 
-CLAUSES = frozenset({"elif", "else", "except", "finally"})
 _JUMPS = frozenset({"return", "break", "continue", "raise"})
 _TESTS = frozenset({"==", "!=", "<=", ">="})
 _GOES_ON = frozenset({*OPENERS, ",", "+", "-", "*", "/", "%", "and", "or"})
@@ -145,7 +146,7 @@ def outline(code: str) -> Outline:
             above += text
         row += text.count("\n")
     is_ended = bool(above) or code.endswith("\n")
-    return Outline(tuple(lines), "\n" * (bool(lines) and is_ended) + above)
+    return Outline(tuple(lines), f"\n{above}" if lines and is_ended else above)
 
 
 def _statements(physical: list[str]) -> Iterator[str]:
@@ -192,14 +193,14 @@ def is_idle(text: str) -> bool:
 
 
 def unclosed(text: str) -> int:
-    return sum((word in OPENERS) - (word in CLOSERS) for word in words(text))
+    return sum(BRACKETS.get(word, 0) for word in words(text))
 
 
 @lru_cache(maxsize=4096)
 def fault(text: str) -> int:
     """0 for a logical line that is valid by itself, or else how far from its end the fault is."""
     first = words(text)[0] if words(text) else ""
-    whole = text + " 0" * text.endswith(":")
+    whole = f"{text} 0" if text.endswith(":") else text
     if first == "match" and text.endswith(":"):
         whole = text + "\n case _: 0"
     elif first == "case" and ":" in words(text) and "=" not in words(text):

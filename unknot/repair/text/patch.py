@@ -13,7 +13,8 @@ from itertools import combinations, pairwise
 from rapidfuzz.distance import Levenshtein
 
 from unknot.change.edits import Edits, Pairing, best_pairing
-from unknot.repair.text.outline import CLAUSES, Line, Outline, flaws, outline
+from unknot.program.pieces import CLAUSES
+from unknot.repair.text.outline import Line, Outline, flaws, outline
 from unknot.repair.text.tokens import TOKEN, is_name, spans, words
 
 _MOST_CELLS = 40_000  # of the alignment's table; past that, lines are paired by equality

@@ -4,18 +4,19 @@ import keyword
 import re
 from functools import lru_cache
 
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import Levenshtein
 
-_TRIPLE = r'"""(?:[^\\]|\\.)*?"""' + r"|'''(?:[^\\]|\\.)*?'''"
-_SINGLE = r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)*'"
+from unknot.program.pieces import indent_of
+from unknot.program.tokens import STRING
+
 _NUMBER = r"0[xXoObB]\w+|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _PLAIN = rf"{_NUMBER}|\w+|(?:\*\*|//|<<|>>|[-+*/%&|^<>=!])=?|->|:=|[^ \t\f\n]"
 
-TOKEN = re.compile(rf"(?:[rRbBfFuU]{{1,2}})?(?:{_TRIPLE}|{_SINGLE})|#[^\n]*|{_PLAIN}", re.DOTALL)
+TOKEN = re.compile(rf"(?:[rRbBfFuU]{{1,2}})?{STRING}|#[^\n]*|{_PLAIN}")
 """A quote that opens no string is a token of its own."""
 UNQUOTED = re.compile(_PLAIN)
 """Sees no strings, for a line whose quotes cannot be trusted."""
-_ROW = re.compile(rf"(?:[^\n\"'#]++|{_TRIPLE}|{_SINGLE}|#[^\n]*|[\"'])*+\n?", re.DOTALL)
+_ROW = re.compile(rf"(?:[^\n\"'#]++|{STRING}|#[^\n]*|[\"'])*+\n?")
 
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 INDENT, DEDENT = "<indent>", "<dedent>"
@@ -42,10 +43,6 @@ def is_string(word: str) -> bool:
 
 def is_name(word: str) -> bool:
     return word.isidentifier() and not keyword.iskeyword(word)
-
-
-def indent_of(row: str) -> str:
-    return row[: len(row) - len(row.lstrip(" \t\f"))]
 
 
 def stream(code: str) -> list[str]:
@@ -77,8 +74,3 @@ _stream = lru_cache(maxsize=64)(stream)
 def distance(before: str, after: str) -> int:
     """Token edit distance. Comments and spacing are free, but no change is less than one."""
     return Levenshtein.distance(_stream(before), stream(after)) or int(before != after)
-
-
-def is_rewrite(before: str, after: str) -> bool:
-    """Less than half of the longer program is common to both."""
-    return LCSseq.normalized_similarity(stream(before), stream(after)) < 0.5
