@@ -1,6 +1,6 @@
 import pytest
 
-from unknot.change.functions import Function, functions, splice
+from unknot.change.functions import FunctionText, functions, splice
 
 PROGRAM = """\
 #!/usr/bin/python3
@@ -24,8 +24,8 @@ print( f(4) )"""
 
 def test_functions_and_methods_are_listed():
     assert functions(PROGRAM) == [
-        Function("f", "def f(x):\n  if x:\n    return x**0.5\n  return 0\n  # end of f\n", 2),
-        Function("A.m", "@staticmethod\ndef m(x):\n  s = '''a\n  b'''\n  return s\n", 1),
+        FunctionText("f", "def f(x):\n  if x:\n    return x**0.5\n  return 0\n  # end of f\n", 2),
+        FunctionText("A.m", "@staticmethod\ndef m(x):\n  s = '''a\n  b'''\n  return s\n", 1),
     ]
 
 

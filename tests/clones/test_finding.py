@@ -4,7 +4,7 @@ from textwrap import indent
 import pytest
 
 from tests.clones.samples import BOTH, FIRST, SECOND, STEPS, function
-from unknot.clones import CloneSettings, Fragment, Index, Kind, find_clones
+from unknot.clones import CloneKind, CloneSettings, Fragment, Index, find_clones
 from unknot.core.errors import SourceError
 
 LONG = STEPS + "spread = max(scores) - min(scores)\nprint('mean', round(mean, 2), spread)\n"
@@ -17,13 +17,13 @@ def found(code, **settings):
 @pytest.mark.parametrize(
     ("old", "new", "kind"),
     [
-        ("  # a pass", "", Kind.EXACT),
-        ("count = 0", "count = (\n  0)", Kind.EXACT),
-        ("total", "points", Kind.RENAMED),
-        ("50", "'x'", Kind.RENAMED),
-        ("mean =", "log.debug(count)\nmean =", Kind.EDITED),
-        ("        count += 1\n", "", Kind.EDITED),
-        ("> 50", ">= 50 + bonus", Kind.EDITED),
+        ("  # a pass", "", CloneKind.EXACT),
+        ("count = 0", "count = (\n  0)", CloneKind.EXACT),
+        ("total", "points", CloneKind.RENAMED),
+        ("50", "'x'", CloneKind.RENAMED),
+        ("mean =", "log.debug(count)\nmean =", CloneKind.EDITED),
+        ("        count += 1\n", "", CloneKind.EDITED),
+        ("> 50", ">= 50 + bonus", CloneKind.EDITED),
     ],
 )
 def test_each_kind_of_copy_is_found_whole(old, new, kind):

@@ -14,7 +14,7 @@ _FILLERS = frozenset({"else:", "pass", "break", "continue", "try:", "finally:"})
 _NEARBY = 0.6
 """What lying between the same neighbours is worth, where having every word is worth 1."""
 _REACH = 60
-"""How many pieces to either side a destination is looked for."""
+"""How many pieces to either side an anchor is looked for."""
 _MAX_COMPARISONS = 90_000
 
 
@@ -38,7 +38,7 @@ def by_scope(pieces: Sequence[Piece]) -> dict[tuple[str, ...], list[int]]:
 
 
 @dataclass(frozen=True)
-class Heir:
+class Anchor:
     """Where the words written about an old piece belong."""
 
     place: int
@@ -83,24 +83,24 @@ class Alignment:
                 places.remove(now)
                 self._keep(was, now)
 
-    def heir(self, was: int) -> Heir:
+    def anchor(self, was: int) -> Anchor:
         if was in self.kept:
-            return Heir(self.kept[was])
+            return Anchor(self.kept[was])
         piece = self.old[was]
         has_body = was + 1 < len(self.old) and self.old[was + 1].depth > piece.depth
-        if piece.keyword == "else" and has_body and not (inner := self.heir(was + 1)).follows:
-            return Heir(inner.place, merged=False)
+        if piece.keyword == "else" and has_body and not (inner := self.anchor(was + 1)).follows:
+            return Anchor(inner.place, merged=False)
         earlier, later = self._neighbours(was)
         low, high = self.kept.get(earlier, -1), self.kept.get(later, len(self.new))
         places = self._within_reach(was, min(low + was - earlier, high))
         nearby = [place for place in places if low < place < high and place not in self.origin]
         if piece.text != "pass" and (found := self._most_alike(piece, places, nearby)) is not None:
-            return Heir(found)
+            return Anchor(found)
         if self._block_reaches(was, later):
-            return Heir(high, merged=False)
+            return Anchor(high, merged=False)
         if nearby or low >= 0:
-            return Heir(max(nearby, default=low), merged=False, follows=True)
-        return Heir(high, merged=False) if high < len(self.new) else Heir(high - 1, False, True)
+            return Anchor(max(nearby, default=low), merged=False, follows=True)
+        return Anchor(high, merged=False) if high < len(self.new) else Anchor(high - 1, False, True)
 
     def _neighbours(self, was: int) -> tuple[int, int]:
         """The nearest old pieces on either side that stayed where they were."""
@@ -126,11 +126,11 @@ class Alignment:
             if place in self.origin and (other.key != piece.key or piece.text in _FILLERS):
                 return 0
             shared = len(piece.words & other.words)
-            likeness = shared / (len(piece.words) or 1) + shared / (len(other.words) or 1) / 10
+            similarity = shared / (len(piece.words) or 1) + shared / (len(other.words) or 1) / 10
             hinted = bool(comments) and not comments.isdisjoint(other.comments)
-            stranger = other.text.startswith(("import ", "from ")) and not shared
-            score = likeness + (1 if hinted else 0)
-            return score + (_NEARBY if place in close and not stranger else 0)
+            is_other_import = other.text.startswith(("import ", "from ")) and not shared
+            score = similarity + (1 if hinted else 0)
+            return score + (_NEARBY if place in close and not is_other_import else 0)
 
         best = max(places, key=score, default=None)
         return best if best is not None and score(best) >= _NEARBY else None

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from unknot.change.alignment import Alignment, Heir
+from unknot.change.alignment import Alignment, Anchor
 from unknot.change.docstrings import place_after
 from unknot.program.layout import shift
 from unknot.program.pieces import Piece, indent_of, is_comment
@@ -81,39 +81,39 @@ class Comments:
         piece, kept = self._alignment.old[was], was in self._alignment.kept
         if not (kept or above or piece.comments):
             return
-        heir = self._alignment.heir(was)
+        anchor = self._alignment.anchor(was)
         if not kept:
             above += [f"{piece.indent}{text}\n" for _, text in piece.inner]
-            if piece.trailing_comment and not self._put_beside(piece, heir):
+            if piece.trailing_comment and not self._put_beside(piece, anchor):
                 above.append(f"{piece.indent}{piece.trailing_comment}\n")
         has_words = any(map(is_comment, above))
-        if not heir.follows:
-            if kept or has_words or self._starts_paragraph(was, heir):
-                self._put_above(piece, heir.place, above)
+        if not anchor.follows:
+            if kept or has_words or self._starts_paragraph(was, anchor):
+                self._put_above(piece, anchor.place, above)
         elif has_words:
             self._follow(was, piece, above)
 
-    def _put_beside(self, piece: Piece, heir: Heir) -> bool:
-        if not heir.merged or "#" in self.margins[heir.place].trail:
+    def _put_beside(self, piece: Piece, anchor: Anchor) -> bool:
+        if not anchor.merged or "#" in self.margins[anchor.place].trail:
             return False
         trail = piece.trail
         if trail.strip() != piece.trailing_comment.strip():
             trail = "  " + piece.trailing_comment
-        text = self._indents[heir.place] + self._alignment.new[heir.place].text
+        text = self._indents[anchor.place] + self._alignment.new[anchor.place].text
         if len(text + trail) > max(LONG_LINE, len(piece.indent + piece.text + trail)):
             return False
-        self.margins[heir.place].trail = trail
+        self.margins[anchor.place].trail = trail
         return True
 
-    def _starts_paragraph(self, was: int, heir: Heir) -> bool:
+    def _starts_paragraph(self, was: int, anchor: Anchor) -> bool:
         """The blank lines above a piece that is gone are still wanted above what replaces it."""
         old, new, origin = self._alignment.old, self._alignment.new, self._alignment.origin
-        opens = heir.place == 0 or new[heir.place - 1].is_header
-        if self.margins[heir.place].inherited or (opens and not (was and old[was - 1].is_header)):
+        opens = anchor.place == 0 or new[anchor.place - 1].is_header
+        if self.margins[anchor.place].inherited or (opens and not (was and old[was - 1].is_header)):
             return False
-        if heir.place in origin:
-            return origin[heir.place] > was and not old[origin[heir.place]].above
-        return new[heir.place].depth >= old[was].depth
+        if anchor.place in origin:
+            return origin[anchor.place] > was and not old[origin[anchor.place]].above
+        return new[anchor.place].depth >= old[was].depth
 
     def _put_above(self, piece: Piece, place: int, lines: list[str]) -> None:
         margins = self.margins[place]

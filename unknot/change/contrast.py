@@ -19,7 +19,7 @@ def identity(piece: Piece) -> Identity:
     return piece.scope, piece.key
 
 
-class Version:
+class ProgramFacts:
     def __init__(self, code: str) -> None:
         program = read(code)
         self.pieces = [piece for piece in program.pieces if not piece.is_prose]
@@ -125,7 +125,7 @@ def _is_sequence(node: ast.AST) -> bool:
 
 class Contrast:
     def __init__(self, before: str, after: str) -> None:
-        self.old, self.new = Version(before), Version(after)
+        self.old, self.new = ProgramFacts(before), ProgramFacts(after)
         self.lost, self.gained = self.old.keys - self.new.keys, self.new.keys - self.old.keys
         self.new_calls = sorted(self.new.calls - self.old.calls)
 

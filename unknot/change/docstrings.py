@@ -38,9 +38,9 @@ def _place(alignment: Alignment, previous: int, prose: Piece) -> tuple[int, int]
         return header + 1, new[header].depth + 1
     following = previous + 1
     if following < len(old) and old[following].depth == prose.depth:
-        heir = alignment.heir(following)
-        if not heir.follows and new[heir.place].keyword not in (*CLAUSES, "case"):
-            place = heir.place
+        anchor = alignment.anchor(following)
+        if not anchor.follows and new[anchor.place].keyword not in (*CLAUSES, "case"):
+            place = anchor.place
             while place and new[place - 1].keyword == "@":
                 place -= 1
             return place, new[place].depth
@@ -61,26 +61,26 @@ def place_after(
 ) -> tuple[int, int]:
     """The new place and depth of what stood at `depth` after old piece `previous`."""
     old, new = alignment.old, alignment.new
-    sibling = _landmark(alignment, previous, depth)
-    anchor = alignment.heir(sibling).place
+    sibling = _nearest_kept(alignment, previous, depth)
+    anchor = alignment.anchor(sibling).place
     if anchor < 0:
         return 0, 0
     is_inside = old[sibling].depth < depth and _takes_statements(new[anchor])
     if depth:
         depth = new[anchor].depth + 1 if is_inside else new[anchor].depth
-    place = block_end(new, max(anchor, alignment.heir(previous).place), depth)
+    place = block_end(new, max(anchor, alignment.anchor(previous).place), depth)
     while whole_statement and place < len(new) and _continues(new, place, depth):
         place = block_end(new, place, depth)
     last = new[place - 1]
     return place, min(depth, last.depth + 1 if _takes_statements(last) else last.depth)
 
 
-def _landmark(alignment: Alignment, previous: int, depth: int) -> int:
+def _nearest_kept(alignment: Alignment, previous: int, depth: int) -> int:
     """The nearest earlier statement of the same block that lives on, or the block's header."""
     old = alignment.old
     outer = (was for was in range(previous, -1, -1) if old[was].depth <= depth)
     near = list(islice(outer, _MAX_LOOK_BACK))
-    return next((w for w in near if old[w].depth < depth or alignment.heir(w).merged), near[0])
+    return next((w for w in near if old[w].depth < depth or alignment.anchor(w).merged), near[0])
 
 
 def _takes_statements(piece: Piece) -> bool:

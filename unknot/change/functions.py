@@ -12,13 +12,13 @@ from unknot.core.unparsing import unparse
 from unknot.program.layout import reindent, usual_step
 from unknot.program.metrics import cyclomatic
 from unknot.program.nodes import FUNCTIONS, IMPORTS, nodes_of, preamble
-from unknot.program.pieces import Piece, Program, block_end, ended, indent_of, read
+from unknot.program.pieces import Piece, ProgramText, block_end, ended, indent_of, read
 from unknot.program.scopes import Names, bound_name
 from unknot.program.spans import line_range
 
 
 @dataclass(frozen=True)
-class Function:
+class FunctionText:
     name: str
     """`area`, or `Circle.area` for a method. A name defined again is `area#2`, `area#3`..."""
     code: str
@@ -32,11 +32,11 @@ class _Definition:
     rows: range
 
 
-def functions(code: str) -> list[Function]:
+def functions(code: str) -> list[FunctionText]:
     """Top-level functions and methods, in source order. Raises `SourceError`."""
     source = lines(ended(code))
     return [
-        Function(name, _dedented(found, source), cyclomatic(found.node))
+        FunctionText(name, _dedented(found, source), cyclomatic(found.node))
         for name, found in _definitions(code).items()
     ]
 
@@ -112,7 +112,7 @@ def _find(definitions: dict[str, _Definition], name: str) -> _Definition | None:
     return definitions.get(name) or definitions.get(plain) or definitions.get(plain.split(".")[-1])
 
 
-def _assemble(code: str, target: _Definition, answer: Program, source: _Definition) -> str:
+def _assemble(code: str, target: _Definition, answer: ProgramText, source: _Definition) -> str:
     program, out = read(code), lines(ended(code))
     step = usual_step(target.pieces) or usual_step(program.pieces) or "    "
     indent = target.pieces[0].indent
@@ -133,7 +133,7 @@ def _assemble(code: str, target: _Definition, answer: Program, source: _Definiti
     return "".join(out)
 
 
-def _moved(source: _Definition, answer: Program, indent: str, step: str) -> str:
+def _moved(source: _Definition, answer: ProgramText, indent: str, step: str) -> str:
     """The function's own lines when they are already indented as the program's are."""
     last = source.pieces[-1]
     following = next((p.above for p in answer.pieces if p.rows.start >= last.rows.stop), None)
@@ -155,7 +155,7 @@ def _verbatim(pieces: Sequence[Piece]) -> str:
     return text
 
 
-def _pieces_of(program: Program, node: ast.stmt) -> Sequence[Piece]:
+def _pieces_of(program: ProgramText, node: ast.stmt) -> Sequence[Piece]:
     place = next(place for place, piece in enumerate(program.pieces) if piece.node is node)
     return _whole(program.pieces, place)
 
@@ -166,7 +166,7 @@ def _whole(pieces: Sequence[Piece], place: int) -> Sequence[Piece]:
     return pieces[first : block_end(pieces, place, pieces[place].depth)]
 
 
-def _needs(program: Program, answer: Program, source: _Definition) -> list[ast.stmt]:
+def _needs(program: ProgramText, answer: ProgramText, source: _Definition) -> list[ast.stmt]:
     """The answer's top-level statements that define what the function uses and `program` lacks."""
     names, have = Names(answer.tree), Names(program.tree).module.bound
     present = {ast.dump(node) for node in program.tree.body if isinstance(node, IMPORTS)}
@@ -204,7 +204,7 @@ def _providing(node: ast.stmt, wanted: set[str]) -> ast.stmt | None:
 
 
 def _new_methods(
-    program: Program, target: _Definition, answer: Program, source: _Definition
+    program: ProgramText, target: _Definition, answer: ProgramText, source: _Definition
 ) -> list[ast.stmt]:
     """Methods beside the answer's version that it calls and that the program's class lacks."""
     owner, place = target.pieces[0].scope[:-1], source.pieces[0].scope[:-1]
@@ -224,7 +224,7 @@ def _new_methods(
     return methods
 
 
-def _row_above(program: Program, target: _Definition) -> int:
+def _row_above(program: ProgramText, target: _Definition) -> int:
     """The row above the top-level statement that holds the function, and above its comments."""
     outer = target.pieces[0].scope[:1]
     tops = [p for p in program.pieces if not p.depth and p.rows.start <= target.rows.start]
@@ -243,7 +243,7 @@ def _row_before(piece: Piece) -> int:
     return row
 
 
-def _import_row(program: Program) -> int:
+def _import_row(program: ProgramText) -> int:
     """After the docstring and the imports that open the program."""
     opening = preamble(program.tree)
     return line_range(opening[-1])[1] if opening else _row_before(program.pieces[0])

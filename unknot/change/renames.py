@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from unknot.change.alignment import by_scope, equal_pairs
 from unknot.program.effects import SEE_VARIABLES
 from unknot.program.nodes import nodes_of
-from unknot.program.pieces import Piece, Program, read
+from unknot.program.pieces import Piece, ProgramText, read
 from unknot.program.renaming import Renaming, renamed
 from unknot.program.scopes import Names, Variable, parameters
 
 _SPELLED = re.compile(r"(?<=Name\(id=')\w+|(?<=arg\(arg=')\w+|(?<=Global\(names=).*?\]")
 _RENAMABLE = (ast.Name, ast.arg, ast.Global, ast.Nonlocal)
 _DECISIVE = 1000
-"""The votes of a place in a signature, which outweighs any likeness of statements."""
+"""The votes of a place in a signature, which outweighs any similarity of statements."""
 
 
 def undo_renames(original: str, candidate: str) -> str:
@@ -36,13 +36,13 @@ def undo_renames(original: str, candidate: str) -> str:
     return code if _constants(read(code)) == _constants(after) else candidate
 
 
-def _constants(program: Program) -> list[object]:
+def _constants(program: ProgramText) -> list[object]:
     """A renaming changes the text in `f"{x=}"`."""
     return [node.value for node in nodes_of(program.tree, ast.Constant)]
 
 
 def _votes(
-    before: Program, old_names: Names, after: Program, names: Names
+    before: ProgramText, old_names: Names, after: ProgramText, names: Names
 ) -> Counter[tuple[Variable, str]]:
     """How often each new variable stands where one of the student's stood."""
     known = {(scope.path, name) for scope, name in old_names.variables if scope}

@@ -17,7 +17,7 @@ from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.program.layout import usual_step
 from unknot.program.nodes import FUNCTIONS, blocks, is_prose
-from unknot.program.pieces import Piece, Program, ended, read
+from unknot.program.pieces import Piece, ProgramText, ended, read
 from unknot.program.scopes import parameters
 
 
@@ -55,7 +55,7 @@ def meaning(code: str) -> str:
     return ast.dump(tree)
 
 
-def rewrite(before: Program, after: Program) -> str:
+def rewrite(before: ProgramText, after: ProgramText) -> str:
     """`after` in the writing of `before`, with a final newline."""
     old = before.pieces
     new = restore_docstrings(old, _nested_again(old, _with_signatures(old, after.pieces)))

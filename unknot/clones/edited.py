@@ -6,31 +6,31 @@ from itertools import product
 
 from rapidfuzz.distance import Indel
 
-from unknot.clones.outline import Outline, Statement
-from unknot.clones.runs import Group, Level, Run, in_order, likeness, weight
+from unknot.clones.encoded_files import EncodedFile, EncodedStatement
+from unknot.clones.encoding import UNIT
+from unknot.clones.runs import Detail, Group, Segment, in_order, similarity, weight
 from unknot.clones.settings import CloneSettings
-from unknot.clones.spelling import UNIT
 
 _NEIGHBOURS = 3  # a seed is tried with so many others, which keeps the work linear
 _RARE_ANCHORED, _RARE_SHAPE = 8, 20  # tokens from which two statements make a seed
 _SKIPS = sorted(product(range(3), repeat=2), key=sum)
-_MATCH = 0.7  # the likeness from which one statement is a version of another
-_DEAREST_SKIP = 8
+_MATCH = 0.7  # the similarity from which one statement is a version of another
+_MAX_SKIP_COST = 8
 _FEWEST_UNITS = 3
 _LONGER = 1.25  # than the shortest exact copy
 
-Pair = tuple[Run, Run]
+Pair = tuple[Segment, Segment]
 
 
-def seeds(outline: Outline) -> dict[int, list[Run]]:
+def seeds(source: EncodedFile) -> dict[int, list[Segment]]:
     """Each statement, by itself and one of the two that follow it."""
-    shape, anchored, _ = outline.spelling
-    statements = outline.statements
+    shape, anchored, _ = source.encoding
+    statements = source.statements
     ends = [anchored.find(UNIT, each.low + 1) for each in statements]
     spans = [slice(s.low, e if e > 0 else None) for s, e in zip(statements, ends, strict=True)]
     found = defaultdict(list)
     for place, statement in enumerate(statements):
-        run, own = Run(outline, statement, statement), spans[place]
+        run, own = Segment(source, statement, statement), spans[place]
         for other in spans[place + 1 : place + 3]:
             both = anchored[own] + anchored[other]
             if len(both) >= _RARE_ANCHORED:
@@ -40,14 +40,14 @@ def seeds(outline: Outline) -> dict[int, list[Run]]:
     return found
 
 
-def edited(buckets: Iterable[Sequence[Run]], settings: CloneSettings) -> list[Group]:
+def edited(buckets: Iterable[Sequence[Segment]], settings: CloneSettings) -> list[Group]:
     """Each bucket holds the statements that share a seed."""
     aligner = _Aligner()
     pairs = (pair for seed in _promising(buckets) for pair in aligner.around(*seed))
     return _grouped([pair for pair in pairs if _are_copies(*pair, settings)], settings)
 
 
-def _promising(buckets: Iterable[Sequence[Run]]) -> list[Pair]:
+def _promising(buckets: Iterable[Sequence[Segment]]) -> list[Pair]:
     """One seed that two functions share is chance."""
     found: dict[tuple[int, int], dict[Pair, None]] = defaultdict(dict)
     for bucket in buckets:
@@ -59,7 +59,7 @@ def _promising(buckets: Iterable[Sequence[Run]]) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (pair[0].position, pair[1].position))
 
 
-def _home(statement: Statement) -> int:
+def _home(statement: EncodedStatement) -> int:
     while statement.parent:
         statement = statement.parent
     return id(statement.block)
@@ -67,18 +67,18 @@ def _home(statement: Statement) -> int:
 
 class _Aligner:
     def __init__(self) -> None:
-        self._seen: set[tuple[Statement, Statement]] = set()
+        self._seen: set[tuple[EncodedStatement, EncodedStatement]] = set()
 
-    def around(self, one: Run, other: Run) -> Iterator[Pair]:
+    def around(self, one: Segment, other: Segment) -> Iterator[Pair]:
         """The best alignment through these two statements, and through each pair around them."""
-        a: Statement | None = one.head
-        b: Statement | None = other.head
+        a: EncodedStatement | None = one.head
+        b: EncodedStatement | None = other.head
         while a and b and (a, b) not in self._seen:
             self._seen.add((a, b))
-            one, other = Run(one.outline, a, a), Run(other.outline, b, b)
+            one, other = Segment(one.source, a, a), Segment(other.source, b, b)
             if one.overlaps(other):
                 return
-            if likeness(one, other) >= _MATCH:
+            if similarity(one, other) >= _MATCH:
                 yield self._extended(self._extended((one, other), -1), 1)
             a, b = a.parent, b.parent
 
@@ -88,7 +88,7 @@ class _Aligner:
             gain, a, b = step
             pair = _reaching(pair[0], a, way), _reaching(pair[1], b, way)
             score += gain
-            if pair[0].overlaps(pair[1]) or score < top - 4 * _DEAREST_SKIP:
+            if pair[0].overlaps(pair[1]) or score < top - 4 * _MAX_SKIP_COST:
                 break
             if score > top:
                 best, top = pair, score
@@ -96,11 +96,11 @@ class _Aligner:
         return best
 
 
-def _reaching(run: Run, statement: Statement, way: int) -> Run:
+def _reaching(run: Segment, statement: EncodedStatement, way: int) -> Segment:
     return run._replace(tail=statement) if way > 0 else run._replace(head=statement)
 
 
-def _next_match(pair: Pair, way: int) -> tuple[float, Statement, Statement] | None:
+def _next_match(pair: Pair, way: int) -> tuple[float, EncodedStatement, EncodedStatement] | None:
     """The next two statements that match, and their gain less the cost of those skipped."""
     (ours, left), (theirs, right) = _ahead(pair[0], way), _ahead(pair[1], way)
     best = None
@@ -114,13 +114,13 @@ def _next_match(pair: Pair, way: int) -> tuple[float, Statement, Statement] | No
     if best is None:
         return None
     _, alike, i, j = best
-    cost = max(sum(min(len(text), _DEAREST_SKIP) for text in s) for s in (left[:i], right[:j]))
+    cost = max(sum(min(len(text), _MAX_SKIP_COST) for text in s) for s in (left[:i], right[:j]))
     gain = (len(left[i]) + len(right[j])) * (alike - _MATCH) / (1 - _MATCH)
     return gain - cost, ours[i], theirs[j]
 
 
-def _ahead(run: Run, way: int) -> tuple[list[Statement], list[str]]:
-    block, text = run.head.block, run.outline.spelling.anchored
+def _ahead(run: Segment, way: int) -> tuple[list[EncodedStatement], list[str]]:
+    block, text = run.head.block, run.source.encoding.anchored
     if way > 0:
         ahead = block[run.tail.place + 1 : run.tail.place + 4]
     else:
@@ -128,16 +128,16 @@ def _ahead(run: Run, way: int) -> tuple[list[Statement], list[str]]:
     return ahead, [text[each.low : each.high] for each in ahead]
 
 
-def _are_copies(one: Run, other: Run, settings: CloneSettings) -> bool:
+def _are_copies(one: Segment, other: Segment, settings: CloneSettings) -> bool:
     """Any two pieces of Python share many tokens, so most whole statements must match too."""
     if min(one.tokens, other.tokens) < _LONGER * settings.min_tokens:
         return False
     if min(one.lines, other.lines) < settings.min_lines:
         return False
-    if likeness(one, other) < settings.similarity:
+    if similarity(one, other) < settings.similarity:
         return False
-    for level, margin in ((Level.ANCHORED, _LONGER), (Level.SHAPE, 2 * _LONGER)):
-        ours, theirs = Counter(one.units(level)), Counter(other.units(level))
+    for detail, margin in ((Detail.ANCHORED, _LONGER), (Detail.SHAPE, 2 * _LONGER)):
+        ours, theirs = Counter(one.units(detail)), Counter(other.units(detail))
         shared = ours & theirs
         most = weight(shared.elements()) * 2 >= max(weight(c.elements()) for c in (ours, theirs))
         if most and len(shared) >= _FEWEST_UNITS and weight(shared) >= margin * settings.min_tokens:
@@ -151,14 +151,14 @@ def _grouped(pairs: list[Pair], settings: CloneSettings) -> list[Group]:
     for one, other in pairs:
         partners[one].append(other)
         partners[other].append(one)
-    groups, placed = [], set[Run]()
+    groups, placed = [], set[Segment]()
     for first in partners:
         if first in placed:
             continue
         members, taken = [first], _lines(first)
         for member in members:
             for run in () if member in placed else partners[member]:
-                if taken.isdisjoint(_lines(run)) and likeness(first, run) >= settings.similarity:
+                if taken.isdisjoint(_lines(run)) and similarity(first, run) >= settings.similarity:
                     members.append(run)
                     taken |= _lines(run)
         placed.update(members)
@@ -166,5 +166,5 @@ def _grouped(pairs: list[Pair], settings: CloneSettings) -> list[Group]:
     return groups
 
 
-def _lines(run: Run) -> set[tuple[Outline, int]]:
-    return {(run.outline, line) for line in range(run.head.start, run.tail.end + 1)}
+def _lines(run: Segment) -> set[tuple[EncodedFile, int]]:
+    return {(run.source, line) for line in range(run.head.start, run.tail.end + 1)}

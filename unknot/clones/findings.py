@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Kind(StrEnum):
+class CloneKind(StrEnum):
     EXACT = "exact"
     """The same but for layout, comments and docstrings."""
     RENAMED = "renamed"
@@ -27,7 +27,7 @@ class Fragment:
 class Finding:
     fragments: tuple[Fragment, ...]
     recommended: bool
-    kind: Kind
+    kind: CloneKind
     similarity: float
     """Of the first copy and the one least like it, from 0 to 1."""
     reasons: tuple[str, ...]

@@ -6,29 +6,29 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from unknot.clones.edited import edited, seeds
+from unknot.clones.encoded_files import EncodedFile, encode_file
 from unknot.clones.findings import Finding, Fragment
 from unknot.clones.measures import Values, measure
-from unknot.clones.outline import Outline, outline
+from unknot.clones.recommending import Recommender
 from unknot.clones.repeats import repeats, windows
-from unknot.clones.runs import Group, Run, kind_of, likeness
+from unknot.clones.runs import Group, Segment, kind_of, similarity
 from unknot.clones.selection import select
 from unknot.clones.settings import CloneSettings
-from unknot.clones.worth import Worth
 from unknot.core.errors import SourceError
 
-_Keyed = dict[int, list[Run]]
+_Keyed = dict[int, list[Segment]]
 
 
 @dataclass
 class _Entry:
-    outline: Outline
+    source: EncodedFile
     windows: _Keyed
     seeds: _Keyed
     keywords: frozenset[str]
 
     @cached_property
     def functions(self) -> list[Values]:
-        bodies = (Run(self.outline, body[0], body[-1]) for body in self.outline.functions)
+        bodies = (Segment(self.source, body[0], body[-1]) for body in self.source.functions)
         return [measure(body, self.keywords) for body in bodies]
 
 
@@ -39,14 +39,14 @@ class Index:
 
     @property
     def files(self) -> dict[str, str]:
-        return {file: entry.outline.code for file, entry in self._entries.items()}
+        return {file: entry.source.code for file, entry in self._entries.items()}
 
     def update(self, file: str, code: str) -> None:
         """Raises `SourceError`, and then holds nothing of the file."""
-        if file in self._entries and self._entries[file].outline.code == code:
+        if file in self._entries and self._entries[file].source.code == code:
             return
         self.remove(file)
-        read, settings = outline(file, code), self.settings
+        read, settings = encode_file(file, code), self.settings
         entry = _Entry(read, windows(read, settings), seeds(read), settings.keywords.words)
         self._entries[file] = entry
 
@@ -61,14 +61,16 @@ class Index:
         if self.settings.similarity < 1:
             near = _shared({file: entry.seeds for file, entry in entries.items()}, touching)
             groups += edited(near, self.settings)
-        worth = Worth(self.settings, lambda: [f for e in entries.values() for f in e.functions])
+        recommender = Recommender(
+            self.settings, lambda: [f for e in entries.values() for f in e.functions]
+        )
         wanted = (
             group
             for group in groups
             if len(group) >= self.settings.min_copies
-            and (touching is None or any(run.outline.file in touching for run in group))
+            and (touching is None or any(run.source.file in touching for run in group))
         )
-        found = [_finding(group, parts, worth) for group, parts in select(wanted)]
+        found = [_finding(group, parts, recommender) for group, parts in select(wanted)]
         return sorted(found, key=lambda finding: finding.fragments)
 
 
@@ -83,7 +85,9 @@ def find_clones(files: Mapping[str, str], settings: CloneSettings | None = None)
     return index.findings()
 
 
-def _shared(keyed: Mapping[str, _Keyed], touching: Collection[str] | None) -> Iterator[list[Run]]:
+def _shared(
+    keyed: Mapping[str, _Keyed], touching: Collection[str] | None
+) -> Iterator[list[Segment]]:
     """The runs that share each key."""
     wanted = {key for file in touching or () for key in keyed.get(file, ())}
     buckets: _Keyed = defaultdict(list)
@@ -93,13 +97,11 @@ def _shared(keyed: Mapping[str, _Keyed], touching: Collection[str] | None) -> It
     return (bucket for bucket in buckets.values() if len(bucket) > 1)
 
 
-def _finding(group: Group, parts: Sequence[Group], worth: Worth) -> Finding:
-    verdict = worth.judge(group)
-    similarity = round(min(likeness(group[0], run) for run in group[1:]), 2)
+def _finding(group: Group, parts: Sequence[Group], recommender: Recommender) -> Finding:
+    advice = recommender.judge(group)
+    least = round(min(similarity(group[0], run) for run in group[1:]), 2)
     inner = tuple(map(_fragments, parts))
-    return Finding(
-        _fragments(group), verdict.passed, kind_of(group), similarity, verdict.reasons, inner
-    )
+    return Finding(_fragments(group), advice.passed, kind_of(group), least, advice.reasons, inner)
 
 
 def _fragments(group: Group) -> tuple[Fragment, ...]:

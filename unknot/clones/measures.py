@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from unknot.clones.runs import Level, Run
+from unknot.clones.runs import Detail, Segment
 from unknot.program.tokens import STRING
 
 _WORDS = re.compile(
@@ -39,13 +39,13 @@ MEASURES = {
 Values = dict[tuple[str, str], float]
 
 
-def measure(run: Run, keywords: Collection[str]) -> Values:
+def measure(run: Segment, keywords: Collection[str]) -> Values:
     """By the keys of `MEASURES`."""
-    rows = [row for row in run.outline.rows[run.head.start - 1 : run.tail.end] if row]
+    rows = [row for row in run.source.rows[run.head.start - 1 : run.tail.end] if row]
     lines = max(len(rows), 1)
     words = sum((soft or word) in keywords for soft, word in _WORDS.findall("\n".join(rows)))
-    names = set(run.text(Level.EXACT))
-    fields, methods = len(names & run.outline.fields), len(names & run.outline.methods)
+    names = set(run.text(Detail.EXACT))
+    fields, methods = len(names & run.source.fields), len(names & run.source.methods)
     totals = [
         ("keywords", "total", "density", words),
         ("coupling", "total", "density", fields + methods),

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from unknot.clones.settings import CloneSettings, Table
+from unknot.clones.settings import CloneSettings, SettingsTable
 from unknot.core.errors import InputError
 from unknot.core.files import invalid, read_toml
 
@@ -18,14 +18,14 @@ SETTINGS_FILES = ("unknot.toml", "pyproject.toml")
 _NOT_SOURCE = {"__pycache__", "node_modules", "site-packages", "build", "dist"}
 
 
-class EditorSettings(Table):
+class EditorSettings(SettingsTable):
     assignment: str | None = None
     course: str | None = None
     tips: bool = True
     complexity: bool = True
 
 
-class ProjectSettings(Table):
+class ProjectSettings(SettingsTable):
     clones: CloneSettings = CloneSettings()
     editor: EditorSettings = EditorSettings()
 

@@ -4,42 +4,42 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from unknot.clones.outline import Outline
-from unknot.clones.runs import Group, Level, Run, are_alike, in_order, weight
+from unknot.clones.encoded_files import EncodedFile
+from unknot.clones.runs import Detail, Group, Segment, are_alike, in_order, weight
 from unknot.clones.settings import CloneSettings
 
 _FEWEST_UNITS = 3
 
 
-def windows(outline: Outline, settings: CloneSettings) -> dict[int, list[Run]]:
+def windows(source: EncodedFile, settings: CloneSettings) -> dict[int, list[Segment]]:
     """The shortest run from each statement that is long enough to report, by its shape."""
     found = defaultdict(list)
-    shape = outline.spelling.shape
-    for head in outline.statements:
+    shape = source.encoding.shape
+    for head in source.statements:
         block, enough = head.block, head.low + settings.min_tokens
         if block[-1].high >= enough:
             place = head.place
             while block[place].high < enough:
                 place += 1
             tail = block[place]
-            found[hash(shape[head.low : tail.high])].append(Run(outline, head, tail))
+            found[hash(shape[head.low : tail.high])].append(Segment(source, head, tail))
     return found
 
 
-def repeats(seeds: Sequence[Run], settings: CloneSettings) -> Iterator[Group]:
+def repeats(seeds: Sequence[Segment], settings: CloneSettings) -> Iterator[Group]:
     """The longest groups that start with these runs of one shape."""
-    for level in Level:
-        for start in _split(seeds, level):
-            if _earlier(start, level) is None:  # otherwise an earlier seed grows into the same
-                for group in _grown(start, level):
-                    if _is_substantial(group, level, settings):
+    for detail in Detail:
+        for start in _split(seeds, detail):
+            if _earlier(start, detail) is None:  # otherwise an earlier seed grows into the same
+                for group in _grown(start, detail):
+                    if _is_substantial(group, detail, settings):
                         yield group
 
 
-def _split(runs: Sequence[Run], level: Level) -> list[Group]:
+def _split(runs: Sequence[Segment], detail: Detail) -> list[Group]:
     alike = defaultdict(list)
     for run in runs:
-        alike[run.text(level)].append(run)
+        alike[run.text(detail)].append(run)
     renamed = defaultdict(list)
     for text, same in alike.items():
         for run in same if len(same) > 1 else ():
@@ -53,45 +53,45 @@ def _apart(runs: Group) -> Group:
     return (*(run for run, after in pairwise(runs) if not run.overlaps(after)), runs[-1])
 
 
-def _grown(start: Group, level: Level) -> Iterator[Group]:
+def _grown(start: Group, detail: Detail) -> Iterator[Group]:
     waiting = [start]
     while waiting:
-        group = _together(waiting.pop(), level)
-        longer = _split([run for run in map(Run.longer, group) if run], level)
+        group = _together(waiting.pop(), detail)
+        longer = _split([run for run in map(Segment.longer, group) if run], detail)
         waiting += longer
         if all(len(part) < len(group) for part in longer):
-            while wider := _earlier(group, level):
+            while wider := _earlier(group, detail):
                 group = wider
             yield group
 
 
-def _together(group: Group, level: Level) -> Group:
+def _together(group: Group, detail: Detail) -> Group:
     """Grown for as long as all of it grows, in doubling strides since each compares it whole."""
     stride = 1
     while stride:
         runs = tuple(filter(None, (run.longer(stride) for run in group)))
-        if _is_whole(runs, group, level):
+        if _is_whole(runs, group, detail):
             group, stride = runs, stride * 2
         else:
             stride //= 2
     return group
 
 
-def _is_whole(runs: Group, group: Group, level: Level) -> bool:
-    return len(runs) == len(group) and _apart(runs) == runs and are_alike(runs, level)
+def _is_whole(runs: Group, group: Group, detail: Detail) -> bool:
+    return len(runs) == len(group) and _apart(runs) == runs and are_alike(runs, detail)
 
 
-def _earlier(group: Group, level: Level) -> Group | None:
-    runs = tuple(run for run in map(Run.earlier, group) if run)
-    return runs if _is_whole(runs, group, level) else None
+def _earlier(group: Group, detail: Detail) -> Group | None:
+    runs = tuple(run for run in map(Segment.earlier, group) if run)
+    return runs if _is_whole(runs, group, detail) else None
 
 
-def _is_substantial(group: Group, level: Level, settings: CloneSettings) -> bool:
+def _is_substantial(group: Group, detail: Detail, settings: CloneSettings) -> bool:
     """A list of like statements resembles any other, so each different one counts once."""
     if min(run.lines for run in group) < settings.min_lines:
         return False
-    if level is Level.EXACT:
+    if detail is Detail.EXACT:
         return True
-    units = set(group[0].units(level))
-    needed = settings.min_tokens * (2 if level is Level.SHAPE else 0.75)
+    units = set(group[0].units(detail))
+    needed = settings.min_tokens * (2 if detail is Detail.SHAPE else 0.75)
     return len(units) >= min(_FEWEST_UNITS, settings.min_lines) and weight(units) >= needed

@@ -26,11 +26,11 @@ SizeMeasure = Literal[
 M = TypeVar("M", bound=str)
 
 
-class Table(BaseModel):
+class SettingsTable(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Metric(Table, Generic[M]):
+class Metric(SettingsTable, Generic[M]):
     use: Use = Use.ENABLED
     percentile: float | None = Field(default=None, ge=0, le=100)
     """Unset, it is the median under a ceiling, which suits a project of any size."""
@@ -62,7 +62,7 @@ class Size(Metric[SizeMeasure]):
     measures: dict[SizeMeasure, Use] = {"lines": Use.ENABLED}
 
 
-class CloneSettings(Table):
+class CloneSettings(SettingsTable):
     min_copies: int = Field(default=2, ge=2)
     min_lines: int = Field(default=4, ge=1)
     min_tokens: int = Field(default=20, ge=10)

@@ -4,17 +4,24 @@
 functions, and `compare.py` puts these together.
 """
 
-from unknot.explain.findings import Change, Explanation, Finding, Place, Refactoring, Skipped
+from unknot.explain.findings import (
+    ChangeType,
+    Explanation,
+    Finding,
+    Place,
+    RefactoringType,
+    Skipped,
+)
 from unknot.explain.versions import explain, explain_texts, refactoring_names
 from unknot.program.languages import Language
 
 __all__ = [
-    "Change",
+    "ChangeType",
     "Explanation",
     "Finding",
     "Language",
     "Place",
-    "Refactoring",
+    "RefactoringType",
     "Skipped",
     "explain",
     "explain_texts",

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from unknot.explain.bodies.pairing import Pairing
 from unknot.explain.bodies.renames import votes
 from unknot.explain.declarations import compare_declarations
-from unknot.explain.findings import Finding, Place, Refactoring, finding
+from unknot.explain.equivalences import Equivalences
+from unknot.explain.findings import Finding, Place, RefactoringType, finding
 from unknot.explain.matching.programs import Match
 from unknot.explain.model import Container, Function, Variable
 from unknot.explain.trees import Form, Node, is_field, replacements
-from unknot.explain.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,10 @@ class Attribute:
 
 
 class Attributes:
-    def __init__(self, match: Match, pairings: Sequence[Pairing], vocabulary: Vocabulary) -> None:
-        self._match, self._pairings, self._vocabulary = match, pairings, vocabulary
+    def __init__(
+        self, match: Match, pairings: Sequence[Pairing], equivalences: Equivalences
+    ) -> None:
+        self._match, self._pairings, self._equivalences = match, pairings, equivalences
         self._lost = _only(match.old.containers, match.containers)
         self._gained = _only(match.new.containers, match.origins)
         self.findings: list[Finding] = []
@@ -63,9 +65,9 @@ class Attributes:
                 before, after = self._lost.pop((home, old_word)), self._gained.pop((twin, new_word))
                 places = [before.variable.place], [after.variable.place]
                 what = f"{old_word} to {new_word}"
-                self._report(Refactoring.RENAME_ATTRIBUTE, what, *places, twin.title)
+                self._report(RefactoringType.RENAME_ATTRIBUTE, what, *places, twin.title)
                 self._compare(before.variable, after)
-                self._vocabulary.renames.add((old_word, new_word))
+                self._equivalences.renames.add((old_word, new_word))
 
     def _moved(self) -> None:
         by_name = defaultdict(list)
@@ -80,18 +82,20 @@ class Attributes:
                     self._compare(old.variable, new)
                     self.moves.append((old, new))
                     self.accounted |= {old.variable, new.variable}
-                    self._vocabulary.moved.add(old.variable.name)
+                    self._equivalences.moved.add(old.variable.name)
 
-    def _kind_of_move(self, old: Attribute, new: Attribute, is_linked: bool) -> Refactoring | None:
+    def _kind_of_move(
+        self, old: Attribute, new: Attribute, is_linked: bool
+    ) -> RefactoringType | None:
         if self._match.is_above(new.home, old.home):
-            return Refactoring.PULL_UP_ATTRIBUTE
+            return RefactoringType.PULL_UP_ATTRIBUTE
         if self._match.is_below(new.home, old.home):
-            return Refactoring.PUSH_DOWN_ATTRIBUTE
+            return RefactoringType.PUSH_DOWN_ATTRIBUTE
         a, b = old.variable, new.variable
         is_declared = not a.inferred or not old.home.is_class or old.home.declares(a)
         is_near = is_linked or (is_declared and old.home in self._match.containers)
         is_same = (a.type, a.value) == (b.type, b.value) and self.accounted.isdisjoint((a, b))
-        return Refactoring.MOVE_ATTRIBUTE if is_near and is_same else None
+        return RefactoringType.MOVE_ATTRIBUTE if is_near and is_same else None
 
     def _extracted(self) -> None:
         """A value and the name of a new attribute with that value; or the reverse."""
@@ -108,19 +112,19 @@ class Attributes:
                 for a, b in replacements(old.node, new.node):
                     if found := known[1].get((b.label, a)):
                         places = [old.place], [found.variable.place, new.place]
-                        kind = Refactoring.EXTRACT_ATTRIBUTE
+                        kind = RefactoringType.EXTRACT_ATTRIBUTE
                     elif found := known[0].get((a.label, b)):
                         places = [found.variable.place, old.place], [new.place]
-                        kind = Refactoring.INLINE_ATTRIBUTE
+                        kind = RefactoringType.INLINE_ATTRIBUTE
                     else:
                         continue
-                    self._vocabulary.equal.add((a, b))
+                    self._equivalences.equal.add((a, b))
                     if found.variable not in self.accounted:
                         self.accounted.add(found.variable)
                         self._report(kind, found.variable.name, *places, found.home.title)
 
     def _report(
-        self, kind: Refactoring, what: str, old: list[Place], new: list[Place], scope: str = ""
+        self, kind: RefactoringType, what: str, old: list[Place], new: list[Place], scope: str = ""
     ) -> None:
         self.findings.append(finding(kind, what, old, new, scope))
 
@@ -135,11 +139,10 @@ class Attributes:
             was = next((each for each in (word, *names) if each in had), None)
             if was and word in home.attributes and _is_hidden(had[was], home.attributes[word]):
                 places = [home.attributes[word].place, *(each.extent for each in functions)]
-                self._report(
-                    Refactoring.ENCAPSULATE_ATTRIBUTE, word, [had[was].place], places, home.title
-                )
+                kind = RefactoringType.ENCAPSULATE_ATTRIBUTE
+                self._report(kind, word, [had[was].place], places, home.title)
                 self.accessors.update(functions)
-                self._vocabulary.accessors |= dict.fromkeys(names, was)
+                self._equivalences.accessors |= dict.fromkeys(names, was)
 
 
 def _only(

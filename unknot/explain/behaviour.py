@@ -4,16 +4,24 @@ import re
 from collections.abc import Collection, Iterator
 
 from unknot.explain.bodies.pairing import Pairing, joined
-from unknot.explain.findings import Change, Finding, Place, finding
+from unknot.explain.equivalences import Equivalences
+from unknot.explain.findings import ChangeType, Finding, Place, finding
 from unknot.explain.matching.candidates import in_order
-from unknot.explain.model import Body, Container, Function, Kind, Statement, Variable, base_name
+from unknot.explain.model import (
+    Body,
+    Container,
+    ContainerKind,
+    Function,
+    Statement,
+    Variable,
+    base_name,
+)
 from unknot.explain.trees import NOTHING, Form, Node, name, substitute, walk
-from unknot.explain.vocabulary import Vocabulary
 
 
 def changed_statements(
     pairing: Pairing,
-    vocabulary: Vocabulary,
+    equivalences: Equivalences,
     outer: dict[Node, Node],
     attributes: Collection[Variable],
 ) -> Iterator[Finding]:
@@ -34,12 +42,12 @@ def changed_statements(
     for old, new in pairs.items():
         node = substitute(old.node, outer)
         is_equal = node == new.node
-        if vocabulary.is_stale(node) if is_equal else not vocabulary.is_same(node, new.node):
+        if equivalences.is_stale(node) if is_equal else not equivalences.is_same(node, new.node):
             what = f"`{old.text}` to `{new.text}`" if old.text != new.text else f"`{old.text}`"
-            yield finding(Change.MODIFY_STATEMENT, what, [old.place], [new.place], scope)
+            yield finding(ChangeType.MODIFY_STATEMENT, what, [old.place], [new.place], scope)
     for old in _moved(pairing, pairs):
         yield finding(
-            Change.MOVE_STATEMENT, f"`{old.text}`", [old.place], [pairs[old].place], scope
+            ChangeType.MOVE_STATEMENT, f"`{old.text}`", [old.place], [pairs[old].place], scope
         )
 
 
@@ -47,8 +55,8 @@ def _came_or_went(
     subject: str, is_new: bool, what: str, at: list[Place], scope: str = ""
 ) -> Finding:
     if is_new:
-        return finding(Change(f"Add {subject}"), what, [], at, scope)
-    return finding(Change(f"Remove {subject}"), what, at, [], scope)
+        return finding(ChangeType(f"Add {subject}"), what, [], at, scope)
+    return finding(ChangeType(f"Remove {subject}"), what, at, [], scope)
 
 
 def _alone(statements: list[Statement], body: Body, is_new: bool, scope: str) -> Iterator[Finding]:
@@ -105,55 +113,59 @@ def _is_inert(pairing: Pairing, statement: Statement) -> bool:
 
 
 def changed_defaults(
-    pairing: Pairing, kept: dict[Variable, Variable], vocabulary: Vocabulary
+    pairing: Pairing, kept: dict[Variable, Variable], equivalences: Equivalences
 ) -> Iterator[Finding]:
     for old, new in kept.items():
-        if old.star != new.star or not vocabulary.is_same(old.value, new.value):
+        if old.star != new.star or not equivalences.is_same(old.value, new.value):
             what = f"the {'stars' if old.star != new.star else 'default'} of {new.name}"
-            yield finding(Change.MODIFY_METHOD, what, [old.place], [new.place], pairing.new.title)
+            yield finding(
+                ChangeType.MODIFY_METHOD, what, [old.place], [new.place], pairing.new.title
+            )
 
 
 def changed_container(
-    old: Container, new: Container, vocabulary: Vocabulary, reshaped: Collection[str]
+    old: Container, new: Container, equivalences: Equivalences, reshaped: Collection[str]
 ) -> Iterator[Finding]:
     """Its bases and its imports. `reshaped` names the classes that were extracted or collapsed."""
     before, after = (
         [base_name(base) if "=" not in base else base for base in each.bases] for each in (old, new)
     )
     is_same = len(before) == len(after) and all(
-        map(vocabulary.is_same, map(name, before), map(name, after))
+        map(equivalences.is_same, map(name, before), map(name, after))
     )
     if not is_same and not any(each in reshaped for each in {*before} ^ {*after}):
         what = f"the bases ({', '.join(old.bases)}) to ({', '.join(new.bases)})"
-        yield finding(Change.MODIFY_CLASS, what, [old.place], [new.place], new.title)
+        yield finding(ChangeType.MODIFY_CLASS, what, [old.place], [new.place], new.title)
     if old.imports != new.imports:
-        yield from _changed_imports(old, new, vocabulary)
+        yield from _changed_imports(old, new, equivalences)
 
 
-def _changed_imports(old: Container, new: Container, vocabulary: Vocabulary) -> Iterator[Finding]:
+def _changed_imports(
+    old: Container, new: Container, equivalences: Equivalences
+) -> Iterator[Finding]:
     """An import that comes or goes with the code that uses it is no change of its own."""
     for is_new, has, lacks in ((False, old, new), (True, new, old)):
-        for each in _unused(has, lacks, vocabulary):
+        for each in _unused(has, lacks, equivalences):
             yield _came_or_went("Statement", is_new, f"`{each.text}`", [each.place], new.title)
     for word, a in old.imports.items():
         b = new.imports.get(word, a)
         path = {word, *(each for part in a.parts for each in part.label.split("."))}
-        if not vocabulary.is_same(a.node, b.node) and path.isdisjoint(vocabulary.moved):
+        if not equivalences.is_same(a.node, b.node) and path.isdisjoint(equivalences.moved):
             what = f"`{a.text}` to `{b.text}`"
-            yield finding(Change.MODIFY_STATEMENT, what, [a.place], [b.place], new.title)
+            yield finding(ChangeType.MODIFY_STATEMENT, what, [a.place], [b.place], new.title)
 
 
-def _unused(has: Container, lacks: Container, vocabulary: Vocabulary) -> list[Statement]:
+def _unused(has: Container, lacks: Container, equivalences: Equivalences) -> list[Statement]:
     """The imports that only one version has, and that nothing in it mentions."""
     only = [word for word in has.imports if word not in lacks.imports]
     used = _mentioned(has) if only else set()
     unused = (word for word in only if word.partition(".")[0] not in used)
-    return [has.imports[word] for word in unused if not vocabulary.has_changed(word)]
+    return [has.imports[word] for word in unused if not equivalences.has_changed(word)]
 
 
 def _mentioned(module: Container) -> set[str]:
     found: set[str] = set()
-    for home in module.family():
+    for home in module.subtree():
         functions = (home.code, *home.functions)
         declared = [
             home,
@@ -183,7 +195,7 @@ def one_sided(
     """Classes, functions and top-level statements that came or went."""
     for home in containers:
         if home not in twins:
-            if home.kind is Kind.FUNCTION and any(f.inner is home for f in functions):
+            if home.kind is ContainerKind.FUNCTION and any(f.inner is home for f in functions):
                 continue
             if home.is_class and home not in reshaped:
                 yield _came_or_went("Class", is_new, home.title, [home.extent])

@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 
 from unknot.explain.attributes import Attribute
 from unknot.explain.declarations import compare_declarations
-from unknot.explain.findings import Finding, Refactoring, finding
+from unknot.explain.findings import Finding, RefactoringType, finding
 from unknot.explain.matching.programs import Match
-from unknot.explain.model import Container, Kind
+from unknot.explain.model import Container, ContainerKind
 
 
 def compare_containers(old: Container, new: Container, match: Match) -> Iterator[Finding]:
     if kind := _kind_of_change(old, new, match):
-        names = (c.title if kind is Refactoring.RENAME_CLASS else _address(c) for c in (old, new))
+        names = (
+            c.title if kind is RefactoringType.RENAME_CLASS else _address(c) for c in (old, new)
+        )
         yield finding(kind, " to ".join(names), [old.place], [new.place])
     if old.is_class and new.is_class:
         yield from compare_declarations(old, new, "Class", new.title)
         if old.kind is not new.kind:
-            kind = Refactoring.CHANGE_TYPE_DECLARATION_KIND
+            kind = RefactoringType.CHANGE_TYPE_DECLARATION_KIND
             yield finding(kind, f"{old.kind} to {new.kind}", [old.place], [new.place], new.title)
 
 
@@ -25,15 +27,15 @@ def _address(container: Container) -> str:
     return f"{container.title} of {container.place.file}" if container.parent else container.title
 
 
-def _kind_of_change(old: Container, new: Container, match: Match) -> Refactoring | None:
+def _kind_of_change(old: Container, new: Container, match: Match) -> RefactoringType | None:
     """As in RefactoringMiner, a module counts as a class."""
-    if old.kind is Kind.MODULE:
+    if old.kind is ContainerKind.MODULE:
         names = {each.name.rpartition("/")[2] for each in (old, new)}
         is_moved, is_renamed = old.name != new.name, len(names) > 1
         if not (old.functions or old.attributes or old.code.block):
             return None
     elif old.is_class and old.parent and new.parent:
-        is_top = not old.parent.is_class and old.parent.kind is not Kind.FUNCTION
+        is_top = not old.parent.is_class and old.parent.kind is not ContainerKind.FUNCTION
         is_moved = match.containers.get(old.parent) is not new.parent or (
             is_top and old.module.name != new.module.name
         )
@@ -41,8 +43,8 @@ def _kind_of_change(old: Container, new: Container, match: Match) -> Refactoring
     else:
         return None
     if is_moved:
-        return Refactoring.MOVE_AND_RENAME_CLASS if is_renamed else Refactoring.MOVE_CLASS
-    return Refactoring.RENAME_CLASS if is_renamed else None
+        return RefactoringType.MOVE_AND_RENAME_CLASS if is_renamed else RefactoringType.MOVE_CLASS
+    return RefactoringType.RENAME_CLASS if is_renamed else None
 
 
 def reshaped(
@@ -50,17 +52,17 @@ def reshaped(
 ) -> Iterator[tuple[Container, Finding]]:
     """Classes that were made from the members of others, or dissolved into one."""
     flows = [(a.owner, b.owner) for a, b in match.functions] + [(a.home, b.home) for a, b in moves]
-    sources: dict[tuple[Container, Refactoring], list[Container]] = defaultdict(list)
+    sources: dict[tuple[Container, RefactoringType], list[Container]] = defaultdict(list)
     for old, new in dict.fromkeys(flows):
         if not (old.is_class and new.is_class):
             continue
         is_above, is_below = match.is_above(new, old), match.is_below(new, old)
         if old in match.containers and new not in match.origins:
-            kind = Refactoring.EXTRACT_SUBCLASS if is_below else Refactoring.EXTRACT_CLASS
-            sources[new, Refactoring.EXTRACT_SUPERCLASS if is_above else kind].append(old)
+            kind = RefactoringType.EXTRACT_SUBCLASS if is_below else RefactoringType.EXTRACT_CLASS
+            sources[new, RefactoringType.EXTRACT_SUPERCLASS if is_above else kind].append(old)
         elif old not in match.containers and new in match.origins and (is_above or is_below):
             what = f"{old.title} into {new.title}"
-            yield old, finding(Refactoring.COLLAPSE_HIERARCHY, what, [old.extent], [new.place])
+            yield old, finding(RefactoringType.COLLAPSE_HIERARCHY, what, [old.extent], [new.place])
     for (new, kind), olds in sources.items():
         what = f"{new.title} from {', '.join(old.title for old in olds)}"
         yield new, finding(kind, what, [old.place for old in olds], [new.extent])

@@ -16,25 +16,25 @@ from unknot.explain.bodies.temporaries import name_reassigned, undo_temporaries
 from unknot.explain.bodies.unproven import name_lookup_tables, name_rewritten_loops
 from unknot.explain.classes import compare_containers, reshaped
 from unknot.explain.declarations import compare_declarations
+from unknot.explain.equivalences import SignatureChange, equivalences_of
 from unknot.explain.findings import Finding
-from unknot.explain.matching.programs import Match, Side
+from unknot.explain.matching.programs import Match, Snapshot
 from unknot.explain.model import Container
 from unknot.explain.moved_code import find_moved_code
 from unknot.explain.signatures import compare_signatures
 from unknot.explain.trees import Node, is_field
-from unknot.explain.vocabulary import Signature, vocabulary_of
 
 
-def compare(old: Side, new: Side) -> Iterator[Finding]:
+def compare(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
     match = Match(old, new)
     top_levels = [(a.code, b.code) for a, b in match.containers.items()]
     pairings = [Pairing(a, b) for a, b in (*top_levels, *match.functions)]
     inlined, extracted = Callees(match.removed), Callees(match.added)
     for pairing in pairings:
         _compare_bodies(pairing, inlined, extracted, match)
-    signatures = {p: Signature(p.old, p.new, compare_signatures(p, match)) for p in pairings}
-    vocabulary = vocabulary_of(match, list(signatures.values()))
-    attributes = Attributes(match, pairings, vocabulary)
+    signatures = {p: SignatureChange(p.old, p.new, compare_signatures(p, match)) for p in pairings}
+    equivalences = equivalences_of(match, list(signatures.values()))
+    attributes = Attributes(match, pairings, equivalences)
     find_moved_code(pairings)
     yield from attributes.findings
     made = dict(reshaped(match, attributes.moves))
@@ -42,14 +42,14 @@ def compare(old: Side, new: Side) -> Iterator[Finding]:
     names = {each.name for each in made}
     for a, b in match.containers.items():
         yield from compare_containers(a, b, match)
-        yield from behaviour.changed_container(a, b, vocabulary, names)
+        yield from behaviour.changed_container(a, b, equivalences, names)
     by_inner = {each.old.inner: each for each in pairings if each.old.inner}
     for pairing in pairings:
         yield from pairing.findings
         yield from _local_declarations(pairing)
         outer = _outer_renames(pairing, by_inner)
-        yield from behaviour.changed_statements(pairing, vocabulary, outer, attributes.accounted)
-        yield from behaviour.changed_defaults(pairing, signatures[pairing].kept, vocabulary)
+        yield from behaviour.changed_statements(pairing, equivalences, outer, attributes.accounted)
+        yield from behaviour.changed_defaults(pairing, signatures[pairing].kept, equivalences)
     removed = set(match.removed) - inlined.used
     added = set(match.added) - extracted.used - attributes.accessors
     yield from behaviour.one_sided(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from unknot.explain.findings import Finding, Refactoring, finding
+from unknot.explain.findings import Finding, RefactoringType, finding
 from unknot.explain.matching.candidates import equal_pairs
 from unknot.explain.model import Declaration, Variable
 
@@ -15,7 +15,7 @@ def compare_declarations(
     """`subject` is RefactoringMiner's word: Class, Method, Attribute, Parameter or Variable."""
 
     def found(kind: str, what: str) -> Finding:
-        return finding(Refactoring(kind), what, [old.place], [new.place], scope)
+        return finding(RefactoringType(kind), what, [old.place], [new.place], scope)
 
     of = "" if subject in ("Class", "Method") else f" of {new.name}"
     if _is_retyped(old, new):
@@ -49,14 +49,14 @@ def _annotations(old: Declaration, new: Declaration, subject: str, scope: str) -
     )
     for before in old.annotations:
         if not (after := pairs.get(before)):
-            kind = Refactoring(f"Remove {subject} Annotation")
+            kind = RefactoringType(f"Remove {subject} Annotation")
             yield finding(kind, before.text, [before.place], [replace(new.place, name="")], scope)
         elif before.node != after.node and before.name == after.name:
-            kind = Refactoring(f"Modify {subject} Annotation")
+            kind = RefactoringType(f"Modify {subject} Annotation")
             yield finding(
                 kind, f"{before.text} to {after.text}", [before.place], [after.place], scope
             )
     for after in new.annotations:
         if after not in pairs.values():
-            kind = Refactoring(f"Add {subject} Annotation")
+            kind = RefactoringType(f"Add {subject} Annotation")
             yield finding(kind, after.text, [replace(old.place, name="")], [after.place], scope)

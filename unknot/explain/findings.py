@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Refactoring(StrEnum):
+class RefactoringType(StrEnum):
     """RefactoringMiner's names, and in the last group Fowler's or ours where it has none."""
 
     RENAME_CLASS = "Rename Class"
@@ -91,7 +91,7 @@ class Refactoring(StrEnum):
     CHANGE_LOOP_FORM = "Change Loop Form"
 
 
-class Change(StrEnum):
+class ChangeType(StrEnum):
     """What no refactoring accounts for."""
 
     ADD_CLASS = "Add Class"
@@ -122,7 +122,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Finding:
-    type: Refactoring | Change
+    type: RefactoringType | ChangeType
     description: str
     before: tuple[Place, ...]
     after: tuple[Place, ...]
@@ -146,7 +146,7 @@ class Explanation:
 
 
 def finding(
-    kind: Refactoring | Change,
+    kind: RefactoringType | ChangeType,
     what: str,
     before: Iterable[Place],
     after: Iterable[Place],

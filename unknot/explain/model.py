@@ -12,7 +12,7 @@ from unknot.explain.trees import NOTHING, Form, Node, is_variable, name, targets
 _SHOWN = 80
 
 
-class Kind(StrEnum):
+class ContainerKind(StrEnum):
     MODULE = auto()
     NAMESPACE = auto()
     CLASS = auto()
@@ -93,11 +93,11 @@ class Statement:
         for known in ("parts", "variables", "binds"):
             vars(self).pop(known, None)
 
-    def family(self) -> Iterator["Statement"]:
+    def subtree(self) -> Iterator["Statement"]:
         """Itself and all that it holds."""
         yield self
         for child in (*self.body, *self.orelse):
-            yield from child.family()
+            yield from child.subtree()
 
 
 class Body:
@@ -105,7 +105,7 @@ class Body:
 
     def __init__(self, block: Sequence[Statement]) -> None:
         self.block = block
-        self.all = [each for statement in block for each in statement.family()]
+        self.all = [each for statement in block for each in statement.subtree()]
         self.index = {statement: at for at, statement in enumerate(self.all)}
         self.parent = {c: s for s in self.all for c in (*s.body, *s.orelse)}
         self.in_else = {child for statement in self.all for child in statement.orelse}
@@ -183,7 +183,7 @@ class Function(Declaration):
 
 @dataclass(eq=False, kw_only=True)
 class Container(Declaration):
-    kind: Kind
+    kind: ContainerKind
     extent: Place
     parent: "Container | None" = None
     bases: tuple[str, ...] = ()
@@ -200,7 +200,11 @@ class Container(Declaration):
 
     @property
     def is_class(self) -> bool:
-        return self.kind not in (Kind.MODULE, Kind.NAMESPACE, Kind.FUNCTION)
+        return self.kind not in (
+            ContainerKind.MODULE,
+            ContainerKind.NAMESPACE,
+            ContainerKind.FUNCTION,
+        )
 
     @property
     def module(self) -> "Container":
@@ -217,22 +221,26 @@ class Container(Declaration):
     def qualify(self, name: str) -> str:
         return f"{self.title}.{name}" if self.parent else name
 
-    def family(self) -> Iterator["Container"]:
+    def subtree(self) -> Iterator["Container"]:
         """Itself and all that it holds, in functions too."""
         yield self
         for child in (*self.children, *(each.inner for each in self.functions if each.inner)):
-            yield from child.family()
+            yield from child.subtree()
 
 
 def new_module(file: str, code: str) -> Container:
     whole = Place(file, 1, code.removesuffix("\n").count("\n") + 1, file)
-    return Container(kind=Kind.MODULE, name=file, place=replace(whole, end=1), extent=whole)
+    return Container(
+        kind=ContainerKind.MODULE, name=file, place=replace(whole, end=1), extent=whole
+    )
 
 
 def new_inner(function: Function, title: str) -> Container:
     """For the functions and classes that are defined in `function`."""
     place, extent, parent = function.place, function.extent, function.owner
-    return Container(kind=Kind.FUNCTION, name=title, place=place, extent=extent, parent=parent)
+    return Container(
+        kind=ContainerKind.FUNCTION, name=title, place=place, extent=extent, parent=parent
+    )
 
 
 def one_line(text: str) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from unknot.explain.bodies.pairing import Pairing, joined
-from unknot.explain.findings import Refactoring, finding
+from unknot.explain.findings import RefactoringType, finding
 from unknot.explain.model import Body, Statement
 from unknot.explain.trees import called
 
@@ -34,7 +34,7 @@ def find_moved_code(pairings: Sequence[Pairing]) -> None:
                 target.accounted.update(pairs.values())
                 old, new = (joined(s.place for s in side) for side in (pairs, pairs.values()))
                 what = f"from {source.old.title} to {target.new.title}"
-                target.findings.append(finding(Refactoring.MOVE_CODE, what, old, new))
+                target.findings.append(finding(RefactoringType.MOVE_CODE, what, old, new))
 
 
 def _free(pairing: Pairing, body: Body) -> list[Statement]:

@@ -2,7 +2,7 @@
 
 from unknot.explain.bodies.pairing import Pairing
 from unknot.explain.declarations import compare_declarations
-from unknot.explain.findings import Refactoring, finding
+from unknot.explain.findings import RefactoringType, finding
 from unknot.explain.matching.candidates import equal_pairs
 from unknot.explain.matching.programs import Match
 from unknot.explain.model import Variable
@@ -15,7 +15,7 @@ def compare_signatures(pairing: Pairing, match: Match) -> Parameters:
     """Reports to `pairing`, and returns the parameters that are kept."""
     old, new = pairing.old, pairing.new
     kind = _kind_of_change(pairing, match)
-    if kind is Refactoring.RENAME_METHOD:
+    if kind is RefactoringType.RENAME_METHOD:
         what = f"{old.name} to {new.name}"
         pairing.findings.append(finding(kind, what, [old.place], [new.place], new.owner.title))
     elif kind:
@@ -28,24 +28,24 @@ def compare_signatures(pairing: Pairing, match: Match) -> Parameters:
     places = [new.parameters.index(kept[each]) for each in old.parameters if each in kept]
     if places != sorted(places):
         what = " to ".join(f"({', '.join(f.parameter_names)})" for f in (old, new))
-        pairing.report(Refactoring.REORDER_PARAMETER, what, [old.place], [new.place])
+        pairing.report(RefactoringType.REORDER_PARAMETER, what, [old.place], [new.place])
     _report_the_rest(pairing, kept)
     return kept
 
 
-def _kind_of_change(pairing: Pairing, match: Match) -> Refactoring | None:
+def _kind_of_change(pairing: Pairing, match: Match) -> RefactoringType | None:
     old, new = pairing.old, pairing.new
     is_constructor = old.is_constructor and new.is_constructor
     is_renamed = old.name != new.name and not (is_constructor or old.name.startswith("~"))
     if match.containers.get(old.owner) is new.owner:
-        return Refactoring.RENAME_METHOD if is_renamed else None
+        return RefactoringType.RENAME_METHOD if is_renamed else None
     if is_renamed:
-        return Refactoring.MOVE_AND_RENAME_METHOD
+        return RefactoringType.MOVE_AND_RENAME_METHOD
     if match.is_above(new.owner, old.owner):
-        return Refactoring.PULL_UP_METHOD
+        return RefactoringType.PULL_UP_METHOD
     if match.is_below(new.owner, old.owner):
-        return Refactoring.PUSH_DOWN_METHOD
-    return Refactoring.MOVE_METHOD
+        return RefactoringType.PUSH_DOWN_METHOD
+    return RefactoringType.MOVE_METHOD
 
 
 def _kept(pairing: Pairing) -> Parameters:
@@ -65,7 +65,9 @@ def _kept(pairing: Pairing) -> Parameters:
             kept[before] = after
             if before.name and after.name:
                 what = f"{before.name} to {after.name}"
-                pairing.report(Refactoring.RENAME_PARAMETER, what, [before.place], [after.place])
+                pairing.report(
+                    RefactoringType.RENAME_PARAMETER, what, [before.place], [after.place]
+                )
             pairing.renames[name(before.name)] = name(after.name)
     return kept
 
@@ -88,15 +90,15 @@ def _report_the_rest(pairing: Pairing, kept: Parameters) -> None:
             continue
         bindings = new.body.bindings.get(name(each.name))
         if bindings and bindings[0].node.form is Form.ASSIGN and bindings[0].declares:
-            kind, place = Refactoring.LOCALIZE_PARAMETER, bindings[0].place
+            kind, place = RefactoringType.LOCALIZE_PARAMETER, bindings[0].place
         else:
-            kind, place = Refactoring.REMOVE_PARAMETER, new.place
+            kind, place = RefactoringType.REMOVE_PARAMETER, new.place
         pairing.report(kind, each.name or each.type, [each.place], [place])
     for each in new.parameters:
         if each in taken or name(each.name) in pairing.renames.values():
             continue
         if bindings := old.body.bindings.get(name(each.name)):
-            kind, place = Refactoring.PARAMETERIZE_VARIABLE, bindings[0].place
+            kind, place = RefactoringType.PARAMETERIZE_VARIABLE, bindings[0].place
         else:
-            kind, place = Refactoring.ADD_PARAMETER, old.place
+            kind, place = RefactoringType.ADD_PARAMETER, old.place
         pairing.report(kind, each.name or each.type, [place], [each.place])

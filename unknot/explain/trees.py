@@ -124,7 +124,7 @@ def words(node: Node) -> list[str]:
     return [each.label or each.form for each in walk(node)]
 
 
-def likeness(old: Node, new: Node) -> float:
+def similarity(old: Node, new: Node) -> float:
     return Indel.normalized_similarity(words(old), words(new))
 
 
@@ -159,9 +159,9 @@ def aligned(old: tuple[Node, ...], new: tuple[Node, ...]) -> Iterator[Replacemen
 
 def _gap(old: list[Node], new: list[Node]) -> Iterator[Replacement]:
     while old and new:
-        if len(old) > len(new) and likeness(old[1], new[0]) > likeness(old[0], new[0]):
+        if len(old) > len(new) and similarity(old[1], new[0]) > similarity(old[0], new[0]):
             yield old.pop(0), NOTHING
-        elif len(new) > len(old) and likeness(old[0], new[1]) > likeness(old[0], new[0]):
+        elif len(new) > len(old) and similarity(old[0], new[1]) > similarity(old[0], new[0]):
             yield NOTHING, new.pop(0)
         else:
             yield old.pop(0), new.pop(0)

@@ -6,9 +6,9 @@ from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import MIB
 from unknot.core.source import plain_text
 from unknot.explain.compare import compare
-from unknot.explain.findings import Explanation, Finding, Refactoring, Skipped
+from unknot.explain.findings import Explanation, Finding, RefactoringType, Skipped
 from unknot.explain.languages import MAX_FILE_BYTES
-from unknot.explain.matching.programs import Side
+from unknot.explain.matching.programs import Snapshot
 from unknot.explain.model import Container
 from unknot.explain.readers.python import read_python
 from unknot.program.languages import HEADERS, Language, language_of
@@ -82,7 +82,7 @@ def _compare(
 
         link(old)
         link(new)
-    return compare(Side(old, context), Side(new, context))
+    return compare(Snapshot(old, context), Snapshot(new, context))
 
 
 def _explanation(findings: Iterable[Finding], skipped: list[Skipped]) -> Explanation:
@@ -92,7 +92,7 @@ def _explanation(findings: Iterable[Finding], skipped: list[Skipped]) -> Explana
 
     ordered = sorted(dict.fromkeys(findings), key=position)
     return Explanation(
-        tuple(each for each in ordered if isinstance(each.type, Refactoring)),
-        tuple(each for each in ordered if not isinstance(each.type, Refactoring)),
+        tuple(each for each in ordered if isinstance(each.type, RefactoringType)),
+        tuple(each for each in ordered if not isinstance(each.type, RefactoringType)),
         tuple(skipped),
     )

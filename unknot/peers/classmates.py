@@ -9,7 +9,7 @@ from functools import cached_property
 
 from rapidfuzz.distance import Levenshtein
 
-from unknot.change.functions import Function, functions
+from unknot.change.functions import FunctionText, functions
 from unknot.core.cache import digest
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
@@ -115,7 +115,7 @@ class Classmates:
         """As `nearest`, among the programs of one complexity."""
         return self._closest(code, self._indexes.programs_by_cc.get(cc))
 
-    def with_function(self, function: Function, cc: int) -> list[Peer]:
+    def with_function(self, function: FunctionText, cc: int) -> list[Peer]:
         """As `nearest`, by their function of this name, where it has this complexity."""
         index = self._indexes.functions_by_cc.get((function.name, cc))
         return self._closest(function.code, index)

@@ -8,7 +8,7 @@ from unknot.change.restore import restore
 from unknot.core.errors import SourceError
 from unknot.peers.roles import Roles, counterparts
 from unknot.program import renaming
-from unknot.program.pieces import Program, read
+from unknot.program.pieces import ProgramText, read
 from unknot.program.scopes import Variable
 
 _MOST_VARIABLES = 200  # each is compared with each
@@ -49,6 +49,6 @@ def _choose(student: Roles, classmate: Roles) -> dict[Variable, str]:
     return new.chosen
 
 
-def _words(program: Program) -> Counter[str]:
+def _words(program: ProgramText) -> Counter[str]:
     prose = [ast.dump(piece.node) for piece in program.pieces if piece.is_prose]
     return Counter([*program.comments, *prose])

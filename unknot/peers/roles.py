@@ -5,20 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from unknot.program.nodes import FUNCTIONS, field_items
-from unknot.program.pieces import Program
+from unknot.program.pieces import ProgramText
 from unknot.program.scopes import Names, Variable, parameters
 
 Role = Counter[tuple[object, ...]]
 """The ways in which a variable is set and used."""
 
-_LEAST_LIKENESS = 0.24
+_MIN_SIMILARITY = 0.24
 _SAME_NAME, _SAME_PLACE, _SAME_PARAMETER = 0.25, 0.05, 10
 
 
 class Roles:
     """Of the variables and functions that a program itself names. Imports and members are fixed."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: ProgramText) -> None:
         self.names = Names(program.tree)
         self._parents = {
             child: (node, field)
@@ -73,15 +73,15 @@ class Roles:
 def counterparts(student: Roles, classmate: Roles) -> list[tuple[Variable, str]]:
     """The student's names for the classmate's variables. The likeliest come first."""
     scored = [
-        (_likeness(student, ours, classmate, theirs), theirs, ours[1])
+        (_similarity(student, ours, classmate, theirs), theirs, ours[1])
         for theirs in classmate.roles
         for ours in student.roles
     ]
     scored.sort(key=lambda match: -match[0])
-    return [(theirs, name) for likeness, theirs, name in scored if likeness >= _LEAST_LIKENESS]
+    return [(theirs, name) for similarity, theirs, name in scored if similarity >= _MIN_SIMILARITY]
 
 
-def _likeness(student: Roles, ours: Variable, classmate: Roles, theirs: Variable) -> float:
+def _similarity(student: Roles, ours: Variable, classmate: Roles, theirs: Variable) -> float:
     assert ours[0] and theirs[0]
     if student.is_function(ours) != classmate.is_function(theirs):
         return 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from unknot.core.unparsing import unparse
 from unknot.program.nodes import DEFINITIONS
-from unknot.program.pieces import Program
+from unknot.program.pieces import ProgramText
 
 _CHANGES_THE_CALL = frozenset({"staticmethod", "classmethod", "property"})
 
@@ -23,7 +23,7 @@ class Definition:
         return kept and not added & _CHANGES_THE_CALL
 
 
-def definitions(program: Program) -> dict[str, Definition]:
+def definitions(program: ProgramText) -> dict[str, Definition]:
     """By qualified name. Of two with one name, the later is the one that counts."""
     found = {}
     classes = {piece.scope for piece in program.pieces if piece.keyword == "class"}

@@ -109,7 +109,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Program:
+class ProgramText:
     tree: ast.Module
     pieces: tuple[Piece, ...]
     ending: tuple[str, ...]
@@ -140,12 +140,12 @@ def block_end(pieces: Sequence[Piece], index: int, depth: int) -> int:
 
 
 @lru_cache(maxsize=64)
-def read(code: str) -> Program:
+def read(code: str) -> ProgramText:
     """Raises `SourceError`. The result is shared between callers, so leave its tree as it is."""
     tree = parse(code)
-    reader = _Reader(ended(code))
+    reader = _PieceReader(ended(code))
     pieces = tuple(reader.take(*outline) for outline in _outline(tree.body, 0, ()))
-    return Program(tree, pieces, tuple(reader.lines[reader.row :]))
+    return ProgramText(tree, pieces, tuple(reader.lines[reader.row :]))
 
 
 _Outline = tuple[ast.AST, str, int, tuple[str, ...]]
@@ -173,7 +173,7 @@ def _clauses(node: ast.AST, keyword: str, depth: int, scope: tuple[str, ...]) ->
             yield from _outline(fields[field], depth + 1, scope)
 
 
-class _Reader:
+class _PieceReader:
     """Cuts the text into the pieces that the syntax tree says come next."""
 
     def __init__(self, code: str) -> None:

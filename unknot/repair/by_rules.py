@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 
 from unknot.loop.search import Candidate
 from unknot.repair.rules import expressions, names, printing, statements
-from unknot.repair.rules.program import Program
+from unknot.repair.rules.program import BuggyProgram
 from unknot.repair.search import RepairSearch
 from unknot.repair.text.outline import flaws, outline
 from unknot.repair.trying.runner import STALLED, Probe, ProbeResult
@@ -91,7 +91,7 @@ class MutantSearch:
         """With their costs. The cheapest on the most suspect rows come first."""
         search = self._search
         shown = [probe for probe in search.oracle.tests if probe.visible]
-        program = Program(version.code, shown, search.assignment.prelude)
+        program = BuggyProgram(version.code, shown, search.assignment.prelude)
         doubt = self._suspicion(version)
         every = [mutant for rule in _RULES for mutant in rule.mutants(program)]
         every.sort(key=lambda mutant: mutant.cost / doubt.get(mutant.row, 0.5))

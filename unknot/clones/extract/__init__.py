@@ -16,7 +16,7 @@ from unknot.clones.extract.naming import function_name, suggestion
 from unknot.clones.extract.placing import check_imports, home_first, receiver
 from unknot.clones.extract.signature import signature
 from unknot.clones.extract.sites import Declined, Site, lines_of, locate
-from unknot.clones.extract.writing import Function
+from unknot.clones.extract.writing import FunctionWriter
 from unknot.clones.findings import Finding, Fragment
 from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse
@@ -80,7 +80,7 @@ def _extract(
     suggested = ("_" if private else "") + suggestion(sites, found)
     name = function_name(name, suggested, list(modules.files.values()))
     _check_unused(name, sites, bool(owner))
-    changed = Function(name, matching, found, leaves, owner, repeat_comments).files(modules)
+    changed = FunctionWriter(name, matching, found, leaves, owner, repeat_comments).files(modules)
     for file, code in changed.items():
         try:
             parse(code)

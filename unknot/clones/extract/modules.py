@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import PurePath
 
-from unknot.clones.extract.sites import Declined, Module
+from unknot.clones.extract.sites import Declined, SourceModule
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
@@ -26,15 +26,15 @@ class Modules:
     def __init__(self, files: Mapping[str, str]) -> None:
         self.files = files
         self._paths = {_path(file): file for file in files}
-        self._opened: dict[str, Module] = {}
+        self._opened: dict[str, SourceModule] = {}
         self._imports: dict[str, set[str]] = {}
 
-    def open(self, file: str) -> Module:
+    def open(self, file: str) -> SourceModule:
         if file not in self._opened:
             if file not in self.files:
                 raise Declined(f"{file} is not among the files")
             try:
-                self._opened[file] = Module(file, self.files[file], self._is_library(file))
+                self._opened[file] = SourceModule(file, self.files[file], self._is_library(file))
             except SourceError as error:
                 raise Declined(f"{file}: {error}") from error
         return self._opened[file]
@@ -62,7 +62,7 @@ class Modules:
         base = package[: max(len(package) - node.level + 1, 0)] if node.level else []
         return ".".join([*base, *filter(None, [node.module])])
 
-    def origin(self, module: Module, variable: Variable) -> str:
+    def origin(self, module: SourceModule, variable: Variable) -> str:
         """Equal for two modules' global names if they mean the same thing."""
         scope, name = variable
         if scope is None:
@@ -72,7 +72,7 @@ class Modules:
         found = {self._bound_to(module, node, name) for node in bindings}
         return found.pop() if len(found) == 1 else f"{module.file}:{name}"
 
-    def _bound_to(self, module: Module, node: ast.AST, name: str) -> str:
+    def _bound_to(self, module: SourceModule, node: ast.AST, name: str) -> str:
         if not isinstance(node, ast.alias):
             once = isinstance(node, (*FUNCTIONS, ast.ClassDef)) or name.isupper()
             origin = f"{self.name(module.file)}.{name}@{self.root(module.file)}"

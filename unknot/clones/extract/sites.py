@@ -19,7 +19,7 @@ class Declined(InputError):
     """The copies cannot safely be made one function. The message says why."""
 
 
-class Module(ProgramModel):
+class SourceModule(ProgramModel):
     def __init__(self, file: str, code: str, is_library: bool) -> None:
         super().__init__(code)
         self.file, self.rows, self.is_library = file, self.spans.lines, is_library
@@ -28,7 +28,7 @@ class Module(ProgramModel):
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    module: Module
+    module: SourceModule
     fragment: Fragment
     body: list[ast.stmt]
 
@@ -101,11 +101,11 @@ class Site:
         return indent_of(self.module.rows[self.fragment.start - 1])
 
 
-def lines_of(module: Module, body: list[ast.stmt]) -> Fragment:
+def lines_of(module: SourceModule, body: list[ast.stmt]) -> Fragment:
     return Fragment(module.file, line_range(body[0])[0], line_range(body[-1])[1])
 
 
-def locate(module: Module, fragment: Fragment) -> Site:
+def locate(module: SourceModule, fragment: Fragment) -> Site:
     for node in ast.walk(module.tree):
         for block in [vars(node)["body"]] if has_elif(node) else blocks(node):
             body = [s for s in block if fragment.start <= line_range(s)[0] <= fragment.end]

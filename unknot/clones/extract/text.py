@@ -5,7 +5,7 @@ import copy
 import re
 from collections.abc import Mapping, Sequence
 
-from unknot.clones.extract.sites import Module, Site
+from unknot.clones.extract.sites import Site, SourceModule
 from unknot.core.source import lines
 from unknot.core.unparsing import unparse
 from unknot.program.nodes import is_prose
@@ -51,7 +51,7 @@ def _outermost(site: Site, replaced: Mapping[ast.AST, str]) -> dict[ast.AST, str
     return found
 
 
-def _f_string(module: Module, string: ast.JoinedStr, replaced: Mapping[ast.AST, str]) -> str:
+def _f_string(module: SourceModule, string: ast.JoinedStr, replaced: Mapping[ast.AST, str]) -> str:
     swaps: dict[int, ast.AST] = {}
     for node in ast.walk(string):
         if node in replaced:
@@ -62,7 +62,7 @@ def _f_string(module: Module, string: ast.JoinedStr, replaced: Mapping[ast.AST, 
     return text.replace("'", '"') if doubled else text
 
 
-def literal_text(module: Module, node: ast.AST) -> str:
+def literal_text(module: SourceModule, node: ast.AST) -> str:
     """As the author spelled it, where that fits an argument."""
     in_string = any(isinstance(outer, ast.JoinedStr) for outer in module.ancestors(node))
     if not in_string and vars(node)["lineno"] == vars(node)["end_lineno"]:

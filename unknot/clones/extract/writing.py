@@ -12,7 +12,7 @@ from unknot.clones.extract.modules import Modules
 from unknot.clones.extract.naming import Namer
 from unknot.clones.extract.placing import Receiver
 from unknot.clones.extract.signature import Signature
-from unknot.clones.extract.sites import Module, Site
+from unknot.clones.extract.sites import Site, SourceModule
 from unknot.core.unparsing import unparse
 from unknot.program.nodes import is_prose, preamble
 from unknot.program.pieces import ended, indent_of, is_comment
@@ -23,7 +23,7 @@ _Change = tuple[int, int, str]
 
 
 @dataclass
-class Function:
+class FunctionWriter:
     name: str
     matching: Matching
     signature: Signature
@@ -129,7 +129,7 @@ class Function:
         return site.fragment.start - 1, site.fragment.end, new
 
 
-def _above(module: Module, statement: ast.AST) -> int:
+def _above(module: SourceModule, statement: ast.AST) -> int:
     """The line before a top-level statement and the comments that lead into it."""
     assert isinstance(statement, ast.stmt)
     before = module.tree.body[: module.tree.body.index(statement)]
@@ -140,7 +140,7 @@ def _above(module: Module, statement: ast.AST) -> int:
     return start if start == own else start - own  # a file's first comments may be its header
 
 
-def _import(module: Module, line: str) -> _Change:
+def _import(module: SourceModule, line: str) -> _Change:
     """After the imports that the file opens with."""
     if opening := preamble(module.tree):
         end = line_range(opening[-1])[1]

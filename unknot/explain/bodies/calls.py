@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from unknot.explain.bodies.pairing import View, edited, joined, with_edits, with_values
-from unknot.explain.findings import Place, Refactoring
+from unknot.explain.findings import Place, RefactoringType
 from unknot.explain.matching.programs import Match
 from unknot.explain.matching.statements import Mapping
-from unknot.explain.model import Container, Function, Kind, Statement
+from unknot.explain.model import Container, ContainerKind, Function, Statement
 from unknot.explain.trees import (
     NOTHING,
     SELF,
@@ -18,10 +18,10 @@ from unknot.explain.trees import (
     called,
     is_assignment,
     is_variable,
-    likeness,
     name,
     replacements,
     rewrite,
+    similarity,
     substitute,
     targets,
     walk,
@@ -207,7 +207,7 @@ def _proofs(
             return trial.strength[view.ordered(copy, source)[0]]
         if copy.node == source.node:
             return 1
-        best = max(likeness(trial.masked(node), trial.masked(part)) for part in source.parts)
+        best = max(similarity(trial.masked(node), trial.masked(part)) for part in source.parts)
         return best if best >= 0.7 else 0
 
     found: dict[Function, list[Statement]] = {}
@@ -230,7 +230,7 @@ def _is_enough(proof: list[tuple[Statement, float]], size: int) -> bool:
 
 
 def _outside_functions(container: Container) -> Container:
-    while container.kind is Kind.FUNCTION and container.parent:
+    while container.kind is ContainerKind.FUNCTION and container.parent:
         container = container.parent
     return container
 
@@ -243,9 +243,11 @@ def _report(
     twin = (match.origins if view.of_new else match.containers).get(home)
     is_moved = twin is not theirs and home is not _outside_functions(view.function.owner)
     if view.of_new:
-        kind = Refactoring.EXTRACT_AND_MOVE_METHOD if is_moved else Refactoring.EXTRACT_METHOD
+        kind = (
+            RefactoringType.EXTRACT_AND_MOVE_METHOD if is_moved else RefactoringType.EXTRACT_METHOD
+        )
     else:
-        kind = Refactoring.MOVE_AND_INLINE_METHOD if is_moved else Refactoring.INLINE_METHOD
+        kind = RefactoringType.MOVE_AND_INLINE_METHOD if is_moved else RefactoringType.INLINE_METHOD
     own = [callee.extent, *(site.place for site in sites)]
     word = "from" if view.of_new else "into"
     what = f"{callee.title} {word} {view.other_function.title}"

@@ -1,6 +1,6 @@
 """Merged, split, inverted and otherwise rewritten conditionals.
 
-A stretch is first shown to branch as it did. Only then is the difference given a name.
+A region is first shown to branch as it did. Only then is the difference given a name.
 """
 
 from collections import defaultdict
@@ -10,17 +10,17 @@ from itertools import product
 
 from unknot.explain.bodies.decisions import LOGIC, is_same_test, negated
 from unknot.explain.bodies.pairing import Pairing, joined
-from unknot.explain.bodies.traces import Stretch, reached
-from unknot.explain.findings import Refactoring
+from unknot.explain.bodies.traces import Region, reached
+from unknot.explain.findings import RefactoringType
 from unknot.explain.matching.candidates import in_order
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Statement
 from unknot.explain.trees import JUMPS, Form, Node, called, name, walk
 
-_MAX_STATEMENTS = 200  # of a stretch
+_MAX_STATEMENTS = 200  # of a region
 _CHOICES = ("max", "min", "abs", "get", "bool")
 _NEAR = 3
-_Named = tuple[Refactoring, list[Statement], list[Statement]]
+_Named = tuple[RefactoringType, list[Statement], list[Statement]]
 
 
 def explain_conditions(pairing: Pairing) -> None:
@@ -33,18 +33,18 @@ def explain_conditions(pairing: Pairing) -> None:
             blocks += [(old.body, new.body), (old.orelse, new.orelse)]
         is_changed_loop = old.node.form is new.node.form is Form.WHILE and old.node != new.node
         if is_changed_loop and is_same_test(old.node.children[0], new.node.children[0]):
-            _report(pairing, (Refactoring.SIMPLIFY_CONDITIONAL, [old], [new]))
+            _report(pairing, (RefactoringType.SIMPLIFY_CONDITIONAL, [old], [new]))
     for old_block, new_block in sorted(
         blocks, key=lambda b: pairing.before.index[b[0][0]] if b[0] else 0
     ):
-        for gap in _gaps(Stretch(mapping, old_block, new_block, shared)):
-            for stretch in (*_around_ifs(gap), gap):
-                if pairing.placed.isdisjoint([*stretch.old, *stretch.new]):
-                    _explain(pairing, stretch)
+        for gap in _gaps(Region(mapping, old_block, new_block, shared)):
+            for region in (*_around_ifs(gap), gap):
+                if pairing.placed.isdisjoint([*region.old, *region.new]):
+                    _explain(pairing, region)
     _merged_catches(pairing)
 
 
-def _gaps(whole: Stretch) -> Iterator[Stretch]:
+def _gaps(whole: Region) -> Iterator[Region]:
     """What lies between the statements that have not changed."""
     mapping, old, new = whole.mapping, whole.old, whole.new
     place = {statement: at for at, statement in enumerate(new)}
@@ -78,8 +78,8 @@ def _has_changed(mapping: Mapping, statement: Statement) -> bool:
     return not is_same_parent or (old in mapping.old.in_else) != (new in mapping.new.in_else)
 
 
-def _around_ifs(gap: Stretch) -> Iterator[Stretch]:
-    """Small stretches, so that a real change nearby does not hide a refactoring."""
+def _around_ifs(gap: Region) -> Iterator[Region]:
+    """Small regions, so that a real change nearby does not hide a refactoring."""
     holders = defaultdict(list)
     for at, statement in enumerate(gap.new):
         for operand in {o for part in _tests(statement) for o in _operands(part)}:
@@ -102,20 +102,20 @@ def _operands(test: Node) -> set[Node]:
     return {part for part in walk(test) if part.form in (Form.NAME, Form.MEMBER)}
 
 
-def _explain(pairing: Pairing, stretch: Stretch) -> None:
-    old, new = list(reached(stretch.old)), list(reached(stretch.new))
+def _explain(pairing: Pairing, region: Region) -> None:
+    old, new = list(reached(region.old)), list(reached(region.new))
     has_logic = any(_tests(each) or each.node.form in JUMPS for each in (*old, *new))
     if not old or not has_logic or len(old) + len(new) > _MAX_STATEMENTS:
         return
-    lost, gained = ([s for s in side if _has_changed(stretch.mapping, s)] for side in (old, new))
+    lost, gained = ([s for s in side if _has_changed(region.mapping, s)] for side in (old, new))
     if not lost and not gained:
         return
-    if stretch.does_the_same():
-        names = list(_exact_names(stretch, lost, gained))
+    if region.does_the_same():
+        names = list(_exact_names(region, lost, gained))
         pairing.accounted.update(lost + gained)
     else:
-        names = list(_classic(stretch.mapping, old, new, is_exact=False))
-        if not names or not stretch.branches_the_same():
+        names = list(_classic(region.mapping, old, new, is_exact=False))
+        if not names or not region.branches_the_same():
             return
     for named in names:
         _report(pairing, named)
@@ -123,18 +123,19 @@ def _explain(pairing: Pairing, stretch: Stretch) -> None:
 
 
 def _exact_names(
-    stretch: Stretch, lost: list[Statement], gained: list[Statement]
+    region: Region, lost: list[Statement], gained: list[Statement]
 ) -> Iterator[_Named]:
-    old, new = list(reached(stretch.old)), list(reached(stretch.new))
+    old, new = list(reached(region.old)), list(reached(region.new))
     if any(each.is_rewritten for each in (*old, *new)):
         return
-    names = list(_classic(stretch.mapping, old, new))
-    if not names and (_ifs(lost + gained) or not stretch.temporaries):
-        names = [(_other(stretch.mapping, old, new), lost, gained)]
+    names = list(_classic(region.mapping, old, new))
+    if not names and (_ifs(lost + gained) or not region.temporaries):
+        names = [(_other(region.mapping, old, new), lost, gained)]
     yield from names
-    for statement in stretch.temporaries.values() if not names else ():
-        is_old = statement in stretch.mapping.old.index
-        yield Refactoring.INLINE_VARIABLE if is_old else Refactoring.EXTRACT_VARIABLE, lost, gained
+    for statement in region.temporaries.values() if not names else ():
+        is_old = statement in region.mapping.old.index
+        kind = RefactoringType.INLINE_VARIABLE if is_old else RefactoringType.EXTRACT_VARIABLE
+        yield kind, lost, gained
 
 
 def _ifs(statements: list[Statement]) -> list[Statement]:
@@ -163,19 +164,19 @@ def _classic(
     old_ifs, new_ifs = mapping.changed(_ifs(old)), mapping.changed(_ifs(new))
     for whole in new_ifs:
         if pieces := _pieces(whole, old_ifs):
-            yield Refactoring.MERGE_CONDITIONAL, pieces, [whole]
+            yield RefactoringType.MERGE_CONDITIONAL, pieces, [whole]
     for whole in old_ifs:
         if pieces := _pieces(whole, _ifs(new)):
-            yield Refactoring.SPLIT_CONDITIONAL, [whole], pieces
+            yield RefactoringType.SPLIT_CONDITIONAL, [whole], pieces
         for other in new_ifs:
             if _clauses(whole) == _clauses(other) and is_same_test(
                 negated(whole.node.children[0]), other.node.children[0]
             ):
-                yield Refactoring.INVERT_CONDITION, [whole], [other]
+                yield RefactoringType.INVERT_CONDITION, [whole], [other]
                 break
     choices = [s for s in mapping.changed(new) if any(p.form is Form.TERNARY for p in s.parts)]
     if is_exact and choices and len(_ifs(new)) < len(_ifs(old)):
-        yield Refactoring.REPLACE_CONDITIONAL_WITH_TERNARY, mapping.changed(old), choices
+        yield RefactoringType.REPLACE_CONDITIONAL_WITH_TERNARY, mapping.changed(old), choices
 
 
 def _pieces(whole: Statement, ifs: list[Statement]) -> list[Statement]:
@@ -185,16 +186,16 @@ def _pieces(whole: Statement, ifs: list[Statement]) -> list[Statement]:
     return found if len(found) > 1 and set().union(*map(_clauses, found)) == wanted else []
 
 
-def _other(mapping: Mapping, old: list[Statement], new: list[Statement]) -> Refactoring:
+def _other(mapping: Mapping, old: list[Statement], new: list[Statement]) -> RefactoringType:
     lost, gained = mapping.changed(old), mapping.changed(new)
     has_fewer_elses = sum(bool(s.orelse) for s in new) < sum(bool(s.orelse) for s in old)
     if has_fewer_elses and not lost and not gained:
-        return Refactoring.REMOVE_REDUNDANT_ELSE
+        return RefactoringType.REMOVE_REDUNDANT_ELSE
     if lost and not any(map(_has_a_choice, lost + gained)):
-        return Refactoring.REWRITE_EXPRESSION if gained else Refactoring.REMOVE_DEAD_CODE
+        return RefactoringType.REWRITE_EXPRESSION if gained else RefactoringType.REMOVE_DEAD_CODE
     if len(_ifs(new)) < len(_ifs(old)) and len(gained) > len(_ifs(gained)):
-        return Refactoring.REPLACE_CONDITIONAL_WITH_EXPRESSION
-    return Refactoring.SIMPLIFY_CONDITIONAL
+        return RefactoringType.REPLACE_CONDITIONAL_WITH_EXPRESSION
+    return RefactoringType.SIMPLIFY_CONDITIONAL
 
 
 def _has_a_choice(statement: Statement) -> bool:
@@ -203,7 +204,7 @@ def _has_a_choice(statement: Statement) -> bool:
 
 def _merged_catches(pairing: Pairing) -> None:
     def work(handler: Statement) -> list[Node]:
-        return [each.node for each in handler.family()][1:]
+        return [each.node for each in handler.subtree()][1:]
 
     for old, new in pairing.mapping.pairs.items():
         for whole in (each for each in new.orelse if each.node.form is Form.CATCH):
@@ -212,16 +213,16 @@ def _merged_catches(pairing: Pairing) -> None:
                 s for s in old.orelse if s.node.form is Form.CATCH and s.node.children[0] in kinds
             ]
             if len(pieces) == len(kinds) > 1 and all(work(each) == work(whole) for each in pieces):
-                _report(pairing, (Refactoring.MERGE_CATCH, pieces, [whole]))
-                for family in (pairing.accounted, pairing.placed):
-                    family.update(s for each in (*pieces, whole) for s in each.family())
+                _report(pairing, (RefactoringType.MERGE_CATCH, pieces, [whole]))
+                for marked in (pairing.accounted, pairing.placed):
+                    marked.update(s for each in (*pieces, whole) for s in each.subtree())
 
 
 def _report(pairing: Pairing, named: _Named) -> None:
     kind, old, new = named
     pairing.accounted.update(old + new)
     lines = {line for statement in new for line in statement.place.lines}
-    is_of_a_variable = kind in (Refactoring.INLINE_VARIABLE, Refactoring.EXTRACT_VARIABLE)
+    is_of_a_variable = kind in (RefactoringType.INLINE_VARIABLE, RefactoringType.EXTRACT_VARIABLE)
     if is_of_a_variable and any(f.type is kind and lines & {*f.lines} for f in pairing.findings):
         return  # it was named before its branches were looked at
     before, after = (

@@ -1,4 +1,4 @@
-"""Whether two stretches of code do the same steps, however their conditions turn out.
+"""Whether two regions of code do the same steps, however their conditions turn out.
 
 Nothing is run. Values are taken to be totally ordered, and unknown calls to have no effects.
 """
@@ -47,8 +47,8 @@ class _UndecidedError(Exception):
         self.question, self.answers = question, answers
 
 
-class Case:
-    """One way for the conditions to turn out, as one stretch of code passes through it."""
+class Scenario:
+    """One way for the conditions to turn out, as one region of code passes through it."""
 
     def __init__(self, answers: dict[_Question, int]) -> None:
         self._answers = answers
@@ -56,12 +56,12 @@ class Case:
         self._risks: set[Node] = set()
         self._effects: list[Node] = []
 
-    def then(self, later: "Case") -> "Case":
+    def then(self, later: "Scenario") -> "Scenario":
         self._risks |= later._risks
         self._effects += later._effects
         return self
 
-    def is_as_safe_as(self, old: "Case") -> bool:
+    def is_as_safe_as(self, old: "Scenario") -> bool:
         """Its tests had the same effects, and none that may raise was reached only now."""
         return self._effects == old._effects and self._risks <= old._risks
 
@@ -69,8 +69,8 @@ class Case:
         self._risks.update(filter(may_raise, operands))
         self._effects += (effect for each in operands for effect in effects(each))
 
-    def fresh(self) -> "Case":
-        return Case(self._answers)
+    def fresh(self) -> "Scenario":
+        return Scenario(self._answers)
 
     def truth(self, node: Node) -> bool:
         parts = node.children
@@ -106,7 +106,7 @@ class Case:
 
     def note(self, statement: Statement) -> None:
         """What the statement may have changed is asked about anew."""
-        for each in statement.family():
+        for each in statement.subtree():
             self._changed += each.binds
             for part in each.parts:
                 if part.form in (Form.CALL, Form.ASSIGN) and part.children[0].children:
@@ -198,13 +198,13 @@ def _literal_order(left: Node, right: Node) -> int:
     return (left.label > right.label) - (left.label < right.label) if is_text else 0
 
 
-def always(claim: Callable[[Case], bool]) -> bool:
+def always(claim: Callable[[Scenario], bool]) -> bool:
     """False also when there are too many cases to try."""
     waiting: list[dict[_Question, int]] = [{}]
     for _ in range(_MAX_CASES):
         answers = waiting.pop()
         try:
-            if not claim(Case(answers)):
+            if not claim(Scenario(answers)):
                 return False
         except _UndecidedError as fork:
             waiting += (answers | {fork.question: answer} for answer in fork.answers)
@@ -218,7 +218,7 @@ def negated(condition: Node) -> Node:
 
 
 def is_same_test(old: Node, new: Node) -> bool:
-    def claim(case: Case) -> bool:
+    def claim(case: Scenario) -> bool:
         other = case.fresh()
         return case.truth(old) == other.truth(new) and other.is_as_safe_as(case)
 

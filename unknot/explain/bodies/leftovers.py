@@ -6,8 +6,8 @@ from unknot.explain.bodies.decisions import is_same_value
 from unknot.explain.bodies.effects import is_pure
 from unknot.explain.bodies.idioms import canonical
 from unknot.explain.bodies.pairing import Pairing, extent
-from unknot.explain.bodies.renames import Role, role
-from unknot.explain.findings import Refactoring
+from unknot.explain.bodies.renames import VariableRole, role
+from unknot.explain.findings import RefactoringType
 from unknot.explain.model import Statement
 from unknot.explain.trees import JUMPS, ONE, Form, Node, is_assignment
 
@@ -22,7 +22,7 @@ def explain_rewordings(pairing: Pairing) -> None:
             pairing.accounted |= {old, new}
             if not (old.is_rewritten or new.is_rewritten):
                 what = f"`{old.text}` to `{new.text}`"
-                pairing.report(Refactoring.REWRITE_EXPRESSION, what, [old.place], [new.place])
+                pairing.report(RefactoringType.REWRITE_EXPRESSION, what, [old.place], [new.place])
 
 
 def _spelled(statement: Statement) -> Node:
@@ -36,9 +36,11 @@ def undo_dead_code(pairing: Pairing) -> None:
     body, removed = pairing.before, set(pairing.mapping.removed)
     dead = [s for block in body.blocks for s in _unreachable(block)]
     dead += [s for s in body.all if s in removed and _is_unused(pairing, s)]
-    dead = [s for s in dict.fromkeys(dead) if removed.issuperset(s.family())]
+    dead = [s for s in dict.fromkeys(dead) if removed.issuperset(s.subtree())]
     for statement in dead:
-        pairing.report(Refactoring.REMOVE_DEAD_CODE, f"`{statement.text}`", extent([statement]), [])
+        pairing.report(
+            RefactoringType.REMOVE_DEAD_CODE, f"`{statement.text}`", extent([statement]), []
+        )
     pairing.edit_old({statement: [] for statement in dead})
 
 
@@ -60,7 +62,7 @@ def _is_unused(pairing: Pairing, statement: Statement) -> bool:
     if not is_assignment(node) or node.children[0].form is not Form.NAME or function.inner:
         return False
     variable, value = node.children
-    if role(variable, function, pairing.before) is not Role.LOCAL or not function.name:
+    if role(variable, function, pairing.before) is not VariableRole.LOCAL or not function.name:
         return False
     is_plain = all(each.inferred or each.type in _PLAIN_TYPES for each in statement.declares)
     is_alone = (

@@ -5,7 +5,7 @@ from dataclasses import replace
 from unknot.explain.bodies.decisions import is_same_test, negated
 from unknot.explain.bodies.pairing import Edits, Pairing, edited, with_values
 from unknot.explain.bodies.pipelines import counted
-from unknot.explain.findings import Refactoring
+from unknot.explain.findings import RefactoringType
 from unknot.explain.matching.candidates import likely_pairs
 from unknot.explain.model import Body, Statement
 from unknot.explain.trees import (
@@ -35,7 +35,7 @@ def undo_loop_forms(pairing: Pairing) -> None:
             taken.add(other)
             what = f"`{loop.text}` to `{other.text}`"
             places = sorted(s.place for s in found)
-            pairing.report(Refactoring.CHANGE_LOOP_FORM, what, places, [other.place])
+            pairing.report(RefactoringType.CHANGE_LOOP_FORM, what, places, [other.place])
     pairing.edit_old(edits)
 
 
@@ -44,10 +44,10 @@ def undo_loop_else(pairing: Pairing) -> None:
     edits: Edits = {}
     for old, new in pairing.mapping.pairs.items():
         is_dropped = old.is_loop and old.orelse and not new.orelse
-        if is_dropped and all(s.node != BREAK for each in old.body for s in each.family()):
+        if is_dropped and all(s.node != BREAK for each in old.body for s in each.subtree()):
             edits[old] = [replace(old, orelse=()), *old.orelse]
             what = f"after `{old.text}`"
-            pairing.report(Refactoring.REMOVE_REDUNDANT_ELSE, what, [old.place], [new.place])
+            pairing.report(RefactoringType.REMOVE_REDUNDANT_ELSE, what, [old.place], [new.place])
     pairing.edit_old(edits)
 
 
@@ -111,7 +111,7 @@ def _counting(body: Body, loop: Statement) -> tuple[Node, Node, list[Statement]]
         case Node(Form.WHILE, _, (Node(Form.COMPARE, _, (counter, _)) as test,)) if loop.body:
             at, last = body.index[loop], loop.body[-1]
             earlier = [s for s in body.bindings.get(counter, ()) if body.index[s] < at]
-            others = [s for s in loop.family() if counter in s.binds or s.node.label == "continue"]
+            others = [s for s in loop.subtree() if counter in s.binds or s.node.label == "continue"]
             is_counted = _is_step(last.node, counter) and set(others) <= {last}
             if is_counted and earlier and is_assignment(earlier[-1].node):
                 items = _range(counter, earlier[-1].node.children[1], test)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from unknot.explain.bodies.decisions import negated
 from unknot.explain.bodies.pairing import Edits, View, extent
-from unknot.explain.bodies.pipelines import Loop, Pipeline, counted, of_expression, of_loop
-from unknot.explain.findings import Refactoring
+from unknot.explain.bodies.pipelines import LoopSummary, Pipeline, counted, of_expression, of_loop
+from unknot.explain.findings import RefactoringType
 from unknot.explain.model import Body, Statement
 from unknot.explain.trees import (
     NOTHING,
@@ -81,16 +81,16 @@ def _replaced(view: View, loop: Statement, offers: list[_Offer]) -> Edits:
             each for each in offers if each.pipeline.reducer == read.pipeline.reducer
         ]
     else:
-        is_gone = not any(map(view.pairing.mapping.is_kept, loop.family()))
+        is_gone = not any(map(view.pairing.mapping.is_kept, loop.subtree()))
         similar = [each for each in offers if is_gone and each.expression.form is not Form.COMPARE]
     if not similar:
         return {}
     offers.remove(offer := similar[0])
     what = " to ".join(view.ordered(f"`{loop.text}`", f"`{offer.statement.text}`"))
     kind = (
-        Refactoring.REPLACE_PIPELINE_WITH_LOOP
+        RefactoringType.REPLACE_PIPELINE_WITH_LOOP
         if view.of_new
-        else Refactoring.REPLACE_LOOP_WITH_PIPELINE
+        else RefactoringType.REPLACE_LOOP_WITH_PIPELINE
     )
     view.report(kind, what, extent([*filter(None, [start]), loop]), [offer.statement.place])
     if not read:
@@ -101,10 +101,10 @@ def _replaced(view: View, loop: Statement, offers: list[_Offer]) -> Edits:
 
 def _is_read_later(body: Body, loop: Statement) -> bool:
     """A comprehension would not leave the loop's variables behind."""
-    family = list(loop.family())
+    subtree = list(loop.subtree())
     for variable in loop.binds:
         uses = body.uses[variable]
-        later = uses[bisect_right(uses, body.index[family[-1]], key=body.index.__getitem__) :]
+        later = uses[bisect_right(uses, body.index[subtree[-1]], key=body.index.__getitem__) :]
         if later and variable not in later[0].binds:
             return True
     return False
@@ -119,7 +119,7 @@ def _start(body: Body, loop: Statement, result: Node) -> Statement | None:
     return None
 
 
-def _by_start(read: Loop, start: Statement | None) -> Loop:
+def _by_start(read: LoopSummary, start: Statement | None) -> LoopSummary:
     """`+=` adds, joins or appends, as the first value decides."""
     first, pipeline = start.node.children[1] if start else None, read.pipeline
     if pipeline.reducer == "sum" and first in _EMPTY["join"]:
@@ -144,7 +144,7 @@ def _with_first(items: Node) -> Node:
     )
 
 
-def _is_same(read: Loop, start: Statement | None, offer: _Offer) -> bool:
+def _is_same(read: LoopSummary, start: Statement | None, offer: _Offer) -> bool:
     word, expression = called(offer.expression), offer.expression
     if word == "extend":
         return replace(offer.pipeline, reducer="list").equals(read.pipeline)
@@ -155,7 +155,7 @@ def _is_same(read: Loop, start: Statement | None, offer: _Offer) -> bool:
     return offer.pipeline.equals(read.pipeline)
 
 
-def _is_neutral(read: Loop, first: Node, value: Node) -> bool:
+def _is_neutral(read: LoopSummary, first: Node, value: Node) -> bool:
     """For `max` and `min` it is the first item or infinity; a start of 0 could be the answer."""
     pipeline = read.pipeline.plain()
     if pipeline.reducer in _EMPTY:
@@ -168,7 +168,7 @@ def _is_neutral(read: Loop, first: Node, value: Node) -> bool:
     return "inf" in words and ("-" in words) == (pipeline.reducer == "max")
 
 
-def _rewritten(loop: Statement, read: Loop, start: Statement | None, value: Node) -> Edits:
+def _rewritten(loop: Statement, read: LoopSummary, start: Statement | None, value: Node) -> Edits:
     made = Statement(value, extent([loop])[0], loop.text, origin=loop.origin, is_rewritten=True)
     if read.result is None:
         test = Node(Form.IF, "", (value,))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from unknot.explain.findings import Finding, Place, Refactoring, finding
+from unknot.explain.findings import Finding, Place, RefactoringType, finding
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, Function, Statement, Variable
 from unknot.explain.trees import Form, Node, name, substitute
@@ -50,7 +50,7 @@ class Pairing:
 
     def report(
         self,
-        kind: Refactoring,
+        kind: RefactoringType,
         what: str,
         before: Iterable[Place],
         after: Iterable[Place],
@@ -94,7 +94,7 @@ class View:
 
     def report(
         self,
-        kind: Refactoring,
+        kind: RefactoringType,
         what: str,
         own: Iterable[Place],
         other: Iterable[Place],
@@ -129,7 +129,7 @@ def with_values(statement: Statement, values: dict[Node, Node]) -> Statement:
 
 def extent(statements: Iterable[Statement]) -> list[Place]:
     """The lines of statements and of all that they hold, as few ranges."""
-    return joined(each.place for statement in statements for each in statement.family())
+    return joined(each.place for statement in statements for each in statement.subtree())
 
 
 def joined(places: Iterable[Place]) -> list[Place]:

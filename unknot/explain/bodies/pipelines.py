@@ -132,7 +132,7 @@ def _stream(node: Node) -> Pipeline:
 
 
 @dataclass(frozen=True)
-class Loop:
+class LoopSummary:
     pipeline: Pipeline
     result: Node | None
     """What it collects into. None for a search."""
@@ -140,16 +140,16 @@ class Loop:
     """What a search does on a hit."""
 
 
-def of_loop(loop: Statement) -> Loop | None:
+def of_loop(loop: Statement) -> LoopSummary | None:
     if not loop.orelse:
         return _read(loop)
     found = _read(replace(loop, orelse=()))
-    leaves = [each for each in loop.family() if each.node == BREAK]
+    leaves = [each for each in loop.subtree() if each.node == BREAK]
     is_flat = found and len(found.pipeline.loops) == 1
     return found if found and found.result is None and is_flat and leaves else None
 
 
-def _read(loop: Statement) -> Loop | None:
+def _read(loop: Statement) -> LoopSummary | None:
     pipeline, block, values = Pipeline("", TRUE, ()), [loop], dict[Node, Node]()
     while block:
         first, node = block[0], substitute(block[0].node, values)
@@ -190,7 +190,7 @@ def _one_step(block: list[Statement], values: dict[Node, Node]) -> Node | None:
     return substitute(first.node, values) if len(block) == 1 and not first.body else None
 
 
-def _searching(pipeline: Pipeline, block: list[Statement]) -> Loop | None:
+def _searching(pipeline: Pipeline, block: list[Statement]) -> LoopSummary | None:
     bound = {each for loop in pipeline.loops for each in targets(loop.children[0])}
     last = block[-1].node
     is_flag = is_assignment(last) and last.children[1].form is Form.LITERAL
@@ -201,13 +201,15 @@ def _searching(pipeline: Pipeline, block: list[Statement]) -> Loop | None:
         and stops
         and all(not s.body and bound.isdisjoint(s.variables) for s in block)
     ):
-        return Loop(replace(pipeline, reducer="any"), None, [s for s in block if s.node != BREAK])
+        return LoopSummary(
+            replace(pipeline, reducer="any"), None, [s for s in block if s.node != BREAK]
+        )
     return None
 
 
-def _collecting(pipeline: Pipeline, step: Node | None) -> Loop | None:
-    def loop(reducer: str, element: Node, result: Node) -> Loop:
-        return Loop(replace(pipeline, reducer=reducer, element=element), result)
+def _collecting(pipeline: Pipeline, step: Node | None) -> LoopSummary | None:
+    def loop(reducer: str, element: Node, result: Node) -> LoopSummary:
+        return LoopSummary(replace(pipeline, reducer=reducer, element=element), result)
 
     match step:
         case Node(Form.CALL, _, (Node(Form.MEMBER, word, (result,)), item)) if word in _COLLECTS:
@@ -227,11 +229,11 @@ def _collecting(pipeline: Pipeline, step: Node | None) -> Loop | None:
     return None
 
 
-def _extreme(pipeline: Pipeline, result: Node, value: Node) -> Loop | None:
+def _extreme(pipeline: Pipeline, result: Node, value: Node) -> LoopSummary | None:
     given = value.children[1:]
     if called(value) in ("max", "min") and len(given) == 2 and result in given:
         other = given[1] if given[0] == result else given[0]
-        return Loop(replace(pipeline, reducer=called(value), element=other), result)
+        return LoopSummary(replace(pipeline, reducer=called(value), element=other), result)
     if not pipeline.tests or (test := pipeline.tests[-1]).form is not Form.COMPARE:
         return None
     for held, seen in (test.children, test.children[::-1]):
@@ -241,7 +243,9 @@ def _extreme(pipeline: Pipeline, result: Node, value: Node) -> Loop | None:
             for sign, word in signs.items():
                 if is_same_test(test, Node(Form.COMPARE, sign, (seen, held))):
                     rest = pipeline.tests[:-1]
-                    return Loop(Pipeline(word, _by_key(value, seen), pipeline.loops, rest), result)
+                    return LoopSummary(
+                        Pipeline(word, _by_key(value, seen), pipeline.loops, rest), result
+                    )
     return None
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from unknot.explain.bodies.pairing import View, with_values
-from unknot.explain.findings import Refactoring
+from unknot.explain.findings import RefactoringType
 from unknot.explain.model import Statement
 from unknot.explain.trees import Form, Node, name, replacements
 
@@ -26,7 +26,9 @@ def undo_regrouping(view: View) -> None:
         members = [p for node, p in several.items() if node in parts]
         if len(members) > 1 and view.pairing.regrouped.isdisjoint(members):
             view.pairing.regrouped |= {single[whole], *members}
-            kind = Refactoring.SPLIT_PARAMETER if view.of_new else Refactoring.MERGE_PARAMETER
+            kind = (
+                RefactoringType.SPLIT_PARAMETER if view.of_new else RefactoringType.MERGE_PARAMETER
+            )
             what = " to ".join(view.ordered(", ".join(p.name for p in members), whole.label))
             view.report(kind, what, [p.place for p in members], [single[whole].place])
             values = {part: value for part, value in parts.items() if value != whole}

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from unknot.explain.bodies.pairing import Pairing, with_values
-from unknot.explain.findings import Place, Refactoring
+from unknot.explain.findings import Place, RefactoringType
 from unknot.explain.model import Body, Function, Statement
 from unknot.explain.trees import Form, Node, is_field, is_variable, name, replacements
 
 
-class Role(Enum):
+class VariableRole(Enum):
     PARAMETER = auto()
     LOCAL = auto()
     ATTRIBUTE = auto()
@@ -19,27 +19,27 @@ class Role(Enum):
 
 
 _KINDS = {
-    (Role.LOCAL, Role.LOCAL): Refactoring.RENAME_VARIABLE,
-    (Role.PARAMETER, Role.PARAMETER): Refactoring.RENAME_PARAMETER,
-    (Role.LOCAL, Role.PARAMETER): Refactoring.PARAMETERIZE_VARIABLE,
-    (Role.PARAMETER, Role.LOCAL): Refactoring.LOCALIZE_PARAMETER,
-    (Role.LOCAL, Role.ATTRIBUTE): Refactoring.REPLACE_VARIABLE_WITH_ATTRIBUTE,
-    (Role.ATTRIBUTE, Role.LOCAL): Refactoring.REPLACE_ATTRIBUTE_WITH_VARIABLE,
-    (Role.ATTRIBUTE, Role.PARAMETER): Refactoring.PARAMETERIZE_ATTRIBUTE,
+    (VariableRole.LOCAL, VariableRole.LOCAL): RefactoringType.RENAME_VARIABLE,
+    (VariableRole.PARAMETER, VariableRole.PARAMETER): RefactoringType.RENAME_PARAMETER,
+    (VariableRole.LOCAL, VariableRole.PARAMETER): RefactoringType.PARAMETERIZE_VARIABLE,
+    (VariableRole.PARAMETER, VariableRole.LOCAL): RefactoringType.LOCALIZE_PARAMETER,
+    (VariableRole.LOCAL, VariableRole.ATTRIBUTE): RefactoringType.REPLACE_VARIABLE_WITH_ATTRIBUTE,
+    (VariableRole.ATTRIBUTE, VariableRole.LOCAL): RefactoringType.REPLACE_ATTRIBUTE_WITH_VARIABLE,
+    (VariableRole.ATTRIBUTE, VariableRole.PARAMETER): RefactoringType.PARAMETERIZE_ATTRIBUTE,
 }
 _UNUSED = name("_")
 Sites = list[tuple[Statement, Statement]]
 
 
-def role(variable: Node, function: Function, body: Body) -> Role:
+def role(variable: Node, function: Function, body: Body) -> VariableRole:
     if is_field(variable):
-        return Role.ATTRIBUTE
+        return VariableRole.ATTRIBUTE
     if variable.label in function.parameter_names:
-        return Role.PARAMETER
+        return VariableRole.PARAMETER
     if variable not in body.bindings or variable in body.globals:
-        return Role.OUTER
-    is_top = function is function.owner.code
-    return Role.ATTRIBUTE if is_top and variable.label in function.owner.attributes else Role.LOCAL
+        return VariableRole.OUTER
+    is_attribute = function is function.owner.code and variable.label in function.owner.attributes
+    return VariableRole.ATTRIBUTE if is_attribute else VariableRole.LOCAL
 
 
 def votes(pairing: Pairing) -> dict[tuple[Node, Node], Sites]:
@@ -57,7 +57,7 @@ def votes(pairing: Pairing) -> dict[tuple[Node, Node], Sites]:
 class _Rename:
     old: Node
     new: Node
-    kind: Refactoring
+    kind: RefactoringType
     sites: Sites
     reach: range | None = None
     """The old statements that it applies to, if the name also serves elsewhere."""
@@ -87,15 +87,19 @@ def _renames(pairing: Pairing) -> Iterator[_Rename]:
             renamed.add(old)
             taken.add(new)
             yield _Rename(old, new, _of_lambda(old, sites) or kind, sites)
-        elif roles == (Role.LOCAL, Role.LOCAL) and (reach := _own_range(pairing, old, new, sites)):
+        elif roles == (VariableRole.LOCAL, VariableRole.LOCAL) and (
+            reach := _own_range(pairing, old, new, sites)
+        ):
             yield _Rename(old, new, _of_lambda(old, sites) or kind, sites, reach)
 
 
-def _is_plausible(pairing: Pairing, kind: Refactoring, old: Node, new: Node, sites: Sites) -> bool:
+def _is_plausible(
+    pairing: Pairing, kind: RefactoringType, old: Node, new: Node, sites: Sites
+) -> bool:
     was, now = pairing.old.parameter(old), pairing.new.parameter(new)
     if was in pairing.regrouped or now in pairing.regrouped:
         return False
-    if kind is Refactoring.LOCALIZE_PARAMETER:
+    if kind is RefactoringType.LOCALIZE_PARAMETER:
         is_plain = was is not None and not was.star
         return is_plain and pairing.after.bindings[new][0].node.form is Form.ASSIGN
     if was and now:
@@ -106,7 +110,7 @@ def _is_plausible(pairing: Pairing, kind: Refactoring, old: Node, new: Node, sit
     first = sites[0][0]
     if new == _UNUSED:
         return old in first.binds
-    is_telling = len(first.parts) > 2 or kind is not Refactoring.RENAME_VARIABLE
+    is_telling = len(first.parts) > 2 or kind is not RefactoringType.RENAME_VARIABLE
     return len(sites) > 1 or (is_telling and pairing.mapping.strength[first] >= 0.8)
 
 
@@ -114,7 +118,7 @@ def _is_throughout(
     pairing: Pairing,
     old: Node,
     new: Node,
-    roles: tuple[Role, Role],
+    roles: tuple[VariableRole, VariableRole],
     sites: Sites,
     cast: dict[tuple[Node, Node], Sites],
 ) -> bool:
@@ -126,7 +130,7 @@ def _is_throughout(
     was_new = [site for (a, _), pairs in cast.items() if a == new for site, _ in pairs]
     is_gone = is_gone or _covers(after.uses.get(old, []), became_old)
     is_fresh = is_fresh or _covers(before.uses.get(new, []), was_new)
-    if Role.ATTRIBUTE in roles:
+    if VariableRole.ATTRIBUTE in roles:
         is_bound = not is_field(old) and any(old in a.binds and new in b.binds for a, b in sites)
         return is_gone and is_fresh and (is_bound or _attribute_came_or_went(pairing, old, new))
     return is_gone and is_fresh
@@ -161,10 +165,10 @@ def _own_range(pairing: Pairing, old: Node, new: Node, sites: Sites) -> range | 
     return reach if is_read and not clashes and not is_read_later else None
 
 
-def _of_lambda(old: Node, sites: Sites) -> Refactoring | None:
+def _of_lambda(old: Node, sites: Sites) -> RefactoringType | None:
     lambdas = (part for part in sites[0][0].parts if part.form is Form.LAMBDA)
     is_parameter = any(old in each.children[0].children for each in lambdas)
-    return Refactoring.RENAME_PARAMETER if is_parameter else None
+    return RefactoringType.RENAME_PARAMETER if is_parameter else None
 
 
 def mentions(variable: Node, function: Function, statements: list[Statement]) -> list[Place]:

@@ -7,11 +7,20 @@ from rapidfuzz.distance import Indel
 
 from unknot.explain.bodies.effects import effects, written
 from unknot.explain.bodies.pairing import View, edited, with_values
-from unknot.explain.bodies.renames import Role, Sites, role
-from unknot.explain.findings import Refactoring
+from unknot.explain.bodies.renames import Sites, VariableRole, role
+from unknot.explain.findings import RefactoringType
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import NOTHING, Form, Node, likeness, name, replacements, substitute, walk
+from unknot.explain.trees import (
+    NOTHING,
+    Form,
+    Node,
+    name,
+    replacements,
+    similarity,
+    substitute,
+    walk,
+)
 
 _MAX_DEFINITIONS = 8
 _MAX_DISTANCE = 500
@@ -29,7 +38,9 @@ def undo_temporaries(view: View) -> None:
     """On the new side this finds extractions, and on the old side inlinings."""
     if not view.pairing.mapping.changed(view.other.all):
         return
-    candidates = [each for variable in _one_sided(view) for each in _lives(view.own, variable)]
+    candidates = [
+        each for variable in _one_sided(view) for each in _live_ranges(view.own, variable)
+    ]
     proven = _proven(view, candidates) if candidates else {}
     if safe := [each for each in proven if _can_move(view.own, each, proven)]:
         view.remap(_expanded(view.own, safe)[0])
@@ -59,7 +70,7 @@ def _can_move(body: Body, temporary: _Temporary, others: Collection[_Temporary])
     loops = [s for s in (last, *body.ancestors(last)) if s.is_loop and s not in around]
     loops = [s for s in loops if s is not last or s.node.form is Form.WHILE]
     between = body.all[body.index[definition] + 1 : body.index[last]][:_MAX_DISTANCE]
-    between += [each for loop in loops[-1:] for each in loop.family()][:_MAX_DISTANCE]
+    between += [each for loop in loops[-1:] for each in loop.subtree()][:_MAX_DISTANCE]
     read = definition.variables - set(definition.binds)
     is_shared = definition.node.children[1].form in (Form.SEQUENCE, Form.COMPREHENSION)
     watched = {*read, temporary.variable} if is_shared else read
@@ -100,10 +111,10 @@ def _one_sided(view: View) -> list[Node]:
     """The local variables that the other side does not have."""
     theirs = {*view.other.bindings, *map(name, view.other_function.parameter_names)}
     own = (each for each in view.own.bindings if each not in theirs and each not in view.other.uses)
-    return [each for each in own if role(each, view.function, view.own) is Role.LOCAL]
+    return [each for each in own if role(each, view.function, view.own) is VariableRole.LOCAL]
 
 
-def _lives(body: Body, variable: Node) -> Iterator[_Temporary]:
+def _live_ranges(body: Body, variable: Node) -> Iterator[_Temporary]:
     """Each binding that merely names a value, with the statements that read it."""
     uses = body.uses[variable]
     starts = [at for at, statement in enumerate(uses) if variable in statement.binds]
@@ -172,14 +183,14 @@ def _had(
 def _is_nearly(old: Node, new: Node) -> bool:
     if old.form is new.form is Form.LITERAL:
         return Indel.normalized_similarity(old.label, new.label) >= 0.6
-    return bool(old.children) and (old in walk(new) or likeness(old, new) >= 0.6)
+    return bool(old.children) and (old in walk(new) or similarity(old, new) >= 0.6)
 
 
 def _report(view: View, definition: Statement, variable: Node, found: Sites) -> None:
     is_an_argument = not definition.origin and all(source.origin for _, source in found)
     if not definition.is_rewritten and not is_an_argument:
         view.report(
-            Refactoring.EXTRACT_VARIABLE if view.of_new else Refactoring.INLINE_VARIABLE,
+            RefactoringType.EXTRACT_VARIABLE if view.of_new else RefactoringType.INLINE_VARIABLE,
             word := variable.label.strip(),
             [replace(definition.place, name=word), *(user.place for user, _ in found)],
             [source.place for _, source in found],

@@ -1,10 +1,10 @@
-"""Compares two stretches of branching code by the steps that each takes in every case."""
+"""Compares two regions of branching code by the steps that each takes in every case."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from unknot.explain.bodies.decisions import Case, always, is_boolean
+from unknot.explain.bodies.decisions import Scenario, always, is_boolean
 from unknot.explain.bodies.effects import effects, is_pure
 from unknot.explain.bodies.idioms import canonical
 from unknot.explain.matching.statements import Mapping
@@ -34,7 +34,7 @@ def reached(block: Block) -> Iterator[Statement]:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Region:
     mapping: Mapping
     old: Block
     new: Block
@@ -56,7 +56,7 @@ class Stretch:
         return found
 
     def does_the_same(self) -> bool:
-        def step(statement: Statement, case: Case) -> Node:
+        def step(statement: Statement, case: Scenario) -> Node:
             if statement.body:  # what changed inside it is told apart
                 return _whole(self.mapping.pairs.get(statement, statement), statement.node)
             node = statement.node
@@ -68,7 +68,7 @@ class Stretch:
         """The steps that both sides have are taken in the same cases. Others may have changed."""
         shared = {s.node for s in reached(self.old)} & {s.node for s in reached(self.new)}
 
-        def step(statement: Statement, _: Case) -> Node | None:
+        def step(statement: Statement, _: Scenario) -> Node | None:
             partner = self.mapping.pairs.get(statement)
             if partner or statement in self.mapping.back:
                 known = partner or statement
@@ -78,8 +78,8 @@ class Stretch:
 
         return self._agrees(step)
 
-    def _agrees(self, step: Callable[[Statement, Case], Node | None]) -> bool:
-        def claim(case: Case) -> bool:
+    def _agrees(self, step: Callable[[Statement, Scenario], Node | None]) -> bool:
+        def claim(case: Scenario) -> bool:
             cases = case.fresh(), case.fresh()
             old = self._trace(self.old, self.mapping.old, cases[0], step)
             new = self._trace(self.new, self.mapping.new, cases[1], step)
@@ -92,7 +92,11 @@ class Stretch:
         return always(claim)
 
     def _trace(
-        self, block: Block, body: Body, case: Case, step: Callable[[Statement, Case], Node | None]
+        self,
+        block: Block,
+        body: Body,
+        case: Scenario,
+        step: Callable[[Statement, Scenario], Node | None],
     ) -> list[Node]:
         steps: list[Node] = []
         waiting = list(reversed(block))
@@ -114,7 +118,7 @@ class Stretch:
 
 def _whole(statement: Statement, head: Node) -> Node:
     """A statement that holds others, as a step."""
-    held = [each.node for each in statement.family()][1:]
+    held = [each.node for each in statement.subtree()][1:]
     return Node(Form.BLOCK, str(hash(tuple(held))), (canonical(head),))
 
 
@@ -133,7 +137,7 @@ def _folded(steps: list[Node], temporaries: Collection[Node]) -> list[Node]:
     return found[::-1]
 
 
-def _does_nothing(node: Node, case: Case) -> bool:
+def _does_nothing(node: Node, case: Scenario) -> bool:
     return is_assignment(node) and case.is_equal(*node.children)
 
 
@@ -157,7 +161,7 @@ def _implied_ends(last: Statement, body: Body) -> list[Node]:
     return []
 
 
-def _is_same(old: Node, new: Node, cases: tuple[Case, Case]) -> bool:
+def _is_same(old: Node, new: Node, cases: tuple[Scenario, Scenario]) -> bool:
     if cases[0].is_equal(old, new):
         return True
     has_a_subject = old.form in (Form.ASSIGN, Form.MEMBER) or old.label == "Delete"

@@ -6,7 +6,7 @@ They get their name, and their statements stay behaviour changes.
 from collections import Counter
 
 from unknot.explain.bodies.pairing import Pairing, extent
-from unknot.explain.findings import Refactoring
+from unknot.explain.findings import RefactoringType
 from unknot.explain.matching.candidates import best_pairs, likely_pairs
 from unknot.explain.model import Statement
 from unknot.explain.trees import JUMPS, Form, Node, called
@@ -28,16 +28,16 @@ def name_rewritten_loops(pairing: Pairing) -> None:
     gained = set(has - had)
     for loop in (s for s in old if s.is_loop and "range" in _words(s)):
         if (other := mapping.pairs.get(loop)) and gained & _HEADS & _words(other):
-            _report(pairing, Refactoring.CHANGE_LOOP_FORM, loop, other)
+            _report(pairing, RefactoringType.CHANGE_LOOP_FORM, loop, other)
     gone = {s for s in old if s.is_loop and s not in mapping.pairs and not s.is_rewritten}
     loops = [s for s in old if s in gone and gone.isdisjoint(pairing.before.ancestors(s))]
     kept = {s for s in mapping.pairs if mapping.is_kept(s) and s.node.form not in JUMPS}
-    loops = [s for s in loops if kept.isdisjoint(s.family())]
+    loops = [s for s in loops if kept.isdisjoint(s.subtree())]
     steps = [s for s in new if not s.is_loop and gained & _PIPELINES & _words(s)]
     pairs = likely_pairs(loops, steps, _variables)
     scored = ((len(_variables(a) & _variables(b)), a, b) for a, b in pairs)
     for loop, step in best_pairs(scored).items():
-        _report(pairing, Refactoring.REPLACE_LOOP_WITH_PIPELINE, loop, step)
+        _report(pairing, RefactoringType.REPLACE_LOOP_WITH_PIPELINE, loop, step)
 
 
 def name_lookup_tables(pairing: Pairing) -> None:
@@ -49,7 +49,7 @@ def name_lookup_tables(pairing: Pairing) -> None:
         keys = [p.children[0] for p in statement.parts if p[:2] == (Form.OTHER, ":")]
         if len(keys) > 2 and sum(key in tests for key in keys) >= len(keys) - 1:
             arms = [tests[key] for key in keys if key in tests]
-            kind = Refactoring.REPLACE_CONDITIONAL_WITH_EXPRESSION
+            kind = RefactoringType.REPLACE_CONDITIONAL_WITH_EXPRESSION
             what = f"`{arms[0].text}` to `{statement.text}`"
             pairing.report(kind, what, [each.place for each in arms], [statement.place])
 
@@ -70,11 +70,11 @@ def _word(node: Node) -> str:
 
 
 def _variables(statement: Statement) -> set[Node]:
-    return {variable for each in statement.family() for variable in each.variables}
+    return {variable for each in statement.subtree() for variable in each.variables}
 
 
-def _report(pairing: Pairing, kind: Refactoring, loop: Statement, other: Statement) -> None:
+def _report(pairing: Pairing, kind: RefactoringType, loop: Statement, other: Statement) -> None:
     named = (place for each in pairing.findings if each.type is kind for place in each.before)
     if not any(loop.place.start in place.lines for place in named):
-        before = [loop.place] if kind is Refactoring.CHANGE_LOOP_FORM else extent([loop])
+        before = [loop.place] if kind is RefactoringType.CHANGE_LOOP_FORM else extent([loop])
         pairing.report(kind, f"`{loop.text}` to `{other.text}`", before, [other.place])

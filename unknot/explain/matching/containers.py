@@ -6,13 +6,13 @@ from functools import cache
 from rapidfuzz.distance import Indel
 
 from unknot.explain.matching.candidates import best_pairs, equal_pairs, likely_pairs, overlap
-from unknot.explain.model import Container, Kind, base_name
+from unknot.explain.model import Container, ContainerKind, base_name
 
 Pairs = dict[Container, Container]
 
 
 def by_name(old: Sequence[Container], new: Sequence[Container]) -> Pairs:
-    """Namesakes, unless a name was handed on: both of its bearers are more like another."""
+    """Namesakes, unless a name was handed on: both of them are more like another."""
     pairs = equal_pairs(old, new, lambda each: (each.name, each.is_class))
     if len(pairs) == min(len(old), len(new)):
         return pairs
@@ -27,7 +27,7 @@ def by_contents(old: Sequence[Container], new: Sequence[Container]) -> Pairs:
 
     def score(a: Container, b: Container) -> float:
         shares = [overlap(f(a), f(b)) for f in (members, contents) if f(a) or f(b)]
-        return _likeness(a, b, shares)
+        return _similarity(a, b, shares)
 
     pairs = likely_pairs(old, new, lambda each: [each.name, *members(each), *contents(each)])
     return best_pairs((score(a, b), a, b) for a, b in pairs)
@@ -37,18 +37,20 @@ def _members(container: Container) -> Iterator[Hashable]:
     yield from ("()" + each.name for each in container.functions if not each.is_constructor)
     yield from container.attributes
     for child in container.children:
-        yield from _members(child) if child.kind is Kind.NAMESPACE else [child.name]
+        yield from _members(child) if child.kind is ContainerKind.NAMESPACE else [child.name]
 
 
 def _contents(container: Container) -> Iterator[Hashable]:
-    for each in container.family():
+    for each in container.subtree():
         for function in (each.code, *each.functions):
             yield from (part.label for s in function.body.all for part in s.parts if part.label)
 
 
-def _likeness(old: Container, new: Container, shares: list[float]) -> float:
+def _similarity(old: Container, new: Container, shares: list[float]) -> float:
     """`shares` is what they have in common of members and of code, where there are any."""
-    if old.is_class != new.is_class or (old.kind is Kind.ENUM) != (new.kind is Kind.ENUM):
+    if old.is_class != new.is_class or (old.kind is ContainerKind.ENUM) != (
+        new.kind is ContainerKind.ENUM
+    ):
         return 0
     names = Indel.normalized_similarity(*(each.name.rpartition("/")[2] for each in (old, new)))
     same_bases = list(map(base_name, old.bases)) == list(map(base_name, new.bases))

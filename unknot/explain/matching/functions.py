@@ -6,7 +6,7 @@ from rapidfuzz.distance import Indel
 
 from unknot.explain.matching.candidates import best_pairs, equal_pairs, likely_pairs
 from unknot.explain.matching.statements import Mapping
-from unknot.explain.model import Body, Function, Kind
+from unknot.explain.model import Body, ContainerKind, Function
 from unknot.explain.trees import Form, called, name, words
 
 Pairs = dict[Function, Function]
@@ -64,14 +64,14 @@ def _namesakes(old: list[Function], new: list[Function]) -> Iterator[tuple[Funct
 def _whole(function: Function) -> Body:
     """With the statements of its nested functions."""
     nested = (
-        [f for home in function.inner.family() for f in home.functions] if function.inner else []
+        [f for home in function.inner.subtree() for f in home.functions] if function.inner else []
     )
     return (
         Body([s for each in (function, *nested) for s in each.block]) if nested else function.body
     )
 
 
-class _Likeness:
+class _Similarity:
     def __init__(self, old: Function, new: Function) -> None:
         parameters = [name(each.name) for each in (*old.parameters, *new.parameters)]
         found = Mapping(_whole(old), _whole(new), parameters)
@@ -111,11 +111,13 @@ def _as_kept(old: Function, new: Function, newcomers: dict[str, Function]) -> fl
     took_over = any(
         each.parameter_names == old.parameter_names != new.parameter_names for each in helpers
     )
-    return _Likeness(old, new).score + 0.5 + (1 if is_shorter and helpers and not took_over else 0)
+    return (
+        _Similarity(old, new).score + 0.5 + (1 if is_shorter and helpers and not took_over else 0)
+    )
 
 
 def _as_renamed(old: Function, new: Function) -> float:
-    found = _Likeness(old, new)
+    found = _Similarity(old, new)
     most, least = max(found.sizes), min(found.sizes)
     if old.is_constructor != new.is_constructor:
         has_evidence = found.same_parameters or found.exact > 2
@@ -142,11 +144,11 @@ def _is_in_place(old: Function, new: Function) -> bool:
 def as_moved(old: Function, new: Function) -> float:
     if old.is_constructor or new.is_constructor:
         return 0
-    found = _Likeness(old, new)
+    found = _Similarity(old, new)
     if old.name == new.name:
         is_alike = 2 * found.mapped > max(found.sizes) or not any(found.sizes)
         return found.score + 1 if is_alike and not old.name.startswith("__") else 0
-    is_nested = Kind.FUNCTION in (old.owner.kind, new.owner.kind)
+    is_nested = ContainerKind.FUNCTION in (old.owner.kind, new.owner.kind)
     if is_nested and old.owner.module.name != new.owner.module.name:
         return 0
     is_telling = found.exact > 1 or found.names >= 0.6 or (found.exact and found.parts >= 8)

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Sequence
 
 from unknot.explain.matching import functions
 from unknot.explain.matching.containers import by_contents, by_name
-from unknot.explain.model import Container, Function, Kind, base_name
+from unknot.explain.model import Container, ContainerKind, Function, base_name
 
 
-class Side:
+class Snapshot:
     """One version: the files that changed, and what the others say about inheritance."""
 
     def __init__(self, modules: Sequence[Container], context: Sequence[Container]) -> None:
         self.modules = modules
-        self.containers = [each for module in modules for each in module.family()]
+        self.containers = [each for module in modules for each in module.subtree()]
         self.functions = [function for each in self.containers for function in each.functions]
         self._bases: dict[str, set[str]] = defaultdict(set)
-        for each in (*self.containers, *(c for module in context for c in module.family())):
+        for each in (*self.containers, *(c for module in context for c in module.subtree())):
             self._bases[each.name].update(map(base_name, each.bases))
 
     def ancestors(self, container: Container) -> set[str]:
@@ -28,7 +28,7 @@ class Side:
 
 
 class Match:
-    def __init__(self, old: Side, new: Side) -> None:
+    def __init__(self, old: Snapshot, new: Snapshot) -> None:
         self.old, self.new = old, new
         self.containers: dict[Container, Container] = {}
         self.origins: dict[Container, Container] = {}
@@ -36,8 +36,8 @@ class Match:
         """A method that is pulled up or pushed down may be in several pairs."""
         self._matched: set[Function] = set()
         self._pair(by_name(old.modules, new.modules))
-        self._pair_by_members(Kind.MODULE)
-        self._pair_by_members(Kind.CLASS)
+        self._pair_by_members(ContainerKind.MODULE)
+        self._pair_by_members(ContainerKind.CLASS)
         self._pair_in_hierarchy()
         self._pair_functions(functions.across_containers(self.removed, self.added).items())
 
@@ -82,9 +82,9 @@ class Match:
             if old.inner and new.inner:
                 self._pair({old.inner: new.inner})
 
-    def _pair_by_members(self, kind: Kind) -> None:
+    def _pair_by_members(self, kind: ContainerKind) -> None:
         def is_free(each: Container) -> bool:
-            is_wanted = each.is_class if kind is Kind.CLASS else each.kind is kind
+            is_wanted = each.is_class if kind is ContainerKind.CLASS else each.kind is kind
             return is_wanted and each not in self.containers and each not in self.origins
 
         old, new = (list(filter(is_free, side.containers)) for side in (self.old, self.new))

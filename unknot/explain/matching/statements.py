@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from unknot.explain.matching.candidates import best_pairs, equal_pairs, likely_pairs
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import Form, Node, called, is_field, likeness, name, substitute, words
+from unknot.explain.trees import Form, Node, called, is_field, name, similarity, substitute, words
 
 _UNKNOWN = name("?")
 _VALUED = (Form.ASSIGN, Form.RETURN, Form.CALL)
@@ -54,7 +54,7 @@ class Mapping:
         self._in_sequence(self._masked)
         self._add(equal_pairs(self.removed, self.added, self._masked), 1)
         pairs = likely_pairs(self.removed, self.added, self._words)
-        scores = {(old, new): self._likeness(old, new) for old, new in pairs}
+        scores = {(old, new): self._similarity(old, new) for old, new in pairs}
         ranked = ((s + self._context(*pair), *pair) for pair, s in scores.items() if s)
         for old, new in best_pairs(ranked).items():
             self._add({old: new}, scores[old, new])
@@ -84,7 +84,7 @@ class Mapping:
         for i, j, size in LCSseq.opcodes(*keys).as_matching_blocks():
             self._add(dict(zip(old[i : i + size], new[j : j + size], strict=True)), 1)
 
-    def _likeness(self, old: Statement, new: Statement) -> float:
+    def _similarity(self, old: Statement, new: Statement) -> float:
         a, b = self._masked(old), self._masked(new)
         if a.form is not b.form:
             have_values = a.form in _VALUED and b.form in _VALUED
@@ -143,7 +143,7 @@ def _value(node: Node) -> Node:
 
 
 def _is_close(old: Node, new: Node) -> bool:
-    return bool(old.children) and likeness(old, new) >= 0.75
+    return bool(old.children) and similarity(old, new) >= 0.75
 
 
 def _has_same_subject(old: Node, new: Node) -> bool:

@@ -6,8 +6,8 @@ from tree_sitter import Node as Syntax
 
 from unknot.explain.model import (
     Container,
+    ContainerKind,
     Function,
-    Kind,
     Statement,
     Variable,
     new_inner,
@@ -24,7 +24,7 @@ from unknot.explain.readers.cpp_statements import (
     variable,
 )
 from unknot.explain.readers.cpp_syntax import declarator, modifiers, parse_cpp, parts, spelled
-from unknot.explain.readers.cpp_trees import Trees
+from unknot.explain.readers.cpp_trees import CppTrees
 from unknot.explain.trees import NOTHING, Form, Node, name
 
 PROTOTYPE = "prototype"
@@ -42,12 +42,12 @@ def read_cpp(file: str, code: str) -> Container:
     """Methods that are defined outside their class keep their qualified names, for `link`."""
     root = parse_cpp(code)
     module = new_module(file, code)
-    _Reader(file, module).members(parts(root))
+    _CppReader(file, module).members(parts(root))
     return module
 
 
 @dataclass
-class _Reader:
+class _CppReader:
     file: str
     home: Container
     access: str = ""
@@ -113,24 +113,28 @@ class _Reader:
     def _namespace(self, node: Syntax) -> None:
         home = self.home
         for word in filter(None, spelled(node.child_by_field_name("name")).split("::")):
-            same = (c for c in home.children if (c.kind, c.name) == (Kind.NAMESPACE, word))
-            inner = next(same, None) or self._container(Kind.NAMESPACE, word, node, home)
+            same = (c for c in home.children if (c.kind, c.name) == (ContainerKind.NAMESPACE, word))
+            inner = next(same, None) or self._container(ContainerKind.NAMESPACE, word, node, home)
             home = inner
-        _Reader(self.file, home).members(parts(node.child_by_field_name("body")))
+        _CppReader(self.file, home).members(parts(node.child_by_field_name("body")))
 
     def _class(self, node: Syntax, alias: str = "") -> None:
         if not (body := node.child_by_field_name("body")):
             return
-        kind = Kind(node.type.removesuffix("_specifier"))
+        kind = ContainerKind(node.type.removesuffix("_specifier"))
         word = spelled(node.child_by_field_name("name")) or alias or f"(unnamed {kind})"
         made = self._container(kind, word, node, self.home)
         made.access, made.modifiers = self.access, modifiers(node)
         made.annotations = annotations(self.file, node)
         listed = (each for c in node.children if c.type == "base_class_clause" for each in parts(c))
         made.bases = tuple(spelled(each) for each in listed if each.type != "access_specifier")
-        _Reader(self.file, made, "private" if kind is Kind.CLASS else "public").members(parts(body))
+        _CppReader(self.file, made, "private" if kind is ContainerKind.CLASS else "public").members(
+            parts(body)
+        )
 
-    def _container(self, kind: Kind, word: str, node: Syntax, home: Container) -> Container:
+    def _container(
+        self, kind: ContainerKind, word: str, node: Syntax, home: Container
+    ) -> Container:
         head = place_of(self.file, node, node.child_by_field_name("name") or node.children[0], word)
         extent = place_of(self.file, node, name=word)
         home.children.append(
@@ -170,14 +174,14 @@ class _Reader:
 
     def _fill(self, function: Function, node: Syntax, body: Syntax | None) -> None:
         inner = new_inner(function, function.place.name)
-        statements = Statements(self.file, _Reader(self.file, inner)._class)
+        statements = Statements(self.file, _CppReader(self.file, inner)._class)
         if initializers := _child(node, "field_initializer_list"):
             function.block += statements.initializers(initializers)
         function.block += statements.block(body)
         function.inner = inner if inner.children else None
 
     def _parameter(self, node: Syntax) -> Variable:
-        default = Trees().of(node.child_by_field_name("default_value"))
+        default = CppTrees().of(node.child_by_field_name("default_value"))
         return variable(self.file, node, node.child_by_field_name("declarator"), default)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from unknot.explain.model import Container, Function, Kind, base_name
+from unknot.explain.model import Container, ContainerKind, Function, base_name
 from unknot.explain.readers.cpp import PROTOTYPE
 from unknot.explain.trees import Form, Node, is_field, member, name, substitute
 
@@ -16,14 +16,14 @@ _Path = tuple[str, ...]
 
 def link(modules: Sequence[Container]) -> None:
     """A class whose header is missing is made up from its methods' definitions."""
-    containers = [each for module in modules for each in module.family()]
+    containers = [each for module in modules for each in module.subtree()]
     by_path: dict[_Path, list[Container]] = defaultdict(list)
     for container in containers:
         by_path[_path(container)].append(container)
     for container in containers:
         for function in [each for each in container.functions if _split(each.name)[1:]]:
-            _rehome(function, by_path)
-    containers = [each for module in modules for each in module.family()]
+            _move_to_class(function, by_path)
+    containers = [each for module in modules for each in module.subtree()]
     _join_prototypes(containers)
     classes = {each.name: each for each in containers if each.is_class}
     for container in filter(lambda each: each.is_class, containers):
@@ -50,7 +50,7 @@ def _distance(file: str, other: Container | Function) -> tuple[bool, bool, bool]
     return here != there, here.stem != there.stem, here.parent != there.parent
 
 
-def _rehome(function: Function, by_path: dict[_Path, list[Container]]) -> None:
+def _move_to_class(function: Function, by_path: dict[_Path, list[Container]]) -> None:
     *scopes, function.name = _split(function.name)
     home, file = function.owner, function.place.file
     home.functions.remove(function)
@@ -61,7 +61,11 @@ def _rehome(function: Function, by_path: dict[_Path, list[Container]]) -> None:
         ]
         if not known:
             place = replace(function.place, name=word)
-            known = [Container(kind=Kind.CLASS, name=word, place=place, extent=place, parent=home)]
+            known = [
+                Container(
+                    kind=ContainerKind.CLASS, name=word, place=place, extent=place, parent=home
+                )
+            ]
             home.children += known
             by_path[_path(known[0])] = known
         home = min(known, key=partial(_distance, file))
@@ -123,7 +127,7 @@ def _members(container: Container, classes: dict[str, Container]) -> set[str]:
 
 def _resolve_members(function: Function, members: set[str]) -> None:
     """Spells every use of a member as `this->member`, and a base's initializer as a call."""
-    statements = [each for statement in function.block for each in statement.family()]
+    statements = [each for statement in function.block for each in statement.subtree()]
     local = {v.name for v in (*function.parameters, *(v for s in statements for v in s.declares))}
     bases = set(map(base_name, function.owner.bases))
     used = {part for statement in statements for part in statement.variables}

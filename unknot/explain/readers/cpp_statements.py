@@ -8,7 +8,7 @@ from tree_sitter import Node as Syntax
 from unknot.explain.findings import Place
 from unknot.explain.model import Annotation, Statement, Variable, one_line
 from unknot.explain.readers.cpp_syntax import declarator, modifiers, parts, spelled, text
-from unknot.explain.readers.cpp_trees import Trees
+from unknot.explain.readers.cpp_trees import CppTrees
 from unknot.explain.trees import NOTHING, Form, Node, member, name
 
 CLASSES = frozenset(f"{kind}_specifier" for kind in ("class", "struct", "union", "enum"))
@@ -31,7 +31,9 @@ def annotations(file: str, node: Syntax) -> tuple[Annotation, ...]:
     lists = (child for child in node.children if child.type == "attribute_declaration")
     found = ((spelled(parts(each)[0]), each) for group in lists for each in parts(group))
     return tuple(
-        Annotation(word, Trees().of(each), f"[[{spelled(each)}]]", place_of(file, each, name=word))
+        Annotation(
+            word, CppTrees().of(each), f"[[{spelled(each)}]]", place_of(file, each, name=word)
+        )
         for word, each in found
     )
 
@@ -83,7 +85,7 @@ class Statements:
         if (base := node.child_by_field_name("type")) and base.type in CLASSES:
             self.take_class(base)
         for each in declarators:
-            trees, found = Trees(), declarator(each)
+            trees, found = CppTrees(), declarator(each)
             value = trees.of(found.value or _field_value(each))
             declared = variable(self.file, node, each, value)
             names = [declared]
@@ -100,7 +102,7 @@ class Statements:
     def initializers(self, node: Syntax) -> Iterator[Statement]:
         """A constructor's `: x(1)` is read as `this->x = 1`."""
         for each in parts(node):
-            trees, (target, given) = Trees(), parts(each)[:2]
+            trees, (target, given) = CppTrees(), parts(each)[:2]
             values = trees.all(parts(given))
             value = values[0] if len(values) == 1 else Node(Form.SEQUENCE, "(", values)
             yield self._statement(
@@ -108,7 +110,7 @@ class Statements:
             )
 
     def _simple(self, node: Syntax) -> Statement | None:
-        trees, inner = Trees(), parts(node)
+        trees, inner = CppTrees(), parts(node)
         match node.type:
             case "expression_statement":
                 head = trees.of(inner[0]) if inner else None
@@ -121,7 +123,7 @@ class Statements:
         return self._statement(head, node, trees) if head else None
 
     def _headed(self, node: Syntax) -> Statement:
-        trees, field = Trees(), node.child_by_field_name
+        trees, field = CppTrees(), node.child_by_field_name
         body = field("body") or field("consequence")
         head = [each for each in parts(node) if each not in (body, field("alternative"))]
         declares: list[Variable] = []
@@ -148,7 +150,7 @@ class Statements:
 
     def _holder(self, node: Syntax) -> Statement | None:
         """The other statements that hold statements."""
-        trees, field, inner = Trees(), node.child_by_field_name, parts(node)
+        trees, field, inner = CppTrees(), node.child_by_field_name, parts(node)
         test = field("value") or field("label") or field("name") or field("condition")
         head = Node(Form.BLOCK, node.children[0].type if node.children else "", (trees.of(test),))
         orelse: list[Statement] = []
@@ -171,7 +173,7 @@ class Statements:
         return replace(statement, body=body, orelse=orelse)
 
     def _statement(
-        self, head: Node, node: Syntax, trees: Trees, last: Syntax | None = None
+        self, head: Node, node: Syntax, trees: CppTrees, last: Syntax | None = None
     ) -> Statement:
         bodies = [body for each in trees.lambdas if (body := each.child_by_field_name("body"))]
         last = last or (bodies[0].children[0] if bodies else node)

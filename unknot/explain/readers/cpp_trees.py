@@ -12,7 +12,7 @@ _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 _STD = name("std")
 
 
-class Trees:
+class CppTrees:
     def __init__(self) -> None:
         self.lambdas: list[Syntax] = []
         """Those met so far. Their bodies are statements, and so are left out of the tree."""

@@ -10,15 +10,15 @@ from unknot.explain.findings import Place
 from unknot.explain.model import (
     Annotation,
     Container,
+    ContainerKind,
     Function,
-    Kind,
     Statement,
     Variable,
     new_inner,
     new_module,
     one_line,
 )
-from unknot.explain.readers.python_trees import Trees, parameters_of, sign
+from unknot.explain.readers.python_trees import PythonTrees, parameters_of, sign
 from unknot.explain.trees import NOTHING, Form, Node, is_field, member, name, targets
 from unknot.program.spans import Spans, line_range
 
@@ -28,18 +28,18 @@ _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 def read_python(file: str, code: str) -> Container:
     tree = parse(code)
     module = new_module(file, code)
-    module.code.block = _Reader(file, Spans(code), module, Trees()).block(tree.body)
+    module.code.block = _PythonReader(file, Spans(code), module, PythonTrees()).block(tree.body)
     _declare_globals(module)
     return module
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _PythonReader:
     file: str
     spans: Spans
     home: Container
     """Takes the definitions that are met."""
-    trees: Trees
+    trees: PythonTrees
 
     def block(self, nodes: Sequence[ast.stmt]) -> list[Statement]:
         return [statement for node in nodes for statement in self._statements(node)]
@@ -162,7 +162,7 @@ class _Reader:
         if self.home.is_class and found and not found[0][2]:
             is_static = any(each.name == "staticmethod" for each in annotations)
             if not is_static or found[0][0].arg == "self":
-                trees = Trees(found.pop(0)[0].arg)
+                trees = PythonTrees(found.pop(0)[0].arg)
         last = max([node.lineno, *(arg.lineno for arg, _, _ in found)])
         function = Function(
             name=node.name,
@@ -191,7 +191,7 @@ class _Reader:
     def _class(self, node: ast.ClassDef) -> None:
         bases = [_text(base) for base in (*node.bases, *node.keywords)]
         made = Container(
-            kind=Kind.CLASS,
+            kind=ContainerKind.CLASS,
             name=node.name,
             place=Place(self.file, node.lineno, node.lineno, node.name),
             extent=self._extent(node),
@@ -243,7 +243,7 @@ def _declare_fields(made: Container) -> None:
 
 def _declare_globals(module: Container) -> None:
     """What only a script's own top level works with is a variable, and the rest an attribute."""
-    functions = (each for home in module.family() for each in home.functions)
+    functions = (each for home in module.subtree() for each in home.functions)
     shared = {v for f in functions for v in f.body.uses.keys() - f.body.bindings.keys()}
     top = module.code.body
     for statement in top.block:

@@ -50,7 +50,7 @@ def _signed(operator: str, operand: Node) -> Node:
     return Node(Form.OPERATOR, operator, (operand,))
 
 
-class Trees:
+class PythonTrees:
     def __init__(self, receiver: str = "") -> None:
         self.receiver = receiver
         """The name of `self`, inside a method."""

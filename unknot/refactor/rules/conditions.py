@@ -30,16 +30,16 @@ _BOOLEAN_CALLS = {"all", "any", "bool", "isinstance", "startswith", "endswith"}
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Relation:
     left: ast.expr
     sign: str
     right: ast.expr
 
-    def sides(self) -> Iterator["Comparison"]:
+    def sides(self) -> Iterator["Relation"]:
         """Itself, and the same written the other way round."""
         yield self
         if self.sign in MIRROR:
-            yield Comparison(self.right, MIRROR[self.sign], self.left)
+            yield Relation(self.right, MIRROR[self.sign], self.left)
 
     def sign_for(self, left: ast.expr, right: ast.expr) -> str | None:
         """Its sign when written with these two sides, if those are its sides."""
@@ -47,10 +47,10 @@ class Comparison:
         return next((side.sign for side in fitting), None)
 
 
-def comparison(test: ast.expr | None) -> Comparison | None:
+def comparison(test: ast.expr | None) -> Relation | None:
     match test:
         case ast.Compare(left, [op], [right]):
-            return Comparison(left, SIGNS[type(op)], right)
+            return Relation(left, SIGNS[type(op)], right)
     return None
 
 

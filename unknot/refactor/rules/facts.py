@@ -10,7 +10,7 @@ from unknot.refactor.rules.conditions import (
     OPPOSITE,
     OUTCOMES,
     SIGNS,
-    Comparison,
+    Relation,
     comparison,
     operands,
 )
@@ -88,13 +88,13 @@ def verdict(test: ast.expr, known: list[Fact]) -> bool | None:
         return None
     sides = pairwise([test.left, *test.comparators])
     links = zip(sides, test.ops, strict=True)
-    found = {_compared(Comparison(a, SIGNS[type(op)], b), known) for (a, b), op in links}
+    found = {_compared(Relation(a, SIGNS[type(op)], b), known) for (a, b), op in links}
     if False in found:
         return False
     return None if None in found else True
 
 
-def _compared(asked: Comparison, known: list[Fact]) -> bool | None:
+def _compared(asked: Relation, known: list[Fact]) -> bool | None:
     signs = set(_signs(asked, known))
     if asked.sign not in OUTCOMES:
         settled = {asked.sign, OPPOSITE[asked.sign]} & signs
@@ -105,7 +105,7 @@ def _compared(asked: Comparison, known: list[Fact]) -> bool | None:
     return None if possible & OUTCOMES[asked.sign] else False
 
 
-def _signs(asked: Comparison, known: list[Fact]) -> Iterator[str]:
+def _signs(asked: Relation, known: list[Fact]) -> Iterator[str]:
     """The signs that are known to hold between the two sides of `asked`."""
     for fact, outcome in known:
         if not (told := comparison(fact)):
@@ -116,7 +116,7 @@ def _signs(asked: Comparison, known: list[Fact]) -> Iterator[str]:
             yield "!=" if outcome else "=="
 
 
-def _is_other_parity(asked: Comparison, told: Comparison) -> bool:
+def _is_other_parity(asked: Relation, told: Relation) -> bool:
     match asked.left, asked.right, told.right:
         case ast.BinOp(_, ast.Mod(), ast.Constant(2)), ast.Constant(one), ast.Constant(other):
             return {one, other} == {0, 1} and same(asked.left, told.left)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from unknot.repair.rules.program import Mutant, Program
+from unknot.repair.rules.program import BuggyProgram, Mutant
 
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.Lt: "<= > >= == !=",
@@ -34,7 +34,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
 _SIDES = (ast.BinOp, ast.Compare, ast.Subscript, ast.Return, ast.Assign, ast.AugAssign, ast.Call)
 
 
-def mutants(program: Program) -> Iterator[Mutant]:
+def mutants(program: BuggyProgram) -> Iterator[Mutant]:
     for node, parent in program.expressions:
         is_callee = isinstance(parent, ast.Call) and parent.func is node
         if not is_callee and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
@@ -42,7 +42,7 @@ def mutants(program: Program) -> Iterator[Mutant]:
                 yield from rule(program, node, parent)
 
 
-def _operators(program: Program, node: ast.expr, _: ast.AST) -> Iterator[Mutant]:
+def _operators(program: BuggyProgram, node: ast.expr, _: ast.AST) -> Iterator[Mutant]:
     operators: list[ast.AST]
     match node:
         case ast.Compare(left, ops, others):
@@ -58,7 +58,7 @@ def _operators(program: Program, node: ast.expr, _: ast.AST) -> Iterator[Mutant]
             yield program.between(1 + rank / 4, left, right, new.replace("_", " "))
 
 
-def _constants(program: Program, node: ast.expr, parent: ast.AST) -> Iterator[Mutant]:
+def _constants(program: BuggyProgram, node: ast.expr, parent: ast.AST) -> Iterator[Mutant]:
     match node:
         case ast.Constant(bool() | None as value):
             new = [other for other in ("True", "False", "0", "[]") if other != str(value)]
@@ -83,7 +83,7 @@ def _constants(program: Program, node: ast.expr, parent: ast.AST) -> Iterator[Mu
     yield from (program.put(1.2 + rank / 5, node, text) for rank, text in enumerate(new))
 
 
-def _parts(program: Program, node: ast.expr, _: ast.AST) -> Iterator[Mutant]:
+def _parts(program: BuggyProgram, node: ast.expr, _: ast.AST) -> Iterator[Mutant]:
     """A part in place of the whole, or the parts in another order."""
     parts: list[ast.expr] = []
     match node:
@@ -102,7 +102,7 @@ def _parts(program: Program, node: ast.expr, _: ast.AST) -> Iterator[Mutant]:
     yield from (program.put(2, node, program.text(part)) for part in parts)
 
 
-def _calls(program: Program, node: ast.expr, _: ast.AST) -> Iterator[Mutant]:
+def _calls(program: BuggyProgram, node: ast.expr, _: ast.AST) -> Iterator[Mutant]:
     if isinstance(node, ast.Attribute):
         yield program.put(1, node, program.text(node) + "()")
     if not isinstance(node, ast.Call):
@@ -131,12 +131,12 @@ def _calls(program: Program, node: ast.expr, _: ast.AST) -> Iterator[Mutant]:
             yield program.put(1.5, node, plain.format(", ".join([owner, *given])))
 
 
-def _separators(program: Program) -> list[str]:
+def _separators(program: BuggyProgram) -> list[str]:
     marks = Counter(m for test in program.shown for m in set(re.findall(r"[^\w\n]", test.given)))
     return [mark for mark, _ in marks.most_common(2)]
 
 
-def _wrapped(program: Program, node: ast.expr, parent: ast.AST) -> Iterator[Mutant]:
+def _wrapped(program: BuggyProgram, node: ast.expr, parent: ast.AST) -> Iterator[Mutant]:
     """Off by one, the wrong type, or the item for the collection."""
     if not isinstance(node, ast.Name | ast.Call | ast.Subscript | ast.BinOp):
         return
@@ -156,7 +156,7 @@ def _wrapped(program: Program, node: ast.expr, parent: ast.AST) -> Iterator[Muta
         yield program.put(cost, node, form.format(text))
 
 
-def _inputs(program: Program, node: ast.expr, parent: ast.AST) -> Iterator[Mutant]:
+def _inputs(program: BuggyProgram, node: ast.expr, parent: ast.AST) -> Iterator[Mutant]:
     """An example's value in place of reading it, or text that was read and not tidied."""
     if isinstance(node, ast.Constant) and isinstance(parent, ast.Assign):
         if any(str(node.value) in test.given for test in program.shown) and node.value:
@@ -171,7 +171,7 @@ def _inputs(program: Program, node: ast.expr, parent: ast.AST) -> Iterator[Mutan
             yield program.put(cost, node, f"{program.atom(node)}.{method}()")
 
 
-def _conditions(program: Program, node: ast.expr, parent: ast.AST) -> Iterator[Mutant]:
+def _conditions(program: BuggyProgram, node: ast.expr, parent: ast.AST) -> Iterator[Mutant]:
     """The opposite, or a guard against nothing there or nothing found."""
     if not isinstance(parent, ast.If | ast.While | ast.IfExp) or parent.test is not node:
         return

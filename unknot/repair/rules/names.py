@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from unknot.course.assignment import Kind
-from unknot.repair.rules.program import Mutant, Program
+from unknot.repair.rules.program import BuggyProgram, Mutant
 from unknot.repair.text.naming import renamed
 from unknot.repair.text.outline import Line
 
@@ -36,7 +36,7 @@ _PYTHON_2 = {"raw_input": "input", "xrange": "range", "long": "int"}
 _MATH = frozenset({"sqrt", "pi", "floor", "ceil", "sin", "cos", "radians", "factorial", "gcd"})
 
 
-def mutants(program: Program) -> Iterator[Mutant]:
+def mutants(program: BuggyProgram) -> Iterator[Mutant]:
     for node, _ in program.expressions:
         if isinstance(node, ast.Name):
             yield from _name(program, node)
@@ -52,7 +52,7 @@ def mutants(program: Program) -> Iterator[Mutant]:
     yield from _called_by_tests(program)
 
 
-def _name(program: Program, node: ast.Name) -> Iterator[Mutant]:
+def _name(program: BuggyProgram, node: ast.Name) -> Iterator[Mutant]:
     own, row = program.variables_at(node.lineno), node.lineno
     if node.id not in program.known:
         meant = [_PYTHON_2.get(node.id, node.id), *_closest(node.id, sorted(program.known)), *own]
@@ -68,7 +68,7 @@ def _name(program: Program, node: ast.Name) -> Iterator[Mutant]:
             yield from (program.put(1.8, node, new) for new in names if new != node.id)
 
 
-def _defined(program: Program, node: ast.Name) -> Iterator[Mutant]:
+def _defined(program: BuggyProgram, node: ast.Name) -> Iterator[Mutant]:
     """An import or a first value, at the top of the program or of the function."""
     outline = program.outline
     texts = {f"import {node.id}": 0.4} if node.id in sys.stdlib_module_names else {}
@@ -87,7 +87,7 @@ def _defined(program: Program, node: ast.Name) -> Iterator[Mutant]:
         yield Mutant(cost, node.lineno, outline.spliced(at, at + 1, lines))
 
 
-def _respelt(program: Program) -> Iterator[Mutant]:
+def _respelt(program: BuggyProgram) -> Iterator[Mutant]:
     """Every unknown name at once, since mending one only moves the crash to the next."""
     used = {node.id for node, _ in program.expressions if isinstance(node, ast.Name)}
     known = sorted(program.known)
@@ -96,7 +96,7 @@ def _respelt(program: Program) -> Iterator[Mutant]:
         yield Mutant(0.5, 0, renamed(program.code, meant))
 
 
-def _called_by_tests(program: Program) -> Iterator[Mutant]:
+def _called_by_tests(program: BuggyProgram) -> Iterator[Mutant]:
     called = (test.given.partition("(")[0] for test in program.shown if test.kind is Kind.CALL)
     for name in dict.fromkeys(called):
         for function in program.functions if name not in program.known else ():

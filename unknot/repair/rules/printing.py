@@ -10,7 +10,7 @@ from itertools import combinations
 from rapidfuzz.distance import Levenshtein
 
 from unknot.course.assignment import Kind
-from unknot.repair.rules.program import Mutant, Program
+from unknot.repair.rules.program import BuggyProgram, Mutant
 from unknot.repair.text.outline import Line
 
 Template = tuple[str, ...]
@@ -20,7 +20,7 @@ _PIECE = re.compile(r"-?\d+(?:\.\d+)?|\w+|.")
 _MOST_TEMPLATES, _MOST_LINES = 4, 20
 
 
-def mutants(program: Program) -> Iterator[Mutant]:
+def mutants(program: BuggyProgram) -> Iterator[Mutant]:
     forms = templates([(t.given, t.expected) for t in program.shown if t.kind is Kind.INPUT])
     prints = [
         node
@@ -76,7 +76,7 @@ def _is_text(node: ast.AST) -> bool:
     return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
-def _print(program: Program, form: Template, values: Sequence[str]) -> str:
+def _print(program: BuggyProgram, form: Template, values: Sequence[str]) -> str:
     """With commas alone where the spaces fall as `print` sets them."""
     last, mark = len(form) - 1, max("\"'", key=program.code.count)
     is_spaced = all(
@@ -100,7 +100,7 @@ def _quoted(text: str, mark: str) -> str:
     return repr(text) if mark == "'" else json.dumps(text, ensure_ascii=False)
 
 
-def _reworded(program: Program, forms: Sequence[Template]) -> Iterator[Mutant]:
+def _reworded(program: BuggyProgram, forms: Sequence[Template]) -> Iterator[Mutant]:
     """A string with other spacing, or as the tests spell it."""
     wanted = [text for form in forms for text in form if text.strip()]
     strings = [
@@ -132,7 +132,7 @@ def _respelt(call: str, forms: Sequence[Template]) -> str:
     return call
 
 
-def _added(program: Program, forms: Sequence[Template]) -> Iterator[Mutant]:
+def _added(program: BuggyProgram, forms: Sequence[Template]) -> Iterator[Mutant]:
     """A last line of output that the program lacks, with one value."""
     outline, names = program.outline, program.variables_at(0)[-6:]
     sums = [f"{a} + {b}" for a, b in combinations(names, 2)]

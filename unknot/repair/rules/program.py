@@ -23,7 +23,7 @@ class Mutant(NamedTuple):
     code: str
 
 
-class Program(ProgramModel):
+class BuggyProgram(ProgramModel):
     """It compiles. `shown` holds visible tests only: their text may end up in a patch."""
 
     def __init__(self, code: str, shown: Sequence[Probe], prelude: str = "") -> None:

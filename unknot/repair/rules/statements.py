@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from unknot.course.assignment import Kind
 from unknot.program.pieces import CLAUSES
-from unknot.repair.rules.program import Mutant, Program
+from unknot.repair.rules.program import BuggyProgram, Mutant
 from unknot.repair.text.outline import Line
 
 _REWORDINGS = [
@@ -40,7 +40,7 @@ _EVERYDAY = ("0", "1", "-1", "[]", "()", "''", "True", "False", "None")
 _STARTING_VALUES = ("0", "[]", "1", '""', "{}")
 
 
-def mutants(program: Program) -> Iterator[Mutant]:
+def mutants(program: BuggyProgram) -> Iterator[Mutant]:
     for at, line in enumerate(program.outline.lines):
         if not line.is_prose:
             for rule in (_reworded, _dropped, _moved, _returns, _started):
@@ -50,7 +50,7 @@ def mutants(program: Program) -> Iterator[Mutant]:
 Versions = Iterator[tuple[float, str]]
 
 
-def _reworded(program: Program, at: int) -> Versions:
+def _reworded(program: BuggyProgram, at: int) -> Versions:
     line = program.outline.lines[at]
     for cost, pattern, new in _REWORDINGS:
         if found := pattern.fullmatch(line.text):
@@ -59,7 +59,7 @@ def _reworded(program: Program, at: int) -> Versions:
             yield cost, program.outline.spliced(at, at + 1, lines)
 
 
-def _dropped(program: Program, at: int) -> Versions:
+def _dropped(program: BuggyProgram, at: int) -> Versions:
     """The statement with its block, or only its header."""
     outline, end = program.outline, program.outline.end(at)
     block = outline.lines[at:end]
@@ -73,7 +73,7 @@ def _dropped(program: Program, at: int) -> Versions:
         yield 2.2, outline.spliced(at, end, [block[0].saying("pass")])
 
 
-def _moved(program: Program, at: int) -> Versions:
+def _moved(program: BuggyProgram, at: int) -> Versions:
     outline, line = program.outline, program.outline.lines[at]
     end = outline.end(at) if line.words[0] in CLAUSES else outline.statement_end(at)
     block = outline.lines[at:end]
@@ -95,7 +95,7 @@ def _moved(program: Program, at: int) -> Versions:
             yield 1.5, outline.spliced(parent, end, [gone, line.at(line.depth - 2)])
 
 
-def _returns(program: Program, at: int) -> Versions:
+def _returns(program: BuggyProgram, at: int) -> Versions:
     """A result at the end of a function, and one at its start for an empty argument."""
     outline, line = program.outline, program.outline.lines[at]
     if line.words[0] != "def":
@@ -116,7 +116,7 @@ def _returns(program: Program, at: int) -> Versions:
             yield 1.8, outline.spliced(body, body, guard)
 
 
-def _started(program: Program, at: int) -> Versions:
+def _started(program: BuggyProgram, at: int) -> Versions:
     """A first value for a variable that a loop builds on, or a step for a counter that stands."""
     outline, line = program.outline, program.outline.lines[at]
     if line.words[0] not in ("for", "while"):

@@ -19,7 +19,7 @@ from unknot.repair.text.tokens import is_name, is_string, spans, words
 _ASSIGNS = frozenset({"=", "+=", "-=", "*=", "/=", "//=", "%="})
 _FIELD = re.compile(r"\{[^{}]*\}")
 _NAME = re.compile(r"(?<![\w.'\"!])[^\W\d]\w*")
-_PARAMETER = 1000  # votes; a place in the signature outweighs any likeness
+_PARAMETER = 1000  # votes; a place in the signature outweighs any similarity
 
 
 @lru_cache(maxsize=4096)

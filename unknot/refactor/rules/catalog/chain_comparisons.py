@@ -10,7 +10,7 @@ from unknot.program.nodes import contains, names
 from unknot.refactor.rules.conditions import (
     MIRROR,
     OPPOSITE,
-    Comparison,
+    Relation,
     comparison,
     joined,
     with_run,
@@ -56,7 +56,7 @@ def _between(program: Subject, first: ast.expr, second: ast.expr, outside: bool)
     if not one or not other:
         return ""
     if outside:
-        one, other = (Comparison(c.left, OPPOSITE[c.sign], c.right) for c in (one, other))
+        one, other = (Relation(c.left, OPPOSITE[c.sign], c.right) for c in (one, other))
     rising = [side for each in (one, other) for side in each.sides() if side.sign in ("<", "<=")]
     if len(rising) != 2:
         return ""
@@ -71,7 +71,7 @@ def _between(program: Subject, first: ast.expr, second: ast.expr, outside: bool)
     return f"not {text}" if outside and text else text
 
 
-def _through(program: Subject, low: Comparison, high: Comparison) -> str:
+def _through(program: Subject, low: Relation, high: Relation) -> str:
     text = program.text
     if same(low.right, high.left) and names(low.right):
         return f"{text(low.left)} {low.sign} {text(low.right)} {high.sign} {text(high.right)}"

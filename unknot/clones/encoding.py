@@ -13,7 +13,7 @@ LITERAL = "0"
 _VARIABLE, _MEMBER, _CLOSE = "v", ".", ")"
 
 
-class Spelling(NamedTuple):
+class Encoding(NamedTuple):
     """Strings of one length, each of which tells more than the one before."""
 
     shape: str
@@ -22,8 +22,8 @@ class Spelling(NamedTuple):
     exact: str
 
 
-def plain(mark: str) -> Spelling:
-    return Spelling(mark, mark, mark)
+def plain(mark: str) -> Encoding:
+    return Encoding(mark, mark, mark)
 
 
 def _node_types(base: type[ast.AST] = ast.AST) -> list[type[ast.AST]]:
@@ -51,26 +51,26 @@ def character(word: str) -> str:
     return chr(0x10000 + zlib.crc32(word.encode(errors="replace")) % 0x100000)
 
 
-class Speller:
+class Encoder:
     def __init__(self) -> None:
         self.marks: list[tuple[str, str, str]] = []
         self.variables: list[str] = []
 
-    def spell(self, node: Any) -> None:
+    def encode(self, node: Any) -> None:
         """Leaves out the blocks under a header. Most of the time of a search is spent here."""
         kind, add = type(node), self.marks.append
         if kind is ast.Name:
             self._variable(node.id)
         elif kind is ast.Attribute:
             self._member(node.attr)
-            self.spell(node.value)
+            self.encode(node.value)
         elif kind is ast.Constant:
             value = hex(node.value) if type(node.value) is int else repr(node.value)
             add((LITERAL, LITERAL, character(value)))
         elif kind is ast.Call:
             self._call(node)
         elif kind is ast.UnaryOp and is_literal(node):
-            self.spell(node.operand)
+            self.encode(node.operand)
             self.marks[-1] = (LITERAL, LITERAL, character("-" + self.marks[-1][2]))
         elif kind is ast.arg:
             self._variable(node.arg)
@@ -86,7 +86,7 @@ class Speller:
                 if type(item) is str:
                     (self._variable if kind in _BINDERS else self._member)(item)
                 elif isinstance(item, ast.AST):
-                    self.spell(item)
+                    self.encode(item)
 
     def _call(self, node: ast.Call) -> None:
         self.marks.append(MARKS[ast.Call])
@@ -94,9 +94,9 @@ class Speller:
             name = character(node.func.id)
             self.marks.append((_VARIABLE, name, name))
         else:
-            self.spell(node.func)
+            self.encode(node.func)
         for argument in (*node.args, *node.keywords):
-            self.spell(argument)
+            self.encode(argument)
         self.marks.append(_CLOSING)
 
     def _variable(self, name: str) -> None:

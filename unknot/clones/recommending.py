@@ -6,58 +6,62 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from unknot.clones.encoding import LITERAL
 from unknot.clones.measures import MEASURES, Values, measure
-from unknot.clones.runs import Group, Level, Run
+from unknot.clones.runs import Detail, Group, Segment
 from unknot.clones.settings import CloneSettings, Metric, Use
-from unknot.clones.spelling import LITERAL
 
 _OF_FUNCTION = "function_"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Recommendation:
     passed: bool
     reasons: tuple[str, ...]
 
 
-class Worth:
+class Recommender:
     def __init__(self, settings: CloneSettings, functions: Callable[[], list[Values]]) -> None:
         """`functions` measures the project's own."""
         self._settings = settings
         self._measure_functions = functions
         self._thresholds: dict[tuple[str, str], tuple[float, str]] = {}
 
-    def judge(self, group: Group) -> Verdict:
+    def judge(self, group: Group) -> Recommendation:
         copies = [run for run in group if not _is_kept(run)]
         if len(copies) < self._settings.min_copies:
-            return Verdict(False, ("It is marked `# unknot: keep`.",))
+            return Recommendation(False, ("It is marked `# unknot: keep`.",))
         smallest = min(copies, key=lambda run: run.lines)
         differences, most = _differences(copies), self._settings.max_differences
         if differences > most:
             why = f"The copies differ in {differences} places; `max_differences` is {most}."
-            return Verdict(False, (why,))
+            return Recommendation(False, (why,))
         if (saved := _lines_saved(smallest, len(copies), differences)) <= 0:
-            return Verdict(False, ("A function and its calls would be little or no shorter.",))
+            return Recommendation(
+                False, ("A function and its calls would be little or no shorter.",)
+            )
         names = ("size", "complexity", "keywords", "coupling")
         metrics = {name: getattr(self._settings, name) for name in names}
         own = measure(smallest, self._settings.keywords.words)
-        verdict = _combined(
+        advice = _combined(
             (metric.use, self._metric(name, metric, smallest, own))
             for name, metric in metrics.items()
             if metric.use is not Use.OFF
         )
         saving = f"One function would save about {saved} {'lines' if saved > 1 else 'line'}."
-        return Verdict(True, (saving, *verdict.reasons)) if verdict.passed else verdict
+        return Recommendation(True, (saving, *advice.reasons)) if advice.passed else advice
 
-    def _metric(self, name: str, metric: Metric[Any], run: Run, own: Values) -> Verdict:
-        def one(key: str) -> Verdict:
+    def _metric(self, name: str, metric: Metric[Any], run: Segment, own: Values) -> Recommendation:
+        def one(key: str) -> Recommendation:
             plain = key.removeprefix(_OF_FUNCTION)
             values = own if key == plain else measure(_function(run), ())
             value, (threshold, basis) = values[name, plain], self._threshold(name, plain, metric)
             passed = value > threshold
             what = MEASURES[name, plain].unit + ("" if key == plain else " in its function")
             compared = f"{'' if passed else 'not '}above {round(threshold, 2):g}{basis}"
-            return Verdict(passed, (f"{name.title()}: {round(value, 2):g} {what}, {compared}.",))
+            return Recommendation(
+                passed, (f"{name.title()}: {round(value, 2):g} {what}, {compared}.",)
+            )
 
         return _combined((use, one(key)) for key, use in metric.measures.items() if use != Use.OFF)
 
@@ -77,14 +81,16 @@ class Worth:
         return self._measure_functions()
 
 
-def _combined(parts: Iterable[tuple[Use, Verdict]]) -> Verdict:
+def _combined(parts: Iterable[tuple[Use, Recommendation]]) -> Recommendation:
     """The paper's rule: one that is enabled passes, and so does each that is required."""
     listed = list(parts)
     missed = [each for use, each in listed if use is Use.REQUIRED and not each.passed]
     passed = [each for _, each in listed if each.passed]
     deciding = missed or passed or [each for _, each in listed]
     reasons = tuple(reason for each in deciding for reason in each.reasons)
-    return Verdict(bool(passed) and not missed, reasons or ("Nothing is enabled to measure it.",))
+    return Recommendation(
+        bool(passed) and not missed, reasons or ("Nothing is enabled to measure it.",)
+    )
 
 
 def _percentile(ordered: Sequence[float], rank: float) -> float:
@@ -93,35 +99,35 @@ def _percentile(ordered: Sequence[float], rank: float) -> float:
     return below + share * (above - below)
 
 
-def _lines_saved(run: Run, copies: int, differences: int) -> int:
+def _lines_saved(run: Segment, copies: int, differences: int) -> int:
     """A line that continues a statement counts a quarter, and a parameter costs half a line."""
-    statements = min(len(run.units(Level.SHAPE)), run.lines)
+    statements = min(len(run.units(Detail.SHAPE)), run.lines)
     size = statements + (run.lines - statements) / 4
     return math.ceil((copies - 1) * size - copies - 2 - differences / 2)
 
 
-def _is_kept(run: Run) -> bool:
+def _is_kept(run: Segment) -> bool:
     """The mark is on one of its lines, or on the line above."""
-    return any(run.head.start - 1 <= line <= run.tail.end for line in run.outline.kept)
+    return any(run.head.start - 1 <= line <= run.tail.end for line in run.source.kept)
 
 
-def _differences(copies: Sequence[Run]) -> int:
+def _differences(copies: Sequence[Segment]) -> int:
     """The literals, called names and statements that one function would have to be told."""
     first = copies[0]
-    if len({run.text(Level.SHAPE) for run in copies}) > 1:
-        own = set(first.units(Level.ANCHORED))
-        others = (set(run.units(Level.ANCHORED)) for run in copies)
+    if len({run.text(Detail.SHAPE) for run in copies}) > 1:
+        own = set(first.units(Detail.ANCHORED))
+        others = (set(run.units(Detail.ANCHORED)) for run in copies)
         return max(max(len(own - other), len(other - own)) for other in others)
-    texts = (run.text(Level.EXACT) for run in copies)
-    columns = zip(first.text(Level.ANCHORED), zip(*texts, strict=True), strict=True)
+    texts = (run.text(Detail.EXACT) for run in copies)
+    columns = zip(first.text(Detail.ANCHORED), zip(*texts, strict=True), strict=True)
     told = {values for mark, values in columns if mark in (LITERAL, values[0])}
     return sum(len(set(values)) > 1 for values in told)
 
 
-def _function(run: Run) -> Run:
+def _function(run: Segment) -> Segment:
     """The body of the innermost function around it. For a script, the block that it is in."""
-    bodies = {id(body) for body in run.outline.functions}
+    bodies = {id(body) for body in run.source.functions}
     statement = run.head
     while statement.parent and id(statement.block) not in bodies:
         statement = statement.parent
-    return Run(run.outline, statement.block[0], statement.block[-1])
+    return Segment(run.source, statement.block[0], statement.block[-1])

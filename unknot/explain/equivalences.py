@@ -13,14 +13,14 @@ _NAMED = (Form.NAME, Form.MEMBER)
 
 
 @dataclass(frozen=True)
-class Signature:
+class SignatureChange:
     old: Function
     new: Function
     kept: dict[Variable, Variable]
 
 
 @dataclass
-class Vocabulary:
+class Equivalences:
     """It goes by names alone, as nothing is known of types."""
 
     renames: set[tuple[str, str]] = field(default_factory=set)
@@ -29,12 +29,12 @@ class Vocabulary:
     equal: set[tuple[Node, Node]] = field(default_factory=set)
     accessors: dict[str, str] = field(default_factory=dict)
     """New getters and setters, with the attribute that each one stands for."""
-    signatures: dict[tuple[str, str], list[Signature]] = field(
+    signatures: dict[tuple[str, str], list[SignatureChange]] = field(
         default_factory=lambda: defaultdict(list)
     )
 
     reordered: set[str] = field(default_factory=set)
-    """Only names that one function bears."""
+    """Only names that one function has."""
 
     def is_same(self, old: Node, new: Node) -> bool:
         if old == new or (old, new) in self.equal or self._is_same_call(old, new):
@@ -83,34 +83,34 @@ def _others(call: Node, given: dict[str, Node]) -> list[Node]:
     return [argument for argument, value in values if value not in given.values()]
 
 
-def vocabulary_of(match: Match, signatures: list[Signature]) -> Vocabulary:
-    found = Vocabulary()
+def equivalences_of(match: Match, signatures: list[SignatureChange]) -> Equivalences:
+    found = Equivalences()
     for old, new in match.containers.items():
         if _word(old) != _word(new):
             found.renames.add((_word(old), _word(new)))
-        is_rehomed = old.parent and match.containers.get(old.parent) is not new.parent
-        if is_rehomed or old.module.name != new.module.name:
+        is_moved = old.parent and match.containers.get(old.parent) is not new.parent
+        if is_moved or old.module.name != new.module.name:
             found.moved.add(_word(old))
     for signature in signatures:
         _add_function(found, signature, match)
-    bearers = Counter(function.name for function in match.new.functions)
+    namesakes = Counter(function.name for function in match.new.functions)
     for each in signatures:
         places = (
             (each.old.parameters.index(a), each.new.parameters.index(b))
             for a, b in each.kept.items()
         )
-        is_sole = each.old.name == each.new.name and bearers[each.new.name] == 1
+        is_sole = each.old.name == each.new.name and namesakes[each.new.name] == 1
         if is_sole and not each.new.is_constructor and any(i != j for i, j in places):
             found.reordered.add(each.new.name)
     return found
 
 
-def _add_function(found: Vocabulary, signature: Signature, match: Match) -> None:
+def _add_function(found: Equivalences, signature: SignatureChange, match: Match) -> None:
     old, new = signature.old, signature.new
     if old.name != new.name:
         found.renames.add((old.name, new.name))
-    is_rehomed = match.containers.get(old.owner) is not new.owner
-    if is_rehomed or ("static" in old.modifiers) != ("static" in new.modifiers):
+    is_moved = match.containers.get(old.owner) is not new.owner
+    if is_moved or ("static" in old.modifiers) != ("static" in new.modifiers):
         found.moved.add(old.name)
     if old.parameter_names != new.parameter_names:
         found.signatures[old.name, new.name].append(signature)

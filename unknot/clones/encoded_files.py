@@ -1,4 +1,4 @@
-"""What the index keeps of a file: its spelling, and where each statement lies in that."""
+"""What the index keeps of a file: its encoding, and where each statement lies in that."""
 
 import ast
 import re
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
-from unknot.clones.spelling import UNIT, Speller, Spelling, character, plain
+from unknot.clones.encoding import UNIT, Encoder, Encoding, character, plain
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.program.nodes import BLOCK_FIELDS, FUNCTIONS, IMPORTS, is_prose
@@ -17,36 +17,36 @@ _KEEP = re.compile(r"#\s*unknot:\s*keep\b", re.IGNORECASE)
 
 
 @dataclass(eq=False, slots=True)
-class Statement:
-    block: "list[Statement]"
+class EncodedStatement:
+    block: "list[EncodedStatement]"
     place: int
-    parent: "Statement | None"
+    parent: "EncodedStatement | None"
     start: int
     """Its first line, from 1; `end` is its last."""
     end: int
     low: int
-    """`low:high` is its slice of the spelling, and `first:last` of the variables."""
+    """`low:high` is its slice of the encoding, and `first:last` of the variables."""
     first: int
     high: int = 0
     last: int = 0
 
 
 @dataclass(eq=False)
-class Outline:
+class EncodedFile:
     file: str
     code: str
-    spelling: Spelling = field(default_factory=lambda: plain(""))
+    encoding: Encoding = field(default_factory=lambda: plain(""))
     variables: str = ""
-    statements: list[Statement] = field(default_factory=list)
+    statements: list[EncodedStatement] = field(default_factory=list)
     """In source order, a header before what is under it."""
-    functions: list[list[Statement]] = field(default_factory=list)
+    functions: list[list[EncodedStatement]] = field(default_factory=list)
     """Their bodies."""
     rows: list[str] = field(default_factory=list)
     """Its lines, with those that hold no code made empty."""
     counted: list[int] = field(default_factory=list)
     """How many lines of code there are up to each line."""
     fields: set[str] = field(default_factory=set)
-    """The attributes and module-level variables that it assigns, as they are spelled."""
+    """The attributes and module-level variables that it assigns, as they are encoded."""
     methods: set[str] = field(default_factory=set)
 
     @cached_property
@@ -55,9 +55,9 @@ class Outline:
         return [self.code.count("\n", 0, mark.start()) + 1 for mark in _KEEP.finditer(self.code)]
 
 
-def outline(file: str, code: str) -> Outline:
+def encode_file(file: str, code: str) -> EncodedFile:
     """Raises `SourceError`."""
-    reader = _Reader(Outline(file, code))
+    reader = _FileEncoder(EncodedFile(file, code))
     try:
         reader.definitions(parse(code, grammar_only=True).body, runs=True)
     except RecursionError as error:
@@ -76,24 +76,24 @@ def _only_imports(node: ast.stmt) -> bool:
     return isinstance(node, IMPORTS)
 
 
-class _Reader(Speller):
-    def __init__(self, found: Outline) -> None:
+class _FileEncoder(Encoder):
+    def __init__(self, found: EncodedFile) -> None:
         super().__init__()
         self.found = found
         rows = found.code.split("\n")
         found.rows = [row if row.lstrip()[:1] not in "#" else "" for row in rows]
 
-    def finish(self) -> Outline:
+    def finish(self) -> EncodedFile:
         found = self.found
         if self.marks:
-            found.spelling = Spelling(*map("".join, zip(*self.marks, strict=True)))
+            found.encoding = Encoding(*map("".join, zip(*self.marks, strict=True)))
         found.variables = "".join(self.variables)
         found.counted = [0, *accumulate(map(bool, found.rows))]
         return found
 
     def definitions(self, body: list[ast.stmt], runs: bool) -> None:
         """A run never crosses a definition or an import here, and a class's fields are no run."""
-        block: list[Statement] = []
+        block: list[EncodedStatement] = []
         for node in body:
             if isinstance(node, FUNCTIONS):
                 self._function(node, None)
@@ -110,34 +110,40 @@ class _Reader(Speller):
             block = []
 
     def _function(
-        self, node: ast.FunctionDef | ast.AsyncFunctionDef, parent: Statement | None
+        self, node: ast.FunctionDef | ast.AsyncFunctionDef, parent: EncodedStatement | None
     ) -> None:
         self.found.methods.add(character(node.name))
         if body := self._block(node.body, parent):
             self.found.functions.append(body)
 
-    def _block(self, body: list[ast.stmt], parent: Statement | None) -> list[Statement]:
-        block: list[Statement] = []
+    def _block(
+        self, body: list[ast.stmt], parent: EncodedStatement | None
+    ) -> list[EncodedStatement]:
+        block: list[EncodedStatement] = []
         for node in body:
             self._statement(node, block, parent)
         self.marks += (_OPENING, _END)
         return block
 
-    def _statement(self, node: ast.stmt, block: list[Statement], parent: Statement | None) -> None:
+    def _statement(
+        self, node: ast.stmt, block: list[EncodedStatement], parent: EncodedStatement | None
+    ) -> None:
         start, end = line_range(node)
         if is_ignored(node):
             self.found.rows[start - 1 : end] = [""] * (end - start + 1)
             return
-        new = Statement(block, len(block), parent, start, end, len(self.marks), len(self.variables))
+        new = EncodedStatement(
+            block, len(block), parent, start, end, len(self.marks), len(self.variables)
+        )
         block.append(new)
         self.found.statements.append(new)
         self._fields_of(node, ast.Attribute)
         self._clause(node, new)
         new.high, new.last = len(self.marks), len(self.variables)
 
-    def _clause(self, node: ast.AST, owner: Statement) -> None:
+    def _clause(self, node: ast.AST, owner: EncodedStatement) -> None:
         self.marks.append(_OPENING)
-        self.spell(node)
+        self.encode(node)
         if isinstance(node, FUNCTIONS):
             self._function(node, owner)
         elif hasattr(node, "body") or hasattr(node, "cases"):
@@ -145,7 +151,9 @@ class _Reader(Speller):
                 if items := getattr(node, name, None):
                     self._branch(node, name, items, owner)
 
-    def _branch(self, node: ast.AST, name: str, items: list[ast.stmt], owner: Statement) -> None:
+    def _branch(
+        self, node: ast.AST, name: str, items: list[ast.stmt], owner: EncodedStatement
+    ) -> None:
         if name in ("orelse", "finalbody"):
             self.marks += (_OPENING, _ELSE)
         if name in ("handlers", "cases") or (name == "orelse" and has_elif(node)):
