@@ -1,7 +1,7 @@
 """The model-free proposer: small named rewrites, each with a lesson. See docs/rules.md."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from unknot.refactor.rules.catalog import FINDERS, RUFF_CODES, RULES, Rule
@@ -23,19 +23,24 @@ class Rewrite:
     """Where that place starts in the program before."""
 
 
-def rewrites(code: str) -> Iterator[Rewrite]:
-    """Every rewrite of `code`, the most valuable first. Each still has to pass the gate."""
+def rewrites(code: str, tick: Callable[[], None] = lambda: None) -> Iterator[Rewrite]:
+    """Every rewrite of `code`, the most valuable first. Each still has to pass the gate.
+
+    `tick` is called at each place that a rule looks at, and what it raises ends the work.
+    """
     program = Subject(code)
     seen = {code}
-    for rewrite in _candidates(program):
+    for rewrite in _candidates(program, tick):
+        tick()
         if rewrite.code not in seen and presentable(code, rewrite.code):
             seen.add(rewrite.code)
             yield rewrite
 
 
-def _candidates(program: Subject) -> Iterator[Rewrite]:
+def _candidates(program: Subject, tick: Callable[[], None]) -> Iterator[Rewrite]:
     for finder in FINDERS:
         for node in program.places(*finder.kinds):
+            tick()
             for edit in finder.find(program, node):
                 if (code := render(program, edit)) is not None:
                     for version in (*_tidied(program.code, code), code):
