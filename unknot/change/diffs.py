@@ -5,6 +5,6 @@ import difflib
 from unknot.core.source import lines
 
 
-def diff(before: str, after: str) -> str:
+def diff(before: str, after: str, names: tuple[str, str] = ("before", "after")) -> str:
     old, new = ([line.removesuffix("\n") + "\n" for line in lines(c)] for c in (before, after))
-    return "".join(difflib.unified_diff(old, new, "before", "after"))
+    return "".join(difflib.unified_diff(old, new, *names))

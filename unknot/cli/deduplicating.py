@@ -117,6 +117,7 @@ def _extract(
     write: bool,
     as_json: bool,
 ) -> Exit:
+    from unknot.change.diffs import diff
     from unknot.clones import Extraction
     from unknot.clones.sweep import sweep
 
@@ -131,7 +132,8 @@ def _extract(
     for finding, outcome in outcomes:
         _report(finding, outcome, as_json)
     if not write and not as_json:
-        _print_diffs(reading, changed)
+        for file, code in changed.items():
+            say(diff(reading.original(file), code, (file, file)).removesuffix("\n"))
     if not as_json:
         then = "Run your tests." if write else "`--write` saves it."
         typer.echo(f"No test has checked this. {then}" if done else "Nothing extracted.", err=True)
@@ -165,14 +167,3 @@ def _report(finding: "Finding", outcome: "Extraction | Declined", as_json: bool)
         say_json(finding, **told)
     else:
         typer.echo(printable(line), err=True)
-
-
-def _print_diffs(reading: "Reading", changed: dict[str, str]) -> None:
-    from difflib import unified_diff
-
-    from unknot.core.source import lines
-    from unknot.program.pieces import ended
-
-    for file, code in changed.items():
-        old = lines(ended(reading.original(file)))
-        say("".join(unified_diff(old, lines(code), file, file)).removesuffix("\n"))

@@ -85,6 +85,14 @@ class Flow:
         self.end = FlowNode(0, [], reads=set(exported))
         body = self._block(vars(scope.node)["body"], self.end, _Targets(FlowNode(0, []), self.end))
         self._start = FlowNode(0, [body], writes={each.arg for each in parameters(scope.node)})
+        self._live: dict[str, set[FlowNode]] = {}
+        self._readers: dict[str, list[FlowNode]] = defaultdict(list)
+        self._earlier: dict[FlowNode, list[FlowNode]] = defaultdict(list)
+        for step in reach(set().union(*self.before.values(), *self.after.values())):
+            for name in step.reads:
+                self._readers[name].append(step)
+            for later in step.successors():
+                self._earlier[later].append(step)
 
     def exits(self, statement: ast.stmt) -> list[FlowNode]:
         """Where control goes from it: on to its end, by a jump, or to a handler around it."""
@@ -92,11 +100,16 @@ class Flow:
         onwards = (step for jump in ways for step in self.before[jump])
         return [*self.after[statement], *onwards, *self._handlers[statement]]
 
-    def is_read(
-        self, name: str, starts: Iterable[FlowNode], also: Collection[FlowNode] = ()
-    ) -> bool:
-        """Whether its value there may be used. The steps in `also` count as using it."""
-        return any(name in step.reads or step in also for step in reach(starts, name))
+    def is_read(self, name: str, starts: Iterable[FlowNode]) -> bool:
+        """Whether the value that it has there may be used."""
+        if name not in self._live:
+            live = self._live[name] = set(waiting := self._readers[name])
+            while waiting:
+                step = waiting.pop()
+                new = {e for e in self._earlier[step] if step in e.successors(name)} - live
+                live |= new
+                waiting += new
+        return not self._live[name].isdisjoint(starts)
 
     def is_bound(self, name: str, places: Collection[FlowNode]) -> bool:
         deleted = (after for step in self._steps if name in step.deletes for after in step.next)

@@ -9,7 +9,7 @@ from unknot.core.source import parse
 from unknot.program.effects import CONSUMERS, PURE_FUNCTIONS, PURE_METHODS, is_movable
 from unknot.program.flow import Flow
 from unknot.program.nodes import FUNCTIONS, SCOPES, Code, NodeT, blocks, called, nodes_of, walk
-from unknot.program.scopes import Mention, Names, Scope, bound_name
+from unknot.program.scopes import Mention, Names, Scope, Variable, bound_name
 from unknot.program.spans import Spans
 
 
@@ -123,10 +123,12 @@ class ProgramModel:
     def is_shared(self, name: str, statement: ast.stmt) -> bool:
         """Whether another function can see the variable that `name` means at `statement`."""
         scope = self.scope_of(statement)
-        if scope.owner(name) not in (scope, None):
-            return True
-        mentions = self.names.variables.get((scope, name), ())
-        return any(self.runs_later(each, scope) for each in mentions)
+        return scope.owner(name) not in (scope, None) or (scope, name) in self._captured
+
+    @cached_property
+    def _captured(self) -> set[Variable]:
+        variables = self.names.variables.items()
+        return {v for v, own in variables if v[0] and any(self.runs_later(m, v[0]) for m in own)}
 
     def used_after(self, variables: Iterable[str], statement: ast.stmt) -> bool:
         """Whether anything may read the values that `statement` leaves in these variables."""

@@ -13,6 +13,18 @@ LOOPS = (ast.For, ast.AsyncFor, ast.While)
 JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 IMPORTS = (ast.Import, ast.ImportFrom)
 BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
+SIGNS: dict[type[ast.AST], str] = {
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+}
 
 Code: TypeAlias = ast.AST | Sequence[ast.AST]
 NodeT = TypeVar("NodeT", bound=ast.AST)

@@ -20,22 +20,6 @@ CLAUSES = frozenset({"elif", "else", "except", "finally"})
 _BETWEEN = {tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.COMMENT, tokenize.NEWLINE}
 _LAMBDA = {"lambda": 1, ":": -1}
 _WORD = re.compile(r"\w+|[-+*/%<>=!]+")
-_KEYWORDS: dict[type[ast.AST], str] = {
-    ast.For: "for",
-    ast.AsyncFor: "for",
-    ast.While: "while",
-    ast.With: "with",
-    ast.AsyncWith: "with",
-    ast.If: "if",
-    ast.Try: "try",
-    ast.TryStar: "try",
-    ast.ExceptHandler: "except",
-    ast.Match: "match",
-    ast.match_case: "case",
-    ast.FunctionDef: "def",
-    ast.AsyncFunctionDef: "def",
-    ast.ClassDef: "class",
-}
 _NOT_HEADER = frozenset({*BLOCK_FIELDS, "decorator_list"})
 
 
@@ -148,29 +132,26 @@ def read(code: str) -> ProgramText:
     return ProgramText(tree, pieces, tuple(reader.lines[reader.row :]))
 
 
-_Outline = tuple[ast.AST, str, int, tuple[str, ...]]
+_Outline = tuple[ast.AST, bool, int, tuple[str, ...]]
+"""A piece's node, whether it is a header, its depth and its scope."""
 
 
 def _outline(body: Sequence[ast.AST], depth: int, outer: tuple[str, ...]) -> Iterator[_Outline]:
     for node in body:
         scope = (*outer, node.name) if isinstance(node, DEFINITIONS) else outer
-        for decorator in getattr(node, "decorator_list", ()):
-            yield decorator, "@", depth, scope
-        yield from _clauses(node, _KEYWORDS.get(type(node), ""), depth, scope)
-
-
-def _clauses(node: ast.AST, keyword: str, depth: int, scope: tuple[str, ...]) -> Iterator[_Outline]:
-    yield node, keyword, depth, scope
-    fields = vars(node)
-    yield from _outline(fields.get("body") or fields.get("cases", ()), depth + 1, scope)
-    yield from _outline(fields.get("handlers", ()), depth, scope)
-    if has_elif(node):
-        yield from _clauses(fields["orelse"][0], "elif", depth, scope)
-        return
-    for field, clause in (("orelse", "else"), ("finalbody", "finally")):
-        if fields.get(field):
-            yield node, clause, depth, scope
-            yield from _outline(fields[field], depth + 1, scope)
+        fields = vars(node)
+        for decorator in fields.get("decorator_list", ()):
+            yield decorator, False, depth, scope
+        inner = fields.get("body") or fields.get("cases", ())
+        yield node, bool(inner), depth, scope
+        yield from _outline(inner, depth + 1, scope)
+        yield from _outline(fields.get("handlers", ()), depth, scope)
+        for block in filter(None, (fields.get("orelse"), fields.get("finalbody"))):
+            if has_elif(node):
+                yield from _outline(block, depth, scope)
+            else:
+                yield node, True, depth, scope
+                yield from _outline(block, depth + 1, scope)
 
 
 class _PieceReader:
@@ -186,8 +167,10 @@ class _PieceReader:
         self._end = 0
         self._indent = ""
 
-    def take(self, node: ast.AST, keyword: str, depth: int, scope: tuple[str, ...]) -> Piece:
-        own = self._own_tokens(header=keyword not in ("", "@"))
+    def take(self, node: ast.AST, is_header: bool, depth: int, scope: tuple[str, ...]) -> Piece:
+        own = self._own_tokens(is_header)
+        word = next(token.string for token in own if token.string != "async")
+        keyword = word if is_header or word == "@" else ""
         top, bottom = own[0].start[0] - 1, own[-1].end[0]
         start, end = self._spans.offset(*own[0].start), self._spans.offset(*own[-1].end)
         packed = self._end > self._spans.offset(self.row + 1)

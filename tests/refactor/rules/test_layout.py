@@ -110,20 +110,28 @@ def test_ruff_ignores_the_folder_and_the_environment(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "code",
+    ("code", "expected"),
     [
-        "",
-        "# only a comment",
-        "\fx = 1\n" + SUM,
-        "if a:\n\tif b:\n         " + "print(1)\n",
-        "x = 1 + \\\n  2\n" + SUM,
-        "x = " + " + ".join(["[int(y) for y in z]"] + ["1"] * 90),
-        "if a == 0: f(0)\n" + "".join(f"elif a == {n}: f({n})\n" for n in range(1, 90)),
-        "for i in range(len(a)):\n  print(f'{a[i]}' f\"{a[i]!r:>{a[i]}}\", f'''\n{a[i]}''')\n",
+        ("", set()),
+        ("# only a comment", set()),
+        ("\fx = range(0, 3)\n" + SUM, {"range-from-zero"}),
+        ("if a:\n\tif b:\n\t print(1)\n", {"merge-nested-ifs"}),
+        ("x = 1 + \\\n  2\n" + SUM, {"use-sum"}),
+        ("x = " + " + ".join(["sum([int(y) for y in z])"] + ["\\\n1"] * 90), {"use-map"}),
+        (
+            "if a == 0: f(0)\n" + "".join(f"elif a == {n}: f({n})\n" for n in range(1, 90)) + SUM,
+            {"use-sum"},
+        ),
+        (
+            "for i in range(len(a)):\n  print(f'{a[i]}' f\"{a[i]!r:>{a[i]}}\", f'''\n{a[i]}''')\n",
+            {"loop-over-items"},
+        ),
     ],
 )
-def test_odd_programs_give_only_programs(code):
-    for rewrite in rewrites(code):
+def test_odd_programs_give_only_programs(code, expected):
+    found = list(rewrites(code))
+    assert {rewrite.rule.name for rewrite in found} == expected
+    for rewrite in found:
         compile(rewrite.code, "rewrite", "exec")
 
 

@@ -11,7 +11,7 @@ from unknot.clones.extract.matching import Column, Matching
 from unknot.clones.extract.modules import Modules
 from unknot.clones.extract.sites import Site
 from unknot.core.unparsing import unparse
-from unknot.program.flow import FlowNode
+from unknot.program.flow import reach
 from unknot.program.nodes import LOOPS, called
 from unknot.program.scopes import Variable
 
@@ -107,10 +107,9 @@ def _widen(found: Signature, sites: Sequence[Site], control: Control) -> bool:
     """One round. A new parameter is a new use of a variable, which may make it a result."""
     size = len(found.parameters) + len(found.results)
     for column in found.locals:
-        if column not in found.results and not control.returns and sites[0].may_end():
-            pairs = _pairs(sites, column)
-            if any(s.flow.is_read(v[1], s.exits, _calls(found, sites, v)) for s, v in pairs):
-                found.results.append(column)
+        is_open = column not in found.results and not control.returns and sites[0].may_end()
+        if is_open and any(_is_used_later(found, sites, *pair) for pair in _pairs(sites, column)):
+            found.results.append(column)
         site, name = sites[0], column[0][1]
         kept = column in found.results and site.may_end(name)
         if column not in found.parameters and (kept or _comes_in(sites, column)):
@@ -119,10 +118,11 @@ def _widen(found: Signature, sites: Sequence[Site], control: Control) -> bool:
     return len(found.parameters) + len(found.results) > size
 
 
-def _calls(found: Signature, sites: Sequence[Site], variable: Variable) -> set[FlowNode]:
-    """The places that will pass it."""
+def _is_used_later(found: Signature, sites: Sequence[Site], site: Site, variable: Variable) -> bool:
+    """By the code after `site`, or as an argument of another call of the new function."""
     passing = (s for column in found.parameters for s, v in _pairs(sites, column) if v == variable)
-    return {step for site in passing for step in site.entries}
+    calls, name = {step for each in passing for step in each.entries}, variable[1]
+    return any(name in step.reads or step in calls for step in reach(site.exits, name))
 
 
 def _comes_in(sites: Sequence[Site], column: Column) -> bool:

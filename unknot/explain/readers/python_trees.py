@@ -5,24 +5,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from unknot.explain.trees import NOTHING, SELF, Form, Node, member, name
-from unknot.program.nodes import field_items
+from unknot.program.nodes import SIGNS, field_items
 
-_SIGNS: dict[type, str] = {
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-    ast.Is: "is",
-    ast.IsNot: "is not",
-    ast.In: "in",
-    ast.NotIn: "not in",
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.USub: "-",
-}
+_SIGNS = {**SIGNS, ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.USub: "-"}
 _SEQUENCES: dict[type, str] = {ast.Tuple: "()", ast.List: "[]", ast.Set: "{}"}
 _COMPREHENSIONS: dict[type, str] = {ast.GeneratorExp: "", ast.ListComp: "list", ast.SetComp: "set"}
 

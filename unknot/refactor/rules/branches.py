@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.patterns import parts, same
 from unknot.refactor.rules.subject import Subject
 
 
@@ -41,16 +41,8 @@ def differences(
     if same(one, other):
         return []
     whole = [(one, other)] if isinstance(one, ast.expr) and isinstance(other, ast.expr) else None
-    parts = _parts(one, other)
-    if parts is None or (whole and is_whole and is_whole(*whole[0])):
+    pairs = parts(one, other)
+    if pairs is None or (whole and is_whole and is_whole(*whole[0])):
         return whole
-    found = [differences(*pair, is_whole) for pair in parts]
+    found = [differences(*pair, is_whole) for pair in pairs]
     return whole if None in found else [pair for part in found for pair in part or ()]
-
-
-def _parts(one: object, other: object) -> list[tuple[object, object]] | None:
-    if isinstance(one, ast.AST) and type(one) is type(other):
-        return [(getattr(one, field), getattr(other, field)) for field in one._fields]
-    if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        return list(zip(one, other, strict=True))
-    return None

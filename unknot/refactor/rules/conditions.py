@@ -4,22 +4,11 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from unknot.program.nodes import SIGNS
 from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.subject import Subject
 
-SIGNS: dict[type[ast.cmpop], str] = {
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.In: "in",
-    ast.NotIn: "not in",
-    ast.Is: "is",
-    ast.IsNot: "is not",
-}
 _PAIRS = {"<": ">=", ">": "<=", "==": "!=", "in": "not in", "is": "is not"}
 OPPOSITE = _PAIRS | {no: yes for yes, no in _PAIRS.items()}
 MIRROR = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}

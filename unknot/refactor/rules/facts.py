@@ -5,15 +5,8 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from unknot.program.flow import leaves
-from unknot.program.nodes import LOOPS, SCOPES, names
-from unknot.refactor.rules.conditions import (
-    OPPOSITE,
-    OUTCOMES,
-    SIGNS,
-    Relation,
-    comparison,
-    operands,
-)
+from unknot.program.nodes import LOOPS, SCOPES, SIGNS, names
+from unknot.refactor.rules.conditions import OPPOSITE, OUTCOMES, Relation, comparison, operands
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.subject import REACH, Subject
 

@@ -26,13 +26,9 @@ _IGNORED = {"ctx", "kind", "type_comment"}
 
 def same(one: object, other: object) -> bool:
     """Whether two nodes, or lists of them, are the same code, whatever their layout."""
-    if type(one) is not type(other):
-        return False
-    if isinstance(one, ast.AST):
-        return all(same(*pair) for pair in _fields(one, other))
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(map(same, one, other))
-    return one == other
+    if (pairs := parts(one, other)) is not None:
+        return all(same(*pair) for pair in pairs)
+    return type(one) is type(other) and one == other
 
 
 def fit(
@@ -52,12 +48,17 @@ def _parsed(pattern: str) -> list[ast.stmt]:
     return parse(pattern, grammar_only=True).body
 
 
-def _fields(one: ast.AST, other: object) -> list[tuple[object, object]]:
-    fields = (field for field in one._fields if field not in _IGNORED)
-    return [(getattr(one, field), getattr(other, field)) for field in fields]
+def parts(one: object, other: object) -> list[tuple[object, object]] | None:
+    """The fields of two nodes of one kind, or the items of two lists of one length, in pairs."""
+    if isinstance(one, ast.AST) and type(one) is type(other):
+        fields = (field for field in one._fields if field not in _IGNORED)
+        return [(getattr(one, field), getattr(other, field)) for field in fields]
+    if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        return list(zip(one, other, strict=True))
+    return None
 
 
-def _spellings(code: ast.AST) -> Iterator[ast.AST]:
+def _spellings(code: object) -> Iterator[object]:
     yield code
     match code:
         case ast.Compare(left, [op], [right]) if type(op) in MIRRORED:
@@ -74,13 +75,10 @@ class _Fitter:
     def fits(self, wanted: object, code: object, holes: Holes) -> Iterator[Holes]:
         if isinstance(wanted, ast.Name):
             yield from self._name(wanted.id, code, holes)
-        elif isinstance(wanted, ast.AST) and isinstance(code, ast.AST):
+        elif isinstance(wanted, ast.AST | list):
             for spelling in _spellings(code):
-                if type(spelling) is type(wanted):
-                    yield from self._all(_fields(wanted, spelling), holes)
-        elif isinstance(wanted, list) and isinstance(code, list):
-            if len(wanted) == len(code):
-                yield from self._all(list(zip(wanted, code, strict=True)), holes)
+                if (pairs := parts(wanted, spelling)) is not None:
+                    yield from self._all(pairs, holes)
         elif same(wanted, code):
             yield holes
 

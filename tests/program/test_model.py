@@ -1,0 +1,58 @@
+import ast
+
+import pytest
+
+from unknot.program.model import ProgramModel
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("x = 0\nprint(x)", True),
+        ("x = 0\nx = 1\nprint(x)", False),
+        ("x = 0\nif a: x = 1\nprint(x)", True),
+        ("x = 0\nif a: x = 1\nelse: x = 2\nprint(x)", False),
+        ("x = 0\nprint([x for x in a])", False),
+        ("while f(x):\n  x = 0", True),
+        ("for i in a:\n  x = 0\n  if i: break\n  x = 1\n  f(x)\nprint(x)", True),
+        ("try:\n  x = 0\n  x = f()\nexcept E:\n  print(x)", True),
+        ("def f(): return x\nx = 0", True),
+        ("def f():\n  global x\n  x = 0", True),
+        ("x = 0\ndef f(x): return x", False),
+        ("y = (x for _ in a)\nx = 0", True),
+    ],
+)
+def test_a_value_is_used_later_if_some_path_or_closure_reads_it(code, expected):
+    model = ProgramModel(code)
+    [statement] = [each for each in model.every(ast.Assign) if model.spans.text(each) == "x = 0"]
+    assert model.used_after({"x"}, statement) is expected
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("len(a.split())", True),
+        ("len(a.pop())", False),
+        ("def len(a): pass\nlen(a)", False),
+        ("def f(len): pass\nlen(a)", True),
+        ("def f():\n  global len\n  len = g\nlen(a)", False),
+        ("match a:\n  case {**len}: pass\nlen(a)", False),
+    ],
+)
+def test_only_well_known_calls_that_nothing_shadows_are_pure(code, expected):
+    model = ProgramModel(code)
+    assert model.is_pure(model.tree.body[-1]) is expected
+
+
+def test_changed_names_are_those_rebound_or_altered():
+    model = ProgramModel("a = b.count(c)\nd[e].append(f)\ng.h = i\nmatch j:\n  case {**k}: pass")
+    assert model.changed(model.tree) == {"a", "d", "g", "k"}
+
+
+def test_nested_finally_blocks_do_not_multiply_the_graph():
+    depth = 8
+    clauses = "".join(f"{' ' * n}try: f()\n{' ' * n}finally:\n" for n in range(depth))
+    model = ProgramModel(f"x = 0\n{clauses}{' ' * depth}print(x)\n")
+    [last] = [each for each in model.every(ast.Expr) if model.spans.text(each) == "print(x)"]
+    assert model.used_after({"x"}, model.tree.body[0])
+    assert len(model.flow(model.names.module).before[last]) <= 3
