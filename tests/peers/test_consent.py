@@ -1,6 +1,5 @@
 """The opt-out list as people write it, and names looked up through an import's keys."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -105,9 +104,10 @@ def test_an_imported_student_is_found_by_id_or_name(imported, name):
     assert programs(imported) == {"print(2)\n"}
 
 
-def test_without_the_keys_an_id_leaves_everyone_out(imported):
+@pytest.mark.parametrize("damaged", ["key.json", "ledger.sqlite"])
+def test_without_the_keys_an_id_leaves_everyone_out(imported, damaged):
     (pseudonym,) = authors_named(imported, "101")
-    shutil.rmtree(f"{imported}.keys")
+    (imported.with_name("cs1.keys") / damaged).write_text("damaged")
     opt_out(imported, pseudonym)
     assert programs(imported) == {"print(2)\n"}
     opt_out_account(imported, ["102"])

@@ -185,14 +185,15 @@ def delete(
 @app.command()
 def backup(file: Archive, course: Courses = None, config: options.Config = None) -> None:
     """Save the database, the runs, the courses and their imports' keys. The server may run."""
-    from unknot.peers.identities import missing_keys
+    from unknot.peers.identities import read_directory
     from unknot.serving.store.backup import back_up
 
     with _opened(config, course) as (settings, database):
         saved = back_up(database, folders := _folders(settings), file)
     say(f"Saved the database and these courses in {file}: {', '.join(saved.courses) or 'none'}")
-    for missing in filter(None, map(missing_keys, folders.values())):
-        complain(f"the backup is not complete: {missing}")
+    for folder in folders.values():
+        if missing := read_directory(folder).missing_keys:
+            complain(f"the backup is not complete: {missing}")
 
 
 @app.command()

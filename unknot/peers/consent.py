@@ -19,7 +19,6 @@ from unknot.peers.identities import (
     authors_named,
     folders_of,
     listed,
-    missing_keys,
     plain,
     read_directory,
     submission_folders,
@@ -87,7 +86,7 @@ def read_opt_outs(course: Path) -> OptOuts:
             continue
         for number, row in enumerate(rows, 1):
             _read_row(row, f"{path.relative_to(course)}, line {number}", found)
-    if found.names - found.directory.authors and (missing := missing_keys(course)):
+    if found.names - found.directory.authors and (missing := found.directory.missing_keys):
         found.faults.append(missing)
     return found
 
@@ -191,7 +190,9 @@ def _append(course: Path, row: str) -> None:
         _save(path, [*rows, row])
 
 
-def _remove(course: Path, names: Sequence[str], directory: Directory, but: str | None = None) -> None:
+def _remove(
+    course: Path, names: Sequence[str], directory: Directory, but: str | None = None
+) -> None:
     person, spellings = directory.linked(names), set(map(plain, names))
 
     def is_theirs(name: str) -> bool:
@@ -200,8 +201,7 @@ def _remove(course: Path, names: Sequence[str], directory: Directory, but: str |
 
     def without_them(row: str) -> list[str]:
         if account := _account_in(row):
-            same = plain(account[0]) == plain(names[0])
-            return [] if same and row != but else [row]
+            return [] if plain(account[0]) in spellings and row != but else [row]
         written = _names_in(row, directory)
         others = [name for name in written if not is_theirs(name)]
         return [row] if others == written else others

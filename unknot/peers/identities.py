@@ -6,11 +6,12 @@ only read here, says whose ids, addresses and names lie behind them.
 
 import hmac
 import json
+import os
 import re
 import sqlite3
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -37,9 +38,17 @@ class Identity:
 class Directory:
     """The people of one course."""
 
-    def __init__(self, authors: Iterable[str], ledger: Sequence[Sequence[str]] = ()) -> None:
-        """`ledger` has a row for each person in each pseudonym."""
-        self.authors = frozenset(authors)
+    def __init__(
+        self,
+        authors: Iterable[str],
+        ledger: Sequence[Sequence[str]] = (),
+        missing_keys: str | None = None,
+    ) -> None:
+        """`ledger` has a row for each person in each pseudonym.
+
+        `missing_keys` tells an instructor that the course has pseudonyms and no ledger at hand.
+        """
+        self.authors, self.missing_keys = frozenset(authors), missing_keys
         self._by_id: dict[str, set[Identity]] = defaultdict(set)
         self._by_hint: dict[str, set[Identity]] = defaultdict(set)
         self._by_name: dict[str, set[Identity]] = defaultdict(set)
@@ -112,14 +121,19 @@ class Directory:
 
 
 def read_directory(course: Path) -> Directory:
-    authors = frozenset(folder.name for folder in author_folders(course))
-    if (keys := keys_folder(course)) is None:
-        return _directory(authors, None, None)
-    try:
-        status = (keys / _LEDGER).stat()
-        return _directory(authors, keys / _LEDGER, (status.st_mtime_ns, status.st_size))
-    except (OSError, sqlite3.Error) as error:
-        raise InputError(f"cannot read the ledger in the import's keys of {course.name}") from error
+    authors = frozenset(name for each in submission_folders(course) for name in _subfolders(each))
+    if keys := keys_folder(course):
+        with suppress(OSError, sqlite3.Error):
+            status = (keys / _LEDGER).stat()
+            return _with_ledger(authors, keys / _LEDGER, (status.st_mtime_ns, status.st_size))
+    if not _read_json(course / _MARK):
+        return _without_ledger(authors, None)
+    name = course.resolve().name
+    missing = (
+        f"the import's keys of {name} cannot be found or read, so its pseudonyms cannot be linked "
+        f"to people; put them, or a link to them, beside the course as {name}.keys"
+    )
+    return _without_ledger(authors, missing)
 
 
 def authors_of(course: Path, names: Sequence[str]) -> frozenset[str]:
@@ -133,7 +147,7 @@ def authors_named(course: Path, name: str) -> frozenset[str]:
     if directory.is_ambiguous([name]):
         raise InputError(f"{name!r} fits several people; give an id, or a pseudonym from map.csv")
     if not (found := directory.named(name)):
-        raise InputError(missing_keys(course) or f"{name!r} matches nobody in {course.name}")
+        raise InputError(directory.missing_keys or f"{name!r} matches nobody in {course.name}")
     return folders_of(found)
 
 
@@ -152,16 +166,6 @@ def keys_folder(course: Path) -> Path | None:
     return None
 
 
-def missing_keys(course: Path) -> str | None:
-    """What to tell an instructor whose course was imported with keys that are not at hand."""
-    if keys_folder(course) or not _read_json(course / _MARK):
-        return None
-    return (
-        f"the import's keys of {course.name} were not found, so its pseudonyms cannot be linked to "
-        f"people; put them, or a link to them, beside the course as {course.resolve().name}.keys"
-    )
-
-
 def submission_folders(course: Path) -> list[Path]:
     return [
         inner
@@ -169,10 +173,6 @@ def submission_folders(course: Path) -> list[Path]:
         for inner in listed(assignment)
         if inner.name.lower() == "submissions"
     ]
-
-
-def author_folders(course: Path) -> Iterator[Path]:
-    return (path for each in submission_folders(course) for path in listed(each) if path.is_dir())
 
 
 def listed(folder: Path) -> list[Path]:
@@ -190,12 +190,22 @@ def plain(name: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _directory(authors: frozenset[str], ledger: Path | None, _stamp: object) -> Directory:
-    if ledger is None:
-        return Directory(authors)
+def _without_ledger(authors: frozenset[str], missing_keys: str | None) -> Directory:
+    return Directory(authors, (), missing_keys)
+
+
+@lru_cache(maxsize=16)
+def _with_ledger(authors: frozenset[str], ledger: Path, _stamp: object) -> Directory:
     query = "SELECT pseudonym, layout, identity, name, number, email FROM people"
-    with closing(sqlite3.connect(f"{ledger.as_uri()}?mode=ro", uri=True, timeout=30)) as db:
+    with closing(sqlite3.connect(f"{ledger.as_uri()}?mode=ro", uri=True, timeout=2)) as db:
         return Directory(authors, db.execute(query).fetchall())
+
+
+def _subfolders(folder: Path) -> list[str]:
+    """Faster than `listed`, for a class's thousands."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        return [each.name for each in entries if each.is_dir() and not each.name.startswith(".")]
+    return []
 
 
 def _words(name: str) -> list[str]:

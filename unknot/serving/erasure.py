@@ -192,7 +192,7 @@ def _erase_names(work: _Work) -> None:
     """From the opt-out list and the import's keys."""
     course = work.course.folder
     opt_in(course, *work.names, *work.authors, directory=work.links.directory)
-    if folder := keys_folder(course):
+    if not work.links.missing_keys and (folder := keys_folder(course)):
         imported = [(each.layout, each.key) for each in work.people if each.layout]
         keys.erase(folder, imported, [name for name in work.names if " " not in name])
     for name in read_opt_outs(course).unknown:

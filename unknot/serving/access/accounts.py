@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Select, select
 
 from unknot.core.errors import InputError
 from unknot.serving.access.people import LOCAL, Caller, Member, Role, Via
-from unknot.serving.refusals import ConflictError, NotFoundError
+from unknot.serving.refusals import NotFoundError
 from unknot.serving.store.database import Database, Mark, set_mark
 from unknot.serving.store.tables import keys, members, sessions, users
 
@@ -77,7 +77,9 @@ class Accounts:
         with self._database.writing() as connection:
             connection.execute(sessions.delete().where(sessions.c.hash == _hash(token)))
 
-    def new_key(self, user: str, administrator: bool | None = None, replace: bool = False) -> NewKey:
+    def new_key(
+        self, user: str, administrator: bool | None = None, replace: bool = False
+    ) -> NewKey:
         """`administrator` changes the user, and so their other keys too. None leaves it.
 
         With `replace`, their other keys are revoked.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from unknot.peers.identities import Identity, folders_of, missing_keys, read_directory
+from unknot.peers.identities import Identity, folders_of, read_directory
 from unknot.serving.access.people import Member, Role
 from unknot.serving.refusals import ConflictError
 
@@ -13,7 +13,7 @@ _CURE = "upload a roster that gives their id in the export, or their pseudonym, 
 class Links:
     def __init__(self, course: Path, members: Sequence[Member]) -> None:
         self.directory = read_directory(course)
-        self.missing_keys = missing_keys(course)
+        self.missing_keys = self.directory.missing_keys
         self._people = {each.user: self.directory.linked(each.names) for each in members}
         claimed = folders_of(person for people in self._people.values() for person in people)
         self.unlinked = self.directory.authors - claimed
