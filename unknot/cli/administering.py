@@ -40,7 +40,6 @@ _ERASED = {
     "jobs": "jobs",
     "answers": "classmates' answers",
     "pairs": "pairs",
-    "runs": "rows in runs",
 }
 
 
@@ -174,6 +173,8 @@ def delete(
         say(f"Deleting {name} would remove {counts}.")
     else:
         say(f"Deleted {name} and cleared the cache. Removed {counts}.")
+    if gone.runs:
+        say(f"Evaluations that lose their rows, and stay: {gone.runs}.")
     if not gone.account:
         say(f"The database in use has no account {name}; server.data_dir is {database.folder}.")
     if gone.adapters:

@@ -221,6 +221,6 @@ def _warn(course: Path, _problem: str) -> None:
     """Once for each problem. The log may hold no student's id, so `check` gives the details."""
     _log.warning(
         "the opt-out list of %s cannot be understood, so no classmate's work is used; "
-        "`unknot check` says why",
+        "`unknot check ASSIGNMENT` says why",
         course.name,
     )

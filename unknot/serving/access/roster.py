@@ -48,7 +48,7 @@ def read_roster(data: bytes, course: str, current: Iterable[Member] = ()) -> Ros
         cells = {column: _tidied(column, text) for column, text in row.cells.items()}
         ids = _id_columns(cells)
         if _is_filler(cells):
-            notes.append(f"{row.where} is no person, and was skipped")
+            notes.append(f"{row.where} names no real person, and was skipped")
             continue
         try:
             member = _member(cells, course, before)
