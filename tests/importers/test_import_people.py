@@ -126,6 +126,13 @@ def test_the_grading_worksheet_links_namesakes_across_assignments(desk):
     assert works(desk) == [[B, D]]
 
 
+def test_the_worksheet_of_another_assignment_makes_no_namesakes(desk):
+    moodle(desk, "lab1", {"Ben Baker_11": A})
+    moodle(desk, "lab2", {"Ben Baker_21": B}, {11: "b1@example.edu"})
+    assert works(desk) == [[A, B]]
+    assert "another assignment" in desk.skipped["Grades.csv"]
+
+
 def test_a_deleted_moodle_student_does_not_return_under_another_number(desk):
     moodle(desk, "lab1", {"Ben Baker_11": A, "Ann Archer_12": B})
     delete(desk, "moodle", "benbaker")

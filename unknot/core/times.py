@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
-from dateutil import parser
+from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
 from unknot.core.errors import InputError
 
@@ -57,13 +57,13 @@ def _parse(text: str, day_first: bool | None) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(text)  # much faster than dateutil
     text, day_first = _NAMED_OFFSET.sub("", text), _is_day_first(text, day_first)
-    first, second = (
+    readings: list[datetime] = [
         parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
         for default in _DEFAULTS
-    )
-    if first.date() != second.date() or text.isdigit():
+    ]
+    if readings[0].date() != readings[1].date() or text.isdigit():
         raise _UnclearTimeError("it needs a year, a month and a day")
-    return first
+    return readings[0]
 
 
 def _is_day_first(text: str, in_column: bool | None) -> bool:

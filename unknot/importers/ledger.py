@@ -166,7 +166,7 @@ class ImportLedger:
 
 def _is_other(person: Person, name: str, email: str) -> bool:
     """Anne Bell and Ann Ebell have the same letters, and are two people."""
-    words = [list(map(fold, re.split(r"[\s_-]+", one))) for one in (person.name, name)]
+    words = [list(map(fold, re.split(r"[\s_-]+", one))) for one in (_storable(person.name), name)]
     return words[0] != words[1] or bool(email and person.email)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -31,42 +31,50 @@ def recognises(folder: Path) -> bool:
 
 def read(export: Export) -> Iterator[ImportedAttempt]:
     participants: dict[str, tuple[str, str]] = {}
+    tables = []
     with Spool[str]() as spool:
         for path in export.entries(export.root):
             match = _NAME.fullmatch(path.name)
             if not match and path.suffix.lower() == ".csv":
-                participants |= _worksheet(export, path)
+                tables.append(path)
             elif not match:
                 export.skip(path, "not named as Moodle names a submission")
             else:
-                participants.setdefault(match["id"] or match["name"], (match["name"], ""))
+                participants[match["id"] or match["name"]] = match["name"], ""
                 if match["plugin"].lower() == "file":
                     spool.add((match["name"], match["id"] or ""), path.name)
                 else:
                     export.skip(path, f"a submission of type {match['plugin']}, not a file")
+        for path in tables:
+            participants |= _worksheet(export, path, participants)
         holders = Counter(fold(name) for name, _ in participants.values())
         for names in spool.groups():
             matches = list(filter(None, map(_NAME.fullmatch, sorted(names))))
             name, number = matches[0]["name"], matches[0]["id"] or ""
             # Moodle's number differs from one assignment to the next, so the name is the identity.
-            email, shared = participants[number or name][1], holders[fold(name)] > 1
+            listed_as, email = participants[number or name]
+            shared = holders[fold(listed_as)] > 1
             person = Person(name, name, number, email, by_name=True, has_namesake=shared)
             if name.lower() == "participant":  # anonymous marking
                 person = Person(number, "", number)
             yield _attempt(export, person, matches)
 
 
-def _worksheet(export: Export, path: Path) -> dict[str, tuple[str, str]]:
+def _worksheet(export: Export, path: Path, numbers: Iterable[str]) -> dict[str, tuple[str, str]]:
     """The name and address of each participant number, from Moodle's grading worksheet."""
     try:
         rows = [row.cells for row in read_table(path, _WORKSHEET)]
     except InputError as error:
         export.skip(path, f"not Moodle's grading worksheet: {error}")
         return {}
-    return {
+    listed = {
         re.sub(r"\D", "", row["Identifier"]): (row["Full name"], row["Email address"].lower())
         for row in rows
     }
+    if listed.keys().isdisjoint(numbers):
+        export.skip(path, "the worksheet of another assignment: it lists none of these numbers")
+        return {}
+    return listed
 
 
 def _attempt(export: Export, person: Person, matches: list[re.Match[str]]) -> ImportedAttempt:
