@@ -6,7 +6,7 @@ import logging
 import pytest
 from sqlalchemy import event, select
 
-from tests.serving.school import CODE, SIMPLE, TASK, Held, open_school
+from tests.serving.school import CODE, SIMPLE, TASK, TESTS, Held, open_school
 from tests.support import ScriptedEngine
 from unknot.core.errors import EngineError
 from unknot.serving.jobs import breaker
@@ -135,6 +135,12 @@ def test_only_staff_read_why_a_job_could_not_run(school):
     told = {user: school.post(user, "/v1/judge", TASK).text for user in ("ann", "teacher")}
     assert "sandbox.pythons" in told["teacher"]
     assert "sandbox" not in told["ann"] and "tell your instructor" in told["ann"]
+
+
+def test_a_typo_in_a_closed_assignment_does_not_open_help_with_own_tests(school):
+    (school.course / "sign/assignment.toml").write_text("relese = 2999-01-01\n")
+    answer = school.post("ann", "/v1/refactor", {"code": CODE, "tests": TESTS}).json()
+    assert (answer["limit"], answer["code"]) == ("tips", CODE)
 
 
 def test_an_instructor_reads_an_evaluations_report(school):

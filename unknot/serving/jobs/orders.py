@@ -90,15 +90,21 @@ def _for_assignment(caller: Caller, course: Course, assignment: Assignment) -> A
 
 
 def _for_own_tests(caller: Caller, catalog: Catalog) -> Allowance:
-    """The strictest limits on the student, or an assignment's tests could be sent as their own."""
-    binding = [
-        found.settings
+    """The strictest limits on the student, or an assignment's tests could be sent as their own.
+
+    An assignment that does not load may be one that holds help back, so it allows only tips.
+    """
+    assignments = [
+        found
         for course in catalog.of(caller)
         if not caller.teaches(course.name)
         for found in course.assignments().values()
-        if isinstance(found, Assignment)
     ]
-    limit = min((each.limit() for each in binding), key=list(Limit).index, default=Limit.EVERYTHING)
+    binding = [found.settings for found in assignments if isinstance(found, Assignment)]
+    limits = [each.limit() for each in binding]
+    if len(binding) < len(assignments):
+        limits.append(Limit.TIPS)
+    limit = min(limits, key=list(Limit).index, default=Limit.EVERYTHING)
     if limit is Limit.NOTHING:
         raise ForbiddenError("while an assignment is closed, there is no help with your own tests")
     return Allowance(limit=limit, hints=_fewest_hints(binding))
