@@ -166,7 +166,7 @@ _KINDS = {
     | {"tests/02.in": "zqhidden\n", "tests/02.out": "ZQHIDDEN!\n"},
 }
 _SHARED = {
-    "assignment.toml": 'module = "shouting"\nhidden = ["*secret*"]\n',
+    "assignment.toml": 'module = "shouting"\nhidden = ["*secret*"]\nshow_rewrites = true\n',
     "reference.py": _SOLUTION + MAIN,
 }
 KINDS = {kind: _SHARED | files for kind, files in _KINDS.items()}

@@ -25,6 +25,12 @@ def test_the_settings_are_found(tmp_path, name):
     assert hidden(tmp_path, PAIRS | {name: HIDES}) == ["2"]
 
 
+def test_a_date_and_a_choice_are_read_as_people_type_them(tmp_path):
+    text = 'release = "1 March 2099 5pm UTC"\nbefore_release = "Tips"'
+    settings = load_assignment(write_files(tmp_path, PAIRS | {"assignment.toml": text})).settings
+    assert (settings.release.isoformat(), settings.limit()) == ("2099-03-01T17:00:00+00:00", "tips")
+
+
 def test_settings_beside_a_test_file_leave_it_a_test(tmp_path):
     files = {"tests/test_m.py.txt": SUITE, "tests/assignment.toml": 'hidden = ["test_a"]'}
     assert hidden(tmp_path, files) == ["test_m.py"]

@@ -67,8 +67,8 @@ def test_no_counterexample_or_view_holds_a_secret(course, kind):
 def test_no_suggestion_repair_or_job_holds_a_secret(course, kind):
     ask = asking(course, kind)
     assert ask("refactor", code=marked.CLUMSY)["status"] == "improved"
-    for level in Level:
-        ask("repair", code=marked.STUB, level=level)
+    repairs = [ask("repair", code=marked.STUB, level=level) for level in Level]
+    assert ".upper()" in repairs[-1]["code"]  # a classmate's program, without their name
     job = course.end_of("bob", ask("jobs", kind="repair", code=marked.WRONG))
     assert job["result"]["status"] == "repaired", job
     for path in (

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from unknot.core.cache import digest
 from unknot.core.errors import InputError, LimitError, SourceError
@@ -137,6 +137,11 @@ class AssignmentSettings(Comparison, Release, HintRules, CourseRules):
     time_limit: float = Field(2, gt=0)
     memory_limit: int = Field(256, ge=32)
     processes: int = Field(1, ge=1)
+
+    @field_validator("before_release", "compare", "hint_level", "level", "prompts", mode="before")
+    @classmethod
+    def _in_any_case(cls, choice: object) -> object:
+        return choice.strip().lower() if isinstance(choice, str) else choice
 
 
 @dataclass(frozen=True)

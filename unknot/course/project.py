@@ -145,7 +145,8 @@ class Project:
         ]
 
     def _privacy(self, tests: Sequence[Case]) -> DataPrivacy:
-        own = {*_FOR_PROGRAMS, *(module.path.lower() for module in under_test(tests)[:1])}
+        copies = (one.path for one in under_test(tests) if not is_named_as_secret(one.path))
+        own = {*_FOR_PROGRAMS, next(copies, "").lower()}
         program = [_text(file) for path, file in self.files.items() if path.lower() in own]
         visible, cases, hidden = list[str](), list[str](), list[str]()
         for test in tests:

@@ -16,7 +16,7 @@ from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.course import suites
-from unknot.course.assignment import Assignment, Case, File
+from unknot.course.assignment import Assignment, Case, File, module_name
 from unknot.course.listing import matches_path
 from unknot.course.privacy import is_named_as_secret
 from unknot.course.slicing import FUNCTIONS, Dependency, imported_names, names_in, statement
@@ -111,6 +111,10 @@ class _Module:
             or matches_path(assignment.settings.hidden, file.path)
             or bool(names_in(tree) & _INPUT and not self._testing)  # a program in its own right
         )
+        name = module_name(file.path).rpartition(".")[2]
+        importing = rf"^[ \t]*(from|import)\b.*\b{re.escape(name)}\b"
+        self._is_given = bool(re.search(importing, assignment.reference, re.M))
+        """The reference imports it, as students' programs will."""
         self._kept: set[Dependency] = set()
         self._replaced: set[str] = set()
 
@@ -121,17 +125,18 @@ class _Module:
             is_import = isinstance(each.node, ast.Import | ast.ImportFrom)
             if self._is_secret:
                 self._replaced |= each.binds & names if not is_import else set()
-            elif is_import or (self._is_needed(each, names) and self._may_stay(each, given_output)):
+            elif is_import or self._is_given or self._stays(each, names, given_output):
                 self._kept.add(each)
                 yield from each.uses
             else:
                 self._replaced |= each.binds & names
 
-    def _is_needed(self, each: Dependency, names: Set[str]) -> bool:
+    def _stays(self, each: Dependency, names: Set[str], given_output: Set[str]) -> bool:
         is_case = isinstance(each.node, FUNCTIONS) and each.node.name.startswith("test")
-        return bool(each.binds & names) or (each.runs_unasked and not is_case)
+        is_needed = bool(each.binds & names) or (each.runs_unasked and not is_case)
+        return is_needed and self._solves_nothing(each, given_output)
 
-    def _may_stay(self, each: Dependency, given_output: Set[str]) -> bool:
+    def _solves_nothing(self, each: Dependency, given_output: Set[str]) -> bool:
         node = each.node
         if each.uses & self._testing or any(map(_CHECKING.fullmatch, each.uses)):
             return True

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from unknot.core.errors import InputError
 from unknot.course.assignment import Assignment, Case, File, Kind, Module, module_name, module_path
-from unknot.course.imports import Tree, folders_above, home_of, read_code
+from unknot.course.imports import TEST_FOLDER, Tree, folders_above, home_of, read_code
 from unknot.course.listing import OWN_CODE, matches, read_file, walk
-from unknot.course.privacy import is_solution
+from unknot.course.privacy import is_named_as_secret, is_solution
 from unknot.course.project import Project, under_test
 
 _WITHHELD = re.compile(r"(^|/)(tests?/|submissions/|test_|conftest\.)|(^|[/_])tests?\.py$", re.I)
@@ -110,8 +110,21 @@ def fitted(assignment: Assignment, file: Path) -> Assignment:
     places = _places(entry, module.path, ChainMap({entry: file}, files))  # type: ignore[arg-type]
     if root == assignment.folder:  # what lies there is not all for students to import
         places = {name: at for name, at in places.items() if not _is_secret(name, assignment)}
+        assignment = _as_own_repository(assignment)
     beside = [read_file(place, files[name]) for name, place in places.items()]
     return _with_files(_about(module, assignment), beside)
+
+
+def _as_own_repository(assignment: Assignment) -> Assignment:
+    """The program lies among the modules that its tests import, so they are its author's too."""
+
+    def own(file: File) -> File:
+        is_own = file.path.endswith(".py") and not TEST_FOLDER.search(file.path)
+        is_secret = is_named_as_secret(file.path) or _is_secret(file.path, assignment)
+        return replace(file, private=False) if is_own and not is_secret else file
+
+    tests = (replace(test, files=tuple(map(own, test.files))) for test in assignment.tests)
+    return replace(assignment, tests=tuple(tests))
 
 
 def _is_secret(path: str, assignment: Assignment) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from tests import marked
 from unknot.course.folder import load_assignment
+from unknot.course.submission import fitted
 from unknot.sandbox.advice import WITHHELD
 
 SQUARE = "def sq(x):\n    return x * x  # zqsolution\n"
@@ -59,6 +60,21 @@ def test_a_helper_that_only_runs_the_program_stays(judge_of):
     files = suite("from tools import run", "self.assertEqual(run(), b'4\\n')")
     found = judge_of(files | {"tests/tools.py": helper}).judge("print(5)")
     assert found.message.endswith(r"b'5\n' != b'4\n'")
+
+
+def test_a_module_that_is_meant_for_the_program_stays(runtime, judge_of, tmp_path):
+    files = suite(
+        "from m import sq\nfrom cards import Card", "self.assertEqual(sq(Card().rank()), 4)"
+    )
+    files |= {
+        "cards.py": "class Card:\n    def rank(self):\n        return 2\n",
+        "m.py": OFF_BY_ONE,
+    }
+    in_place = fitted(judge_of(files).assignment, tmp_path / "task/m.py")
+    assert runtime.judge_for(in_place).judge(OFF_BY_ONE).message.endswith("3 != 4")
+    for name in ("reference.py", "starter.py"):
+        judge = judge_of(files | {"reference.py": "", name: "import cards\n" + SQUARE})
+        assert judge.judge(OFF_BY_ONE).message.endswith("3 != 4")
 
 
 def test_a_program_cannot_put_a_secret_in_the_name_of_a_case(judge_of):
