@@ -14,7 +14,8 @@ def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     name = loop.target
     if not isinstance(name, ast.Name) or name.id.startswith("_"):
         return
-    is_free = "_" not in program.reads(vars(program.scope_of(loop).node)["body"])
+    underscore = (program.scope_of(loop).owner("_"), "_")
+    is_free = all(mention.binds for mention in program.names.variables.get(underscore, ()))
     is_used = uses(name, [*loop.body, *loop.orelse]) or program.used_after({name.id}, loop)
     if is_free and not is_used:
         yield [Swap(name, "_")]
