@@ -77,6 +77,16 @@ def test_mine_refuses_a_name_that_matches_nobody(course, shared):
     assert not any(shared.iterdir())
 
 
+@pytest.mark.parametrize(("key", "meant"), [("Split", "split"), ("author", "authors")])
+def test_a_misspelt_key_in_a_pairs_file_is_named(shared, key, meant):
+    row = {"assignment": "a", "before": "x = 1", "after": "x = 2", "note": "mine"}
+    (file := shared / "pairs.jsonl").write_text(
+        json.dumps(row) + "\n" + json.dumps(row | {key: ""})
+    )
+    with pytest.raises(InputError, match=f"line 2.*should be '{meant}'"):
+        read_pairs(file)
+
+
 def test_eval_adds_nothing_to_a_folder_of_other_things(course, shared):
     (shared / "notes.txt").write_text("mine")
     with pytest.raises(InputError, match="not an earlier output"):

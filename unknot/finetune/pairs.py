@@ -3,11 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from unknot.core.cache import digest
 from unknot.core.errors import InputError
@@ -54,6 +55,15 @@ class Pair(Record):
     source: Origin = Origin.GIVEN
     authors: tuple[str, ...] = ()
     """Who wrote `before`, and then each classmate whose code is in `after`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_misspelt_key(cls, row: object) -> object:
+        """Ignored, `Split` would put a test row in training, and `author` defeat an opt-out."""
+        for key in row.keys() - cls.model_fields.keys() if isinstance(row, dict) else ():
+            if meant := get_close_matches(key.strip().lower(), cls.model_fields, 1, 0.8):
+                raise ValueError(f"the key {key!r} should be {meant[0]!r}")
+        return row
 
     @field_validator("before", "after")
     @classmethod

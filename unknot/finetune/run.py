@@ -70,13 +70,13 @@ def finetune(order: Order, runtime: Runtime, progress: Progress = lambda _: None
     place = _asked_place(order, course)
     model = runtime.settings.engine.model
     given = read_pairs(order.data) if order.data.is_file() else None
-    known = {author for pair in given or () for author in pair.authors}
-    refused = refused_authors(course, order.mining.without, known)
     folder = models.fetch(model)
     job = TrainingJob(base=models.hub_name(model) or str(folder), folder=folder, recipe=recipe)
     if given is None:
         _check_memory(job, progress)
         mined = mine(order.data, runtime, replace(order.mining, test_targets=False), progress)
+    known = {author for pair in given or () for author in pair.authors}
+    refused = refused_authors(course, order.mining.without, known)  # mining can take an hour
     pairs = without_authors(mined.pairs if given is None else given, refused)
     assignments = _assignments(course, pairs)
     job = job.model_copy(update={"exercises": tuple(_exercises(pairs, assignments, runtime))})
