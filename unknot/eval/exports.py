@@ -59,7 +59,8 @@ def write_results(results: RunResults, folder: Path, only_done: bool = False) ->
 
 def write_all(results: RunResults, folder: Path) -> Summary | RepairSummary:
     summary: Summary | RepairSummary
-    tables = {SKIPPED: _skipped(results)}
+    tables: dict[str, Iterable[Sequence[object]]]
+    tables = {SKIPPED: [("program", "reason"), *results.left_out()]}
     if results.plan.repair:
         rows = [row for _, row in results.answers()]
         summary = summarise_repairs(rows, sum(1 for _ in results.errors()))
@@ -114,8 +115,3 @@ def _samples(results: RunResults) -> Iterable[Sequence[object]]:
                 flags = map(int, (each.compiles, bool(each.measures), each.copy))
                 measured = astuple(each.measures) if each.measures else [None] * len(_MEASURES)
                 yield [program.name, str(condition), number, *flags, original.cc, *measured]
-
-
-def _skipped(results: RunResults) -> Iterable[Sequence[object]]:
-    yield ["program", "reason"]
-    yield from results.left_out()

@@ -9,6 +9,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from unknot.core.cache import digest
 from unknot.core.errors import InputError
 from unknot.core.files import read_text
@@ -23,6 +25,7 @@ from unknot.eval.tasks import FEW_SHOT, FIRST_ROUND, LENDERS, SCREEN, ZERO_SHOT,
 from unknot.peers.consent import among
 
 BORROWED = "its answer may have held the code of a deleted student; run again to replace it"
+_PLANS = TypeAdapter(RunPlan)
 _PROMPTS = (ZERO_SHOT, *ONE_SHOTS, FEW_SHOT, FIRST_ROUND)
 # Of the scoring code that wrote every run without a plan. The keys of their results depend on it.
 _FIRST_SCORING = "b5c251cc4e58613213ab2de189ae6d4ccdaebb497f291647b2f2bbefefe12591"
@@ -42,7 +45,11 @@ def forget_authors(
         listing = read_course(course, with_folders=True)
     with open_store(run) as store:
         stored = store.plan()
-        plan = RunPlan.from_json(stored) if stored else _recover(run, store, listing, peers_folder)
+        plan = (
+            _PLANS.validate_python(stored)
+            if stored
+            else _recover(run, store, listing, peers_folder)
+        )
         results, listed = RunResults(plan, store), len(plan.screened)
         lent_to = _remove(plan, authors)
         borrowed = [each for each in plan.programs if each.assignment in lent_to]

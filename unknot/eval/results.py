@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -54,17 +54,6 @@ class RunPlan:
     """Those of `screened` that are evaluated."""
     conditions: list[Condition] = field(default_factory=list)
     """Those with raw samples."""
-
-    @classmethod
-    def from_json(cls, value: dict[str, Any]) -> Self:
-        assignments, conditions = value["assignments"].items(), value["conditions"]
-        parts: dict[str, Any] = {
-            "assignments": {name: PlannedAssignment(**each) for name, each in assignments},
-            "screened": [ListedProgram(**each) for each in value["screened"]],
-            "programs": [ListedProgram(**each) for each in value["programs"]],
-            "conditions": [Condition(Stage(each["stage"]), each["example"]) for each in conditions],
-        }
-        return cls(**value | parts)
 
     @property
     def final(self) -> Condition:

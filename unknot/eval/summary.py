@@ -1,8 +1,9 @@
 """A run in figures. It reads the outcomes one by one, and holds a few numbers a program."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import groupby
 from statistics import fmean
 
 from unknot.eval import stats
@@ -106,7 +107,7 @@ def summarise(results: RunResults) -> Summary:
         conditions=tuple(each for each in sampled.values() if each.programs),
         best_one_shot=best.condition if best else None,
         pass_cc_r=stats.pearson([_value(x) for x, _ in points], [_value(y) for _, y in points]),
-        assignments=_assignments(results),
+        assignments=tuple(_assignments(results)),
         lessons=_lessons(results),
         skipped=len(results.plan.skipped),
         errors=sum(1 for _ in results.errors()),
@@ -205,23 +206,12 @@ def _answers(results: RunResults) -> Answers:
     )
 
 
-def _assignments(results: RunResults) -> tuple[AssignmentRow, ...]:
-    sums: dict[str, Counter[str]] = defaultdict(Counter)
-    for program, row in results.answers():
-        before, after = row["before"]["cc"], row["after"]["cc"]
-        improved = int(bool(row["steps"]))
-        sums[program.assignment].update(n=1, improved=improved, before=before, after=after)
-    return tuple(
-        AssignmentRow(
-            name,
-            each["n"],
-            each["improved"],
-            each["before"] / each["n"],
-            each["after"] / each["n"],
-            tuple(results.plan.assignments[name].examples),
-        )
-        for name, each in sums.items()
-    )
+def _assignments(results: RunResults) -> Iterator[AssignmentRow]:
+    for name, answers in groupby(results.answers(), lambda answer: answer[0].assignment):
+        rows = [(bool(row["steps"]), row["before"]["cc"], row["after"]["cc"]) for _, row in answers]
+        improved, before, after = zip(*rows, strict=True)
+        examples = tuple(results.plan.assignments[name].examples)
+        yield AssignmentRow(name, len(rows), sum(improved), fmean(before), fmean(after), examples)
 
 
 def _lessons(results: RunResults) -> tuple[LessonCount, ...]:

@@ -70,8 +70,9 @@ def report_values(rows: Sequence[Row]) -> dict[str, Any]:
     summaries = {name: summarise(each) for name, each in groups.items()}
     fixed = (row for row in rows if row["status"] == Status.REPAIRED)
     mistakes = Counter(m for row in fixed for m in {hint["mistake"] for hint in row["hints"]})
+    ranked = sorted(mistakes.items(), key=lambda item: (-item[1], item[0]))
     return {
-        "table": table({"All programs": summarise(rows)} | summaries),
-        "mistakes": sorted(mistakes.items(), key=lambda item: (-item[1], item[0])),
+        "figures": table({"All programs": summarise(rows)} | summaries),
+        "mistakes": Table(["Kind", "Programs"], [(m.replace("_", " "), str(n)) for m, n in ranked]),
         "groups": groups,
     }
