@@ -24,7 +24,7 @@ from unknot.core.source import Source
 from unknot.course.assignment import Assignment
 from unknot.course.folder import load_assignment
 from unknot.eval.programs import read_course
-from unknot.eval.tasks import Stage, WorkItem
+from unknot.eval.tasks import EvalStage, WorkItem
 from unknot.eval.worker import repair_row
 from unknot.gate.behaviour.runs import Trial, outcomes
 from unknot.loop.runtime import Runtime
@@ -41,7 +41,9 @@ def cpu() -> float:
 def repair_one(course, program, runtime: Runtime, alone: bool) -> tuple[Assignment, dict]:
     assignment, classmates = read_assignment(course.folders[program.assignment], alone)
     source = course.source(program)
-    task = WorkItem(Stage.REPAIR, source, assignment, program.digest, classmates, program.author)
+    task = WorkItem(
+        EvalStage.REPAIR, source, assignment, program.digest, classmates, program.author
+    )
     where = {"file": program.name, "assignment": program.assignment}
     return assignment, where | repair_row(task, runtime)
 

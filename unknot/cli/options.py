@@ -44,6 +44,8 @@ Only = Annotated[
     list[str] | None, option("--only", "NAME", "An assignment, or a pattern. Repeatable.")
 ]
 AsJson = Annotated[bool, option("--json", None, "Print one JSON object a line.")]
+Profile = Annotated[str | None, option("--profile", "NAME", "cpu (default) or gpu.")]
+Config = Annotated[Path | None, option("--config", "FILE", "A settings file.")]
 Model = Annotated[str | None, option("--model", "NAME", "A hub name or a folder.")]
 
 
@@ -55,8 +57,8 @@ class Flags:
 @dataclass(kw_only=True)
 class ModelFlags(Flags):
     model: Model = None
-    profile: Annotated[str | None, option("--profile", "NAME", "cpu (default) or gpu.")] = None
-    config: Annotated[Path | None, option("--config", "FILE", "A settings file.")] = None
+    profile: Profile = None
+    config: Config = None
 
     def table(self, name: str) -> dict[str, object]:
         """The flags that belong to one table of the settings file."""
@@ -118,46 +120,6 @@ def expanded(command: Callable[..., None]) -> Callable[..., None]:
     regrouped.__signature__ = Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
     regrouped.__annotations__ = {each.name: each.annotation for each in flat}
     return regrouped
-
-
-# BEGIN: for the commands that do not take a group yet
-Profile = Annotated[str | None, option("--profile", "NAME", "cpu (default) or gpu.")]
-Config = Annotated[Path | None, option("--config", "FILE", "A settings file.")]
-Adapter = Annotated[str | None, option("--adapter", "DIR", "A LoRA adapter, or none.")]
-EngineUrl = Annotated[
-    str | None,
-    option("--engine-url", "URL", "A running vLLM, as http://127.0.0.1:8000/v1."),
-]
-Samples = Annotated[int | None, option("-n", "N", "Samples a prompt: 10 by default.")]
-Seed = Annotated[int | None, option("--seed", "N", "The sampling seed: 0 by default.")]
-Sources = Annotated[
-    str | None,
-    option("--sources", "LIST", "Proposers: model,rules by default; peers."),
-]
-Peers = Annotated[
-    Path | None,
-    option("--peers", "DIR", "A copy of the assignment with classmates' work."),
-]
-
-
-def model_flags(
-    model: str | None,
-    adapter: str | None,
-    engine_url: str | None,
-    n: int | None,
-    seed: int | None,
-    sources: str | None,
-    peers: Path | None = None,
-) -> dict[str, dict[str, object]]:
-    """The flags in the shape of the settings file."""
-    return {
-        "engine": {"model": model, "adapter": adapter, "url": engine_url},
-        "refactor": {"n": n, "seed": seed, "sources": sources},
-        "peers": {"folder": peers},
-    }
-
-
-# END
 
 
 def printable(text: object) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from unknot.eval.options import ExampleScore
 from unknot.eval.programs import ListedProgram
 from unknot.eval.results import RunResults
-from unknot.eval.tasks import Condition, Stage
+from unknot.eval.tasks import Condition, EvalStage
 from unknot.refactor.prompts import EXAMPLES
 
-ONE_SHOTS = tuple(Condition(Stage.ONE_SHOT, name) for name in EXAMPLES)
+ONE_SHOTS = tuple(Condition(EvalStage.ONE_SHOT, name) for name in EXAMPLES)
 _OWN_WEIGHT = 1000
 
 

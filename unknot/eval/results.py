@@ -19,7 +19,7 @@ from unknot.eval.tasks import (
     REPAIR,
     SCREEN,
     Condition,
-    Stage,
+    EvalStage,
 )
 
 Row = dict[str, Any]
@@ -61,7 +61,7 @@ class RunPlan:
         return REPAIR if self.repair else ANSWER
 
     def examples(self, name: str, condition: Condition) -> tuple[str, ...]:
-        if condition.stage in (Stage.SCREEN, Stage.ZERO_SHOT, Stage.REPAIR):
+        if condition.stage in (EvalStage.SCREEN, EvalStage.ZERO_SHOT, EvalStage.REPAIR):
             return ()
         return (condition.example,) if condition.example else tuple(self.assignments[name].examples)
 

@@ -11,7 +11,7 @@ from typing import Any
 from unknot.core.errors import InputError
 from unknot.core.writing import locked
 from unknot.engine.base import Finish, Sample
-from unknot.eval.tasks import Stage, StoredSamples, WorkResult
+from unknot.eval.tasks import EvalStage, StoredSamples, WorkResult
 
 FILE_NAME = "run.sqlite"
 FORMAT_VERSION = 1
@@ -41,11 +41,9 @@ class RunStore:
 
     def begin(self, terms: Mapping[str, object]) -> None:
         """Until more than verdicts are stored, other terms are welcome: a flag may be mistyped."""
-        work = (
-            "SELECT 1 FROM samples UNION ALL "
-            f"SELECT 1 FROM outcomes WHERE row != 'null' AND key NOT LIKE '{Stage.SCREEN}%' LIMIT 1"
-        )
-        if not self._db.execute(work).fetchall():
+        answers = "SELECT 1 FROM outcomes WHERE row != 'null' AND key NOT LIKE ?"
+        work = f"SELECT 1 FROM samples UNION ALL {answers} LIMIT 1"
+        if not self._db.execute(work, [f"{EvalStage.SCREEN}%"]).fetchall():
             self._db.execute("DELETE FROM terms WHERE name != 'format'")
         self.hold_to(terms)
 

@@ -10,7 +10,7 @@ from unknot.eval import stats
 from unknot.eval.results import RunResults
 from unknot.eval.scoring import Measures
 from unknot.eval.stats import Estimate
-from unknot.eval.tasks import Condition, Stage
+from unknot.eval.tasks import Condition, EvalStage
 
 FORMAT_VERSION = 1
 _MEANS = [each.name for each in fields(Measures) if each.name != "comments_kept"]
@@ -97,7 +97,9 @@ class Summary:
 def summarise(results: RunResults) -> Summary:
     k = min(10, results.plan.n)
     sampled = {condition: _sampled(results, condition, k) for condition in results.plan.conditions}
-    one_shots = [each for c, each in sampled.items() if c.stage is Stage.ONE_SHOT and each.programs]
+    one_shots = [
+        each for c, each in sampled.items() if c.stage is EvalStage.ONE_SHOT and each.programs
+    ]
     best = max(one_shots, key=lambda s: (_value(s.pass_at_k), _value(s.pass_at_1)), default=None)
     points = [(s.pass_at_k, s.profile["cc"]) for s in sampled.values() if s.profile["cc"]]
     return Summary(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from unknot.eval.stats import Estimate
 from unknot.eval.summary import Profile, Sampled, Summary
-from unknot.eval.tasks import Stage
+from unknot.eval.tasks import EvalStage
 from unknot.gate.gate import Decision
 
 NONE = "–"
@@ -170,5 +170,6 @@ def _main_conditions(summary: Summary) -> list[Sampled]:
     return [
         each
         for each in summary.conditions
-        if each.condition == summary.best_one_shot or not each.condition.startswith(Stage.ONE_SHOT)
+        if each.condition == summary.best_one_shot
+        or not each.condition.startswith(EvalStage.ONE_SHOT)
     ]

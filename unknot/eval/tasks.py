@@ -16,7 +16,7 @@ LENDERS = "lenders"
 """In a stored answer, the classmates whose code it may hold. It is not exported."""
 
 
-class Stage(StrEnum):
+class EvalStage(StrEnum):
     SCREEN = "screen"
     """Is the student's program accepted?"""
     ZERO_SHOT = "zero-shot"
@@ -31,26 +31,26 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True)
 class Condition:
-    stage: Stage
+    stage: EvalStage
     example: str = ""
 
     def __str__(self) -> str:
         return f"{self.stage}: {self.example}".removesuffix(": ")
 
 
-SCREEN = Condition(Stage.SCREEN)
-ZERO_SHOT = Condition(Stage.ZERO_SHOT)
-FEW_SHOT = Condition(Stage.FEW_SHOT)
-ANSWER = Condition(Stage.ANSWER)
-FIRST_ROUND = Condition(Stage.FIRST_ROUND)
-REPAIR = Condition(Stage.REPAIR)
+SCREEN = Condition(EvalStage.SCREEN)
+ZERO_SHOT = Condition(EvalStage.ZERO_SHOT)
+FEW_SHOT = Condition(EvalStage.FEW_SHOT)
+ANSWER = Condition(EvalStage.ANSWER)
+FIRST_ROUND = Condition(EvalStage.FIRST_ROUND)
+REPAIR = Condition(EvalStage.REPAIR)
 
 
 @dataclass(frozen=True)
 class WorkItem:
     """Complete in itself: a worker needs none of the course's or the run's files."""
 
-    stage: Stage
+    stage: EvalStage
     source: Source
     assignment: Assignment
     """Its `examples` are those of the prompt."""

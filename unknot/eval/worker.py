@@ -16,7 +16,7 @@ from unknot.engine.factory import open_engine
 from unknot.eval.repairs.trees import relative_patch_size
 from unknot.eval.replay import ReplayEngine
 from unknot.eval.scoring import ScoredSample, ScoredSamples, measures, score
-from unknot.eval.tasks import LENDERS, Stage, WorkItem, WorkResult
+from unknot.eval.tasks import LENDERS, EvalStage, WorkItem, WorkResult
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import sample
 from unknot.peers import Classmates
@@ -26,7 +26,7 @@ from unknot.refactor.results import Status
 from unknot.repair.pipeline import repair
 from unknot.repair.text.outline import syntax_error
 
-_SHOTS = {Stage.ZERO_SHOT: 0, Stage.ONE_SHOT: 1}
+_SHOTS = {EvalStage.ZERO_SHOT: 0, EvalStage.ONE_SHOT: 1}
 _PROBE = Request((Message("user", "Say hello."),), n=1, temperature=0, seed=0, max_tokens=1)
 _NO_SAMPLES = "a prompt has no kept samples; run again without --rescore to draw them"
 
@@ -46,7 +46,7 @@ class BatchWorker:
         engines = [self._engine(each) for each in task.engines]
         replay = ReplayEngine(task.stored, engines)
         task = replace(task, classmates=self._indexed(task.classmates))
-        work = {Stage.SCREEN: _screen, Stage.ANSWER: _answer, Stage.REPAIR: repair_row}
+        work = {EvalStage.SCREEN: _screen, EvalStage.ANSWER: _answer, EvalStage.REPAIR: repair_row}
         try:
             row = work.get(task.stage, _samples)(task, self._runtime.with_engine(replay))
         except CancelledError:
@@ -55,7 +55,7 @@ class BatchWorker:
             self._runtime.check_open()
             self._check_health(error, task, engines)
             return WorkResult(None, replay.drawn, f"{type(error).__name__}: {error}")
-        if not replay.missed or task.stage is Stage.FIRST_ROUND:
+        if not replay.missed or task.stage is EvalStage.FIRST_ROUND:
             return WorkResult(row, replay.drawn)
         if row:
             row["notes"] = [*row["notes"], "Some samples are missing, so more may be possible."]
@@ -127,7 +127,7 @@ def repair_row(task: WorkItem, runtime: Runtime) -> dict[str, Any]:
 
 def _samples(task: WorkItem, runtime: Runtime) -> dict[str, Any] | None:
     settings = runtime.settings.refactor
-    if task.stage is Stage.FIRST_ROUND and runtime.is_tuned(task.assignment):
+    if task.stage is EvalStage.FIRST_ROUND and runtime.is_tuned(task.assignment):
         settings = when_tuned(settings)
     settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
     request = request_for(task.source.code, settings, task.assignment)

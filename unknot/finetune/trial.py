@@ -18,7 +18,7 @@ from unknot.eval import stats
 from unknot.eval.runner import BatchRunner
 from unknot.eval.stats import Estimate
 from unknot.eval.store import RunStore
-from unknot.eval.tasks import Stage, WorkItem, WorkResult
+from unknot.eval.tasks import EvalStage, WorkItem, WorkResult
 from unknot.finetune.pairs import Pair, Split, Task
 from unknot.finetune.storing import Record
 from unknot.loop.runtime import Runtime
@@ -110,7 +110,7 @@ def run_trial(
         return None
 
     def task(pair: Pair) -> WorkItem:
-        stage = Stage.REPAIR if pair.task is Task.REPAIR else Stage.ANSWER
+        stage = EvalStage.REPAIR if pair.task is Task.REPAIR else EvalStage.ANSWER
         return WorkItem(stage, Source(pair.before), assignments[pair.assignment], "")
 
     def attempts(name: str, model: _ModelAlone) -> list[TrialAttempt]:
@@ -150,8 +150,8 @@ class _ModelAlone:
     def run(self, task: WorkItem) -> WorkResult:
         return WorkResult(asdict(self._attempt(task.source, task.assignment, task.stage)))
 
-    def _attempt(self, source: Source, assignment: Assignment, stage: Stage) -> TrialAttempt:
-        if stage is Stage.REPAIR:
+    def _attempt(self, source: Source, assignment: Assignment, stage: EvalStage) -> TrialAttempt:
+        if stage is EvalStage.REPAIR:
             fix = repair(source, assignment, self._runtime, self._repair, classmates=Classmates())
             return TrialAttempt(fix.status is Status.REPAIRED)
         answer = refactor(
