@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, timedelta, timezone, tzinfo
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from unknot.core.errors import InputError
@@ -117,7 +117,7 @@ def _events(export: Export, table: Path) -> Iterator[_SnapEvent]:
     marks = _attempt_kinds(export, table)
     names = export.choose(marks)
     times = (row.cells.get(name, "") for row in read_table(table, _COLUMNS) for name in _TIMES)
-    day_first = day_comes_first(times)
+    day_first = cache(partial(day_comes_first, times))  # another pass, so only if a date needs it
     for row in read_table(table, _COLUMNS):
         cells, problem = row.cells, _problem(row.cells)
         if problem not in names or fold(cells["EventType"]) != marks[problem]:
@@ -157,12 +157,12 @@ def _problem(cells: Mapping[str, str]) -> str:
     return "-".join(filter(None, (cells.get("AssignmentID"), cells.get("ProblemID"))))
 
 
-def _time(row: TableRow, day_first: bool | None) -> float | None:
+def _time(row: TableRow, day_first: Callable[[], bool | None]) -> float | None:
     for name in _TIMES:
         if text := row.cells.get(name):
             zone = _zone(row.cells.get(name.replace("stamp", "zone"), ""))
-            where = f"{row.where}: {name}"
-            return parse_time(text, where, day_first=day_first, zone=zone).timestamp()
+            order = None if text[:4].isdigit() else day_first()
+            return parse_time(text, f"{row.where}: {name}", day_first=order, zone=zone).timestamp()
     return None
 
 
