@@ -42,7 +42,7 @@ def _parser() -> argparse.ArgumentParser:
             add("--seed", metavar="N", type=int, help="The sampling seed.")
         if name == "repair":
             add("--level", choices=["test", "where", "kind", "patch"], help="Show no more.")
-            add("--allow-rewrite", action="store_true", help="Let --write replace most of a file.")
+            add("--allow-rewrite", action="store_true", help="Let --write save mostly new code.")
     return parser
 
 

@@ -133,7 +133,7 @@ def _one_file(client: Client, command: Command, file: Path) -> int:
         say(f"{file} is left as it is: the course gives hints, and not the fix.", sys.stderr)
         return status
     if result.get("rewrite") and not command.allow_rewrite:
-        why = "the fix replaces most of it. To save it anyway, add --allow-rewrite."
+        why = "the fix is mostly new code. To save it anyway, add --allow-rewrite."
         say(f"{file} is left as it is: {why}", sys.stderr)
         return 1
     copy = program.replace(result["code"])

@@ -75,7 +75,7 @@ class Offers:
                 )
         if self.hints and self.hints.patch:
             edit = self.editor.edit([(self.document, self.hints.patch)])
-            what = "Replace most of the program" if self.hints.answer.rewrite else "Apply the fix"
+            what = "Apply the rewrite" if self.hints.answer.rewrite else "Apply the fix"
             yield types.CodeAction(f"{what} (it passes the tests)", Kind.QuickFix, edit=edit)
 
     def _commands(self) -> Iterator[types.CodeAction]:

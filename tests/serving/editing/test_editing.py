@@ -243,6 +243,23 @@ def test_a_deleted_assignment_comes_back_whole_until_it_expires(lab, monkeypatch
     assert lab.versions() == [] and not list(lab.folder.parent.glob(f".versions/*/{lab.name}"))
 
 
+def test_a_deleted_student_does_not_come_back_with_an_assignment(school):
+    lab = Lab(school, LAB | {"submissions/zoe/01.py": CODE})
+    school.call("teacher", "DELETE", lab.url)
+    assert school.call("teacher", "DELETE", f"{COURSE}/members/zoe").json()["submissions"] == 1
+    lab.restore(*lab.versions())
+    assert lab.files() == LAB
+
+
+def test_many_edits_push_out_only_other_edits(lab, monkeypatch):
+    monkeypatch.setattr(versions, "MOST_EDITS", 1)
+    lab.upload({"statement.md": "0", "submissions/lee/01.py": CODE})
+    for text in "12":
+        lab.put(statement=text)
+    assert [each["cause"] for each in lab.versions()] == ["edited", "replaced"]
+    assert {"submissions/lee/01.py", "submissions/ann/01.py"} < lab.files().keys()
+
+
 @pytest.mark.parametrize(
     ("fault", "cure"),
     [

@@ -9,6 +9,7 @@ from unknot.core.cache import digest
 from unknot.core.errors import InputError
 from unknot.core.files import read_toml
 from unknot.core.limits import MIB
+from unknot.core.writing import private_folder
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.importers.archive import unpack
 from unknot.serving.access.people import folder_name
@@ -79,6 +80,8 @@ def _id(folder: Path) -> str:
 def _make_draft(draft: Path, folder: Path, new: Path) -> None:
     """The zip's tests take the place of all the old ones. Its other files and keys are added."""
     draft.parent.mkdir(exist_ok=True)
+    if (submissions := drafts.entry(new, drafts.SUBMISSIONS)).is_dir():
+        private_folder(submissions)
     if not folder.exists():
         new.rename(draft)
         return
@@ -96,7 +99,7 @@ def _make_draft(draft: Path, folder: Path, new: Path) -> None:
         drafts.remove(target := drafts.entry(draft, name))
         target.parent.mkdir(parents=True, exist_ok=True)
         path.rename(target)
-    if (submissions := drafts.entry(new, drafts.SUBMISSIONS)).is_dir():
+    if submissions.is_dir():
         submissions.rename(draft / drafts.SUBMISSIONS)
     if new_tests.files and "hidden" not in settings:
         TypedTests(draft).keep_hidden(old_tests)

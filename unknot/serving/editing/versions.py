@@ -18,7 +18,7 @@ from unknot.serving.refusals import NotFoundError
 
 KEPT_FOR = timedelta(days=30)
 MOST_EDITS = 20
-"""Of one assignment. A deleted assignment does not count, and is kept for the whole time."""
+"""Of one assignment. What an upload or a deletion displaced is kept for the whole time."""
 _FOLDER = ".versions"
 
 
@@ -101,11 +101,13 @@ def expire(course: Path) -> None:
     edits = Counter[str]()
     for version in versions(course):
         folder = course / _FOLDER / version.id
-        if version.cause is not Cause.DELETED:
-            if drafts.entry(folder, f"{version.name}/{drafts.SUBMISSIONS}").exists():
-                continue  # a crash stopped `install`, so this is their only copy
+        submissions = folder.glob("*/[sS]ubmissions")
+        if version.cause is not Cause.DELETED and any(submissions):
+            continue  # a crash stopped `install`, so this is their only copy
+        too_many = False
+        if version.cause is Cause.EDITED:
             edits[version.name] += 1
-        too_many = version.cause is not Cause.DELETED and edits[version.name] > MOST_EDITS
+            too_many = edits[version.name] > MOST_EDITS
         if too_many or version.until + KEPT_FOR < datetime.now(UTC):
             shutil.rmtree(folder, ignore_errors=True)
 

@@ -41,7 +41,7 @@ export async function call(method, url, body, more = {}) {
 }
 
 export const get = (url) => call("GET", url);
-export const sentence = (text) => text.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1)).replace(/(?<![.?!\n])$/, ".");
+export const sentence = (text) => text.replace(/^[a-z']+ /, (word) => word[0].toUpperCase() + word.slice(1)).replace(/(?<![.?!\n])$/, ".");
 export const hasEnded = (job) => !["queued", "running"].includes(job.state);
 export const cancel = (job) => call("POST", path`v1/jobs/${job.id}/cancel`);
 

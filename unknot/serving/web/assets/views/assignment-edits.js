@@ -44,7 +44,7 @@ function Conflict({ part, edits }) {
   const theirs = edits.stored[part];
   const text = typeof theirs === "object" ? [theirs.given, theirs.output, theirs.hidden && "(hidden)"].filter(Boolean).join("\n") : theirs;
   return html`<div class="notice warn stack tight" role="group" aria-label="Conflict in ${part}">
-    <p>Somebody else has ${theirs === undefined ? "removed" : "changed"} <strong>${part}</strong> since you began to edit it.</p>
+    <p role="alert">Somebody else has ${theirs === undefined ? "removed" : "changed"} <strong>${part}</strong> since you began to edit it.</p>
     ${theirs !== undefined && html`<${Sample} label="Theirs" text=${text} />`}
     <div class="row">
       <button type="button" onClick=${() => edits.set({ [part]: theirs })}>Keep theirs</button>
@@ -66,7 +66,7 @@ export function EditForm({ course, name, edits, body, reload, children }) {
     const url = path`v1/courses/${course}/assignments/${name}`;
     await call("PUT", url, { ...body(), seen: edits.seen }, edits.isNew ? { "If-None-Match": "*" } : {}).then(leave, (error) => {
       if (error.status === 409) reload?.();
-      throw error;
+      if (!error.message.startsWith("Somebody else")) throw error; // the reload shows each conflict
     });
   });
   return html`<form class="stack" onSubmit=${save}>

@@ -99,6 +99,6 @@ export function Versions({ course, action, listed }) {
     <section class="card stack tight">
       <h2>Earlier versions</h2>
       <${Loaded} from=${versions}>${(found) => html`<${Table} label="Earlier versions" columns=${["Folder", "Version", "When", "Actions"]}
-        rows=${found.map(row)} empty="What you edit, replace or delete is kept here for ${KEPT_DAYS} days." />`}<//>
+        rows=${found.map(row)} empty="When you edit, replace or delete an assignment, you can restore it here." />`}<//>
     </section>`;
 }
