@@ -113,4 +113,4 @@ def change_settings(draft: Path, settings: Mapping[str, object]) -> None:
                 document[key] = value
         write(path, document.as_string())
     except (TOMLKitError, ValueError, RecursionError) as error:
-        raise InputError(f"{SETTINGS}: {ascii(error)[:200]}") from error
+        raise InputError(f"{SETTINGS} is not valid TOML: {error!s:.200}") from error
