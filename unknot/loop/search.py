@@ -66,7 +66,7 @@ class Context:
 
 
 S = TypeVar("S", bound="Search")
-Proposer = Callable[[S], None]
+Proposer = Callable[[S], object]
 """Offers candidates to a search, and may steer by the rulings on earlier ones."""
 
 
