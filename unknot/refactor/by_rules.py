@@ -46,7 +46,5 @@ def tips(search: RefactorSearch, code: str) -> Iterator[Tip]:
 
 def _allowed(search: RefactorSearch, code: str) -> Iterator[Rewrite]:
     """The rewrites that keep the course's rules. No other is reported, or reaches the gate."""
-    for each in rewrites(code):
-        search.check_time()
-        if not search.constraints.breach(each.code):
-            yield each
+    found = rewrites(code, search.check_time)
+    return (each for each in found if not search.constraints.breach(each.code))

@@ -22,14 +22,18 @@ def floor_for_model(search: RefactorSearch) -> float:
 
 def rewritten(search: RefactorSearch, code: str) -> str:
     """What the rules would make of it if the gate refused nothing."""
-    for _ in range(_MOST_REWRITES):
-        search.check_time()
-        if (simpler := _simpler(code)) is None:
-            break
-        code = simpler
-    return code
+    done = _rewritten(code)
+    if not done:
+        for _ in range(_MOST_REWRITES):
+            found = (each.code for each in rewrites(code, search.check_time))
+            if not (simpler := next((c for c in found if complexity(c) < complexity(code)), None)):
+                break
+            code = simpler
+        done.append(code)
+    return done[0]
 
 
-@lru_cache(maxsize=4096)
-def _simpler(code: str) -> str | None:
-    return next((r.code for r in rewrites(code) if complexity(r.code) < complexity(code)), None)
+@lru_cache(maxsize=1024)
+def _rewritten(code: str) -> list[str]:
+    """Holds the result once it is known, since many searches tidy one classmate's program."""
+    return []
