@@ -9,7 +9,6 @@ from functools import cached_property, lru_cache
 
 from unknot.core.source import parse
 from unknot.program.nodes import BLOCK_FIELDS, DEFINITIONS, field_items, walk
-from unknot.program.nodes import FUNCTIONS as FUNCTIONS
 from unknot.program.nodes import is_prose as is_prose
 from unknot.program.spans import Spans, has_elif
 from unknot.program.tokens import BRACKETS, tokens
