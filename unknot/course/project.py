@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from unknot.core.errors import LimitError
 from unknot.core.source import read_bytes
-from unknot.course import suites
+from unknot.course import slicing, suites
 from unknot.course.assignment import MAX_FILES, MAX_FILES_BYTES, Case, File, Kind, Module
 from unknot.course.imports import (
     TEST_FOLDER,
@@ -124,8 +124,11 @@ class Project:
 
     def _module(self, path: str, hidden: bool) -> File:
         """What the starter code imports was given to students. Any other may be a solution."""
-        if path in self.suites and not hidden and (shown := self._shown(path)):
-            return File(path, as_utf8(shown))
+        if path in self.suites and not hidden:
+            code, is_hidden = self.suites[path], self._is_hidden(path)
+            cut = suites.functions(code) if is_hidden else self._hidden_cases(path)
+            rest = slicing.without(code, [case.node for case in cut])
+            return File(path, as_utf8(rest), private=is_hidden or bool(cut))
         return read_file(path, self.files[path], private=path not in self._given_modules)
 
     @cached_property

@@ -14,6 +14,7 @@ from unknot.program.spans import Spans, Splice, line_range, spliced
 
 FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 _SET_UP = re.compile(r"(async)?set_?up", re.I)
+_PATCHING = frozenset({"patch", "start", "enterContext", "addCleanup", "chdir"})
 _CALLED_BY_RUNNER = re.compile(r"(?i:(async)?(set_?up|tear_?down))|load_tests$|pytest|test|__")
 
 
@@ -27,9 +28,11 @@ class Dependency:
     @property
     def runs_unasked(self) -> bool:
         """Whether it has an effect though no other statement names it."""
-        decorators = "".join(map(unparse, getattr(self.node, "decorator_list", ())))
-        is_hook = isinstance(self.node, FUNCTIONS) and _CALLED_BY_RUNNER.match(self.node.name)
-        return not self.binds or "autouse" in decorators or bool(is_hook)
+        if isinstance(self.node, FUNCTIONS):
+            decorators = "".join(map(unparse, self.node.decorator_list))
+            return "autouse" in decorators or bool(_CALLED_BY_RUNNER.match(self.node.name))
+        patches = not isinstance(self.node, ast.ClassDef) and self.uses & _PATCHING
+        return not self.binds or bool(patches)
 
 
 def statement(node: ast.stmt, imported: Set[str] = frozenset()) -> Dependency:

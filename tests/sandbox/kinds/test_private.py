@@ -141,6 +141,35 @@ class Shown(unittest.TestCase):
     assert "SHOWN = 2" in shown
 
 
+def test_a_visible_case_keeps_the_set_up_and_helpers_that_hidden_ones_share(judge_of):
+    base = """\
+import unittest, unittest.mock
+from m import ask
+
+def three():
+    return "3"
+
+class Base(unittest.TestCase):
+    def setUp(self):
+        self.typed = unittest.mock.patch("builtins.input", return_value="3").start()
+
+    def test_shown(self):
+        self.assertEqual(ask(), "3")
+
+    def test_secret(self):
+        assert ask() == three() and self.typed.called and "zqhidden"
+"""
+    files = suite(
+        "import m\nfrom test_base import three", "self.assertEqual(m.sq(2), int(three()) + 1)"
+    )
+    judge = judge_of(
+        files | {"tests/test_base.py": base, "assignment.toml": "hidden = ['*secret']"}
+    )
+    assert judge.judge(SQUARE + "ask = lambda: input()").accepted
+    told = judge.judge(READS + "ask = lambda: input()").message
+    assert "I looked" in told and "zq" not in told
+
+
 FAILS = "def sq(x):\n    y = x\n    return y / 0\n"
 
 
