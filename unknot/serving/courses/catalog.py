@@ -79,7 +79,7 @@ class Catalog:
 
 def own_files(folder: Path) -> dict[str, Path]:
     """The visible files by their paths from `folder`, without submissions."""
-    found = {}
+    found: dict[str, Path] = {}
     for root, folders, files in os.walk(folder):
         skipped = NOT_COPIED if Path(root) == folder else ()
         folders[:] = [name for name in folders if name[0] != "." and name.lower() not in skipped]

@@ -96,7 +96,7 @@ class TypedTests:
                 added.append(test.model_copy(update={"hidden": hidden}))
                 continue
             at = next((at for at, old in enumerate(left) if _input(old) == _input(case)), 0)
-            changes[left[at].name] = TestChange(**dict(test) | {"hidden": hidden})
+            changes[left[at].name] = TestChange.model_validate(dict(test) | {"hidden": hidden})
             del left[: at + 1]
         self.edit(changes, added)
 
