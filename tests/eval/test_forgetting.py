@@ -103,7 +103,7 @@ def test_a_run_of_repairs_loses_her_programs_and_the_patches_from_classmates(cou
 
 def test_a_released_run_keeps_its_report_and_samples(course, out, tmp_path):
     before = results(released("model", out))
-    forget_authors(out, course, ["kim"])
+    assert forget_authors(out, course, ["kim"]) == 2  # one answer, and one that failed its tests
     unplaced = [[row | {"file": ""} for row in rows] for rows in (results(out), before[:2])]
     assert not traces(out) and unplaced[0] == unplaced[1]
     assert "ann/01.py: CC 2" in (out / "report.html").read_text()

@@ -50,7 +50,7 @@ def forget_authors(
             if stored
             else _recover(run, store, listing, peers_folder)
         )
-        results, listed = RunResults(plan, store), len(plan.screened)
+        results, listed = RunResults(plan, store), _names(plan)
         lent_to = _remove(plan, authors)
         borrowed = [each for each in plan.programs if each.assignment in lent_to]
         if not plan.prompts_show_classmates:
@@ -69,7 +69,11 @@ def forget_authors(
             exports.write_all(results, run)
         else:
             exports.write_results(results, run)
-    return listed - len(plan.screened) + len(borrowed)
+    return len(listed - _names(plan)) + len(borrowed)
+
+
+def _names(plan: RunPlan) -> set[str]:
+    return {*plan.skipped, *(program.name for program in plan.screened)}
 
 
 def _remove(plan: RunPlan, authors: Collection[str]) -> set[str]:
