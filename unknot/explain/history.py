@@ -14,8 +14,9 @@ from unknot.core.git import Blob, GitCommit, GitRepository
 from unknot.core.limits import KIB
 from unknot.core.source import plain_text
 from unknot.explain.findings import Explanation, Finding, Skipped
-from unknot.explain.languages import MAX_FILE_BYTES, decoded, language_of
+from unknot.explain.languages import MAX_FILE_BYTES, decoded
 from unknot.explain.versions import explain
+from unknot.program.languages import language_of
 
 _Line = tuple[bool, str, int]
 """Whether it is in the new version, its file and its number."""

@@ -5,7 +5,6 @@ from importlib.util import decode_source
 from unknot.core.errors import SourceError
 from unknot.core.limits import MIB
 from unknot.program.languages import Language
-from unknot.program.languages import language_of as language_of
 
 MAX_FILE_BYTES = MIB
 
