@@ -39,6 +39,7 @@ _ORDINARY = frozenset(
 )
 _RUNS = 2 * string.ascii_lowercase + " " + 2 * string.digits  # as in "abcdef"
 _ROUND = re.compile(r"[0.]*\d[0.]*|9+")
+_ENDINGS = ("s", "es", "d", "ed", "ped", "ing", "ping")
 _EVERYDAY = "0 1 2 True False"
 _EQUALITY = (ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 _LONGEST_NUMBER = 4  # digits; a longer one may be a student's number
@@ -112,7 +113,7 @@ class Disclosure:
         """Anyone might have written it for this assignment."""
         if word[0].isdigit() and (len(word) <= _LONGEST_NUMBER or "." in word):
             return True
-        stems = {word, *(word.removesuffix(end) for end in ("s", "es", "d", "ed", "ing"))}
+        stems = {word, *(word.removesuffix(end) for end in _ENDINGS)}
         halves = ({word[:at], word[at:]} for at in range(2, min(len(word) - 2, 20)))
         return (
             (len(word) == 1 and word.isascii())
