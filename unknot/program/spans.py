@@ -53,7 +53,7 @@ class Spans:
         text = self.lines[line - 1]
         if not text.isascii():
             column = len(text.encode()[:column].decode(errors="ignore"))
-        return self.offset(line, column)
+        return self._starts[line - 1] + column
 
 
 def spliced(code: str, splices: Iterable[Splice], start: int = 0, end: int | None = None) -> str:

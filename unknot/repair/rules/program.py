@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from unknot.program.model import ProgramModel
+from unknot.program.nodes import nodes_of
 from unknot.repair.text.naming import variables
 from unknot.repair.text.outline import Outline, outline
 from unknot.repair.text.tokens import is_name, words
@@ -47,7 +48,7 @@ class BuggyProgram(ProgramModel):
 
     @cached_property
     def functions(self) -> list[ast.FunctionDef]:
-        return self.every(ast.FunctionDef)
+        return nodes_of(self.tree, ast.FunctionDef)
 
     @cached_property
     def known(self) -> set[str]:
@@ -76,7 +77,8 @@ class BuggyProgram(ProgramModel):
         return self.text(node) if isinstance(node, _ATOMS) else f"({self.text(node)})"
 
     def put(self, cost: float, node: ast.expr | ast.stmt, new: str) -> Mutant:
-        return Mutant(cost, node.lineno, self.spans.replaced({node: new}))
+        start, end = self.spans.of(node)
+        return Mutant(cost, node.lineno, self.code[:start] + new + self.code[end:])
 
     def between(self, cost: float, left: ast.expr, right: ast.expr, new: str) -> Mutant:
         """With another operator between the two."""
