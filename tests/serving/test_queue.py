@@ -93,6 +93,16 @@ def test_the_queue_is_bounded_in_all_and_for_each_user(server):
     assert queue.add(order("c"))[1]
 
 
+def test_one_users_background_jobs_turn_no_one_else_away(server):
+    _, queue = server(queue_size=3, jobs_per_user=2)
+    for user in "zzzaab":
+        queue.add(order(user, background=True))
+    for user in "zac":
+        with pytest.raises(BusyError, match="full"):
+            queue.add(order(user, background=True))
+    assert queue.add(Order("evaluation", "z", {}, Lane.BATCH, background=True))[1]
+
+
 def test_two_servers_make_one_job_of_a_retry_and_give_out_each_job_once(server):
     queues = [server(jobs_per_user=99)[1] for _ in range(2)] * 3
     with ThreadPoolExecutor(6) as pool:

@@ -35,6 +35,7 @@ IN_LINE = (jobs.c.background, jobs.c.created + jobs.c.turn, jobs.c.id)
 MOST_LOSSES = 10
 _QUEUED, _RUNNING = jobs.c.state == State.QUEUED, jobs.c.state == State.RUNNING
 _UNFINISHED = jobs.c.state.in_(UNFINISHED)
+_IS_RUN = jobs.c.lane == Lane.BATCH
 _UNCLAIMED = {"claim": None, "lease": None, "progress": ""}
 _RETRY_SECONDS = 5
 _REMEMBERED_SECONDS = 600
@@ -135,13 +136,19 @@ class Queue:
         return count
 
     def _check_room(self, connection: Connection, order: Order) -> None:
-        """Background work has its own places, so it never turns a student away."""
-        alike = _UNFINISHED, jobs.c.background == order.background
-        if _count(connection, *alike) >= self._settings.queue_size:
+        """Students' jobs, background jobs and runs each have their own places.
+
+        One user's script may fill the background queue, so others' first jobs have spare places.
+        """
+        same_lanes = _IS_RUN if order.lane is Lane.BATCH else ~_IS_RUN
+        alike = _UNFINISHED, jobs.c.background == order.background, same_lanes
+        places, most = self._settings.queue_size, self._settings.jobs_per_user
+        has_most = _count(connection, *alike, jobs.c.user == order.user) >= most
+        if order.background and not has_most:
+            places *= 2
+        if _count(connection, *alike) >= places:
             raise BusyError("the queue is full", _RETRY_SECONDS + secrets.randbelow(10))
-        most = self._settings.jobs_per_user
-        bounded = not order.background and order.user != LOCAL
-        if bounded and _count(connection, *alike, jobs.c.user == order.user) >= most:
+        if has_most and not order.background and order.user != LOCAL:
             raise BusyError(f"you have {most} unfinished jobs, which is the limit", _RETRY_SECONDS)
 
 
