@@ -6,7 +6,7 @@ import time
 import pytest
 from sqlalchemy import select
 
-from tests.serving.school import CODE, open_school
+from tests.serving.school import CODE, SIMPLE, open_school
 from tests.support import write_files
 from unknot.finetune.pairs import Pair, write_pairs
 from unknot.importers.run import ImportOptions, import_export
@@ -87,6 +87,33 @@ def test_an_account_that_matches_no_imported_work_is_told_so(school, exports):
     enrol(school, b"user,author\nmo,moye@example.edu\n")
     assert everyone - lent(school) == {f"{CODE}# other\n", TEAMS}
     assert school.get("teacher", f"{COURSE}/people").json()["problems"] == []
+
+
+def test_a_choice_made_before_any_work_is_in_holds_for_a_later_import(school, exports):
+    everyone = lent(school)
+    enrol(school, b"user,email\nnia,nkoh@example.edu\n")
+    told = leave_out(school, "nia").json()["detail"]
+    assert told.startswith("the choice is saved") and "handed in nothing yet" in told
+    assert school.get("nia", "/v1/me").json()["courses"][0]["left_out"]
+    bring_in(school, exports, "lab", [("  - {name: Nia Koh, email: nkoh@example.edu}\n", WRONG)])
+    assert lent(school) == everyone
+    leave_out(school, "nia", False)
+    assert lent(school) - everyone == {WRONG}
+
+
+def test_an_account_that_matches_no_folder_made_by_hand_is_told_so(tmp_path):
+    with open_school(tmp_path) as school:
+        enrol(school, b"user\njd\nkim\n")
+        assert leave_out(school, "kim").json()["left_out"]  # all work has an owner
+        write_files(school.course, {"sign/submissions/doe_jane/01.py": HERS})
+        assert leave_out(school, "jd").status_code == 409
+        assert "linked to jd" in school.get("teacher", f"{COURSE}/people").json()["problems"][0]
+        assert school.call("teacher", "DELETE", f"{COURSE}/members/jd").status_code == 409
+        enrol(school, b"user,author\njd,doe_jane\n")
+        assert {peer.code for peer in load_classmates(school.course / "sign").peers} == {
+            CODE,
+            SIMPLE,
+        }
 
 
 def test_a_members_name_in_the_list_is_no_slip_though_they_have_no_work(school):

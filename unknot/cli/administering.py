@@ -143,7 +143,7 @@ def delete(
     course: Courses = None,
     account_only: Annotated[
         bool,
-        typer.Option("--account-only", help="Go on though no imported work is linked to them."),
+        typer.Option("--account-only", help="Go on though no work is linked to them."),
     ] = False,
     dry_run: DryRun = False,
     as_json: options.AsJson = False,

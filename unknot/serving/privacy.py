@@ -35,9 +35,12 @@ class Privacy:
         links = Links(course.folder, self._accounts.members(course=course.name))
         # Without the keys nobody's work is used, so the choice holds.
         if links.doubt(member) and not links.missing_keys:
+            user = member.user
             raise ConflictError(
-                f"the choice is saved for later work, but none of the imported work is linked to "
-                f"{member.user}. If some was handed in, ask an instructor to link it"
+                f"the choice is saved, and holds for all work that is later linked to {user}. "
+                f"None of the work that the course holds now is linked to {user}. If {user} has "
+                "handed in nothing yet, there is no more to do. Otherwise that work can still be "
+                "used until the course's staff link it to this account"
             )
 
     def tidy(self, retention_days: float) -> None:

@@ -69,8 +69,8 @@ class RosterUpload:
             return []
         named = ", ".join(users[:_MOST_NAMED])
         more = f" and {len(users) - _MOST_NAMED} more" if len(users) > _MOST_NAMED else ""
-        cure = "if they have handed in work, give their id in the export as `author`"
-        return [f"no imported work is linked to {named}{more}; {links.missing_keys or cure}"]
+        cure = "if they have handed in work, give their folder's name or export id as `author`"
+        return [f"no work is linked to {named}{more}; {links.missing_keys or cure}"]
 
 
 def _differences(old: Member, new: Member) -> list[MemberChange]:

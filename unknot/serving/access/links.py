@@ -7,7 +7,7 @@ from unknot.peers.identities import Identity, folders_of, read_directory
 from unknot.serving.access.people import Member, Role
 from unknot.serving.refusals import ConflictError
 
-_CURE = "upload a roster that gives their id in the export, or their pseudonym, as `author`"
+_CURE = "upload a roster that gives their folder's name, or their id in the export, as `author`"
 
 
 class Links:
@@ -27,15 +27,11 @@ class Links:
         return sorted(user for user, theirs in self._people.items() if theirs & people)
 
     def doubt(self, member: Member) -> str | None:
-        """Why a student may have imported work that is not linked to them."""
-        if self._people[member.user] or member.role is not Role.STUDENT:
+        """Why a student may have work that is not linked to them."""
+        if self._people[member.user] or member.role is not Role.STUDENT or not self.unlinked:
             return None
-        if self.missing_keys and self.unlinked:
-            return self.missing_keys
-        if not self.unlinked & self.directory.pseudonyms:
-            return None
-        return (
-            f"no imported work is linked to {member.user}, and some is linked to nobody. If they "
+        return self.missing_keys or (
+            f"no work is linked to {member.user}, and some is linked to nobody. If they "
             f"have handed in work, an administrator must {_CURE}"
         )
 
