@@ -83,6 +83,13 @@ def test_opting_in_takes_one_name_off_a_shared_line(course):
     assert (course / "Opt-Out.txt").read_text() == "# asked\nlou\n"
 
 
+def test_an_accounts_choice_leaves_the_line_of_an_account_named_as_its_alias(course):
+    opt_out_account(course, ["kim"])
+    opt_out_account(course, ["lou", "Kim"])
+    opt_in(course, "lou", "Kim")
+    assert set(AUTHORS) - used(course) == {"kim"}
+
+
 def test_opt_outs_at_the_same_time_are_all_kept(course):
     with ThreadPoolExecutor(len(AUTHORS)) as pool:
         list(pool.map(lambda name: opt_out(course, name), AUTHORS))

@@ -201,7 +201,7 @@ def _remove(
 
     def without_them(row: str) -> list[str]:
         if account := _account_in(row):
-            return [] if plain(account[0]) in spellings and row != but else [row]
+            return [] if plain(account[0]) == plain(names[0]) and row != but else [row]
         written = _names_in(row, directory)
         others = [name for name in written if not is_theirs(name)]
         return [row] if others == written else others
