@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, Select, select
+from sqlalchemy import Connection, Executable, Update, select
 
 from unknot.core.errors import InputError
 from unknot.serving.access.people import LOCAL, Caller, Member, Role, Via
@@ -18,7 +18,8 @@ from unknot.serving.store.database import Database, Mark, set_mark
 from unknot.serving.store.tables import keys, members, sessions, users
 
 SESSION_SECONDS = 12 * 3600
-_KeyQuery = Select[str, str, float | None]
+_LIVE_KEYS = select(keys.c.id, keys.c.user, keys.c.used).where(keys.c.revoked.is_(None))
+_USED_KEYS = _LIVE_KEYS.where(keys.c.used.is_not(None))
 
 
 @dataclass(frozen=True)
@@ -54,16 +55,15 @@ class Accounts:
         return self._database.marked(Mark.KEY_MADE) is not None
 
     def by_key(self, key: str) -> Caller | None:
-        return self._by(_live_keys().where(keys.c.hash == _hash(key)), Via.KEY)
+        return self._by(_LIVE_KEYS.where(keys.c.hash == _hash(key)), Via.KEY)
 
     def by_session(self, token: str) -> Caller | None:
         current = sessions.c.hash == _hash(token), sessions.c.expires > time.time()
-        return self._by(_live_keys().join(sessions).where(*current), Via.SESSION)
+        return self._by(_LIVE_KEYS.join(sessions).where(*current), Via.SESSION)
 
     def by_sign_on(self, user: str) -> Caller:
         """Someone whom no roster names is signed on, and in no course."""
-        with self._database.reading() as connection:
-            return _caller(connection, user, Via.PROXY, None)
+        return self._caller(user, Via.PROXY, None)
 
     def open_session(self, key_id: str) -> str:
         token, now = secrets.token_urlsafe(32), time.time()
@@ -74,8 +74,7 @@ class Accounts:
         return token
 
     def close_session(self, token: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(sessions.delete().where(sessions.c.hash == _hash(token)))
+        self._database.change(sessions.delete().where(sessions.c.hash == _hash(token)))
 
     def new_key(
         self, user: str, administrator: bool | None = None, replace: bool = False
@@ -87,7 +86,7 @@ class Accounts:
         with self._database.writing() as connection:
             _add_user(connection, user)
             if replace:
-                _revoke(connection, keys.c.user == user)
+                connection.execute(_revoking(user=user))
             if administrator is not None:
                 change = users.update().values(administrator=administrator)
                 connection.execute(change.where(users.c.name == user))
@@ -100,29 +99,20 @@ class Accounts:
 
     def keys(self) -> list[Key]:
         query = select(keys, users.c.administrator).join(users).order_by("user", "created")
-        with self._database.reading() as connection:
-            return [
-                Key(
-                    row.id,
-                    row.user,
-                    row.administrator,
-                    _time(row.created),
-                    _time(row.revoked) or None,
-                )
-                for row in connection.execute(query)
-            ]
+        return [
+            Key(row.id, row.user, row.administrator, _time(row.created), _time(row.revoked) or None)
+            for row in self._database.rows(query)
+        ]
 
     def revoke(self, key_id: str) -> None:
-        with self._database.writing() as connection:
-            if connection.scalar(select(keys.c.id).where(keys.c.id == key_id)) is None:
-                raise NotFoundError(f"there is no key with the id {key_id!r}")
-            _revoke(connection, keys.c.id == key_id)
+        if not self._database.rows(select(keys.c.id).filter_by(id=key_id)):
+            raise NotFoundError(f"there is no key with the id {key_id!r}")
+        self._database.change(_revoking(id=key_id))
 
     def revoke_all(self, user: str) -> None:
         if not self.exists(user):
             raise NotFoundError(f"there is no user {user!r}")
-        with self._database.writing() as connection:
-            _revoke(connection, keys.c.user == user)
+        self._database.change(_revoking(user=user))
 
     def administrators_keys(self) -> list[Key]:
         return [key for key in self.keys() if key.administrator and not key.revoked]
@@ -131,8 +121,7 @@ class Accounts:
         return Counter(key.user for key in self.keys() if not key.revoked)
 
     def users_with_used_keys(self) -> set[str]:
-        with self._database.reading() as connection:
-            return _users_with_used_keys(connection)
+        return {row.user for row in self._database.rows(_USED_KEYS)}
 
     def enrol(self, roster: Sequence[Member], with_keys: bool = True) -> list[Enrolment]:
         """All or nobody, and nobody is removed.
@@ -142,7 +131,7 @@ class Accounts:
         """
         done = []
         with self._database.writing() as connection:
-            have_keys = _users_with_used_keys(connection)
+            have_keys = {row.user for row in connection.execute(_USED_KEYS)}
             for member in roster:
                 _add_user(connection, member.user)
                 same = members.c.user == member.user, members.c.course == member.course
@@ -155,64 +144,43 @@ class Accounts:
 
     def members(self, **where: str) -> list[Member]:
         """By `course`, `user` or both."""
-        with self._database.reading() as connection:
-            return _members(connection, **where)
+        query = select(members).filter_by(**where).order_by("user", "course")
+        return [
+            Member(row.user, row.course, Role(row.role), row.author, tuple(row.aliases or ()))
+            for row in self._database.rows(query)
+        ]
 
     def staff(self, course: str) -> set[str]:
         instructors = select(members.c.user).filter_by(course=course, role=Role.INSTRUCTOR)
         query = instructors.union(select(users.c.name).where(users.c.administrator))
-        with self._database.reading() as connection:
-            return set(connection.scalars(query))
+        return {user for (user,) in self._database.rows(query)}
 
     def remove(self, user: str, course: str | None) -> None:
         """From one course; or with None, altogether."""
-        with self._database.writing() as connection:
-            connection.execute(
-                members.delete().where(members.c.user == user, members.c.course == course)
-                if course
-                else users.delete().where(users.c.name == user)
-            )
+        if course:
+            self._database.change(members.delete().filter_by(user=user, course=course))
+        else:
+            self._database.change(users.delete().filter_by(name=user))
 
     def exists(self, user: str) -> bool:
-        with self._database.reading() as connection:
-            return connection.scalar(select(users.c.name).where(users.c.name == user)) is not None
+        return bool(self._database.rows(select(users).filter_by(name=user)))
 
-    def _by(self, query: _KeyQuery, via: Via) -> Caller | None:
-        with self._database.reading() as connection:
-            if (row := connection.execute(query).first()) is None:
-                return None
-            caller = _caller(connection, row.user, via, row.id)
-        if row.used is None:
-            with self._database.writing() as connection:
-                connection.execute(keys.update().filter_by(id=row.id).values(used=time.time()))
-        return caller
+    def _by(self, query: Executable, via: Via) -> Caller | None:
+        if not (rows := self._database.rows(query)):
+            return None
+        key_id, user, used = rows[0]
+        if used is None:
+            self._database.change(keys.update().filter_by(id=key_id).values(used=time.time()))
+        return self._caller(user, via, key_id)
 
-
-def _live_keys() -> _KeyQuery:
-    return select(keys.c.id, keys.c.user, keys.c.used).where(keys.c.revoked.is_(None))
+    def _caller(self, user: str, via: Via, key: str | None) -> Caller:
+        rights = self._database.rows(select(users).filter_by(name=user, administrator=True))
+        courses = {member.course: member for member in self.members(user=user)}
+        return Caller(user, via, bool(rights), courses, key)
 
 
-def _users_with_used_keys(connection: Connection) -> set[str]:
-    return {row.user for row in connection.execute(_live_keys()) if row.used is not None}
-
-
-def _revoke(connection: Connection, which: ColumnElement[bool]) -> None:
-    live = keys.update().where(which, keys.c.revoked.is_(None))
-    connection.execute(live.values(revoked=time.time()))
-
-
-def _caller(connection: Connection, user: str, via: Via, key: str | None) -> Caller:
-    administrator = connection.scalar(select(users.c.administrator).where(users.c.name == user))
-    courses = {member.course: member for member in _members(connection, user=user)}
-    return Caller(user, via, bool(administrator), courses, key)
-
-
-def _members(connection: Connection, **where: str) -> list[Member]:
-    rows = connection.execute(select(members).filter_by(**where).order_by("user", "course"))
-    return [
-        Member(row.user, row.course, Role(row.role), row.author, tuple(row.aliases or ()))
-        for row in rows
-    ]
+def _revoking(**where: str) -> Update:
+    return keys.update().filter_by(**where, revoked=None).values(revoked=time.time())
 
 
 def _add_user(connection: Connection, user: str) -> None:

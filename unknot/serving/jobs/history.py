@@ -62,12 +62,10 @@ class History:
         """How many, by lane and state."""
         groups = jobs.c.lane, jobs.c.state
         query = select(*groups, func.count()).where(jobs.c.state.in_(UNFINISHED)).group_by(*groups)
-        with self._database.reading() as connection:
-            return {(lane, state): count for lane, state, count in connection.execute(query)}
+        return {(lane, state): count for lane, state, count in self._database.rows(query)}
 
     def ids(self, *where: ColumnElement[bool]) -> list[str]:
-        with self._database.reading() as connection:
-            return list(connection.scalars(select(jobs.c.id).where(*where)))
+        return [row.id for row in self._database.rows(select(jobs.c.id).where(*where))]
 
     def delete(self, *where: ColumnElement[bool]) -> int:
         """A worker that is at one of them stops when it next renews its claim."""
@@ -81,8 +79,7 @@ class History:
 
     def disown(self, user: str) -> None:
         """The runs that a deleted instructor started stay with their course."""
-        with self._database.writing() as connection:
-            connection.execute(jobs.update().where(jobs.c.user == user).values(user="(deleted)"))
+        self._database.change(jobs.update().where(jobs.c.user == user).values(user="(deleted)"))
 
     def _jobs(self, query: Select[*tuple[Any, ...]]) -> list[Job]:
         with self._database.snapshot() as connection:

@@ -65,8 +65,7 @@ class Queue:
     def waiting(self) -> set[tuple[Lane, str, bool]]:
         """Who has a job waiting in which lane, and whether that is background work."""
         query = select(jobs.c.lane, jobs.c.user, jobs.c.background).where(_QUEUED).distinct()
-        with self._database.reading() as connection:
-            return {(Lane(row.lane), row.user, row.background) for row in connection.execute(query)}
+        return {(Lane(row.lane), row.user, row.background) for row in self._database.rows(query)}
 
     def claim(self, lane: Lane, barred: Collection[str] = ()) -> Claim | None:
         """The first job in line that is not one of the `barred` users'."""
@@ -116,16 +115,14 @@ class Queue:
         return State(change["state"]) if written else None
 
     def cancel(self, job_id: str) -> None:
-        with self._database.writing() as connection:
-            live = jobs.update().where(jobs.c.id == job_id, _UNFINISHED)
-            connection.execute(live, _ending(State.CANCELLED) | _UNCLAIMED)
+        live = jobs.update().where(jobs.c.id == job_id, _UNFINISHED)
+        self._database.change(live.values(_ending(State.CANCELLED) | _UNCLAIMED))
 
     def recover(self) -> int:
         """Queues again the jobs of servers that fell silent. A job may be what kills them."""
         lost = _RUNNING, jobs.c.lease < time.time()
-        with self._database.reading() as connection:
-            if not (count := _count(connection, *lost)):
-                return 0
+        if not (count := len(self._database.rows(select(jobs.c.id).where(*lost)))):
+            return 0
         fault = Problem(status=500, detail=f"{MOST_LOSSES} servers stopped while running this job")
         with self._database.writing() as connection:
             hopeless = jobs.update().where(*lost, jobs.c.losses >= MOST_LOSSES - 1)

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from sqlalchemy import JSON, Connection, MetaData, Table, select
 
 from unknot.core.errors import InputError
+from unknot.core.json_lines import json_line
 from unknot.core.writing import check_replaceable, locked, replacing
 from unknot.course.folder import assignment_folders
 from unknot.peers.identities import keys_folder
@@ -105,9 +106,9 @@ def _check_nothing_is_lost(
 def _is_of(database: Database, old: Manifest, file: Path) -> bool:
     if old.origin is not None:
         return old.origin == database.marked(Mark.FIRST_BACKUP)
-    with zipfile.ZipFile(file) as archive, database.reading() as connection:
+    with zipfile.ZipFile(file) as archive:
         theirs = {json.loads(row)["name"] for row in archive.open("tables/users.jsonl")}
-        ours = set(connection.scalars(select(users.c.name)))
+    ours = {row.name for row in database.rows(select(users))}
     return bool(theirs & ours) if theirs else database.marked(Mark.CACHE_CLEARED) is not None
 
 
@@ -116,7 +117,7 @@ def _write_tables(database: Database, archive: zipfile.ZipFile) -> str:
         for table in reflect_tables(connection):
             with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as file:
                 for row in connection.execute(select(table).execution_options(yield_per=200)):
-                    file.write(json.dumps(row._asdict()).encode() + b"\n")
+                    file.write(json_line(row._asdict()).encode())
         return str(MigrationContext.configure(connection).get_current_revision())
 
 

@@ -5,7 +5,7 @@ import sqlite3
 import stat
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
@@ -14,7 +14,8 @@ from typing import Any
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select
+from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, exc, make_url, select
+from sqlalchemy.sql import Executable
 
 from unknot.core.errors import InputError
 from unknot.core.server_settings import ServerSettings
@@ -76,6 +77,14 @@ class Database:
             )
             yield connection
 
+    def rows(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
+        with self.reading() as connection:
+            return connection.execute(query).all()
+
+    def change(self, statement: Executable) -> None:
+        with self.writing() as connection:
+            connection.execute(statement)
+
     def migrate(self) -> None:
         try:
             with self.writing() as connection:
@@ -84,9 +93,7 @@ class Database:
             raise InputError(f"cannot use the database {self._engine.url}: {error.orig}") from error
 
     def marked(self, mark: Mark) -> float | None:
-        with self.reading() as connection:
-            at: float | None = connection.scalar(select(marks.c.time).where(marks.c.name == mark))
-        return at
+        return next((row.time for row in self.rows(select(marks).filter_by(name=mark))), None)
 
     def mark(self, mark: Mark) -> float:
         with self.writing() as connection:
