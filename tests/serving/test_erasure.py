@@ -90,6 +90,7 @@ def test_an_account_that_matches_no_imported_work_is_told_so(school, exports):
 
 
 def test_a_choice_made_before_any_work_is_in_holds_for_a_later_import(school, exports):
+    """Max has no account, and his only work is a team's, which Jane's account is linked to."""
     everyone = lent(school)
     enrol(school, b"user,email\nnia,nkoh@example.edu\n")
     told = leave_out(school, "nia").json()["detail"]

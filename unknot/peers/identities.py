@@ -58,8 +58,9 @@ class Directory:
         rows_of = defaultdict(list)
         for pseudonym, layout, key, *details in ledger:
             rows_of[layout, key].append((pseudonym, *details))
-        for (layout, key), rows in rows_of.items():
-            self._add_imported(layout, key, rows)
+        self.imported = {
+            self._add_imported(layout, key, rows) for (layout, key), rows in rows_of.items()
+        }
         for author in (self.authors - self.pseudonyms) | self.teams:
             folder = Identity(_NOT_IMPORTED, author, frozenset({author}))
             self._by_id[plain(author)].add(folder)
@@ -103,7 +104,7 @@ class Directory:
         # The user `a.b` is not the author `ab`, but "A B" may be.
         return {each for each in found if each.layout != _NOT_IMPORTED or " " in name}
 
-    def _add_imported(self, layout: str, key: str, rows: list[tuple[str, ...]]) -> None:
+    def _add_imported(self, layout: str, key: str, rows: list[tuple[str, ...]]) -> Identity:
         pseudonyms, names, numbers, emails = (set(filter(None, c)) for c in zip(*rows, strict=True))
         person = Identity(layout, key, frozenset(pseudonyms), frozenset(map(plain, emails)))
         ids = (pseudonyms - self.teams) | emails
@@ -118,6 +119,7 @@ class Directory:
             self._by_hint[plain(text)].add(person)
         for text in names:
             self._by_name["".join(_words(text))].add(person)
+        return person
 
 
 def read_directory(course: Path) -> Directory:

@@ -15,9 +15,12 @@ class Links:
         self.directory = read_directory(course)
         self.missing_keys = self.directory.missing_keys
         self._people = {each.user: self.directory.linked(each.names) for each in members}
-        claimed = folders_of(person for people in self._people.values() for person in people)
-        self.unlinked = self.directory.authors - claimed
+        claimed = {person for people in self._people.values() for person in people}
+        self.unlinked = self.directory.authors - folders_of(claimed)
         """The authors who have work and no account."""
+        # A team's folder can belong to one member's account while another member has none.
+        in_teams = folders_of(self.directory.imported - claimed) & self.directory.authors
+        self._all_linked = not (self.unlinked or in_teams)
 
     def authors(self, member: Member) -> list[str]:
         return sorted(folders_of(self._people[member.user]) & self.directory.authors)
@@ -28,7 +31,7 @@ class Links:
 
     def doubt(self, member: Member) -> str | None:
         """Why a student may have work that is not linked to them."""
-        if self._people[member.user] or member.role is not Role.STUDENT or not self.unlinked:
+        if self._people[member.user] or member.role is not Role.STUDENT or self._all_linked:
             return None
         return self.missing_keys or (
             f"no work is linked to {member.user}, and some is linked to nobody. If they "
