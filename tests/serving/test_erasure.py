@@ -12,6 +12,7 @@ from unknot.finetune.pairs import Pair, write_pairs
 from unknot.importers.run import ImportOptions, import_export
 from unknot.peers import load_classmates
 from unknot.peers.identities import authors_named
+from unknot.serving.jobs import runs
 from unknot.serving.store.tables import jobs, metadata
 
 COURSE = "/v1/courses/cs1"
@@ -142,7 +143,9 @@ def test_a_deletion_that_could_hit_somebody_else_is_refused(school):
     assert delete("twin") == 409 and lent(school) == everyone
 
 
-def test_a_deleted_student_is_in_no_file_and_no_table(school, tmp_path, exports):
+def test_a_deleted_student_is_in_no_file_and_no_table(school, tmp_path, exports, monkeypatch):
+    monkeypatch.setattr(runs, "in_child", lambda work, progress: work(progress))  # saves imports
+
     def holders():
         with school.service.database.reading() as connection:
             rows = {
