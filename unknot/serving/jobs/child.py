@@ -12,17 +12,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from unknot.core.errors import UnknotError
+from unknot.core.errors import CancelledError, UnknotError
 from unknot.loop.sampling import Progress
+from unknot.serving.jobs.channel import Channel, ChannelClosedError
 from unknot.serving.jobs.records import Json
 from unknot.serving.logs import log_as_json
-from unknot.serving.refusals import JobFailedError, Problem, problem_for
+from unknot.serving.refusals import JobFailedError, problem_for
 
 _STOP_SECONDS = 5
 
 
 def in_child(work: Callable[[Progress], Json], progress: Progress) -> Json:
     """`work` must be one that pickle takes. What `progress` raises ends the process."""
+    latest = "starting"
+
+    def note(text: str) -> None:
+        nonlocal latest
+        progress(latest := text)
+
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_main, args=(work, theirs))
@@ -30,29 +37,14 @@ def in_child(work: Callable[[Progress], Json], progress: Progress) -> Json:
     theirs.close()
     try:
         with ours:
-            outcome = _converse(ours, progress)
-    except (EOFError, ConnectionError):
+            return dict(Channel(ours, {"progress": note}, lambda: progress(latest)).call("work"))
+    except ChannelClosedError:
         raise UnknotError("the run's process was killed, perhaps for lack of memory") from None
     finally:
         process.terminate()
         process.join(_STOP_SECONDS)
         process.kill()
         process.join()
-    if isinstance(outcome, Problem):
-        raise JobFailedError(outcome)
-    return outcome
-
-
-def _converse(child: Connection, progress: Progress) -> Json | Problem:
-    latest = "starting"
-    while True:
-        progress(latest)
-        if child.poll(0.5):
-            message: str | Json | Problem = child.recv()
-            if not isinstance(message, str):
-                return message
-            progress(latest := message)
-            child.send(None)
 
 
 def _main(work: Callable[[Progress], Json], parent: Connection) -> None:
@@ -61,21 +53,22 @@ def _main(work: Callable[[Progress], Json], parent: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     log_as_json()
-    talking = threading.Lock()
 
     def report(text: str) -> None:
-        with talking:
-            try:
-                parent.send(text)
-                parent.recv()
-            except (EOFError, ConnectionError):
-                raise KeyboardInterrupt from None
-
-    with suppress(KeyboardInterrupt, ConnectionError):
         try:
-            parent.send(work(report))
+            channel.call("progress", text)
+        except (CancelledError, ChannelClosedError):
+            raise KeyboardInterrupt from None
+
+    def do() -> Json:
+        try:
+            return work(report)
         except Exception as error:
-            parent.send(problem_for(error, staff=True))
+            raise JobFailedError(problem_for(error, staff=True)) from None
+
+    channel = Channel(parent, {"work": do})
+    with suppress(KeyboardInterrupt, ChannelClosedError):
+        channel.serve()
     os._exit(0)
 
 
