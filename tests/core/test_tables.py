@@ -114,3 +114,7 @@ def test_written_text_is_no_formula(tmp_path: Path):
     write_table(tmp_path / "t.csv", rows, private=True)
     with (tmp_path / "t.csv").open(encoding="utf-8-sig") as file:
         assert list(csv.reader(file)) == [["'=1+1", "' @x", "é", "-1", ""]]
+
+
+def test_a_carriage_return_in_a_cell_starts_no_row():
+    assert table_text([["Ann\r=1+1", "b"], ["c", "d"]]) == '"Ann\r=1+1",b\nc,d\n'

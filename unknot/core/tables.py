@@ -100,8 +100,7 @@ def whole_number(text: str, where: str) -> int:
 
 def table_text(rows: Iterable[Iterable[object]]) -> str:
     """CSV in which no text would be run as a formula by a spreadsheet."""
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(_inert, rows))
-    return text.getvalue()
+    return "".join(map(_line, rows))
 
 
 def write_table(path: Path, rows: Iterable[Iterable[object]], *, private: bool = False) -> None:
@@ -111,6 +110,12 @@ def write_table(path: Path, rows: Iterable[Iterable[object]], *, private: bool =
         draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
     ):
         csv.writer(file).writerows(map(_inert, rows))
+
+
+def _line(row: Iterable[object]) -> str:
+    """Told to end lines with `\\n`, Python 3.11 would leave a cell with `\\r` unquoted."""
+    csv.writer(text := io.StringIO()).writerow(_inert(row))
+    return text.getvalue().removesuffix("\r\n") + "\n"
 
 
 def _inert(row: Iterable[object]) -> list[object]:
