@@ -75,9 +75,10 @@ def invalid(where: object, error: ValidationError) -> InputError:
 
 def problems(errors: Sequence[Mapping[str, Any]]) -> str:
     """One line for what pydantic found wrong."""
-    return "; ".join(
-        ".".join(map(str, item["loc"]))[:100]
-        + ": "
-        + ("unknown key" if item["type"] == "extra_forbidden" else item["msg"])
-        for item in errors[:10]
-    )
+    return "; ".join(map(_problem, errors[:10]))
+
+
+def _problem(error: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, error["loc"]))[:100]
+    cause: str = "unknown key" if error["type"] == "extra_forbidden" else error["msg"]
+    return f"{key}: {cause}" if key else cause
