@@ -87,6 +87,12 @@ def test_a_misspelt_key_in_a_pairs_file_is_named(shared, key, meant):
         read_pairs(file)
 
 
+def test_a_further_key_beside_the_one_that_it_resembles_is_ignored(shared):
+    row = {"assignment": "a", "assignment_id": 7, "before": "x = 1", "after": "x = 2"}
+    (file := shared / "pairs.jsonl").write_text(json.dumps(row | {"before_cc": 1}))
+    assert [(pair.assignment, pair.before) for pair in read_pairs(file)] == [("a", "x = 1")]
+
+
 def test_eval_adds_nothing_to_a_folder_of_other_things(course, shared):
     (shared / "notes.txt").write_text("mine")
     with pytest.raises(InputError, match="not an earlier output"):

@@ -60,8 +60,10 @@ class Pair(Record):
     @classmethod
     def _has_no_misspelt_key(cls, row: object) -> object:
         """Ignored, `Split` would put a test row in training, and `author` defeat an opt-out."""
-        for key in row.keys() - cls.model_fields.keys() if isinstance(row, dict) else ():
-            if meant := get_close_matches(key.strip().lower(), cls.model_fields, 1, 0.8):
+        keys = set(row) if isinstance(row, dict) else set()
+        absent = cls.model_fields.keys() - keys
+        for key in sorted(keys - cls.model_fields.keys()):
+            if meant := get_close_matches(key.strip().lower(), absent, 1, 0.8):
                 raise ValueError(f"the key {key!r} should be {meant[0]!r}")
         return row
 
