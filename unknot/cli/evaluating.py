@@ -31,7 +31,7 @@ def evaluate(
         bool, option("--no-save", None, "Do not write the selected examples into the course.")
     ] = False,
     rescore: Annotated[
-        bool, option("--rescore", None, "ExampleScore the kept samples again, with no model.")
+        bool, option("--rescore", None, "Score the kept samples again, with no model.")
     ] = False,
     ray: Annotated[str | None, option("--ray", "ADDRESS", "Run on this Ray cluster.")] = None,
     shard: Annotated[str, option("--shard", "I/N", "Run one of N parts, from 0.")] = "0/1",
