@@ -6,9 +6,9 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from unknot.core.errors import InputError
 from unknot.core.limits import MAX_TEST_BYTES, MIB
@@ -16,6 +16,8 @@ from unknot.core.source import BOM, plain_text, read_bytes
 
 # In order of preference. Allowed any encoding, the library misreads a short file with one accent.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+
+M = TypeVar("M", bound=BaseModel)
 
 
 def encoding_of(data: bytes, where: object) -> str:
@@ -67,6 +69,21 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
+
+
+def read_record(model: type[M], path: Path, limit: int = MAX_TEST_BYTES) -> M:
+    """A file that holds one JSON object."""
+    try:
+        return model.model_validate_json(read_text(path, limit))
+    except ValidationError as error:
+        raise invalid(path, error) from error
+
+
+def validated(model: type[M], data: object, where: object) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise invalid(where, error) from error
 
 
 def invalid(where: object, error: ValidationError) -> InputError:

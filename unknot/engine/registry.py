@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from unknot.core.errors import InputError
-from unknot.core.files import invalid, read_text
+from unknot.core.files import read_record
 from unknot.core.writing import locked, write_file
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
@@ -69,12 +69,7 @@ class AdapterRegistry:
         return self.home / ".chosen.json"
 
     def _history(self) -> list[str | None]:
-        if not self._file.exists():
-            return []
-        try:
-            return _Choices.model_validate_json(read_text(self._file)).chosen
-        except ValidationError as error:
-            raise invalid(self._file, error) from error
+        return read_record(_Choices, self._file).chosen if self._file.exists() else []
 
     def _save(self, history: list[str | None]) -> None:
         write_file(self._file, json.dumps({"version": 1, "chosen": history}) + "\n")

@@ -6,10 +6,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from unknot.core.errors import InputError
-from unknot.core.files import invalid, read_text
+from unknot.core.files import read_record, validated
 from unknot.core.json_lines import read_json_lines
 from unknot.eval import stats
 from unknot.eval.exports import MANIFEST, RESULTS
@@ -78,7 +78,7 @@ def compare_runs(first: Path, second: Path) -> RunComparison:
     pairs = [(ours[key], theirs[key]) for key in ours if key in theirs]
     if not pairs:
         raise InputError(f"{first} and {second} have no program in common")
-    old, new = _terms(first), _terms(second)
+    old, new = (read_record(_Manifest, run / MANIFEST).run for run in (first, second))
     changed = {n: (old.get(n), new.get(n)) for n in old | new if old.get(n) != new.get(n)}
     measures = [
         _paired("CC of the answer", pairs, lambda r: r.after.cc, is_rate=False),
@@ -108,22 +108,12 @@ def _paired(
     return Difference(name, is_rate, len(pairs), fmean(first), fmean(second), change, p)
 
 
-def _terms(folder: Path) -> dict[str, Any]:
-    try:
-        return _Manifest.model_validate_json(read_text(folder / MANIFEST)).run
-    except ValidationError as error:
-        raise invalid(folder / MANIFEST, error) from error
-
-
 def _results(folder: Path) -> dict[tuple[str, str], _Result]:
     """A program is paired only with the same text at the same place in the course."""
     path, found = folder / RESULTS, {}
     for number, row in read_json_lines(path):
         if isinstance(row, dict) and "relative_patch_size" in row:
             raise InputError(f"{folder} is a run of --repair; only refactoring runs are compared")
-        try:
-            result = _Result.model_validate(row)
-        except ValidationError as error:
-            raise invalid(f"{path}, line {number}", error) from error
+        result = validated(_Result, row, f"{path}, line {number}")
         found[result.program, result.sha256] = result
     return found

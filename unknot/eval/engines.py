@@ -3,11 +3,9 @@
 from contextlib import closing
 from itertools import count
 
-from pydantic import ValidationError
-
 from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import InputError
-from unknot.core.files import invalid
+from unknot.core.files import validated
 from unknot.engine.factory import open_engine
 from unknot.engine.remote.client import RemoteEngine
 from unknot.engine.remote.supervisor import SupervisedEngine
@@ -15,10 +13,8 @@ from unknot.engine.remote.supervisor import SupervisedEngine
 
 class EngineRotation:
     def __init__(self, settings: EngineSettings, urls: tuple[str, ...]) -> None:
-        try:
-            given = [EngineSettings.model_validate(dict(settings) | {"url": u}) for u in urls]
-        except ValidationError as error:
-            raise invalid("--engine-url", error) from error
+        changed = (dict(settings) | {"url": url} for url in urls)
+        given = [validated(EngineSettings, each, "--engine-url") for each in changed]
         self._all = list(dict.fromkeys(given)) or [settings]
         self._turns = count()
         first = self._all[0]

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field
 
 from unknot.core.errors import InputError
-from unknot.core.files import invalid, read_toml
+from unknot.core.files import read_toml, validated
 from unknot.core.shipped import CONFIGS
 from unknot.finetune.storing import Record
 
@@ -46,7 +46,4 @@ def load_recipe(name: str, changes: Mapping[str, object]) -> Recipe:
             f"there is no recipe {name!r}; give a file, or one of {', '.join(profiles)}"
         )
     given = {key: value for key, value in changes.items() if value is not None}
-    try:
-        return Recipe.model_validate(read_toml(path) | given)
-    except ValidationError as error:
-        raise invalid(f"the recipe {name}", error) from error
+    return validated(Recipe, read_toml(path) | given, f"the recipe {name}")

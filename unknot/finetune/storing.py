@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from unknot.core.errors import InputError
-from unknot.core.files import invalid, read_text
+from unknot.core.files import read_record
 from unknot.core.limits import MIB
 from unknot.core.writing import write_file
 
@@ -26,10 +26,7 @@ R = TypeVar("R", bound=Record)
 
 
 def load(kind: type[R], path: Path) -> R:
-    try:
-        return kind.model_validate_json(read_text(path, MAX_FILE_BYTES))
-    except ValidationError as error:
-        raise invalid(path, error) from error
+    return read_record(kind, path, MAX_FILE_BYTES)
 
 
 def save(record: Record, path: Path) -> None:

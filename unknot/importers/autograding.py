@@ -8,12 +8,13 @@ from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, FiniteFloat
 
+from unknot.core.files import validated
 from unknot.core.limits import MAX_TEST_BYTES
 from unknot.core.source import read_bytes
 from unknot.course.assignment import Case, Kind
 from unknot.course.comparison import Comparison
 from unknot.importers.export import Export, exact
-from unknot.importers.formats import parse_json, read_yaml, validated
+from unknot.importers.formats import parse_json, read_yaml
 
 _RUN = re.compile(r"python[0-9.]*(?: +-[uB])* +[\"']?(?:\./)?([\w./-]+\.py)[\"']?( [^|&;<>$`]*)?")
 _FED = re.compile(

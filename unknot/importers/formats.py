@@ -5,26 +5,16 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import yaml
-from pydantic import BaseModel, ValidationError
 
 from unknot.core.errors import InputError
-from unknot.core.files import decode, invalid, open_text
-
-Model = TypeVar("Model", bound=BaseModel)
+from unknot.core.files import decode, open_text
 
 _DOCUMENT_MARK = re.compile(r"(\.\.\.|---)\s*(#.*)?|%YAML .*")
 _NULLS = ("~", "null", "Null", "NULL")
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-
-
-def validated(model: type[Model], data: object, where: object) -> Model:
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        raise invalid(where, error) from error
 
 
 def parse_json(data: bytes, where: object) -> Any:

@@ -14,11 +14,12 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from unknot.core.errors import InputError
+from unknot.core.files import validated
 from unknot.core.limits import KIB
 from unknot.core.source import read_bytes
 from unknot.core.tables import write_table
 from unknot.core.writing import locked, private_folder, write_file
-from unknot.importers.formats import parse_json, validated
+from unknot.importers.formats import parse_json
 from unknot.importers.ledger import FORMAT_VERSION, ImportLedger
 
 _OWN_FILE = re.compile(r"lock|unpacked|\.?(ledger\.sqlite|key\.json|map\.csv).*")

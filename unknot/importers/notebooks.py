@@ -5,9 +5,10 @@ import re
 from pydantic import BaseModel
 
 from unknot.core.errors import InputError, SourceError
+from unknot.core.files import validated
 from unknot.core.limits import MIB
 from unknot.core.source import parse
-from unknot.importers.formats import parse_json, validated
+from unknot.importers.formats import parse_json
 
 MAX_NOTEBOOK_BYTES = 32 * MIB
 

@@ -14,12 +14,13 @@ from typing import Literal
 from pydantic import BaseModel
 
 from unknot.core.errors import InputError
+from unknot.core.files import validated
 from unknot.core.limits import KIB
 from unknot.core.source import read_bytes
 from unknot.core.writing import private_folder, write_file
 from unknot.course.locking import assignment_lock
 from unknot.importers.export import entries, find
-from unknot.importers.formats import parse_json, validated
+from unknot.importers.formats import parse_json
 from unknot.importers.keys import ImportKeys
 
 _MARK = ".pseudonyms.json"

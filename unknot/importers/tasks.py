@@ -13,7 +13,7 @@ from pathlib import Path
 import tomlkit
 
 from unknot.core.errors import InputError
-from unknot.core.files import decode, read_text
+from unknot.core.files import decode, read_text, validated
 from unknot.core.limits import MAX_SOURCE_BYTES, MAX_TEST_BYTES, MAX_TESTS
 from unknot.core.source import read_bytes
 from unknot.course import suites
@@ -24,7 +24,6 @@ from unknot.course.pairs import SUFFIXES, Parts, grouped, read_pairs
 from unknot.course.project import Project
 from unknot.course.settings_file import read_settings, settings_file
 from unknot.importers.export import Export, entries, find
-from unknot.importers.formats import validated
 from unknot.importers.records import ImportedTask
 
 _SETTINGS = "assignment.toml"

@@ -6,10 +6,11 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from unknot.core.errors import InputError
+from unknot.core.files import validated
 from unknot.core.tables import is_rounded
 from unknot.core.times import day_comes_first, parse_time
 from unknot.importers.export import Export, find
-from unknot.importers.formats import validated, yaml_items
+from unknot.importers.formats import yaml_items
 from unknot.importers.programs import program, uploads
 from unknot.importers.records import ImportedAttempt, Person
 from unknot.importers.spool import Spool

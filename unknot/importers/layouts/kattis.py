@@ -10,14 +10,14 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 
 from unknot.core.errors import InputError
-from unknot.core.files import read_text
+from unknot.core.files import read_text, validated
 from unknot.core.limits import MAX_SOURCE_BYTES
 from unknot.core.source import Source, parse, read_bytes
 from unknot.course.assignment import Case, Kind
 from unknot.course.comparison import Comparison
 from unknot.course.listing import read_files, walk
 from unknot.importers.export import Export, entries, find, folder_name, natural
-from unknot.importers.formats import read_yaml, validated
+from unknot.importers.formats import read_yaml
 from unknot.importers.programs import program, uploads
 from unknot.importers.records import ImportedAttempt, ImportedTask, Person
 
