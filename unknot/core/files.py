@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from unknot.core.source import BOM, plain_text, read_bytes
 
 # In order of preference. Allowed any encoding, the library misreads a short file with one accent.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+# Almost any bytes decode as cp1252. In Western text, those beyond ASCII stand among ASCII letters.
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?<![A-Za-z])[\xc0-\xff]{2}(?![A-Za-z])")
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -27,9 +30,10 @@ def encoding_of(data: bytes, where: object) -> str:
     fitting = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    if not fitting:
-        raise InputError(f"{where} is not UTF-8, UTF-16 or Windows text; save it as UTF-8")
-    return min((match.encoding for match in fitting), key=_ENCODINGS.index)
+    found = min((match.encoding for match in fitting), key=_ENCODINGS.index, default=None)
+    if found is None or (found == "cp1252" and _OTHER_SCRIPT.search(data)):
+        raise InputError(f"{where} is not UTF-8, UTF-16 or Western Windows text; save it as UTF-8")
+    return found
 
 
 def decode(data: bytes, where: object) -> str:
