@@ -156,6 +156,12 @@ def test_what_cannot_be_repaired_fails_plainly(runtime, code):
     assert fix(runtime, code, calls(TESTS), effort=1).status is Status.FAILED
 
 
+def test_the_search_passes_over_its_own_changes_that_do_not_compile(runtime):
+    """The long test is no probe, so every change seems to work and the queue runs to its end."""
+    task = assignment([("1\n", "\n"), ("a" * 2500, "7\n")])
+    assert fix(runtime, "if True:\n    print()\n", task, effort=24).status is Status.FAILED
+
+
 def test_a_test_file_is_enough_and_the_reference_still_has_a_say(runtime):
     suite = """\
 import unittest

@@ -12,7 +12,7 @@ from unknot.loop.search import Candidate
 from unknot.repair.rules import expressions, names, printing, statements
 from unknot.repair.rules.program import BuggyProgram
 from unknot.repair.search import RepairSearch
-from unknot.repair.text.outline import flaws, outline
+from unknot.repair.text.outline import flaws, outline, syntax_error
 from unknot.repair.trying.runner import STALLED, Probe, ProbeResult
 
 _RULES = (names, printing, expressions, statements)
@@ -57,7 +57,8 @@ class MutantSearch:
             version = heapq.heappop(self._queue)
             self._behaviours[seen := _behaviour(version.results)] += 1
             is_new = self._behaviours[seen] <= _MOST_ALIKE
-            if is_new and search.distance(version.code) + 1 < search.bound:
+            is_near = is_new and search.distance(version.code) + 1 < search.bound
+            if is_near and not syntax_error(version.code):  # the rules need a syntax tree
                 steps -= 1
                 self._step(version)
 
