@@ -19,6 +19,7 @@ from unknot.serving.access.accounts import Accounts
 from unknot.serving.access.links import Links
 from unknot.serving.access.people import Member
 from unknot.serving.courses.catalog import Catalog, Course
+from unknot.serving.deleted_authors import remember_deleted
 from unknot.serving.jobs.history import History
 from unknot.serving.jobs.records import Lane
 from unknot.serving.jobs.withdrawal import Withdrawal
@@ -178,6 +179,8 @@ def _check_no_import_is_going(course: Course) -> None:
 def _erase_work(work: _Work) -> None:
     catalogue.forget(work.course.folder, *work.authors)
     catalogue.remove_from_cards(work.course.folder, *work.authors)
+    if work.folders:
+        remember_deleted(work.course.folder, work.authors)
     try:
         # Looked for again, since saving an assignment moves its submissions.
         while folders := list(_folders(work.course.folder, work.authors)):

@@ -251,6 +251,17 @@ def test_a_deleted_student_does_not_come_back_with_an_assignment(school):
     assert lab.files() == LAB
 
 
+def test_a_zip_brings_back_no_deleted_student_unless_she_is_enrolled_again(school):
+    hers = {"statement.md": "New.", "Submissions/YAS/01.py": CODE}
+    lab = Lab(school, LAB | {"submissions/yas/01.py": CODE})
+    school.call("teacher", "DELETE", f"{COURSE}/members/yas").raise_for_status()
+    assert "take YAS out" in lab.upload(hers, status=409)["detail"]
+    assert lab.files() == LAB
+    school.post("admin", f"{COURSE}/roster", b"user\nyas\n").raise_for_status()
+    lab.upload(hers)
+    assert "submissions/YAS/01.py" in lab.files()
+
+
 def test_many_edits_push_out_only_other_edits(lab, monkeypatch):
     monkeypatch.setattr(versions, "MOST_EDITS", 1)
     lab.upload({"statement.md": "0", "submissions/lee/01.py": CODE})

@@ -12,9 +12,12 @@ from unknot.core.limits import MIB
 from unknot.core.writing import private_folder
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.importers.archive import unpack
+from unknot.peers.consent import among
+from unknot.peers.identities import listed
 from unknot.serving.access.people import folder_name
 from unknot.serving.courses import views
 from unknot.serving.courses.catalog import Course, own_files
+from unknot.serving.deleted_authors import deleted_among
 from unknot.serving.editing import drafts, versions
 from unknot.serving.editing.changes import Changes, changes_between
 from unknot.serving.editing.typed_tests import TypedTests
@@ -37,6 +40,8 @@ class UploadOptions:
     replace: bool
     preview: bool
     only: Collection[str]
+    enrolled: Collection[str]
+    """The members' authors. One of them may have the name of a student who was deleted."""
 
 
 def upload(course: Course, archive: Path, options: UploadOptions) -> list[Uploaded]:
@@ -47,10 +52,11 @@ def upload(course: Course, archive: Path, options: UploadOptions) -> list[Upload
             found = []
             for name, id in _chosen(course, unpacked, options).items():
                 folder, draft = course.folder / name, scratch / "drafts" / name
+                _check_nobody_was_deleted(course, unpacked[name], options.enrolled)
                 with drafts.naming_files_from(draft.parent, unpacked[name].parent):
                     _make_draft(draft, folder, unpacked[name])
-                    listed = vars(views.listed(name, load_assignment(draft), staff=True))
-                found.append(Uploaded(**listed, changes=changes_between(folder, draft), id=id))
+                    view = vars(views.listed(name, load_assignment(draft), staff=True))
+                found.append(Uploaded(**view, changes=changes_between(folder, draft), id=id))
             for each in () if options.preview else found:
                 draft = scratch / "drafts" / each.name
                 versions.install(draft, course.folder / each.name, versions.Cause.REPLACED)
@@ -69,6 +75,15 @@ def _chosen(course: Course, names: Collection[str], options: UploadOptions) -> d
         which = "is an assignment" if len(taken) == 1 else "are assignments"
         raise ConflictError(f"there {which} {', '.join(taken)} already; `replace` allows that")
     return ids
+
+
+def _check_nobody_was_deleted(course: Course, new: Path, enrolled: Collection[str]) -> None:
+    authors = {path.name for path in listed(drafts.entry(new, drafts.SUBMISSIONS))}
+    if deleted := deleted_among(course.folder, sorted(authors - among(authors, enrolled))):
+        raise ConflictError(
+            f"the zip holds the work of students who were deleted; take {', '.join(deleted)} "
+            f"out of the submissions of {new.name}, and upload it again"
+        )
 
 
 def _id(folder: Path) -> str:

@@ -96,7 +96,8 @@ async def upload_assignments(
     only: Annotated[tuple[Name, ...], Query(description="Take just these ids of a preview.")] = (),
 ) -> list[uploads.Uploaded]:
     """A zip of one assignment, of a bare folder of tests, or of several assignments."""
-    options = uploads.UploadOptions(name, replace, preview, only)
+    members = await asyncio.to_thread(service.accounts.members, course=taught.name)
+    options = uploads.UploadOptions(name, replace, preview, only, [m.author for m in members])
     if preview:
         response.status_code = 200
     with NamedTemporaryFile(prefix=".upload-", dir=service.database.folder) as file:
