@@ -211,6 +211,14 @@ def test_a_zip_sets_only_the_keys_and_files_that_it_holds(lab):
     }
 
 
+def test_a_zip_replaces_unreadable_settings_only_if_it_sets_all_their_keys(school):
+    lab = Lab(school, broken := LAB | {"assignment.toml": TOML.replace("release = 2", "release 2")})
+    refused = lab.upload({"assignment.toml": 'level = "anything"'}, status=409)
+    assert "before_release, hidden, release." in refused["detail"] and lab.files() == broken
+    lab.upload({"assignment.toml": TOML})
+    assert lab.files() == LAB
+
+
 def test_a_zip_of_several_names_all_and_takes_those_chosen(school):
     one, two = Lab(school), Lab(school)
     zipped = {f"{lab.name}/statement.md": "New." for lab in (one, two)}

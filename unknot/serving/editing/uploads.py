@@ -1,5 +1,6 @@
 """Assignments from a zip. Onto an assignment that exists, it changes only what it holds."""
 
+import re
 import shutil
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from unknot.core.errors import InputError
 from unknot.core.files import read_toml
 from unknot.core.limits import MIB
 from unknot.core.writing import private_folder
+from unknot.course.assignment import AssignmentSettings
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.importers.archive import unpack
 from unknot.peers.consent import among
@@ -25,6 +27,7 @@ from unknot.serving.refusals import ConflictError
 
 MAX_UNPACKED_BYTES = 256 * MIB
 _OWN_FILES = (drafts.SETTINGS, "statement.md", ".in", ".out", ".ans", ".call", ".doctest", ".py")
+_FIRST_WORDS = re.compile(r"^[^\w#\n]*(\w+)", re.M)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,10 +109,13 @@ def _make_draft(draft: Path, folder: Path, new: Path) -> None:
         if drafts.entry(draft, "tests").is_dir():
             new_tests.move_into_tests_folder()
     settings = {}
-    if drafts.settings_of(draft) and (path := drafts.settings_path(new)).is_file():
-        settings = read_toml(path)
-        path.unlink()
-        drafts.change_settings(draft, settings)
+    if (path := drafts.settings_path(new)).is_file():
+        if drafts.settings_of(draft):
+            settings = read_toml(path)
+            path.unlink()
+            drafts.change_settings(draft, settings)
+        else:
+            _remove_unreadable_settings(draft, read_toml(path))
     for name, path in own_files(new).items():
         drafts.remove(target := drafts.entry(draft, name))
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -118,6 +124,20 @@ def _make_draft(draft: Path, folder: Path, new: Path) -> None:
         submissions.rename(draft / drafts.SUBMISSIONS)
     if new_tests.files and "hidden" not in settings:
         TypedTests(draft).keep_hidden(old_tests)
+
+
+def _remove_unreadable_settings(draft: Path, new_keys: Collection[str]) -> None:
+    """Only if the zip sets each key that they seem to, since one may hold help back."""
+    if not (path := drafts.settings_path(draft)).is_file():
+        return
+    text = path.read_bytes().decode("ascii", "ignore").replace("\0", "").lower()
+    old_keys = set(_FIRST_WORDS.findall(text)) & AssignmentSettings.model_fields.keys()
+    if lost := old_keys - set(new_keys):
+        raise ConflictError(
+            f"the {path.name} of {draft.name} cannot be read, and the zip's does not set "
+            f"{', '.join(sorted(lost))}. Add those keys to the zip's, or mend the old file first"
+        )
+    path.unlink()
 
 
 def _unpacked(archive: Path, scratch: Path, name: str | None) -> dict[str, Path]:
