@@ -115,9 +115,4 @@ def _fingerprints(view: ShownAssignment) -> dict[str, str]:
 
 def _test(test: Case) -> ShownTest:
     stdin, call = (test.given, None) if test.kind is Kind.INPUT else (None, test.given)
-    return ShownTest(test.name, test.kind, stdin, call, test.expected, test.hidden, is_plain(test))
-
-
-def is_plain(test: Case) -> bool:
-    bare = Case(test.name, test.kind, test.given, test.expected, test.hidden)
-    return test.kind in (Kind.INPUT, Kind.CALL) and test == bare
+    return ShownTest(test.name, test.kind, stdin, call, test.expected, test.hidden, test.is_plain)

@@ -36,8 +36,9 @@ def order_for(
         run = _course_of_run(body, caller, catalog, settings)
         staff = Allowance(staff=True)
         return replace(order, lane=Lane.BATCH, background=True, course=run.name, allowance=staff)
-    if not isinstance(body, MetricsJob):
-        check_enrolled(caller, catalog)
+    # A sign-on proxy lets the whole institution in.
+    if not isinstance(body, MetricsJob) and catalog.courses and not catalog.of(caller):
+        raise ForbiddenError("you are in no course of this server")
     if isinstance(body, ReadingBody):
         return replace(order, background=body.background)
     for key in ("code", "before", "after"):
@@ -58,12 +59,6 @@ def order_for(
         assignment=body.assignment,
         allowance=allowance,
     )
-
-
-def check_enrolled(caller: Caller, catalog: Catalog) -> None:
-    """A sign-on proxy lets the whole institution in."""
-    if catalog.courses and not catalog.of(caller):
-        raise ForbiddenError("you are in no course of this server")
 
 
 def _course_of_run(body: RunJob, caller: Caller, catalog: Catalog, settings: Settings) -> Course:
