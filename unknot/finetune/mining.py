@@ -1,7 +1,7 @@
 """`unknot mine`: from a course's submissions to pairs."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -69,7 +69,7 @@ class _RefactoringMiner:
     rejected: Counter[str] = field(default_factory=Counter)
     trained_on: set[str] = field(default_factory=set)
     """The syntax trees of the targets, and of all programs by those who have a part in a pair."""
-    owed: float = 0
+    room_for_simple: float = 0
     """How many more simple programs the pairs so far leave room for."""
 
     def pairs(self, pool: SplitPrograms, assignment: Assignment) -> list[Pair]:
@@ -77,8 +77,8 @@ class _RefactoringMiner:
         for _, target in found:
             self.rejected.update(target.rejected)
         if pool.split is Split.TEST:  # a trial needs them all, or it would see only easy ones
-            return [_pair(pool, program, target) for program, target in found]
-        pairs = [_pair(pool, program, target) for program, target in found if target.code]
+            return [target.pair(pool, program) for program, target in found]
+        pairs = [target.pair(pool, program) for program, target in found if target.code]
         pairs += self._already_simple(pool, found, pairs)
         authors = {author for pair in pairs for author in pair.authors}
         used = (each.code for each in pool.attempts if each.author in authors)
@@ -96,15 +96,11 @@ class _RefactoringMiner:
         self, pool: SplitPrograms, assignment: Assignment
     ) -> Iterator[tuple[Peer, Target]]:
         programs = self._chosen(pool, assignment)
-        histories: dict[str, list[Peer]] = defaultdict(list)
-        for attempt in pool.attempts:
-            histories[attempt.author].append(attempt)
 
         def work(program: Peer) -> Target:
             if pool.split is Split.TEST and not self.options.test_targets:
                 return Target(source=Origin.NOT_SOUGHT)
-            history = histories[program.author]
-            return miner.target(program, history[history.index(program) + 1 :])
+            return miner.target(program, pool.after(program))
 
         classmates, alive = Classmates(pool.attempts), lambda _: self.runtime.check_open()
         miner = Miner(self.runtime, assignment, self.options.sources, classmates, alive)
@@ -140,20 +136,9 @@ class _RefactoringMiner:
         simple = [each for each in simple if complexity(each.code)[0] <= ceiling]
         simple.sort(key=lambda each: complexity(each.code))
         share = self.options.simple_share
-        self.owed += len(pairs) * share / (1 - share)
-        kept = simple[: int(self.owed)]
-        self.owed -= len(kept)
+        self.room_for_simple += len(pairs) * share / (1 - share)
+        kept = simple[: int(self.room_for_simple)]
+        self.room_for_simple -= len(kept)
         self.left_out[Reason.ENOUGH_SIMPLE] += len(simple) - len(kept)
         self.left_out[Reason.NOTHING_SIMPLER] += len(found) - len(pairs) - len(simple)
-        return [_pair(pool, each, Target()) for each in kept]
-
-
-def _pair(pool: SplitPrograms, program: Peer, target: Target) -> Pair:
-    return Pair(
-        assignment=pool.assignment,
-        before=program.code,
-        after=target.code or program.code,
-        split=pool.split,
-        source=target.source,
-        authors=(program.author, *target.lenders),
-    )
+        return [Target().pair(pool, each) for each in kept]

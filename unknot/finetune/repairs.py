@@ -1,6 +1,5 @@
 """(wrong, fixed) pairs: a failing attempt, and a near program that passes."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -31,29 +30,18 @@ class RepairMiner:
 
     def pairs(self, pool: SplitPrograms, most: int, seen: set[str]) -> Iterator[Pair]:
         """`seen` holds the training side's failing programs. This adds to it."""
-        classmates, histories = Classmates(pool.attempts), defaultdict[str, list[Peer]](list)
-        for attempt in pool.attempts:
-            histories[attempt.author].append(attempt)
+        classmates = Classmates(pool.attempts)
         for done, wrong in enumerate(islice(self._failing(pool, seen), most)):
             self.progress(f"mining repairs of {pool.assignment} ({pool.split}), {done} done")
-            history, fix = histories[wrong.author], Target(source=Origin.NOT_SOUGHT)
+            fix = Target(source=Origin.NOT_SOUGHT)
             if pool.split is Split.TRAIN or self.options.test_targets:
-                later = history[history.index(wrong) + 1 :]
-                fix = self._fix(wrong, later, classmates.without([wrong.author]))
+                fix = self._fix(wrong, pool.after(wrong), classmates.without([wrong.author]))
             if fix.code or pool.split is Split.TEST:
-                yield Pair(
-                    assignment=pool.assignment,
-                    before=wrong.code,
-                    after=fix.code or wrong.code,
-                    split=pool.split,
-                    task=Task.REPAIR,
-                    source=fix.source,
-                    authors=(wrong.author, *fix.lenders),
-                )
+                yield fix.pair(pool, wrong, Task.REPAIR)
 
     def _failing(self, pool: SplitPrograms, seen: set[str]) -> Iterator[Peer]:
         judge, seed = self.runtime.judge_for(self.assignment), self.runtime.settings.refactor.seed
-        for attempt in sorted(pool.attempts, key=lambda each: digest(seed, each.author, each.code)):
+        for attempt in pool.shuffled(seed):
             key = digest(pool.assignment, attempt.code.split())  # it may have no syntax tree
             if key not in seen and not judge.screen(attempt.code).accepted:
                 seen.add(key)

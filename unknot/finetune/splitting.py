@@ -45,6 +45,14 @@ class SplitPrograms:
     attempts: tuple[Peer, ...]
     """By author, in time order."""
 
+    def shuffled(self, seed: int) -> list[Peer]:
+        return sorted(self.attempts, key=lambda each: digest(seed, each.author, each.code))
+
+    def after(self, attempt: Peer) -> list[Peer]:
+        """Its author's later attempts."""
+        own = [each for each in self.attempts if each.author == attempt.author]
+        return own[own.index(attempt) + 1 :]
+
 
 def course_folder(path: Path) -> Path:
     """`path` is a course, or one of its assignments."""
@@ -75,14 +83,14 @@ def split(
     course: CourseListing, options: MiningOptions, seed: int, left_out: Counter[str]
 ) -> list[SplitPrograms]:
     """The training pools come first. An author is on one side in every assignment."""
-    authors = {program: program.author for program in course.programs}
+    authors = {program.author for program in course.programs}
     refused = refused_authors(course_folder(course.root), options.without)
-    gone = among(authors.values(), refused)
-    held = held_out_authors(set(authors.values()), options.test_share, seed)
+    gone = among(authors, refused)
+    held = held_out_authors(authors, options.test_share, seed)
     unseen = matching(course.folders, options.hold_out, course.root)
     pools: dict[tuple[Split, str], list[Peer]] = defaultdict(list)
-    for program, author in authors.items():
-        if author in gone:
+    for program in course.programs:
+        if (author := program.author) in gone:
             left_out[Reason.OPTED_OUT] += 1
             continue
         side = Split.TEST if author in held or program.assignment in unseen else Split.TRAIN
@@ -106,7 +114,7 @@ def distinct(
 ) -> Iterator[Peer]:
     """In a random order, one program for each syntax tree that is not in `seen`."""
     trees = set()
-    for peer in sorted(pool.attempts, key=lambda peer: digest(seed, peer.author, peer.code)):
+    for peer in pool.shuffled(seed):
         try:
             tree = tree_key(peer.code)
         except SourceError:

@@ -8,10 +8,10 @@ from functools import partial
 from pydantic import Field
 
 from unknot.core.cache import digest
-from unknot.core.settings import RefactorSettings
 from unknot.course.assignment import Assignment
 from unknot.finetune.options import TargetSource
-from unknot.finetune.pairs import Origin
+from unknot.finetune.pairs import Origin, Pair, Task
+from unknot.finetune.splitting import SplitPrograms
 from unknot.finetune.storing import Record
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
@@ -31,6 +31,17 @@ class Target(Record):
     """No proposer could do anything for the program."""
     rejected: dict[str, int] = Field(default_factory=dict)
 
+    def pair(self, pool: SplitPrograms, program: Peer, task: Task = Task.REFACTOR) -> Pair:
+        return Pair(
+            assignment=pool.assignment,
+            before=program.code,
+            after=self.code or program.code,
+            split=pool.split,
+            task=task,
+            source=self.source,
+            authors=(program.author, *self.lenders),
+        )
+
 
 @dataclass(frozen=True)
 class Miner:
@@ -42,7 +53,8 @@ class Miner:
 
     def target(self, program: Peer, later: list[Peer]) -> Target:
         """`later` holds the author's later attempts. The answer is cached, so mining resumes."""
-        judge, settings = self.runtime.judge_for(self.assignment), self._settings()
+        judge, rules_only = self.runtime.judge_for(self.assignment), frozenset({"rules"})
+        settings = self.runtime.settings.refactor.model_copy(update={"sources": rules_only})
         model = (
             TargetSource.MODEL in self.sources and self.runtime.engine_for(self.assignment).identity
         )
@@ -59,13 +71,9 @@ class Miner:
             self.runtime.cache.put(key, found.model_dump(mode="json"))
         return found
 
-    def _settings(self) -> RefactorSettings:
-        return self.runtime.settings.refactor.model_copy(update={"sources": frozenset({"rules"})})
-
     def _proposers(self, program: Peer, later: list[Peer]) -> Iterator[Proposer[RefactorSearch]]:
-        if (
-            TargetSource.HISTORY in self.sources and later
-        ):  # first: untidied, it may not beat the rules
+        # The author's own attempt goes first: until it is tidied, it may not beat the rules.
+        if TargetSource.HISTORY in self.sources and later:
             yield partial(pipeline.borrow, classmates=Classmates(later))
         yield _all_rules
         if TargetSource.PEERS in self.sources:
