@@ -52,11 +52,8 @@ def _model(model: str) -> tuple[Check, Path | None, int]:
     """The check, the folder if the model is here, and the size of its weights if that is known."""
     try:
         if folder := models.find(model):
-            return (
-                Check("model", True, f"{model} is in {folder}"),
-                folder,
-                models.weight_bytes(folder),
-            )
+            size = models.weight_bytes(folder)
+            return Check("model", True, f"{model} is in {folder}"), folder, size
         size = models.download_bytes(model, _SECONDS)
     except UnknotError as error:
         return Check("model", False, str(error), models.HOW_TO_GET), None, 0
@@ -89,10 +86,9 @@ def _gpu(weights: int, needed: bool) -> Check:
         return Check("gpu", False, "nvidia-smi finds no GPU", cure)
     detail, need = f"{len(sizes)} with {_gib(sum(sizes))}", weights + _WORKING_MEMORY
     if sum(sizes) < need:
-        cure = (
-            f"use a larger GPU, {_SMALLER}" if needed else f"set CUDA_VISIBLE_DEVICES=, {_SMALLER}"
-        )
-        return Check("gpu", False, f"{detail}; the model needs about {_gib(need)}", cure)
+        cure = "use a larger GPU" if needed else "set CUDA_VISIBLE_DEVICES="
+        detail += f"; the model needs about {_gib(need)}"
+        return Check("gpu", False, detail, f"{cure}, {_SMALLER}")
     return Check("gpu", True, detail)
 
 

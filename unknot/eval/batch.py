@@ -82,7 +82,12 @@ def open_batch(
             classmates = classmates_for(assignment, settings.peers)
         return assignment, classmates, _planned(assignment, classmates)
 
-    made_under, assignments = manifest(settings, options), _assignments(course, read)
+    made_under, assignments = manifest(settings, options), {}
+    for name in course.folders:
+        try:
+            assignments[name] = read(name)[2]
+        except InputError as error:
+            course.skipped[name] = str(error)
     plan = RunPlan(
         root=str(course.root),
         repair=options.repair,
@@ -103,16 +108,6 @@ def open_batch(
         stack.callback(executor.close)
         runner = BatchRunner(store, executor, progress)
         yield CourseBatch(course, RunResults(plan, store), runner, engines, read)
-
-
-def _assignments(course: CourseListing, read: ReadAssignment) -> dict[str, PlannedAssignment]:
-    assignments = {}
-    for name in course.folders:
-        try:
-            assignments[name] = read(name)[2]
-        except InputError as error:
-            course.skipped[name] = str(error)
-    return assignments
 
 
 def _planned(assignment: Assignment, classmates: Classmates) -> PlannedAssignment:

@@ -38,7 +38,7 @@ class Options:
     course: Path
     output: Path
     only: tuple[str, ...] = ()
-    """Patterns of assignments' names. None means every assignment."""
+    """Patterns of assignments' names. With none, every assignment is run."""
     sample: int | None = None
     """Programs an assignment, after the paper's preparation."""
     protocol: bool = False

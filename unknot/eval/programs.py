@@ -56,9 +56,8 @@ class CourseListing:
         """With the program's other modules."""
         if not program.attempt:
             return assignment
-        own = by_file(assignment, [self.root / program.attempt]).get(
-            file := self.root / program.name
-        )
+        file = self.root / program.name
+        own = by_file(assignment, [self.root / program.attempt]).get(file)
         if not own or _module_digest(file, own) != program.digest:
             raise InputError(f"{self.root / program.attempt} changed during the run")
         return own

@@ -48,14 +48,9 @@ def run_batch(
         return exports.write_all(batch.results, options.output)
 
 
-def evaluate(
-    options: Options,
-    settings: Settings,
-    progress: Progress = lambda _: None,
-    warn: Warn = lambda _: None,
-) -> Summary:
+def evaluate(options: Options, settings: Settings, progress: Progress = lambda _: None) -> Summary:
     """`run_batch` for a caller that only refactors."""
-    summary = run_batch(options, settings, progress, warn)
+    summary = run_batch(options, settings, progress)
     assert isinstance(summary, Summary)
     return summary
 

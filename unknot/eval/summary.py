@@ -145,10 +145,9 @@ class _Totals:
 
 def _sampled(results: RunResults, condition: Condition, k: int) -> Sampled:
     totals, means = _Totals(), defaultdict[str, list[float]](list)
-    made, passes = Counter[str](), 0
+    made = Counter[str]()
     for _, original, drawn in results.scored(condition):
         made.update(name for each in drawn.samples for name in each.refactorings)
-        passes += len(drawn.passing)
         n, passing = len(drawn.samples), drawn.passing
         totals.add("compilability", sum(each.compiles for each in drawn.samples), n)
         for name, passed in (("pass", len(passing)), ("rewrite", drawn.rewrites)):
@@ -169,7 +168,7 @@ def _sampled(results: RunResults, condition: Condition, k: int) -> Sampled:
         wilcoxon_p=stats.wilcoxon(means["cc_before"], means["cc"]),
         cc_distance_r=stats.pearson(means["cc_before"], means["distance"]),
         chars_distance_r=stats.pearson(means["chars"], means["distance"]),
-        passing=passes,
+        passing=int(sum(totals.counts["cc"])),
         refactorings=dict(made.most_common()),
     )
 

@@ -132,38 +132,33 @@ def fates(summary: Summary) -> Table:
         [fate.replace("_", " "), *(str(counts.get(fate, 0)) for counts in by_source.values())]
         for fate in Decision
     ]
-    return Table(["Candidates", *by_source], rows if by_source else [])
+    return Table(["Candidates", *by_source], rows)
 
 
 def proposers(summary: Summary) -> Table:
     improved, removed = summary.answers.proposers, summary.answers.cc_removed
-
-    def share(counts: dict[str, int], name: str) -> str:
-        return (
-            f"{counts[name]} ({counts[name] / sum(counts.values()):.0%})"
-            if counts.get(name)
-            else NONE
-        )
-
-    rows = [[n, share(improved, n), share(removed, n)] for n in sorted(improved | removed, key=len)]
+    rows = [
+        [name, *(_share(each.get(name), sum(each.values())) for each in (improved, removed))]
+        for name in sorted(improved | removed, key=len)
+    ]
     return Table(["Steps by", "Programs improved", "CC removed"], rows)
 
 
 def refactorings(summary: Summary) -> Table:
     sampled, kept = _main_conditions(summary), summary.answers.refactorings
-    columns = [*(each.refactorings for each in sampled), *kept.values()]
-    totals = [*(each.passing for each in sampled), *[summary.answers.programs] * len(kept)]
-    names = sum(map(Counter, columns), Counter[str]())
-
-    def cell(count: int | None, total: int) -> str:
-        return f"{count} ({count / total:.0%})" if count else NONE
-
+    columns = [(each.refactorings, each.passing) for each in sampled]
+    columns += [(counts, summary.answers.programs) for counts in kept.values()]
+    names = sum((Counter(counts) for counts, _ in columns), Counter[str]())
     rows = [
-        [name, *(cell(each.get(name), total) for each, total in zip(columns, totals, strict=True))]
+        [name, *(_share(counts.get(name), total) for counts, total in columns)]
         for name, _ in names.most_common()
     ]
     header = [f"Passing samples, {each.condition}" for each in sampled]
     return Table(["Refactoring", *header, *(f"Answers, by {source}" for source in kept)], rows)
+
+
+def _share(count: int | None, total: int) -> str:
+    return f"{count} ({count / total:.0%})" if count else NONE
 
 
 def _main_conditions(summary: Summary) -> list[Sampled]:

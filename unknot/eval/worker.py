@@ -34,8 +34,9 @@ _NO_SAMPLES = "a prompt has no kept samples; run again without --rescore to draw
 class BatchWorker:
     """Safe to share between threads."""
 
-    def __init__(self, settings: Settings, width: int = 1) -> None:
-        self.width = width
+    width = 1
+
+    def __init__(self, settings: Settings) -> None:
         self._runtime = Runtime(settings)
         self._engines: dict[EngineSettings, Engine] = {}
         self._classmates = Classmates()

@@ -47,13 +47,13 @@ def launch(recipe: Recipe, folder: Path, progress: Progress) -> None:
     ) as process:
         threading.Thread(target=_forward, args=[process.stdout, output], daemon=True).start()
         try:
-            last_words = _follow(output, progress)
+            last_lines = _follow(output, progress)
         except BaseException:
             process.send_signal(signal.SIGTERM)  # the launcher passes it on
             raise
     if process.returncode:
         killed = "it was killed, perhaps for lack of memory" if process.returncode < 0 else ""
-        raise EngineError(f"training failed: {killed or last_words}\nThe same command resumes it.")
+        raise EngineError(f"training failed: {killed or last_lines}\nThe same command resumes it.")
 
 
 def _forward(lines: Iterable[str], output: "queue.Queue[str | None]") -> None:

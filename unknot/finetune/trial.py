@@ -125,9 +125,8 @@ def run_trial(
     taught = {pair.assignment for pair in pairs if pair.split is Split.TRAIN}
     parts: dict[str, list[tuple[TrialAttempt, TrialAttempt]]] = defaultdict(list)
     for pair, both in zip(chosen, paired, strict=True):
-        parts[pair.task + ("" if pair.assignment in taught else ", unseen assignments")].append(
-            both
-        )
+        part = str(pair.task) if pair.assignment in taught else f"{pair.task}, unseen assignments"
+        parts[part].append(both)
     scores = {name: score(part) for name, part in sorted(parts.items())}
     return TrialResult(n=runtime.settings.refactor.n, overall=score(paired), parts=scores)
 
@@ -158,9 +157,8 @@ class _ModelAlone:
             source, assignment, self._runtime, self._refactor, classmates=Classmates()
         )
         before, after = (each.cc if each else 0 for each in (answer.before, answer.after))
-        return TrialAttempt(
-            after < before, before, after, answer.similarity if after < before else None
-        )
+        helped = after < before
+        return TrialAttempt(helped, before, after, answer.similarity if helped else None)
 
 
 def score(paired: Sequence[tuple[TrialAttempt, TrialAttempt]]) -> PairedScore:

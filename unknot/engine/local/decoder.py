@@ -58,7 +58,7 @@ class _Projection:
         self.set_adapter({})
 
     def set_adapter(self, factors: Factors) -> None:
-        """It stays beside the weights: merged, most of its small change would be rounded away."""
+        """LoRA is applied separately, since merging would round most of its change away."""
         pairs = [
             factors.get(name, (torch.empty(0, columns), torch.empty(rows, 0)))
             for name, (rows, columns) in self.shapes.items()

@@ -126,7 +126,7 @@ class VllmProcess:
         process.wait()
         reader.join(1)
         if outcome:
-            self.failure = f"vLLM {outcome}. It said:\n{self._last_words()}"
+            self.failure = f"vLLM {outcome}. It said:\n{self._last_errors()}"
 
     def _watch(self, process: subprocess.Popen[str]) -> str | None:
         deadline = time.monotonic() + self._start_timeout
@@ -150,7 +150,7 @@ class VllmProcess:
                     self._output.append(line)
                     log.info("%s", line)
 
-    def _last_words(self) -> str:
+    def _last_errors(self) -> str:
         """The cause is usually an exception's line, far above the end of several tracebacks."""
         lines = list(self._output)
         errors = [match[0] for line in lines if (match := re.search(r"\w*Error: .*", line))]

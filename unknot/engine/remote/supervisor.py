@@ -79,10 +79,10 @@ class SupervisedEngine:
         launch = self.ready(tick)
         try:
             return launch.client_for(other).sample(request, tick)
-        except EngineError as error:
-            if isinstance(error, PromptTooLongError) or not launch.server.ended.wait(
-                _DYING_SECONDS
-            ):
+        except PromptTooLongError:
+            raise
+        except EngineError:
+            if not launch.server.ended.wait(_DYING_SECONDS):
                 raise
         # Only once more: it may be this request that kills the server.
         return self.ready(tick).client_for(other).sample(request, tick)

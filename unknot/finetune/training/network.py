@@ -27,16 +27,14 @@ def in_int8(recipe: Recipe) -> bool:
 def load(job: TrainingJob, device: torch.device) -> Any:
     """The adapter's own weights are float32, whatever the base's are."""
     recipe, dtype = job.recipe, weight_type(job.recipe.device)
-    nf4 = (
-        transformers.BitsAndBytesConfig(  # type: ignore[no-untyped-call]
+    nf4: dict[str, Any] = {}
+    if recipe.four_bit:
+        nf4["quantization_config"] = transformers.BitsAndBytesConfig(  # type: ignore[no-untyped-call]
             load_in_4bit=True,
             bnb_4bit_quant_type="nf4",
             bnb_4bit_use_double_quant=True,
             bnb_4bit_compute_dtype=dtype,
         )
-        if recipe.four_bit
-        else None
-    )
     base: Any = transformers.AutoModelForCausalLM.from_pretrained(
         job.folder,
         dtype=dtype,
@@ -44,7 +42,7 @@ def load(job: TrainingJob, device: torch.device) -> Any:
         attn_implementation="sdpa",  # it takes a mask of our own
         trust_remote_code=False,
         use_safetensors=True,
-        **({"quantization_config": nf4} if nf4 else {}),
+        **nf4,
     )
     if recipe.gradient_checkpointing:
         base.gradient_checkpointing_enable({"use_reentrant": False})
