@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from unknot.cli.options import AsJson
+
 if TYPE_CHECKING:
     from unknot.importers.records import Event, ImportSummary
 
@@ -45,7 +47,7 @@ def import_course(
     max_size: Annotated[
         int, typer.Option(min=1, metavar="MIB", help="The most that a zip may unpack to.")
     ] = 2048,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Turn a course system's export into a course, with pseudonyms for names."""
     from unknot.core.errors import InputError

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from unknot.core.errors import InputError
@@ -31,6 +32,11 @@ def entries(folder: Path | None, on_other: Callable[[Path], None] | None = None)
                 yield Path(entry.path)
             elif on_other:
                 on_other(Path(entry.path))
+
+
+def some_entries(folder: Path) -> list[Path]:
+    """Enough to recognise a layout by, however large the folder is."""
+    return list(islice(entries(folder), 200))
 
 
 def exact(folder: Path | None, *names: str) -> Path | None:

@@ -1,10 +1,10 @@
 """The unittest and pytest files of a class's repositories, as assignments."""
 
 import posixpath
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import mode
 
 from unknot.core.errors import InputError
 from unknot.course.assignment import Assignment, Module
@@ -21,7 +21,7 @@ def with_test_files(
 ) -> dict[str, ImportedTask]:
     """`tasks` are by the program's file. Each module that test files are about gets one too."""
     found = dict(tasks)
-    if not (folder := _commonest(export, sample)):
+    if not (folder := _with_usual_tests(export, sample)):
         return found
     try:
         assignment = load_assignment(folder)
@@ -40,23 +40,24 @@ def with_test_files(
     return found
 
 
-def _commonest(export: Export, sample: Sequence[Path]) -> Path | None:
-    """Students can edit their copy of the tests, and add tests of their own."""
+def commonest(export: Export, copies: Mapping[Path, Hashable], what: str) -> Path:
+    """Students can edit their copy of the tests and add to it, so the commonest one counts."""
+    common = mode(copies.values())
+    same = [path for path, copy in copies.items() if copy == common]
+    if len(same) < len(copies):
+        agreement = f"{len(same)} of {len(copies)} agree"
+        export.note(same[0], f"{what} differ between repositories; {agreement}")
+    return same[0]
+
+
+def _with_usual_tests(export: Export, sample: Sequence[Path]) -> Path | None:
     copies = {}
     for folder in sample:
         try:
             copies[folder] = tuple(Project(walk(folder), ()).suites.items())
         except InputError as error:
             export.skip(folder, f"its test files are not read: {error}")
-    common, count = next(iter(Counter(copies.values()).most_common(1)), ((), 0))
-    if not common:
-        return None
-    folder = next(folder for folder, suites in copies.items() if suites == common)
-    if count < len(copies):
-        export.note(
-            folder, f"test files differ between repositories; {count} of {len(copies)} agree"
-        )
-    return folder
+    return commonest(export, copies, "test files") if copies and mode(copies.values()) else None
 
 
 def _exercises(assignment: Assignment) -> list[Module]:

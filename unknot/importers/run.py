@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -105,9 +105,8 @@ def _tests(options: ImportOptions, scratch: Path) -> Path | None:
         return options.tests
     unpack(options.tests, folder := scratch / "tests-zip", options.max_unpacked)
     inner = list(entries(folder))
-    return (
-        inner[0] if len(inner) == 1 and inner[0].is_dir() and inner[0].name != "tests" else folder
-    )
+    is_wrapped = len(inner) == 1 and inner[0].is_dir() and inner[0].name != "tests"
+    return inner[0] if is_wrapped else folder
 
 
 @dataclass
@@ -141,9 +140,8 @@ class _Import:
     ) -> None:
         for item in found:
             if isinstance(item, ImportedTask):
-                if not (
-                    self.tests and given_task(_quiet(self.export), self.tests, item.assignment)
-                ):
+                quiet = replace(self.export, report=lambda _: None)
+                if not (self.tests and given_task(quiet, self.tests, item.assignment)):
                     self._add_task(item)
                 elif item.tests or item.in_files:
                     self.counts[item.assignment]["tests"] = 0
@@ -217,7 +215,3 @@ class _Import:
             )
         known = max(0, count["read"] - count["added"])
         return AssignmentResult(name, count["authors"], count["added"], known, count["tests"])
-
-
-def _quiet(export: Export) -> Export:
-    return Export(export.root, export.name, lambda _: None, export.scratch)

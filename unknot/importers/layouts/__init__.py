@@ -1,24 +1,13 @@
-"""The layouts of exports. Each module has `recognises(folder)` and `read(export)`."""
+"""The layouts of exports. The module of each has `recognises(folder)` and `read(export)`."""
 
 from collections.abc import Iterator
 from enum import StrEnum
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
 from unknot.core.errors import InputError
 from unknot.importers.export import Export, entries
-from unknot.importers.layouts import (
-    autograder,
-    canvas,
-    classroom,
-    codenet,
-    coderunner,
-    gradescope,
-    kattis,
-    moodle,
-    plain,
-    progsnap2,
-)
 from unknot.importers.programs import SUFFIXES
 from unknot.importers.records import ImportedAttempt, ImportedTask
 
@@ -38,18 +27,7 @@ class Layout(StrEnum):
     PLAIN = "plain"
 
 
-_MODULES = {
-    Layout.PROGSNAP2: progsnap2,
-    Layout.CODENET: codenet,
-    Layout.GRADESCOPE: gradescope,
-    Layout.AUTOGRADER: autograder,
-    Layout.CODERUNNER: coderunner,
-    Layout.KATTIS: kattis,
-    Layout.MOODLE: moodle,
-    Layout.CANVAS: canvas,
-    Layout.CLASSROOM: classroom,
-    Layout.PLAIN: plain,
-}
+_MODULES = {layout: import_module(f"{__name__}.{layout}") for layout in Layout}
 
 
 def recognise(folder: Path, wanted: Layout | None) -> tuple[Layout, Path]:

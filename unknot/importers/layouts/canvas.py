@@ -3,10 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from unknot.importers.export import Export, entries
+from unknot.importers.export import Export, some_entries
 from unknot.importers.programs import SUFFIXES, program, uploads
 from unknot.importers.records import ImportedAttempt, Person
 from unknot.importers.spool import Spool
@@ -19,7 +18,7 @@ _NAME = re.compile(
 
 
 def recognises(folder: Path) -> bool:
-    paths = list(islice(entries(folder), 200))
+    paths = some_entries(folder)
     found = [match for path in paths if path.is_file() and (match := _NAME.fullmatch(path.name))]
     # In `ann_2024_01_lab.py` and `ben_2024_01_lab.py`, 2024 is no user's id.
     users = {match["user"] for match in found}

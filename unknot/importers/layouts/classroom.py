@@ -5,25 +5,26 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import islice, takewhile
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
+from statistics import mode
 
 from unknot.core.errors import InputError
 from unknot.core.git import GitCommit, GitRepository
 from unknot.core.limits import MAX_TEST_BYTES
 from unknot.core.source import read_bytes
 from unknot.importers.autograding import Suite, read_suites, tests_file
-from unknot.importers.export import Export, entries, exact, folder_name
+from unknot.importers.export import Export, entries, exact, folder_name, some_entries
 from unknot.importers.programs import SUFFIXES, Upload, is_ignored, program, uploads
 from unknot.importers.records import Event, ImportedAttempt, ImportedTask, Person, SkippedItem
-from unknot.importers.repositories import with_test_files
+from unknot.importers.repositories import commonest, with_test_files
 
 # Enough repositories to tell what the class was given from what one student changed.
 _SAMPLE = 25
 
 
 def recognises(folder: Path) -> bool:
-    inner = islice(entries(folder), 200)
+    inner = some_entries(folder)
     return bool(tests_file(folder)) or any(_git_folder(one) or tests_file(one) for one in inner)
 
 
@@ -85,15 +86,8 @@ def _prefix(export: Export, names: list[str]) -> str:
 
 
 def _suites(export: Export, sample: list[Path]) -> dict[str, Suite]:
-    """Students can edit their copy of the tests, so the commonest one counts."""
     copies = {path: read_bytes(path, MAX_TEST_BYTES) for path in map(tests_file, sample) if path}
-    if not copies:
-        return {}
-    ((common, count),) = Counter(copies.values()).most_common(1)
-    path = next(path for path, data in copies.items() if data == common)
-    if count < len(copies):
-        export.note(path, f"the tests differ between repositories; {count} of {len(copies)} agree")
-    return read_suites(export, path)
+    return read_suites(export, commonest(export, copies, "the tests")) if copies else {}
 
 
 def _starter_commits(export: Export, sample: list[Path]) -> set[str]:
@@ -123,9 +117,7 @@ def _attempts(
         raise InputError("no commit by the student changes a Python file")
     aliases = {text for commit in own.values() for text in (commit.author, commit.email)}
     # The last commit may be a tutor's, whose name must not be linked to this student's work.
-    ((author, email), _), *_ = Counter(
-        (one.author, one.email) for one in own.values()
-    ).most_common()
+    author, email = mode((one.author, one.email) for one in own.values())
     person = Person(login.lower(), author, login, email, tuple(sorted(aliases)))
     for entry, name in targets.items():
         before = None

@@ -5,7 +5,6 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
@@ -13,7 +12,7 @@ from unknot.core.errors import InputError, SourceError
 from unknot.core.limits import KIB, MIB
 from unknot.core.source import parse, plain_text, read_bytes
 from unknot.course.assignment import Case, File, Kind
-from unknot.importers.export import Export, entries, folder_name, natural
+from unknot.importers.export import Export, folder_name, natural, some_entries
 from unknot.importers.records import ImportedTask
 
 NEEDS = "it is no Moodle XML file, which starts with <quiz>"
@@ -35,7 +34,7 @@ class _NoEntities(TreeBuilder):
 
 
 def recognises(folder: Path) -> bool:
-    return any(map(_is_bank, islice(entries(folder), 200)))
+    return any(map(_is_bank, some_entries(folder)))
 
 
 def _is_bank(path: Path) -> bool:
@@ -146,11 +145,11 @@ def _tests(question: Element, grader: str) -> Iterator[Case]:
 
 def _limits(question: Element) -> dict[str, object]:
     tags = {"time_limit": ("cputimelimitsecs", 1), "memory_limit": ("memlimitmb", 32)}
-    texts = {key: (_text(question, tag).strip(), least) for key, (tag, least) in tags.items()}
-    numbers = {
-        k: (int(t), least) for k, (t, least) in texts.items() if re.fullmatch("[0-9]{1,9}", t)
+    return {
+        key: int(text)
+        for key, (tag, least) in tags.items()
+        if re.fullmatch("[0-9]{1,9}", text := _text(question, tag).strip()) and int(text) >= least
     }
-    return {key: number for key, (number, least) in numbers.items() if number >= least}
 
 
 def _support_files(question: Element) -> Iterator[File]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +15,7 @@ from unknot.core.source import Source, parse, read_bytes
 from unknot.course.assignment import Case, Kind
 from unknot.course.comparison import Comparison
 from unknot.course.listing import read_files, walk
-from unknot.importers.export import Export, entries, find, folder_name, natural
+from unknot.importers.export import Export, find, folder_name, natural, some_entries
 from unknot.importers.formats import read_yaml
 from unknot.importers.programs import program, uploads
 from unknot.importers.records import ImportedAttempt, ImportedTask, Person
@@ -54,7 +53,7 @@ class _Group(BaseModel):
 
 
 def recognises(folder: Path) -> bool:
-    return _is_package(folder) or any(map(_is_package, islice(entries(folder), 200)))
+    return _is_package(folder) or any(map(_is_package, some_entries(folder)))
 
 
 def read(export: Export) -> Iterator[ImportedAttempt | ImportedTask]:

@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
 from unknot.core.errors import InputError
 from unknot.core.tables import Column, read_table
-from unknot.importers.export import Export, entries
+from unknot.importers.export import Export, some_entries
 from unknot.importers.names import fold
 from unknot.importers.programs import program, uploads
 from unknot.importers.records import ImportedAttempt, Person
@@ -26,7 +25,7 @@ _WORKSHEET = (
 
 
 def recognises(folder: Path) -> bool:
-    return any(_NAME.fullmatch(path.name) for path in islice(entries(folder), 200))
+    return any(_NAME.fullmatch(path.name) for path in some_entries(folder))
 
 
 def read(export: Export) -> Iterator[ImportedAttempt]:

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
-from unknot.importers.export import Export, entries, exact, find, natural
+from unknot.importers.export import Export, entries, exact, find, natural, some_entries
 from unknot.importers.programs import SUFFIXES, program, uploads
 from unknot.importers.records import ImportedAttempt, ImportedTask, Person
 from unknot.importers.tasks import is_tests_folder, read_task
@@ -20,13 +19,13 @@ _OWN_FILES = re.compile(
 
 def recognises(folder: Path) -> bool:
     """Any folder will do. This says only that `folder` does not just wrap the export."""
-    paths = list(islice(entries(folder), 200))
+    paths = some_entries(folder)
     return any(_is_assignment(path) or exact(path, "01.py") for path in paths if path.is_dir())
 
 
 def read(export: Export) -> Iterator[ImportedAttempt | ImportedTask]:
     folders = {"": export.root}
-    if any(map(_is_assignment, islice(entries(export.root), 200))):
+    if any(map(_is_assignment, some_entries(export.root))):
         folders = {path.name: path for path in entries(export.root) if _is_assignment(path)}
         for path in export.entries(export.root):
             if path.name not in folders:
