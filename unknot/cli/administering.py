@@ -16,7 +16,7 @@ from unknot.core.errors import InputError
 
 if TYPE_CHECKING:
     from unknot.core.settings import Settings
-    from unknot.serving.access.enrolment import RosterPreview
+    from unknot.serving.courses.enrolment import RosterPreview
     from unknot.serving.store.database import Database
 
 app = typer.Typer(
@@ -83,9 +83,9 @@ def roster(
     from unknot.core.limits import MAX_BODY_BYTES
     from unknot.core.source import read_bytes
     from unknot.serving.access.accounts import Accounts
-    from unknot.serving.access.enrolment import RosterUpload
     from unknot.serving.access.roster import keys_as_csv
     from unknot.serving.courses.catalog import Catalog
+    from unknot.serving.courses.enrolment import RosterUpload
 
     with _opened(config, course, create=True) as (settings, database):
         if len(courses := list(Catalog(settings.server).courses.values())) != 1:

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from unknot.peers.consent import OptOuts, read_opt_outs
 from unknot.serving.access.accounts import Enrolment, Key, NewKey
-from unknot.serving.access.enrolment import RosterPreview, RosterUpload
 from unknot.serving.access.links import Links
 from unknot.serving.access.people import Caller, Member, Name, Role, UserName, Via
 from unknot.serving.bodies import Body
+from unknot.serving.courses.enrolment import RosterPreview, RosterUpload
 from unknot.serving.erasure import Eraser, Erasure
 from unknot.serving.refusals import ConflictError, ForbiddenError, NotFoundError
 from unknot.serving.routes.depends import (
