@@ -8,8 +8,8 @@ from pathlib import Path
 from textwrap import dedent
 
 from benchmarks.support.arguments import parser_for
-from unknot.clones.project import Project, ProjectSettings
-from unknot.clones.reading import Reading
+from unknot.clones.project import CloneProject, ProjectSettings
+from unknot.clones.project_files import ProjectFiles
 
 
 def main():
@@ -21,14 +21,14 @@ def main():
     options = parser.parse_args()
     found = []
     for folder in options.folders:
-        (reading := Reading(Project(folder, ProjectSettings()))).add([folder])
-        found += [(reading, finding) for finding in reading.index.findings()]
+        (files := ProjectFiles(CloneProject(folder, ProjectSettings()))).add([folder])
+        found += [(files, finding) for finding in files.index.findings()]
     print(len(found), "groups,", sum(each.recommended for _, each in found), "recommended")
-    for number, (reading, each) in enumerate(
+    for number, (files, each) in enumerate(
         random.Random(options.seed).sample(found, options.size), 1
     ):
         print(f"=== {number}. {each.headline}, recommended: {each.recommended}")
         for copy in (each.fragments[0], each.fragments[-1]):
-            rows = reading.original(copy.file).split("\n")[copy.start - 1 : copy.end]
+            rows = files.original(copy.file).split("\n")[copy.start - 1 : copy.end]
             shown = [row for row in rows if row.strip()[:1] not in "#"][: options.rows]
             print(f"--- {Path(copy.file).name}:{copy.start}", dedent("\n".join(shown)), sep="\n")

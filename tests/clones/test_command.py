@@ -5,7 +5,7 @@ import pytest
 from tests.clones.samples import BOTH, FIRST, SECOND
 from tests.support import rows, unknot, write_files
 from unknot.clones.project import find_project
-from unknot.clones.reading import Reading
+from unknot.clones.project_files import ProjectFiles
 from unknot.core.errors import InputError
 
 
@@ -67,11 +67,11 @@ def test_a_log_replaces_an_earlier_log(tmp_path):
 def test_no_file_is_saved_if_one_has_changed_or_cannot_be_encoded(tmp_path, on_disk, new):
     coding = "# coding: latin-1\n"
     write_files(tmp_path, {"a.py": FIRST, "b.py": coding + "x = 1\n"})
-    reading = Reading(find_project(tmp_path))
-    reading.add([tmp_path])
+    files = ProjectFiles(find_project(tmp_path))
+    files.add([tmp_path])
     (tmp_path / "b.py").write_text(coding + on_disk)
     with pytest.raises(InputError, match=r"b\.py"):
-        reading.save({str(tmp_path / "a.py"): SECOND, str(tmp_path / "b.py"): coding + new})
+        files.save({str(tmp_path / "a.py"): SECOND, str(tmp_path / "b.py"): coding + new})
     assert {f.name: f.read_text() for f in tmp_path.iterdir()} == {
         "a.py": FIRST,
         "b.py": coding + on_disk,

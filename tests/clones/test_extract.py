@@ -14,6 +14,7 @@ from tests.clones.samples import BOTH, FIRST, SECOND, function
 from tests.support import write_files
 from unknot.clones import Declined, Fragment, extract_finding, find_clones
 from unknot.clones.extract import extract
+from unknot.clones.extract.modules import Modules
 from unknot.core.errors import InputError
 
 
@@ -21,7 +22,7 @@ def extracted(code, name="helper"):
     rows = list(enumerate(code.split("\n"), 1))
     starts, ends = ([n for n, row in rows if mark in row] for mark in ("#<", "#>"))
     fragments = [Fragment("a.py", *span) for span in zip(starts, ends, strict=True)]
-    return extract({"a.py": re.sub(r" *#[<>]", "", code)}, fragments, name).files["a.py"]
+    return extract(Modules({"a.py": re.sub(r" *#[<>]", "", code)}), fragments, name).files["a.py"]
 
 
 def printed(code):

@@ -1,19 +1,21 @@
 """`unknot clones`."""
 
+import gc
 import json
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unknot.cli.options import AsJson, Exit, complain, printable, say, say_json
+from unknot.cli.options import AsJson, Exit, complain, option, printable, say, say_json
 from unknot.core.errors import InputError
 from unknot.core.writing import write_file
 
 if TYPE_CHECKING:
-    from unknot.clones import Declined, Extraction, Finding
-    from unknot.clones.reading import Reading
+    from unknot.clones import CloneGroup, Declined, Extraction
+    from unknot.clones.project_files import ProjectFiles
 
 
 def clones(
@@ -21,37 +23,33 @@ def clones(
         list[Path], typer.Argument(metavar="PATH...", help="Python files, or folders of them.")
     ],
     every: Annotated[
-        bool, typer.Option("--all", help="Also list duplicates that are not worth extracting.")
+        bool, option("--all", None, "Also list duplicates that are not worth extracting.")
     ] = False,
     whole: Annotated[
-        bool, typer.Option("--project", help="Look for their copies in the whole project.")
+        bool, option("--project", None, "Look for their copies in the whole project.")
     ] = False,
     check: Annotated[
-        bool, typer.Option("--check", help="Exit with 1 if an extraction is recommended.")
+        bool, option("--check", None, "Exit with 1 if an extraction is recommended.")
     ] = False,
     extract: Annotated[
         str | None,
-        typer.Option(metavar="N|all", help="Make a function of group N, or of each recommended."),
+        option("--extract", "N|all", "Make a function of group N, or of each recommended."),
     ] = None,
-    name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", help="The name of that function.")
-    ] = None,
+    name: Annotated[str | None, option("--name", "NAME", "The name of that function.")] = None,
     write: Annotated[
-        bool, typer.Option("--write", help="Save the extraction. Otherwise it prints a diff.")
+        bool, option("--write", None, "Save the extraction. Otherwise it prints a diff.")
     ] = False,
     sarif: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a SARIF log; - prints it.")
+        Path | None, option("--sarif", "FILE", "Write a SARIF log; - prints it.")
     ] = None,
     as_json: AsJson = False,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An unknot.toml or pyproject.toml.")
+        Path | None, option("--config", "FILE", "An unknot.toml or pyproject.toml.")
     ] = None,
 ) -> None:
     """Find duplicated statements, and make one function of those that are worth it."""
-    import gc
-
     from unknot.clones.project import find_project
-    from unknot.clones.reading import Reading
+    from unknot.clones.project_files import ProjectFiles
     from unknot.clones.sarif import check_log_file
 
     if (write and not extract) or (name is not None and extract in (None, "all")):
@@ -61,19 +59,19 @@ def clones(
     if sarif and str(sarif) != "-":
         check_log_file(sarif)
     gc.disable()  # the index only grows, and each collection would walk all of it
-    reading = Reading(find_project(paths[0], config, Path.cwd() if whole else None))
-    reading.add(paths)
-    asked, unread = set(reading.index.files), dict(reading.unread)
+    files = ProjectFiles(find_project(paths[0], config, Path.cwd() if whole else None))
+    files.add(paths)
+    asked, unread = set(files.index.files), dict(files.unread)
     if whole:
-        reading.add([Path(os.path.relpath(reading.project.root))])
+        files.add([Path(os.path.relpath(files.project.root))])
     for why in unread.values():
         complain(f"left out: {why}")
     touching = asked if whole else None
     if extract:
         gc.enable()
-        status = _extract(reading, touching, extract, name, write, as_json)
+        status = _extract(files, touching, extract, name, write, as_json)
     else:
-        findings = reading.index.findings(touching)
+        findings = files.index.findings(touching)
         if sarif:
             _write_sarif(sarif, [f for f in findings if f.recommended or every], [*unread.values()])
         if str(sarif) != "-":
@@ -82,7 +80,7 @@ def clones(
     raise typer.Exit(Exit.BAD_INPUT if unread.keys() & map(str, paths) else status)
 
 
-def _list(findings: "list[Finding]", files: int, every: bool, as_json: bool) -> None:
+def _list(findings: "list[CloneGroup]", files: int, every: bool, as_json: bool) -> None:
     for number, finding in enumerate(findings, 1):
         if as_json:
             say_json(finding, group=number)
@@ -99,7 +97,7 @@ def _list(findings: "list[Finding]", files: int, every: bool, as_json: bool) -> 
             say("`--all` lists the other groups.")
 
 
-def _write_sarif(file: Path, findings: "list[Finding]", unread: list[str]) -> None:
+def _write_sarif(file: Path, findings: "list[CloneGroup]", unread: list[str]) -> None:
     from unknot.clones.sarif import sarif
 
     text = json.dumps(sarif(findings, unread), indent=1)
@@ -110,7 +108,7 @@ def _write_sarif(file: Path, findings: "list[Finding]", unread: list[str]) -> No
 
 
 def _extract(
-    reading: "Reading",
+    files: "ProjectFiles",
     touching: set[str] | None,
     which: str,
     name: str | None,
@@ -119,21 +117,21 @@ def _extract(
 ) -> Exit:
     from unknot.change.diffs import diff
     from unknot.clones import Extraction
-    from unknot.clones.sweep import sweep
+    from unknot.clones.extract_all import extract_all
 
     if which == "all":
-        outcomes = list(sweep(reading.index, reading.context(), touching))
+        outcomes = list(extract_all(files.index, files.context(), touching))
     else:
-        outcomes = [_one(reading, reading.index.findings(touching), which, name)]
+        outcomes = [_one(files, files.index.findings(touching), which, name)]
     done = [outcome for _, outcome in outcomes if isinstance(outcome, Extraction)]
     changed = {file: code for each in done for file, code in each.files.items()}
     if write:
-        reading.save(changed)
+        files.save(changed)
     for finding, outcome in outcomes:
         _report(finding, outcome, as_json)
     if not write and not as_json:
         for file, code in changed.items():
-            say(diff(reading.original(file), code, (file, file)).removesuffix("\n"))
+            say(diff(files.original(file), code, (file, file)).removesuffix("\n"))
     if not as_json:
         then = "Run your tests." if write else "`--write` saves it."
         typer.echo(f"No test has checked this. {then}" if done else "Nothing extracted.", err=True)
@@ -141,22 +139,20 @@ def _extract(
 
 
 def _one(
-    reading: "Reading", findings: "list[Finding]", which: str, name: str | None
-) -> "tuple[Finding, Extraction | Declined]":
+    files: "ProjectFiles", findings: "list[CloneGroup]", which: str, name: str | None
+) -> "tuple[CloneGroup, Extraction | Declined]":
     from unknot.clones import Declined, extract_finding
 
     finding = {str(number): each for number, each in enumerate(findings, 1)}.get(which)
     if finding is None:
         raise InputError(f"there is no group {which!r}: these files have {len(findings)}")
     try:
-        return finding, extract_finding(reading.context() | reading.index.files, finding, name)
+        return finding, extract_finding(files.context() | files.index.files, finding, name)
     except Declined as refusal:
         return finding, refusal
 
 
-def _report(finding: "Finding", outcome: "Extraction | Declined", as_json: bool) -> None:
-    from dataclasses import asdict
-
+def _report(finding: "CloneGroup", outcome: "Extraction | Declined", as_json: bool) -> None:
     if isinstance(outcome, Exception):
         told: dict[str, object] = {"extraction": None, "declined": str(outcome)}
         line = f"Declined: {outcome}."

@@ -4,18 +4,17 @@ from typing import Annotated
 
 import typer
 
-from unknot.cli import options
+from unknot.cli.options import ProposerFlags, option
 from unknot.core.errors import InputError
 
 
 def lsp(
     server: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help='Send "simplify" and "hint" to this Unknot server.'),
+        str | None, option("--server", "URL", 'Send "simplify" and "hint" to this Unknot server.')
     ] = None,
     stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,
     *,
-    flags: options.ProposerFlags,
+    flags: ProposerFlags,
 ) -> None:
     """Run the language server, for an editor, on standard input and output."""
     from unknot.client import Client, ClientError

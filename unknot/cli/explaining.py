@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unknot.cli.options import AsJson, printable, say, say_json
+from unknot.cli.options import AsJson, option, printable, say, say_json
 from unknot.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,12 +29,9 @@ def explain(
     after: Annotated[
         Path | None, typer.Argument(metavar="[AFTER]", help="Its new version.", show_default=False)
     ] = None,
-    repo: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="The repository of a range.", show_default=False),
-    ] = None,
+    repo: Annotated[Path | None, option("--repo", "DIR", "The repository of a range.")] = None,
     summary: Annotated[
-        bool, typer.Option("--summary", help="For a range, print only the table of authors.")
+        bool, option("--summary", None, "For a range, print only the table of authors.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -120,26 +117,15 @@ def _where(places: Sequence["Place"], file: str) -> str:
 
 
 def _show_authors(authors: Sequence["Author"]) -> None:
-    def row(each: "Author") -> list[object]:
+    rows = []
+    for each in authors:
         lines = each.refactored_lines + each.changed_lines
-        return [
-            each.name,
-            each.commits,
-            *(each.refactorings, each.refactored_lines),
-            *(each.behavior_changes, each.changed_lines),
-            f"{each.refactored_lines / lines:.0%}" if lines else "",
-        ]
-
-    heads = [
-        "Author",
-        "Commits",
-        "Refactorings",
-        "Lines",
-        "Other changes",
-        "Lines",
-        "Refactoring share",
-    ]
-    _table(heads, [row(each) for each in authors])
+        share = f"{each.refactored_lines / lines:.0%}" if lines else ""
+        refactored = each.refactorings, each.refactored_lines
+        changed = each.behavior_changes, each.changed_lines
+        rows.append([each.name, each.commits, *refactored, *changed, share])
+    counts = "Commits", "Refactorings", "Lines", "Other changes", "Lines"
+    _table(["Author", *counts, "Refactoring share"], rows)
 
 
 def _table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

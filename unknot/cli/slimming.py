@@ -7,31 +7,26 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from unknot.cli.options import AsJson, say, say_json
+from unknot.cli.options import AsJson, option, say, say_json
 from unknot.core.errors import InputError
 
 Choice = TypeVar("Choice", bound=StrEnum)
+_ONLY = (
+    "Remove nothing but: symbols, other, control, invocations, identifiers, signatures. "
+    "With no ratio, all of them go."
+)
 
 
 def slim(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Python or C++ code.")],
     ratio: Annotated[
-        float | None, typer.Option(metavar="R", help="The share of tokens to remove, from 0 to 1.")
+        float | None, option("--ratio", "R", "The share of tokens to remove, from 0 to 1.")
     ] = None,
-    only: Annotated[
-        str,
-        typer.Option(
-            metavar="LIST",
-            help="Remove nothing but: symbols, other, control, invocations, identifiers, "
-            "signatures. With no ratio, all of them go.",
-        ),
-    ] = "",
+    only: Annotated[str, option("--only", "LIST", _ONLY)] = "",
     language: Annotated[
-        str | None, typer.Option(metavar="NAME", help="python or cpp. The suffix tells by default.")
+        str | None, option("--language", "NAME", "python or cpp. The suffix tells by default.")
     ] = None,
-    model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Count in this model's tokens.")
-    ] = None,
+    model: Annotated[str | None, option("--model", "NAME", "Count in this model's tokens.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Remove the least important tokens, for a model to read. The result does not run."""

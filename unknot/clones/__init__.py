@@ -5,16 +5,16 @@ keeps the best; `recommending` decides as AntiCopyPaster does; and `extract` mak
 """
 
 from unknot.clones.extract import Declined, Extraction, extract_finding
-from unknot.clones.findings import CloneKind, Finding, Fragment
+from unknot.clones.groups import CloneGroup, CloneKind, Fragment
 from unknot.clones.index import Index, find_clones
 from unknot.clones.settings import CloneSettings
 
 __all__ = [
+    "CloneGroup",
     "CloneKind",
     "CloneSettings",
     "Declined",
     "Extraction",
-    "Finding",
     "Fragment",
     "Index",
     "extract_finding",

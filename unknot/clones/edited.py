@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 
 from unknot.clones.encoded_files import EncodedFile, EncodedStatement
 from unknot.clones.encoding import UNIT
-from unknot.clones.runs import Detail, Group, Segment, in_order, similarity, weight
+from unknot.clones.runs import Copies, Detail, Segment, in_order, similarity, weight
 from unknot.clones.settings import CloneSettings
 
 _NEIGHBOURS = 3  # a seed is tried with so many others, which keeps the work linear
@@ -40,7 +40,7 @@ def seeds(source: EncodedFile) -> dict[int, list[Segment]]:
     return found
 
 
-def edited(buckets: Iterable[Sequence[Segment]], settings: CloneSettings) -> list[Group]:
+def edited(buckets: Iterable[Sequence[Segment]], settings: CloneSettings) -> list[Copies]:
     """Each bucket holds the statements that share a seed."""
     aligner = _Aligner()
     pairs = (pair for seed in _promising(buckets) for pair in aligner.around(*seed))
@@ -48,7 +48,7 @@ def edited(buckets: Iterable[Sequence[Segment]], settings: CloneSettings) -> lis
 
 
 def _promising(buckets: Iterable[Sequence[Segment]]) -> list[Pair]:
-    """One seed that two functions share is chance."""
+    """Pairs from functions that share several seeds, since one may be chance."""
     found: dict[tuple[int, int], dict[Pair, None]] = defaultdict(dict)
     for bucket in buckets:
         homes = [_home(run.head) for run in bucket]
@@ -145,7 +145,7 @@ def _are_copies(one: Segment, other: Segment, settings: CloneSettings) -> bool:
     return False
 
 
-def _grouped(pairs: list[Pair], settings: CloneSettings) -> list[Group]:
+def _grouped(pairs: list[Pair], settings: CloneSettings) -> list[Copies]:
     """A run joins a group through any new member, if it is also a copy of the first."""
     partners = defaultdict(list)
     for one, other in pairs:

@@ -9,7 +9,7 @@ from itertools import accumulate
 from unknot.clones.encoding import UNIT, Encoder, Encoding, character, plain
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
-from unknot.program.nodes import BLOCK_FIELDS, FUNCTIONS, IMPORTS, is_prose
+from unknot.program.nodes import BLOCK_FIELDS, FUNCTIONS, IMPORTS, is_prose, last_name
 from unknot.program.spans import has_elif, line_range
 
 _OPENING, _ELSE, _END = plain(UNIT), plain(":"), plain("}")
@@ -65,7 +65,7 @@ def encode_file(file: str, code: str) -> EncodedFile:
     return reader.finish()
 
 
-def is_ignored(node: ast.AST) -> bool:
+def _is_ignored(node: ast.AST) -> bool:
     """Copies may differ in these."""
     return type(node) in (ast.Global, ast.Nonlocal) or (type(node) is ast.Expr and is_prose(node))
 
@@ -129,7 +129,7 @@ class _FileEncoder(Encoder):
         self, node: ast.stmt, block: list[EncodedStatement], parent: EncodedStatement | None
     ) -> None:
         start, end = line_range(node)
-        if is_ignored(node):
+        if _is_ignored(node):
             self.found.rows[start - 1 : end] = [""] * (end - start + 1)
             return
         new = EncodedStatement(
@@ -166,5 +166,4 @@ class _FileEncoder(Encoder):
         if isinstance(node, ast.Assign | ast.AnnAssign):
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 if isinstance(target, kind):
-                    name = target.id if isinstance(target, ast.Name) else target.attr
-                    self.found.fields.add(character(name))
+                    self.found.fields.add(character(last_name(target)))

@@ -7,11 +7,11 @@ from functools import cached_property
 
 from unknot.clones.edited import edited, seeds
 from unknot.clones.encoded_files import EncodedFile, encode_file
-from unknot.clones.findings import Finding, Fragment
+from unknot.clones.groups import CloneGroup
 from unknot.clones.measures import Values, measure
 from unknot.clones.recommending import Recommender
 from unknot.clones.repeats import repeats, windows
-from unknot.clones.runs import Group, Segment, kind_of, similarity
+from unknot.clones.runs import Copies, Segment, kind_of, similarity
 from unknot.clones.selection import select
 from unknot.clones.settings import CloneSettings
 from unknot.core.errors import SourceError
@@ -53,7 +53,7 @@ class Index:
     def remove(self, file: str) -> None:
         self._entries.pop(file, None)
 
-    def findings(self, touching: Collection[str] | None = None) -> list[Finding]:
+    def findings(self, touching: Collection[str] | None = None) -> list[CloneGroup]:
         """Every duplicate, or those with a copy in one of these files. In order of position."""
         entries = dict(sorted(self._entries.items()))
         exact = _shared({file: entry.windows for file, entry in entries.items()}, touching)
@@ -74,7 +74,9 @@ class Index:
         return sorted(found, key=lambda finding: finding.fragments)
 
 
-def find_clones(files: Mapping[str, str], settings: CloneSettings | None = None) -> list[Finding]:
+def find_clones(
+    files: Mapping[str, str], settings: CloneSettings | None = None
+) -> list[CloneGroup]:
     """`files` holds code by name. Raises `SourceError` for one that does not parse."""
     index = Index(settings or CloneSettings())
     for file, code in files.items():
@@ -97,12 +99,8 @@ def _shared(
     return (bucket for bucket in buckets.values() if len(bucket) > 1)
 
 
-def _finding(group: Group, parts: Sequence[Group], recommender: Recommender) -> Finding:
+def _finding(group: Copies, parts: Sequence[Copies], recommender: Recommender) -> CloneGroup:
     advice = recommender.judge(group)
     least = round(min(similarity(group[0], run) for run in group[1:]), 2)
-    inner = tuple(map(_fragments, parts))
-    return Finding(_fragments(group), advice.passed, kind_of(group), least, advice.reasons, inner)
-
-
-def _fragments(group: Group) -> tuple[Fragment, ...]:
-    return tuple(run.fragment for run in group)
+    whole, *inner = (tuple(run.fragment for run in copies) for copies in (group, *parts))
+    return CloneGroup(whole, advice.passed, kind_of(group), least, advice.reasons, tuple(inner))

@@ -8,11 +8,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from unknot.clones.settings import CloneSettings, SettingsTable
 from unknot.core.errors import InputError
-from unknot.core.files import invalid, read_toml
+from unknot.core.files import read_toml, validated
 
 SETTINGS_FILES = ("unknot.toml", "pyproject.toml")
 _NOT_SOURCE = {"__pycache__", "node_modules", "site-packages", "build", "dist"}
@@ -31,7 +29,7 @@ class ProjectSettings(SettingsTable):
 
 
 @dataclass(frozen=True)
-class Project:
+class CloneProject:
     root: Path
     """The folder of its settings file, or else the folder that was asked about."""
     settings: ProjectSettings
@@ -56,7 +54,9 @@ class Project:
                     yield path
 
 
-def find_project(start: Path, file: Path | None = None, fallback: Path | None = None) -> Project:
+def find_project(
+    start: Path, file: Path | None = None, fallback: Path | None = None
+) -> CloneProject:
     """With the settings in `file`, or else the nearest at or above `start`.
 
     With no settings anywhere, its root is `fallback` or else the folder of `start`.
@@ -69,7 +69,7 @@ def find_project(start: Path, file: Path | None = None, fallback: Path | None = 
         for path in (each / name for name in SETTINGS_FILES):
             if os.path.isfile(path) and (table := _table(path)) is not None:  # noqa: PTH113
                 return _project(path, table)
-    return Project(fallback or folder, ProjectSettings())
+    return CloneProject(fallback or folder, ProjectSettings())
 
 
 def package_of(file: Path) -> Path | None:
@@ -87,11 +87,8 @@ def _table(file: Path) -> Any:
     return tools.get("unknot")
 
 
-def _project(file: Path, table: Any) -> Project:
-    try:
-        return Project(file.resolve().parent, ProjectSettings.model_validate(table))
-    except ValidationError as error:
-        raise invalid(file, error) from error
+def _project(file: Path, table: Any) -> CloneProject:
+    return CloneProject(file.resolve().parent, validated(ProjectSettings, table, file))
 
 
 def _is_source(folder: Path) -> bool:

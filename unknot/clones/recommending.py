@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 from unknot.clones.encoding import LITERAL
 from unknot.clones.measures import MEASURES, Values, measure
-from unknot.clones.runs import Detail, Group, Segment
+from unknot.clones.runs import Copies, Detail, Segment
 from unknot.clones.settings import CloneSettings, Metric, Use
 
 _OF_FUNCTION = "function_"
@@ -22,12 +22,11 @@ class Recommendation:
 
 class Recommender:
     def __init__(self, settings: CloneSettings, functions: Callable[[], list[Values]]) -> None:
-        """`functions` measures the project's own."""
-        self._settings = settings
-        self._measure_functions = functions
-        self._thresholds: dict[tuple[str, str], tuple[float, str]] = {}
+        """`functions` gives the measures of the project's functions, which set the thresholds."""
+        self._settings, self._functions = settings, functions
+        self._threshold = cache(self._find_threshold)
 
-    def judge(self, group: Group) -> Recommendation:
+    def judge(self, group: Copies) -> Recommendation:
         copies = [run for run in group if not _is_kept(run)]
         if len(copies) < self._settings.min_copies:
             return Recommendation(False, ("It is marked `# unknot: keep`.",))
@@ -55,8 +54,8 @@ class Recommender:
         def one(key: str) -> Recommendation:
             plain = key.removeprefix(_OF_FUNCTION)
             values = own if key == plain else measure(_function(run), ())
-            value, (threshold, basis) = values[name, plain], self._threshold(name, plain, metric)
-            passed = value > threshold
+            threshold, basis = self._threshold(name, plain, metric.percentile)
+            passed = (value := values[name, plain]) > threshold
             what = MEASURES[name, plain].unit + ("" if key == plain else " in its function")
             compared = f"{'' if passed else 'not '}above {round(threshold, 2):g}{basis}"
             return Recommendation(
@@ -65,20 +64,14 @@ class Recommender:
 
         return _combined((use, one(key)) for key, use in metric.measures.items() if use != Use.OFF)
 
-    def _threshold(self, name: str, key: str, metric: Metric[Any]) -> tuple[float, str]:
-        if (name, key) not in self._thresholds:
-            found = MEASURES[name, key].ceiling, ""
-            if values := sorted(function[name, key] for function in self._functions):
-                rank = 50 if metric.percentile is None else metric.percentile
-                own = _percentile(values, rank)
-                if metric.percentile is not None or own < found[0]:
-                    found = own, f" (percentile {rank:g} of the project's functions)"
-            self._thresholds[name, key] = found
-        return self._thresholds[name, key]
-
-    @cached_property
-    def _functions(self) -> list[Values]:
-        return self._measure_functions()
+    def _find_threshold(self, name: str, key: str, percentile: float | None) -> tuple[float, str]:
+        ceiling = MEASURES[name, key].ceiling
+        if values := sorted(function[name, key] for function in self._functions()):
+            rank = 50 if percentile is None else percentile
+            own = _percentile(values, rank)
+            if percentile is not None or own < ceiling:
+                return own, f" (percentile {rank:g} of the project's functions)"
+        return ceiling, ""
 
 
 def _combined(parts: Iterable[tuple[Use, Recommendation]]) -> Recommendation:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from unknot.clones.encoded_files import EncodedFile
-from unknot.clones.runs import Detail, Group, Segment, are_alike, in_order, weight
+from unknot.clones.runs import Copies, Detail, Segment, are_alike, in_order, weight
 from unknot.clones.settings import CloneSettings
 
 _FEWEST_UNITS = 3
@@ -26,7 +26,7 @@ def windows(source: EncodedFile, settings: CloneSettings) -> dict[int, list[Segm
     return found
 
 
-def repeats(seeds: Sequence[Segment], settings: CloneSettings) -> Iterator[Group]:
+def repeats(seeds: Sequence[Segment], settings: CloneSettings) -> Iterator[Copies]:
     """The longest groups that start with these runs of one shape."""
     for detail in Detail:
         for start in _split(seeds, detail):
@@ -36,7 +36,7 @@ def repeats(seeds: Sequence[Segment], settings: CloneSettings) -> Iterator[Group
                         yield group
 
 
-def _split(runs: Sequence[Segment], detail: Detail) -> list[Group]:
+def _split(runs: Sequence[Segment], detail: Detail) -> list[Copies]:
     alike = defaultdict(list)
     for run in runs:
         alike[run.text(detail)].append(run)
@@ -48,12 +48,12 @@ def _split(runs: Sequence[Segment], detail: Detail) -> list[Group]:
     return [group for group in groups if len(group) > 1]
 
 
-def _apart(runs: Group) -> Group:
+def _apart(runs: Copies) -> Copies:
     """A copy may not grow into the next one, so four copies in a row stay four."""
     return (*(run for run, after in pairwise(runs) if not run.overlaps(after)), runs[-1])
 
 
-def _grown(start: Group, detail: Detail) -> Iterator[Group]:
+def _grown(start: Copies, detail: Detail) -> Iterator[Copies]:
     waiting = [start]
     while waiting:
         group = _together(waiting.pop(), detail)
@@ -65,7 +65,7 @@ def _grown(start: Group, detail: Detail) -> Iterator[Group]:
             yield group
 
 
-def _together(group: Group, detail: Detail) -> Group:
+def _together(group: Copies, detail: Detail) -> Copies:
     """Grown for as long as all of it grows, in doubling strides since each compares it whole."""
     stride = 1
     while stride:
@@ -77,16 +77,16 @@ def _together(group: Group, detail: Detail) -> Group:
     return group
 
 
-def _is_whole(runs: Group, group: Group, detail: Detail) -> bool:
+def _is_whole(runs: Copies, group: Copies, detail: Detail) -> bool:
     return len(runs) == len(group) and _apart(runs) == runs and are_alike(runs, detail)
 
 
-def _earlier(group: Group, detail: Detail) -> Group | None:
+def _earlier(group: Copies, detail: Detail) -> Copies | None:
     runs = tuple(run for run in map(Segment.earlier, group) if run)
     return runs if _is_whole(runs, group, detail) else None
 
 
-def _is_substantial(group: Group, detail: Detail, settings: CloneSettings) -> bool:
+def _is_substantial(group: Copies, detail: Detail, settings: CloneSettings) -> bool:
     """A list of like statements resembles any other, so each different one counts once."""
     if min(run.lines for run in group) < settings.min_lines:
         return False

@@ -8,13 +8,13 @@ from rapidfuzz.distance import Indel
 
 from unknot.clones.encoded_files import EncodedFile, EncodedStatement
 from unknot.clones.encoding import UNIT
-from unknot.clones.findings import CloneKind, Fragment
+from unknot.clones.groups import CloneKind, Fragment
 
 _MAX_UNIT_WEIGHT = 20  # a long table of values says no more than a line of logic
 
 
 class Detail(IntEnum):
-    """A place in a `Encoding`."""
+    """Which of an `Encoding`'s strings is compared."""
 
     SHAPE = 0
     ANCHORED = 1
@@ -69,10 +69,10 @@ class Segment(NamedTuple):
         return same_file and self.head.start <= other.tail.end and other.head.start <= self.tail.end
 
 
-Group = tuple[Segment, ...]
+Copies = tuple[Segment, ...]
 
 
-def in_order(runs: Iterable[Segment]) -> Group:
+def in_order(runs: Iterable[Segment]) -> Copies:
     return tuple(sorted(runs, key=lambda run: run.position))
 
 
@@ -90,7 +90,7 @@ def are_alike(runs: Sequence[Segment], detail: Detail) -> bool:
     return same_text and len({run.pattern() for run in runs}) == 1
 
 
-def kind_of(group: Group) -> CloneKind:
+def kind_of(group: Copies) -> CloneKind:
     if are_alike(group, Detail.EXACT):
         return CloneKind.EXACT
     return CloneKind.RENAMED if are_alike(group, Detail.SHAPE) else CloneKind.EDITED

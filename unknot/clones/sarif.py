@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from unknot import __version__
-from unknot.clones.findings import Finding, Fragment
+from unknot.clones.groups import CloneGroup, Fragment
 from unknot.core.errors import InputError
 from unknot.core.writing import check_replaceable
 
@@ -23,7 +23,7 @@ _RULE = {
 }
 
 
-def sarif(findings: Sequence[Finding], unread: Sequence[str]) -> dict[str, Any]:
+def sarif(findings: Sequence[CloneGroup], unread: Sequence[str]) -> dict[str, Any]:
     """`unread` says which files were left out, and why."""
     notices = [{"level": "warning", "message": _message(text)} for text in unread]
     run = {
@@ -46,7 +46,7 @@ def _is_log(file: Path) -> bool:
     return bool(json.loads(file.read_bytes())["runs"][0]["tool"]["driver"]["name"] == "unknot")
 
 
-def _result(finding: Finding) -> dict[str, Any]:
+def _result(finding: CloneGroup) -> dict[str, Any]:
     first, *others = finding.fragments
     links = ", ".join(f"[copy {number}]({number})" for number in range(2, len(others) + 2))
     return {

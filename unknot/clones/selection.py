@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from unknot.clones.findings import CloneKind
-from unknot.clones.runs import Detail, Group, Segment, are_alike, kind_of
+from unknot.clones.groups import CloneKind
+from unknot.clones.runs import Copies, Detail, Segment, are_alike, kind_of
 
 _COVERED = 0.7
 _MOST_PARTS = 3
@@ -12,10 +12,10 @@ _Lines = dict[tuple[str, int], list[int]]
 """For a file's line, the numbers of the kept groups on it."""
 
 
-def select(groups: Iterable[Group]) -> list[tuple[Group, list[Group]]]:
+def select(groups: Iterable[Copies]) -> list[tuple[Copies, list[Copies]]]:
     """The groups that no better one covers, each with the closer copies that lie within it."""
     kinds = {group: kind_of(group) for group in groups}
-    kept: list[tuple[Group, list[Group]]] = []
+    kept: list[tuple[Copies, list[Copies]]] = []
     at: _Lines = defaultdict(list)
     for group in sorted(kinds, key=lambda group: _rank(group, kinds[group])):
         covers = set.intersection(*(_covering(run, at) for run in group))
@@ -31,7 +31,7 @@ def select(groups: Iterable[Group]) -> list[tuple[Group, list[Group]]]:
     return kept
 
 
-def _rank(group: Group, kind: CloneKind) -> tuple[float, list[tuple[str, int, int]]]:
+def _rank(group: Copies, kind: CloneKind) -> tuple[float, list[tuple[str, int, int]]]:
     """By the code that is repeated. A looser group must be clearly the larger to win."""
     closeness = (
         0.8 if kind is CloneKind.EDITED else 1 if are_alike(group, Detail.ANCHORED) else 0.85

@@ -1,5 +1,5 @@
 """The language server. See docs/editors.md.
 
-`server` answers the protocol and `editor` speaks to the user. `folders` keeps each project's
-index, which `duplicates` reads. `tips` needs only the text, and `tutoring` runs the tests.
+`server` answers the protocol and `editor` sends messages and edits. `folders` keeps each
+project's index, which `duplicates` reads. `tips` needs only the text, and `tutoring` runs tests.
 """

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lsprotocol import types
 
-from unknot.clones import Declined, Finding, Fragment, extract_finding
+from unknot.clones import CloneGroup, Declined, Fragment, extract_finding
 from unknot.lsp.documents import Document
 from unknot.lsp.editor import SOURCE, Changes
 from unknot.lsp.folders import Folder
@@ -16,7 +16,7 @@ _MOST_NAMED = 3
 @dataclass(frozen=True)
 class Duplicate:
     folder: Folder
-    finding: Finding
+    finding: CloneGroup
     own: Fragment
 
     @property

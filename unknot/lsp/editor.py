@@ -1,12 +1,12 @@
-"""Speaking to the editor, in the forms that it says it understands."""
+"""Messages, edits and progress for the editor, in the forms that it supports."""
 
 import asyncio
 import uuid
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import TypeVar
 
 from lsprotocol import types
+from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from unknot import __version__
@@ -30,8 +30,7 @@ class Editor(LanguageServer):
 
     def can(self, capability: str) -> bool:
         """As in `window.work_done_progress`."""
-        found: object = self.client_capabilities
-        return bool(reduce(lambda at, key: getattr(at, key, None), capability.split("."), found))
+        return bool(get_capability(self.client_capabilities, capability))
 
     def tell(self, text: object, kind: types.MessageType = types.MessageType.Info) -> None:
         self.window_show_message(types.ShowMessageParams(kind, f"Unknot: {text}"))

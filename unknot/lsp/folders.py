@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pygls.workspace import PositionCodec
 
-from unknot.clones import Finding, Index
-from unknot.clones.project import Project, ProjectSettings, find_project
+from unknot.clones import CloneGroup, Index
+from unknot.clones.project import CloneProject, ProjectSettings, find_project
 from unknot.core.errors import InputError
 from unknot.core.limits import MAX_PROJECT_FILE_BYTES
 from unknot.lsp.documents import Document, closed
@@ -21,13 +21,13 @@ class Folder:
 
     def __init__(self, root: Path | None, near: Path | None, codec: PositionCodec) -> None:
         self._root, self._near, self._codec = root, near, codec
-        self.project = Project(near or Path.cwd(), ProjectSettings())
+        self.project = CloneProject(near or Path.cwd(), ProjectSettings())
         self.index = Index(self.project.settings.clones)
         self.documents: dict[str, Document] = {}
         self.problem = ""
         """What the user should know of its settings or size."""
         self._stamps: dict[str, object] = {}
-        self._findings: dict[str, list[Finding]] = {}
+        self._findings: dict[str, list[CloneGroup]] = {}
 
     def read_settings(self) -> None:
         """While the file has a mistake, the last good settings hold."""
@@ -72,7 +72,7 @@ class Folder:
                 stamps[str(real)] = status.st_mtime_ns, status.st_size
         return stamps
 
-    def findings(self, document: Document) -> list[Finding]:
+    def findings(self, document: Document) -> list[CloneGroup]:
         if document.name not in self._findings:
             self._findings[document.name] = self.index.findings({document.name})
         return self._findings[document.name]

@@ -11,7 +11,7 @@ from lsprotocol import types
 
 from unknot.client import ClientError
 from unknot.core.errors import CancelledError, InputError, UnknotError
-from unknot.lsp import offers
+from unknot.lsp import features
 from unknot.lsp.documents import Document
 from unknot.lsp.duplicates import duplicates
 from unknot.lsp.editor import UNCHECKED, Changes, Editor
@@ -43,7 +43,7 @@ class Handlers:
         self._complexities: dict[str, Complexities] = defaultdict(Complexities)
 
     def register(self) -> None:
-        features: dict[str, Callable[..., Any]] = {
+        handlers: dict[str, Callable[..., Any]] = {
             types.INITIALIZED: self._initialized,
             types.SHUTDOWN: lambda _: setattr(self._editor, "leaving", True),
             types.TEXT_DOCUMENT_DID_OPEN: self._opened,
@@ -54,13 +54,13 @@ class Handlers:
             types.TEXT_DOCUMENT_CODE_LENS: self._lenses,
             types.TEXT_DOCUMENT_CODE_ACTION: self._actions,
         }
-        options = {types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(offers.KINDS)}
-        for name, handler in features.items():  # pygls marks a handler, which a method refuses
+        options = {types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(features.KINDS)}
+        for name, handler in handlers.items():  # pygls marks a handler, which a method refuses
             self._editor.feature(name, options.get(name))(partial(handler))
         commands: dict[str, Callable[..., Awaitable[None]]] = {
-            offers.EXTRACT: self._extract,
-            offers.SIMPLIFY: self._simplify,
-            offers.HINT: self._hint,
+            features.EXTRACT: self._extract,
+            features.SIMPLIFY: self._simplify,
+            features.HINT: self._hint,
         }
         for name, command in commands.items():
             self._editor.command(name)(self._with_errors_shown(command))
@@ -124,10 +124,10 @@ class Handlers:
     async def _extract(self, document: Document, line: object = None, name: object = None) -> None:
         """`line` counts from 0, as the protocol's do."""
         if not isinstance(line, int) or not isinstance(name, str | None):
-            raise InputError(f"{offers.EXTRACT} takes a URI, a line and optionally a name")
+            raise InputError(f"{features.EXTRACT} takes a URI, a line and optionally a name")
         lines, chosen = range(line + 1, line + 2), name
 
-        def work(asked: offers.Offers) -> tuple[str, Changes]:
+        def work(asked: features.Features) -> tuple[str, Changes]:
             for duplicate in duplicates(asked.folder, document, lines):
                 return duplicate.extracted(chosen)
             raise InputError("there is no duplicate on this line")

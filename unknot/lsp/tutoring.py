@@ -6,7 +6,8 @@ from functools import partial
 from lsprotocol import types
 
 from unknot.client import Refactoring, Repair, texts
-from unknot.clones.project import Project
+from unknot.client.answers import decode
+from unknot.clones.project import CloneProject
 from unknot.core.source import plain_text
 from unknot.course.hints import Level
 from unknot.lsp.documents import Document
@@ -72,19 +73,20 @@ class Tutoring:
         hints = self._hints.get(document.uri)
         return hints if hints and hints.code == document.code else None
 
-    async def hint(self, document: Document, project: Project) -> None:
+    async def hint(self, document: Document, project: CloneProject) -> None:
         """Each time one level more: the failing test, where, what kind of mistake, the patch."""
         if hints := self.hints(document):
             hints = hints.further
         else:
-            work = partial(self._tutor.hint, document, project)
-            hints = Hints(document.code, await self._editor.working("Looking for a hint", work))
+            work = partial(self._tutor.ask, "repair", document, project)
+            answer = decode(Repair, await self._editor.working("Looking for a hint", work))
+            hints = Hints(document.code, answer)
         self._hints[document.uri] = hints
         self._editor.tell(hints.message)
 
-    async def simplify(self, document: Document, project: Project) -> None:
-        work = partial(self._tutor.simplify, document, project)
-        answer = await self._editor.working("Simplifying", work)
+    async def simplify(self, document: Document, project: CloneProject) -> None:
+        work = partial(self._tutor.ask, "refactor", document, project)
+        answer = decode(Refactoring, await self._editor.working("Simplifying", work))
         if answer.status == "improved":
             await self._editor.apply("Simplify", [(document, plain_text(answer.code))])
             self._editor.tell(_lessons(answer))

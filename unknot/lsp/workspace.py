@@ -10,8 +10,8 @@ from lsprotocol import types
 
 from unknot.lsp.documents import Document, path_of
 from unknot.lsp.editor import Editor
+from unknot.lsp.features import Features
 from unknot.lsp.folders import Folder
-from unknot.lsp.offers import Offers
 from unknot.lsp.tutoring import Tutoring
 
 T = TypeVar("T")
@@ -43,15 +43,15 @@ class Workspace:
     def _open_in(self, folder: Folder) -> list[Document]:
         return [each for each in self._editor.documents.values() if self.folder(each) is folder]
 
-    async def ask(self, document: Document, question: Callable[[Offers], T]) -> T:
+    async def ask(self, document: Document, question: Callable[[Features], T]) -> T:
         """About the folder as it is now."""
         folder = self.folder(document)
         opened = self._open_in(folder)
-        offers = Offers(self._editor, folder, document, self._tutoring.hints(document))
+        features = Features(self._editor, folder, document, self._tutoring.hints(document))
 
         def work() -> T:
             folder.refresh(opened)
-            return question(offers)
+            return question(features)
 
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)
 
@@ -74,7 +74,7 @@ class Workspace:
         await asyncio.sleep(delay)
         for document in sorted(self._open_in(folder), key=lambda each: each.uri != first):
             if self._editor.documents.get(document.uri) is document:
-                self.publish(document, await self.ask(document, Offers.diagnostics))
+                self.publish(document, await self.ask(document, Features.diagnostics))
         if folder.problem and folder.problem != self._told.get(folder):
             self._editor.tell(folder.problem, types.MessageType.Warning)
         self._told[folder] = folder.problem

@@ -54,7 +54,7 @@ class ExplainBody(ReadingBody):
 
 @dataclass(frozen=True)
 class Clones:
-    groups: list[clones.Finding]
+    groups: list[clones.CloneGroup]
 
 
 class ClonesBody(ReadingBody):

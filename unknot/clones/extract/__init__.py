@@ -1,7 +1,7 @@
 """Extract Method: one function in place of every copy, or the reason why not.
 
-`matching` lays the copies over each other; `control` and `signature` find what crosses their
-borders, from the control-flow graph; `placing` finds the function a home; `writing` writes it.
+`matching` compares the copies node by node; `control` and `signature` find the jumps and variables
+that enter and leave them; `placing` chooses where the function goes; `writing` writes it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ from unknot.clones.extract.placing import check_imports, home_first, receiver
 from unknot.clones.extract.signature import signature
 from unknot.clones.extract.sites import Declined, Site, lines_of, locate
 from unknot.clones.extract.writing import FunctionWriter
-from unknot.clones.findings import Finding, Fragment
+from unknot.clones.groups import CloneGroup, Fragment
 from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse
 
@@ -39,38 +39,32 @@ class Extraction:
     lines_saved: int
 
 
-def extract(
-    files: Mapping[str, str], fragments: Sequence[Fragment], name: str | None = None
-) -> Extraction:
-    """`files` is the project's code by name. Raises `Declined`, or `InputError` for a bad name."""
-    return _extract(Modules(files), fragments, name, repeat_comments=False)
-
-
 def extract_finding(
     files: Mapping[str, str],
-    finding: Finding,
+    finding: CloneGroup,
     name: str | None = None,
     *,
     repeat_comments: bool = False,
 ) -> Extraction:
-    """Of the whole copies if that is safe, and otherwise of most of them.
+    """Extracts the whole copies if that is safe, and otherwise most of their lines.
 
-    With `repeat_comments`, one that the function holds also stays with each other copy's call.
+    `files` is the project's code by name. With `repeat_comments`, a comment that moves into the
+    function also stays with each other copy's call.
     """
     modules = Modules(files)
     try:
-        return _extract(modules, finding.fragments, name, repeat_comments)
+        return extract(modules, finding.fragments, name, repeat_comments)
     except Declined:
-        for whole in (finding.fragments, *finding.parts):
-            for part in _within(modules, whole, whole is not finding.fragments):
-                with suppress(Declined):
-                    return _extract(modules, part, name, repeat_comments)
+        for part in _smaller(modules, finding):
+            with suppress(Declined):
+                return extract(modules, part, name, repeat_comments)
         raise
 
 
-def _extract(
-    modules: Modules, fragments: Sequence[Fragment], name: str | None, repeat_comments: bool
+def extract(
+    modules: Modules, fragments: Sequence[Fragment], name: str | None, repeat_comments: bool = False
 ) -> Extraction:
+    """Extracts exactly these lines. Raises `Declined`, or `InputError` for a bad name."""
     sites = home_first(_sites(modules, fragments), modules)
     matching, leaves = Matching(sites), control(sites)
     check_imports(sites, modules)
@@ -103,19 +97,18 @@ def _sites(modules: Modules, fragments: Sequence[Fragment]) -> list[Site]:
     return [locate(modules.open(fragment.file), fragment) for fragment in ordered]
 
 
-def _within(
-    modules: Modules, fragments: Sequence[Fragment], itself: bool
-) -> Iterator[Sequence[Fragment]]:
-    """Without a first or last statement, which is often all that stands in the way."""
-    if itself:
-        yield fragments
-    sites = _sites(modules, fragments)
-    for first, last in _TRIMS:
-        bodies = [site.body[first : len(site.body) - last] for site in sites]
-        if all(bodies):
-            part = [lines_of(site.module, body) for site, body in zip(sites, bodies, strict=True)]
-            if all(each.end - each.start + 1 >= _FEWEST_LINES for each in part):
-                yield part
+def _smaller(modules: Modules, finding: CloneGroup) -> Iterator[Sequence[Fragment]]:
+    """Its parts; and it and they without a first or last statement, often the only obstacle."""
+    for fragments in (finding.fragments, *finding.parts):
+        if fragments is not finding.fragments:
+            yield fragments
+        sites = _sites(modules, fragments)
+        for first, last in _TRIMS:
+            bodies = {site: site.body[first : len(site.body) - last] for site in sites}
+            if all(bodies.values()):
+                part = [lines_of(site.module, body) for site, body in bodies.items()]
+                if all(each.end - each.start + 1 >= _FEWEST_LINES for each in part):
+                    yield part
 
 
 def _check_unused(name: str, sites: Sequence[Site], is_method: bool) -> None:

@@ -1,4 +1,4 @@
-"""Laying the copies over each other, to see what corresponds and which literals differ."""
+"""Comparing the copies node by node, to see what corresponds and which literals differ."""
 
 import ast
 from collections import defaultdict

@@ -68,8 +68,7 @@ class Modules:
         if scope is None:
             unknown = name.startswith("__") or re.search(r"\bimport\s*\*", module.code)
             return f"{module.file}:{name}" if unknown else name
-        bindings = [each.node for each in module.names.variables[variable] if each.binds]
-        found = {self._bound_to(module, node, name) for node in bindings}
+        found = {self._bound_to(module, each.node, name) for each in module.assignments(variable)}
         return found.pop() if len(found) == 1 else f"{module.file}:{name}"
 
     def _bound_to(self, module: SourceModule, node: ast.AST, name: str) -> str:
@@ -96,7 +95,7 @@ class Modules:
             if self.root(file) != self.root(home):
                 raise Declined(f"{file} may not be able to import {home}")
             for each in sorted(brought - loaded):
-                if not self._is_quiet(each):
+                if not self._only_defines(each):
                     raise Declined(f"importing {home} from {file} would also run {each}")
         return f"from {self._as_seen(file, dotted)} import {name}"
 
@@ -159,18 +158,18 @@ class Modules:
             elif not isinstance(node, (*FUNCTIONS, ast.Lambda, ast.ClassDef)):
                 waiting += ast.iter_child_nodes(node)
 
-    def _is_quiet(self, module: str) -> bool:
-        """Whether importing it only defines things."""
+    def _only_defines(self, module: str) -> bool:
+        """Whether importing it has no effect but to define names."""
         if module not in self.files:
             return module in sys.stdlib_module_names and module not in _NOT_EVERYWHERE
-        return not any(map(_acts, self._run_on_import(module)))
+        return not any(map(_has_effect, self._run_on_import(module)))
 
 
 def _path(file: str) -> PurePath:
     return PurePath(os.path.abspath(file))  # noqa: PTH100 (the files need not be on disk)
 
 
-def _acts(node: ast.AST) -> bool:
+def _has_effect(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return called(node) not in _HARMLESS
     changes = isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is not ast.Load

@@ -73,11 +73,9 @@ def _receiver(site: Site) -> tuple[ast.AST, str, bool] | None:
     decorators = set(map(unparse, method.decorator_list))
     first = next((each.arg for each in (*method.args.posonlyargs, *method.args.args)), "")
     is_class = "classmethod" in decorators
-    if (
-        "staticmethod" in decorators
-        or method.name in _IMPLICIT
-        or not (is_class or first == "self")
-    ):
+    is_static = "staticmethod" in decorators or method.name in _IMPLICIT
+    if is_static or not (is_class or first == "self"):
         return None
-    bindings = [each for each in site.module.names.variables[site.scope, first] if each.binds]
-    return (owner, first, is_class) if len(bindings) == 1 else None
+    return (
+        (owner, first, is_class) if len(site.module.assignments((site.scope, first))) == 1 else None
+    )

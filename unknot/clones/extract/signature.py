@@ -30,7 +30,7 @@ class Signature:
 
 def signature(matching: Matching, control: Control, modules: Modules) -> Signature:
     """Raises `Declined`."""
-    sites, found = matching.sites, _sorted_out(matching, modules)
+    sites, found = matching.sites, _first_signature(matching, modules)
     while _widen(found, sites, control):
         pass
     passed = (column for column in matching.columns if column in found.parameters)
@@ -48,7 +48,7 @@ def signature(matching: Matching, control: Control, modules: Modules) -> Signatu
     return found
 
 
-def _sorted_out(matching: Matching, modules: Modules) -> Signature:
+def _first_signature(matching: Matching, modules: Modules) -> Signature:
     """Before any path is followed: what is only read is passed, unless the module has it."""
     sites, found = matching.sites, Signature()
     for column in matching.columns:
@@ -171,7 +171,7 @@ def _check_captured(site: Site, variable: Variable) -> None:
     inside = site.mentions(variable, inside=True)
     if not any(site.module.runs_later(each, site.scope) for each in inside):
         return
-    every = [each for each in site.module.names.variables[variable] if each.binds]
+    every = site.module.assignments(variable)
     later = any(vars(each.node)["lineno"] > site.fragment.end for each in every)
     again = _is_repeated(site) and not all(isinstance(each.node, ast.arg) for each in every)
     if ((later or again) and scope is site.scope) or (scope is not site.scope and len(every) > 1):
@@ -185,7 +185,7 @@ def _check_passed(site: Site, variable: Variable) -> None:
         if name not in _ALWAYS_THERE or name == "super":
             raise site.decline(f"`{name}` may be unbound where it would be passed")
         return
-    bindings = [each for each in module.names.variables[variable] if each.binds]
+    bindings = module.assignments(variable)
     rebound = scope is not site.scope and scope.parent and len(bindings) > 1
     if rebound or any(module.runs_later(each, scope) for each in bindings):
         raise site.decline(f"another function assigns `{name}`, so an argument could be stale")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from unknot.clones.findings import Fragment
+from unknot.clones.groups import Fragment
 from unknot.core.errors import InputError
 from unknot.program.flow import Flow, FlowNode, reach
 from unknot.program.model import ProgramModel
@@ -24,6 +24,9 @@ class SourceModule(ProgramModel):
         super().__init__(code)
         self.file, self.rows, self.is_library = file, self.spans.lines, is_library
         self.exported = [name for name in self.names.module.bound if is_library or name.isupper()]
+
+    def assignments(self, variable: Variable) -> list[Mention]:
+        return [each for each in self.names.variables[variable] if each.binds]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +76,14 @@ class Site:
     @cached_property
     def escapes(self) -> list[FlowNode]:
         """Where its exceptions and jumps lead."""
-        return [step for step in self.paths() if not self._holds(step)]
+        return [step for step in self.paths() if not self.holds(step.line)]
 
     def paths(self, name: str = "") -> Iterator[FlowNode]:
         """The steps that one run of it reaches with `name` as it was, and its first steps out."""
-        return reach(self.entries, name, lambda step: self._holds(step) and step not in self.exits)
+        return reach(self.entries, name, lambda at: self.holds(at.line) and at not in self.exits)
 
     def reads_first(self, name: str) -> bool:
-        return any(name in step.reads and self._holds(step) for step in self.paths(name))
+        return any(name in step.reads and self.holds(step.line) for step in self.paths(name))
 
     def may_end(self, name: str = "") -> bool:
         """Whether it can run to its end, and do so with `name` as it was."""
@@ -88,13 +91,10 @@ class Site:
 
     def mentions(self, variable: Variable, inside: bool) -> list[Mention]:
         every = self.module.names.variables[variable]
-        return [each for each in every if self.has_line(vars(each.node)["lineno"]) == inside]
+        return [each for each in every if self.holds(vars(each.node)["lineno"]) == inside]
 
-    def has_line(self, line: int) -> bool:
+    def holds(self, line: int) -> bool:
         return self.fragment.start <= line <= self.fragment.end
-
-    def _holds(self, step: FlowNode) -> bool:
-        return self.has_line(step.line)
 
     @property
     def indent(self) -> str:

@@ -1,4 +1,4 @@
-"""What a document is offered: its diagnostics and code actions. All of it runs on one thread."""
+"""A document's diagnostics and code actions. All of it runs on one thread."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -23,7 +23,7 @@ _MOST_EXTRACTIONS = 3
 
 
 @dataclass(frozen=True)
-class Offers:
+class Features:
     editor: Editor
     folder: Folder
     document: Document

@@ -6,17 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from unknot.clones.index import Index
-from unknot.clones.project import Project, package_of
+from unknot.clones.project import CloneProject, package_of
 from unknot.core.errors import InputError
 from unknot.core.limits import MAX_PROJECT_FILE_BYTES
 from unknot.core.source import Source
 from unknot.core.writing import write_files
 
 
-class Reading:
+class ProjectFiles:
     """Names files as the user did, and reads each once however it is reached."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: CloneProject) -> None:
         self.project = project
         self.index = Index(project.settings.clones)
         self.unread: dict[str, str] = {}

@@ -24,7 +24,7 @@ class Fragment:
 
 
 @dataclass(frozen=True)
-class Finding:
+class CloneGroup:
     fragments: tuple[Fragment, ...]
     recommended: bool
     kind: CloneKind

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 from unknot.clones.extract import Declined, Extraction, extract_finding
-from unknot.clones.findings import Finding
+from unknot.clones.groups import CloneGroup
 from unknot.clones.index import Index
 
 
-def sweep(
+def extract_all(
     index: Index, context: Mapping[str, str], touching: set[str] | None = None
-) -> Iterator[tuple[Finding, Extraction | Declined]]:
+) -> Iterator[tuple[CloneGroup, Extraction | Declined]]:
     """Updates `index` as it goes. `context` holds the project's other files, which only get read.
 
     With `touching`, only those with a copy in one of these files are tried.
@@ -33,7 +33,7 @@ def sweep(
             yield finding, outcome
 
 
-def _attempt(files: Mapping[str, str], finding: Finding) -> Extraction | Declined:
+def _attempt(files: Mapping[str, str], finding: CloneGroup) -> Extraction | Declined:
     try:
         done = extract_finding(files, finding)
     except Declined as refusal:
@@ -43,6 +43,6 @@ def _attempt(files: Mapping[str, str], finding: Finding) -> Extraction | Decline
     return done
 
 
-def _text(files: Mapping[str, str], finding: Finding) -> tuple[str, ...]:
+def _text(files: Mapping[str, str], finding: CloneGroup) -> tuple[str, ...]:
     spans = ((each.file, slice(each.start - 1, each.end)) for each in finding.fragments)
     return tuple(file + "\n".join(files[file].split("\n")[span]) for file, span in spans)
