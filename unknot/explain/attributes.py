@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unknot.explain.bodies.pairing import Pairing
-from unknot.explain.bodies.renames import votes
+from unknot.explain.bodies.renames import replaced_variables
 from unknot.explain.declarations import compare_declarations
 from unknot.explain.equivalences import Equivalences
 from unknot.explain.findings import Finding, Place, RefactoringType, finding
@@ -50,22 +50,22 @@ class Attributes:
             self.findings += compare_declarations(old, new.variable, "Attribute", new.home.title)
 
     def _renamed(self) -> None:
-        cast: Counter[tuple[Container, str, str]] = Counter()
+        counts: Counter[tuple[Container, str, str]] = Counter()
         for pairing in self._pairings:
-            for (old, new), sites in votes(pairing).items():
+            for (old, new), sites in replaced_variables(pairing).items():
                 owner = pairing.old.owner
                 home = owner if is_field(old) or not pairing.old.name else owner.module
                 while not home.attributes and home.parent:
                     home = home.parent
                 if old.form is new.form:
-                    cast[home, old.label, new.label] += len(sites)
-        for (home, old_word, new_word), _ in cast.most_common():
-            twin = self._match.containers.get(home)
-            if twin and (home, old_word) in self._lost and (twin, new_word) in self._gained:
-                before, after = self._lost.pop((home, old_word)), self._gained.pop((twin, new_word))
+                    counts[home, old.label, new.label] += len(sites)
+        for (home, old_word, new_word), _ in counts.most_common():
+            now = self._match.containers.get(home)
+            if now and (home, old_word) in self._lost and (now, new_word) in self._gained:
+                before, after = self._lost.pop((home, old_word)), self._gained.pop((now, new_word))
                 places = [before.variable.place], [after.variable.place]
                 what = f"{old_word} to {new_word}"
-                self._report(RefactoringType.RENAME_ATTRIBUTE, what, *places, twin.title)
+                self._report(RefactoringType.RENAME_ATTRIBUTE, what, *places, now.title)
                 self._compare(before.variable, after)
                 self._equivalences.renames.add((old_word, new_word))
 
@@ -87,10 +87,8 @@ class Attributes:
     def _kind_of_move(
         self, old: Attribute, new: Attribute, is_linked: bool
     ) -> RefactoringType | None:
-        if self._match.is_above(new.home, old.home):
-            return RefactoringType.PULL_UP_ATTRIBUTE
-        if self._match.is_below(new.home, old.home):
-            return RefactoringType.PUSH_DOWN_ATTRIBUTE
+        if direction := self._match.direction(old.home, new.home):
+            return RefactoringType(f"{direction} Attribute")
         a, b = old.variable, new.variable
         is_declared = not a.inferred or not old.home.is_class or old.home.declares(a)
         is_near = is_linked or (is_declared and old.home in self._match.containers)
@@ -146,13 +144,13 @@ class Attributes:
 
 
 def _only(
-    containers: Sequence[Container], twins: dict[Container, Container]
+    containers: Sequence[Container], partners: dict[Container, Container]
 ) -> dict[tuple[Container, str], Attribute]:
     return {
         (home, word): Attribute(home, variable)
         for home in containers
         for word, variable in home.attributes.items()
-        if home not in twins or word not in twins[home].attributes
+        if home not in partners or word not in partners[home].attributes
     }
 
 

@@ -51,7 +51,7 @@ def changed_statements(
         )
 
 
-def _came_or_went(
+def _added_or_removed(
     subject: str, is_new: bool, what: str, at: list[Place], scope: str = ""
 ) -> Finding:
     if is_new:
@@ -60,14 +60,14 @@ def _came_or_went(
 
 
 def _alone(statements: list[Statement], body: Body, is_new: bool, scope: str) -> Iterator[Finding]:
-    """A statement stands for those that came or went with it."""
+    """One finding for each added or removed statement, with those nested in it."""
     members: dict[Statement, list[Place]] = {}
     head: dict[Statement | None, Statement] = {}
     for statement in statements:
         head[statement] = head.get(body.parent.get(statement), statement)
         members.setdefault(head[statement], []).append(statement.place)
     for statement, places in members.items():
-        yield _came_or_went("Statement", is_new, f"`{statement.text}`", joined(places), scope)
+        yield _added_or_removed("Statement", is_new, f"`{statement.text}`", joined(places), scope)
 
 
 def _moved(pairing: Pairing, pairs: dict[Statement, Statement]) -> Iterator[Statement]:
@@ -146,7 +146,7 @@ def _changed_imports(
     """An import that comes or goes with the code that uses it is no change of its own."""
     for is_new, has, lacks in ((False, old, new), (True, new, old)):
         for each in _unused(has, lacks, equivalences):
-            yield _came_or_went("Statement", is_new, f"`{each.text}`", [each.place], new.title)
+            yield _added_or_removed("Statement", is_new, f"`{each.text}`", [each.place], new.title)
     for word, a in old.imports.items():
         b = new.imports.get(word, a)
         path = {word, *(each for part in a.parts for each in part.label.split("."))}
@@ -186,7 +186,7 @@ def _mentioned(module: Container) -> set[str]:
 
 def one_sided(
     containers: Collection[Container],
-    twins: Collection[Container],
+    partners: Collection[Container],
     functions: Collection[Function],
     attributes: Collection[Variable],
     is_new: bool,
@@ -194,14 +194,14 @@ def one_sided(
 ) -> Iterator[Finding]:
     """Classes, functions and top-level statements that came or went."""
     for home in containers:
-        if home not in twins:
+        if home not in partners:
             if home.kind is ContainerKind.FUNCTION and any(f.inner is home for f in functions):
                 continue
             if home.is_class and home not in reshaped:
-                yield _came_or_went("Class", is_new, home.title, [home.extent])
+                yield _added_or_removed("Class", is_new, home.title, [home.extent])
             body = home.code.body
             statements = [s for s in body.all if not any(v in attributes for v in s.declares)]
             yield from _alone(statements, body, is_new, home.title)
         for function in home.functions:
             if function in functions:
-                yield _came_or_went("Method", is_new, function.title, [function.extent])
+                yield _added_or_removed("Method", is_new, function.title, [function.extent])

@@ -9,6 +9,12 @@ from unknot.explain.findings import Finding, RefactoringType, finding
 from unknot.explain.matching.programs import Match
 from unknot.explain.model import Container, ContainerKind
 
+_EXTRACTIONS = {
+    "Pull Up": RefactoringType.EXTRACT_SUPERCLASS,
+    "Push Down": RefactoringType.EXTRACT_SUBCLASS,
+    None: RefactoringType.EXTRACT_CLASS,
+}
+
 
 def compare_containers(old: Container, new: Container, match: Match) -> Iterator[Finding]:
     if kind := _kind_of_change(old, new, match):
@@ -56,11 +62,10 @@ def reshaped(
     for old, new in dict.fromkeys(flows):
         if not (old.is_class and new.is_class):
             continue
-        is_above, is_below = match.is_above(new, old), match.is_below(new, old)
+        direction = match.direction(old, new)
         if old in match.containers and new not in match.origins:
-            kind = RefactoringType.EXTRACT_SUBCLASS if is_below else RefactoringType.EXTRACT_CLASS
-            sources[new, RefactoringType.EXTRACT_SUPERCLASS if is_above else kind].append(old)
-        elif old not in match.containers and new in match.origins and (is_above or is_below):
+            sources[new, _EXTRACTIONS[direction]].append(old)
+        elif old not in match.containers and new in match.origins and direction:
             what = f"{old.title} into {new.title}"
             yield old, finding(RefactoringType.COLLAPSE_HIERARCHY, what, [old.extent], [new.place])
     for (new, kind), olds in sources.items():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from unknot.explain.findings import Finding, RefactoringType, finding
+from unknot.explain.findings import Finding, Place, RefactoringType, finding
 from unknot.explain.matching.candidates import equal_pairs
 from unknot.explain.model import Declaration, Variable
 
@@ -14,8 +14,8 @@ def compare_declarations(
 ) -> Iterator[Finding]:
     """`subject` is RefactoringMiner's word: Class, Method, Attribute, Parameter or Variable."""
 
-    def found(kind: str, what: str) -> Finding:
-        return finding(RefactoringType(kind), what, [old.place], [new.place], scope)
+    def found(kind: str, what: str, before: Place = old.place, after: Place = new.place) -> Finding:
+        return finding(RefactoringType(kind), what, [before], [after], scope)
 
     of = "" if subject in ("Class", "Method") else f" of {new.name}"
     if _is_retyped(old, new):
@@ -27,7 +27,8 @@ def compare_declarations(
         for word in has.modifiers:
             if word not in lacks.modifiers:
                 yield found(f"{verb} {subject} Modifier", word + of)
-    yield from _annotations(old, new, subject, scope)
+    for verb, what, before, after in _annotations(old, new):
+        yield found(f"{verb} {subject} Annotation", what, before, after)
 
 
 def _is_retyped(old: Declaration, new: Declaration) -> bool:
@@ -37,7 +38,7 @@ def _is_retyped(old: Declaration, new: Declaration) -> bool:
     return re.sub(r"\bstd::", "", old.type) != re.sub(r"\bstd::", "", new.type)
 
 
-def _annotations(old: Declaration, new: Declaration, subject: str, scope: str) -> Iterator[Finding]:
+def _annotations(old: Declaration, new: Declaration) -> Iterator[tuple[str, str, Place, Place]]:
     def key(text: str) -> str:
         """`@x.setter` follows the name of its property."""
         return re.sub(r"^\w+(?=\.(setter|getter|deleter)$)", "", text)
@@ -49,14 +50,9 @@ def _annotations(old: Declaration, new: Declaration, subject: str, scope: str) -
     )
     for before in old.annotations:
         if not (after := pairs.get(before)):
-            kind = RefactoringType(f"Remove {subject} Annotation")
-            yield finding(kind, before.text, [before.place], [replace(new.place, name="")], scope)
+            yield "Remove", before.text, before.place, replace(new.place, name="")
         elif before.node != after.node and before.name == after.name:
-            kind = RefactoringType(f"Modify {subject} Annotation")
-            yield finding(
-                kind, f"{before.text} to {after.text}", [before.place], [after.place], scope
-            )
+            yield "Modify", f"{before.text} to {after.text}", before.place, after.place
     for after in new.annotations:
         if after not in pairs.values():
-            kind = RefactoringType(f"Add {subject} Annotation")
-            yield finding(kind, after.text, [replace(old.place, name="")], [after.place], scope)
+            yield "Add", after.text, replace(old.place, name=""), after.place

@@ -34,7 +34,7 @@ class Equivalences:
     )
 
     reordered: set[str] = field(default_factory=set)
-    """Only names that one function has."""
+    """The functions whose parameters changed places, if no other function has their name."""
 
     def is_same(self, old: Node, new: Node) -> bool:
         if old == new or (old, new) in self.equal or self._is_same_call(old, new):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
@@ -13,9 +13,8 @@ from unknot.core.errors import SourceError
 from unknot.core.git import Blob, GitCommit, GitRepository
 from unknot.core.limits import KIB
 from unknot.core.source import plain_text
-from unknot.explain.findings import Explanation, Finding, Skipped
-from unknot.explain.languages import MAX_FILE_BYTES, decoded
-from unknot.explain.versions import explain
+from unknot.explain.findings import Explanation, Finding
+from unknot.explain.versions import MAX_FILE_BYTES, decoded, explain
 from unknot.program.languages import language_of
 
 _Line = tuple[bool, str, int]
@@ -61,11 +60,7 @@ def _explain_commit(
     included = _included([*before.values(), *after.values()])
     headers = {path for path in new.keys() - changed if PurePosixPath(path).name in included}
     kept = _texts(repository, new, headers, unread)
-    sides = (
-        {k: v for k, v in (side | kept).items() if k not in unread} for side in (before, after)
-    )
-    found = explain(*sides)
-    found = replace(found, skipped=(*(Skipped(*each) for each in unread.items()), *found.skipped))
+    found = explain(before | kept, after | kept, unread)
     edited = _edited(before, after)
     other = _lines(found.behavior_changes, edited)
     return Explained(commit, found, len(_lines(found.refactorings, edited) - other), len(other))

@@ -221,6 +221,14 @@ class Container(Declaration):
     def qualify(self, name: str) -> str:
         return f"{self.title}.{name}" if self.parent else name
 
+    def add_child(self, kind: ContainerKind, head: Place, extent: Place) -> "Container":
+        child = Container(kind=kind, name=head.name, place=head, extent=extent, parent=self)
+        self.children.append(child)
+        return child
+
+    def all_functions(self) -> list[Function]:
+        return [function for home in self.subtree() for function in home.functions]
+
     def subtree(self) -> Iterator["Container"]:
         """Itself and all that it holds, in functions too."""
         yield self

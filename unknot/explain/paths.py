@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.source import read_bytes
-from unknot.explain.findings import Explanation, Skipped
-from unknot.explain.languages import MAX_FILE_BYTES, decoded
-from unknot.explain.versions import explain, explain_texts
+from unknot.explain.findings import Explanation
+from unknot.explain.versions import MAX_FILE_BYTES, decoded, explain, explain_texts
 from unknot.program.languages import SUFFIXES, language_of
 
 MAX_FILES = 5000
@@ -45,7 +44,10 @@ def _folders(before: Path, after: Path) -> Explanation:
     sides: list[dict[str, str]] = [{}, {}]
     unread: dict[str, str] = {}
     for folder, texts in zip((before, after), sides, strict=True):
-        for path in _sources(folder):
+        paths = sorted(islice(_sources(folder), MAX_FILES + 1))
+        if len(paths) > MAX_FILES:
+            raise LimitError(f"{folder} has more source files than the limit of {MAX_FILES}")
+        for path in paths:
             name = path.relative_to(folder).as_posix()
             try:
                 texts[name] = decoded(read_bytes(path, MAX_FILE_BYTES), language_of(name))
@@ -53,20 +55,10 @@ def _folders(before: Path, after: Path) -> Explanation:
                 unread[name] = str(error)
     if not any(sides) and not unread:
         raise InputError(f"there is no Python or C++ file in {before} or {after}")
-    found = explain(*({k: v for k, v in side.items() if k not in unread} for side in sides))
-    return replace(found, skipped=(*(Skipped(*each) for each in unread.items()), *found.skipped))
+    return explain(sides[0], sides[1], unread)
 
 
-def _sources(folder: Path) -> list[Path]:
-    found = []
-    for path in _walk(folder):
-        found.append(path)
-        if len(found) > MAX_FILES:
-            raise LimitError(f"{folder} has more source files than the limit of {MAX_FILES}")
-    return sorted(found)
-
-
-def _walk(folder: Path) -> Iterator[Path]:
+def _sources(folder: Path) -> Iterator[Path]:
     """Without links, hidden files, environments and what tools generate."""
 
     def refuse(error: OSError) -> None:

@@ -41,10 +41,8 @@ def _kind_of_change(pairing: Pairing, match: Match) -> RefactoringType | None:
         return RefactoringType.RENAME_METHOD if is_renamed else None
     if is_renamed:
         return RefactoringType.MOVE_AND_RENAME_METHOD
-    if match.is_above(new.owner, old.owner):
-        return RefactoringType.PULL_UP_METHOD
-    if match.is_below(new.owner, old.owner):
-        return RefactoringType.PUSH_DOWN_METHOD
+    if direction := match.direction(old.owner, new.owner):
+        return RefactoringType(f"{direction} Method")
     return RefactoringType.MOVE_METHOD
 
 

@@ -1,26 +1,46 @@
-"""From two versions' texts to their explanation."""
+"""Reads two versions of a program, and explains the change between them."""
 
 from collections.abc import Iterable, Mapping
+from importlib.util import decode_source
 
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import MIB
 from unknot.core.source import plain_text
 from unknot.explain.compare import compare
 from unknot.explain.findings import Explanation, Finding, RefactoringType, Skipped
-from unknot.explain.languages import MAX_FILE_BYTES
 from unknot.explain.matching.programs import Snapshot
 from unknot.explain.model import Container
 from unknot.explain.readers.python import read_python
 from unknot.program.languages import HEADERS, Language, language_of
 
+MAX_FILE_BYTES = MIB
 
-def explain(before: Mapping[str, str], after: Mapping[str, str]) -> Explanation:
-    """Each version maps paths to texts. A file that does not parse is left out of both."""
+
+def decoded(data: bytes, language: Language | None) -> str:
+    """As Python reads a file; or as a C++ compiler does, which lets any byte pass."""
+    if b"\0" in data:
+        raise SourceError("it is UTF-16, or not text; save it as UTF-8")
+    try:
+        if language is Language.PYTHON:
+            return decode_source(data)
+        return data.decode(errors="backslashreplace")
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise SourceError(f"Python cannot decode it ({error}); save it as UTF-8") from error
+
+
+def explain(
+    before: Mapping[str, str], after: Mapping[str, str], unread: Mapping[str, str] = {}
+) -> Explanation:
+    """Each version maps paths to texts. A file that does not parse is left out of both.
+
+    So is each file in `unread`, which says why the caller could not read it.
+    """
     findings: list[Finding] = []
-    skipped: list[Skipped] = []
+    skipped = [Skipped(*each) for each in unread.items()]
+    paths = sorted({*before, *after} - unread.keys())
     for language in Language:
         old, new, context = [], [], []
-        for path in sorted(each for each in {*before, *after} if language_of(each) is language):
+        for path in (each for each in paths if language_of(each) is language):
             try:
                 if before.get(path) == after.get(path) and not path.lower().endswith(HEADERS):
                     context.append(_read(path, before[path], language))
@@ -50,9 +70,8 @@ def explain_texts(
         try:
             module = _read(path, text, Language(language))
         except SourceError as error:
-            raise SourceError(
-                f"{path if names else ('before', 'after')[len(sides)]}: {error}"
-            ) from error
+            side = "after" if sides else "before"
+            raise SourceError(f"{path if names else side}: {error}") from error
         module.name = name
         sides.append([module])
     return _explanation(_compare(sides[0], sides[1], [], Language(language)), [])

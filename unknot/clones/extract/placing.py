@@ -76,6 +76,5 @@ def _receiver(site: Site) -> tuple[ast.AST, str, bool] | None:
     is_static = "staticmethod" in decorators or method.name in _IMPLICIT
     if is_static or not (is_class or first == "self"):
         return None
-    return (
-        (owner, first, is_class) if len(site.module.assignments((site.scope, first))) == 1 else None
-    )
+    bindings = site.module.assignments((site.scope, first))
+    return (owner, first, is_class) if len(bindings) == 1 else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from unknot.explain.bodies.pairing import View, edited, joined, with_edits, with_values
-from unknot.explain.findings import Place, RefactoringType
+from unknot.explain.findings import Place, RefactoringType, finding
 from unknot.explain.matching.programs import Match
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Container, ContainerKind, Function, Statement
@@ -240,17 +240,14 @@ def _report(
 ) -> None:
     home = _outside_functions(callee.owner)
     theirs = _outside_functions(view.other_function.owner)
-    twin = (match.origins if view.of_new else match.containers).get(home)
-    is_moved = twin is not theirs and home is not _outside_functions(view.function.owner)
-    if view.of_new:
-        kind = (
-            RefactoringType.EXTRACT_AND_MOVE_METHOD if is_moved else RefactoringType.EXTRACT_METHOD
-        )
+    partner = view.select(match.containers, match.origins).get(home)
+    if partner is theirs or home is _outside_functions(view.function.owner):
+        kind = view.select(RefactoringType.INLINE_METHOD, RefactoringType.EXTRACT_METHOD)
     else:
-        kind = RefactoringType.MOVE_AND_INLINE_METHOD if is_moved else RefactoringType.INLINE_METHOD
-    own = [callee.extent, *(site.place for site in sites)]
-    word = "from" if view.of_new else "into"
-    what = f"{callee.title} {word} {view.other_function.title}"
-    view.report(kind, what, own, joined(source.place for source in sources))
-    last = view.pairing.findings[-1]
-    view.pairing.findings[-1] = replace(last, description=what, scope=view.other_function.title)
+        kind = view.select(
+            RefactoringType.MOVE_AND_INLINE_METHOD, RefactoringType.EXTRACT_AND_MOVE_METHOD
+        )
+    own, caller = [callee.extent, *(site.place for site in sites)], view.other_function.title
+    what = f"{callee.title} {view.select('into', 'from')} {caller}"
+    found = finding(kind, what, *view.ordered(own, joined(source.place for source in sources)))
+    view.pairing.findings.append(replace(found, scope=caller))

@@ -114,7 +114,7 @@ def _explain(pairing: Pairing, region: Region) -> None:
         names = list(_exact_names(region, lost, gained))
         pairing.accounted.update(lost + gained)
     else:
-        names = list(_classic(region.mapping, old, new, is_exact=False))
+        names = list(_standard_names(region.mapping, old, new, is_exact=False))
         if not names or not region.branches_the_same():
             return
     for named in names:
@@ -128,9 +128,9 @@ def _exact_names(
     old, new = list(reached(region.old)), list(reached(region.new))
     if any(each.is_rewritten for each in (*old, *new)):
         return
-    names = list(_classic(region.mapping, old, new))
+    names = list(_standard_names(region.mapping, old, new))
     if not names and (_ifs(lost + gained) or not region.temporaries):
-        names = [(_other(region.mapping, old, new), lost, gained)]
+        names = [(_own_name(region.mapping, old, new), lost, gained)]
     yield from names
     for statement in region.temporaries.values() if not names else ():
         is_old = statement in region.mapping.old.index
@@ -157,7 +157,7 @@ def _clauses(statement: Statement) -> set[Node]:
     return set(simple(statement.node.children[0]))
 
 
-def _classic(
+def _standard_names(
     mapping: Mapping, old: list[Statement], new: list[Statement], is_exact: bool = True
 ) -> Iterator[_Named]:
     """Those that RefactoringMiner has names for."""
@@ -186,7 +186,7 @@ def _pieces(whole: Statement, ifs: list[Statement]) -> list[Statement]:
     return found if len(found) > 1 and set().union(*map(_clauses, found)) == wanted else []
 
 
-def _other(mapping: Mapping, old: list[Statement], new: list[Statement]) -> RefactoringType:
+def _own_name(mapping: Mapping, old: list[Statement], new: list[Statement]) -> RefactoringType:
     lost, gained = mapping.changed(old), mapping.changed(new)
     has_fewer_elses = sum(bool(s.orelse) for s in new) < sum(bool(s.orelse) for s in old)
     if has_fewer_elses and not lost and not gained:

@@ -48,7 +48,7 @@ class _UndecidedError(Exception):
 
 
 class Scenario:
-    """One way for the conditions to turn out, as one region of code passes through it."""
+    """One assumed outcome for each condition, and what a region of code does under them."""
 
     def __init__(self, answers: dict[_Question, int]) -> None:
         self._answers = answers
@@ -105,7 +105,7 @@ class Scenario:
         return rewrite(node, self._choose)
 
     def note(self, statement: Statement) -> None:
-        """What the statement may have changed is asked about anew."""
+        """Earlier outcomes no longer hold for the variables that the statement may change."""
         for each in statement.subtree():
             self._changed += each.binds
             for part in each.parts:
@@ -113,23 +113,21 @@ class Scenario:
                     self._changed += filter(is_variable, walk(part.children[0].children[0]))
 
     def is_equal(self, left: Node, right: Node) -> bool:
-        """As far as has been asked."""
+        """By the outcomes assumed so far."""
         return self._known(self._now(left), self._now(right)) == 0
 
     def _comparison(self, sign: str, left: Node, right: Node) -> bool:
         if sign in _OPPOSITES:
             return not self._comparison(_OPPOSITES[sign], left, right)
         if sign == "in" and right.form is Form.SEQUENCE and right.label != "{:}":
-            return any(
-                self._comparison("==", *_constant_last(left, each)) for each in right.children
-            )
+            pairs = ((each, left) if left in _EMPTY else (left, each) for each in right.children)
+            return any(self._comparison("==", *pair) for pair in pairs)
         is_flag = right in (TRUE, FALSE) and (sign != "is" or is_boolean(left))
         if sign in ("==", "!=", "is") and (is_flag or (right in _EMPTY and sign != "is")):
             return (self.truth(left) == (right == TRUE)) != (sign == "!=")
         if sign not in _TESTS:
-            return bool(
-                self._ask(("truth", self._now(Node(Form.COMPARE, sign, (left, right)))), (0, 1))
-            )
+            test = Node(Form.COMPARE, sign, (left, right))
+            return bool(self._ask(("truth", self._now(test)), (0, 1)))
         if called(left) == "len" and right == ZERO:
             return bool(_TESTS[sign](int(self.truth(left)), 0))
         return bool(_TESTS[sign](self._order(left, right), 0))
@@ -180,10 +178,6 @@ class Scenario:
         if question not in self._answers:
             raise _UndecidedError(question, answers)
         return self._answers[question]
-
-
-def _constant_last(left: Node, right: Node) -> tuple[Node, Node]:
-    return (right, left) if left in _EMPTY else (left, right)
 
 
 def _items(node: Node) -> Sequence[Node]:

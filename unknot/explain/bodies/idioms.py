@@ -7,6 +7,7 @@ from string import Formatter
 from unknot.explain.trees import (
     ITEM,
     NOTHING,
+    ONE,
     ZERO,
     Form,
     Node,
@@ -64,6 +65,18 @@ def _stream(node: Node) -> Node:
     if is_unpacked or node[:2] == (Form.OPERATOR, "star"):
         return node._replace(children=(*node.children[:-1], _unlisted(node.children[-1])))
     return node
+
+
+def increment(node: Node) -> tuple[Node, Node] | None:
+    """`x` and `n`, from `x += n`, `x = x + n` or `x++`."""
+    match node:
+        case Node(Form.ASSIGN, "+", (variable, amount)):
+            return variable, amount
+        case Node(Form.ASSIGN, "", (variable, Node(Form.OPERATOR, "+", (left, amount)))):
+            return (variable, amount) if left == variable else None
+        case Node(Form.OPERATOR, "++" | "x++", (variable,)):
+            return variable, ONE
+    return None
 
 
 def applied(function: Node, item: Node) -> Node:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from unknot.explain.bodies.decisions import is_same_test, negated
+from unknot.explain.bodies.idioms import increment
 from unknot.explain.bodies.pairing import Edits, Pairing, edited, with_values
 from unknot.explain.bodies.pipelines import counted
 from unknot.explain.findings import RefactoringType
@@ -107,32 +108,20 @@ def _counting(body: Body, loop: Statement) -> tuple[Node, Node, list[Statement]]
             return counter, given, []
         case Node(Form.BLOCK, _, (Node(Form.ASSIGN, "", (counter, first)), test, step)):
             items = _range(counter, first, test)
-            return (counter, items, []) if items and _is_step(step, counter) else None
+            return (counter, items, []) if items and increment(step) == (counter, ONE) else None
         case Node(Form.WHILE, _, (Node(Form.COMPARE, _, (counter, _)) as test,)) if loop.body:
             at, last = body.index[loop], loop.body[-1]
             earlier = [s for s in body.bindings.get(counter, ()) if body.index[s] < at]
             others = [s for s in loop.subtree() if counter in s.binds or s.node.label == "continue"]
-            is_counted = _is_step(last.node, counter) and set(others) <= {last}
+            is_counted = increment(last.node) == (counter, ONE) and set(others) <= {last}
             if is_counted and earlier and is_assignment(earlier[-1].node):
                 items = _range(counter, earlier[-1].node.children[1], test)
                 return (counter, items, [earlier[-1], last]) if items else None
     return None
 
 
-def _is_step(node: Node, counter: Node) -> bool:
-    return node in (
-        Node(Form.ASSIGN, "+", (counter, ONE)),
-        Node(Form.ASSIGN, "", (counter, Node(Form.OPERATOR, "+", (counter, ONE)))),
-        *(Node(Form.OPERATOR, sign, (counter,)) for sign in ("++", "x++")),
-    )
-
-
 def _range(counter: Node, first: Node, test: Node) -> Node | None:
-    if (
-        test.form is not Form.COMPARE
-        or test.label not in ("<", "<=")
-        or test.children[0] != counter
-    ):
+    if test[:2] not in ((Form.COMPARE, "<"), (Form.COMPARE, "<=")) or test.children[0] != counter:
         return None
     last = test.children[1]
     if called(last) == "size" and last.children[0].children:

@@ -35,7 +35,7 @@ _EMPTY = {
 
 
 @dataclass(frozen=True)
-class _Offer:
+class _NewPipeline:
     """A pipeline that the other side has gained."""
 
     statement: Statement
@@ -47,56 +47,54 @@ class _Offer:
 def undo_pipelines(view: View) -> None:
     partners = view.partners()
     loops = [s for s in view.own.all if s.node.form is Form.FOR and s not in partners]
-    offers: dict[Node, list[_Offer]] = defaultdict(list)
-    for offer in _offers(view) if loops else ():
-        offers[offer.pipeline.source].append(offer)
+    gained: dict[Node, list[_NewPipeline]] = defaultdict(list)
+    for new in _new_pipelines(view) if loops else ():
+        gained[new.pipeline.source].append(new)
     edits: Edits = {}
     for loop in loops:
         items = loop.node.children[1]
-        found = offers[counted(items) or _with_first(items)] or offers[items]
+        found = gained[counted(items) or _with_first(items)] or gained[items]
         if found and not any(each in edits for each in view.own.ancestors(loop)):
             edits |= _replaced(view, loop, found)
     view.edit(edits)
 
 
-def _offers(view: View) -> Iterator[_Offer]:
+def _new_pipelines(view: View) -> Iterator[_NewPipeline]:
     mapping = view.pairing.mapping
     for statement in view.other.all:
-        partner = (mapping.pairs if view.of_new else mapping.back).get(statement)
+        partner = view.select(mapping.back, mapping.pairs).get(statement)
         for part in statement.parts if not mapping.is_kept(statement) else ():
             if not (partner and part in partner.parts) and (found := of_expression(part)):
-                yield _Offer(statement, part, *found)
+                yield _NewPipeline(statement, part, *found)
 
 
-def _replaced(view: View, loop: Statement, offers: list[_Offer]) -> Edits:
-    """Takes the offer that it uses from `offers`."""
+def _replaced(view: View, loop: Statement, gained: list[_NewPipeline]) -> Edits:
+    """Removes the pipeline that it matches from `gained`."""
     read = None if _is_read_later(view.own, loop) else of_loop(loop)
     if read and read.result in walk(read.pipeline.node):  # it looks at what it has collected
         read = None
     start = _start(view.own, loop, read.result) if read and read.result else None
     if read:
         read = _by_start(read, start)
-        same = [each for each in offers if _is_same(read, start, each)]
+        same = [each for each in gained if _is_same(read, start, each)]
         similar = same or [
-            each for each in offers if each.pipeline.reducer == read.pipeline.reducer
+            each for each in gained if each.pipeline.reducer == read.pipeline.reducer
         ]
     else:
         is_gone = not any(map(view.pairing.mapping.is_kept, loop.subtree()))
-        similar = [each for each in offers if is_gone and each.expression.form is not Form.COMPARE]
+        similar = [each for each in gained if is_gone and each.expression.form is not Form.COMPARE]
     if not similar:
         return {}
-    offers.remove(offer := similar[0])
-    what = " to ".join(view.ordered(f"`{loop.text}`", f"`{offer.statement.text}`"))
-    kind = (
-        RefactoringType.REPLACE_PIPELINE_WITH_LOOP
-        if view.of_new
-        else RefactoringType.REPLACE_LOOP_WITH_PIPELINE
+    gained.remove(new := similar[0])
+    what = " to ".join(view.ordered(f"`{loop.text}`", f"`{new.statement.text}`"))
+    kind = view.select(
+        RefactoringType.REPLACE_LOOP_WITH_PIPELINE, RefactoringType.REPLACE_PIPELINE_WITH_LOOP
     )
-    view.report(kind, what, extent([*filter(None, [start]), loop]), [offer.statement.place])
+    view.report(kind, what, extent([*filter(None, [start]), loop]), [new.statement.place])
     if not read:
         return {loop: [loop]}
-    value = offer.expression if same else read.pipeline.node
-    return _rewritten(loop, read, start, negated(value) if same and offer.is_negated else value)
+    value = new.expression if same else read.pipeline.node
+    return _rewritten(loop, read, start, negated(value) if same and new.is_negated else value)
 
 
 def _is_read_later(body: Body, loop: Statement) -> bool:
@@ -139,20 +137,19 @@ def _by_start(read: LoopSummary, start: Statement | None) -> LoopSummary:
 def _with_first(items: Node) -> Node:
     """`xs`, from `xs[1:]`."""
     rest = Node(Form.OTHER, "Slice", (ONE, NOTHING, NOTHING))
-    return (
-        items.children[0] if items.form is Form.INDEX and items.children[1:] == (rest,) else items
-    )
+    is_rest = items.form is Form.INDEX and items.children[1:] == (rest,)
+    return items.children[0] if is_rest else items
 
 
-def _is_same(read: LoopSummary, start: Statement | None, offer: _Offer) -> bool:
-    word, expression = called(offer.expression), offer.expression
+def _is_same(read: LoopSummary, start: Statement | None, new: _NewPipeline) -> bool:
+    word, expression = called(new.expression), new.expression
     if word == "extend":
-        return replace(offer.pipeline, reducer="list").equals(read.pipeline)
+        return replace(new.pipeline, reducer="list").equals(read.pipeline)
     if word == "join" and expression.children[0].children != _EMPTY["join"]:
         return False
     if word == "accumulate" and (not start or expression.children[-1] != start.node.children[1]):
         return False
-    return offer.pipeline.equals(read.pipeline)
+    return new.pipeline.equals(read.pipeline)
 
 
 def _is_neutral(read: LoopSummary, first: Node, value: Node) -> bool:

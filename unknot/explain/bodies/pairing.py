@@ -1,4 +1,4 @@
-"""Two versions of a function's body, as they are being made alike."""
+"""Two versions of a function. Each refactoring that is found is undone in a copy of the body."""
 
 import builtins
 from collections.abc import Callable, Iterable, Sequence
@@ -49,14 +49,9 @@ class Pairing:
         View(self, of_new=False).edit(edits)
 
     def report(
-        self,
-        kind: RefactoringType,
-        what: str,
-        before: Iterable[Place],
-        after: Iterable[Place],
-        within: Function | None = None,
+        self, kind: RefactoringType, what: str, before: Iterable[Place], after: Iterable[Place]
     ) -> None:
-        self.findings.append(finding(kind, what, before, after, (within or self.new).title))
+        self.findings.append(finding(kind, what, before, after, self.new.title))
 
 
 class View:
@@ -70,17 +65,20 @@ class View:
         """As old and new."""
         return (other, own) if self.of_new else (own, other)
 
+    def select(self, if_old: T, if_new: T) -> T:
+        return if_new if self.of_new else if_old
+
     @property
     def own(self) -> Body:
-        return self.pairing.after if self.of_new else self.pairing.before
+        return self.select(self.pairing.before, self.pairing.after)
 
     @property
     def other(self) -> Body:
-        return self.pairing.before if self.of_new else self.pairing.after
+        return self.select(self.pairing.after, self.pairing.before)
 
     def partners(self, mapping: Mapping | None = None) -> dict[Statement, Statement]:
         mapping = mapping or self.pairing.mapping
-        return mapping.back if self.of_new else mapping.pairs
+        return self.select(mapping.pairs, mapping.back)
 
     def trial(self, own: Body) -> Mapping:
         return Mapping(*self.ordered(own, self.other), self.pairing.parameters)
@@ -93,14 +91,9 @@ class View:
             self.remap(with_edits(self.own, edits))
 
     def report(
-        self,
-        kind: RefactoringType,
-        what: str,
-        own: Iterable[Place],
-        other: Iterable[Place],
-        within: Function | None = None,
+        self, kind: RefactoringType, what: str, own: Iterable[Place], other: Iterable[Place]
     ) -> None:
-        self.pairing.report(kind, what, *self.ordered(own, other), within)
+        self.pairing.report(kind, what, *self.ordered(own, other))
 
 
 def edited(

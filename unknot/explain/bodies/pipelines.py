@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from unknot.explain.bodies.decisions import LOGIC, is_same_test, negated
-from unknot.explain.bodies.idioms import applied
+from unknot.explain.bodies.idioms import applied, increment
 from unknot.explain.model import Statement
 from unknot.explain.trees import (
     BREAK,
@@ -64,9 +64,7 @@ class Pipeline:
     def equals(self, other: "Pipeline") -> bool:
         a, b = self.plain(), other.plain()
         tests = (Node(Form.AND, "", each.tests) for each in (a, b))
-        return (a.reducer, a.element, a.loops) == (b.reducer, b.element, b.loops) and is_same_test(
-            *tests
-        )
+        return replace(a, tests=b.tests) == b and is_same_test(*tests)
 
     def _with(self, values: dict[Node, Node]) -> "Pipeline":
         loops, tests = (
@@ -211,17 +209,11 @@ def _collecting(pipeline: Pipeline, step: Node | None) -> LoopSummary | None:
     def loop(reducer: str, element: Node, result: Node) -> LoopSummary:
         return LoopSummary(replace(pipeline, reducer=reducer, element=element), result)
 
+    if step and (added := increment(step)):
+        return loop("sum", added[1], added[0])
     match step:
         case Node(Form.CALL, _, (Node(Form.MEMBER, word, (result,)), item)) if word in _COLLECTS:
             return loop(_COLLECTS[word], item, result)
-        case Node(Form.ASSIGN, "+", (result, item)):
-            return loop("sum", item, result)
-        case Node(Form.OPERATOR, "++" | "x++", (result,)):
-            return loop("sum", ONE, result)
-        case Node(Form.ASSIGN, "", (result, Node(Form.OPERATOR, "+", (left, item)))) if (
-            left == result
-        ):
-            return loop("sum", item, result)
         case Node(Form.ASSIGN, "", (Node(Form.INDEX, _, (result, key)), value)):
             return loop("dict", Node(Form.SEQUENCE, "()", (key, value)), result)
         case Node(Form.ASSIGN, "", (result, value)):

@@ -9,33 +9,31 @@ from unknot.explain.model import Statement
 from unknot.explain.trees import Form, Node, name, replacements
 
 _Parts = dict[Node, Node]
-"""What stands for each of the several on the side that has the one."""
+"""For each of several parameters, the expression that replaces it where there is only one."""
 
 
 def undo_regrouping(view: View) -> None:
-    """On the new side, which then has the several, this finds splits; on the old side, merges."""
+    """`view` is of the side with several parameters: the new for a split, the old for a merge."""
     own_names, other_names = view.function.parameter_names, view.other_function.parameter_names
     several = {name(p.name): p for p in view.function.parameters if p.name not in other_names}
     single = {name(p.name): p for p in view.other_function.parameters if p.name not in own_names}
     groups: dict[Node, _Parts] = defaultdict(dict)
     for own, other in view.partners().items() if len(several) > 1 and single else ():
-        for whole, part, spelled in _sightings(own, other):
+        for whole, part, spelled in _counterparts(own, other):
             if whole in single and part in several:
                 groups[whole][part] = spelled
     for whole, parts in groups.items():
         members = [p for node, p in several.items() if node in parts]
         if len(members) > 1 and view.pairing.regrouped.isdisjoint(members):
             view.pairing.regrouped |= {single[whole], *members}
-            kind = (
-                RefactoringType.SPLIT_PARAMETER if view.of_new else RefactoringType.MERGE_PARAMETER
-            )
+            kind = view.select(RefactoringType.MERGE_PARAMETER, RefactoringType.SPLIT_PARAMETER)
             what = " to ".join(view.ordered(", ".join(p.name for p in members), whole.label))
             view.report(kind, what, [p.place for p in members], [single[whole].place])
             values = {part: value for part, value in parts.items() if value != whole}
             view.edit({statement: [with_values(statement, values)] for statement in view.own.all})
 
 
-def _sightings(own: Statement, other: Statement) -> Iterator[tuple[Node, Node, Node]]:
+def _counterparts(own: Statement, other: Statement) -> Iterator[tuple[Node, Node, Node]]:
     """`x` opposite `point.x` or `point[0]`; or `rate_a` and `rate_b` opposite `rate`."""
     for part, spelled in replacements(own.node, other.node):
         if spelled.form in (Form.MEMBER, Form.INDEX):

@@ -1,12 +1,12 @@
 """Finds the variables that took another name or another role, from the replacements."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from unknot.explain.bodies.pairing import Pairing, with_values
-from unknot.explain.findings import Place, RefactoringType
+from unknot.explain.findings import Place, RefactoringType, finding
 from unknot.explain.model import Body, Function, Statement
 from unknot.explain.trees import Form, Node, is_field, is_variable, name, replacements
 
@@ -42,7 +42,7 @@ def role(variable: Node, function: Function, body: Body) -> VariableRole:
     return VariableRole.ATTRIBUTE if is_attribute else VariableRole.LOCAL
 
 
-def votes(pairing: Pairing) -> dict[tuple[Node, Node], Sites]:
+def replaced_variables(pairing: Pairing) -> dict[tuple[Node, Node], Sites]:
     """Where one variable stands in the place of another, the commonest first."""
     found: dict[tuple[Node, Node], Sites] = defaultdict(list)
     for old in pairing.before.all:
@@ -76,14 +76,14 @@ def undo_renames(pairing: Pairing) -> None:
 
 
 def _renames(pairing: Pairing) -> Iterator[_Rename]:
-    cast = votes(pairing)
+    swaps = replaced_variables(pairing)
     renamed, taken = set(pairing.renames.values()), set(pairing.renames.values())
-    for (old, new), sites in cast.items():
+    for (old, new), sites in swaps.items():
         roles = role(old, pairing.old, pairing.before), role(new, pairing.new, pairing.after)
         kind = _KINDS.get(roles)
         if not kind or old in renamed or not _is_plausible(pairing, kind, old, new, sites):
             continue
-        if new not in taken and _is_throughout(pairing, old, new, roles, sites, cast):
+        if new not in taken and _is_throughout(pairing, old, new, roles, sites, swaps):
             renamed.add(old)
             taken.add(new)
             yield _Rename(old, new, _of_lambda(old, sites) or kind, sites)
@@ -104,14 +104,13 @@ def _is_plausible(
         return is_plain and pairing.after.bindings[new][0].node.form is Form.ASSIGN
     if was and now:
         at = pairing.old.parameter_names.index(was.name)
-        return bool(was.star) <= bool(now.star) and pairing.new.parameter_names[at : at + 1] != [
-            was.name
-        ]
+        is_replaced = pairing.new.parameter_names[at : at + 1] != [was.name]
+        return is_replaced and bool(was.star) <= bool(now.star)
     first = sites[0][0]
     if new == _UNUSED:
         return old in first.binds
-    is_telling = len(first.parts) > 2 or kind is not RefactoringType.RENAME_VARIABLE
-    return len(sites) > 1 or (is_telling and pairing.mapping.strength[first] >= 0.8)
+    is_evidence = len(first.parts) > 2 or kind is not RefactoringType.RENAME_VARIABLE
+    return len(sites) > 1 or (is_evidence and pairing.mapping.strength[first] >= 0.8)
 
 
 def _is_throughout(
@@ -120,14 +119,14 @@ def _is_throughout(
     new: Node,
     roles: tuple[VariableRole, VariableRole],
     sites: Sites,
-    cast: dict[tuple[Node, Node], Sites],
+    swaps: dict[tuple[Node, Node], Sites],
 ) -> bool:
     """The old name is gone and the new one fresh, unless names were passed round."""
     before, after = pairing.before, pairing.after
     is_gone = old not in after.uses and not pairing.new.parameter(old)
     is_fresh = new not in before.uses and not pairing.old.parameter(new)
-    became_old = [site for (_, b), pairs in cast.items() if b == old for _, site in pairs]
-    was_new = [site for (a, _), pairs in cast.items() if a == new for site, _ in pairs]
+    became_old = [site for (_, b), pairs in swaps.items() if b == old for _, site in pairs]
+    was_new = [site for (a, _), pairs in swaps.items() if a == new for site, _ in pairs]
     is_gone = is_gone or _covers(after.uses.get(old, []), became_old)
     is_fresh = is_fresh or _covers(before.uses.get(new, []), was_new)
     if VariableRole.ATTRIBUTE in roles:
@@ -171,7 +170,7 @@ def _of_lambda(old: Node, sites: Sites) -> RefactoringType | None:
     return RefactoringType.RENAME_PARAMETER if is_parameter else None
 
 
-def mentions(variable: Node, function: Function, statements: list[Statement]) -> list[Place]:
+def _mentions(variable: Node, function: Function, statements: Sequence[Statement]) -> list[Place]:
     """Its declaration, if it is a parameter, and these statements. The first has its name."""
     declared = [each.place for each in function.parameters if name(each.name) == variable]
     first, *rest = *declared, *(statement.place for statement in statements)
@@ -180,10 +179,7 @@ def mentions(variable: Node, function: Function, statements: list[Statement]) ->
 
 def _report(pairing: Pairing, rename: _Rename) -> None:
     old, new = zip(*rename.sites, strict=True)
-    pairing.report(
-        rename.kind,
-        f"{rename.old.label.strip()} to {rename.new.label}",
-        mentions(rename.old, pairing.old, list(old)),
-        mentions(rename.new, pairing.new, list(new)),
-        new[0].origin,
-    )
+    what = f"{rename.old.label.strip()} to {rename.new.label}"
+    before, after = _mentions(rename.old, pairing.old, old), _mentions(rename.new, pairing.new, new)
+    scope = (new[0].origin or pairing.new).title
+    pairing.findings.append(finding(rename.kind, what, before, after, scope))

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 from unknot.explain.bodies.effects import effects, written
 from unknot.explain.bodies.pairing import View, edited, with_values
 from unknot.explain.bodies.renames import Sites, VariableRole, role
-from unknot.explain.findings import RefactoringType
+from unknot.explain.findings import RefactoringType, finding
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, Statement
 from unknot.explain.trees import (
@@ -55,7 +55,7 @@ def _proven(view: View, candidates: list[_Temporary]) -> dict[_Temporary, Sites]
     served: dict[Statement, Sites] = {}
     for each in sorted(candidates, key=lambda each: -view.own.index[each.definition]):
         pairs = ((u, view.partners(trial).get(copies[u])) for u in each.users if u in copies)
-        found = [(u, s) for u, s in pairs if s and _had(view, trial, s, u, each, values[each])]
+        found = [(u, s) for u, s in pairs if s and _holds(view, trial, s, u, each, values[each])]
         # A temporary may only serve another.
         through = (pair for user in each.users for pair in served.get(user, ()))
         if found := found or [pair for pair in through if values[each] in pair[1].parts]:
@@ -80,9 +80,9 @@ def _can_move(body: Body, temporary: _Temporary, others: Collection[_Temporary])
         return True
     is_once = sum(user.parts.count(temporary.variable) for user in temporary.users) == 1
     peers = {each.definition: each.variable for each in others if each.users == [last]}
-    rivals = [s for s in between if effects(s.node)]
+    with_effects = [s for s in between if effects(s.node)]
     at = last.parts.index
-    is_first = all(s in peers and at(peers[s]) > at(temporary.variable) for s in rivals)
+    is_first = all(s in peers and at(peers[s]) > at(temporary.variable) for s in with_effects)
     return (
         is_once and is_first and not loops and body.parent.get(last) is body.parent.get(definition)
     )
@@ -95,12 +95,12 @@ def name_reassigned(view: View) -> None:
         definitions = [s for s in view.own.bindings[variable] if _names_a_value(s, variable)]
         pairs = [(s, partners[s]) for s in view.own.uses[variable] if s in partners]
         for definition in () if variable.label in named else definitions[:_MAX_DEFINITIONS]:
-            if found := [p for p in pairs if _gave_up(*p, variable, definition.node.children[1])]:
+            if found := [p for p in pairs if _replaces(*p, variable, definition.node.children[1])]:
                 _report(view, definition, variable, found)
                 break
 
 
-def _gave_up(user: Statement, source: Statement, variable: Node, value: Node) -> bool:
+def _replaces(user: Statement, source: Statement, variable: Node, value: Node) -> bool:
     if user.node.children[:2] == (variable, value) and user.node.form is Form.ASSIGN:
         is_named = source.node.form is Form.ASSIGN and source.node.children[1] == value
         return bool(value.children) and value in source.parts[1:] and not is_named
@@ -163,7 +163,7 @@ def _expanded(
     return result, values, dict(zip(kept, result.all, strict=True))
 
 
-def _had(
+def _holds(
     view: View,
     trial: Mapping,
     source: Statement,
@@ -189,10 +189,9 @@ def _is_nearly(old: Node, new: Node) -> bool:
 def _report(view: View, definition: Statement, variable: Node, found: Sites) -> None:
     is_an_argument = not definition.origin and all(source.origin for _, source in found)
     if not definition.is_rewritten and not is_an_argument:
-        view.report(
-            RefactoringType.EXTRACT_VARIABLE if view.of_new else RefactoringType.INLINE_VARIABLE,
-            word := variable.label.strip(),
-            [replace(definition.place, name=word), *(user.place for user, _ in found)],
-            [source.place for _, source in found],
-            definition.origin if view.of_new else None,
-        )
+        kind = view.select(RefactoringType.INLINE_VARIABLE, RefactoringType.EXTRACT_VARIABLE)
+        word = variable.label.strip()
+        own = [replace(definition.place, name=word), *(user.place for user, _ in found)]
+        places = view.ordered(own, [source.place for _, source in found])
+        scope = view.select(None, definition.origin) or view.pairing.new
+        view.pairing.findings.append(finding(kind, word, *places, scope.title))

@@ -12,7 +12,7 @@ Pairs = dict[Container, Container]
 
 
 def by_name(old: Sequence[Container], new: Sequence[Container]) -> Pairs:
-    """Namesakes, unless a name was handed on: both of them are more like another."""
+    """Those with the same name, unless the contents of both are more like another's."""
     pairs = equal_pairs(old, new, lambda each: (each.name, each.is_class))
     if len(pairs) == min(len(old), len(new)):
         return pairs

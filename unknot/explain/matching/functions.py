@@ -15,10 +15,11 @@ Pairs = dict[Function, Function]
 def in_one_container(old: Sequence[Function], new: Sequence[Function]) -> Pairs:
     """By signature, then by name and body."""
     pairs = equal_pairs(old, new, _signature)
-    old, new = _rest(old, new, pairs)
+    taken = {*pairs, *pairs.values()}
+    old, new = ([each for each in side if each not in taken] for side in (old, new))
     known = {each.name for each in old}
-    newcomers = {each.name: each for each in new if each.name not in known}
-    kept = [(_as_kept(a, b, newcomers), a, b) for a, b in _namesakes(old, new)]
+    added = {each.name: each for each in new if each.name not in known}
+    kept = [(_as_kept(a, b, added), a, b) for a, b in _namesakes(old, new)]
     others = ((a, b) for a, b in likely_pairs(old, new, features) if _key(a) != _key(b))
     return pairs | best_pairs([*kept, *((_as_renamed(a, b), a, b) for a, b in others)])
 
@@ -33,13 +34,6 @@ def features(function: Function) -> Iterator[Hashable]:
     for statement in function.body.all:
         yield statement.node
         yield from (part.label for part in statement.parts)
-
-
-def _rest(
-    old: Sequence[Function], new: Sequence[Function], pairs: Pairs
-) -> tuple[list[Function], list[Function]]:
-    taken = set(pairs.values())
-    return [each for each in old if each not in pairs], [each for each in new if each not in taken]
 
 
 def _key(function: Function) -> str:
@@ -63,12 +57,9 @@ def _namesakes(old: list[Function], new: list[Function]) -> Iterator[tuple[Funct
 
 def _whole(function: Function) -> Body:
     """With the statements of its nested functions."""
-    nested = (
-        [f for home in function.inner.subtree() for f in home.functions] if function.inner else []
-    )
-    return (
-        Body([s for each in (function, *nested) for s in each.block]) if nested else function.body
-    )
+    nested = function.inner.all_functions() if function.inner else []
+    statements = [statement for each in (function, *nested) for statement in each.block]
+    return Body(statements) if nested else function.body
 
 
 class _Similarity:
@@ -103,10 +94,10 @@ class _Similarity:
         return score
 
 
-def _as_kept(old: Function, new: Function, newcomers: dict[str, Function]) -> float:
+def _as_kept(old: Function, new: Function, added: dict[str, Function]) -> float:
     """A name counts for half a body; for more if it calls a new function that may have the body."""
     calls = {called(part) for statement in new.body.all for part in statement.parts}
-    helpers = [newcomers[each] for each in calls if each in newcomers]
+    helpers = [added[each] for each in calls if each in added]
     is_shorter = len(new.body.all) < len(old.body.all)
     took_over = any(
         each.parameter_names == old.parameter_names != new.parameter_names for each in helpers
@@ -151,5 +142,5 @@ def as_moved(old: Function, new: Function) -> float:
     is_nested = ContainerKind.FUNCTION in (old.owner.kind, new.owner.kind)
     if is_nested and old.owner.module.name != new.owner.module.name:
         return 0
-    is_telling = found.exact > 1 or found.names >= 0.6 or (found.exact and found.parts >= 8)
-    return found.score if not found.is_stub and found.share >= 0.7 and is_telling else 0
+    is_evidence = found.exact > 1 or found.names >= 0.6 or (found.exact and found.parts >= 8)
+    return found.score if not found.is_stub and found.share >= 0.7 and is_evidence else 0

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from unknot.explain.matching import functions
 from unknot.explain.matching.containers import by_contents, by_name
 from unknot.explain.model import Container, ContainerKind, Function, base_name
+
+Direction = Literal["Pull Up", "Push Down"]
 
 
 class Snapshot:
@@ -14,7 +17,7 @@ class Snapshot:
     def __init__(self, modules: Sequence[Container], context: Sequence[Container]) -> None:
         self.modules = modules
         self.containers = [each for module in modules for each in module.subtree()]
-        self.functions = [function for each in self.containers for function in each.functions]
+        self.functions = [function for module in modules for function in module.all_functions()]
         self._bases: dict[str, set[str]] = defaultdict(set)
         for each in (*self.containers, *(c for module in context for c in module.subtree())):
             self._bases[each.name].update(map(base_name, each.bases))
@@ -49,20 +52,19 @@ class Match:
     def added(self) -> list[Function]:
         return [each for each in self.new.functions if each not in self._matched]
 
-    def is_above(self, new: Container, old: Container) -> bool:
-        """What was in `old` is inherited from `new`."""
-        if not (new.is_class and old.is_class) or self.containers.get(old) is new:
-            return False
-        if twin := self.containers.get(old):
-            return new.name in self.new.ancestors(twin)
-        return new in self.origins and self.origins[new].name in self.old.ancestors(old)
-
-    def is_below(self, new: Container, old: Container) -> bool:
-        if not (new.is_class and old.is_class) or self.containers.get(old) is new:
-            return False
-        if base := self.containers.get(old):
-            return base.name in self.new.ancestors(new)
-        return new in self.origins and old.name in self.old.ancestors(self.origins[new])
+    def direction(self, old: Container, new: Container) -> Direction | None:
+        """Of a member's move from `old` to `new`, if one of these classes inherits the other."""
+        if not (old.is_class and new.is_class) or self.containers.get(old) is new:
+            return None
+        if old in self.containers:
+            version, source, target = self.new, self.containers[old], new
+        elif new in self.origins:
+            version, source, target = self.old, old, self.origins[new]
+        else:
+            return None
+        if target.name in version.ancestors(source):
+            return "Pull Up"
+        return "Push Down" if source.name in version.ancestors(target) else None
 
     def _pair(self, pairs: dict[Container, Container]) -> None:
         for old, new in pairs.items():
@@ -99,8 +101,7 @@ class Match:
                 (old, new)
                 for old in self.removed
                 for new in added[old.name]
-                if not old.is_constructor
-                if self.is_above(new.owner, old.owner) or self.is_below(new.owner, old.owner)
+                if not old.is_constructor and self.direction(old.owner, new.owner)
                 if functions.as_moved(old, new)
             ]
         )

@@ -20,11 +20,11 @@ from unknot.explain.readers.cpp_statements import (
     Statements,
     annotations,
     branches,
+    parameter,
     place_of,
     variable,
 )
 from unknot.explain.readers.cpp_syntax import declarator, modifiers, parse_cpp, parts, spelled
-from unknot.explain.readers.cpp_trees import CppTrees
 from unknot.explain.trees import NOTHING, Form, Node, name
 
 PROTOTYPE = "prototype"
@@ -114,8 +114,7 @@ class _CppReader:
         home = self.home
         for word in filter(None, spelled(node.child_by_field_name("name")).split("::")):
             same = (c for c in home.children if (c.kind, c.name) == (ContainerKind.NAMESPACE, word))
-            inner = next(same, None) or self._container(ContainerKind.NAMESPACE, word, node, home)
-            home = inner
+            home = next(same, None) or self._container(ContainerKind.NAMESPACE, word, node, home)
         _CppReader(self.file, home).members(parts(node.child_by_field_name("body")))
 
     def _class(self, node: Syntax, alias: str = "") -> None:
@@ -128,19 +127,14 @@ class _CppReader:
         made.annotations = annotations(self.file, node)
         listed = (each for c in node.children if c.type == "base_class_clause" for each in parts(c))
         made.bases = tuple(spelled(each) for each in listed if each.type != "access_specifier")
-        _CppReader(self.file, made, "private" if kind is ContainerKind.CLASS else "public").members(
-            parts(body)
-        )
+        access = "private" if kind is ContainerKind.CLASS else "public"
+        _CppReader(self.file, made, access).members(parts(body))
 
     def _container(
         self, kind: ContainerKind, word: str, node: Syntax, home: Container
     ) -> Container:
         head = place_of(self.file, node, node.child_by_field_name("name") or node.children[0], word)
-        extent = place_of(self.file, node, name=word)
-        home.children.append(
-            made := Container(kind=kind, name=word, place=head, extent=extent, parent=home)
-        )
-        return made
+        return home.add_child(kind, head, place_of(self.file, node, name=word))
 
     def _function(self, node: Syntax, declared: Syntax, core: Syntax) -> None:
         word, head = _name_and_head(core)
@@ -166,7 +160,7 @@ class _CppReader:
                 *(["=0"] if node.child_by_field_name("default_value") else []),
             ),
             annotations=annotations(self.file, node),
-            parameters=[self._parameter(each) for each in listed if spelled(each) != "void"],
+            parameters=[parameter(self.file, each) for each in listed if spelled(each) != "void"],
             doc="" if node.type == "function_definition" else PROTOTYPE,
         )
         self._fill(function, node, body)
@@ -179,10 +173,6 @@ class _CppReader:
             function.block += statements.initializers(initializers)
         function.block += statements.block(body)
         function.inner = inner if inner.children else None
-
-    def _parameter(self, node: Syntax) -> Variable:
-        default = CppTrees().of(node.child_by_field_name("default_value"))
-        return variable(self.file, node, node.child_by_field_name("declarator"), default)
 
 
 def _child(node: Syntax | None, kind: str) -> Syntax | None:

@@ -61,12 +61,7 @@ def _move_to_class(function: Function, by_path: dict[_Path, list[Container]]) ->
         ]
         if not known:
             place = replace(function.place, name=word)
-            known = [
-                Container(
-                    kind=ContainerKind.CLASS, name=word, place=place, extent=place, parent=home
-                )
-            ]
-            home.children += known
+            known = [home.add_child(ContainerKind.CLASS, place, place)]
             by_path[_path(known[0])] = known
         home = min(known, key=partial(_distance, file))
     function.owner = home

@@ -50,6 +50,11 @@ def variable(file: str, declaration: Syntax, declared: Syntax | None, value: Nod
     return Variable(name=word, place=place, type=kind, modifiers=words, value=value)
 
 
+def parameter(file: str, node: Syntax) -> Variable:
+    default = CppTrees().of(node.child_by_field_name("default_value"))
+    return variable(file, node, node.child_by_field_name("declarator"), default)
+
+
 def branches(node: Syntax) -> list[Syntax]:
     """What an `#if` holds, with its `#else` last."""
     test = node.child_by_field_name("name") or node.child_by_field_name("condition")
@@ -159,10 +164,7 @@ class Statements:
             orelse = self._all([each for each in inner if each.type == "catch_clause"])
         elif node.type == "catch_clause":
             test = field("parameters")
-            caught = [
-                variable(self.file, p, p.child_by_field_name("declarator"), NOTHING)
-                for p in parts(test)
-            ]
+            caught = [parameter(self.file, each) for each in parts(test)]
             names = (name(caught[0].type), name(caught[0].name)) if caught else (NOTHING, NOTHING)
             head, body = Node(Form.CATCH, "", names), self.block(field("body"))
         elif node.type in _PLAIN_BLOCKS:

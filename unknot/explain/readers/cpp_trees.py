@@ -72,14 +72,12 @@ class CppTrees:
 
     def _qualified(self, node: Syntax, scope: Node) -> Node:
         """`std::` is dropped, so that a `using` changes no statement."""
-        last = self.of(node) if node.type != "qualified_identifier" else None
-        if last is None:
+        if node.type == "qualified_identifier":
             outer = node.child_by_field_name("scope")
             scope = self._qualified(outer, scope) if outer else scope
             return self._qualified(parts(node)[-1], scope)
-        if scope in (NOTHING, _STD):
-            return last
-        return member(spelled(node), scope)
+        last = self.of(node)
+        return last if scope in (NOTHING, _STD) else member(spelled(node), scope)
 
     def _lambda(self, node: Syntax) -> Node:
         self.lambdas.append(node)

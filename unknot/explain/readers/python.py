@@ -156,7 +156,7 @@ class _PythonReader:
             self.home.module.imports[key] = self._statement(origin, node)
 
     def _function(self, node: _Definition) -> None:
-        found = parameters_of(node.args)
+        found = parameters_of(node)
         annotations = self._annotations(node.decorator_list)
         trees = self.trees
         if self.home.is_class and found and not found[0][2]:
@@ -190,18 +190,12 @@ class _PythonReader:
 
     def _class(self, node: ast.ClassDef) -> None:
         bases = [_text(base) for base in (*node.bases, *node.keywords)]
-        made = Container(
-            kind=ContainerKind.CLASS,
-            name=node.name,
-            place=Place(self.file, node.lineno, node.lineno, node.name),
-            extent=self._extent(node),
-            parent=self.home,
-            bases=tuple(base for base in bases if base != "object"),
-            annotations=self._annotations(node.decorator_list),
-        )
+        head = Place(self.file, node.lineno, node.lineno, node.name)
+        made = self.home.add_child(ContainerKind.CLASS, head, self._extent(node))
+        made.bases = tuple(base for base in bases if base != "object")
+        made.annotations = self._annotations(node.decorator_list)
         made.code.block = replace(self, home=made).block(node.body)
         _declare_fields(made)
-        self.home.children.append(made)
 
     def _annotations(self, decorators: list[ast.expr]) -> tuple[Annotation, ...]:
         found = []
@@ -243,8 +237,8 @@ def _declare_fields(made: Container) -> None:
 
 def _declare_globals(module: Container) -> None:
     """What only a script's own top level works with is a variable, and the rest an attribute."""
-    functions = (each for home in module.subtree() for each in home.functions)
-    shared = {v for f in functions for v in f.body.uses.keys() - f.body.bindings.keys()}
+    bodies = (function.body for function in module.all_functions())
+    shared = {each for body in bodies for each in body.uses.keys() - body.bindings.keys()}
     top = module.code.body
     for statement in top.block:
         for variable in statement.declares:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from unknot.explain.trees import NOTHING, SELF, Form, Node, member, name
 from unknot.program.nodes import SIGNS, field_items
+from unknot.program.scopes import parameters
 
 _SIGNS = {**SIGNS, ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.USub: "-"}
 _SEQUENCES: dict[type, str] = {ast.Tuple: "()", ast.List: "[]", ast.Set: "{}"}
@@ -16,17 +17,15 @@ def sign(operator: ast.AST) -> str:
     return _SIGNS.get(type(operator), type(operator).__name__)
 
 
-def parameters_of(arguments: ast.arguments) -> list[tuple[ast.arg, ast.expr | None, str]]:
+def parameters_of(
+    function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda,
+) -> list[tuple[ast.arg, ast.expr | None, str]]:
     """Each with its default and its stars."""
-    positional = [*arguments.posonlyargs, *arguments.args]
-    defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults]
-    found = [
-        *((arg, default, "") for arg, default in zip(positional, defaults, strict=True)),
-        (arguments.vararg, None, "*"),
-        *((a, d, "") for a, d in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)),
-        (arguments.kwarg, None, "**"),
-    ]
-    return [(arg, default, star) for arg, default, star in found if arg]
+    args = function.args
+    defaults = dict(zip(args.kwonlyargs, args.kw_defaults, strict=True))
+    defaults |= zip(reversed(args.posonlyargs + args.args), reversed(args.defaults), strict=False)
+    stars = {args.vararg: "*", args.kwarg: "**"}
+    return [(each, defaults.get(each), stars.get(each, "")) for each in parameters(function)]
 
 
 def _signed(operator: str, operand: Node) -> Node:
@@ -88,8 +87,8 @@ class PythonTrees:
 
     def _rest(self, node: ast.AST) -> Node:
         match node:
-            case ast.Lambda(arguments, value):
-                found = parameters_of(arguments)
+            case ast.Lambda(body=value):
+                found = parameters_of(node)
                 names = Node(Form.SEQUENCE, "()", tuple(name(arg.arg) for arg, _, _ in found))
                 defaults = [default for _, default, _ in found if default]
                 stars = "".join(star for _, _, star in found)
