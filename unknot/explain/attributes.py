@@ -11,7 +11,7 @@ from unknot.explain.equivalences import Equivalences
 from unknot.explain.findings import Finding, Place, RefactoringType, finding
 from unknot.explain.matching.programs import Match
 from unknot.explain.model import Container, Function, Variable
-from unknot.explain.trees import Form, Node, is_field, replacements
+from unknot.explain.trees import Form, Node, replacements
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Attributes:
         for pairing in self._pairings:
             for (old, new), sites in replaced_variables(pairing).items():
                 owner = pairing.old.owner
-                home = owner if is_field(old) or not pairing.old.name else owner.module
+                home = owner if old.is_field or not pairing.old.name else owner.module
                 while not home.attributes and home.parent:
                     home = home.parent
                 if old.form is new.form:
@@ -157,9 +157,9 @@ def _only(
 def _accessed(function: Function) -> str:
     """The attribute of which it is a plain getter or setter."""
     match [each.node for each in function.body.all]:
-        case [Node(Form.RETURN, _, (value,))] if is_field(value) and not function.parameters:
+        case [Node(Form.RETURN, _, (value,))] if value.is_field and not function.parameters:
             return value.label
-        case [Node(Form.ASSIGN, "", (target, value))] if is_field(target):
+        case [Node(Form.ASSIGN, "", (target, value))] if target.is_field:
             return target.label if function.parameter_names == [value.label] else ""
     return ""
 

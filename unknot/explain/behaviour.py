@@ -16,7 +16,7 @@ from unknot.explain.model import (
     Variable,
     base_name,
 )
-from unknot.explain.trees import NOTHING, Form, Node, name, substitute, walk
+from unknot.explain.trees import NOTHING, Form, Node, name
 
 
 def changed_statements(
@@ -40,7 +40,7 @@ def changed_statements(
     yield from _alone(added, pairing.after, True, scope)
     pairs = {a: b for a, b in mapping.pairs.items() if not (is_accounted(a) or is_accounted(b))}
     for old, new in pairs.items():
-        node = substitute(old.node, outer)
+        node = old.node.substitute(outer)
         is_equal = node == new.node
         if equivalences.is_stale(node) if is_equal else not equivalences.is_same(node, new.node):
             what = f"`{old.text}` to `{new.text}`" if old.text != new.text else f"`{old.text}`"
@@ -180,7 +180,7 @@ def _mentioned(module: Container) -> set[str]:
         ]
         found.update(re.findall(r"\w+", " ".join(texts)))
         found.update(v.label for f in functions for v in f.body.uses)
-        found.update(part.label for f in functions for p in f.parameters for part in walk(p.value))
+        found.update(part.label for f in functions for p in f.parameters for part in p.value.walk())
     return found
 
 

@@ -22,7 +22,7 @@ from unknot.explain.matching.programs import Match, Snapshot
 from unknot.explain.model import Container
 from unknot.explain.moved_code import find_moved_code
 from unknot.explain.signatures import compare_signatures
-from unknot.explain.trees import Node, is_field
+from unknot.explain.trees import Node
 
 
 def compare(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
@@ -88,10 +88,9 @@ def _local_declarations(pairing: Pairing) -> Iterator[Finding]:
     seen = set()
     for old, new in pairing.mapping.pairs.items():
         if len(old.declares) == len(new.declares) and old.binds == new.binds:
+            binds_a_field = any(each.is_field for each in new.binds)
             for a, b in zip(old.declares, new.declares, strict=True):
-                is_attribute = pairing.new.owner.attributes.get(b.name) is b or any(
-                    map(is_field, new.binds)
-                )
+                is_attribute = pairing.new.owner.attributes.get(b.name) is b or binds_a_field
                 if not is_attribute and (b.name, a.type, b.type) not in seen:
                     seen.add((b.name, a.type, b.type))
                     yield from compare_declarations(a, b, "Variable", pairing.new.title)

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from unknot.explain.bodies.calls import arguments
 from unknot.explain.matching.programs import Match
 from unknot.explain.model import Container, Function, Variable
-from unknot.explain.trees import Form, Node, called, member, walk
+from unknot.explain.trees import Form, Node, member
 
 _NAMED = (Form.NAME, Form.MEMBER)
 
@@ -55,18 +55,18 @@ class Equivalences:
 
     def is_stale(self, node: Node) -> bool:
         """It calls a function as before, though that has moved its parameters about."""
-        calls = (part for part in walk(node) if called(part) in self.reordered)
+        calls = (part for part in node.walk() if part.called in self.reordered)
         return bool(self.reordered) and not all(self._is_same_call(c, c) for c in calls)
 
     def _without_accessor(self, node: Node) -> Node | None:
-        if not (word := self.accessors.get(called(node))) or not node.children[0].children:
+        if not (word := self.accessors.get(node.called)) or not node.children[0].children:
             return None
         direct = member(word, node.children[0].children[0])
         return Node(Form.ASSIGN, "", (direct, node.children[1])) if node.children[1:] else direct
 
     def _is_same_call(self, old: Node, new: Node) -> bool:
         """The parameters that the function has kept are given the same values."""
-        for each in self.signatures.get((called(old), called(new)), [])[:20]:
+        for each in self.signatures.get((old.called, new.called), [])[:20]:
             before, after = arguments(old, each.old), arguments(new, each.new)
             rest = _others(old, before), _others(new, after)
             kept = each.kept.items()

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from functools import cached_property
 
 from unknot.explain.findings import Place
-from unknot.explain.trees import NOTHING, Form, Node, is_variable, name, targets, walk
+from unknot.explain.trees import NOTHING, Form, Node, name
 
 _SHOWN = 80
 
@@ -70,11 +70,11 @@ class Statement:
 
     @cached_property
     def parts(self) -> list[Node]:
-        return walk(self.node)
+        return self.node.walk()
 
     @cached_property
     def variables(self) -> frozenset[Node]:
-        return frozenset(filter(is_variable, self.parts))
+        return frozenset(part for part in self.parts if part.is_variable)
 
     @cached_property
     def binds(self) -> list[Node]:
@@ -82,7 +82,7 @@ class Statement:
         found = [part.children[0] for part in self.parts if part.form in binders]
         if self.node.form is Form.CATCH:
             found.append(self.node.children[1])
-        return [each for target in found for each in targets(target)]
+        return [each for target in found for each in target.targets()]
 
     @property
     def is_loop(self) -> bool:
@@ -112,7 +112,7 @@ class Body:
 
     @cached_property
     def uses(self) -> dict[Node, list[Statement]]:
-        return self._holders(lambda statement: filter(is_variable, statement.parts))
+        return self._holders(lambda statement: (p for p in statement.parts if p.is_variable))
 
     @cached_property
     def bindings(self) -> dict[Node, list[Statement]]:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from unknot.explain.bodies.pairing import Pairing, joined
 from unknot.explain.findings import RefactoringType, finding
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import called
 
 _HOLDERS = 8  # a statement that more functions gained says nothing about any of them
 
@@ -43,7 +42,7 @@ def _free(pairing: Pairing, body: Body) -> list[Statement]:
 
 def _calls(caller: Pairing, callee: Pairing) -> bool:
     word = callee.new.name
-    return bool(word) and any(called(p) == word for s in caller.after.all for p in s.parts)
+    return bool(word) and any(p.called == word for s in caller.after.all for p in s.parts)
 
 
 def _is_move(source: Pairing, target: Pairing, pairs: dict[Statement, Statement]) -> bool:

@@ -42,6 +42,62 @@ class Node(NamedTuple):
     label: str = ""
     children: tuple["Node", ...] = ()
 
+    @property
+    def is_field(self) -> bool:
+        return self.form is Form.MEMBER and self.children[0] == SELF
+
+    @property
+    def is_variable(self) -> bool:
+        return self.form is Form.NAME or self.is_field
+
+    @property
+    def is_assignment(self) -> bool:
+        """With `=`, and not an operator such as `+=`."""
+        return self.form is Form.ASSIGN and not self.label
+
+    @property
+    def called(self) -> str:
+        """The last name of what a call calls; empty for anything else."""
+        if self.form is Form.CALL and self.children[0].form in (Form.NAME, Form.MEMBER):
+            return self.children[0].label
+        return ""
+
+    def has_same_root(self, other: "Node") -> bool:
+        return self[:2] == other[:2] and len(self.children) == len(other.children)
+
+    def walk(self) -> list["Node"]:
+        """Itself and all that it holds, in the order of the text."""
+        found, waiting = [], [self]
+        while waiting:
+            found.append(node := waiting.pop())
+            waiting += node.children[::-1]
+        return found
+
+    def words(self) -> list[str]:
+        return [each.label or each.form for each in self.walk()]
+
+    def targets(self) -> list["Node"]:
+        """The variables that assigning to it binds."""
+        if self.form is Form.SEQUENCE or self[:2] == (Form.OPERATOR, "star"):
+            return [each for child in self.children for each in child.targets()]
+        return [self] if self.is_variable else []
+
+    def rewrite(self, change: Callable[["Node"], "Node"]) -> "Node":
+        """Applies `change` from the leaves up."""
+        if not self.children:
+            return change(self)
+        return change(Node(self.form, self.label, tuple(c.rewrite(change) for c in self.children)))
+
+    def substitute(self, values: Mapping["Node", "Node"]) -> "Node":
+        """All at once, so that two names can trade places."""
+        if not values:
+            return self
+        if found := values.get(self):
+            return found
+        if not self.children:
+            return self
+        return Node(self.form, self.label, tuple(each.substitute(values) for each in self.children))
+
 
 NOTHING = Node(Form.NOTHING)
 SELF = Node(Form.SELF)
@@ -62,70 +118,8 @@ def member(text: str, of: Node = SELF) -> Node:
     return Node(Form.MEMBER, text, (of,))
 
 
-def is_field(node: Node) -> bool:
-    return node.form is Form.MEMBER and node.children[0] == SELF
-
-
-def is_variable(node: Node) -> bool:
-    return node.form is Form.NAME or is_field(node)
-
-
-def is_assignment(node: Node) -> bool:
-    """With `=`, and not an operator such as `+=`."""
-    return node.form is Form.ASSIGN and not node.label
-
-
-def has_same_root(old: Node, new: Node) -> bool:
-    return old[:2] == new[:2] and len(old.children) == len(new.children)
-
-
-def called(node: Node) -> str:
-    """The last name of what a call calls; empty for anything else."""
-    if node.form is Form.CALL and node.children[0].form in (Form.NAME, Form.MEMBER):
-        return node.children[0].label
-    return ""
-
-
-def walk(node: Node) -> list[Node]:
-    """In the order of the text."""
-    found, waiting = [], [node]
-    while waiting:
-        found.append(node := waiting.pop())
-        waiting += node.children[::-1]
-    return found
-
-
-def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
-    """Applies `change` from the leaves up."""
-    if node.children:
-        node = Node(node.form, node.label, tuple(rewrite(each, change) for each in node.children))
-    return change(node)
-
-
-def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
-    """All at once, so that two names can trade places."""
-    if not values:
-        return node
-    if found := values.get(node):
-        return found
-    if not node.children:
-        return node
-    return Node(node.form, node.label, tuple(substitute(each, values) for each in node.children))
-
-
-def targets(node: Node) -> list[Node]:
-    """The variables that assigning to `node` binds."""
-    if node.form is Form.SEQUENCE or node[:2] == (Form.OPERATOR, "star"):
-        return [each for child in node.children for each in targets(child)]
-    return [node] if is_variable(node) else []
-
-
-def words(node: Node) -> list[str]:
-    return [each.label or each.form for each in walk(node)]
-
-
 def similarity(old: Node, new: Node) -> float:
-    return Indel.normalized_similarity(words(old), words(new))
+    return Indel.normalized_similarity(old.words(), new.words())
 
 
 def replacements(old: Node, new: Node) -> Iterator[Replacement]:

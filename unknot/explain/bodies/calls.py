@@ -10,22 +10,7 @@ from unknot.explain.findings import Place, RefactoringType, finding
 from unknot.explain.matching.programs import Match
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Container, ContainerKind, Function, Statement
-from unknot.explain.trees import (
-    NOTHING,
-    SELF,
-    Form,
-    Node,
-    called,
-    is_assignment,
-    is_variable,
-    name,
-    replacements,
-    rewrite,
-    similarity,
-    substitute,
-    targets,
-    walk,
-)
+from unknot.explain.trees import NOTHING, SELF, Form, Node, name, replacements, similarity
 
 _SPREAD = "spread"
 _DEPTH = 3  # of extractions from extracted functions
@@ -52,7 +37,7 @@ class Callees:
                 len(function.parameters) != len(call.children) - 1,
             )
 
-        return min(self._by_name.get(called(call), ()), key=distance, default=None)
+        return min(self._by_name.get(call.called, ()), key=distance, default=None)
 
 
 def arguments(call: Node, function: Function) -> dict[str, Node]:
@@ -90,7 +75,7 @@ class _Splice:
         is_site_kept = not returns or (not is_expression and bool(self.site.body))
 
         def copy(statement: Statement) -> list[Statement]:
-            node = _spread(substitute(statement.node, values))
+            node = _spread(statement.node.substitute(values))
             made = replace(statement, node=node, origin=self.callee)
             if node.form is Form.RETURN and not is_site_kept and node.children[0] != NOTHING:
                 if not _is_only_names(node.children[0]):
@@ -110,8 +95,8 @@ class _Splice:
 
     def _returning(self, returned: Statement) -> list[Statement]:
         value = returned.node.children[0]
-        node = substitute(self.site.node, {self.call: value})
-        if is_assignment(node) and node.children[0] == node.children[1]:
+        node = self.site.node.substitute({self.call: value})
+        if node.is_assignment and node.children[0] == node.children[1]:
             return []
         if self.site.node == self.call and _is_only_names(value):
             return []
@@ -128,7 +113,7 @@ class _Splice:
             values[SELF] = self.call.children[0].children[0]
         last, site = self.callee.block[-1].node, self.site.node
         if last.form is Form.RETURN and site.form is Form.ASSIGN and site.children[1] == self.call:
-            inside, outside = targets(last.children[0]), targets(site.children[0])
+            inside, outside = last.children[0].targets(), site.children[0].targets()
             if len(inside) == len(outside) and _is_only_names(last.children[0]):
                 values = dict(zip(inside, outside, strict=True)) | values
         return values
@@ -156,16 +141,16 @@ def _spread(node: Node) -> Node:
         groups = (c.children if c[:2] == (Form.OTHER, _SPREAD) else [c] for c in part.children)
         return part._replace(children=tuple(each for group in groups for each in group))
 
-    return rewrite(node, flat)
+    return node.rewrite(flat)
 
 
 def _is_only_names(node: Node) -> bool:
-    return all(part.form in (Form.NAME, Form.SEQUENCE) for part in walk(node))
+    return all(part.form in (Form.NAME, Form.SEQUENCE) for part in node.walk())
 
 
 def undo_calls(view: View, callees: Callees, match: Match) -> None:
     """On the new side this finds extractions, and on the old side inlinings."""
-    seen = {called(part) for statement in view.other.all for part in statement.parts}
+    seen = {part.called for statement in view.other.all for part in statement.parts}
     for _ in range(_DEPTH):
         if not view.pairing.mapping.changed(view.other.all):
             return
@@ -185,11 +170,11 @@ def undo_calls(view: View, callees: Callees, match: Match) -> None:
 def _splices(view: View, callees: Callees, seen: set[str]) -> Iterator[_Splice]:
     for statement in view.own.all:
         for part in statement.parts:
-            callee = callees.resolve(part, view.function) if called(part) not in seen else None
+            callee = callees.resolve(part, view.function) if part.called not in seen else None
             if callee and callee is not statement.origin:
                 partner = view.partners().get(statement, statement)
                 opposite = dict(replacements(statement.node, partner.node)).get(part, NOTHING)
-                yield _Splice(statement, part, callee, opposite if is_variable(opposite) else None)
+                yield _Splice(statement, part, callee, opposite if opposite.is_variable else None)
                 break
 
 

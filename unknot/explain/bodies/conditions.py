@@ -15,7 +15,7 @@ from unknot.explain.findings import RefactoringType
 from unknot.explain.matching.candidates import in_order
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Statement
-from unknot.explain.trees import JUMPS, Form, Node, called, name, walk
+from unknot.explain.trees import JUMPS, Form, Node, name
 
 _MAX_STATEMENTS = 200  # of a region
 _CHOICES = ("max", "min", "abs", "get", "bool")
@@ -95,11 +95,11 @@ def _around_ifs(gap: Region) -> Iterator[Region]:
 
 def _tests(statement: Statement) -> list[Node]:
     choices = [part.children[0] for part in statement.parts if part.form in (Form.IF, Form.TERNARY)]
-    return choices or [p for p in statement.parts if p.form in LOGIC or called(p) in _CHOICES][:1]
+    return choices or [p for p in statement.parts if p.form in LOGIC or p.called in _CHOICES][:1]
 
 
 def _operands(test: Node) -> set[Node]:
-    return {part for part in walk(test) if part.form in (Form.NAME, Form.MEMBER)}
+    return {part for part in test.walk() if part.form in (Form.NAME, Form.MEMBER)}
 
 
 def _explain(pairing: Pairing, region: Region) -> None:

@@ -10,18 +10,7 @@ from contextlib import suppress
 
 from unknot.explain.bodies.effects import effects, may_raise
 from unknot.explain.model import Statement
-from unknot.explain.trees import (
-    FALSE,
-    TRUE,
-    ZERO,
-    Form,
-    Node,
-    called,
-    has_same_root,
-    is_variable,
-    rewrite,
-    walk,
-)
+from unknot.explain.trees import FALSE, TRUE, ZERO, Form, Node
 
 _MAX_CASES = 300
 _TESTS = {
@@ -89,7 +78,7 @@ class Scenario:
         return self._plain(node)
 
     def _plain(self, node: Node) -> bool:
-        word, given = called(node), node.children[1:]
+        word, given = node.called, node.children[1:]
         if word in ("bool", "len") and len(given) == 1:
             return self.truth(given[0])
         if word in _OF_SEVERAL and given and given[-1][:2] == (Form.SEQUENCE, "()"):
@@ -102,7 +91,7 @@ class Scenario:
 
     def value(self, node: Node) -> Node:
         """With every choice in it made."""
-        return rewrite(node, self._choose)
+        return node.rewrite(self._choose)
 
     def note(self, statement: Statement) -> None:
         """Earlier outcomes no longer hold for the variables that the statement may change."""
@@ -110,7 +99,8 @@ class Scenario:
             self._changed += each.binds
             for part in each.parts:
                 if part.form in (Form.CALL, Form.ASSIGN) and part.children[0].children:
-                    self._changed += filter(is_variable, walk(part.children[0].children[0]))
+                    subject = part.children[0].children[0]
+                    self._changed += (node for node in subject.walk() if node.is_variable)
 
     def is_equal(self, left: Node, right: Node) -> bool:
         """By the outcomes assumed so far."""
@@ -128,7 +118,7 @@ class Scenario:
         if sign not in _TESTS:
             test = Node(Form.COMPARE, sign, (left, right))
             return bool(self._ask(("truth", self._now(test)), (0, 1)))
-        if called(left) == "len" and right == ZERO:
+        if left.called == "len" and right == ZERO:
             return bool(_TESTS[sign](int(self.truth(left)), 0))
         return bool(_TESTS[sign](self._order(left, right), 0))
 
@@ -157,7 +147,7 @@ class Scenario:
         given = node.children[1:]
         if node.form is Form.TERNARY:
             return given[0] if self.truth(node.children[0]) else given[1]
-        match called(node), len(given):
+        match node.called, len(given):
             case ("max" | "min") as word, 2 if given[1].form is not Form.KEYWORD:
                 return given[1] if self._order(*given) == (1 if word == "min" else -1) else given[0]
             case "abs", 1:
@@ -171,7 +161,7 @@ class Scenario:
         return node
 
     def _now(self, node: Node) -> _Value:
-        parts = set(walk(node)) if self._changed else ()
+        parts = set(node.walk()) if self._changed else ()
         return node, sum(each in parts for each in self._changed)
 
     def _ask(self, question: _Question, answers: Sequence[int]) -> int:
@@ -222,11 +212,11 @@ def is_same_test(old: Node, new: Node) -> bool:
 def is_boolean(node: Node) -> bool:
     if node.form in (Form.AND, Form.OR):
         return all(map(is_boolean, node.children))
-    return node.form in LOGIC or node in (TRUE, FALSE) or bool(_PREDICATE.match(called(node)))
+    return node.form in LOGIC or node in (TRUE, FALSE) or bool(_PREDICATE.match(node.called))
 
 
 def is_same_value(old: Node, new: Node) -> bool:
     """They differ only in how their conditions are put."""
     if old == new or (is_boolean(old) and is_boolean(new) and is_same_test(old, new)):
         return True
-    return has_same_root(old, new) and all(map(is_same_value, old.children, new.children))
+    return old.has_same_root(new) and all(map(is_same_value, old.children, new.children))

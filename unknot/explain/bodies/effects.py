@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unknot.explain.model import Statement
-from unknot.explain.trees import Form, Node, called, is_variable, walk
+from unknot.explain.trees import Form, Node
 from unknot.program.effects import PURE_FUNCTIONS, WITH_EFFECTS
 
 _CPP_CALLS = "rand push push_back pop_back erase getline getchar scanf printf"
@@ -15,25 +15,25 @@ _PURE = PURE_FUNCTIONS - {"map"} | {"split", "size"}
 
 def effects(node: Node) -> list[Node]:
     """The parts that read input, write, or change a collection."""
-    return [part for part in walk(node) if _is_an_effect(part)]
+    return [part for part in node.walk() if _is_an_effect(part)]
 
 
 def _is_an_effect(node: Node) -> bool:
     is_step = node.form is Form.OPERATOR and node.label in _STEPS
-    return is_step or called(node) in _EFFECTS or node[:2] == (Form.OTHER, "Delete")
+    return is_step or node.called in _EFFECTS or node[:2] == (Form.OTHER, "Delete")
 
 
 def is_pure(node: Node) -> bool:
     """Certainly: it calls nothing unknown either."""
-    parts = walk(node)
-    has_unknown = any(p.form in (Form.CALL, Form.ASSIGN) and called(p) not in _PURE for p in parts)
+    parts = node.walk()
+    has_unknown = any(p.form in (Form.CALL, Form.ASSIGN) and p.called not in _PURE for p in parts)
     is_opaque = any(p.form is Form.OTHER and p.label not in ("Slice", ":") for p in parts)
     return not (has_unknown or is_opaque or effects(node))
 
 
 def may_raise(node: Node) -> bool:
     """As a test that another test guards does."""
-    return any(p.form is Form.INDEX or p.label in ("Div", "FloorDiv", "/") for p in walk(node))
+    return any(p.form is Form.INDEX or p.label in ("Div", "FloorDiv", "/") for p in node.walk())
 
 
 def written(statement: Statement) -> Iterator[Node]:
@@ -42,6 +42,6 @@ def written(statement: Statement) -> Iterator[Node]:
     for part in statement.parts:
         if part.form is Form.ASSIGN or _is_an_effect(part):
             subject = part.children[0]
-            while subject.children and not is_variable(subject):
+            while subject.children and not subject.is_variable:
                 subject = subject.children[0]
             yield subject

@@ -4,20 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from string import Formatter
 
-from unknot.explain.trees import (
-    ITEM,
-    NOTHING,
-    ONE,
-    ZERO,
-    Form,
-    Node,
-    called,
-    name,
-    rewrite,
-    substitute,
-    targets,
-    walk,
-)
+from unknot.explain.trees import ITEM, NOTHING, ONE, ZERO, Form, Node, name
 
 _CONSUMERS = ("list", "tuple", "set", "sum", "max", "min", "sorted", "any", "all", "join", "dict")
 _LISTS = ("split", "splitlines", "sorted", "list")
@@ -26,7 +13,7 @@ _TEXT = "text"
 
 @lru_cache(maxsize=4096)
 def canonical(node: Node) -> Node:
-    return rewrite(node, lambda each: _text(_stream(_arithmetic(each))))
+    return node.rewrite(lambda each: _text(_stream(_arithmetic(each))))
 
 
 def _arithmetic(node: Node) -> Node:
@@ -52,14 +39,14 @@ def _stream(node: Node) -> Node:
         generator = _generator(*node.children)
         match node:
             case Node(_, "list", (Node(Form.LITERAL) as item, Node(Form.FOR, _, (_, items)))):
-                if called(items) == "range" and len(items.children) == 2:
+                if items.called == "range" and len(items.children) == 2:
                     one = Node(Form.SEQUENCE, "[]", (item,))
                     return Node(Form.OPERATOR, "*", (one, items.children[1]))
-        is_bare = not node.label or (node.label == "list" and called(generator) in _LISTS)
+        is_bare = not node.label or (node.label == "list" and generator.called in _LISTS)
         return generator if is_bare else Node(Form.CALL, "", (name(node.label), generator))
-    if called(node) == "map" and len(given) == 2:
+    if node.called == "map" and len(given) == 2:
         return _generator(canonical(applied(given[0], ITEM)), Node(Form.FOR, "", (ITEM, given[1])))
-    if called(node) in _CONSUMERS and given:
+    if node.called in _CONSUMERS and given:
         return node._replace(children=(node.children[0], _unlisted(given[0]), *given[1:]))
     is_unpacked = node.form is Form.ASSIGN and node.children[0][:2] == (Form.SEQUENCE, "()")
     if is_unpacked or node[:2] == (Form.OPERATOR, "star"):
@@ -81,7 +68,7 @@ def increment(node: Node) -> tuple[Node, Node] | None:
 
 def applied(function: Node, item: Node) -> Node:
     if function.form is Form.LAMBDA and len(function.children[0].children) == 1:
-        return substitute(function.children[1], {function.children[0].children[0]: item})
+        return function.children[1].substitute({function.children[0].children[0]: item})
     return Node(Form.CALL, "", (function, item))
 
 
@@ -89,18 +76,18 @@ def _generator(element: Node, *clauses: Node) -> Node:
     if len(clauses) == 1 and element == clauses[0].children[0]:
         return clauses[0].children[1]
     loops = (each for each in clauses if each.form is Form.FOR)
-    bound = dict.fromkeys(variable for loop in loops for variable in targets(loop.children[0]))
-    depth = sum(part.form is Form.FOR for each in (element, *clauses) for part in walk(each))
+    bound = dict.fromkeys(variable for loop in loops for variable in loop.children[0].targets())
+    depth = sum(part.form is Form.FOR for each in (element, *clauses) for part in each.walk())
     numbered = {variable: name(f"({depth}.{at})") for at, variable in enumerate(bound)}
     first = clauses[0]._replace(
-        children=(substitute(clauses[0].children[0], numbered), clauses[0].children[1])
+        children=(clauses[0].children[0].substitute(numbered), clauses[0].children[1])
     )
-    rest = (substitute(each, numbered) for each in clauses[1:])
-    return Node(Form.COMPREHENSION, "", (substitute(element, numbered), first, *rest))
+    rest = (each.substitute(numbered) for each in clauses[1:])
+    return Node(Form.COMPREHENSION, "", (element.substitute(numbered), first, *rest))
 
 
 def _unlisted(node: Node) -> Node:
-    return node.children[1] if called(node) == "list" and len(node.children) == 2 else node
+    return node.children[1] if node.called == "list" and len(node.children) == 2 else node
 
 
 def _text(node: Node) -> Node:

@@ -9,7 +9,7 @@ from unknot.explain.bodies.pairing import Pairing, extent
 from unknot.explain.bodies.renames import VariableRole, role
 from unknot.explain.findings import RefactoringType
 from unknot.explain.model import Statement
-from unknot.explain.trees import JUMPS, ONE, Form, Node, is_assignment
+from unknot.explain.trees import JUMPS, ONE, Form, Node
 
 # A variable of another C++ type may be there for its constructor, as a lock is.
 _PLAIN_TYPES = ("int", "long", "double", "float", "bool", "char", "string", "std::string")
@@ -59,7 +59,7 @@ def _leaves(statement: Statement) -> bool:
 
 def _is_unused(pairing: Pairing, statement: Statement) -> bool:
     node, function = statement.node, pairing.old
-    if not is_assignment(node) or node.children[0].form is not Form.NAME or function.inner:
+    if not node.is_assignment or node.children[0].form is not Form.NAME or function.inner:
         return False
     variable, value = node.children
     if role(variable, function, pairing.before) is not VariableRole.LOCAL or not function.name:

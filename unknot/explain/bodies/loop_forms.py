@@ -9,19 +9,7 @@ from unknot.explain.bodies.pipelines import counted
 from unknot.explain.findings import RefactoringType
 from unknot.explain.matching.candidates import likely_pairs
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import (
-    BREAK,
-    ONE,
-    TRUE,
-    ZERO,
-    Form,
-    Node,
-    called,
-    is_assignment,
-    name,
-    substitute,
-    words,
-)
+from unknot.explain.trees import BREAK, ONE, TRUE, ZERO, Form, Node, name
 
 
 def undo_loop_forms(pairing: Pairing) -> None:
@@ -29,7 +17,7 @@ def undo_loop_forms(pairing: Pairing) -> None:
     new = pairing.mapping.changed(s for s in pairing.after.all if s.is_loop)
     edits: Edits = {}
     taken = set()
-    for loop, other in likely_pairs(old, new, lambda each: words(each.node)):
+    for loop, other in likely_pairs(old, new, lambda each: each.node.words()):
         is_free = other not in taken and not edits.keys() & {loop, *pairing.before.ancestors(loop)}
         if is_free and (found := _as_while(loop, other) or _as_for(pairing.before, loop, other)):
             edits |= found
@@ -60,7 +48,7 @@ def _as_while(loop: Statement, other: Statement) -> Edits:
     block, test = list(loop.body), other.node.children[0]
     if block and block[0].node.form is Form.ASSIGN and block[0].node in other.parts:
         assignment = block.pop(0).node
-        test = substitute(test, {assignment: assignment.children[0]})
+        test = test.substitute({assignment: assignment.children[0]})
     if not block or block[0].node.form is not Form.IF:
         return {}
     first, *rest = block
@@ -90,7 +78,7 @@ def _counterparts(counter: Node, items: Node, target: Node, source: Node) -> dic
     if not (whole := counted(items)):
         return {}
     lookup = Node(Form.INDEX, "", (whole, counter))
-    if called(source) == "enumerate" and source.children[1:] == (whole,):
+    if source.called == "enumerate" and source.children[1:] == (whole,):
         pair = target.children
         return {lookup: pair[1], counter: pair[0]} if len(pair) == 2 else {}
     return {lookup: target} if source == whole else {}
@@ -98,7 +86,7 @@ def _counterparts(counter: Node, items: Node, target: Node, source: Node) -> dic
 
 def _bounds(items: Node) -> tuple[Node, ...] | None:
     given = items.children[1:]
-    return ((ZERO, *given) if len(given) == 1 else given) if called(items) == "range" else None
+    return ((ZERO, *given) if len(given) == 1 else given) if items.called == "range" else None
 
 
 def _counting(body: Body, loop: Statement) -> tuple[Node, Node, list[Statement]] | None:
@@ -114,7 +102,7 @@ def _counting(body: Body, loop: Statement) -> tuple[Node, Node, list[Statement]]
             earlier = [s for s in body.bindings.get(counter, ()) if body.index[s] < at]
             others = [s for s in loop.subtree() if counter in s.binds or s.node.label == "continue"]
             is_counted = increment(last.node) == (counter, ONE) and set(others) <= {last}
-            if is_counted and earlier and is_assignment(earlier[-1].node):
+            if is_counted and earlier and earlier[-1].node.is_assignment:
                 items = _range(counter, earlier[-1].node.children[1], test)
                 return (counter, items, [earlier[-1], last]) if items else None
     return None
@@ -124,7 +112,7 @@ def _range(counter: Node, first: Node, test: Node) -> Node | None:
     if test[:2] not in ((Form.COMPARE, "<"), (Form.COMPARE, "<=")) or test.children[0] != counter:
         return None
     last = test.children[1]
-    if called(last) == "size" and last.children[0].children:
+    if last.called == "size" and last.children[0].children:
         last = Node(Form.CALL, "", (name("len"), last.children[0].children[0]))
     stop = last if test.label == "<" else Node(Form.OPERATOR, "+", (last, ONE))
     return Node(Form.CALL, "", (name("range"), first, stop))

@@ -10,19 +10,7 @@ from unknot.explain.bodies.pairing import Edits, View, extent
 from unknot.explain.bodies.pipelines import LoopSummary, Pipeline, counted, of_expression, of_loop
 from unknot.explain.findings import RefactoringType
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import (
-    NOTHING,
-    ONE,
-    ZERO,
-    Form,
-    Node,
-    called,
-    is_assignment,
-    member,
-    name,
-    substitute,
-    walk,
-)
+from unknot.explain.trees import NOTHING, ONE, ZERO, Form, Node, member, name
 
 _EMPTY = {
     "sum": (ZERO, Node(Form.LITERAL, "0.0")),
@@ -71,7 +59,7 @@ def _new_pipelines(view: View) -> Iterator[_NewPipeline]:
 def _replaced(view: View, loop: Statement, gained: list[_NewPipeline]) -> Edits:
     """Removes the pipeline that it matches from `gained`."""
     read = None if _is_read_later(view.own, loop) else of_loop(loop)
-    if read and read.result in walk(read.pipeline.node):  # it looks at what it has collected
+    if read and read.result in read.pipeline.node.walk():  # it looks at what it has collected
         read = None
     start = _start(view.own, loop, read.result) if read and read.result else None
     if read:
@@ -113,7 +101,7 @@ def _start(body: Body, loop: Statement, result: Node) -> Statement | None:
     earlier = [s for s in body.uses.get(result, ()) if body.index[s] < body.index[loop]]
     if earlier and body.block_of(earlier[-1]) is body.block_of(loop):
         node = earlier[-1].node
-        return earlier[-1] if is_assignment(node) and node.children[0] == result else None
+        return earlier[-1] if node.is_assignment and node.children[0] == result else None
     return None
 
 
@@ -142,7 +130,7 @@ def _with_first(items: Node) -> Node:
 
 
 def _is_same(read: LoopSummary, start: Statement | None, new: _NewPipeline) -> bool:
-    word, expression = called(new.expression), new.expression
+    word, expression = new.expression.called, new.expression
     if word == "extend":
         return replace(new.pipeline, reducer="list").equals(read.pipeline)
     if word == "join" and expression.children[0].children != _EMPTY["join"]:
@@ -156,12 +144,12 @@ def _is_neutral(read: LoopSummary, first: Node, value: Node) -> bool:
     """For `max` and `min` it is the first item or infinity; a start of 0 could be the answer."""
     pipeline = read.pipeline.plain()
     if pipeline.reducer in _EMPTY:
-        return first in _EMPTY[pipeline.reducer] or called(value) == "accumulate"
+        return first in _EMPTY[pipeline.reducer] or value.called == "accumulate"
     element = pipeline.element.children[0] if pipeline.element.label == "by" else pipeline.element
     item, items = pipeline.loops[0].children
-    if first == substitute(element, {item: Node(Form.INDEX, "", (items, ZERO))}):
+    if first == element.substitute({item: Node(Form.INDEX, "", (items, ZERO))}):
         return not pipeline.tests
-    words = "".join(part.label for part in walk(first))
+    words = "".join(part.label for part in first.walk())
     return "inf" in words and ("-" in words) == (pipeline.reducer == "max")
 
 
@@ -170,7 +158,7 @@ def _rewritten(loop: Statement, read: LoopSummary, start: Statement | None, valu
     if read.result is None:
         test = Node(Form.IF, "", (value,))
         return {loop: [replace(made, node=test, body=read.found, orelse=loop.orelse)]}
-    if called(value) == "extend":
+    if value.called == "extend":
         return {loop: [made]}
     if start and _is_neutral(read, start.node.children[1], value):
         node = Node(Form.ASSIGN, "", (read.result, value))

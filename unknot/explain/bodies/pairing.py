@@ -8,7 +8,7 @@ from typing import TypeVar
 from unknot.explain.findings import Finding, Place, RefactoringType, finding
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, Function, Statement, Variable
-from unknot.explain.trees import Form, Node, name, substitute
+from unknot.explain.trees import Form, Node, name
 
 T = TypeVar("T")
 Edits = dict[Statement, list[Statement]]
@@ -116,7 +116,7 @@ def with_edits(body: Body, edits: Edits) -> Body:
 
 def with_values(statement: Statement, values: dict[Node, Node]) -> Statement:
     """Only the statement's own head changes."""
-    node = substitute(statement.node, values)
+    node = statement.node.substitute(values)
     return statement if node == statement.node else replace(statement, node=node)
 
 

@@ -6,23 +6,7 @@ from dataclasses import dataclass, replace
 from unknot.explain.bodies.decisions import LOGIC, is_same_test, negated
 from unknot.explain.bodies.idioms import applied, increment
 from unknot.explain.model import Statement
-from unknot.explain.trees import (
-    BREAK,
-    CONTINUE,
-    ITEM,
-    JUMPS,
-    ONE,
-    TRUE,
-    ZERO,
-    Form,
-    Node,
-    called,
-    is_assignment,
-    name,
-    substitute,
-    targets,
-    walk,
-)
+from unknot.explain.trees import BREAK, CONTINUE, ITEM, JUMPS, ONE, TRUE, ZERO, Form, Node, name
 
 _COLLECTS = {"append": "list", "push_back": "list", "add": "set"}
 _REDUCERS = ("list", "tuple", "set", "dict", "sum", "max", "min", "any", "all", "join", "extend")
@@ -56,8 +40,8 @@ class Pipeline:
                 direct = found._with(
                     {found.loops[at]: Node(Form.FOR, "", (ITEM, whole)), lookup: ITEM}
                 )
-                found = direct if target not in walk(direct.node) else found
-            bound = targets(found.loops[at].children[0])
+                found = direct if target not in direct.node.walk() else found
+            bound = found.loops[at].children[0].targets()
             found = found._with({each: name(f"({at}.{i})") for i, each in enumerate(bound)})
         return found
 
@@ -68,29 +52,29 @@ class Pipeline:
 
     def _with(self, values: dict[Node, Node]) -> "Pipeline":
         loops, tests = (
-            tuple(substitute(n, values) for n in part) for part in (self.loops, self.tests)
+            tuple(n.substitute(values) for n in part) for part in (self.loops, self.tests)
         )
-        return Pipeline(self.reducer, substitute(self.element, values), loops, tests)
+        return Pipeline(self.reducer, self.element.substitute(values), loops, tests)
 
 
 def counted(items: Node) -> Node | None:
     """`xs`, from `range(len(xs))`."""
     given = [each for each in items.children[1:] if each != ZERO]
-    is_count = called(items) == "range" and len(given) == 1 and called(given[0]) == "len"
+    is_count = items.called == "range" and len(given) == 1 and given[0].called == "len"
     return given[0].children[-1] if is_count else None
 
 
 def of_expression(node: Node) -> tuple[Pipeline, bool] | None:
     """The pipeline, and whether the expression is its negation, as `all` is of an `any`."""
-    word, given = called(node), node.children[1:]
+    word, given = node.called, node.children[1:]
     if node.form is Form.COMPREHENSION and node.label:
         return replace(_stream(node), reducer=node.label), False
     if node[:2] in ((Form.COMPARE, "in"), (Form.COMPARE, "not in")):
         return _search("any", TRUE, *node.children), node.label != "in"
     if word == "count" and len(given) == 1 and node.children[0].children:
         return _search("sum", ONE, given[0], node.children[0].children[0]), False
-    if word == "accumulate" and len(given) == 3 and called(given[0]) == "begin":
-        items = walk(given[0])[2 if given[0].children[0].children else -1]
+    if word == "accumulate" and len(given) == 3 and given[0].called == "begin":
+        items = given[0].walk()[2 if given[0].children[0].children else -1]
         return replace(_stream(items), reducer="sum"), False
     if word in ("max", "min") and len(given) == 2 and given[1].label == "key=":
         stream = _stream(given[0])
@@ -122,10 +106,10 @@ def _stream(node: Node) -> Pipeline:
         element, *clauses = node.children
         tests = tuple(each.children[0] for each in clauses if each.form is Form.IF)
         return Pipeline("", element, tuple(c for c in clauses if c.form is Form.FOR), tests)
-    if called(node) in ("map", "filter") and len(node.children) == 3:
+    if node.called in ("map", "filter") and len(node.children) == 3:
         function, inner = node.children[1], _stream(node.children[2])
         result = applied(function, inner.element)
-        return replace(inner, element=result) if called(node) == "map" else inner.where(result)
+        return replace(inner, element=result) if node.called == "map" else inner.where(result)
     return Pipeline("", ITEM, (Node(Form.FOR, "", (ITEM, node)),))
 
 
@@ -150,7 +134,7 @@ def of_loop(loop: Statement) -> LoopSummary | None:
 def _read(loop: Statement) -> LoopSummary | None:
     pipeline, block, values = Pipeline("", TRUE, ()), [loop], dict[Node, Node]()
     while block:
-        first, node = block[0], substitute(block[0].node, values)
+        first, node = block[0], block[0].node.substitute(values)
         if node.form is Form.FOR and len(block) == 1 and not first.orelse:
             pipeline, block = replace(pipeline, loops=(*pipeline.loops, node)), list(first.body)
         elif node.form is Form.IF and [each.node for each in first.body] == [CONTINUE]:
@@ -158,7 +142,7 @@ def _read(loop: Statement) -> LoopSummary | None:
         elif node.form is Form.IF and len(block) == 1 and _is_idle(first.orelse):
             pipeline, block = pipeline.where(node.children[0]), list(first.body)
         elif (
-            is_assignment(node)
+            node.is_assignment
             and block[1:]
             and block[1].node != BREAK
             and node.children[0].form is Form.NAME
@@ -184,14 +168,14 @@ def _one_step(block: list[Statement], values: dict[Node, Node]) -> Node | None:
             choice = Node(
                 Form.TERNARY, "", (first.node.children[0], a.children[-1], b.children[-1])
             )
-            return substitute(a._replace(children=(*a.children[:-1], choice)), values)
-    return substitute(first.node, values) if len(block) == 1 and not first.body else None
+            return a._replace(children=(*a.children[:-1], choice)).substitute(values)
+    return first.node.substitute(values) if len(block) == 1 and not first.body else None
 
 
 def _searching(pipeline: Pipeline, block: list[Statement]) -> LoopSummary | None:
-    bound = {each for loop in pipeline.loops for each in targets(loop.children[0])}
+    bound = {each for loop in pipeline.loops for each in loop.children[0].targets()}
     last = block[-1].node
-    is_flag = is_assignment(last) and last.children[1].form is Form.LITERAL
+    is_flag = last.is_assignment and last.children[1].form is Form.LITERAL
     leaves = last.form in JUMPS and last != CONTINUE
     stops = leaves or (is_flag and len(block) == 1)
     if (
@@ -223,13 +207,13 @@ def _collecting(pipeline: Pipeline, step: Node | None) -> LoopSummary | None:
 
 def _extreme(pipeline: Pipeline, result: Node, value: Node) -> LoopSummary | None:
     given = value.children[1:]
-    if called(value) in ("max", "min") and len(given) == 2 and result in given:
+    if value.called in ("max", "min") and len(given) == 2 and result in given:
         other = given[1] if given[0] == result else given[0]
-        return LoopSummary(replace(pipeline, reducer=called(value), element=other), result)
+        return LoopSummary(replace(pipeline, reducer=value.called, element=other), result)
     if not pipeline.tests or (test := pipeline.tests[-1]).form is not Form.COMPARE:
         return None
     for held, seen in (test.children, test.children[::-1]):
-        if substitute(held, {result: value}) == seen != held:
+        if held.substitute({result: value}) == seen != held:
             # By a key, `>=` would keep the last of equals, and `max` keeps the first.
             signs = {">": "max", "<": "min"} | ({">=": "max", "<=": "min"} if seen == value else {})
             for sign, word in signs.items():

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from unknot.explain.bodies.pairing import Pairing, with_values
 from unknot.explain.findings import Place, RefactoringType, finding
 from unknot.explain.model import Body, Function, Statement
-from unknot.explain.trees import Form, Node, is_field, is_variable, name, replacements
+from unknot.explain.trees import Form, Node, name, replacements
 
 
 class VariableRole(Enum):
@@ -32,7 +32,7 @@ Sites = list[tuple[Statement, Statement]]
 
 
 def role(variable: Node, function: Function, body: Body) -> VariableRole:
-    if is_field(variable):
+    if variable.is_field:
         return VariableRole.ATTRIBUTE
     if variable.label in function.parameter_names:
         return VariableRole.PARAMETER
@@ -48,7 +48,7 @@ def replaced_variables(pairing: Pairing) -> dict[tuple[Node, Node], Sites]:
     for old in pairing.before.all:
         if (new := pairing.mapping.pairs.get(old)) and pairing.mapping.strength[old]:
             for a, b in dict.fromkeys(replacements(old.node, new.node)):
-                if is_variable(a) and is_variable(b):
+                if a.is_variable and b.is_variable:
                     found[a, b].append((old, new))
     return dict(sorted(found.items(), key=lambda each: -len(each[1])))
 
@@ -130,14 +130,14 @@ def _is_throughout(
     is_gone = is_gone or _covers(after.uses.get(old, []), became_old)
     is_fresh = is_fresh or _covers(before.uses.get(new, []), was_new)
     if VariableRole.ATTRIBUTE in roles:
-        is_bound = not is_field(old) and any(old in a.binds and new in b.binds for a, b in sites)
+        is_bound = not old.is_field and any(old in a.binds and new in b.binds for a, b in sites)
         return is_gone and is_fresh and (is_bound or _attribute_came_or_went(pairing, old, new))
     return is_gone and is_fresh
 
 
 def _attribute_came_or_went(pairing: Pairing, old: Node, new: Node) -> bool:
     had, has = pairing.old.owner.attributes, pairing.new.owner.attributes
-    if is_field(old):
+    if old.is_field:
         return old.label in had and old.label not in has
     return new.label in has and new.label not in had
 

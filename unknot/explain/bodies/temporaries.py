@@ -11,16 +11,7 @@ from unknot.explain.bodies.renames import Sites, VariableRole, role
 from unknot.explain.findings import RefactoringType, finding
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import (
-    NOTHING,
-    Form,
-    Node,
-    name,
-    replacements,
-    similarity,
-    substitute,
-    walk,
-)
+from unknot.explain.trees import NOTHING, Form, Node, name, replacements, similarity
 
 _MAX_DEFINITIONS = 8
 _MAX_DISTANCE = 500
@@ -145,8 +136,8 @@ def _expanded(
     values = {}
     for each in sorted(temporaries, key=lambda each: body.index[each.definition]):
         value = each.definition.node.children[1]
-        whole = substitute(value, known.get(each.definition, {}))
-        values[each] = whole if len(walk(whole)) <= _MAX_PARTS else value
+        whole = value.substitute(known.get(each.definition, {}))
+        values[each] = whole if len(whole.walk()) <= _MAX_PARTS else value
         for user in each.users:
             known.setdefault(user, {})[each.variable] = values[each]
     dropped = {each.definition for each in temporaries}
@@ -183,7 +174,7 @@ def _holds(
 def _is_nearly(old: Node, new: Node) -> bool:
     if old.form is new.form is Form.LITERAL:
         return Indel.normalized_similarity(old.label, new.label) >= 0.6
-    return bool(old.children) and (old in walk(new) or similarity(old, new) >= 0.6)
+    return bool(old.children) and (old in new.walk() or similarity(old, new) >= 0.6)
 
 
 def _report(view: View, definition: Statement, variable: Node, found: Sites) -> None:

@@ -9,17 +9,7 @@ from unknot.explain.bodies.effects import effects, is_pure
 from unknot.explain.bodies.idioms import canonical
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import (
-    CONTINUE,
-    JUMPS,
-    NOTHING,
-    Form,
-    Node,
-    has_same_root,
-    is_assignment,
-    substitute,
-    walk,
-)
+from unknot.explain.trees import CONTINUE, JUMPS, NOTHING, Form, Node
 
 _RETURNS = [Node(Form.RETURN, "", (value,)) for value in (NOTHING, Node(Form.LITERAL, "None"))]
 Block = Sequence[Statement]
@@ -126,28 +116,27 @@ def _folded(steps: list[Node], temporaries: Collection[Node]) -> list[Node]:
     """With the value in place of a temporary that only the next step reads."""
     found: list[Node] = []
     for step in reversed(steps):
-        if found and is_assignment(step) and step.children[0] in temporaries:
+        if found and step.is_assignment and step.children[0] in temporaries:
             variable, value = step.children
-            readers = [at for at, each in enumerate(found) for p in walk(each) if p == variable]
+            readers = [at for at, each in enumerate(found) for p in each.walk() if p == variable]
             is_in_turn = is_pure(value) or not any(map(effects, found[-1].children))
             if readers == [len(found) - 1] and is_in_turn and found[-1].form is not Form.BLOCK:
-                found[-1] = substitute(found[-1], {variable: value})
+                found[-1] = found[-1].substitute({variable: value})
                 continue
         found.append(step)
     return found[::-1]
 
 
 def _does_nothing(node: Node, case: Scenario) -> bool:
-    return is_assignment(node) and case.is_equal(*node.children)
+    return node.is_assignment and case.is_equal(*node.children)
 
 
 def _overwrites(node: Node, earlier: Node) -> bool:
-    if not (is_assignment(node) and is_assignment(earlier)):
+    if not (node.is_assignment and earlier.is_assignment):
         return False
     target, value = node.children
-    return (
-        is_pure(earlier.children[1]) and target == earlier.children[0] and target not in walk(value)
-    )
+    is_unread = target == earlier.children[0] and target not in value.walk()
+    return is_unread and is_pure(earlier.children[1])
 
 
 def _implied_ends(last: Statement, body: Body) -> list[Node]:
@@ -170,4 +159,4 @@ def _is_same(old: Node, new: Node, cases: tuple[Scenario, Scenario]) -> bool:
     if is_boolean(old) and is_boolean(new):
         return cases[0].truth(old) == cases[1].truth(new)
     pairs = zip(old.children, new.children, strict=True)
-    return has_same_root(old, new) and all(_is_same(*pair, cases) for pair in pairs)
+    return old.has_same_root(new) and all(_is_same(*pair, cases) for pair in pairs)

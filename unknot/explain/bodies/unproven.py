@@ -9,7 +9,7 @@ from unknot.explain.bodies.pairing import Pairing, extent
 from unknot.explain.findings import RefactoringType
 from unknot.explain.matching.candidates import best_pairs, likely_pairs
 from unknot.explain.model import Statement
-from unknot.explain.trees import JUMPS, Form, Node, called
+from unknot.explain.trees import JUMPS, Form, Node
 
 _PIPELINES = frozenset(
     {"sum", "max", "min", "any", "all", "sorted", "sort", "join", "count", "index", "map"}
@@ -66,7 +66,7 @@ def _word(node: Node) -> str:
             return "(star)"
         case Node(Form.OPERATOR, "*", (Node(Form.LITERAL, text), _)) if text[0] in "'\"":
             return "(repeat)"
-    return called(node)
+    return node.called
 
 
 def _variables(statement: Statement) -> set[Node]:

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 from unknot.explain.matching.candidates import best_pairs, equal_pairs, likely_pairs
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, ContainerKind, Function
-from unknot.explain.trees import Form, called, name, words
+from unknot.explain.trees import Form, name
 
 Pairs = dict[Function, Function]
 
@@ -73,7 +73,7 @@ class _Similarity:
         self.share = 2 * sum(found.strength.values()) / (sum(self.sizes) or 1)
         self.words = Indel.normalized_similarity(
             *(
-                [w for s in side.all for w in words(found.masked(s.node))]
+                [w for s in side.all for w in found.masked(s.node).words()]
                 for side in (found.old, found.new)
             )
         )
@@ -96,7 +96,7 @@ class _Similarity:
 
 def _as_kept(old: Function, new: Function, added: dict[str, Function]) -> float:
     """A name counts for half a body; for more if it calls a new function that may have the body."""
-    calls = {called(part) for statement in new.body.all for part in statement.parts}
+    calls = {part.called for statement in new.body.all for part in statement.parts}
     helpers = [added[each] for each in calls if each in added]
     is_shorter = len(new.body.all) < len(old.body.all)
     took_over = any(

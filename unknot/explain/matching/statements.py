@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from unknot.explain.matching.candidates import best_pairs, equal_pairs, likely_pairs
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import Form, Node, called, is_field, name, similarity, substitute, words
+from unknot.explain.trees import Form, Node, name, similarity
 
 _UNKNOWN = name("?")
 _VALUED = (Form.ASSIGN, Form.RETURN, Form.CALL)
@@ -26,7 +26,7 @@ class Mapping:
         """Of each old statement's match: 1 if only variables differ, 0 if it only has its place."""
         local = {*parameters, *old.bindings, *new.bindings}
         one_sided = old.uses.keys() ^ new.uses.keys()
-        self._masks = {each: _UNKNOWN for each in one_sided if each in local or is_field(each)}
+        self._masks = {each: _UNKNOWN for each in one_sided if each in local or each.is_field}
         self._masked, self._words = cache(self._mask), cache(self._spell)
         self._map()
 
@@ -47,7 +47,7 @@ class Mapping:
         return [each for each in statements if not self.is_kept(each)]
 
     def masked(self, node: Node) -> Node:
-        return substitute(node, self._masks)
+        return node.substitute(self._masks)
 
     def _map(self) -> None:
         self._in_sequence(self._in_context)
@@ -70,7 +70,7 @@ class Mapping:
         return statement.node if is_plain else self.masked(statement.node)
 
     def _spell(self, statement: Statement) -> list[str]:
-        return words(self._masked(statement))
+        return self._masked(statement).words()
 
     def _in_context(self, statement: Statement) -> Hashable:
         parent = self.old.parent.get(statement) or self.new.parent.get(statement)
@@ -149,4 +149,4 @@ def _is_close(old: Node, new: Node) -> bool:
 def _has_same_subject(old: Node, new: Node) -> bool:
     if old.form in (Form.ASSIGN, Form.FOR) and any(map(eq, old.children, new.children)):
         return True
-    return old.form in _VALUED and called(_value(old)) == called(_value(new)) != ""
+    return old.form in _VALUED and _value(old).called == _value(new).called != ""

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from unknot.explain.model import Container, ContainerKind, Function, base_name
 from unknot.explain.readers.cpp import PROTOTYPE
-from unknot.explain.trees import Form, Node, is_field, member, name, substitute
+from unknot.explain.trees import Form, Node, member, name
 
 _Path = tuple[str, ...]
 
@@ -128,10 +128,10 @@ def _resolve_members(function: Function, members: set[str]) -> None:
     used = {part for statement in statements for part in statement.variables}
     spelled = {each: member(each.label) for each in used if each.label in members - local}
     for statement in statements:
-        node = substitute(statement.node, spelled)
+        node = statement.node.substitute(spelled)
         if (
             node.form is Form.ASSIGN
-            and is_field(node.children[0])
+            and node.children[0].is_field
             and base_name(node.children[0].label) in bases
         ):
             node = Node(Form.CALL, "", (name(node.children[0].label), node.children[1]))

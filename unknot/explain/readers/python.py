@@ -19,7 +19,7 @@ from unknot.explain.model import (
     one_line,
 )
 from unknot.explain.readers.python_trees import PythonTrees, parameters_of, sign
-from unknot.explain.trees import NOTHING, Form, Node, is_field, member, name, targets
+from unknot.explain.trees import NOTHING, Form, Node, member, name
 from unknot.program.spans import Spans, line_range
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
@@ -91,7 +91,7 @@ class _PythonReader:
                 inferred=not declared,
                 value=value,
             )
-            for each in targets(target)
+            for each in target.targets()
         ]
         return statement
 
@@ -229,7 +229,7 @@ def _declare_fields(made: Container) -> None:
             made.attributes.setdefault(variable.name, variable)
     for method in sorted(made.functions, key=lambda each: not each.is_constructor):
         for statement in method.body.all:
-            fields = {each.label for each in statement.binds if is_field(each)}
+            fields = {each.label for each in statement.binds if each.is_field}
             for variable in statement.declares:
                 if variable.name in fields:
                     made.attributes.setdefault(variable.name, variable)
