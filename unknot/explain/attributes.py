@@ -8,7 +8,7 @@ from unknot.explain.bodies.pairing import Pairing
 from unknot.explain.bodies.renames import replaced_variables
 from unknot.explain.declarations import compare_declarations
 from unknot.explain.equivalences import Equivalences
-from unknot.explain.findings import Finding, Place, RefactoringType, finding
+from unknot.explain.findings import Finding, RefactoringType, finding
 from unknot.explain.matching.programs import Match
 from unknot.explain.model import Container, Function, Variable
 from unknot.explain.trees import Form, Node, replacements
@@ -64,8 +64,8 @@ class Attributes:
             if now and (home, old_word) in self._lost and (now, new_word) in self._gained:
                 before, after = self._lost.pop((home, old_word)), self._gained.pop((now, new_word))
                 places = [before.variable.place], [after.variable.place]
-                what = f"{old_word} to {new_word}"
-                self._report(RefactoringType.RENAME_ATTRIBUTE, what, *places, now.title)
+                kind, what = RefactoringType.RENAME_ATTRIBUTE, f"{old_word} to {new_word}"
+                self.findings.append(finding(kind, what, *places, now.title))
                 self._compare(before.variable, after)
                 self._equivalences.renames.add((old_word, new_word))
 
@@ -78,7 +78,7 @@ class Attributes:
             for new in by_name[old.variable.name][:50]:
                 if kind := self._kind_of_move(old, new, (old.home, new.home) in links):
                     places = [old.variable.place], [new.variable.place]
-                    self._report(kind, f"{old.title} to {new.title}", *places)
+                    self.findings.append(finding(kind, f"{old.title} to {new.title}", *places))
                     self._compare(old.variable, new)
                     self.moves.append((old, new))
                     self.accounted |= {old.variable, new.variable}
@@ -119,12 +119,8 @@ class Attributes:
                     self._equivalences.equal.add((a, b))
                     if found.variable not in self.accounted:
                         self.accounted.add(found.variable)
-                        self._report(kind, found.variable.name, *places, found.home.title)
-
-    def _report(
-        self, kind: RefactoringType, what: str, old: list[Place], new: list[Place], scope: str = ""
-    ) -> None:
-        self.findings.append(finding(kind, what, old, new, scope))
+                        what, scope = found.variable.name, found.home.title
+                        self.findings.append(finding(kind, what, *places, scope))
 
     def _encapsulated(self) -> None:
         accessors: dict[tuple[Container, str], list[Function]] = defaultdict(list)
@@ -138,7 +134,7 @@ class Attributes:
             if was and word in home.attributes and _is_hidden(had[was], home.attributes[word]):
                 places = [home.attributes[word].place, *(each.extent for each in functions)]
                 kind = RefactoringType.ENCAPSULATE_ATTRIBUTE
-                self._report(kind, word, [had[was].place], places, home.title)
+                self.findings.append(finding(kind, word, [had[was].place], places, home.title))
                 self.accessors.update(functions)
                 self._equivalences.accessors |= dict.fromkeys(names, was)
 

@@ -1,6 +1,6 @@
 """The differences that refactorings elsewhere in the program bring about in a statement."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -29,10 +29,7 @@ class Equivalences:
     equal: set[tuple[Node, Node]] = field(default_factory=set)
     accessors: dict[str, str] = field(default_factory=dict)
     """New getters and setters, with the attribute that each one stands for."""
-    signatures: dict[tuple[str, str], list[SignatureChange]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
-
+    signatures: dict[tuple[str, str], list[SignatureChange]] = field(default_factory=dict)
     reordered: set[str] = field(default_factory=set)
     """The functions whose parameters changed places, if no other function has their name."""
 
@@ -113,9 +110,9 @@ def _add_function(found: Equivalences, signature: SignatureChange, match: Match)
     if is_moved or ("static" in old.modifiers) != ("static" in new.modifiers):
         found.moved.add(old.name)
     if old.parameter_names != new.parameter_names:
-        found.signatures[old.name, new.name].append(signature)
+        found.signatures.setdefault((old.name, new.name), []).append(signature)
         if old.is_constructor:
-            found.signatures[old.owner.name, new.owner.name].append(signature)
+            found.signatures.setdefault((old.owner.name, new.owner.name), []).append(signature)
 
 
 def _word(container: Container) -> str:

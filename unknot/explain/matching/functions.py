@@ -19,7 +19,7 @@ def in_one_container(old: Sequence[Function], new: Sequence[Function]) -> Pairs:
     old, new = ([each for each in side if each not in taken] for side in (old, new))
     known = {each.name for each in old}
     added = {each.name: each for each in new if each.name not in known}
-    kept = [(_as_kept(a, b, added), a, b) for a, b in _namesakes(old, new)]
+    kept = [(_as_kept(a, b, added), a, b) for a, b in _same_names(old, new)]
     others = ((a, b) for a, b in likely_pairs(old, new, features) if _key(a) != _key(b))
     return pairs | best_pairs([*kept, *((_as_renamed(a, b), a, b) for a, b in others)])
 
@@ -46,7 +46,7 @@ def _signature(function: Function) -> Hashable:
     return _key(function), parameters, "const" in function.modifiers, *accessor
 
 
-def _namesakes(old: list[Function], new: list[Function]) -> Iterator[tuple[Function, Function]]:
+def _same_names(old: list[Function], new: list[Function]) -> Iterator[tuple[Function, Function]]:
     by_name: dict[str, tuple[list[Function], list[Function]]] = {}
     for side, functions in enumerate((old, new)):
         for function in functions:
