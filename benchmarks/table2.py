@@ -21,7 +21,7 @@ from unknot.course.folder import assignment_folders
 from unknot.eval import tables
 from unknot.eval.comparing import compare_runs
 from unknot.eval.options import Options
-from unknot.eval.run import PAPER_TEMPERATURE, evaluate
+from unknot.eval.run import PAPER_TEMPERATURE, run_batch
 from unknot.eval.summary import Summary
 from unknot.eval.tables import Table, shown
 
@@ -32,7 +32,7 @@ def run(given: argparse.Namespace, options: Options, temperature: float, sources
         refactor={"temperature": temperature, "n": 10, "rounds": given.rounds, "sources": sources},
     )
     with progress_line() as progress:
-        return evaluate(options, settings, progress, complain)
+        return run_batch(options, settings, progress, complain)
 
 
 def table_two(given: argparse.Namespace, options: Options) -> list[Table]:

@@ -12,7 +12,7 @@ from unknot.course.folder import load_assignment
 from unknot.eval import worker
 from unknot.eval.comparing import compare_runs
 from unknot.eval.options import ExampleScore, Options, Shard
-from unknot.eval.run import evaluate
+from unknot.eval.run import run_batch
 from unknot.eval.store import open_store
 from unknot.refactor.prompts import EXAMPLES
 
@@ -74,7 +74,7 @@ def test_a_tuned_models_samples_are_scored_though_it_saw_no_examples(course, out
             engine={"url": server.url, "model": str(merged)},
             refactor={"n": 4, "sources": "model", "rounds": 1},
         )
-        (raw,) = evaluate(Options(course, out), settings, print, print).conditions
+        (raw,) = run_batch(Options(course, out), settings, print, print).conditions
     assert [shown_in(body) for body in server.requests] == [[], []]
     assert (raw.programs, raw.pass_at_1.value) == (2, 3 / 8)
 
