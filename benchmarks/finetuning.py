@@ -24,7 +24,7 @@ from unknot.course.folder import assignment_folders, load_assignment
 from unknot.engine.adapters import NO_ADAPTER
 from unknot.eval.scoring import score
 from unknot.finetune.mining import mine
-from unknot.finetune.options import MiningOptions, Order
+from unknot.finetune.options import MiningOptions, TuningOptions
 from unknot.finetune.pairs import Pair, Split, read_pairs, write_pairs
 from unknot.finetune.run import finetune
 from unknot.finetune.trial import TrialAttempt, held_out
@@ -85,7 +85,9 @@ class Stages:
     def train(self, **changes):
         write_pairs(file := self.out / "pairs.jsonl", [p for c in MINING for p in self.pairs(c)])
         if not (adapter := self.out / "adapter").exists():
-            order = Order(file, adapter, course=self.both(), changes=RECIPE | changes, trial_size=0)
+            order = TuningOptions(
+                file, adapter, course=self.both(), changes=RECIPE | changes, trial_size=0
+            )
             finetune(order, self.runtime, self.progress)
 
     def trial(self):

@@ -20,8 +20,8 @@ from unknot.engine.adapters import WEIGHTS, read_adapter
 from unknot.engine.base import Message, Request
 from unknot.engine.factory import open_engine
 from unknot.finetune import catalogue, prompting, run, storing
-from unknot.finetune.job import ADAPTER, JOB, Exercise, TrainingJob
-from unknot.finetune.options import MiningOptions, Order
+from unknot.finetune.job import ADAPTER, JOB, Exercise, TrainingSpec
+from unknot.finetune.options import MiningOptions, TuningOptions
 from unknot.finetune.pairs import Pair, write_pairs
 from unknot.finetune.recipes import Recipe, load_recipe
 from unknot.finetune.training import memory, network
@@ -42,7 +42,9 @@ EXAMPLES = [
 def job_for(model, answers=(TAUGHT,), **recipe):
     exercises = tuple(Exercise(request=ASK, answer=f"{each}```") for each in answers)
     folder = models.fetch(str(model))
-    return TrainingJob(base=str(model), folder=folder, recipe=Recipe(**recipe), exercises=exercises)
+    return TrainingSpec(
+        base=str(model), folder=folder, recipe=Recipe(**recipe), exercises=exercises
+    )
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +58,7 @@ def in_process(monkeypatch):
     """Starting a process that imports torch takes seconds. One test below does it."""
 
     def launch(recipe, folder, progress):
-        train(storing.load(TrainingJob, folder / JOB), folder, lambda event: progress("training"))
+        train(storing.load(TrainingSpec, folder / JOB), folder, lambda event: progress("training"))
 
     monkeypatch.setattr(run, "launch", launch)
 
@@ -119,7 +121,7 @@ def test_a_run_that_cannot_fit_is_refused_before_mining(tmp_path, llama, monkeyp
     monkeypatch.setattr(run, "mine", None)
     refusal = pytest.raises(EngineError, match=r"needs about .* GiB .* try --four-bit")
     with Runtime(load_settings(engine={"model": str(llama)})) as runtime, refusal:
-        run.finetune(Order(write_course(tmp_path, total={"al": LOOP})), runtime)
+        run.finetune(TuningOptions(write_course(tmp_path, total={"al": LOOP})), runtime)
 
 
 @pytest.mark.parametrize("long", [False, True])
@@ -144,7 +146,7 @@ def test_training_uses_the_prompts_that_serving_sends(tmp_path, lora, long):
 def test_a_course_becomes_an_adapter_with_a_card_and_a_trial(tmp_path, llama, in_process):
     course = write_course(tmp_path, total={"al": LOOP}, dots={"bo": COUNTING})
     mining = MiningOptions(hold_out=("dots",), test_share=0)
-    order = Order(course, name="autumn", changes={"steps": 2}, mining=mining)
+    order = TuningOptions(course, name="autumn", changes={"steps": 2}, mining=mining)
     settings = load_settings(engine={"model": str(llama)}, refactor={"n": 1})
 
     def stop(text):
@@ -173,8 +175,10 @@ def test_a_pairs_file_is_trained_on_in_a_process_of_its_own(tmp_path, llama):
     said, output = [], tmp_path / "out"
     with Runtime(load_settings(engine={"model": str(llama)})) as runtime:
         with pytest.raises(InputError, match="give -o or --course"):
-            run.finetune(Order(file), runtime)
-        tuned = run.finetune(Order(file, output, changes={"steps": 2}), runtime, said.append)
+            run.finetune(TuningOptions(file), runtime)
+        tuned = run.finetune(
+            TuningOptions(file, output, changes={"steps": 2}), runtime, said.append
+        )
     assert any("step 2 of 2" in text for text in said) and "no trial" in tuned.card.verdict
     assert json.loads((output / "adapter_config.json").read_text())["peft_type"] == "LORA"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "p.jsonl"]

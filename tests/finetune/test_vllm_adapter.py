@@ -9,7 +9,7 @@ from tests.finetune.course import LOOP, write_course
 from unknot.core.settings import load_settings
 from unknot.course.folder import load_assignment
 from unknot.engine.registry import AdapterRegistry
-from unknot.finetune.options import MiningOptions, Order
+from unknot.finetune.options import MiningOptions, TuningOptions
 from unknot.finetune.pairs import read_pairs
 from unknot.finetune.run import finetune
 from unknot.loop.runtime import Runtime
@@ -21,7 +21,7 @@ pytestmark = [pytest.mark.vllm, pytest.mark.timeout(1800)]
 def test_a_running_server_takes_up_a_trained_adapter_and_drops_it(tmp_path, request):
     course = write_course(tmp_path, total={"al": LOOP})
     changes = {"steps": 6, "batch_size": 1, "learning_rate": 1e-3}
-    order = Order(course, name="first", changes=changes, mining=MiningOptions(test_share=0))
+    order = TuningOptions(course, name="first", changes=changes, mining=MiningOptions(test_share=0))
     with Runtime(load_settings(engine={"model": SMALL_MODEL})) as runtime:
         finetune(order, runtime)
     [pair] = read_pairs(course / ".adapters/first.pairs.jsonl")

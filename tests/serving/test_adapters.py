@@ -7,13 +7,13 @@ from tests.engine.tiny import random_model
 from tests.finetune.course import LOOP, write_course
 from tests.serving.school import TASK, open_school
 from unknot.finetune import run, storing
-from unknot.finetune.job import JOB, TrainingJob
+from unknot.finetune.job import JOB, TrainingSpec
 from unknot.finetune.training.loop import train
 from unknot.serving.jobs import runs
 
 
 def train_here(recipe, folder, progress):
-    train(storing.load(TrainingJob, folder / JOB), folder, lambda event: progress("training"))
+    train(storing.load(TrainingSpec, folder / JOB), folder, lambda event: progress("training"))
 
 
 def test_a_course_trains_an_adapter_switches_to_it_and_learns_whose_work_is_in_it(

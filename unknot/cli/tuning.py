@@ -10,7 +10,7 @@ import typer
 from unknot.cli import options
 from unknot.cli.options import complain, expanded, option, say, say_json
 from unknot.core.errors import InputError
-from unknot.finetune.options import MiningOptions, Order, TargetSource
+from unknot.finetune.options import MiningOptions, TargetSource, TuningOptions
 
 adapters = typer.Typer(
     help="List a course's adapters, choose one, roll back, or merge one into its base.",
@@ -119,7 +119,7 @@ def finetune(
     steps: Annotated[int | None, option("--steps", "N", "In place of --epochs.")] = None,
     trial: Annotated[
         int, option("--trial", "N", "Programs in the trial: 100 by default; 0 for none.", min=0)
-    ] = Order.trial_size,
+    ] = TuningOptions.trial_size,
     as_json: options.AsJson = False,
     *,
     pairing: MiningFlags,
@@ -137,9 +137,9 @@ def finetune(
     if data.is_file() and asked != MiningOptions(without=asked.without):
         raise InputError("a pairs file is mined already; give these options to `unknot mine`")
     changes = {"four_bit": four_bit, "epochs": epochs, "steps": steps, "seed": flags.seed}
-    order = Order(data, output, name, course, recipe, changes, asked, trial)
+    tuning = TuningOptions(data, output, name, course, recipe, changes, asked, trial)
     with Runtime(flags.settings()) as runtime, progress_line() as progress:
-        tuned = run.finetune(order, runtime, progress)
+        tuned = run.finetune(tuning, runtime, progress)
     if as_json:
         card = tuned.card
         said = {"better": card.trial.better if card.trial else None, "verdict": card.verdict}

@@ -17,7 +17,7 @@ class Exercise(Record):
     """What follows the request's `answer_start`, up to and with its `stop`."""
 
 
-class TrainingJob(Record):
+class TrainingSpec(Record):
     version: Literal[1] = 1
     base: str
     folder: Path

@@ -44,7 +44,7 @@ class MiningOptions:
 
 
 @dataclass(frozen=True)
-class Order:
+class TuningOptions:
     data: Path
     """A course, an assignment, or a pairs file."""
     output: Path | None = None

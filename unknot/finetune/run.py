@@ -17,10 +17,10 @@ from unknot.engine.registry import AdapterRegistry
 from unknot.eval.store import open_store
 from unknot.finetune import prompting, storing
 from unknot.finetune.card import PLOT, AdapterCard, read_adapter_card, write_adapter_card
-from unknot.finetune.job import ADAPTER, JOB, OUTCOME, Exercise, TrainingJob, TrainingRecord
+from unknot.finetune.job import ADAPTER, JOB, OUTCOME, Exercise, TrainingRecord, TrainingSpec
 from unknot.finetune.launching import launch
 from unknot.finetune.mining import mine
-from unknot.finetune.options import Order
+from unknot.finetune.options import TuningOptions
 from unknot.finetune.pairs import (
     Pair,
     Split,
@@ -63,26 +63,28 @@ class Tuned:
             yield f"To serve it: unknot adapters {shlex.join(words)}"
 
 
-def finetune(order: Order, runtime: Runtime, progress: Progress = lambda _: None) -> Tuned:
-    """Checks memory, mines, trains and holds the trial. The same order resumes a stopped run."""
+def finetune(
+    options: TuningOptions, runtime: Runtime, progress: Progress = lambda _: None
+) -> Tuned:
+    """Checks memory, mines, trains and holds the trial. The same call resumes a stopped run."""
     usual = "gpu" if runtime.settings.engine.vllm.launch else "cpu"
-    recipe, course = load_recipe(order.recipe or usual, order.changes), _course(order)
-    place = _asked_place(order, course)
+    recipe, course = load_recipe(options.recipe or usual, options.changes), _course(options)
+    place = _asked_place(options, course)
     model = runtime.settings.engine.model
-    given = read_pairs(order.data) if order.data.is_file() else None
+    given = read_pairs(options.data) if options.data.is_file() else None
     folder = models.fetch(model)
-    job = TrainingJob(base=models.hub_name(model) or str(folder), folder=folder, recipe=recipe)
+    job = TrainingSpec(base=models.hub_name(model) or str(folder), folder=folder, recipe=recipe)
     if given is None:
         _check_memory(job, progress)
-        mined = mine(order.data, runtime, replace(order.mining, test_targets=False), progress)
+        mined = mine(options.data, runtime, replace(options.mining, test_targets=False), progress)
     known = {author for pair in given or () for author in pair.authors}
-    refused = refused_authors(course, order.mining.without, known)  # mining can take an hour
+    refused = refused_authors(course, options.mining.without, known)  # mining can take an hour
     pairs = without_authors(mined.pairs if given is None else given, refused)
     assignments = _assignments(course, pairs)
     job = job.model_copy(update={"exercises": tuple(_exercises(pairs, assignments, runtime))})
     if not job.exercises:
-        raise InputError(f"{order.data} gives no pair to train on")
-    registered_in = course if order.output is None else None
+        raise InputError(f"{options.data} gives no pair to train on")
+    registered_in = course if options.output is None else None
     if place is None:
         assert course
         place = AdapterRegistry(course).folder(f"tuned-{digest(job.model_dump_json())[:8]}")
@@ -90,13 +92,13 @@ def finetune(order: Order, runtime: Runtime, progress: Progress = lambda _: None
             return Tuned(place, card, registered_in)
     if given is None:
         write_pairs(_pairs_file(place), pairs, mined.card)
-    card = _make(place, job, pairs, assignments, order.trial_size, runtime, progress)
+    card = _make(place, job, pairs, assignments, options.trial_size, runtime, progress)
     return Tuned(place, card, registered_in)
 
 
 def _make(
     place: Path,
-    job: TrainingJob,
+    job: TrainingSpec,
     pairs: Sequence[Pair],
     assignments: Mapping[str, Assignment],
     trial_size: int,
@@ -133,33 +135,35 @@ def _make(
     return card
 
 
-def _course(order: Order) -> Path | None:
-    if order.data.is_dir():
-        return course_folder(order.data)
-    if not order.data.is_file():
-        raise InputError(f"there is no course or pairs file at {order.data}")
-    if order.course:
-        assignment_folders(order.course)  # it says why a folder cannot be read
-        return course_folder(order.course)
-    card = read_card(order.data)
+def _course(options: TuningOptions) -> Path | None:
+    if options.data.is_dir():
+        return course_folder(options.data)
+    if not options.data.is_file():
+        raise InputError(f"there is no course or pairs file at {options.data}")
+    if options.course:
+        assignment_folders(options.course)  # it says why a folder cannot be read
+        return course_folder(options.course)
+    card = read_card(options.data)
     return course_folder(card.course) if card and card.course.is_dir() else None
 
 
-def _asked_place(order: Order, course: Path | None) -> Path | None:
+def _asked_place(options: TuningOptions, course: Path | None) -> Path | None:
     """None leaves the name to be made from the data and the recipe."""
-    if order.output and order.name:
+    if options.output and options.name:
         raise InputError("give --output or --name, and not both")
-    if order.output:
-        place = order.output.resolve()
+    if options.output:
+        place = options.output.resolve()
     elif course is None:
-        raise InputError(f"it is not known which course {order.data} is from; give -o or --course")
-    elif order.name:
-        place = AdapterRegistry(course).folder(order.name)
+        raise InputError(
+            f"it is not known which course {options.data} is from; give -o or --course"
+        )
+    elif options.name:
+        place = AdapterRegistry(course).folder(options.name)
     else:
         return None
     if not (workspace_of(place) / OUTCOME).exists():  # or else its trial was stopped
         storing.check_vacant(place)
-    if order.data.is_dir():
+    if options.data.is_dir():
         check_pairs_output(_pairs_file(place))
     return place
 
@@ -168,7 +172,7 @@ def _pairs_file(place: Path) -> Path:
     return place.with_name(f"{place.name}.pairs.jsonl")
 
 
-def _check_memory(job: TrainingJob, progress: Progress) -> None:
+def _check_memory(job: TrainingSpec, progress: Progress) -> None:
     """Mining can take an hour, so a run that cannot fit is refused before it."""
     with tempfile.TemporaryDirectory() as folder:
         storing.save(job, Path(folder) / JOB)

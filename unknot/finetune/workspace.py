@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unknot.core.writing import locked, private_folder, write_file
 from unknot.finetune import storing
-from unknot.finetune.job import JOB, TrainingJob
+from unknot.finetune.job import JOB, TrainingSpec
 from unknot.peers.consent import among
 
 _AUTHORS, _LOCK = "authors.txt", "lock"
@@ -18,11 +18,11 @@ def workspace_of(place: Path) -> Path:
 
 
 @contextmanager
-def workspace(place: Path, job: TrainingJob, authors: Iterable[str]) -> Iterator[Path]:
+def workspace(place: Path, job: TrainingSpec, authors: Iterable[str]) -> Iterator[Path]:
     """What another job left there is cleared. It is deleted once the work succeeds."""
     folder = private_folder(workspace_of(place))
     with locked(folder / _LOCK, f"another run is making {place}"):
-        if not (folder / JOB).exists() or storing.load(TrainingJob, folder / JOB) != job:
+        if not (folder / JOB).exists() or storing.load(TrainingSpec, folder / JOB) != job:
             for path in set(folder.iterdir()) - {folder / _LOCK}:
                 (shutil.rmtree if path.is_dir() else Path.unlink)(path)
         write_file(folder / _AUTHORS, "\n".join(sorted(authors)), private=True)

@@ -62,7 +62,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ImportProgress:
     read: int
     written: int
 
@@ -84,4 +84,4 @@ class ImportSummary:
     assignments: tuple[AssignmentResult, ...]
 
 
-Event = SkippedItem | Note | Progress
+Event = SkippedItem | Note | ImportProgress

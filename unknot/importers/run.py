@@ -19,8 +19,8 @@ from unknot.importers.records import (
     Event,
     ImportedAttempt,
     ImportedTask,
+    ImportProgress,
     ImportSummary,
-    Progress,
 )
 from unknot.importers.scrub import scrub
 from unknot.importers.spool import Spool
@@ -160,7 +160,7 @@ class _Import:
         spool.add((attempt.assignment, pseudonym), (pseudonym, attempt))
         count["read"] += 1
         self.read += 1
-        self.export.report(Progress(self.read, 0))
+        self.export.report(ImportProgress(self.read, 0))
 
     def _add_given_tests(self, name: str) -> None:
         if task := self.tests and given_task(self.export, self.tests, name):
@@ -187,7 +187,7 @@ class _Import:
             self.keys.ledger.record(assignment, pseudonym, merged.entries)
         self.counts[assignment].update(authors=1, added=merged.added)
         self.written += len(attempts)
-        self.export.report(Progress(self.read, self.written))
+        self.export.report(ImportProgress(self.read, self.written))
 
     def _scrub(self, attempt: ImportedAttempt, names: StudentNames) -> history.Files:
         scrubbed = scrub(attempt.files, names, partial(self._is_tested, attempt.assignment))

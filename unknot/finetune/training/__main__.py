@@ -9,7 +9,7 @@ import transformers
 
 from unknot.core.errors import InputError, UnknotError
 from unknot.finetune import storing
-from unknot.finetune.job import JOB, TrainingEvent, TrainingJob
+from unknot.finetune.job import JOB, TrainingEvent, TrainingSpec
 from unknot.finetune.training.loop import train
 
 
@@ -22,7 +22,7 @@ def main(folder: Path) -> int:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        train(storing.load(TrainingJob, folder / JOB), folder, _report)
+        train(storing.load(TrainingSpec, folder / JOB), folder, _report)
     except UnknotError as error:
         _report(TrainingEvent(error=str(error), bad_input=isinstance(error, InputError)))
     except (MemoryError, torch.OutOfMemoryError):

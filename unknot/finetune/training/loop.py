@@ -20,8 +20,8 @@ from unknot.finetune.job import (
     CHECKPOINT,
     OUTCOME,
     TrainingEvent,
-    TrainingJob,
     TrainingRecord,
+    TrainingSpec,
 )
 from unknot.finetune.training import memory, network
 from unknot.finetune.training.batches import TokenisedExample, batches, rows, tokenise
@@ -29,7 +29,7 @@ from unknot.finetune.training.batches import TokenisedExample, batches, rows, to
 _WARM_UP = 0.05
 
 
-def train(job: TrainingJob, folder: Path, report: Callable[[TrainingEvent], None]) -> None:
+def train(job: TrainingSpec, folder: Path, report: Callable[[TrainingEvent], None]) -> None:
     """Goes on from the checkpoint in `folder`, if there is one, and leaves the adapter there."""
     recipe = job.recipe
     if recipe.device == "cuda" and not torch.cuda.is_available():
@@ -57,7 +57,7 @@ def train(job: TrainingJob, folder: Path, report: Callable[[TrainingEvent], None
     accelerator.end_training()
 
 
-def _examples(job: TrainingJob) -> list[TokenisedExample]:
+def _examples(job: TrainingSpec) -> list[TokenisedExample]:
     tokenizer = transformers.AutoTokenizer.from_pretrained(job.folder, trust_remote_code=False)
     every = (tokenise(exercise, tokenizer) for exercise in job.exercises)
     if not (examples := [each for each in every if len(each) <= job.recipe.max_tokens]):
@@ -66,7 +66,7 @@ def _examples(job: TrainingJob) -> list[TokenisedExample]:
 
 
 class _Run:
-    def __init__(self, job: TrainingJob, accelerator: Accelerator, steps: int, file: Path) -> None:
+    def __init__(self, job: TrainingSpec, accelerator: Accelerator, steps: int, file: Path) -> None:
         self._recipe, self._accelerator = job.recipe, accelerator
         self._steps, self._file = steps, file
         self.plain = network.load(job, accelerator.device)

@@ -6,7 +6,7 @@ import transformers
 from unknot.core.errors import EngineError
 from unknot.core.limits import MIB
 from unknot.engine.checks import free_memory
-from unknot.finetune.job import TrainingJob
+from unknot.finetune.job import TrainingSpec
 from unknot.finetune.training.network import weight_type
 
 _GIB = 1024 * MIB
@@ -14,7 +14,7 @@ _LIBRARIES = _GIB // 2
 _NF4_BYTES = 0.52  # a weight, with its share of the scales
 
 
-def check(job: TrainingJob, device: torch.device, sharing: int) -> None:
+def check(job: TrainingSpec, device: torch.device, sharing: int) -> None:
     """`sharing` processes use this machine's memory. Each has a GPU to itself."""
     on_gpu = device.type == "cuda"
     need = needed(job) * (1 if on_gpu else sharing)
@@ -31,7 +31,7 @@ def check(job: TrainingJob, device: torch.device, sharing: int) -> None:
         )
 
 
-def needed(job: TrainingJob) -> float:
+def needed(job: TrainingSpec) -> float:
     """Bytes, for one process. The model is built without storage, to count its parts."""
     recipe, size = job.recipe, weight_type(job.recipe.device).itemsize
     config = transformers.AutoConfig.from_pretrained(job.folder, trust_remote_code=False)

@@ -7,7 +7,7 @@ import transformers
 from peft import LoraConfig, get_peft_model
 
 from unknot.engine.local.kernels import cpu_has
-from unknot.finetune.job import TrainingJob
+from unknot.finetune.job import TrainingSpec
 from unknot.finetune.recipes import Recipe
 from unknot.finetune.training import int8
 from unknot.finetune.training.batches import PackedRow
@@ -24,7 +24,7 @@ def in_int8(recipe: Recipe) -> bool:
     return recipe.int8 and plain and cpu_has("avx2")
 
 
-def load(job: TrainingJob, device: torch.device) -> Any:
+def load(job: TrainingSpec, device: torch.device) -> Any:
     """The adapter's own weights are float32, whatever the base's are."""
     recipe, dtype = job.recipe, weight_type(job.recipe.device)
     nf4: dict[str, Any] = {}

@@ -10,7 +10,7 @@ from pydantic import SecretStr
 
 from unknot.core.settings import Settings
 from unknot.engine.remote.supervisor import SupervisedEngine
-from unknot.finetune.options import MiningOptions, Order
+from unknot.finetune.options import MiningOptions, TuningOptions
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.serving.courses.catalog import Course
@@ -69,7 +69,7 @@ def _train(
     from unknot.finetune.run import finetune
 
     mining = MiningOptions(only=tuple(map(glob.escape, body.assignments)), repairs=body.repairs)
-    order = Order(
+    order = TuningOptions(
         course.folder, changes={"steps": body.steps}, mining=mining, trial_size=body.trial
     )
     with Runtime(settings) as runtime:
