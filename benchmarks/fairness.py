@@ -21,7 +21,7 @@ import psutil
 from benchmarks.support import service_rig as rig
 from benchmarks.support.arguments import parser_for
 from unknot.core.limits import MAX_TESTS
-from unknot.core.server_settings import ServerSettings
+from unknot.core.settings import ServerSettings
 
 _SLEEP = "import time\ndef f(n):\n    time.sleep(6.5)\n    return n\n"
 _BURN = """import time

@@ -12,8 +12,7 @@ from statistics import fmean
 from benchmarks.repairing import read_assignment
 from benchmarks.support.arguments import parser_for
 from unknot.core.cache import digest
-from unknot.core.repair_settings import RepairSettings
-from unknot.core.settings import load_settings
+from unknot.core.settings import RepairSettings, load_settings
 from unknot.eval.programs import read_course
 from unknot.loop.runtime import Runtime
 from unknot.repair import by_peers

@@ -4,8 +4,7 @@ import pytest
 
 from tests.support import ScriptedEngine, assignment
 from unknot.core.errors import EngineError
-from unknot.core.repair_settings import RepairSettings
-from unknot.core.settings import load_settings
+from unknot.core.settings import RepairSettings, load_settings
 from unknot.core.source import Source
 from unknot.loop.runtime import Runtime
 from unknot.peers import Classmates, Peer

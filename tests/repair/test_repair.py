@@ -6,7 +6,7 @@ from dataclasses import asdict
 import pytest
 
 from tests.support import assignment, calls
-from unknot.core.repair_settings import RepairSettings
+from unknot.core.settings import RepairSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.hints import HintRules, Level

@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from unknot.core.errors import InputError
-from unknot.core.server_settings import ServerSettings
+from unknot.core.settings import ServerSettings
 from unknot.serving.jobs.history import History
 from unknot.serving.jobs.queue import MOST_LOSSES, Queue
 from unknot.serving.jobs.records import Lane, Order, Preview, State

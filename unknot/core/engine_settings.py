@@ -8,11 +8,13 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 Precision = Literal["auto", "int8", "bfloat16", "float32"]
 
 
-class _EngineTable(BaseModel):
+class SettingsTable(BaseModel):
+    """The base of every table of the settings."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class VllmSettings(_EngineTable):
+class VllmSettings(SettingsTable):
     """`[engine.vllm]`: a vLLM server that Unknot starts and stops itself."""
 
     launch: bool = False
@@ -22,7 +24,7 @@ class VllmSettings(_EngineTable):
     arguments: tuple[str, ...] = ()
 
 
-class EngineSettings(_EngineTable):
+class EngineSettings(SettingsTable):
     model: str = Field(default="HuggingFaceTB/SmolLM2-1.7B-Instruct", min_length=1)
     adapter: str | None = None
     context: int = Field(default=4096, ge=64)

@@ -4,39 +4,43 @@ import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from platformdirs import user_cache_path
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
-from pydantic_settings import (
-    BaseSettings,
-    EnvSettingsSource,
-    NoDecode,
-    PydanticBaseSettingsSource,
-    SettingsConfigDict,
-    SettingsError,
-)
+from platformdirs import user_cache_path, user_data_path
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr
+from pydantic_settings import EnvSettingsSource, NoDecode, SettingsError
 
-from unknot.core.engine_settings import EngineSettings
+from unknot.core.engine_settings import EngineSettings, SettingsTable
 from unknot.core.errors import InputError
-from unknot.core.files import invalid, read_toml
+from unknot.core.files import read_toml, validated
 from unknot.core.limits import MAX_SAMPLES
-from unknot.core.repair_settings import RepairSettings
-from unknot.core.server_settings import ServerSettings
 from unknot.core.shipped import CONFIGS
 
+T = TypeVar("T")
 ProposerName = Literal["model", "peers", "rules"]
+Prompt = Literal[
+    "diagnostics+statement+tests",
+    "diagnostics+statement",
+    "statement+tests",
+    "diagnostics",
+    "statement",
+    "program",
+]
+"""What a prompt holds beside the program. The paper's best single prompt comes first."""
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+def _split(value: object) -> object:
+    return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
-class SandboxSettings(_Table):
+_CommaList = Annotated[T, NoDecode, BeforeValidator(_split)]
+
+
+class SandboxSettings(SettingsTable):
     nsjail: Path | None = None
     python: Path | None = None
     pythons: dict[str, Path] = {}
@@ -51,8 +55,8 @@ class SandboxSettings(_Table):
         return hash(self.model_dump_json(exclude={"pythons"}))
 
 
-class RefactorSettings(_Table):
-    sources: Annotated[frozenset[ProposerName], NoDecode] = Field(
+class RefactorSettings(SettingsTable):
+    sources: _CommaList[frozenset[ProposerName]] = Field(
         frozenset({"model", "rules"}), min_length=1
     )
     n: int = Field(10, ge=1, le=MAX_SAMPLES)
@@ -64,25 +68,55 @@ class RefactorSettings(_Table):
     rounds: int = Field(3, ge=1)
     time_budget: float = Field(60, ge=0)
 
-    @field_validator("sources", mode="before")
-    @classmethod
-    def _comma_list(cls, value: object) -> object:
-        return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+class RepairSettings(SettingsTable):
+    """docs/repair.md describes each key."""
+
+    sources: _CommaList[frozenset[ProposerName]] = Field(
+        default=frozenset(get_args(ProposerName)), min_length=1
+    )
+    n: int = Field(default=10, ge=1, le=MAX_SAMPLES)
+    temperature: float = Field(default=0.8, ge=0, le=2)
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    time_budget: float = Field(default=60, ge=0)
+    small_patch: int = Field(default=25, ge=0)
+    effort: int = Field(default=24, ge=1, le=1000)
+    prompts: _CommaList[tuple[Prompt, ...]] = Field(default=get_args(Prompt), min_length=1)
+    shots: int = Field(default=3, ge=0, le=10)
+    syntax_phase: bool = True
+    chunking: bool = True
+    compiler_message: bool = True
+    trim: bool = True
+    generated_inputs: bool = True
 
 
-class PeersSettings(_Table):
+class ServerSettings(SettingsTable):
+    host: str = "127.0.0.1"
+    port: int = Field(default=8080, ge=1, le=65535)
+    course: Path | None = None
+    courses: tuple[Path, ...] = ()
+    data_dir: Path = Field(default_factory=lambda: user_data_path("unknot"))
+    database: SecretStr | None = None
+
+    names: tuple[str, ...] = ()
+    proxies: tuple[IPvAnyNetwork, ...] = ()
+    user_header: str = Field(default="Remote-User", pattern=r"^[A-Za-z0-9_-]+$")
+
+    rate_limit: int = Field(default=60, ge=1)
+    queue_size: int = Field(default=500, ge=1)
+    jobs_per_user: int = Field(default=4, ge=1)
+    job_time_limit: float = Field(default=300, gt=0)
+    job_memory_limit: int = Field(default=1024, ge=256)
+    retention_days: float = Field(default=30, gt=0)
+    grace: float = Field(default=20, ge=0)
+    lease: float = Field(default=20, ge=1)
+
+
+class PeersSettings(SettingsTable):
     folder: Path | None = None
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="UNKNOT_",
-        env_nested_delimiter="__",
-        env_ignore_empty=True,
-        extra="forbid",
-        frozen=True,
-    )
-
+class Settings(SettingsTable):
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("unknot"))
     cache_size: int = Field(512, ge=0)
     engine: EngineSettings = Field(default_factory=EngineSettings)
@@ -91,18 +125,6 @@ class Settings(BaseSettings):
     repair: RepairSettings = Field(default_factory=RepairSettings)
     peers: PeersSettings = Field(default_factory=PeersSettings)
     server: ServerSettings = Field(default_factory=ServerSettings)
-
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        """`load_settings` layers the sources itself, with the environment in the middle."""
-        return (init_settings,)
 
 
 def load_settings(
@@ -116,10 +138,7 @@ def load_settings(
     values = read_toml(CONFIGS / f"{profile}.toml")
     if file := config or os.environ.get("UNKNOT_CONFIG"):
         values = _merge(values, read_toml(Path(file)))
-    try:
-        return Settings(**_merge(_merge(values, _environment()), flags))
-    except ValidationError as error:
-        raise invalid("settings", error) from error
+    return validated(Settings, _merge(_merge(values, _environment()), flags), "settings")
 
 
 def _environment() -> dict[str, Any]:
@@ -129,7 +148,12 @@ def _environment() -> dict[str, Any]:
         if name.startswith("UNKNOT_") and key not in known:
             raise InputError(f"settings: {name}: unknown key")
     try:
-        return EnvSettingsSource(Settings)()
+        return EnvSettingsSource(
+            Settings,  # type: ignore[arg-type]
+            env_prefix="UNKNOT_",
+            env_nested_delimiter="__",
+            env_ignore_empty=True,
+        )()
     except SettingsError as error:
         raise InputError(f"settings: {error}") from error
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from unknot.change.diffs import diff
 from unknot.core.errors import EngineError
-from unknot.core.repair_settings import RepairSettings
+from unknot.core.settings import RepairSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
 from unknot.gate.gate import Decision

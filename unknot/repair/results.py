@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from unknot.core.repair_settings import RepairProposer
+from unknot.core.settings import ProposerName
 from unknot.course.hints import HintRules, Level
 from unknot.sandbox.judge import Failure, Verdict
 
@@ -77,7 +77,7 @@ class Repair:
     message: str = ""
     failure: Failure | None = None
     hints: tuple[Hint, ...] = ()
-    source: RepairProposer | None = None
+    source: ProposerName | None = None
     rewrite: bool = False
     checked_against: CheckedAgainst | None = None
     inputs_tried: int = 0

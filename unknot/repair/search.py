@@ -9,7 +9,7 @@ from itertools import chain
 from rapidfuzz.distance import Indel
 
 from unknot.change.minimise import minimise
-from unknot.core.repair_settings import RepairSettings
+from unknot.core.settings import RepairSettings
 from unknot.core.source import parse
 from unknot.gate.checks import SameBehaviour, compiles
 from unknot.gate.gate import Gate, Ruling, each, policy_ruling

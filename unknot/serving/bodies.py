@@ -8,8 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from unknot.core.errors import InputError
 from unknot.core.files import invalid
 from unknot.core.limits import MAX_SAMPLES, MAX_TESTS
-from unknot.core.repair_settings import RepairSettings
-from unknot.core.settings import ProposerName, RefactorSettings, Settings
+from unknot.core.settings import ProposerName, RefactorSettings, RepairSettings, Settings
 from unknot.core.source import plain_text
 from unknot.course import hints
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind

@@ -12,7 +12,7 @@ from tests.serving.school import CODE, open_school
 from tests.support import write_files
 from unknot.cli import app
 from unknot.core.errors import InputError
-from unknot.core.server_settings import ServerSettings
+from unknot.core.settings import ServerSettings
 from unknot.importers.run import ImportOptions, import_export
 from unknot.peers.identities import authors_named
 from unknot.serving.access.accounts import Accounts

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from unknot.core.repair_settings import Prompt, RepairSettings
+from unknot.core.settings import Prompt, RepairSettings
 from unknot.course.assignment import Assignment, Kind
 from unknot.engine.base import Message, Request
 from unknot.sandbox.judge import Judgement

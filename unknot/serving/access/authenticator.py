@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
-from unknot.core.server_settings import ServerSettings
+from unknot.core.settings import ServerSettings
 from unknot.serving.access.accounts import Accounts
 from unknot.serving.access.people import LOCAL, Caller, Via, user_name
 from unknot.serving.access.rates import Rates

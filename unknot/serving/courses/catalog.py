@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from unknot.core.errors import InputError, UnknotError
-from unknot.core.server_settings import ServerSettings
+from unknot.core.settings import ServerSettings
 from unknot.course.assignment import Assignment
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.serving.access.people import Caller, folder_name

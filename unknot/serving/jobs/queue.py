@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from unknot.core.cache import digest
 from unknot.core.limits import MAX_SOURCE_BYTES
-from unknot.core.server_settings import ServerSettings
+from unknot.core.settings import ServerSettings
 from unknot.serving.access.people import LOCAL
 from unknot.serving.jobs.records import (
     LENDERS,

@@ -18,7 +18,7 @@ from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, exc, 
 from sqlalchemy.sql import Executable
 
 from unknot.core.errors import InputError
-from unknot.core.server_settings import ServerSettings
+from unknot.core.settings import ServerSettings
 from unknot.core.writing import private_folder
 from unknot.serving.store.tables import marks
 
