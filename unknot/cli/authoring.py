@@ -1,41 +1,23 @@
 """`unknot init`, `record`, `check` and `level`: an instructor's commands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from unknot.cli.options import AsJson, Config, Profile, say, say_json
-
-if TYPE_CHECKING:
-    from unknot.course.rules import Level
+from unknot.cli.options import AsJson, Config, Profile, choice, open_runtime, option, say, say_json
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="An assignment.")]
 Folders = Annotated[list[Path], typer.Argument(metavar="DIR...", help="Assignments.")]
 Inputs = Annotated[
-    list[Path] | None,
-    typer.Option("--input", metavar="FILE", help="A sample of standard input. May be repeated."),
+    list[Path] | None, option("--input", "FILE", "A sample of standard input. May be repeated.")
 ]
 Calls = Annotated[
-    list[str] | None,
-    typer.Option("--call", metavar="EXPR", help="A sample call, as 'f([1, 2])'. May be repeated."),
+    list[str] | None, option("--call", "EXPR", "A sample call, as 'f([1, 2])'. May be repeated.")
 ]
 LevelName = Annotated[
-    str | None,
-    typer.Option(
-        "--level", metavar="NAME", help="loops-and-ifs, built-ins, comprehensions or anything."
-    ),
+    str | None, option("--level", "NAME", "loops-and-ifs, built-ins, comprehensions or anything.")
 ]
-
-
-def level_named(name: str) -> "Level":
-    from unknot.core.errors import InputError
-    from unknot.course.rules import Level
-
-    try:
-        return Level(name)
-    except ValueError:
-        raise InputError(f"there is no level {name!r}; choose from {', '.join(Level)}") from None
 
 
 def init(
@@ -53,8 +35,9 @@ def init(
     from shlex import quote
 
     from unknot.authoring.starting import start
+    from unknot.course.rules import Level
 
-    started = start(folder, reference, starter, level_named(level) if level else None)
+    started = start(folder, reference, starter, choice(Level, level, "level") if level else None)
     if as_json:
         say_json(started, assignment=str(folder))
         return
@@ -90,11 +73,9 @@ def record(
     """
     from unknot.authoring import recording
     from unknot.authoring.samples import read_samples
-    from unknot.core.settings import load_settings
-    from unknot.loop.runtime import Runtime
 
     samples = read_samples(inputs or [], calls or [])
-    with Runtime(load_settings(profile, config)) as runtime:
+    with open_runtime(profile, config) as runtime:
         done = recording.record(folder, samples, runtime, most, update)
     if as_json:
         say_json(done, assignment=str(folder))
@@ -121,8 +102,6 @@ def check(
     from unknot.authoring import checking
     from unknot.authoring.findings import Severity
     from unknot.cli.files import for_each
-    from unknot.core.settings import load_settings
-    from unknot.loop.runtime import Runtime
 
     def show(folder: Path, review: checking.Review) -> bool:
         if as_json:
@@ -139,7 +118,7 @@ def check(
             say(f"  {finding.severity}: {indent(finding.problem, '    ').lstrip()}\n{cure}")
         return review.ok
 
-    with Runtime(load_settings(profile, config)) as runtime:
+    with open_runtime(profile, config) as runtime:
         for_each(folders, lambda folder: checking.check(folder, runtime), show, threads=1)
 
 
@@ -157,10 +136,8 @@ def level(
 
     from unknot.authoring.inferring import infer_level
     from unknot.authoring.starting import add_keys
-    from unknot.core.settings import load_settings
-    from unknot.loop.runtime import Runtime
 
-    with Runtime(load_settings(profile, config)) as runtime:
+    with open_runtime(profile, config) as runtime:
         found = infer_level(folders, runtime)
     if as_json:
         say_json(found, assignment=str(folders[0]))

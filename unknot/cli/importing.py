@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unknot.cli.options import AsJson
+from unknot.cli.options import AsJson, choice, option
 
 if TYPE_CHECKING:
     from unknot.importers.records import Event, ImportSummary
@@ -27,22 +27,19 @@ def import_course(
     course: Annotated[Path, typer.Option("--output", "-o", help="The course to make or add to.")],
     assignment: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The assignment's name, or which of several to import."),
+        option("--assignment", "NAME", "The assignment's name, or which of several to import."),
     ] = None,
     tests: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Tests of any kind, as a folder or a zip."),
+        Path | None, option("--tests", "DIR", "Tests of any kind, as a folder or a zip.")
     ] = None,
     layout: Annotated[
-        str | None, typer.Option(metavar="NAME", help=f"{_LAYOUTS}. Recognised if left out.")
+        str | None, option("--layout", "NAME", f"{_LAYOUTS}. Recognised if left out.")
     ] = None,
     file: Annotated[
-        str | None,
-        typer.Option(metavar="PATTERN", help="Which of a submission's files is the program."),
+        str | None, option("--file", "PATTERN", "Which of a submission's files is the program.")
     ] = None,
     keys: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Where the key and the map are kept: COURSE.keys."),
+        Path | None, option("--keys", "DIR", "Where the key and the map are kept: COURSE.keys.")
     ] = None,
     max_size: Annotated[
         int, typer.Option(min=1, metavar="MIB", help="The most that a zip may unpack to.")
@@ -50,14 +47,11 @@ def import_course(
     as_json: AsJson = False,
 ) -> None:
     """Turn a course system's export into a course, with pseudonyms for names."""
-    from unknot.core.errors import InputError
     from unknot.core.limits import MIB
     from unknot.importers.layouts import Layout
     from unknot.importers.run import ImportOptions, import_export
 
-    if layout and layout.lower() not in list(Layout):
-        raise InputError(f"there is no layout {layout!r}; choose {_LAYOUTS}")
-    chosen = Layout(layout.lower()) if layout else None
+    chosen = choice(Layout, layout, "layout") if layout else None
     options = ImportOptions(assignment, tests, chosen, file, keys, max_size * MIB)
     printer = _Printer(as_json)
     printer.finish(import_export(export, course, options, printer.show))

@@ -4,16 +4,21 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from functools import wraps
 from inspect import Signature, isclass, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from unknot.core.errors import InputError
+
 if TYPE_CHECKING:
     from unknot.core.settings import Settings
+    from unknot.loop.runtime import Runtime
+
+E = TypeVar("E", bound=StrEnum)
 
 _SOURCES = "Any of model,rules,peers. By default model,rules, and all three for a repair."
 _TABLES = {  # each flag with its key
@@ -120,6 +125,20 @@ def expanded(command: Callable[..., None]) -> Callable[..., None]:
     regrouped.__signature__ = Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
     regrouped.__annotations__ = {each.name: each.annotation for each in flat}
     return regrouped
+
+
+def choice(kind: type[E], name: str, noun: str) -> E:
+    """The member that an option names, in any letter case."""
+    if name.lower() not in list(kind):
+        raise InputError(f"there is no {noun} {name!r}; choose from {', '.join(kind)}")
+    return kind(name.lower())
+
+
+def open_runtime(profile: str | None, config: Path | None) -> "Runtime":
+    from unknot.core.settings import load_settings
+    from unknot.loop.runtime import Runtime
+
+    return Runtime(load_settings(profile, config))
 
 
 def printable(text: object) -> str:

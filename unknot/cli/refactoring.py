@@ -6,22 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from unknot.cli import options
-from unknot.cli.authoring import Calls, Inputs, LevelName, level_named
-from unknot.cli.options import say_json
+from unknot.cli.authoring import Calls, Inputs, LevelName
+from unknot.cli.options import choice, option, say_json
 
 if TYPE_CHECKING:
-    from unknot.core.source import Source
     from unknot.course.assignment import Assignment
-    from unknot.refactor.results import Refactoring
 
 
 def refactor(
     files: options.Files,
     assignment: Annotated[
-        Path | None,
-        typer.Option(
-            "--assignment", "-a", metavar="DIR", help="An assignment, or a folder of tests."
-        ),
+        Path | None, option("--assignment -a", "DIR", "An assignment, or a folder of tests.")
     ] = None,
     inputs: Inputs = None,
     calls: Calls = None,
@@ -45,9 +40,9 @@ def refactor(
     from unknot.gate.verify import check_again
     from unknot.loop.runtime import Runtime
     from unknot.refactor import pipeline
-    from unknot.refactor.results import Status
+    from unknot.refactor.results import Refactoring, Status
 
-    def work(file: Path) -> "tuple[Source, Refactoring]":
+    def work(file: Path) -> tuple[Source, Refactoring]:
         source = Source.read(file)
         label = f"{places[file]}/{len(files)} {file.name}" if len(files) > 1 else file.name
         told = lambda text: progress(f"{label}: {text}")  # noqa: E731
@@ -55,7 +50,7 @@ def refactor(
             return source, refactor_alone(source, task, runtime, told)
         return source, pipeline.refactor(source, tasks[file], runtime, progress=told)
 
-    def show(file: Path, result: "tuple[Source, Refactoring]") -> bool:
+    def show(file: Path, result: tuple[Source, Refactoring]) -> bool:
         source, answer = result
         progress("")
         if as_json:
@@ -86,6 +81,7 @@ def _task(
     from unknot.authoring.samples import read_samples
     from unknot.core.errors import InputError
     from unknot.course.folder import load_assignment
+    from unknot.course.rules import Level
 
     if bool(folder) == bool(inputs or calls):
         raise InputError(
@@ -94,7 +90,9 @@ def _task(
     task = load_assignment(folder) if folder else without_tests(read_samples(inputs, calls))
     if level is None:
         return task
-    return replace(task, settings=task.settings.model_copy(update={"level": level_named(level)}))
+    return replace(
+        task, settings=task.settings.model_copy(update={"level": choice(Level, level, "level")})
+    )
 
 
 def demo(as_json: options.AsJson = False, *, flags: options.ProposerFlags) -> None:

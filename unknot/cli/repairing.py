@@ -8,7 +8,6 @@ from unknot.cli import options
 from unknot.cli.options import complain, option, say, say_json
 
 if TYPE_CHECKING:
-    from unknot.core.source import Source
     from unknot.repair.results import Repair
 
 
@@ -45,7 +44,7 @@ def repair(
     def work(file: Path) -> "tuple[Source, Repair]":
         source, own = Source.read(file), fitted(task, file)
         answer = pipeline.repair(source, own, runtime, None, lambda t: progress(f"{file}: {t}"))
-        return source, up_to(answer, Level(level))
+        return source, up_to(answer, shown)
 
     def show(file: Path, result: "tuple[Source, Repair]") -> bool:
         source, answer = result
@@ -73,9 +72,8 @@ def repair(
             save(file, source, passing)
         return answer.status is not Status.FAILED
 
-    if (level := level.lower()) not in list(Level):
-        raise InputError(f"--level takes one of {', '.join(Level)}, not {level!r}")
-    if level != Level.PATCH and (write or simplify):
+    shown = options.choice(Level, level, "level")
+    if shown != Level.PATCH and (write or simplify):
         raise InputError("--write and --simplify would show the patch, so they take no --level")
     settings = flags.settings(repair=flags.table("refactor"))
     task = load_assignment(assignment)

@@ -45,12 +45,10 @@ class MiningFlags(options.Flags):
     repairs: Annotated[bool, option("--repairs", None, "Also make (wrong, fixed) pairs.")] = False
 
     def asked(self) -> MiningOptions:
-        named = set((self.sources or "").lower().replace(",", " ").split())
-        if unknown := named - set(TargetSource):
-            choices = ", ".join(TargetSource)
-            raise InputError(f"there is no source {min(unknown)!r}; choose from {choices}")
+        names = (self.sources or "").replace(",", " ").split()
+        named = frozenset(options.choice(TargetSource, name, "source") for name in names)
         parsed: dict[str, Any] = {
-            "sources": frozenset(map(TargetSource, named)) or MiningOptions.sources,
+            "sources": named or MiningOptions.sources,
             "only": tuple(self.only or ()),
             "hold_out": tuple(self.hold_out or ()),
             "without": frozenset(self.without or ()),
@@ -227,7 +225,7 @@ def forget(
         read_pairs(file)  # a mistyped name stops the command before it changes anything
     opt_out(folder, author)
     done = catalogue.forget(folder, *(names := authors_named(folder, author)))
-    removed = done.pairs + sum(remove_author(file, name) for file in files for name in names)
+    removed = done.pairs + sum(remove_author(file, *names) for file in files)
     say(f"{author} has opted out. Pairs deleted: {removed}.")
     if done.adapters:
         say(f"These learnt from their work, so train new ones: {', '.join(done.adapters)}")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from unknot.core.errors import InputError
+from unknot.core.files import open_text
 from unknot.core.writing import replacing
 
 
@@ -16,18 +17,13 @@ def json_line(value: object) -> str:
 
 def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Each value with its line number, as a stream. Blank lines are passed over."""
-    number = 0
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(file, 1):
+    with open_text(path, path) as file:
+        for number, line in enumerate(file, 1):
+            try:
                 if line.strip():
                     yield number, json.loads(line)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise InputError(f"{path} is not UTF-8; save it as UTF-8") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}, line {number}: not valid JSON: {error}") from error
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"{path}, line {number}: not valid JSON: {error}") from error
 
 
 def write_json_lines(path: Path, values: Iterable[object], *, private: bool = False) -> None:

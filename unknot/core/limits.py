@@ -2,6 +2,7 @@
 
 KIB = 1024
 MIB = 1024 * KIB
+GIB = 1024 * MIB
 
 MAX_SOURCE_BYTES = 64 * KIB
 MAX_PROJECT_FILE_BYTES = 2 * MIB  # for commands that only read code: clones, slim and lsp

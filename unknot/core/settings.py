@@ -43,7 +43,7 @@ _CommaList = Annotated[T, NoDecode, BeforeValidator(_split)]
 class SandboxSettings(SettingsTable):
     nsjail: Path | None = None
     python: Path | None = None
-    pythons: dict[str, Path] = {}
+    pythons: dict[str, Path] = Field(default_factory=dict)
     cgroups: bool = True
     workers: int = Field(default_factory=_cores, ge=1)
     max_time_limit: float = Field(10, gt=0)

@@ -10,15 +10,14 @@ import psutil
 from unknot.core.check import Check
 from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import UnknotError
-from unknot.core.limits import MIB
+from unknot.core.limits import GIB, MIB
 from unknot.engine import models
 from unknot.engine.adapters import read_adapter
 from unknot.engine.remote.client import RemoteEngine
 from unknot.engine.remote.server import HOW_TO_INSTALL, find_command
 
-_GIB = 1024 * MIB
 _SECONDS = 5
-_WORKING_MEMORY = 2 * _GIB  # beside the weights: libraries, activations, the key-value cache
+_WORKING_MEMORY = 2 * GIB  # beside the weights: libraries, activations, the key-value cache
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _SMALLER = "or choose a smaller model with --model"
 
@@ -120,4 +119,4 @@ def _memory(weights: int) -> Check:
 
 
 def _gib(size: int) -> str:
-    return f"{size / _GIB:.1f} GiB"
+    return f"{size / GIB:.1f} GiB"

@@ -52,9 +52,9 @@ def write_adapter_card(folder: Path, card: AdapterCard) -> None:
     _plot(card.training.losses, folder / PLOT)
 
 
-def remove_from_card(folder: Path, author: str) -> bool:
-    """Whether the adapter's card named the author."""
-    if not ((card := read_adapter_card(folder)) and (gone := among(card.authors, [author]))):
+def remove_from_card(folder: Path, *authors: str) -> bool:
+    """Whether the adapter's card named one of the authors."""
+    if not ((card := read_adapter_card(folder)) and (gone := among(card.authors, authors))):
         return False
     left = tuple(each for each in card.authors if each not in gone)
     changes = {"authors": left, "forgotten": card.forgotten + len(gone)}

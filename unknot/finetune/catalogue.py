@@ -1,10 +1,8 @@
 """A course's adapters as an instructor sees them, and whose work went into each."""
 
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
-from unknot.core.errors import InputError
 from unknot.engine import models
 from unknot.engine.adapters import CONFIG, read_adapter
 from unknot.engine.registry import AdapterRegistry
@@ -37,14 +35,14 @@ class Forgotten:
 
 def listing(course: Path) -> list[Listed]:
     """The oldest first."""
-    registry = _registry(course)
+    registry = AdapterRegistry(course)
     found = (_listed(registry, name) for name in registry.names())
     return sorted(found, key=lambda each: each.created)
 
 
 def choose(course: Path, name: str | None, model: str | None = None) -> None:
     """With `model`, an adapter that was made for another base is refused."""
-    registry = _registry(course)
+    registry = AdapterRegistry(course)
     if (
         name in registry.names()
         and (adapter := read_adapter(str(registry.folder(str(name)))))
@@ -55,37 +53,31 @@ def choose(course: Path, name: str | None, model: str | None = None) -> None:
 
 
 def trained_on(course: Path, *authors: str) -> list[str]:
-    registry = _registry(course)
+    registry = AdapterRegistry(course)
     cards = {name: read_adapter_card(registry.folder(name)) for name in registry.names()}
     return [name for name, card in cards.items() if card and among(card.authors, authors)]
 
 
 def would_forget(course: Path, *authors: str) -> Forgotten:
-    pairs = [pair for file in _registry(course).home.glob("*.jsonl") for pair in read_pairs(file)]
+    pairs = [
+        pair for file in AdapterRegistry(course).home.glob("*.jsonl") for pair in read_pairs(file)
+    ]
     theirs = len(pairs) - len(without_authors(pairs, authors))
     return Forgotten(theirs, tuple(trained_on(course, *authors)))
 
 
 def forget(course: Path, *authors: str) -> Forgotten:
     """Takes the authors' code out of the course's pairs files, and out of unfinished runs."""
-    home, pairs = _registry(course).home, 0
-    for author in authors:
-        discard_runs(home, author)
-        pairs += sum(remove_author(file, author) for file in home.glob("*.jsonl"))
+    discard_runs(home := AdapterRegistry(course).home, authors)
+    pairs = sum(remove_author(file, *authors) for file in home.glob("*.jsonl"))
     return Forgotten(pairs, tuple(trained_on(course, *authors)))
 
 
 def remove_from_cards(course: Path, *authors: str) -> None:
     """Each adapter's card keeps only the number of its deleted authors."""
-    registry = _registry(course)
-    for name, author in product(registry.names(), authors):
-        remove_from_card(registry.folder(name), author)
-
-
-def _registry(course: Path) -> AdapterRegistry:
-    if not course.is_dir():
-        raise InputError(f"there is no course at {course}")
-    return AdapterRegistry(course)
+    registry = AdapterRegistry(course)
+    for name in registry.names():
+        remove_from_card(registry.folder(name), *authors)
 
 
 def _listed(registry: AdapterRegistry, name: str) -> Listed:

@@ -8,11 +8,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from unknot.core.cache import digest
 from unknot.core.errors import InputError
-from unknot.core.files import invalid, read_text
+from unknot.core.files import validated
+from unknot.core.json_lines import read_json_lines
 from unknot.core.source import Source
 from unknot.core.writing import check_replaceable, write_file
 from unknot.eval.programs import without_paths_of
@@ -113,13 +114,7 @@ def read_card(pairs_file: Path) -> DataCard | None:
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    pairs = []
-    for number, line in enumerate(read_text(path, storing.MAX_FILE_BYTES).split("\n"), 1):
-        try:
-            pairs += [Pair.model_validate_json(line)] if line.strip() else []
-        except ValidationError as error:
-            raise invalid(f"{path}, line {number}", error) from error
-    return pairs
+    return [validated(Pair, row, f"{path}, line {n}") for n, row in read_json_lines(path)]
 
 
 def write_pairs(path: Path, pairs: Sequence[Pair], card: DataCard | None = None) -> None:
@@ -144,11 +139,11 @@ def without_authors(pairs: Iterable[Pair], authors: Iterable[str]) -> list[Pair]
     return [pair for pair in pairs if gone.isdisjoint(pair.authors)]
 
 
-def remove_author(path: Path, author: str) -> int:
+def remove_author(path: Path, *authors: str) -> int:
     """How many pairs that took out of the file."""
     pairs, card = read_pairs(path), read_card(path)
-    kept = without_authors(pairs, [author])
-    skipped = without_paths_of(card.skipped, [author]) if card else {}
+    kept = without_authors(pairs, authors)
+    skipped = without_paths_of(card.skipped, authors) if card else {}
     if len(kept) < len(pairs) or (card and skipped != card.skipped):
         write_pairs(path, kept, card and card.model_copy(update={"skipped": skipped}))
     return len(pairs) - len(kept)

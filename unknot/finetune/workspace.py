@@ -1,7 +1,7 @@
 """The hidden folder beside an adapter's place, in which it is made. A run resumes from it."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,8 +31,8 @@ def workspace(place: Path, job: TrainingSpec, authors: Iterable[str]) -> Iterato
         shutil.rmtree(folder)
 
 
-def discard_runs(parent: Path, author: str) -> None:
-    """Deletes the unfinished runs in `parent` that hold this author's code."""
+def discard_runs(parent: Path, authors: Collection[str]) -> None:
+    """Deletes the unfinished runs in `parent` that hold these authors' code."""
     for file in parent.glob(f".*.run/{_AUTHORS}"):
-        if among(file.read_text("utf-8").splitlines(), [author]):
+        if among(file.read_text("utf-8").splitlines(), authors):
             shutil.rmtree(file.parent)

@@ -14,12 +14,9 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from unknot.core.errors import InputError
-from unknot.core.files import validated
-from unknot.core.limits import KIB
-from unknot.core.source import read_bytes
+from unknot.core.files import read_record
 from unknot.core.tables import write_table
 from unknot.core.writing import locked, private_folder, write_file
-from unknot.importers.formats import parse_json
 from unknot.importers.ledger import FORMAT_VERSION, ImportLedger
 
 _OWN_FILE = re.compile(r"lock|unpacked|\.?(ledger\.sqlite|key\.json|map\.csv).*")
@@ -41,8 +38,7 @@ class ImportKeys:
         self._file = folder / "key.json"
         self._key = secrets.token_hex(32)
         if self._file.exists():
-            data = parse_json(read_bytes(self._file, KIB), self._file)
-            self._key = validated(_KeyFile, data, self._file).key
+            self._key = read_record(_KeyFile, self._file).key
         self.ledger = ImportLedger(db, self._key)
 
     def save(self) -> None:

@@ -12,7 +12,7 @@ from unknot.importers import history
 from unknot.importers.archive import MAX_UNPACKED_BYTES, unpack
 from unknot.importers.export import Export, entries, folder_name, natural
 from unknot.importers.keys import ImportKeys, open_keys
-from unknot.importers.layouts import Layout, read, recognise
+from unknot.importers.layouts import MODULES, Layout, recognise
 from unknot.importers.names import StudentNames
 from unknot.importers.records import (
     AssignmentResult,
@@ -124,7 +124,7 @@ class _Import:
     def run(self) -> tuple[AssignmentResult, ...]:
         # Everybody is enrolled before anything is scrubbed: headers name classmates too.
         with Spool[tuple[str, ImportedAttempt]]() as spool:
-            self._gather(read(self.layout, self.export), spool)
+            self._gather(MODULES[self.layout].read(self.export), spool)
             if not self.counts:
                 raise InputError(f"{self.export.name}, read as {self.layout}, holds no programs")
             for name in list(self.counts):

@@ -14,13 +14,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from unknot.core.errors import InputError
-from unknot.core.files import validated
-from unknot.core.limits import KIB
-from unknot.core.source import read_bytes
+from unknot.core.files import read_record
 from unknot.core.writing import private_folder, write_file
 from unknot.course.locking import assignment_lock
 from unknot.importers.export import entries, find
-from unknot.importers.formats import parse_json
 from unknot.importers.keys import ImportKeys
 
 _MARK = ".pseudonyms.json"
@@ -107,8 +104,7 @@ def staged(course: Path, keys: ImportKeys) -> Iterator[StagingArea]:
 
 def _mark(course: Path, keys: ImportKeys) -> _Mark:
     path, key_id = course / _MARK, keys.ledger.key_id
-    old = path.exists() and validated(_Mark, parse_json(read_bytes(path, KIB), path), path)
-    if old and old.key_id != key_id:
+    if path.exists() and read_record(_Mark, path).key_id != key_id:
         raise InputError(
             f"the key of {course} is not in {keys.folder}, and another key would add every "
             "student a second time; name the folder that has it with --keys"

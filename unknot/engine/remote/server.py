@@ -19,7 +19,6 @@ from pathlib import Path
 import httpx
 
 from unknot.core.engine_settings import EngineSettings
-from unknot.core.errors import EngineError
 from unknot.engine.adapters import Adapter
 from unknot.engine.base import TICK_SECONDS
 from unknot.engine.models import read_json
@@ -155,9 +154,3 @@ class VllmProcess:
         lines = list(self._output)
         errors = [match[0] for line in lines if (match := re.search(r"\w*Error: .*", line))]
         return "\n".join(list(dict.fromkeys(errors))[-5:] or lines[-10:])
-
-
-def command_for(settings: EngineSettings) -> str:
-    if command := find_command(settings):
-        return command
-    raise EngineError(f"there is no program {settings.vllm.command!r}; {HOW_TO_INSTALL}")

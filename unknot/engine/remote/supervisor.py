@@ -13,7 +13,7 @@ from unknot.engine import models
 from unknot.engine.adapters import Adapter, fetch_base
 from unknot.engine.base import TICK_SECONDS, Request, Sample, Tick
 from unknot.engine.remote.client import RemoteEngine
-from unknot.engine.remote.server import VllmProcess, arguments, command_for, log
+from unknot.engine.remote.server import HOW_TO_INSTALL, VllmProcess, arguments, find_command, log
 
 _DYING_SECONDS = 2  # between a broken connection and the exit that explains it
 
@@ -22,38 +22,20 @@ _DYING_SECONDS = 2  # between a broken connection and the exit that explains it
 class Launch:
     server: VllmProcess
     client: RemoteEngine
-    adapter: Adapter | None
     settings: EngineSettings
     """With the server's address and key, for other processes that share it."""
 
-    def client_for(self, adapter: Adapter | None) -> RemoteEngine:
-        return self.client if adapter == self.adapter else self.client.with_adapter(adapter)
-
-
-@dataclass(frozen=True)
-class _AdaptedEngine:
-    owner: "SupervisedEngine"
-    adapter: Adapter | None
-    identity: str
-    concurrency: int
-
-    def start(self) -> None:
-        self.owner.ready().client_for(self.adapter).start()
-
-    def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
-        return self.owner.sample_with(self.adapter, request, tick)
-
-    def close(self) -> None:
-        self.owner.close()
-
 
 class SupervisedEngine:
-    def __init__(self, settings: EngineSettings, adapter: Adapter | None) -> None:
+    def __init__(
+        self,
+        settings: EngineSettings,
+        adapter: Adapter | None,
+        supervisor: "_Supervisor | None" = None,
+    ) -> None:
         self._settings, self._adapter = settings, adapter
-        self._command: list[str] = []
-        self._launch: Launch | None = None
-        self._lock = threading.Lock()
-        self._closed = False
+        self._supervisor = supervisor or _Supervisor(settings, adapter)
+        self.ready, self.close = self._supervisor.ready, self._supervisor.close
         self.concurrency = settings.concurrency
         self.identity = digest(
             models.fingerprint(settings.model),
@@ -63,29 +45,37 @@ class SupervisedEngine:
         )
 
     def start(self) -> None:
-        self.ready()
+        self._client(self.ready()).start()
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
-        return self.sample_with(self._adapter, request, tick)
-
-    def with_adapter(self, adapter: Adapter | None) -> _AdaptedEngine:
-        identity = digest(self.identity, adapter and adapter.name)
-        return _AdaptedEngine(self, adapter, identity, self.concurrency)
-
-    def sample_with(
-        self, other: Adapter | None, request: Request, tick: Tick | None
-    ) -> list[Sample]:
-        """With `other` in place of the adapter that the server was started with."""
         launch = self.ready(tick)
         try:
-            return launch.client_for(other).sample(request, tick)
+            return self._client(launch).sample(request, tick)
         except PromptTooLongError:
             raise
         except EngineError:
             if not launch.server.ended.wait(_DYING_SECONDS):
                 raise
         # Only once more: it may be this request that kills the server.
-        return self.ready(tick).client_for(other).sample(request, tick)
+        return self._client(self.ready(tick)).sample(request, tick)
+
+    def with_adapter(self, adapter: Adapter | None) -> "SupervisedEngine":
+        return SupervisedEngine(self._settings, adapter, self._supervisor)
+
+    def _client(self, launch: Launch) -> RemoteEngine:
+        is_own = self._adapter == self._supervisor.adapter
+        return launch.client if is_own else launch.client.with_adapter(self._adapter)
+
+
+class _Supervisor:
+    """The one server that an engine shares with its copies for other adapters."""
+
+    def __init__(self, settings: EngineSettings, adapter: Adapter | None) -> None:
+        self._settings, self.adapter = settings, adapter
+        self._command: list[str] = []
+        self._launch: Launch | None = None
+        self._lock = threading.Lock()
+        self._closed = False
 
     def close(self) -> None:
         self._closed = True
@@ -97,9 +87,11 @@ class SupervisedEngine:
     def ready(self, tick: Tick | None = None) -> Launch:
         """A server that answers, launched now if there is none."""
         if not self._command:
-            program = command_for(self._settings)
-            folder = fetch_base(self._settings.model, self._adapter)
-            self._command = [program, *arguments(self._settings, folder, self._adapter)]
+            if not (program := find_command(self._settings)):
+                wanted = self._settings.vllm.command
+                raise EngineError(f"there is no program {wanted!r}; {HOW_TO_INSTALL}")
+            folder = fetch_base(self._settings.model, self.adapter)
+            self._command = [program, *arguments(self._settings, folder, self.adapter)]
         launch = self._current()
         while not launch.server.ready.wait(TICK_SECONDS):
             if launch.server.ended.is_set():
@@ -117,9 +109,7 @@ class SupervisedEngine:
                 address = {"url": server.url, "api_key": SecretStr(server.key)}
                 shared = self._settings.model_copy(update=address)
                 threading.Thread(target=self._supervise, args=[server], daemon=True).start()
-                self._launch = Launch(
-                    server, RemoteEngine(shared, self._adapter), self._adapter, shared
-                )
+                self._launch = Launch(server, RemoteEngine(shared, self.adapter), shared)
             return self._launch
 
     def _supervise(self, server: VllmProcess) -> None:

@@ -4,13 +4,12 @@ import torch
 import transformers
 
 from unknot.core.errors import EngineError
-from unknot.core.limits import MIB
+from unknot.core.limits import GIB
 from unknot.engine.checks import free_memory
 from unknot.finetune.job import TrainingSpec
 from unknot.finetune.training.network import weight_type
 
-_GIB = 1024 * MIB
-_LIBRARIES = _GIB // 2
+_LIBRARIES = GIB // 2
 _NF4_BYTES = 0.52  # a weight, with its share of the scales
 
 
@@ -26,8 +25,8 @@ def check(job: TrainingSpec, device: torch.device, sharing: int) -> None:
         cures += ["a lower max_tokens in the recipe", "a smaller --model"]
         memory = "GPU memory" if on_gpu else "memory"
         raise EngineError(
-            f"training needs about {need / _GIB:.1f} GiB of {memory}, and "
-            f"{free / _GIB:.1f} GiB is free; try {', or '.join(cures)}"
+            f"training needs about {need / GIB:.1f} GiB of {memory}, and "
+            f"{free / GIB:.1f} GiB is free; try {', or '.join(cures)}"
         )
 
 

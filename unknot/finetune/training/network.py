@@ -8,7 +8,6 @@ from peft import LoraConfig, get_peft_model
 
 from unknot.engine.local.kernels import cpu_has
 from unknot.finetune.job import TrainingSpec
-from unknot.finetune.recipes import Recipe
 from unknot.finetune.training import int8
 from unknot.finetune.training.batches import PackedRow
 
@@ -17,11 +16,6 @@ def weight_type(device: str) -> torch.dtype:
     """Without instructions for it, bfloat16 is emulated and far slower than float32."""
     native = torch.cuda.is_bf16_supported(False) if device == "cuda" else cpu_has("avx512_bf16")
     return torch.bfloat16 if native else torch.float32
-
-
-def in_int8(recipe: Recipe) -> bool:
-    plain = recipe.device == "cpu" and not recipe.four_bit and weight_type("cpu") == torch.float32
-    return recipe.int8 and plain and cpu_has("avx2")
 
 
 def load(job: TrainingSpec, device: torch.device) -> Any:
@@ -55,7 +49,8 @@ def load(job: TrainingSpec, device: torch.device) -> Any:
     )
     model = get_peft_model(base, lora)
     lora.base_model_name_or_path = job.base  # a hub name, and not its place in this cache
-    if in_int8(recipe):
+    plain = recipe.device == "cpu" and not recipe.four_bit and dtype == torch.float32
+    if recipe.int8 and plain and cpu_has("avx2"):
         int8.quantise(model)
     return model.train()
 

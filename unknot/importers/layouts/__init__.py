@@ -1,15 +1,13 @@
 """The layouts of exports. The module of each has `recognises(folder)` and `read(export)`."""
 
-from collections.abc import Iterator
 from enum import StrEnum
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
 from unknot.core.errors import InputError
-from unknot.importers.export import Export, entries
+from unknot.importers.export import entries
 from unknot.importers.programs import SUFFIXES
-from unknot.importers.records import ImportedAttempt, ImportedTask
 
 
 class Layout(StrEnum):
@@ -27,7 +25,7 @@ class Layout(StrEnum):
     PLAIN = "plain"
 
 
-_MODULES = {layout: import_module(f"{__name__}.{layout}") for layout in Layout}
+MODULES = {layout: import_module(f"{__name__}.{layout}") for layout in Layout}
 
 
 def recognise(folder: Path, wanted: Layout | None) -> tuple[Layout, Path]:
@@ -37,17 +35,13 @@ def recognise(folder: Path, wanted: Layout | None) -> tuple[Layout, Path]:
         levels.append(inner)
     for layout in [wanted] if wanted else list(Layout):
         for level in levels:
-            if _MODULES[layout].recognises(level):
+            if MODULES[layout].recognises(level):
                 return layout, level
     if wanted in (Layout.CANVAS, Layout.MOODLE, Layout.CLASSROOM):
         return wanted, levels[-1]
     if wanted in (None, Layout.PLAIN):
         return Layout.PLAIN, levels[-1]
-    raise InputError(f"this is not a {wanted} export: {_MODULES[wanted].NEEDS}")
-
-
-def read(layout: Layout, export: Export) -> Iterator[ImportedAttempt | ImportedTask]:
-    yield from _MODULES[layout].read(export)
+    raise InputError(f"this is not a {wanted} export: {MODULES[wanted].NEEDS}")
 
 
 def _wrapped(folder: Path) -> Path | None:
