@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 
 from unknot.core.settings import load_settings
 from unknot.course.assignment import AssignmentSettings
@@ -27,13 +28,34 @@ def test_links_lead_somewhere(page):
         assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
 
 
+def _keys(table, prefix=""):
+    for key, value in table:
+        is_table = isinstance(value, BaseModel)
+        yield from _keys(value, f"{prefix}{key}.") if is_table else [prefix + key]
+
+
+def _undocumented(keys):
+    """A key needs a row in its page's table. The engine's and repair's have no prefix there."""
+    missing = []
+    for key in keys:
+        page = {"engine": "engines", "repair": "repair"}.get(key.partition(".")[0], "settings")
+        name = key if page == "settings" else key.rpartition(".")[2]
+        first_cells = re.findall(r"^\|[^|]*", (ROOT / f"docs/{page}.md").read_text(), re.MULTILINE)
+        if not any(f"`{name}`" in cell for cell in first_cells):
+            missing.append(key)
+    return missing
+
+
 def test_every_setting_is_documented():
-    tables = load_settings().model_dump()
-    keys = [
-        f"{table}.{key}" for table in ("refactor", "sandbox", "server") for key in tables[table]
-    ]
+    keys = list(_keys(load_settings()))
+    assert {"cache_dir", "engine.vllm.launch", "repair.effort", "peers.folder"} <= set(keys)
+    unknown = ["speed", "engine.speed", "engine.vllm.speed", "repair.speed", "peers.speed"]
+    assert _undocumented([*keys, *unknown]) == unknown
+
+
+def test_every_key_of_an_assignment_is_documented():
     rules = CourseRules.model_fields.keys()
     others = AssignmentSettings.model_fields.keys() - rules
-    for page, names in (("settings", keys), ("assignments", others), ("course-rules", rules)):
+    for page, names in (("assignments", others), ("course-rules", rules)):
         text = (ROOT / f"docs/{page}.md").read_text()
         assert [name for name in names if f"`{name}`" not in text] == []
