@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, TypeAdapter
 
-from unknot.finetune.options import Order
+from unknot.finetune.options import TuningOptions
 from unknot.serving import bodies, readings
 from unknot.serving.bodies import Body, Text
 
@@ -69,7 +69,9 @@ class EvaluationJob(RunJob, bodies.Simplifying):
 class TrainingJob(RunJob):
     kind: Literal["training"]
     steps: int | None = Field(default=None, ge=1, le=10**6, description="In place of epochs.")
-    trial: int = Field(default=Order.trial_size, ge=0, le=10**6, description="Programs to try.")
+    trial: int = Field(
+        default=TuningOptions.trial_size, ge=0, le=10**6, description="Programs to try."
+    )
     repairs: bool = False
 
 
