@@ -31,7 +31,7 @@ def write_course(root, programs, assignment="larger"):
 
 
 def run(course, output, *servers, refactor=None, peers=None, **options):
-    """On threads, which start faster than the worker processes that other tests cover."""
+    """In this process, which starts faster than the worker processes that other tests cover."""
     asked = {"sources": "model" if servers else "rules", "n": 4} | (refactor or {})
     task = "repair" if options.get("repair") else "refactor"
     asked |= {"rounds": 1} if task == "refactor" else {}
@@ -40,5 +40,5 @@ def run(course, output, *servers, refactor=None, peers=None, **options):
         cache_dir=cache, engine={"retries": 0}, peers={"folder": peers}, **{task: asked}
     )
     urls = tuple(server.url for server in servers)
-    with patch.object(batch, "ProcessExecutor", BatchWorker):
+    with patch.object(batch, "ProcessExecutor", lambda settings, _: BatchWorker(settings)):
         return run_batch(Options(course, output, engine_urls=urls, **options), settings)
