@@ -16,16 +16,13 @@ from unknot.finetune import splitting
 from unknot.finetune.options import MiningOptions
 from unknot.finetune.pairs import DataCard, Origin, Pair, Split
 from unknot.finetune.repairs import RepairMiner
-from unknot.finetune.splitting import Reason, SplitPrograms
+from unknot.finetune.splitting import Novelty, Reason, SplitPrograms
 from unknot.finetune.targets import Miner, Target
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.peers import Classmates, Peer
-from unknot.peers.index import ShapeIndex
-from unknot.program.shapes import shape, tree_key
+from unknot.program.shapes import tree_key
 from unknot.refactor.search import complexity
-
-_NEAR_DUPLICATE = 0.97  # so alike that only a few tokens differ
 
 
 @dataclass(frozen=True)
@@ -113,7 +110,7 @@ class _RefactoringMiner:
             yield program, target
 
     def _chosen(self, pool: SplitPrograms, assignment: Assignment) -> list[Peer]:
-        judge, index = self.runtime.judge_for(assignment), ShapeIndex[None]()
+        judge, novelty = self.runtime.judge_for(assignment), Novelty()
         seen = self.trained_on if pool.split is Split.TEST else set()
         chosen: list[Peer] = []
         seed = self.runtime.settings.refactor.seed
@@ -124,12 +121,9 @@ class _RefactoringMiner:
             self.progress(f"judging {pool.assignment} ({pool.split}), {len(chosen)} accepted")
             if not judge.screen(program.code).accepted:
                 self.left_out[Reason.NOT_ACCEPTED] += 1
-            elif (near := index.nearest(own := shape(program.code))) and near[0][
-                0
-            ] >= _NEAR_DUPLICATE:
+            elif not novelty.admit(program.code):
                 self.left_out[Reason.NEAR_DUPLICATE] += 1
             else:
-                index.add(own, None)
                 chosen.append(program)
         return chosen
 

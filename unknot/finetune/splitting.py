@@ -15,8 +15,10 @@ from unknot.finetune.pairs import Split
 from unknot.peers import Peer, opted_out
 from unknot.peers.consent import among, opt_out_problem
 from unknot.peers.identities import authors_named
-from unknot.program.shapes import tree_key
+from unknot.peers.index import ShapeIndex
+from unknot.program.shapes import shape, tree_key
 
+_NEAR_DUPLICATE = 0.97
 _IMBALANCE, _NEVER_TOO_MANY = 3, 50
 
 
@@ -84,8 +86,7 @@ def split(
     authors = {program.author for program in course.programs}
     refused = refused_authors(course_folder(course.root), options.without)
     gone = among(authors, refused)
-    drawn = sorted(authors, key=lambda author: digest(seed, author))
-    held = set(drawn[: round(options.test_share * len(drawn))])
+    held = held_out_authors(authors, options.test_share, seed)
     unseen = matching(course.folders, options.hold_out, course.root)
     pools: dict[tuple[Split, str], list[Peer]] = defaultdict(list)
     for program in course.programs:
@@ -96,6 +97,11 @@ def split(
         pools[side, program.assignment].append(Peer(author, course.source(program).code))
     ordered = sorted(pools, key=lambda key: key[0] is Split.TEST)
     return [SplitPrograms(name, side, tuple(pools[side, name])) for side, name in ordered]
+
+
+def held_out_authors(authors: set[str], share: float, seed: int) -> set[str]:
+    drawn = sorted(authors, key=lambda author: digest(seed, author))
+    return set(drawn[: round(share * len(drawn))])
 
 
 def balanced_size(pools: Sequence[SplitPrograms]) -> int:
@@ -119,3 +125,16 @@ def distinct(
         else:
             trees.add(tree)
             yield peer
+
+
+class Novelty:
+    """Tells whether a program differs by more than a few tokens from all those it let through."""
+
+    def __init__(self) -> None:
+        self._index = ShapeIndex[None]()
+
+    def admit(self, code: str) -> bool:
+        nearest = self._index.nearest(found := shape(code))
+        if novel := not nearest or nearest[0][0] < _NEAR_DUPLICATE:
+            self._index.add(found, None)
+        return novel
