@@ -9,7 +9,7 @@ from tests.support import assignment, calls
 from unknot.core.settings import RepairSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment, Case, Kind
-from unknot.course.hints import HintRules, Level
+from unknot.course.hints import HintLevel, HintRules
 from unknot.peers import Classmates, Peer
 from unknot.repair.pipeline import ONLY_SYNTAX, TESTS_DECIDE, TOO_LONG, repair
 from unknot.repair.results import WITHHELD, CheckedAgainst, Mistake, Status, for_student
@@ -127,7 +127,7 @@ def test_a_rewrite_is_labelled_and_kept_from_students(runtime):
     answer = fix(runtime, STUB, calls(TESTS), "peers", [COUNT])
     assert answer.rewrite and answer.code == COUNT
     shown = for_student(answer, HintRules())
-    assert (shown.level, shown.code, shown.diff, shown.hints) == (Level.TEST, None, None, ())
+    assert (shown.level, shown.code, shown.diff, shown.hints) == (HintLevel.TEST, None, None, ())
     assert WITHHELD in shown.notes and shown.failure
     assert for_student(answer, HintRules(show_rewrites=True)).code == COUNT
 
@@ -135,13 +135,13 @@ def test_a_rewrite_is_labelled_and_kept_from_students(runtime):
 def test_each_level_holds_nothing_of_the_next(runtime):
     answer = fix(runtime, COUNT.replace("number > limit", "number >= limit"), calls(TESTS))
     shown = {
-        level: json.dumps(asdict(for_student(answer, HintRules(hint_level=level), Level.PATCH)))
-        for level in Level
+        level: json.dumps(asdict(for_student(answer, HintRules(hint_level=level), HintLevel.PATCH)))
+        for level in HintLevel
     }
     marks = ("count_above(2, [1, 2, 3])", '"line": 4', "comparison", "number > limit")
     for rank, text in enumerate(shown.values()):
         assert [mark in text for mark in marks] == [at <= rank for at in range(4)]
-    assert for_student(answer, HintRules(), Level.WHERE).level is Level.WHERE
+    assert for_student(answer, HintRules(), HintLevel.WHERE).level is HintLevel.WHERE
 
 
 def test_an_endless_loop_is_mended(runtime):

@@ -5,7 +5,7 @@ import pytest
 from tests import marked
 from tests.serving.school import open_school
 from tests.support import write_files
-from unknot.course.hints import Level
+from unknot.course.hints import HintLevel
 
 CLASSMATES = {
     "submissions/zqkim/01.py": (
@@ -67,7 +67,7 @@ def test_no_counterexample_or_view_holds_a_secret(course, kind):
 def test_no_suggestion_repair_or_job_holds_a_secret(course, kind):
     ask = asking(course, kind)
     assert ask("refactor", code=marked.CLUMSY)["status"] == "improved"
-    repairs = [ask("repair", code=marked.STUB, level=level) for level in Level]
+    repairs = [ask("repair", code=marked.STUB, level=level) for level in HintLevel]
     assert ".upper()" in repairs[-1]["code"]  # a classmate's program, without their name
     job = course.end_of("bob", ask("jobs", kind="repair", code=marked.WRONG))
     assert job["result"]["status"] == "repaired", job

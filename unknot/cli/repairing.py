@@ -34,7 +34,7 @@ def repair(
     from unknot.core.errors import InputError
     from unknot.core.source import Source
     from unknot.course.folder import load_assignment
-    from unknot.course.hints import Level
+    from unknot.course.hints import HintLevel
     from unknot.course.submission import fitted
     from unknot.loop.runtime import Runtime
     from unknot.refactor.pipeline import refactor
@@ -72,8 +72,8 @@ def repair(
             save(file, source, passing)
         return answer.status is not Status.FAILED
 
-    shown = options.choice(Level, level, "level")
-    if shown != Level.PATCH and (write or simplify):
+    shown = options.choice(HintLevel, level, "level")
+    if shown != HintLevel.PATCH and (write or simplify):
         raise InputError("--write and --simplify would show the patch, so they take no --level")
     settings = flags.settings(repair=flags.table("refactor"))
     task = load_assignment(assignment)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from unknot.gate.verify import Verification
     from unknot.refactor.results import Refactoring
-    from unknot.sandbox.judge import Judgement, Mark
+    from unknot.sandbox.judge import CaseVerdict, Judgement
 
 _MOST_LINES = 20
 
@@ -25,7 +25,7 @@ def judgement_text(judgement: "Judgement | Refactoring") -> str:
     return "\n".join([*parts, *map(_mark_text, getattr(judgement, "tests", ()))])
 
 
-def _mark_text(mark: "Mark") -> str:
+def _mark_text(mark: "CaseVerdict") -> str:
     outcome = "skipped" if mark.skipped else mark.verdict.replace("accepted", "passed")
     return f"  {outcome.replace('_', ' '):<15}{mark.name}{' (hidden)' if mark.hidden else ''}"
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pydantic import BaseModel
 
 
-class Level(StrEnum):
+class HintLevel(StrEnum):
     """Each level holds those before it."""
 
     TEST = "test"
@@ -15,11 +15,11 @@ class Level(StrEnum):
 
     @property
     def rank(self) -> int:
-        return list(Level).index(self)
+        return list(HintLevel).index(self)
 
 
 class HintRules(BaseModel):
     """The keys of `assignment.toml` that the server holds a student's repair to."""
 
-    hint_level: Level = Level.PATCH
+    hint_level: HintLevel = HintLevel.PATCH
     show_rewrites: bool = False

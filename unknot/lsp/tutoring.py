@@ -9,7 +9,7 @@ from unknot.client import Refactoring, Repair, texts
 from unknot.client.answers import decode
 from unknot.clones.project import CloneProject
 from unknot.core.source import plain_text
-from unknot.course.hints import Level
+from unknot.course.hints import HintLevel
 from unknot.lsp.documents import Document
 from unknot.lsp.editor import SOURCE, Editor
 from unknot.lsp.tutors import LocalTutor, RemoteTutor
@@ -21,16 +21,16 @@ class Hints:
 
     code: str
     answer: Repair
-    level: Level = Level.TEST
+    level: HintLevel = HintLevel.TEST
 
     @property
     def further(self) -> "Hints":
-        rank = min(self.level.rank + 1, Level(self.answer.level).rank)
-        return replace(self, level=list(Level)[rank]) if self.answer.hints else self
+        rank = min(self.level.rank + 1, HintLevel(self.answer.level).rank)
+        return replace(self, level=list(HintLevel)[rank]) if self.answer.hints else self
 
     @property
     def patch(self) -> str | None:
-        shown = self.level is Level.PATCH and self.answer.status == "repaired"
+        shown = self.level is HintLevel.PATCH and self.answer.status == "repaired"
         return plain_text(self.answer.code) if shown and self.answer.code else None
 
     @property
@@ -51,8 +51,8 @@ class Hints:
 
     @property
     def _places(self) -> list[tuple[int, int, str]]:
-        hints = () if self.level is Level.TEST else self.answer.hints
-        told = self.level is not Level.WHERE
+        hints = () if self.level is HintLevel.TEST else self.answer.hints
+        told = self.level is not HintLevel.WHERE
         return [(h.line, h.end_line, h.text if told and h.text else "look here.") for h in hints]
 
     def diagnostics(self, document: Document) -> list[types.Diagnostic]:

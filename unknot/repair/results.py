@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from unknot.core.settings import ProposerName
-from unknot.course.hints import HintRules, Level
+from unknot.course.hints import HintLevel, HintRules
 from unknot.sandbox.judge import Failure, Verdict
 
 WITHHELD = (
@@ -71,7 +71,7 @@ class Repair:
     is the student's program, with its syntax mended if that much was possible."""
     distance: int | None = 0
     diff: str | None = ""
-    level: Level = Level.PATCH
+    level: HintLevel = HintLevel.PATCH
     verdict: Verdict = Verdict.ACCEPTED
     """With `message` and `failure`, the judge's word on the student's program."""
     message: str = ""
@@ -84,22 +84,22 @@ class Repair:
     notes: tuple[str, ...] = ()
 
 
-def up_to(answer: Repair, level: Level, rewrites: bool = True) -> Repair:
+def up_to(answer: Repair, level: HintLevel, rewrites: bool = True) -> Repair:
     """`answer` without anything above `level`. With no `rewrites`, one leaves only the test."""
     if answer.status is Status.ALREADY_PASSES:
         return answer
     if answer.rewrite and not rewrites:
         notes = tuple(dict.fromkeys([*answer.notes, WITHHELD]))
-        level, answer = Level.TEST, replace(answer, notes=notes)
+        level, answer = HintLevel.TEST, replace(answer, notes=notes)
     if level.rank >= answer.level.rank:
         return answer
     hints = {
-        Level.WHERE: tuple(replace(hint, mistake=None, text=None) for hint in answer.hints),
-        Level.KIND: answer.hints,
+        HintLevel.WHERE: tuple(replace(hint, mistake=None, text=None) for hint in answer.hints),
+        HintLevel.KIND: answer.hints,
     }.get(level, ())
     return replace(answer, code=None, distance=None, diff=None, level=level, hints=hints)
 
 
-def for_student(answer: Repair, rules: HintRules, asked: Level | None = None) -> Repair:
+def for_student(answer: Repair, rules: HintRules, asked: HintLevel | None = None) -> Repair:
     """What the instructor lets a student see, or less if they ask for less."""
-    return up_to(up_to(answer, rules.hint_level, rules.show_rewrites), asked or Level.PATCH)
+    return up_to(up_to(answer, rules.hint_level, rules.show_rewrites), asked or HintLevel.PATCH)

@@ -15,9 +15,9 @@ from unknot.sandbox.checker import Checker
 from unknot.sandbox.disclosure import disclosed, findings
 from unknot.sandbox.marking import Marker
 from unknot.sandbox.sandbox import Sandbox
-from unknot.sandbox.verdicts import SHOWN, Failure, Judgement, Mark, Verdict, clip, line_in
+from unknot.sandbox.verdicts import SHOWN, CaseVerdict, Failure, Judgement, Verdict, clip, line_in
 
-__all__ = ["SHOWN", "Failure", "Judge", "Judgement", "Mark", "Verdict"]
+__all__ = ["SHOWN", "CaseVerdict", "Failure", "Judge", "Judgement", "Verdict"]
 
 _IN_ORDER, _ANY_ORDER, _EVERY_TEST = "in order", "any order", "every test"
 
@@ -72,7 +72,7 @@ class Judge:
     def _judgement(self, marker: Marker, tests: Iterable[Case], order: str) -> Judgement:
         judgement, marks, repeatable = Judgement(Verdict.ACCEPTED), [], True
         for test, found in findings(marker, tests):
-            marks.append(Mark(found.name, found.verdict, test.hidden, found.skipped))
+            marks.append(CaseVerdict(found.name, found.verdict, test.hidden, found.skipped))
             repeatable &= found.repeatable
             if found.verdict is not Verdict.ACCEPTED and judgement.accepted:
                 found = disclosed(self.sandbox, marker, test, found, explain=order != _ANY_ORDER)
@@ -90,5 +90,5 @@ class Judge:
 
 def _stored(row: dict[str, Any]) -> Judgement:
     failure = row["failure"] and Failure(**row["failure"])
-    marks = (Mark(**mark | {"verdict": Verdict(mark["verdict"])}) for mark in row["tests"])
+    marks = (CaseVerdict(**mark | {"verdict": Verdict(mark["verdict"])}) for mark in row["tests"])
     return Judgement(Verdict(row["verdict"]), row["message"], failure, tests=tuple(marks))

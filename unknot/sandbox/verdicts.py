@@ -40,7 +40,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Mark:
+class CaseVerdict:
     """How one test, or one case of a test file, went."""
 
     name: str
@@ -56,7 +56,7 @@ class Judgement:
     failure: Failure | None = None
     repeatable: bool = True
     """False after a wall-clock time-out, which a busy machine can cause. Never cache those."""
-    tests: tuple[Mark, ...] = ()
+    tests: tuple[CaseVerdict, ...] = ()
     """Only in a report, which does not stop at the first failure."""
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from unknot.core.source import Source, lines, plain_text
-from unknot.course.hints import Level
+from unknot.course.hints import HintLevel
 from unknot.course.release import Limit
 from unknot.refactor.results import Refactoring, Status, Tip
 from unknot.repair import results as repairs
@@ -24,7 +24,7 @@ class Suggestion(Refactoring):
     degraded: bool = False
     """The engine is down, and the other sources answered."""
     limit: Limit = Limit.EVERYTHING
-    hint_level: Level = Level.PATCH
+    hint_level: HintLevel = HintLevel.PATCH
     """The most that a repair of this program would show the caller."""
     reachable_cc: int | None = None
     """The CC of a simpler version that was found, and that `limit` holds back."""
@@ -45,10 +45,10 @@ def worded(result: Json, staff: bool) -> Json:
     return result
 
 
-def fix(answer: repairs.Repair, allowance: Allowance, asked: Level | None) -> Fix:
+def fix(answer: repairs.Repair, allowance: Allowance, asked: HintLevel | None) -> Fix:
     limit = allowance.limit
     shown = repairs.for_student(
-        answer, allowance.hints, Level.TEST if limit is Limit.TIPS else asked
+        answer, allowance.hints, HintLevel.TEST if limit is Limit.TIPS else asked
     )
     if answer.status is not repairs.Status.ALREADY_PASSES and limit in _NOTES:
         shown = replace(shown, notes=(*shown.notes, _NOTES[limit]))
@@ -58,7 +58,7 @@ def fix(answer: repairs.Repair, allowance: Allowance, asked: Level | None) -> Fi
 def suggestion(answer: Refactoring, allowance: Allowance, source: Source) -> Suggestion:
     limit, hint_level, reachable_cc = allowance.limit, allowance.hints.hint_level, None
     if limit is Limit.TIPS:
-        hint_level = Level.TEST
+        hint_level = HintLevel.TEST
         if answer.status is Status.IMPROVED and answer.after:
             reachable_cc = answer.after.cc
     if answer.status is not Status.INPUT_FAILS and limit in _NOTES:

@@ -7,7 +7,7 @@ from unknot.core.errors import InputError
 from unknot.core.settings import Settings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
-from unknot.course.hints import HintRules, Level
+from unknot.course.hints import HintLevel, HintRules
 from unknot.course.release import Limit
 from unknot.serving import bodies
 from unknot.serving.access.people import Caller
@@ -106,7 +106,9 @@ def _for_own_tests(caller: Caller, catalog: Catalog) -> Allowance:
 
 
 def _fewest_hints(rules: Sequence[HintRules]) -> HintRules:
-    level = min((each.hint_level for each in rules), key=list(Level).index, default=Level.PATCH)
+    level = min(
+        (each.hint_level for each in rules), key=list(HintLevel).index, default=HintLevel.PATCH
+    )
     return HintRules(hint_level=level, show_rewrites=all(each.show_rewrites for each in rules))
 
 
