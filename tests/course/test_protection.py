@@ -56,7 +56,6 @@ def test_the_instructors_code_is_read_as_notepad_saves_it(tmp_path):
         ({"assignment.toml": 'release = "01/02/2099"'}, "01/02/2099"),
         ({"assignment.toml": 'hidden = ["2", "scret*"]'}, r"'scret\*', which matches no"),
         ({"assignment.toml": 'hidden = ["test*"]'}, "matches no"),
-        ({"assignment.toml": 'forbid = ["sum, max"]'}, "not one name"),
         ({"assignment.toml": 'forbid = ["list comprehension"]'}, "not one name"),
         ({"tests/input3.txt": ""}, "no 3.out"),
         ({"tests/2.in.txt": "c"}, "same test"),
@@ -125,6 +124,8 @@ def test_a_test_files_data_is_no_test(tmp_path):
     [
         *((ban, "sum([])") for ban in ("sum()", "Sum", " sum ", "`sum(xs)`")),
         *((ban, "[].sort()") for ban in (".sort", ".sort()", "list.sort", "xs.sort()")),
+        ("max, sum", "sum([])"),
+        ("**", "2**3"),
         ("import math", "import math"),
         ("from math import sqrt", "import math\nmath.sqrt(1)"),
         ("while", "while 1: pass"),

@@ -30,6 +30,9 @@ def check_rules(assignment: Assignment) -> Iterator[Flaw]:
     yield from _misspelt(assignment)
     yield from _contradictory(rules)
     yield from _loopholes(rules)
+    if rules.lacks_date:
+        problem = "`before_release` is set and `release` is not, so nothing is held back."
+        yield warning("no-release", problem, "Add the release date, or remove `before_release`.")
     if assignment.reference:
         yield from _against_reference(assignment)
 

@@ -51,10 +51,10 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assign
     code["starter"] = Source.read(path).code if (path := own_file(folder, "starter.py")) else ""
     code["statement"] = read_text(path) if (path := own_file(folder, "statement.md")) else ""
     found, project = read_tests(folder, settings, unanswered=tests is not None)
-    if found and tests is None and settings.hidden and not _is_kattis_sample(found, settings):
+    if found and tests is None and (patterns := _meant_patterns(found, settings)):
         paired = (name for parts in grouped(folder, lenient=True) for name in parts.names)
         names = [*(test.name for test in found), *paired, *project.names()]
-        check_patterns(settings_path, settings.hidden, names)
+        check_patterns(settings_path, patterns, names)
     if not (tests := tuple(found if tests is None else tests)):
         raise InputError(
             f"{inner(folder, 'tests') or folder} holds no tests: pairs such as 01.in and 01.out, "
@@ -68,9 +68,14 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assign
     return placed(replace(assignment, files=tuple(data.values())), project)
 
 
-def _is_kattis_sample(tests: Sequence[Case], settings: AssignmentSettings) -> bool:
-    """`unknot import` gives every Kattis problem this pattern, also one with no secret data."""
-    return settings.hidden == ("secret-*",) and all(t.name.startswith("sample-") for t in tests)
+def _meant_patterns(tests: Sequence[Case], settings: AssignmentSettings) -> list[str]:
+    """Version 0.1.0 gave `secret-*` to every Kattis problem, also to one with no secret data.
+
+    `unknot record` may have added tests to it since.
+    """
+    names = [test.name for test in tests if not re.fullmatch(r"(generated-)?\d+", test.name)]
+    only_samples = bool(names) and all(name.startswith("sample-") for name in names)
+    return [pattern for pattern in settings.hidden if pattern != "secret-*" or not only_samples]
 
 
 def read_tests(

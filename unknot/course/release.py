@@ -43,6 +43,12 @@ class Release(BaseModel):
     def _as_text(self, moment: datetime | None) -> str | None:
         return moment.isoformat() if moment else None
 
+    @property
+    def lacks_date(self) -> bool:
+        """Whether `before_release` is written to hold help back, with no date to hold it until."""
+        is_written = "before_release" in self.model_fields_set
+        return is_written and self.before_release is not Limit.EVERYTHING and not self.release
+
     def released(self) -> bool:
         return self.release is None or self.release <= datetime.now(UTC)
 

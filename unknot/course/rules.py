@@ -8,10 +8,12 @@ import sys
 from enum import StrEnum
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 RECURSION = "recursion"
 _DEFINITIONS = {"def": "FunctionDef", "class": "ClassDef", "del": "Delete"}
+_OPERATORS = {"+": "Add", "-": "Sub", "*": "Mult", "/": "Div", "//": "FloorDiv", "%": "Mod"}
+_OPERATORS |= {"**": "Pow", "<<": "LShift", ">>": "RShift", ":=": "NamedExpr"}
 _METHODS = frozenset(name for kind in (str, list, dict, set) for name in dir(kind))
 _PACKAGES = ("numpy", "pandas", "scipy", "sympy", "torch")
 
@@ -31,7 +33,9 @@ def is_syntax(name: str) -> bool:
 
 
 def _construct(name: str) -> str:
-    """A keyword stands for its node: `while` for `While`."""
+    """A keyword or an operator stands for its node: `while` for `While`, and `**` for `Pow`."""
+    if name in _OPERATORS:
+        return _OPERATORS[name]
     if keyword.iskeyword(name):
         return _syntax(_DEFINITIONS.get(name, name.title()))
     return RECURSION if name.lower() == RECURSION else _dotted(name)
@@ -51,7 +55,7 @@ def _dotted(name: str) -> str:
 
 def _bare(written: str) -> str:
     """`sum` for `sum()`, `Sum` and `` `sum(xs)` ``; `sort` for `.sort` and `xs.sort()`."""
-    name = re.sub(r"\s*\(.*\)$|^import\s+", "", written.strip(" \t`")).removeprefix(".")
+    name = re.sub(r"\s*\(.*\)$|^import\s+", "", written.strip(" \t`'\"")).strip(".")
     name = re.sub(r"^from\s+(\S+)\s+import\s+", r"\1.", name).removesuffix(".*")
     owner, _, last = name.rpartition(".")
     is_variable = owner.isidentifier() and owner not in {*sys.stdlib_module_names, *dir(builtins)}
@@ -79,6 +83,15 @@ class CourseRules(BaseModel):
     forbid_syntax: tuple[Annotated[_Construct, AfterValidator(_syntax)], ...] = ()
     keep: tuple[_Construct, ...] = ()
     """What each function that uses it must go on using."""
+
+    @field_validator("forbid", mode="before")
+    @classmethod
+    def _one_name_each(cls, given: object) -> object:
+        """One entry may list several. The form of 0.1.0 split `sorted(xs, key)` into two."""
+        if not isinstance(given, list | tuple) or not all(isinstance(one, str) for one in given):
+            return given
+        bare = re.sub(r"\([^()]*\)", "", ",".join(given))
+        return [name for name in re.split("[,;]", bare) if name.strip()]
 
     @model_validator(mode="after")
     def _sort_bans(self) -> Self:

@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from unknot.core.errors import InputError
-from unknot.core.files import invalid, read_toml
+from unknot.core.files import read_text, read_toml, validated
 from unknot.course.assignment import AssignmentSettings
 from unknot.course.listing import SETTINGS, entries, inner, matches
-from unknot.course.release import Limit
 
 _MISNAMED = re.compile(
     r"(?!pyproject|examples).*\.(toml|tml|tmol)(\.txt)?"
@@ -20,6 +17,8 @@ _PROTECTS = re.compile(
     rb"""^[ \t{]*"?(hidden|(before_)?release|hint_level|forbid\w*|keep|level)"? *[=:] *[\["'\d]""",
     re.M,
 )
+_FORM_KEYS = {"title", "before_release", "level", "hint_level", "compare", "forbid", "hidden"}
+_FORM_TEST = re.compile(r"\d{2,}(-hidden)?\.(in|call|out)")
 
 
 class UnmatchedPatternsError(InputError):
@@ -62,17 +61,26 @@ def _holds_protection(path: Path) -> bool:
 
 
 def read_settings(path: Path | None) -> AssignmentSettings:
-    try:
-        settings = AssignmentSettings.model_validate(read_toml(path) if path else {})
-    except ValidationError as error:
-        raise invalid(path, error) from error
-    holds_back = "before_release" in settings.model_fields_set
-    if holds_back and settings.before_release is not Limit.EVERYTHING and not settings.release:
+    settings = validated(AssignmentSettings, read_toml(path) if path else {}, path)
+    if path and settings.lacks_date and not _is_from_first_form(path):
         raise InputError(
             f"{path}: `before_release` is set and `release` is not, so nothing would be held "
             "back; add the release date, or remove `before_release`"
         )
     return settings
+
+
+def _is_from_first_form(path: Path) -> bool:
+    """The web form of 0.1.0 kept `before_release` when the date was cleared to release at once.
+
+    Its assignments have a title, only the form's keys, no `version`, and numbered tests.
+    """
+    import tomlkit
+
+    keys, tests = read_toml(path), inner(path.parent, "tests")
+    is_as_written = "title" in keys and read_text(path) == tomlkit.dumps(keys)
+    is_numbered = tests is not None and all(map(_FORM_TEST.fullmatch, entries(tests)))
+    return is_as_written and keys.keys() <= _FORM_KEYS and is_numbered
 
 
 def check_patterns(path: Path | None, patterns: Iterable[str], names: Sequence[str]) -> None:

@@ -105,7 +105,7 @@ def change_settings(draft: Path, settings: Mapping[str, object]) -> None:
     """None removes a key. The other keys and the instructor's comments stay."""
     path = settings_path(draft)
     try:
-        document = tomlkit.parse(read_text(path) if path.exists() else "")
+        document = tomlkit.parse(read_text(path) if path.exists() else "version = 1\n")
         for key, value in settings.items():
             if value is None:
                 document.pop(key, None)
