@@ -13,7 +13,7 @@ from unknot.core.errors import InputError, SourceError
 from unknot.core.limits import MAX_PROJECT_FILE_BYTES
 from unknot.core.source import Source, parse
 from unknot.core.unparsing import unparse
-from unknot.course.assignment import Module, module_name, module_path
+from unknot.course.assignment import Assignment, File, Module, module_name, module_path
 
 # What tests commonly import that is no part of a course.
 _LIBRARIES = re.compile(
@@ -23,6 +23,7 @@ _LIBRARIES = re.compile(
 )
 _SCRIPT = re.compile(r"(?<![\w*{}./-])(?:/autograder/\w+/|\.{1,2}/)*((?:[\w-]+/)*[\w-]+\.py)\b")
 TEST_FOLDER = re.compile(r"(^|/)(unit_?)?tests?/", re.I)
+_IMPORT_LINE = re.compile(r"^[ \t]*(?:import|from)\b.*", re.M)  # also where it does not compile
 _LOADERS = re.compile(r"import_module|__import__|run_module|importorskip|find_spec")
 
 
@@ -60,6 +61,20 @@ def _imported(code: str) -> Iterator[tuple[int, str, list[str]]]:
             case ast.Call(function, [ast.Constant(str(name)), *_]):
                 if _LOADERS.search(unparse(function)) and re.fullmatch(r"[\w-][\w.-]*", name):
                     yield 0, name, []
+
+
+def modules_for(code: str, assignment: Assignment) -> tuple[File, ...]:
+    """The private modules, and those that come with test files, that this program imports."""
+    files = (*assignment.files, *(f for test in assignment.tests if test.uses for f in test.files))
+    left = {file.path: file for file in files if file.path.endswith(".py")}
+    left.pop(assignment.program_path, None)
+    found, texts = [], [code]
+    for text in texts:  # it grows
+        names = set(re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(text))))
+        for path in [path for path in left if module_name(path).rpartition(".")[2] in names]:
+            found.append(left.pop(path))
+            texts.append(found[-1].data.decode(errors="replace"))
+    return tuple(file for file in found if file.private or file not in assignment.files)
 
 
 class Tree:

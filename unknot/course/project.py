@@ -23,6 +23,7 @@ from unknot.course.imports import (
 )
 from unknot.course.listing import OWN_CODE, matches_path, path_names, read_file
 from unknot.course.privacy import DataPrivacy, Mentions, is_named_as_secret
+from unknot.course.stand_ins import without_solutions
 
 _NOT_DATA = re.compile(
     r".*\.(py[cw]?|ipynb|zip|tar|t?gz|7z|pdf|lock|diff|patch|bak|orig|doctest)|.*~"
@@ -77,7 +78,7 @@ class Project:
             whole = Case(name, Kind.SUITE, code, "", path=path)
             shown = self._shown(path)
             if shown is not None:
-                yield self.with_files(replace(whole, given=shown))
+                yield _without_solutions(self.with_files(replace(whole, given=shown)))
             if shown != code:
                 yield self.with_files(replace(whole, hidden=True))
 
@@ -128,11 +129,12 @@ class Project:
             code, is_hidden = self.suites[path], self._is_hidden(path)
             cut = suites.functions(code) if is_hidden else self._hidden_cases(path)
             rest = slicing.without(code, [case.node for case in cut])
-            return File(path, as_utf8(rest), private=is_hidden or bool(cut))
-        return read_file(path, self.files[path], private=path not in self._given_modules)
+            shown = without_solutions(rest, self.tree.reached(rest, path))
+            return File(path, as_utf8(rest), private=is_hidden or shown != code)
+        return read_file(path, self.files[path], private=path not in self.given_modules)
 
     @cached_property
-    def _given_modules(self) -> set[str]:
+    def given_modules(self) -> set[str]:
         starters = (file for path, file in self.files.items() if path.lower() == "starter.py")
         return {one.path for file in starters for one in self.tree.reached(read_code(file), "")}
 
@@ -198,6 +200,13 @@ class Project:
                     f"of {_DATA_FILES} files and {_DATA_BYTES >> 20} MiB"
                 )
         return kept
+
+
+def _without_solutions(case: Case) -> Case:
+    """The file that gives the verdict is private if a function of it works out an answer."""
+    shown = without_solutions(case.given, case.uses)
+    whole = File(case.path, as_utf8(case.given), private=True)
+    return case if shown == case.given else replace(case, given=shown, files=(*case.files, whole))
 
 
 def _as_meant(path: str, files: Mapping[str, Path]) -> str:

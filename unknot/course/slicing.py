@@ -150,19 +150,20 @@ def _use_of(node: ast.AST) -> Dependency:
 def without(code: str, removed: Iterable[ast.stmt]) -> str:
     """Their comments go with them. The other lines keep their numbers."""
     spans = Spans(code)
-    return spliced(code, [splice for node in removed for splice in _blanked(spans, node)])
+    return spliced(code, [splice for node in removed for splice in replacing(spans, [node])])
 
 
-def _blanked(spans: Spans, node: ast.stmt) -> Iterator[Splice]:
-    first, last = line_range(node)
-    indent = spans.before(node)
-    start, end = spans.offset(first, len(indent)), spans.of(node)[1]
+def replacing(spans: Spans, block: Sequence[ast.stmt], new: str = "pass") -> Iterator[Splice]:
+    """Puts one statement, and as many lines, in the place of these and their comments."""
+    first, last = line_range(block[0])[0], line_range(block[-1])[1]
+    indent = spans.before(block[0])
+    start, end = spans.offset(first, len(indent)), spans.of(block[-1])[1]
     if spans.code[end : spans.offset(last + 1)].lstrip().startswith(";"):
-        yield start, end, "pass" + "\\\n" * (last - first)
+        yield start, end, new + "\\\n" * (last - first)
         return
     deeper = re.compile(rf"[^\n]*(\n\s*^{re.escape(indent)}[ \t]+#.*)*", re.M)
     end += len(found[0]) if (found := deeper.match(spans.code, end)) else 0
-    yield start, end, "pass" + "\n" * spans.code.count("\n", start, end)
+    yield start, end, new + "\n" * spans.code.count("\n", start, end)
     while first > 1 and not indent.strip() and re.fullmatch(r"\s*#.*\n", spans.lines[first - 2]):
         first -= 1
         if not re.search("\"\"\"|'''", spans.lines[first - 1]):  # it may end a string

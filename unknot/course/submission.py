@@ -8,13 +8,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from unknot.core.errors import InputError
+from unknot.core.source import parse
+from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment, Case, File, Kind, Module, module_name, module_path
 from unknot.course.imports import TEST_FOLDER, Tree, folders_above, home_of, read_code
 from unknot.course.listing import OWN_CODE, matches, read_file, walk
 from unknot.course.privacy import is_named_as_secret, is_solution
 from unknot.course.project import Project, under_test
+from unknot.program.nodes import FUNCTIONS, is_prose, nodes_of
 
 _WITHHELD = re.compile(r"(^|/)(tests?/|submissions/|test_|conftest\.)|(^|[/_])tests?\.py$", re.I)
+_PLACEHOLDER = re.compile(r"pass|\.{3}|raise NotImplemented.*|return( None| 0| ''| \[])?")
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ def placed(assignment: Assignment, project: Project) -> Assignment:
         _check_is_used(assignment)
         return assignment
     path = wanted[0].path
-    beside = _imported_by(path, project.tree) if path in project.files else []
+    beside = _imported_by(path, project) if path in project.files else []
     return _with_files(_aimed(assignment, wanted[0]), beside)
 
 
@@ -141,7 +145,7 @@ def _about(module: Module, assignment: Assignment) -> Assignment:
         others = [file for file in assignment.files if file.path not in there]
         assignment = replace(assignment, tests=tests, files=(*project.data(tests), *others))
         if module.path in there:
-            assignment = _with_files(assignment, _imported_by(module.path, project.tree))
+            assignment = _with_files(assignment, _imported_by(module.path, project))
     return _aimed(replace(assignment, tests=tests), module)
 
 
@@ -257,9 +261,25 @@ def _may_be_imported(name: str) -> bool:
     return name.endswith(".py") and name.lower() not in OWN_CODE and not _WITHHELD.search(name)
 
 
-def _imported_by(path: str, tree: Tree) -> list[File]:
-    names = [name for name in _reached(path, tree) if _may_be_imported(name)]
-    return [read_file(name, tree.files[name], is_solution(name, path)) for name in names]
+def _imported_by(path: str, project: Project) -> list[File]:
+    """For the folder's own copy of the program. Unless that is unfinished, they may solve it."""
+    names = [name for name in _reached(path, project.tree) if _may_be_imported(name)]
+    given = names if names and _is_unfinished(project.files[path]) else project.given_modules
+    return [
+        read_file(name, project.files[name], name not in given or is_solution(name, path))
+        for name in names
+    ]
+
+
+def _is_unfinished(program: Path) -> bool:
+    """As starter code is: at least half of its functions have nothing in them, or it has gaps."""
+    try:
+        tree = parse(read_code(program))
+    except InputError:
+        return True
+    bodies = [[n for n in one.body if not is_prose(n)] for one in nodes_of(tree, *FUNCTIONS)]
+    empty = [body for body in bodies if all(_PLACEHOLDER.fullmatch(unparse(n)) for n in body)]
+    return bool(empty) and 2 * len(empty) >= len(bodies)
 
 
 def _reached(path: str, tree: Tree) -> list[str]:

@@ -85,7 +85,11 @@ def _visibility(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> 
 
 def uses_pytest(test: Case) -> bool:
     """unittest is far quicker to start, and runs a file whose tests are all in its classes."""
-    configured = any(file.path.endswith("conftest.py") for file in test.files)
+    modules = (file for file in test.files if file.path.endswith(".py"))
+    configured = any(
+        file.path.endswith("conftest.py") or _USES_PYTEST.search(file.data.decode("latin-1"))
+        for file in modules
+    )
     return holds_cases(test.given) and (configured or _needs_pytest(test.given))
 
 

@@ -160,5 +160,5 @@ def _each_version(wholes: Iterable[Candidate], versions: list[list[str]]) -> lis
 @contextmanager
 def open_search(code: str, settings: RepairSettings, context: Context) -> Iterator[RepairSearch]:
     """Its jail serves this one student, and ends with the block."""
-    with open_runner(context.runtime.sandbox, context.judge.assignment) as runner:
+    with open_runner(context.runtime.sandbox, context.judge.assignment, code) as runner:
         yield RepairSearch(code, settings, context, runner)

@@ -8,13 +8,11 @@ from dataclasses import replace
 from unknot.core.errors import LimitError, SourceError
 from unknot.course.assignment import Assignment, Case, File
 from unknot.course.literals import read_literal
-from unknot.course.stand_ins import StandIn, asked_by, private_files
+from unknot.course.project import as_utf8
+from unknot.course.stand_ins import ANSWERS, IMPORT, StandIn, asked_by, private_files
 from unknot.sandbox.jail import inside_file
 from unknot.sandbox.jobs import is_secret, run_case
 from unknot.sandbox.sandbox import Sandbox
-
-_MODULE = "_unknot_answers"
-_IMPORT = f"__import__({_MODULE!r})"
 
 _Answers = dict[str, dict[str, str]]
 """For each `path:name`, the answer to each call."""
@@ -28,13 +26,13 @@ def public_test(sandbox: Sandbox, assignment: Assignment, test: Case) -> Case:
     if not is_secret(assignment, test):
         return test
     stand_ins, withheld = private_files(assignment, test)
-    files = [file for file in test.files if file.path not in withheld]
-    if stand_ins:
-        files.append(File(f"{_MODULE}.py", inside_file("answers.py")))
-    test = replace(test, files=tuple(replace(file, private=False) for file in files))
+    files = [replace(file, private=False) for file in test.files if file.path not in withheld]
+    test = replace(test, files=tuple(files))
     with suppress(LimitError):  # the answers are too long
-        answers = _recorded(sandbox, assignment, test, stand_ins)
-        return replace(test, files=(*test.files, *(_replaying(s, answers) for s in stand_ins)))
+        if stand_ins:
+            answers = _recorded(sandbox, assignment, test, stand_ins)
+            files += [_answers_module(answers), *(_replaying(one, test) for one in stand_ins)]
+        return replace(test, files=tuple(files))
     return test
 
 
@@ -43,9 +41,9 @@ def _recorded(
 ) -> _Answers:
     """No student's code is in this jail, so none chooses what the modules are asked."""
     answers: _Answers = defaultdict(dict)
-    if not any(stand_in.replaced for stand_in in stand_ins):
+    if not any(one.replaced or IMPORT in one.code for one in stand_ins):
         return answers
-    watched = replace(test, files=(*test.files, *map(_recording, stand_ins)))
+    watched = replace(test, files=(*test.files, _answers_module({}), *map(_recording, stand_ins)))
     program = assignment.reference or _blank_program(assignment, test)
     with suppress(SourceError), sandbox.session(program, assignment, True) as session:
         for event, asked, answer in run_case(session, watched, private=False).rows:
@@ -57,21 +55,24 @@ def _recorded(
 
 def _blank_program(assignment: Assignment, test: Case) -> str:
     names = asked_by(test, assignment)
-    return f"globals().update(dict.fromkeys({sorted(names)}, {_IMPORT}.Anything()))\n"
+    return f"globals().update(dict.fromkeys({sorted(names)}, {IMPORT}.Anything()))\n"
+
+
+def _answers_module(answers: _Answers) -> File:
+    known = f"\nknown.update({dict(answers)!a})\n"
+    return File(f"{ANSWERS}.py", inside_file("answers.py") + known.encode())
 
 
 def _recording(stand_in: StandIn) -> File:
-    path = stand_in.file.path
-    call = f"\n{_IMPORT}.record(globals(), {path!a}, {list(stand_in.replaced)!a})\n"
-    return File(path, stand_in.file.data + call.encode())
+    call = f"\n{IMPORT}.record(globals(), {stand_in.path!a}, {list(stand_in.replaced)!a})\n"
+    return File(stand_in.path, as_utf8(stand_in.recording + call))
 
 
-def _replaying(stand_in: StandIn, answers: _Answers) -> File:
-    path = stand_in.file.path
-    known = {name: answers.get(f"{path}:{name}", {}) for name in stand_in.replaced}
+def _replaying(stand_in: StandIn, test: Case) -> File:
+    path = stand_in.path
     lines = [
         "from __future__ import annotations",
-        "" if path.endswith("__init__.py") else f"__getattr__ = {_IMPORT}.missing",
-        *(f"{name} = {_IMPORT}.replay({name!r}, {table!r})" for name, table in known.items()),
+        "" if path.endswith("__init__.py") else f"__getattr__ = {IMPORT}.missing",
+        *(f"{name} = {IMPORT}.replay({path!a}, {name!a})" for name in stand_in.replaced),
     ]
-    return File(path, "\n".join([*lines, stand_in.code]).encode())
+    return File(path, as_utf8("\n".join([*([] if path == test.path else lines), stand_in.code])))

@@ -27,7 +27,8 @@ class Plan:
 
 
 def plan(session: Session, test: Case) -> Plan:
-    files = {test.path: as_utf8(test.given)}
+    own = (file.data for file in test.files if file.path == test.path)
+    files = {test.path: next(own, None) or as_utf8(test.given)}
     folder = posixpath.dirname(test.path)
     sources = b"\n".join([*files.values(), *(f.data for f in test.files if f.path.endswith(".py"))])
     if b"gradescope_utils" in sources or b"/autograder" in sources:

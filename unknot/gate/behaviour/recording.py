@@ -11,6 +11,7 @@ from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse, parse_fragment
 from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment, File, Kind
+from unknot.course.imports import modules_for
 from unknot.gate.behaviour.samples import GivenInput
 from unknot.sandbox.jail import inside_file
 from unknot.sandbox.jobs import is_secret, run_case
@@ -42,7 +43,12 @@ def recorded(sandbox: Sandbox, assignment: Assignment, code: str) -> list[GivenI
         for test, secret in runs:
             for sample in _samples(_events(run_case(jail, test, private=secret).rows)):
                 samples.setdefault(sample, secret)
-    found = [replace(sample, secret=secret) for sample, secret in samples.items()]
+    modules = modules_for(code, assignment)
+    needs_private = any(file.private for file in modules)
+    found = [
+        replace(sample, files=(*sample.files, *modules), secret=secret or needs_private)
+        for sample, secret in samples.items()
+    ]
     return found[:: len(found) // _MOST_SAMPLES + 1]
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
-from unknot.course.assignment import Assignment, Case
+from unknot.course.assignment import Assignment, Case, File
 from unknot.gate.policy.usage import METHODS
 from unknot.program.nodes import FUNCTIONS
 from unknot.program.pieces import read
@@ -148,12 +148,18 @@ def _shown_and_hidden(assignment: Assignment) -> tuple[str, str]:
     hidden: list[str] = []
     for test in assignment.tests:
         (hidden if test.hidden else shown).extend(_texts(test))
+    hidden += [_text(file) for file in assignment.private_files if not file.path.endswith(".py")]
     return _spaced(shown), _spaced(hidden)
 
 
 def _texts(test: Case) -> Iterator[str]:
     yield from (test.given, test.expected, test.stdin, *test.args)
-    yield from (file.data.decode(errors="replace") for file in (*test.files, *test.writes))
+    files = (*test.files, *test.writes)
+    yield from (_text(file) for file in files if test.hidden or not file.private)
+
+
+def _text(file: File) -> str:
+    return file.data.decode(errors="replace")
 
 
 def _words(text: str) -> list[str]:

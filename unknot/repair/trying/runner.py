@@ -12,6 +12,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from unknot.course.assignment import Assignment, Kind
+from unknot.course.imports import modules_for
 from unknot.sandbox.sandbox import Sandbox, Session
 
 STALLED = "Stalled"
@@ -101,8 +102,12 @@ class VersionRunner:
 
 
 @contextmanager
-def open_runner(sandbox: Sandbox, assignment: Assignment) -> Iterator[VersionRunner]:
-    with sandbox.session(_program(), replace(assignment, prelude="")) as session:
+def open_runner(sandbox: Sandbox, assignment: Assignment, code: str) -> Iterator[VersionRunner]:
+    """For versions of `code`. They get the private files, since no output of theirs is shown."""
+    modules = modules_for(f"{code}\n{assignment.reference}", assignment)
+    files = {file.path: replace(file, private=False) for file in (*assignment.files, *modules)}
+    whole = replace(assignment, prelude="", files=tuple(files.values()))
+    with sandbox.session(_program(), whole) as session:
         yield VersionRunner(session, assignment)
 
 

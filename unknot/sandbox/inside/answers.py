@@ -13,6 +13,8 @@ from typing import Any
 
 _open, _write, _close = os.open, os.write, os.close  # before a test patches them
 _running: list[str] = []
+known: dict[str, dict[str, str]] = {}
+"""For each function, the answer to each call. The host adds the line that fills it."""
 
 
 class WithheldError(BaseException):
@@ -28,9 +30,46 @@ def record(namespace: dict[str, Any], path: str, names: list[str]) -> None:
             namespace[name] = _recording(value, f"{path}:{name}")
 
 
-def _recording(function: Any, name: str) -> Any:
+def noting(name: str) -> Any:
+    """A decorator for a function whose stand-in keeps its signature, and calls `repeat`."""
+    from functools import wraps
+    from inspect import isgeneratorfunction, signature
+
+    def decorate(function: Any) -> Any:
+        parameters = signature(function)
+
+        def question(args: Any, named: Any) -> str:
+            bound = parameters.bind(*args, **named)
+            bound.apply_defaults()
+            return _by_name(bound.arguments)
+
+        def first_value(*args: object, **named: object) -> object:
+            """A fixture may yield its value."""
+            value = function(*args, **named)
+            return next(value) if isgeneratorfunction(function) else value
+
+        return wraps(function)(_recording(first_value, name, question))
+
+    return decorate
+
+
+def repeat(name: str, arguments: dict[str, object]) -> object:
+    return _answer(name, _by_name(arguments))
+
+
+def _by_name(arguments: dict[str, object]) -> str:
+    return repr([(name, arguments[name]) for name in sorted(arguments.keys() - {"self", "cls"})])
+
+
+def _as_given(args: object, named: object) -> str:
+    return repr((args, named))
+
+
+def _recording(function: Any, name: str, question: Any = _as_given) -> Any:
     def call(*args: object, **named: object) -> object:
-        asked = repr((args, named))
+        if _running:  # the module's calls to itself are not the test's
+            return function(*args, **named)
+        asked = question(args, named)
         _running.append(name)
         try:
             value = function(*args, **named)
@@ -41,8 +80,7 @@ def _recording(function: Any, name: str) -> Any:
             raise
         finally:
             _running.pop()
-            if not _running:  # the module's calls to itself are not the test's
-                _tell(name, asked, answer)
+            _tell(name, asked, answer)
 
     return call
 
@@ -53,27 +91,31 @@ def _tell(name: str, asked: str, answer: str) -> None:
     _close(fd)
 
 
-def replay(name: str, answers: dict[str, str]) -> Any:
-    """A constant's value, or else a function that knows these answers."""
-    if "" in answers:
+def replay(path: str, name: str) -> Any:
+    """A constant's value, or else a function that knows the recorded answers."""
+    if "" in (answers := known.get(f"{path}:{name}", {})):
         return literal_eval(answers[""])
 
     def call(*args: object, **named: object) -> object:
-        if (answer := answers.get(repr((args, named)))) is None:
-            raise WithheldError(name)
-        raised, value = literal_eval(answer)
-        if raised:
-            raise getattr(builtins, raised, WithheldError)(*value)
-        return value
+        return _answer(f"{path}:{name}", _as_given(args, named))
 
     call.__name__ = call.__qualname__ = name
     return call
 
 
+def _answer(name: str, asked: str) -> object:
+    if (answer := known.get(name, {}).get(asked)) is None:
+        raise WithheldError(name)
+    raised, value = literal_eval(answer)
+    if raised:
+        raise getattr(builtins, raised, WithheldError)(*value)
+    return value
+
+
 def missing(name: str) -> Any:
     if name.startswith(("_", "pytest", "collect_ignore")):
         raise AttributeError(name)
-    return replay(name, {})
+    return replay("", name)
 
 
 class Anything:
