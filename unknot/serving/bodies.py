@@ -28,11 +28,11 @@ Text = Annotated[str, AfterValidator(_is_unicode)]
 _Table = TypeVar("_Table", RefactorSettings, RepairSettings)
 
 
-class Body(BaseModel):
+class RequestBody(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Test(Body):
+class Test(RequestBody):
     input: Text | None = Field(default=None, description="Standard input.")
     call: Text | None = Field(default=None, description="A Python expression.")
     output: Text = Field(description="What is printed, or the call's value as a literal.")
@@ -57,7 +57,7 @@ class Rules(CourseRules):
     float_tolerance: float | None = None
 
 
-class TaskBody(Body):
+class TaskBody(RequestBody):
     tests: list[Test] | None = Field(default=None, min_length=1, max_length=MAX_TESTS)
     rules: Rules | None = Field(default=None, description="Only with `tests`.")
     assignment: Text | None = Field(default=None, description="A folder in the course.")
@@ -106,7 +106,7 @@ class VerifyBody(TaskBody):
     after: Text
 
 
-class Sampling(Body):
+class Sampling(RequestBody):
     n: int | None = Field(default=None, ge=1, le=MAX_SAMPLES)
     seed: int | None = Field(default=None, ge=0, lt=2**31)
     sources: tuple[ProposerName, ...] | None = Field(default=None, min_length=1)

@@ -24,7 +24,7 @@ from unknot.serving.jobs.history import History
 from unknot.serving.jobs.records import Lane
 from unknot.serving.jobs.withdrawal import Withdrawal
 from unknot.serving.refusals import ConflictError, NotFoundError
-from unknot.serving.store.database import Database, Mark
+from unknot.serving.store.database import Database, ServerEvent
 from unknot.serving.store.tables import jobs
 
 
@@ -115,7 +115,9 @@ class Eraser:
         for work in self._works:
             _erase_work(work)
         self._history.delete(*self._jobs)
-        self._database.mark(Mark.CACHE_CLEARED)  # every server clears its own when it next tidies
+        self._database.mark(
+            ServerEvent.CACHE_CLEARED
+        )  # every server clears its own when it next tidies
         cache.clear()  # its keys do not say whose code an entry holds
         for work in self._works:
             _erase_names(work)

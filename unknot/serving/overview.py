@@ -42,7 +42,7 @@ class CcCount:
 
 
 @dataclass(frozen=True)
-class LessonCount:
+class CommonLesson:
     name: str
     lesson: str
     count: int
@@ -53,7 +53,7 @@ class LessonCount:
 class Overview(Totals):
     students: int
     complexity: tuple[CcCount, ...]
-    lessons: tuple[LessonCount, ...]
+    lessons: tuple[CommonLesson, ...]
     assignments: tuple[AssignmentTotals, ...]
 
 
@@ -79,7 +79,7 @@ def overview(refactorings: Iterable[tuple[str, str, Json]]) -> Overview:
         students=len(students),
         complexity=tuple(CcCount(cc, before[cc], after[cc]) for cc in sorted(before | after)),
         lessons=tuple(
-            LessonCount(n, texts[n], count) for n, count in lessons.most_common(_MOST_LESSONS)
+            CommonLesson(n, texts[n], count) for n, count in lessons.most_common(_MOST_LESSONS)
         ),
         assignments=tuple(
             AssignmentTotals(**_totals(programs[n]), name=n) for n in sorted(programs)

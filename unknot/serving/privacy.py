@@ -16,7 +16,7 @@ from unknot.serving.editing import versions
 from unknot.serving.jobs.history import History
 from unknot.serving.jobs.records import Lane
 from unknot.serving.refusals import ConflictError
-from unknot.serving.store.database import Database, Mark
+from unknot.serving.store.database import Database, ServerEvent
 from unknot.serving.store.tables import jobs
 
 _DAY = 86400
@@ -63,12 +63,12 @@ class Privacy:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _clear_cache_if_due(self, oldest: float) -> None:
-        due = self._database.marked(Mark.CACHE_CLEARED)
+        due = self._database.marked(ServerEvent.CACHE_CLEARED)
         if due is None:  # a first start keeps the cache
-            self._cache.put("cleared", self._database.mark(Mark.CACHE_CLEARED))
+            self._cache.put("cleared", self._database.mark(ServerEvent.CACHE_CLEARED))
             return
         if due < oldest:
-            due = self._database.mark(Mark.CACHE_CLEARED)
+            due = self._database.mark(ServerEvent.CACHE_CLEARED)
         if self._cache.get("cleared") != due:
             self._cache.clear()
             self._cache.put("cleared", due)

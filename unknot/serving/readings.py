@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from unknot import clones, explain, slim
 from unknot.core.source import Source, plain_text
 from unknot.program.metrics import Metrics, measure
-from unknot.serving.bodies import EXAMPLE, Body, Text
+from unknot.serving.bodies import EXAMPLE, RequestBody, Text
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -21,7 +21,7 @@ Files = Annotated[
 ]
 
 
-class ReadingBody(Body):
+class ReadingBody(RequestBody):
     @abstractmethod
     def answer(self) -> "DataclassInstance": ...
 

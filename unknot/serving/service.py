@@ -26,7 +26,7 @@ from unknot.serving.jobs.workers import Workers
 from unknot.serving.meters import Meters
 from unknot.serving.privacy import Privacy
 from unknot.serving.refusals import DATABASE_AWAY, problem_for
-from unknot.serving.store.database import Database, Mark
+from unknot.serving.store.database import Database, ServerEvent
 
 _TIDY_SECONDS = 30
 _JAIL_CHECK_SECONDS = 60
@@ -110,7 +110,7 @@ class Service:
 
     def _check_database(self) -> None:
         """Anybody may ask, so a write that worked is trusted for a moment."""
-        self.database.marked(Mark.KEY_MADE)
+        self.database.marked(ServerEvent.KEY_MADE)
         if time.monotonic() > self._writable_until:
             self.queue.probe()
             self._writable_until = time.monotonic() + _WRITE_CHECK_SECONDS

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Executable, Update, select
 from unknot.core.errors import InputError
 from unknot.serving.access.people import LOCAL, Caller, Member, Role, Via
 from unknot.serving.refusals import NotFoundError
-from unknot.serving.store.database import Database, Mark, set_mark
+from unknot.serving.store.database import Database, ServerEvent, set_mark
 from unknot.serving.store.tables import keys, members, sessions, users
 
 SESSION_SECONDS = 12 * 3600
@@ -52,7 +52,7 @@ class Accounts:
         self._database = database
 
     def ever_had_a_key(self) -> bool:
-        return self._database.marked(Mark.KEY_MADE) is not None
+        return self._database.marked(ServerEvent.KEY_MADE) is not None
 
     def by_key(self, key: str) -> Caller | None:
         return self._by(_LIVE_KEYS.where(keys.c.hash == _hash(key)), Via.KEY)
@@ -195,7 +195,7 @@ def _add_key(connection: Connection, user: str) -> NewKey:
     key = f"unknot_{key_id}_{secrets.token_hex(24)}"
     row = {"id": key_id, "hash": _hash(key), "user": user, "created": time.time()}
     connection.execute(keys.insert(), row)
-    set_mark(connection, Mark.KEY_MADE)
+    set_mark(connection, ServerEvent.KEY_MADE)
     return NewKey(key_id, user, key)
 
 

@@ -9,7 +9,7 @@ from unknot.core.errors import InputError
 from unknot.core.limits import MAX_TESTS
 from unknot.course.folder import load_assignment
 from unknot.course.listing import own_file
-from unknot.serving.bodies import Body, Text
+from unknot.serving.bodies import RequestBody, Text
 from unknot.serving.courses import views
 from unknot.serving.courses.catalog import NOT_COPIED, Course
 from unknot.serving.editing import drafts, versions
@@ -30,7 +30,7 @@ def _own_path(path: str) -> str:
 _Path = Annotated[Text, Field(max_length=500), AfterValidator(_own_path)]
 
 
-class AssignmentChange(Body):
+class AssignmentChange(RequestBody):
     """What is not given stays as it is. An empty statement or program removes its file."""
 
     tests: list[NewTest] | None = Field(

@@ -14,7 +14,7 @@ from unknot.course.folder import load_assignment, read_tests
 from unknot.course.listing import matches, names_below_home
 from unknot.course.pairs import Parts, grouped
 from unknot.course.settings_file import UnmatchedPatternsError
-from unknot.serving.bodies import Body, Test, Text
+from unknot.serving.bodies import RequestBody, Test, Text
 from unknot.serving.courses.catalog import own_files
 from unknot.serving.editing import drafts
 from unknot.serving.refusals import ConflictError
@@ -27,7 +27,7 @@ class NewTest(Test):
     hidden: bool | None = Field(default=None, description="By default, only if it was hidden.")
 
 
-class TestChange(Body):
+class TestChange(RequestBody):
     """What is not given stays as it is."""
 
     input: Text | None = None

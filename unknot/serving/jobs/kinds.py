@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field, TypeAdapter
 
 from unknot.finetune.options import TuningOptions
 from unknot.serving import bodies, readings
-from unknot.serving.bodies import Body, Text
+from unknot.serving.bodies import RequestBody, Text
 
 
 def _example(schema: dict[str, Any]) -> None:
@@ -14,7 +14,7 @@ def _example(schema: dict[str, Any]) -> None:
         schema["examples"] = [{"kind": kind, **bodies.EXAMPLE}]
 
 
-class _JobBody(Body):
+class _JobBody(RequestBody):
     model_config = ConfigDict(json_schema_extra=_example)
 
     background: bool = Field(default=False, description="Batch work, which waits for the rest.")
@@ -52,7 +52,7 @@ class MetricsJob(readings.MetricsBody, _JobBody):
     kind: Literal["metrics"]
 
 
-class RunJob(Body):
+class RunJob(RequestBody):
     """Over the submissions in a course's folder. For its instructors."""
 
     course: Text | None = None

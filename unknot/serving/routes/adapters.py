@@ -6,7 +6,7 @@ from fastapi import APIRouter
 
 from unknot.finetune import catalogue
 from unknot.serving.access.people import Name
-from unknot.serving.bodies import Body
+from unknot.serving.bodies import RequestBody
 from unknot.serving.courses.catalog import Course
 from unknot.serving.refusals import ConflictError
 from unknot.serving.routes.depends import TaughtCourse, TheService
@@ -20,7 +20,7 @@ class ListedAdapter(catalogue.Listed):
     """Chosen, and not overridden by the server's `engine.adapter`."""
 
 
-class Choice(Body):
+class Choice(RequestBody):
     name: Name | None
 
 

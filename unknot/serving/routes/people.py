@@ -9,8 +9,8 @@ from unknot.peers.consent import OptOuts, read_opt_outs
 from unknot.serving.access.accounts import Enrolment, Key, NewKey
 from unknot.serving.access.links import Links
 from unknot.serving.access.people import Caller, Member, Name, Role, UserName, Via
-from unknot.serving.bodies import Body
 from unknot.serving.courses.enrolment import RosterPreview, RosterUpload
+from unknot.serving.bodies import RequestBody
 from unknot.serving.erasure import Eraser, Erasure
 from unknot.serving.refusals import ConflictError, ForbiddenError, NotFoundError
 from unknot.serving.routes.depends import (
@@ -60,13 +60,13 @@ class IssuedKey(NewKey):
     """The caller's own, where this key has locked a server that had none."""
 
 
-class KeyBody(Body):
+class KeyBody(RequestBody):
     user: UserName
     administrator: bool | None = None
     replace: bool = False
 
 
-class LeftOut(Body):
+class LeftOut(RequestBody):
     left_out: bool
 
 

@@ -32,7 +32,7 @@ class _Asking:
     service: TheService
     request: Request
 
-    async def __call__(self, kind: str, body: bodies.Body) -> Response:
+    async def __call__(self, kind: str, body: bodies.RequestBody) -> Response:
         ordered = JOB_BODY.validate_python(body.model_dump(exclude_unset=True) | {"kind": kind})
         job, _ = await asyncio.to_thread(self.service.submit, ordered, self.caller, previews=False)
         job = await self._wait(job)

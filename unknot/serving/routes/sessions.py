@@ -9,7 +9,7 @@ from unknot.peers.consent import read_opt_outs
 from unknot.serving.access.accounts import SESSION_SECONDS
 from unknot.serving.access.authenticator import COOKIE
 from unknot.serving.access.people import Caller, Role, Via
-from unknot.serving.bodies import Body, Text
+from unknot.serving.bodies import RequestBody, Text
 from unknot.serving.courses.catalog import Course
 from unknot.serving.routes.depends import SignedIn, TheService
 from unknot.serving.service import Service
@@ -33,7 +33,7 @@ class Me:
     courses: list[MyCourse]
 
 
-class SignIn(Body):
+class SignIn(RequestBody):
     key: Text
 
 

@@ -17,7 +17,7 @@ from unknot.core.json_lines import json_line
 from unknot.core.writing import check_replaceable, locked, replacing
 from unknot.course.folder import assignment_folders
 from unknot.peers.identities import keys_folder
-from unknot.serving.store.database import Database, Mark
+from unknot.serving.store.database import Database, ServerEvent
 from unknot.serving.store.tables import users
 
 MANIFEST = "backup.json"
@@ -45,7 +45,7 @@ def back_up(database: Database, courses: Mapping[str, Path], file: Path) -> Mani
     check_replaceable(file, lambda path: bool(_manifest_of(path)))
     if file.is_file() and file.stat().st_size:
         _check_nothing_is_lost(file, database, courses, keys)
-    origin = database.marked(Mark.FIRST_BACKUP) or database.mark(Mark.FIRST_BACKUP)
+    origin = database.marked(ServerEvent.FIRST_BACKUP) or database.mark(ServerEvent.FIRST_BACKUP)
     with (
         replacing(file, private=True) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
@@ -105,11 +105,11 @@ def _check_nothing_is_lost(
 
 def _is_of(database: Database, old: Manifest, file: Path) -> bool:
     if old.origin is not None:
-        return old.origin == database.marked(Mark.FIRST_BACKUP)
+        return old.origin == database.marked(ServerEvent.FIRST_BACKUP)
     with zipfile.ZipFile(file) as archive:
         theirs = {json.loads(row)["name"] for row in archive.open("tables/users.jsonl")}
     ours = {row.name for row in database.rows(select(users))}
-    return bool(theirs & ours) if theirs else database.marked(Mark.CACHE_CLEARED) is not None
+    return bool(theirs & ours) if theirs else database.marked(ServerEvent.CACHE_CLEARED) is not None
 
 
 def _write_tables(database: Database, archive: zipfile.ZipFile) -> str:

@@ -27,7 +27,7 @@ _WAIT_SECONDS = 30
 _WRITER_LOCK = int.from_bytes(b"unknot")
 
 
-class Mark(StrEnum):
+class ServerEvent(StrEnum):
     """Moments that every server must know of."""
 
     KEY_MADE = "key_made"
@@ -92,10 +92,10 @@ class Database:
         except exc.DBAPIError as error:
             raise InputError(f"cannot use the database {self._engine.url}: {error.orig}") from error
 
-    def marked(self, mark: Mark) -> float | None:
+    def marked(self, mark: ServerEvent) -> float | None:
         return next((row.time for row in self.rows(select(marks).filter_by(name=mark))), None)
 
-    def mark(self, mark: Mark) -> float:
+    def mark(self, mark: ServerEvent) -> float:
         with self.writing() as connection:
             return set_mark(connection, mark)
 
@@ -119,7 +119,7 @@ def upgrade(connection: Connection, revision: str = "head") -> None:
         raise InputError(f"the data is from a newer version of Unknot ({error})") from error
 
 
-def set_mark(connection: Connection, mark: Mark) -> float:
+def set_mark(connection: Connection, mark: ServerEvent) -> float:
     connection.execute(marks.delete().where(marks.c.name == mark))
     connection.execute(marks.insert().values(name=mark, time=(now := time.time())))
     return now
