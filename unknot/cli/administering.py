@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from unknot.cli import options
-from unknot.cli.options import complain, say, say_json
+from unknot.cli.options import complain, option, say, say_json
 from unknot.core.errors import InputError
 
 if TYPE_CHECKING:
     from unknot.core.settings import Settings
     from unknot.serving.courses.enrolment import RosterPreview
-    from unknot.serving.store.database import Database
+    from unknot.serving.data import ServerData
 
 app = typer.Typer(
     help="Keys, rosters, deleting a student, backup and restore. Give it the server's settings.",
@@ -27,13 +27,8 @@ app = typer.Typer(
 
 User = Annotated[str, typer.Argument(metavar="USER")]
 Archive = Annotated[Path, typer.Argument(metavar="FILE", help="A zip.")]
-Courses = Annotated[
-    list[Path] | None,
-    typer.Option("--course", metavar="DIR", help="As for `serve`.", show_default=False),
-]
-DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
-]
+Courses = Annotated[list[Path] | None, option("--course", "DIR", "As for `serve`.")]
+DryRun = Annotated[bool, option("--dry-run", None, "Say what would change, and change nothing.")]
 _ERASED = {
     "submissions": "submissions",
     "teams": "folders of their teams",
@@ -52,18 +47,15 @@ def course_flags(courses: list[Path] | None) -> dict[str, object]:
 def key(
     user: User,
     administrator: Annotated[
-        bool | None,
-        typer.Option(help="Give or take the user's right to do everything.", show_default=False),
+        bool | None, option("", None, "Give or take the user's right to do everything.")
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Revoke their other keys.")] = False,
     as_json: options.AsJson = False,
     config: options.Config = None,
 ) -> None:
     """Make a key and print it, this once. From the first key on, every caller needs one."""
-    from unknot.serving.access.accounts import Accounts
-
-    with _opened(config, create=True) as (_, database):
-        made = Accounts(database).new_key(_name(user), administrator, replace)
+    with _opened(config, create=True) as (_, data):
+        made = data.accounts.new_key(_name(user), administrator, replace)
     _make_output_private()
     say_json(made) if as_json else say(made.key)
 
@@ -82,23 +74,20 @@ def roster(
     """Add a course's people, and print their keys as CSV."""
     from unknot.core.limits import MAX_BODY_BYTES
     from unknot.core.source import read_bytes
-    from unknot.serving.access.accounts import Accounts
     from unknot.serving.access.roster import keys_as_csv
-    from unknot.serving.courses.catalog import Catalog
     from unknot.serving.courses.enrolment import RosterUpload
 
-    with _opened(config, course, create=True) as (settings, database):
-        if len(courses := list(Catalog(settings.server).courses.values())) != 1:
+    with _opened(config, course, create=True) as (_, data):
+        if len(courses := list(data.catalog.courses.values())) != 1:
             raise InputError("name the roster's course with one --course")
         courses[0].assignment_folders()
-        accounts = Accounts(database)
-        upload = RosterUpload(accounts, courses[0], read_bytes(file, MAX_BODY_BYTES), keys)
+        upload = RosterUpload(data.accounts, courses[0], read_bytes(file, MAX_BODY_BYTES), keys)
         preview = upload.preview()
         if dry_run:
             say_json(preview) if as_json else say("\n".join(_roster_lines(preview)))
             return
         enrolled = upload.apply()
-        locked_out = keys and not accounts.administrators_keys()
+        locked_out = keys and not data.accounts.administrators_keys()
     _make_output_private()
     if as_json:
         for each in enrolled:
@@ -114,10 +103,8 @@ def roster(
 @app.command("keys")
 def list_keys(as_json: options.AsJson = False, config: options.Config = None) -> None:
     """List the keys' ids, with their users."""
-    from unknot.serving.access.accounts import Accounts
-
-    with _opened(config, create=True) as (_, database):
-        found = Accounts(database).keys()
+    with _opened(config, create=True) as (_, data):
+        found = data.accounts.keys()
     for each in found:
         marks = "".join(
             f" ({flag})" for flag in ("administrator", "revoked") if getattr(each, flag)
@@ -131,10 +118,8 @@ def revoke(
     config: options.Config = None,
 ) -> None:
     """End a key and its browsers' sessions, at once."""
-    from unknot.serving.access.accounts import Accounts
-
-    with _opened(config) as (_, database):
-        Accounts(database).revoke(_name(key_id))
+    with _opened(config) as (_, data):
+        data.accounts.revoke(_name(key_id))
 
 
 @app.command()
@@ -142,8 +127,7 @@ def delete(
     user: User,
     course: Courses = None,
     account_only: Annotated[
-        bool,
-        typer.Option("--account-only", help="Go on though no work is linked to them."),
+        bool, option("--account-only", None, "Go on though no work is linked to them.")
     ] = False,
     dry_run: DryRun = False,
     as_json: options.AsJson = False,
@@ -151,19 +135,17 @@ def delete(
 ) -> None:
     """Delete a student's account, and their work wherever the server and its courses hold it."""
     from unknot.core.cache import Cache
-    from unknot.serving.access.accounts import Accounts
-    from unknot.serving.courses.catalog import Catalog
     from unknot.serving.erasure import Eraser
 
     with (
-        _opened(config, course, create=True) as (settings, database),
+        _opened(config, course, create=True) as (settings, data),
         closing(Cache(settings.cache_dir, settings.cache_size)) as cache,
     ):
-        catalog, name = Catalog(settings.server), _name(user)
-        for member in Accounts(database).members(user=name):
-            if member.course not in catalog.courses:
+        name = _name(user)
+        for member in data.accounts.members(user=name):
+            if member.course not in data.catalog.courses:
                 raise InputError(f"{name} is in {member.course}; give its folder with --course")
-        eraser = Eraser(database, catalog, name, None, account_only)
+        eraser = Eraser(data, name, None, account_only)
         gone = eraser.preview() if dry_run else eraser.erase(cache, settings)
     if as_json:
         say_json(gone)
@@ -176,7 +158,8 @@ def delete(
     if gone.runs:
         say(f"Evaluations that lose their rows, and stay: {gone.runs}.")
     if not gone.account:
-        say(f"The database in use has no account {name}; server.data_dir is {database.folder}.")
+        folder = data.database.folder
+        say(f"The database in use has no account {name}; server.data_dir is {folder}.")
     if gone.adapters:
         say(f"These adapters learned from them, so train anew: {', '.join(gone.adapters)}")
     for note in gone.notes:
@@ -189,8 +172,8 @@ def backup(file: Archive, course: Courses = None, config: options.Config = None)
     from unknot.peers.identities import read_directory
     from unknot.serving.store.backup import back_up
 
-    with _opened(config, course) as (settings, database):
-        saved = back_up(database, folders := _folders(settings), file)
+    with _opened(config, course) as (_, data):
+        saved = back_up(data.database, folders := data.catalog.folders, file)
     say(f"Saved the database and these courses in {file}: {', '.join(saved.courses) or 'none'}")
     for folder in folders.values():
         if missing := read_directory(folder).missing_keys:
@@ -202,8 +185,8 @@ def restore(file: Archive, course: Courses = None, config: options.Config = None
     """Put a backup into an empty database, and each course into the empty folder of its name."""
     from unknot.serving.store.restoring import restore
 
-    with _opened(config, course, create=True, migrate=False) as (settings, database):
-        saved = restore(database, folders := _folders(settings), file)
+    with _opened(config, course, create=True, migrate=False) as (_, data):
+        saved = restore(data.database, folders := data.catalog.folders, file)
     say(f"Restored the database and these courses: {', '.join(folders) or 'none'}")
     if left := [name for name in saved.courses if name not in folders]:
         complain(f"no --course names {', '.join(left)}; the zip has it under courses/")
@@ -215,17 +198,18 @@ def _opened(
     courses: list[Path] | None = None,
     create: bool = False,
     migrate: bool = True,
-) -> Iterator[tuple["Settings", "Database"]]:
+) -> Iterator[tuple["Settings", "ServerData"]]:
     from unknot.core.settings import load_settings
+    from unknot.serving.data import ServerData
     from unknot.serving.refusals import DATABASE_AWAY
-    from unknot.serving.store.database import Database
 
     settings = load_settings(None, config, server=course_flags(courses))
-    with closing(Database(settings.server, create)) as database:
+    data = ServerData(settings.server, create)
+    with closing(data.database):
         try:
             if migrate:
-                database.migrate()
-            yield settings, database
+                data.database.migrate()
+            yield settings, data
         except DATABASE_AWAY as error:
             raise InputError(f"cannot use the database: {getattr(error, 'orig', error)}") from error
 
@@ -246,12 +230,6 @@ def _make_output_private() -> None:
     with suppress(OSError):
         if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
             os.fchmod(sys.stdout.fileno(), 0o600)
-
-
-def _folders(settings: "Settings") -> dict[str, Path]:
-    from unknot.serving.courses.catalog import Catalog
-
-    return {name: course.folder for name, course in Catalog(settings.server).courses.items()}
 
 
 def _name(text: str) -> str:

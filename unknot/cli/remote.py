@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from unknot.cli.options import option
 from unknot.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,11 +17,8 @@ if TYPE_CHECKING:
 
 Server = Annotated[
     str | None,
-    typer.Option(
-        "--server",
-        metavar="URL",
-        help="Let this Unknot server do it. -a may then name one of its assignments.",
-        show_default=False,
+    option(
+        "--server", "URL", "Let this Unknot server do it. -a may then name one of its assignments."
     ),
 ]
 _USED_HERE = ("files", "before", "after", "assignment", "as_json", "write", "allow_rewrite")

@@ -7,17 +7,14 @@ import typer
 
 from unknot.cli import options
 from unknot.cli.administering import course_flags
-from unknot.cli.options import Exit, say, say_json
+from unknot.cli.options import Exit, option, say, say_json
 
 
 def serve(
-    host: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="127.0.0.1 by default.")
-    ] = None,
-    port: Annotated[int | None, typer.Option(metavar="N", help="8080 by default.")] = None,
+    host: Annotated[str | None, option("--host", "ADDRESS", "127.0.0.1 by default.")] = None,
+    port: Annotated[int | None, option("--port", "N", "8080 by default.")] = None,
     course: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="DIR", help="A course to offer. Repeatable.", show_default=False),
+        list[Path] | None, option("--course", "DIR", "A course to offer. Repeatable.")
     ] = None,
     *,
     flags: options.ClassmateFlags,

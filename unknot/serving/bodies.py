@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from unknot.core.errors import InputError
-from unknot.core.files import invalid
+from unknot.core.files import validated
 from unknot.core.limits import MAX_SAMPLES, MAX_TESTS
 from unknot.core.settings import ProposerName, RefactorSettings, RepairSettings, Settings
 from unknot.core.source import plain_text
@@ -84,10 +84,9 @@ class TaskBody(RequestBody):
 
     def _given(self) -> Assignment:
         cases = tuple(test.case(str(number)) for number, test in enumerate(self.tests or (), 1))
-        try:
-            return Assignment(cases, AssignmentSettings(**dict(self.rules or Rules())))
-        except ValidationError as error:
-            raise invalid("rules", error) from error
+        return Assignment(
+            cases, validated(AssignmentSettings, dict(self.rules or Rules()), "rules")
+        )
 
 
 _CODE = "a, b = map(int, input().split())\nif a > b:\n    print(a)\nelse:\n    print(b)\n"
@@ -96,12 +95,16 @@ EXAMPLE: dict[str, Any] = {"code": _CODE, "tests": _TESTS}
 
 
 class JudgeBody(TaskBody):
+    """A program's verdict, with its first failing test."""
+
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     code: Text
 
 
 class VerifyBody(TaskBody):
+    """Looks for an input on which two programs behave differently."""
+
     before: Text
     after: Text
 
@@ -125,10 +128,12 @@ class Simplifying(Sampling):
 
 
 class RefactorBody(Simplifying, JudgeBody):
-    pass
+    """The simplest version found that passes the tests and behaves the same."""
 
 
 class RepairBody(Sampling, JudgeBody):
+    """Hints towards the nearest program that passes, up to the level that the course allows."""
+
     level: hints.Level | None = Field(default=None, description="Can only lower the hint level.")
 
     def settings(self, server: Settings) -> RepairSettings:

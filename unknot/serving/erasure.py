@@ -15,17 +15,16 @@ from unknot.finetune import catalogue
 from unknot.importers import keys
 from unknot.peers.consent import among, opt_in, opt_out_account, read_opt_outs
 from unknot.peers.identities import Identity, folders_of, keys_folder
-from unknot.serving.access.accounts import Accounts
 from unknot.serving.access.links import Links
 from unknot.serving.access.people import Member
-from unknot.serving.courses.catalog import Catalog, Course
+from unknot.serving.courses.catalog import Course
+from unknot.serving.data import ServerData
 from unknot.serving.deleted_authors import remember_deleted
-from unknot.serving.jobs.history import History
 from unknot.serving.jobs.records import Lane
-from unknot.serving.jobs.withdrawal import Withdrawal
 from unknot.serving.refusals import ConflictError, NotFoundError
-from unknot.serving.store.database import Database, ServerEvent
+from unknot.serving.store.database import ServerEvent
 from unknot.serving.store.tables import jobs
+from unknot.serving.withdrawal import Withdrawal
 
 
 @dataclass
@@ -66,36 +65,28 @@ class Eraser:
     """
 
     def __init__(
-        self,
-        database: Database,
-        catalog: Catalog,
-        user: str,
-        only: Course | None,
-        account_only: bool,
+        self, data: ServerData, user: str, only: Course | None, account_only: bool
     ) -> None:
-        self._database, self._user = database, user
-        self._accounts, self._history = Accounts(database), History(database)
-        self._account_only, self._exists = account_only, self._accounts.exists(user)
-        attended = [member.course for member in self._accounts.members(user=user)]
+        self._data, self._user = data, user
+        self._account_only, self._exists = account_only, data.accounts.exists(user)
+        attended = [member.course for member in data.accounts.members(user=user)]
         is_whole = only is None or (
-            attended == [only.name] and not self._accounts.by_sign_on(user).administrator
+            attended == [only.name] and not data.accounts.by_sign_on(user).administrator
         )
         self._course = only.name if only and not is_whole else None
         self._jobs = [jobs.c.user == user, jobs.c.lane != Lane.BATCH]
         if self._course:
             self._jobs.append(jobs.c.course == self._course)
-        courses = [only] if only else catalog.courses.values()
+        courses = [only] if only else data.catalog.courses.values()
         self._works = [work for course in courses if (work := self._find(course))]
         known = only.name in attended if only else self._exists
         if not (known or any(work.people for work in self._works) or self._has_traces()):
-            hints = {work.links.missing_keys for work in self._works} - {None}
-            raise NotFoundError(
-                "; ".join(map(str, [f"there is no user or author {user!r}", *hints]))
-            )
+            hints = filter(None, {work.links.missing_keys for work in self._works})
+            raise NotFoundError("; ".join([f"there is no user or author {user!r}", *hints]))
 
     def preview(self) -> Erasure:
         found = Erasure(self._user, account=self._exists and not self._course)
-        found.jobs = len(self._history.ids(*self._jobs))
+        found.jobs = len(self._data.history.ids(*self._jobs))
         for work in self._works:
             learned = catalogue.would_forget(work.course.folder, *work.authors)
             found.submissions += sum(1 for folder in work.folders for _ in folder.iterdir())
@@ -114,35 +105,32 @@ class Eraser:
         erasure.runs = sum(work.stored.erase_rows(peers_folder) for work in self._works)
         for work in self._works:
             _erase_work(work)
-        self._history.delete(*self._jobs)
-        self._database.mark(
-            ServerEvent.CACHE_CLEARED
-        )  # every server clears its own when it next tidies
+        self._data.history.delete(*self._jobs)
+        self._data.database.mark(ServerEvent.CACHE_CLEARED)  # other servers follow when they tidy
         cache.clear()  # its keys do not say whose code an entry holds
         for work in self._works:
             _erase_names(work)
         if not self._course:
-            self._history.disown(self._user)
-        self._accounts.remove(self._user, self._course)
-        self._database.forget_deleted()
+            self._data.history.disown(self._user)
+        self._data.accounts.remove(self._user, self._course)
+        self._data.database.forget_deleted()
         return erasure
 
     def _has_traces(self) -> bool:
         return self.preview() != Erasure(self._user, account=self._exists and not self._course)
 
     def _find(self, course: Course) -> _Work | None:
-        members = self._accounts.members(course=course.name)
-        links = Links(course.folder, members)
-        if member := next((each for each in members if each.user == self._user), None):
+        links = self._data.links(course)
+        if member := next((each for each in links.members if each.user == self._user), None):
             names, people = member.names, self._identify(member, links)
         else:
             names, people = (self._user,), links.directory.named(self._user)
-            if not self._is_free(people, links, members):
+            if not self._is_free(people, links):
                 return None
         authors = folders_of(people) | {names[0]}
         folders = list(_folders(course.folder, authors))
         assignments = {folder.parent.parent.name for folder in folders}
-        stored = Withdrawal(self._database, course, self._user, authors, assignments)
+        stored = Withdrawal(self._data, course, self._user, authors, assignments)
         stored.check_no_run_is_going()
         _check_no_import_is_going(course)
         return _Work(course, links, names, people, authors, folders, stored)
@@ -155,11 +143,11 @@ class Eraser:
             )
         return links.only_theirs(member)
 
-    def _is_free(self, people: set[Identity], links: Links, members: list[Member]) -> bool:
+    def _is_free(self, people: set[Identity], links: Links) -> bool:
         """A user's name is not theirs as an author if the roster gives it to somebody else."""
         name = self._user
         users = links.users(people)
-        certain = (each for each in members if not links.directory.is_ambiguous(each.names))
+        certain = (each for each in links.members if not links.directory.is_ambiguous(each.names))
         owners = [
             each.user for each in certain if each.user in users or each.author.lower() == name
         ]

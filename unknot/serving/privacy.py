@@ -8,31 +8,28 @@ from unknot.core.cache import Cache
 from unknot.core.errors import InputError
 from unknot.peers.consent import opt_in, opt_out_account, read_opt_outs
 from unknot.peers.identities import plain
-from unknot.serving.access.accounts import Accounts
-from unknot.serving.access.links import Links
 from unknot.serving.access.people import Member
-from unknot.serving.courses.catalog import Catalog, Course
+from unknot.serving.courses.catalog import Course
+from unknot.serving.data import ServerData
 from unknot.serving.editing import versions
-from unknot.serving.jobs.history import History
 from unknot.serving.jobs.records import Lane
 from unknot.serving.refusals import ConflictError
-from unknot.serving.store.database import Database, ServerEvent
+from unknot.serving.store.database import ServerEvent
 from unknot.serving.store.tables import jobs
 
 _DAY = 86400
 
 
 class Privacy:
-    def __init__(self, database: Database, catalog: Catalog, cache: Cache) -> None:
-        self._database, self._catalog, self._cache = database, catalog, cache
-        self._accounts, self._history = Accounts(database), History(database)
+    def __init__(self, data: ServerData, cache: Cache) -> None:
+        self._data, self._cache = data, cache
 
     def leave_out(self, course: Course, member: Member, out: bool) -> None:
         if not out:
             opt_in(course.folder, *member.names)
             return
         opt_out_account(course.folder, member.names)
-        links = Links(course.folder, self._accounts.members(course=course.name))
+        links = self._data.links(course)
         # Without the keys nobody's work is used, so the choice holds.
         if links.doubt(member) and not links.missing_keys:
             user = member.user
@@ -46,29 +43,29 @@ class Privacy:
     def tidy(self, retention_days: float) -> None:
         """Every server does this now and then."""
         oldest = time.time() - retention_days * _DAY
-        self._history.delete(jobs.c.finished < oldest)
+        self._data.history.delete(jobs.c.finished < oldest)
         self._delete_stray_runs()
         self._clear_cache_if_due(oldest)
-        for course in self._catalog.courses.values():
+        for course in self._data.catalog.courses.values():
             with suppress(InputError):  # such as a course that may only be read
                 versions.expire(course.folder)
                 self._mark_accounts_without_work(course)
 
     def _delete_stray_runs(self) -> None:
         """A run's process may still write after its job was deleted."""
-        folders = list((self._database.folder / "runs").glob("*"))
-        live = set(self._history.ids(jobs.c.lane == Lane.BATCH)) if folders else set()
+        folders = list((self._data.database.folder / "runs").glob("*"))
+        live = set(self._data.history.ids(jobs.c.lane == Lane.BATCH)) if folders else set()
         for folder in folders:
             if folder.name not in live:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _clear_cache_if_due(self, oldest: float) -> None:
-        due = self._database.marked(ServerEvent.CACHE_CLEARED)
+        due = self._data.database.marked(ServerEvent.CACHE_CLEARED)
         if due is None:  # a first start keeps the cache
-            self._cache.put("cleared", self._database.mark(ServerEvent.CACHE_CLEARED))
+            self._cache.put("cleared", self._data.database.mark(ServerEvent.CACHE_CLEARED))
             return
         if due < oldest:
-            due = self._database.mark(ServerEvent.CACHE_CLEARED)
+            due = self._data.database.mark(ServerEvent.CACHE_CLEARED)
         if self._cache.get("cleared") != due:
             self._cache.clear()
             self._cache.put("cleared", due)
@@ -77,9 +74,8 @@ class Privacy:
         """A name in the opt-out list that matches no work is no slip if it is a member's."""
         if not (unknown := set(map(plain, read_opt_outs(course.folder).unknown))):
             return
-        members = self._accounts.members(course=course.name)
-        links = Links(course.folder, members)
-        for member in members:
+        links = self._data.links(course)
+        for member in links.members:
             written = unknown.intersection(map(plain, (member.user, *member.names)))
             if written and not links.doubt(member):
                 opt_out_account(course.folder, member.names, formerly=min(written))

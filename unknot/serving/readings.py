@@ -27,6 +27,8 @@ class ReadingBody(RequestBody):
 
 
 class MetricsBody(ReadingBody):
+    """A program's complexity and size."""
+
     code: Text = Field(examples=[EXAMPLE["code"]])
 
     def answer(self) -> Metrics:
@@ -34,6 +36,8 @@ class MetricsBody(ReadingBody):
 
 
 class ExplainBody(ReadingBody):
+    """The refactorings in a change, and the changes of behaviour."""
+
     before: Text | Files
     after: Text | Files
     language: explain.Language = Field(
@@ -58,6 +62,8 @@ class Clones:
 
 
 class ClonesBody(ReadingBody):
+    """Duplicated statements, and whether to extract them."""
+
     code: Text | None = Field(default=None, description="One file, which is called program.py.")
     files: Files | None = None
     settings: clones.CloneSettings | None = None
@@ -75,6 +81,8 @@ class ClonesBody(ReadingBody):
 
 
 class SlimBody(ReadingBody):
+    """The code without its least important tokens, for a model to read. It does not run."""
+
     code: Text
     ratio: float | None = Field(default=None, ge=0, le=1, description="The share to remove.")
     only: tuple[slim.Category, ...] = ()

@@ -10,12 +10,10 @@ from typing import Literal
 from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import programs_in_flight
 from unknot.sandbox.checks import check_sandbox
-from unknot.serving.access.accounts import Accounts
 from unknot.serving.access.authenticator import Authenticator
 from unknot.serving.access.people import Caller
-from unknot.serving.courses.catalog import Catalog
+from unknot.serving.data import ServerData
 from unknot.serving.jobs.executor import JobExecutor
-from unknot.serving.jobs.history import History
 from unknot.serving.jobs.kinds import JobBody
 from unknot.serving.jobs.orders import order_for
 from unknot.serving.jobs.queue import Queue
@@ -26,7 +24,7 @@ from unknot.serving.jobs.workers import Workers
 from unknot.serving.meters import Meters
 from unknot.serving.privacy import Privacy
 from unknot.serving.refusals import DATABASE_AWAY, problem_for
-from unknot.serving.store.database import Database, ServerEvent
+from unknot.serving.store.database import ServerEvent
 
 _TIDY_SECONDS = 30
 _JAIL_CHECK_SECONDS = 60
@@ -39,16 +37,14 @@ class Readiness:
     checks: dict[str, bool]
 
 
-class Service:
+class Service(ServerData):
     def __init__(self, runtime: Runtime) -> None:
         self.runtime, self.settings = runtime, runtime.settings.server
-        self.catalog = Catalog(self.settings)
-        self.database = Database(self.settings)
+        super().__init__(self.settings)
         self.database.migrate()
-        self.accounts = Accounts(self.database)
         self.authenticator = Authenticator(self.settings, self.accounts)
-        self.history, self.queue = History(self.database), Queue(self.database, self.settings)
-        self.privacy = Privacy(self.database, self.catalog, runtime.cache)
+        self.queue = Queue(self.database, self.settings)
+        self.privacy = Privacy(self, runtime.cache)
         self.watch, self.meters = Watch(self.history), Meters()
         self.executor = JobExecutor(runtime, self.catalog, self.history)
         cores = runtime.settings.sandbox.workers
@@ -58,12 +54,7 @@ class Service:
             Lane.BATCH: Capacity(places=1, cores=1, spare=0),
         }
         self.workers = Workers(
-            self.queue,
-            self.executor.do,
-            self.executor.processes,
-            self.capacities,
-            self.meters,
-            self.watch.nudge,
+            self.queue, self.executor, self.capacities, self.meters, self.watch.nudge
         )
         self._writable_until = 0.0
         self._jail_works, self._jail_checked = True, time.monotonic()

@@ -12,7 +12,7 @@ _CURE = "upload a roster that gives their folder's name, or their id in the expo
 
 class Links:
     def __init__(self, course: Path, members: Sequence[Member]) -> None:
-        self.directory = read_directory(course)
+        self.members, self.directory = members, read_directory(course)
         self.missing_keys = self.directory.missing_keys
         self._people = {each.user: self.directory.linked(each.names) for each in members}
         claimed = {person for people in self._people.values() for person in people}

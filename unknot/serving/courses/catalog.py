@@ -53,6 +53,7 @@ class Catalog:
                 raise InputError(f"the course {given}: {error}") from error
             if self.courses.setdefault(course.name, course) != course:
                 raise InputError(f"two courses are called {course.name}; rename one folder")
+        self.folders = {name: course.folder for name, course in self.courses.items()}
 
     def of(self, caller: Caller) -> list[Course]:
         return [course for course in self.courses.values() if caller.role_in(course.name)]

@@ -1,7 +1,7 @@
 """Calls in both directions over the pipe between the server and a worker process."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
@@ -48,10 +48,10 @@ class Channel:
     def __init__(
         self,
         pipe: Connection,
-        handlers: Mapping[str, Callable[..., object]],
+        handlers: dict[str, Callable[..., object]],
         check: Callable[[], None] = lambda: None,
     ) -> None:
-        self._pipe, self._handlers, self._check = pipe, handlers, check
+        self._pipe, self.handlers, self._check = pipe, handlers, check
         self.calling, self._sending = threading.RLock(), threading.Lock()
 
     def call(self, name: str, *arguments: object) -> Any:
@@ -74,7 +74,7 @@ class Channel:
 
     def _answer(self, call: _Call) -> None:
         try:
-            reply = self._handlers[call.name](*call.arguments)
+            reply = self.handlers[call.name](*call.arguments)
         except UnknotError as error:
             reply = _Failure(type(error), str(error), vars(error), str(error.__cause__ or ""))
         if call.wants_reply:

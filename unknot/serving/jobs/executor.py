@@ -6,6 +6,7 @@ from functools import partial
 from unknot.core.errors import EngineError
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
+from unknot.serving.bodies import RefactorBody, RepairBody
 from unknot.serving.courses.catalog import Catalog
 from unknot.serving.jobs import answers, kinds, runs
 from unknot.serving.jobs.breaker import Breaker
@@ -31,7 +32,7 @@ class JobExecutor:
             course = course_of(claim.order, self._catalog)
             assert course
             return runs.run(body, course, self._history.folder(claim.id), self._runtime, progress)
-        if isinstance(body, kinds.RefactorJob | kinds.RepairJob):
+        if isinstance(body, RefactorBody | RepairBody):
             asked = body.settings(self._runtime.settings).sources
             return self._help(claim, claim.order.allowance.sources(asked), progress)
         with self.processes.lend(claim.token, progress) as worker:

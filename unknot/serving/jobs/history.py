@@ -67,7 +67,7 @@ class History:
     def ids(self, *where: ColumnElement[bool]) -> list[str]:
         return [row.id for row in self._database.rows(select(jobs.c.id).where(*where))]
 
-    def delete(self, *where: ColumnElement[bool]) -> int:
+    def delete(self, *where: ColumnElement[bool]) -> None:
         """A worker that is at one of them stops when it next renews its claim."""
         with self._database.writing() as connection:
             ids = list(connection.scalars(jobs.delete().where(*where).returning(jobs.c.id)))
@@ -75,7 +75,6 @@ class History:
             shutil.rmtree(self.folder(job_id), ignore_errors=True)
         if ids:
             self._database.forget_deleted()
-        return len(ids)
 
     def disown(self, user: str) -> None:
         """The runs that a deleted instructor started stay with their course."""

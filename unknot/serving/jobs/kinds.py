@@ -1,12 +1,30 @@
 """The kinds of job: each is a direct route's body with a `kind`, or a run over a course."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Union
 
-from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter, create_model
 
+from unknot.explain import Explanation
 from unknot.finetune.options import TuningOptions
+from unknot.gate.verify import Verification
+from unknot.program.metrics import Metrics
+from unknot.sandbox.judge import Judgement
 from unknot.serving import bodies, readings
 from unknot.serving.bodies import RequestBody, Text
+from unknot.serving.jobs.answers import Fix, Suggestion
+from unknot.slim import Slimmed
+
+PROGRAM_KINDS: dict[str, tuple[type[RequestBody], type]] = {
+    "refactor": (bodies.RefactorBody, Suggestion),
+    "repair": (bodies.RepairBody, Fix),
+    "judge": (bodies.JudgeBody, Judgement),
+    "verify": (bodies.VerifyBody, Verification),
+    "explain": (readings.ExplainBody, Explanation),
+    "clones": (readings.ClonesBody, readings.Clones),
+    "slim": (readings.SlimBody, Slimmed),
+    "metrics": (readings.MetricsBody, Metrics),
+}
+"""The body and the answer of each kind that also has a direct route."""
 
 
 def _example(schema: dict[str, Any]) -> None:
@@ -14,42 +32,13 @@ def _example(schema: dict[str, Any]) -> None:
         schema["examples"] = [{"kind": kind, **bodies.EXAMPLE}]
 
 
-class _JobBody(RequestBody):
+class ProgramJob(RequestBody):
+    """What a job adds to a direct route's body."""
+
     model_config = ConfigDict(json_schema_extra=_example)
 
+    kind: str
     background: bool = Field(default=False, description="Batch work, which waits for the rest.")
-
-
-class RefactorJob(bodies.RefactorBody, _JobBody):
-    kind: Literal["refactor"]
-
-
-class RepairJob(bodies.RepairBody, _JobBody):
-    kind: Literal["repair"]
-
-
-class JudgeJob(bodies.JudgeBody, _JobBody):
-    kind: Literal["judge"]
-
-
-class VerifyJob(bodies.VerifyBody, _JobBody):
-    kind: Literal["verify"]
-
-
-class ExplainJob(readings.ExplainBody, _JobBody):
-    kind: Literal["explain"]
-
-
-class ClonesJob(readings.ClonesBody, _JobBody):
-    kind: Literal["clones"]
-
-
-class SlimJob(readings.SlimBody, _JobBody):
-    kind: Literal["slim"]
-
-
-class MetricsJob(readings.MetricsBody, _JobBody):
-    kind: Literal["metrics"]
 
 
 class RunJob(RequestBody):
@@ -75,7 +64,12 @@ class TrainingJob(RunJob):
     repairs: bool = False
 
 
-_Tested = RefactorJob | RepairJob | JudgeJob | VerifyJob
-_Read = ExplainJob | ClonesJob | SlimJob | MetricsJob
-JobBody = Annotated[_Tested | _Read | EvaluationJob | TrainingJob, Field(discriminator="kind")]
-JOB_BODY = TypeAdapter[JobBody](JobBody)
+_PROGRAM_JOBS = [
+    create_model(f"{kind.title()}Job", __base__=(body, ProgramJob), kind=Literal[kind])
+    for kind, (body, _) in PROGRAM_KINDS.items()
+]
+JobBody = ProgramJob | EvaluationJob | TrainingJob
+ANY_JOB: Any = Annotated[
+    Union[*_PROGRAM_JOBS, EvaluationJob, TrainingJob], Field(discriminator="kind")
+]
+JOB_BODY = TypeAdapter[JobBody](ANY_JOB)

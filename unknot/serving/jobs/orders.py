@@ -12,17 +12,9 @@ from unknot.course.release import Limit
 from unknot.serving import bodies
 from unknot.serving.access.people import Caller
 from unknot.serving.courses.catalog import Catalog, Course
-from unknot.serving.jobs.kinds import (
-    EvaluationJob,
-    JobBody,
-    MetricsJob,
-    RefactorJob,
-    RepairJob,
-    RunJob,
-)
+from unknot.serving.jobs.kinds import EvaluationJob, JobBody, RunJob
 from unknot.serving.jobs.records import Allowance, Lane, Order
 from unknot.serving.logs import request_id
-from unknot.serving.readings import ReadingBody
 from unknot.serving.refusals import ForbiddenError
 
 
@@ -37,9 +29,9 @@ def order_for(
         staff = Allowance(staff=True)
         return replace(order, lane=Lane.BATCH, background=True, course=run.name, allowance=staff)
     # A sign-on proxy lets the whole institution in.
-    if not isinstance(body, MetricsJob) and catalog.courses and not catalog.of(caller):
+    if body.kind != "metrics" and catalog.courses and not catalog.of(caller):
         raise ForbiddenError("you are in no course of this server")
-    if isinstance(body, ReadingBody):
+    if not isinstance(body, bodies.TaskBody):  # it only reads code
         return replace(order, background=body.background)
     for key in ("code", "before", "after"):
         Source(request.get(key, ""))
@@ -114,8 +106,8 @@ def _fewest_hints(rules: Sequence[HintRules]) -> HintRules:
 
 def _lane(body: JobBody, allowance: Allowance, settings: Settings, previews: bool) -> Lane:
     """Most repairs need no model, so they start without it even if nobody sees the preview."""
-    if not isinstance(body, RefactorJob | RepairJob):
+    if not isinstance(body, bodies.RefactorBody | bodies.RepairBody):
         return Lane.JAIL
     sources = allowance.sources(body.settings(settings).sources)
-    in_stages = len(sources) > 1 and (previews or isinstance(body, RepairJob))
+    in_stages = len(sources) > 1 and (previews or isinstance(body, bodies.RepairBody))
     return Lane.JAIL if "model" not in sources or in_stages else Lane.MODEL

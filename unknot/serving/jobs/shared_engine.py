@@ -9,26 +9,9 @@ from unknot.engine.base import Request, Sample, Tick
 from unknot.serving.jobs.channel import Channel
 
 
-class Ticks:
-    """Passes the server's ticks to the caller that is sampling now."""
-
-    def __init__(self) -> None:
-        self.listener: Tick | None = None
-        self.raised: Exception | None = None
-
-    def __call__(self, finished: int) -> None:
-        try:
-            if self.listener:
-                self.listener(finished)
-        except Exception as error:
-            self.raised = error
-            raise CancelledError("stopped") from None
-
-
 @dataclass(frozen=True)
 class SharedEngine:
     channel: Channel
-    ticks: Ticks
     concurrency: int = 1
     adapters: tuple[Adapter | None, ...] = ()
     """What `with_adapter` was given, if it was called."""
@@ -41,12 +24,24 @@ class SharedEngine:
         """The server starts the engine."""
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
+        """What `tick` raises stops the server's sampling, and is then raised here."""
+        raised: Exception | None = None
+
+        def on_tick(finished: int) -> None:
+            nonlocal raised
+            try:
+                if tick:
+                    tick(finished)
+            except Exception as error:
+                raised = error
+                raise CancelledError("stopped") from None
+
         with self.channel.calling:
-            self.ticks.listener, self.ticks.raised = tick, None
+            self.channel.handlers["tick"] = on_tick
             try:
                 return list(self.channel.call("sample", self.adapters, request))
             except CancelledError as error:
-                raise self.ticks.raised or error from None
+                raise raised or error from None
 
     def close(self) -> None:
         """The server closes the engine."""

@@ -13,6 +13,7 @@ from unknot.refactor.pipeline import refactor
 from unknot.refactor.results import Status
 from unknot.repair import results as repairs
 from unknot.repair.pipeline import repair
+from unknot.serving import bodies
 from unknot.serving.courses.catalog import Catalog, Course
 from unknot.serving.jobs import answers, kinds
 from unknot.serving.jobs.records import LENDERS, Allowance, Json, Order, Preview, Sources
@@ -38,25 +39,25 @@ class Work:
         What a student may not see is left out here, so it is never stored.
         """
         body, allowance = kinds.JOB_BODY.validate_python(order.request), order.allowance
-        assert not isinstance(body, kinds.RunJob)
         if isinstance(body, ReadingBody):
             return asdict(body.answer())
+        assert isinstance(body, bodies.TaskBody)
         assignment, final = body.load(course_of(order, self.catalog)), True
         match body:
-            case kinds.RefactorJob():
+            case bodies.RefactorBody():
                 shown, final = self._refactor(body, assignment, allowance, sources)
-            case kinds.RepairJob():
+            case bodies.RepairBody():
                 shown, final = self._repair(body, assignment, allowance, sources)
-            case kinds.JudgeJob():
+            case bodies.JudgeBody():
                 shown = asdict(self.runtime.judge_for(assignment).judge(Source(body.code).code))
-            case kinds.VerifyJob():
+            case bodies.VerifyBody():
                 codes = Source(body.before).code, Source(body.after).code
                 shown = asdict(verify(*codes, self.runtime.judge_for(assignment)))
         shown = answers.worded(shown, allowance.staff)
         return shown if final else Preview(shown)
 
     def _refactor(
-        self, body: kinds.RefactorJob, task: Assignment, allowance: Allowance, sources: Sources
+        self, body: bodies.RefactorBody, task: Assignment, allowance: Allowance, sources: Sources
     ) -> tuple[Json, bool]:
         """The answer, and whether the model could add nothing to it."""
         source, server = Source(body.code), self.runtime.settings
@@ -70,7 +71,7 @@ class Work:
         return shown, found.status is Status.INPUT_FAILS
 
     def _repair(
-        self, body: kinds.RepairJob, task: Assignment, allowance: Allowance, sources: Sources
+        self, body: bodies.RepairBody, task: Assignment, allowance: Allowance, sources: Sources
     ) -> tuple[Json, bool]:
         source = Source(body.code)
         settings = body.settings(self.runtime.settings).model_copy(update={"sources": sources})

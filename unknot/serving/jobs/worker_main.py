@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
@@ -12,7 +11,7 @@ from unknot.loop.runtime import Runtime
 from unknot.serving.courses.catalog import Catalog
 from unknot.serving.jobs.channel import Channel, ChannelClosedError
 from unknot.serving.jobs.records import Json, Order, Preview, Sources
-from unknot.serving.jobs.shared_engine import AdaptableSharedEngine, SharedEngine, Ticks
+from unknot.serving.jobs.shared_engine import AdaptableSharedEngine, SharedEngine
 from unknot.serving.jobs.work import Work
 from unknot.serving.logs import log_as_json, request_id
 from unknot.serving.refusals import problem_for
@@ -30,10 +29,8 @@ def main(pipe: Connection, lifeline: Connection, settings: Settings, adaptable: 
         request_id.set(order.request_id)
         return work.answer(order, sources)
 
-    ticks = Ticks()
-    handlers: dict[str, Callable[..., object]] = {"answer": answer, "tick": ticks}
-    channel = Channel(pipe, handlers)
-    engine = (AdaptableSharedEngine if adaptable else SharedEngine)(channel, ticks)
+    channel = Channel(pipe, {"answer": answer})
+    engine = (AdaptableSharedEngine if adaptable else SharedEngine)(channel)
     try:
         runtime, catalog = Runtime(settings, engine), Catalog(settings.server)
         work = Work(runtime, catalog, lambda text: channel.notify("progress", text))

@@ -10,16 +10,13 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from unknot.core.errors import CancelledError, SandboxError, UnknotError
-from unknot.loop.sampling import Progress
-from unknot.serving.jobs.processes import ProcessPool
+from unknot.serving.jobs.executor import JobExecutor
 from unknot.serving.jobs.queue import Queue
 from unknot.serving.jobs.records import Claim, Json, Lane, Preview, State
 from unknot.serving.jobs.sharing import Capacity, Running, cores_for
 from unknot.serving.logs import request_id
 from unknot.serving.meters import Meters
 from unknot.serving.refusals import Problem, job_problem, problem_for
-
-Execute = Callable[[Claim, Progress], Json | Preview]
 
 _HEARTBEAT_SECONDS = 0.25
 _log = logging.getLogger(__name__)
@@ -40,14 +37,13 @@ class Workers:
     def __init__(
         self,
         queue: Queue,
-        work: Execute,
-        processes: ProcessPool,
+        executor: JobExecutor,
         capacities: Mapping[Lane, Capacity],
         meters: Meters,
         on_change: Callable[[], None],
     ) -> None:
-        self._queue, self._work = queue, work
-        self._processes, self._capacities = processes, capacities
+        self._queue, self._work = queue, executor.do
+        self._processes, self._capacities = executor.processes, capacities
         self._cores = os.sched_getaffinity(0)
         self._meters, self._on_change = meters, on_change
         self._attempts: dict[str, _Attempt] = {}

@@ -12,7 +12,7 @@ from fastapi.sse import format_sse_event
 
 from unknot.serving.access.people import Name, UserName
 from unknot.serving.envelope import reply
-from unknot.serving.jobs.kinds import JobBody
+from unknot.serving.jobs.kinds import ANY_JOB
 from unknot.serving.jobs.records import Job
 from unknot.serving.refusals import NotFoundError
 from unknot.serving.routes.depends import SignedIn, TheService
@@ -43,7 +43,7 @@ VisibleJob = Annotated[Job, Depends(_visible)]
     responses={200: {"model": Job, "description": "The job that this key made before."}},
 )
 def submit_job(
-    body: JobBody,
+    body: ANY_JOB,
     caller: SignedIn,
     service: TheService,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,

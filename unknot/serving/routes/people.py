@@ -7,10 +7,9 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from unknot.peers.consent import OptOuts, read_opt_outs
 from unknot.serving.access.accounts import Enrolment, Key, NewKey
-from unknot.serving.access.links import Links
 from unknot.serving.access.people import Caller, Member, Name, Role, UserName, Via
-from unknot.serving.courses.enrolment import RosterPreview, RosterUpload
 from unknot.serving.bodies import RequestBody
+from unknot.serving.courses.enrolment import RosterPreview, RosterUpload
 from unknot.serving.erasure import Eraser, Erasure
 from unknot.serving.refusals import ConflictError, ForbiddenError, NotFoundError
 from unknot.serving.routes.depends import (
@@ -89,7 +88,7 @@ def _eraser(
 ) -> Eraser:
     if user in service.accounts.staff(taught.name) and not caller.administrator:
         raise ForbiddenError("only an administrator may delete staff")
-    return Eraser(service.database, service.catalog, user, taught, account_only)
+    return Eraser(service, user, taught, account_only)
 
 
 Upload = Annotated[RosterUpload, Depends(_upload)]
@@ -105,8 +104,7 @@ def list_members(taught: TaughtCourse, service: TheService) -> list[ListedMember
 @router.get("/courses/{course}/people")
 def list_people(taught: TaughtCourse, service: TheService) -> People:
     """The members with their work and keys, and whatever stops privacy choices from working."""
-    members = service.accounts.members(course=taught.name)
-    opt_outs, links = read_opt_outs(taught.folder), Links(taught.folder, members)
+    opt_outs, links = read_opt_outs(taught.folder), service.links(taught)
     keys, used = service.accounts.live_key_counts(), service.accounts.users_with_used_keys()
     details = [
         MemberDetails(
@@ -115,9 +113,9 @@ def list_people(taught: TaughtCourse, service: TheService) -> People:
             keys=keys[each.user],
             signed_in=each.user in used,
         )
-        for each in members
+        for each in links.members
     ]
-    doubts = [links.doubt(each) for each in members if opt_outs.has(each.names)]
+    doubts = [links.doubt(each) for each in links.members if opt_outs.has(each.names)]
     problems = dict.fromkeys(filter(None, (opt_outs.problem, links.missing_keys, *doubts)))
     return People(details, sorted(links.unlinked), list(problems))
 
@@ -200,7 +198,7 @@ def revoke_keys(user: UserName, service: TheService) -> None:
 def delete_user(user: UserName, service: TheService, account_only: bool = False) -> Erasure:
     """Deletes their account, and their work in every course."""
     _check_not_last(service, user=user)
-    eraser = Eraser(service.database, service.catalog, user, None, account_only)
+    eraser = Eraser(service, user, None, account_only)
     return eraser.erase(service.runtime.cache, service.runtime.settings)
 
 

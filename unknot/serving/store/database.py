@@ -52,10 +52,8 @@ class Database:
         self._sqlite = self._engine.dialect.name == "sqlite"
         self._writer = threading.Lock()
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._engine.connect() as connection:
-            yield connection
+    def reading(self) -> Connection:
+        return self._engine.connect()
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:

@@ -11,10 +11,9 @@ from sqlalchemy import Connection, select
 
 from unknot.peers.consent import among
 from unknot.serving.courses.catalog import Course
-from unknot.serving.jobs.history import History
+from unknot.serving.data import ServerData
 from unknot.serving.jobs.records import Json, Lane, State
 from unknot.serving.refusals import ConflictError, Problem
-from unknot.serving.store.database import Database
 from unknot.serving.store.tables import jobs
 
 _WITHDRAWN = Problem(
@@ -26,7 +25,7 @@ _HELPS = jobs.c.kind.in_(("refactor", "repair"))
 
 @dataclass(frozen=True)
 class Withdrawal:
-    database: Database
+    data: ServerData
     course: Course
     user: str
     authors: frozenset[str]
@@ -35,16 +34,14 @@ class Withdrawal:
 
     def check_no_run_is_going(self) -> None:
         going = jobs.c.lane == Lane.BATCH, jobs.c.state == State.RUNNING, jobs.c.lease > time.time()
-        if self.assignments and History(self.database).ids(
-            *going, jobs.c.course == self.course.name
-        ):
+        if self.assignments and self.data.history.ids(*going, jobs.c.course == self.course.name):
             raise ConflictError(
                 f"a run is reading the submissions of {self.course.name}; cancel it, or wait for it"
             )
 
     def evaluations(self) -> dict[str, Path]:
         """The folders of those that may hold the authors' rows, by job."""
-        history = History(self.database)
+        history = self.data.history
         ids = history.ids(jobs.c.course == self.course.name, jobs.c.kind == "evaluation")
         return {each: history.folder(each) for each in ids if history.folder(each).is_dir()}
 
@@ -60,7 +57,7 @@ class Withdrawal:
         return changed
 
     def answers(self) -> list[str]:
-        with self.database.reading() as connection:
+        with self.data.database.reading() as connection:
             return self._answers(connection)
 
     def withdraw_answers(self) -> None:
@@ -68,7 +65,7 @@ class Withdrawal:
         in_course = jobs.update().where(jobs.c.course == self.course.name, _HELPS)
         emptied = {"result": None, "preview": None, "lenders": None, "outcome": None}
         failed = {"state": State.FAILED, "error": _WITHDRAWN.model_dump()}
-        with self.database.writing() as connection:
+        with self.data.database.writing() as connection:
             for job_id in self._answers(connection):
                 job = in_course.where(jobs.c.id == job_id)
                 connection.execute(job, emptied)
@@ -85,7 +82,7 @@ class Withdrawal:
             return
         summary = json.loads(file.read_bytes())
         headline = tables.verdict(TypeAdapter(Summary).validate_python(summary))
-        with self.database.writing() as connection:
+        with self.data.database.writing() as connection:
             if result := connection.scalar(select(jobs.c.result).where(jobs.c.id == job_id)):
                 change = {"result": result | {"summary": summary, "headline": headline}}
                 connection.execute(jobs.update().where(jobs.c.id == job_id), change)
