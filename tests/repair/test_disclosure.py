@@ -14,7 +14,7 @@ from unknot.peers import Classmates, Peer
 from unknot.refactor.pipeline import refactor
 from unknot.repair.hinting import is_rewrite
 from unknot.repair.pipeline import repair
-from unknot.repair.results import Status
+from unknot.repair.results import RepairStatus
 
 MAIN = """
 if __name__ == "__main__":
@@ -42,7 +42,7 @@ def ask(work, code, task, peers=(), script=None, **settings):
 def test_the_reference_is_no_source_of_text():
     task = calls(TESTS, hidden=(5,), reference=HEAD + BODY + MAIN)
     answer, _, _ = ask(repair, HEAD + "    pass\n" + MAIN, task, sources="rules,peers", effort=2)
-    assert answer.status is Status.FAILED and "range" not in json.dumps(asdict(answer))
+    assert answer.status is RepairStatus.FAILED and "range" not in json.dumps(asdict(answer))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_a_rewrite_is_measured_by_what_is_new_whatever_code_was_given(before, af
 def test_a_classmates_special_case_for_a_hidden_input_is_not_passed_on(planted):
     own, cheat = planted + HEAD + CAPPED, Peer("bo", HEAD + SPECIAL + CAPPED)
     answer, lenders, _ = ask(repair, own, TASK, [cheat])
-    assert (answer.status, answer.code, lenders) == (Status.FAILED, own, set())
+    assert (answer.status, answer.code, lenders) == (RepairStatus.FAILED, own, set())
     answer, lenders, _ = ask(repair, own, TASK, [cheat, Peer("cy", HEAD + BODY)])
     assert (answer.code, lenders) == (planted + HEAD + BODY, {"cy"})
 

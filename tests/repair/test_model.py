@@ -10,7 +10,7 @@ from unknot.loop.runtime import Runtime
 from unknot.peers import Classmates, Peer
 from unknot.repair.model.chunks import chunk
 from unknot.repair.pipeline import NO_MODEL, repair
-from unknot.repair.results import Status
+from unknot.repair.results import RepairStatus
 from unknot.repair.training import exercises
 
 RIGHT = """\
@@ -59,7 +59,7 @@ def test_syntax_errors_are_mended_one_after_the_other():
 def test_deleting_the_logic_mends_nothing():
     broken = RIGHT.replace("total += i", "total += (i")
     answer, _ = ask(broken, ["pass\n"], prompts="program")
-    assert (answer.status, answer.code) == (Status.FAILED, broken)
+    assert (answer.status, answer.code) == (RepairStatus.FAILED, broken)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_shots_are_the_classmates_who_failed_the_same_tests():
 
 def test_a_table_of_the_tests_answers_is_no_repair():
     table = "print({1: 0, 3: 1, 6: 3, 777: 150544}[int(input())])\n"
-    assert ask(WRONG, [table], prompts="program")[0].status is Status.FAILED
+    assert ask(WRONG, [table], prompts="program")[0].status is RepairStatus.FAILED
 
 
 def test_a_broken_engine_costs_no_repair_that_was_found():

@@ -12,7 +12,7 @@ from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.hints import HintLevel, HintRules
 from unknot.peers import Classmates, Peer
 from unknot.repair.pipeline import ONLY_SYNTAX, TESTS_DECIDE, TOO_LONG, repair
-from unknot.repair.results import WITHHELD, CheckedAgainst, Mistake, Status, for_student
+from unknot.repair.results import WITHHELD, CheckedAgainst, Mistake, RepairStatus, for_student
 
 COUNT = """\
 def count_above(limit, numbers):
@@ -40,7 +40,7 @@ def fix(runtime, code, task, sources="rules", peers=(), **settings):
 
 def test_a_passing_program_is_left_alone(runtime):
     answer = fix(runtime, COUNT, calls(TESTS))
-    assert (answer.status, answer.code, answer.distance) == (Status.ALREADY_PASSES, COUNT, 0)
+    assert (answer.status, answer.code, answer.distance) == (RepairStatus.ALREADY_PASSES, COUNT, 0)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_rules_undo_a_slip_and_name_it(runtime, right, wrong, line, mistake):
 def test_syntax_then_type_then_wording_in_a_file_as_windows_saves_it(runtime):
     code = "\ufeff# mine\r\nn = input()  # read\r\n\r\nprint 'double', n * 2\r\n"
     answer = fix(runtime, code, assignment(DOUBLE), effort=12)
-    assert answer.status is Status.REPAIRED
+    assert answer.status is RepairStatus.REPAIRED
     assert answer.code.startswith("\ufeff# mine\r\nn = ") and "  # read\r\n\r\n" in answer.code
     assert "print('Double:', " in answer.code
 
@@ -71,7 +71,7 @@ def test_syntax_then_type_then_wording_in_a_file_as_windows_saves_it(runtime):
 def test_a_hidden_test_lends_no_text_to_a_patch(runtime):
     task = assignment(DOUBLE, hidden=(1, 2, 3))
     answer = fix(runtime, "print('x', int(input()) * 2\n", task, effort=2)
-    assert answer.status is Status.FAILED and ONLY_SYNTAX in answer.notes
+    assert answer.status is RepairStatus.FAILED and ONLY_SYNTAX in answer.notes
     assert "Double" not in json.dumps(asdict(answer))
 
 
@@ -120,7 +120,7 @@ def test_nothing_forbidden_comes_in(runtime):
 def test_before_the_release_no_code_is_borrowed(runtime):
     task = calls(TESTS, release="2999-01-01", reference=COUNT)
     answer = fix(runtime, STUB, task, "peers", [COUNT])
-    assert (answer.status, answer.code) == (Status.FAILED, STUB)
+    assert (answer.status, answer.code) == (RepairStatus.FAILED, STUB)
 
 
 def test_a_rewrite_is_labelled_and_kept_from_students(runtime):
@@ -153,13 +153,13 @@ def test_an_endless_loop_is_mended(runtime):
 
 @pytest.mark.parametrize("code", ["", "# nothing\n", "\0", "import os\nos._exit(3)\n", "(" * 300])
 def test_what_cannot_be_repaired_fails_plainly(runtime, code):
-    assert fix(runtime, code, calls(TESTS), effort=1).status is Status.FAILED
+    assert fix(runtime, code, calls(TESTS), effort=1).status is RepairStatus.FAILED
 
 
 def test_the_search_passes_over_its_own_changes_that_do_not_compile(runtime):
     """The long test is no probe, so every change seems to work and the queue runs to its end."""
     task = assignment([("1\n", "\n"), ("a" * 2500, "7\n")])
-    assert fix(runtime, "if True:\n    print()\n", task, effort=24).status is Status.FAILED
+    assert fix(runtime, "if True:\n    print()\n", task, effort=24).status is RepairStatus.FAILED
 
 
 def test_a_test_file_is_enough_and_the_reference_still_has_a_say(runtime):
@@ -188,7 +188,7 @@ def test_a_very_long_program_gets_only_its_syntax_mended(runtime):
     table = f"table = {list(range(2000))}\n"
     assert fix(runtime, table + COUNT.replace("numbers:", "numbers"), calls(TESTS)).distance == 1
     answer = fix(runtime, table + STUB, calls(TESTS), "rules,peers", [COUNT])
-    assert (answer.status, answer.notes) == (Status.FAILED, (TOO_LONG,))
+    assert (answer.status, answer.notes) == (RepairStatus.FAILED, (TOO_LONG,))
 
 
 def test_comments_stay_where_each_function_is_mended_by_another_classmate(runtime):

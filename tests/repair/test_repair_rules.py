@@ -9,7 +9,7 @@ from tests.repair.test_repair import fix
 from tests.support import calls, write_files
 from unknot.finetune.mining import mine
 from unknot.finetune.options import MiningOptions
-from unknot.repair.results import Status
+from unknot.repair.results import RepairStatus
 
 HEAD = "def power(b, n):\n"
 RECURSIVE = HEAD + "    if n <= 0:\n        return 1\n    return b * power(b, n - 1)\n"
@@ -23,20 +23,25 @@ TESTS = [("power(2, 3)", "8"), ("power(5, 0)", "1"), ("power(3, 2)", "9")]
 def test_recursion_that_the_course_asks_for_stays(runtime, own):
     task, sources = calls(TESTS, keep=["recursion"]), "rules,peers"
     assert "**" in fix(runtime, own, calls(TESTS), sources, [OPERATOR], effort=1).code
-    assert fix(runtime, own, task, sources, [OPERATOR], effort=1).status is Status.FAILED
+    assert fix(runtime, own, task, sources, [OPERATOR], effort=1).status is RepairStatus.FAILED
     assert fix(runtime, own, task, sources, [OPERATOR, RECURSIVE], effort=1).code == RECURSIVE
 
 
 @pytest.mark.parametrize("rules", [{"forbid": ["pow"]}, {"level": "loops-and-ifs"}])
 def test_bans_and_levels_hold(runtime, rules):
     assert "pow(" in fix(runtime, WRONG, calls(TESTS), "peers", [BUILT_IN]).code
-    assert fix(runtime, WRONG, calls(TESTS, **rules), "peers", [BUILT_IN]).status is Status.FAILED
+    assert (
+        fix(runtime, WRONG, calls(TESTS, **rules), "peers", [BUILT_IN]).status
+        is RepairStatus.FAILED
+    )
 
 
 def test_a_syntax_error_opens_no_way_round_a_ban_on_syntax(runtime):
     own = WRONG.replace("<= 0:", "<= 0")
     task = calls(TESTS, forbid_syntax=["Pow"])
-    assert fix(runtime, own, task, "rules,peers", [OPERATOR], effort=1).status is Status.FAILED
+    assert (
+        fix(runtime, own, task, "rules,peers", [OPERATOR], effort=1).status is RepairStatus.FAILED
+    )
 
 
 def test_a_starter_line_stays_but_may_be_indented_again(runtime):
@@ -47,7 +52,7 @@ def test_a_starter_line_stays_but_may_be_indented_again(runtime):
     theirs = own.replace("total + 1", "total")
     task = replace(calls(tests), starter=starter)
     assert fix(runtime, own, calls(tests), "peers", [theirs]).code == theirs
-    assert fix(runtime, own, task, "peers", [theirs]).status is Status.FAILED
+    assert fix(runtime, own, task, "peers", [theirs]).status is RepairStatus.FAILED
     assert fix(runtime, own, task, "peers", [theirs, right]).code == right
     assert fix(runtime, right.replace(given, "    " + given), task).code == right
 

@@ -39,7 +39,7 @@ def repair(
     from unknot.loop.runtime import Runtime
     from unknot.refactor.pipeline import refactor
     from unknot.repair import pipeline
-    from unknot.repair.results import Status, up_to
+    from unknot.repair.results import RepairStatus, up_to
 
     def work(file: Path) -> "tuple[Source, Repair]":
         source, own = Source.read(file), fitted(task, file)
@@ -48,7 +48,7 @@ def repair(
 
     def show(file: Path, result: "tuple[Source, Repair]") -> bool:
         source, answer = result
-        passing = answer.code if answer.status is not Status.FAILED else None
+        passing = answer.code if answer.status is not RepairStatus.FAILED else None
         simpler = (
             refactor(Source(passing), fitted(task, file), runtime, None, progress)
             if simplify and passing
@@ -65,12 +65,12 @@ def repair(
             say(_text(file, answer, offer=not simplify))
         if simpler and not as_json:
             show_refactoring(file, simpler)
-        if write and passing and answer.status is Status.REPAIRED:
+        if write and passing and answer.status is RepairStatus.REPAIRED:
             if answer.rewrite and not allow_rewrite:
                 complain(f"{file} is not saved, since this is a rewrite; add --allow-rewrite")
                 return False
             save(file, source, passing)
-        return answer.status is not Status.FAILED
+        return answer.status is not RepairStatus.FAILED
 
     shown = options.choice(HintLevel, level, "level")
     if shown != HintLevel.PATCH and (write or simplify):
@@ -83,11 +83,11 @@ def repair(
 
 def _text(file: Path, answer: "Repair", offer: bool) -> str:
     from unknot.cli.reports import judgement_text
-    from unknot.repair.results import Status
+    from unknot.repair.results import RepairStatus
     from unknot.sandbox.judge import Judgement
 
     offered = ["Add --simplify to look for a simpler version."] if offer else []
-    if answer.status is Status.ALREADY_PASSES:
+    if answer.status is RepairStatus.ALREADY_PASSES:
         return "\n".join([f"{file}: it already passes the tests.", *offered])
     judgement = Judgement(answer.verdict, answer.message, answer.failure)
     parts = [f"{file}: {judgement_text(judgement)}", ""]
@@ -100,7 +100,7 @@ def _text(file: Path, answer: "Repair", offer: bool) -> str:
         parts.append(f"{where}: {hint.text}" if hint.text else where)
     if answer.diff:
         parts += ["", answer.diff.split("\n", 2)[-1]]
-    is_shown = answer.status is Status.REPAIRED and answer.code is not None
+    is_shown = answer.status is RepairStatus.REPAIRED and answer.code is not None
     return "\n".join([*parts, _outcome(answer), *answer.notes, *(offered if is_shown else [])])
 
 

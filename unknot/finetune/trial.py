@@ -27,7 +27,7 @@ from unknot.peers import Classmates
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import EXAMPLES
 from unknot.repair.pipeline import repair
-from unknot.repair.results import Status
+from unknot.repair.results import RepairStatus
 
 _CHANCE = 0.05
 
@@ -152,7 +152,7 @@ class _ModelAlone:
     def _attempt(self, source: Source, assignment: Assignment, stage: EvalStage) -> TrialAttempt:
         if stage is EvalStage.REPAIR:
             fix = repair(source, assignment, self._runtime, self._repair, classmates=Classmates())
-            return TrialAttempt(fix.status is Status.REPAIRED)
+            return TrialAttempt(fix.status is RepairStatus.REPAIRED)
         answer = refactor(
             source, assignment, self._runtime, self._refactor, classmates=Classmates()
         )

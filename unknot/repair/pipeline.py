@@ -16,7 +16,7 @@ from unknot.repair import by_peers
 from unknot.repair.by_rules import MutantSearch
 from unknot.repair.hinting import hints, is_rewrite
 from unknot.repair.model.phases import semantic_phase, syntax_phase
-from unknot.repair.results import CheckedAgainst, Repair, Status
+from unknot.repair.results import CheckedAgainst, Repair, RepairStatus
 from unknot.repair.search import RepairSearch, open_search
 from unknot.repair.syntax.mending import mended
 from unknot.repair.text.outline import syntax_error
@@ -52,7 +52,7 @@ def repair(
     progress("running the tests")
     judgement = judge.judge(source.code)
     if judgement.accepted:
-        return Repair(Status.ALREADY_PASSES, source.saved)
+        return Repair(RepairStatus.ALREADY_PASSES, source.saved)
     if classmates is None:
         classmates = classmates_for(assignment, runtime.settings.peers).others(source.code)
     with open_search(
@@ -117,7 +117,7 @@ def _present(search: RepairSearch, source: Source) -> Repair:
     code = best.code if search.kept else search.start
     rewrite = bool(search.kept) and is_rewrite(before, code)
     answer = Repair(
-        Status.REPAIRED if search.kept else Status.FAILED,
+        RepairStatus.REPAIRED if search.kept else RepairStatus.FAILED,
         source.as_saved(code),
         search.distance(code),
         diff(before, code),

@@ -13,7 +13,7 @@ WITHHELD = (
 )
 
 
-class Status(StrEnum):
+class RepairStatus(StrEnum):
     REPAIRED = "repaired"
     ALREADY_PASSES = "already_passes"
     FAILED = "failed"
@@ -65,7 +65,7 @@ class Hint:
 
 @dataclass(frozen=True)
 class Repair:
-    status: Status
+    status: RepairStatus
     code: str | None
     """None below the level `patch`, as are `distance` and `diff`. Where the repair failed, this
     is the student's program, with its syntax mended if that much was possible."""
@@ -86,7 +86,7 @@ class Repair:
 
 def up_to(answer: Repair, level: HintLevel, rewrites: bool = True) -> Repair:
     """`answer` without anything above `level`. With no `rewrites`, one leaves only the test."""
-    if answer.status is Status.ALREADY_PASSES:
+    if answer.status is RepairStatus.ALREADY_PASSES:
         return answer
     if answer.rewrite and not rewrites:
         notes = tuple(dict.fromkeys([*answer.notes, WITHHELD]))

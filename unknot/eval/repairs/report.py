@@ -10,7 +10,7 @@ from typing import Any
 from unknot.eval.results import Row
 from unknot.eval.stats import Estimate, mean
 from unknot.eval.tables import NONE, Table, shown
-from unknot.repair.results import CheckedAgainst, Status
+from unknot.repair.results import CheckedAgainst, RepairStatus
 
 _HEADER = (
     *("", "Failing", "Compile", "Repaired", "Rewrites", "Tests only"),
@@ -35,12 +35,12 @@ class RepairSummary:
 
 
 def summarise(rows: Sequence[Row], errors: int = 0) -> RepairSummary:
-    fixed = [row for row in rows if row["status"] == Status.REPAIRED]
+    fixed = [row for row in rows if row["status"] == RepairStatus.REPAIRED]
     sizes = [size for row in fixed if (size := row["relative_patch_size"]) is not None]
     return RepairSummary(
         programs=len(rows),
         compiles=sum(row["compiles"] for row in rows),
-        repaired=mean([row["status"] == Status.REPAIRED for row in rows]),
+        repaired=mean([row["status"] == RepairStatus.REPAIRED for row in rows]),
         rewrites=sum(row["rewrite"] for row in fixed),
         tests_only=sum(row["checked_against"] == CheckedAgainst.TESTS for row in fixed),
         distance=mean([row["distance"] for row in fixed]),
@@ -68,7 +68,7 @@ def report_values(rows: Sequence[Row]) -> dict[str, Any]:
     """What `report.html.j2` shows."""
     groups = {name: list(each) for name, each in groupby(rows, lambda row: row["assignment"])}
     summaries = {name: summarise(each) for name, each in groups.items()}
-    fixed = (row for row in rows if row["status"] == Status.REPAIRED)
+    fixed = (row for row in rows if row["status"] == RepairStatus.REPAIRED)
     mistakes = Counter(m for row in fixed for m in {hint["mistake"] for hint in row["hints"]})
     ranked = sorted(mistakes.items(), key=lambda item: (-item[1], item[0]))
     return {
