@@ -17,7 +17,7 @@ from benchmarks.support.arguments import parser_for
 from unknot.clones import find_clones
 from unknot.core.limits import MAX_PROJECT_FILE_BYTES
 from unknot.core.source import Source
-from unknot.program.pieces import is_prose
+from unknot.program.nodes import is_prose
 
 KINDS = ("exact", "renamed", "edited")
 SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr)

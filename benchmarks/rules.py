@@ -18,7 +18,7 @@ from statistics import mean
 from benchmarks.support.arguments import parser_for
 from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, submissions
-from unknot.program.metrics import tokens
+from unknot.program.tokens import tokens
 
 UNKNOT = [sys.executable, "-c", "from unknot.cli import main; main()"]
 

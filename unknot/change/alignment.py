@@ -128,7 +128,7 @@ class Alignment:
             shared = len(piece.words & other.words)
             similarity = shared / (len(piece.words) or 1) + shared / (len(other.words) or 1) / 10
             hinted = bool(comments) and not comments.isdisjoint(other.comments)
-            is_other_import = other.text.startswith(("import ", "from ")) and not shared
+            is_other_import = other.is_import and not shared
             score = similarity + (1 if hinted else 0)
             return score + (_NEARBY if place in close and not is_other_import else 0)
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import chain, combinations, pairwise
 
 from unknot.core.source import lines
+from unknot.program.nodes import JUMPS
 from unknot.program.pieces import CLAUSES, Piece, is_comment, read
 from unknot.program.scopes import Names, bound_name
 
-_JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
 _LOOPS = {"while", "for"}
 _MOVABLE = (ast.Compare, ast.Call, ast.BoolOp, ast.BinOp, ast.Subscript)
 
@@ -32,7 +32,7 @@ class _Side:
 
     @property
     def exits(self) -> int:
-        return sum(isinstance(piece.node, _JUMPS) for piece in self.pieces)
+        return sum(isinstance(piece.node, JUMPS) for piece in self.pieces)
 
 
 class _Effect:

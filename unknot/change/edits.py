@@ -91,8 +91,7 @@ class _Block:
 
     @property
     def kind(self) -> str:
-        is_import = self.first.text.startswith(("import ", "from "))
-        return "import" if is_import else ".".join(self.first.scope)
+        return "import" if self.first.is_import else ".".join(self.first.scope)
 
 
 def _blocks(pieces: Sequence[Piece]) -> list[_Block]:

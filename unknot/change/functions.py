@@ -30,13 +30,27 @@ class _Definition:
     node: ast.AST
     pieces: Sequence[Piece]
     rows: range
+    lines: Sequence[str]
+    """The text of those rows."""
+
+    def dedented(self) -> str:
+        quoted = {piece.rows.start + row for piece in self.pieces for row in piece.quoted}
+        indent, numbered = self.pieces[0].indent, zip(self.rows, self.lines, strict=True)
+        return "".join(ln if row in quoted else ln.removeprefix(indent) for row, ln in numbered)
+
+    def indented(self, indent: str, step: str) -> str:
+        """Its own lines, if they are already indented that way."""
+        if self.pieces[0].indent == indent and usual_step(self.pieces) in ("", step):
+            return "".join(self.lines)
+        closing = self.lines[self.pieces[-1].rows.stop - self.rows.start :]
+        notes = [indent + step + line.lstrip() if line.strip() else line for line in closing]
+        return reindent(self.pieces, indent, step) + "".join(notes)
 
 
 def functions(code: str) -> list[FunctionText]:
     """Top-level functions and methods, in source order. Raises `SourceError`."""
-    source = lines(ended(code))
     return [
-        FunctionText(name, _dedented(found, source), cyclomatic(found.node))
+        FunctionText(name, found.dedented(), cyclomatic(found.node))
         for name, found in _definitions(code).items()
     ]
 
@@ -82,19 +96,13 @@ def _function_nodes(body: list[ast.stmt]) -> Iterator[ast.AST]:
 def _definition(pieces: Sequence[Piece], place: int, source: Sequence[str]) -> _Definition:
     """It runs from its decorators to the last comment that is indented as part of its body."""
     header, own = pieces[place], _whole(pieces, place)
-    stop = own[-1].rows.stop
+    start, stop = own[0].rows.start, own[-1].rows.stop
     for row in range(stop, len(source)):
         if line := source[row].strip():
             if not line.startswith("#") or len(indent_of(source[row])) <= len(header.indent):
                 break
             stop = row + 1
-    return _Definition(header.node, own, range(own[0].rows.start, stop))
-
-
-def _dedented(found: _Definition, source: Sequence[str]) -> str:
-    quoted = {piece.rows.start + row for piece in found.pieces for row in piece.quoted}
-    indent = found.pieces[0].indent
-    return "".join(source[r] if r in quoted else source[r].removeprefix(indent) for r in found.rows)
+    return _Definition(header.node, own, range(start, stop), source[start:stop])
 
 
 def _flush_left(answer: str) -> str:
@@ -117,7 +125,7 @@ def _assemble(code: str, target: _Definition, answer: ProgramText, source: _Defi
     step = usual_step(target.pieces) or usual_step(program.pieces) or "    "
     indent = target.pieces[0].indent
     needed = _needs(program, answer, source)
-    text = _moved(source, answer, indent, step)
+    text = source.indented(indent, step)
     if not getattr(source.node, "decorator_list", None):
         header = next(piece for piece in target.pieces if piece.keyword == "def")
         text = "".join(out[target.rows.start : header.rows.start]) + text
@@ -131,28 +139,6 @@ def _assemble(code: str, target: _Definition, answer: ProgramText, source: _Defi
     imports = [unparse(node) + "\n" for node in needed if isinstance(node, IMPORTS)]
     out.insert(_import_row(program), "".join(imports))
     return "".join(out)
-
-
-def _moved(source: _Definition, answer: ProgramText, indent: str, step: str) -> str:
-    """The function's own lines when they are already indented as the program's are."""
-    last = source.pieces[-1]
-    following = next((p.above for p in answer.pieces if p.rows.start >= last.rows.stop), None)
-    closing = (answer.ending if following is None else following)[
-        : source.rows.stop - last.rows.stop
-    ]
-    if source.pieces[0].indent == indent and usual_step(source.pieces) in ("", step):
-        return _verbatim(source.pieces) + "".join(closing)
-    notes = [indent + step + line.lstrip() if line.strip() else line for line in closing]
-    return reindent(source.pieces, indent, step) + "".join(notes)
-
-
-def _verbatim(pieces: Sequence[Piece]) -> str:
-    text = ""
-    for piece in pieces:
-        above = "".join(piece.above) if text else ""
-        text = text[:-1] + piece.glue if piece.packed else text + above + piece.indent
-        text += piece.text + piece.trail + "\n"
-    return text
 
 
 def _pieces_of(program: ProgramText, node: ast.stmt) -> Sequence[Piece]:

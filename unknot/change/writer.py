@@ -7,7 +7,6 @@ from itertools import takewhile
 from unknot.change.alignment import Alignment
 from unknot.change.comments import Comments
 from unknot.program.layout import shifted, step, usual_step
-from unknot.program.nodes import IMPORTS
 from unknot.program.pieces import Piece, block_end
 
 
@@ -89,14 +88,10 @@ class Writer:
         previous, piece = self._new[place - 1 : place + 1]
         scopes = {previous.scope, piece.scope}
         borders_helper = len(scopes) > 1 and not scopes <= self._scopes
-        ends_imports = _is_import(previous) and not _is_import(piece)
-        if borders_helper or (ends_imports and not any(map(_is_import, self._old))):
+        ends_imports = previous.is_import and not piece.is_import
+        if borders_helper or (ends_imports and not any(old.is_import for old in self._old)):
             return ["\n" for _ in takewhile(lambda line: not line.strip(), piece.above)]
         return []
-
-
-def _is_import(piece: Piece) -> bool:
-    return isinstance(piece.node, IMPORTS)
 
 
 def _uncommented(piece: Piece) -> Piece:

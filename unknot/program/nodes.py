@@ -1,7 +1,7 @@
 """Kinds of syntax nodes, and the questions that a node answers by itself."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any, TypeAlias, TypeVar
 
@@ -72,6 +72,11 @@ def is_prose(node: ast.AST) -> bool:
 
 def string_value(node: ast.AST) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def strings(nodes: Iterable[ast.AST]) -> list[str]:
+    """The values of those that are string literals."""
+    return [text for text in map(string_value, nodes) if text is not None]
 
 
 def is_literal(node: ast.AST) -> bool:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from unknot.core.source import parse
-from unknot.program.nodes import BLOCK_FIELDS, DEFINITIONS, field_items, walk
-from unknot.program.nodes import is_prose as is_prose
+from unknot.program.nodes import BLOCK_FIELDS, DEFINITIONS, IMPORTS, field_items, is_prose, walk
 from unknot.program.spans import Spans, has_elif
 from unknot.program.tokens import BRACKETS, tokens
 
@@ -54,6 +53,10 @@ class Piece:
     @property
     def is_prose(self) -> bool:
         return not self.keyword and is_prose(self.node)
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, IMPORTS)
 
     @property
     def trailing_comment(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from unknot.core.unparsing import unparse
-from unknot.program.nodes import DEFINITIONS, called, last_name
+from unknot.program.nodes import DEFINITIONS, called, last_name, strings
 from unknot.program.scopes import Mention, Names, Variable
 
 _ATTRIBUTE_BY_NAME = frozenset(
@@ -98,7 +98,7 @@ class References:
                 case ast.ImportFrom(module=str(module), level=0):
                     found.add(module)
                 case ast.Call(args=[first, *_]) if self.called(node) & _IMPORT_BY_NAME:
-                    found.update(_strings([first]))
+                    found.update(strings([first]))
         return frozenset(found)
 
     @cached_property
@@ -144,14 +144,14 @@ class References:
     def _by_string(self, node: ast.AST) -> Iterator[str]:
         match node:
             case ast.Subscript(value, key) if _is_namespace(value):
-                yield from _strings([key])
+                yield from strings([key])
             case ast.Call(ast.Attribute(value, "get"), [key, *_]) if _is_namespace(value):
-                yield from _strings([key])
+                yield from strings([key])
             case ast.Call(args=[first, *_]) if self.called(node) & _IMPORT_BY_NAME:
-                yield from _strings([first])
+                yield from strings([first])
             case ast.Call(args=[first, *_]) if self.called(node) & _ATTRIBUTE_BY_NAME:
                 bases = self.dotted(first) or {""}
-                yield from (f"{base}.{name}" for base in bases for name in _strings(node.args))
+                yield from (f"{base}.{name}" for base in bases for name in strings(node.args))
 
 
 def _may_be_alias(node: ast.AST) -> bool:
@@ -161,10 +161,6 @@ def _may_be_alias(node: ast.AST) -> bool:
 
 def _is_namespace(node: ast.AST) -> bool:
     return (called(node) or last_name(node)) in _NAMESPACES
-
-
-def _strings(nodes: list[ast.expr]) -> list[str]:
-    return [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
 
 
 def is_use_of(forbidden: str, reference: str) -> bool:

@@ -1,6 +1,5 @@
 """The `peers` proposer: classmates' programs, functions and passages, in the student's names."""
 
-import ast
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -12,6 +11,7 @@ from unknot.gate.policy.constraints import Constraints
 from unknot.loop.search import Candidate
 from unknot.peers import Classmates, Peer, in_frame_of, in_names_of
 from unknot.program.metrics import similarity
+from unknot.program.references import References
 from unknot.refactor.closeness import rewritten
 from unknot.refactor.salvage import salvage, trimmed
 from unknot.refactor.search import RefactorSearch, complexity
@@ -105,14 +105,9 @@ def _accepted(
 
 def _may_dodge_a_ban(search: RefactorSearch, code: str) -> bool:
     """Where `sorted` is banned some use `heapq`. No list of names foresees every such way."""
-    banned = search.assignment.settings.forbid
-    return bool(banned) and not _modules(code) <= _modules(search.original.code)
-
-
-def _modules(code: str) -> set[str | None]:
-    nodes = list(ast.walk(parse(code)))
-    whole = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    return {*whole, *(node.module for node in nodes if isinstance(node, ast.ImportFrom))}
+    if not search.assignment.settings.forbid:
+        return False
+    return not References(parse(code)).modules <= References(parse(search.original.code)).modules
 
 
 def _first_to_pass(

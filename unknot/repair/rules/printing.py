@@ -10,6 +10,7 @@ from itertools import combinations
 from rapidfuzz.distance import Levenshtein
 
 from unknot.course.assignment import Kind
+from unknot.program.nodes import is_prose, string_value, strings, walk
 from unknot.repair.rules.program import BuggyProgram, Mutant
 from unknot.repair.text.outline import Line
 
@@ -64,16 +65,12 @@ def _values(node: ast.expr) -> Iterator[ast.expr]:
     match node:
         case ast.Constant(str()):
             return
-        case ast.BinOp(left, ast.Add(), right) if any(map(_is_text, ast.walk(node))):
+        case ast.BinOp(left, ast.Add(), right) if strings(walk(node)):
             yield from (*_values(left), *_values(right))
         case ast.Call(ast.Name("str"), [value]):
             yield value
         case _:
             yield node
-
-
-def _is_text(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _print(program: BuggyProgram, form: Template, values: Sequence[str]) -> str:
@@ -103,15 +100,13 @@ def _quoted(text: str, mark: str) -> str:
 def _reworded(program: BuggyProgram, forms: Sequence[Template]) -> Iterator[Mutant]:
     """A string with other spacing, or as the tests spell it."""
     wanted = [text for form in forms for text in form if text.strip()]
-    strings = [
-        (node, node.value)
+    literals = [
+        (node, text)
         for node, parent in program.expressions
-        if isinstance(node, ast.Constant)
-        and isinstance(node.value, str)
-        and not isinstance(parent, ast.Expr)
+        if (text := string_value(node)) is not None and not is_prose(parent)
     ]
-    copies = Counter(program.text(node) for node, _ in strings)
-    for node, text in strings:
+    copies = Counter(program.text(node) for node, _ in literals)
+    for node, text in literals:
         close = (
             w for w in wanted if Levenshtein.normalized_similarity(text.lower(), w.lower()) > 0.2
         )

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from unknot.program.model import ProgramModel
-from unknot.program.nodes import nodes_of
+from unknot.program.nodes import walk
 from unknot.repair.text.naming import variables
 from unknot.repair.text.outline import Outline, outline
 from unknot.repair.text.tokens import is_name, words
@@ -38,17 +38,13 @@ class BuggyProgram(ProgramModel):
     @cached_property
     def expressions(self) -> list[tuple[ast.expr, ast.AST]]:
         """Each with its parent. What is inside an f-string has no reliable place."""
-        found: list[tuple[ast.expr, ast.AST]] = []
-        parents: list[ast.AST] = [self.tree]
-        for parent in parents:
-            children = [] if isinstance(parent, ast.JoinedStr) else [*ast.iter_child_nodes(parent)]
-            found += [(child, parent) for child in children if isinstance(child, ast.expr)]
-            parents += children
-        return found
+        quoted = {node for string in self.every(ast.JoinedStr) for node in walk(string.values)}
+        outside = (node for node in self.parent if node not in quoted)
+        return [(node, self.parent[node]) for node in outside if isinstance(node, ast.expr)]
 
     @cached_property
     def functions(self) -> list[ast.FunctionDef]:
-        return nodes_of(self.tree, ast.FunctionDef)
+        return self.every(ast.FunctionDef)
 
     @cached_property
     def known(self) -> set[str]:
@@ -77,8 +73,7 @@ class BuggyProgram(ProgramModel):
         return self.text(node) if isinstance(node, _ATOMS) else f"({self.text(node)})"
 
     def put(self, cost: float, node: ast.expr | ast.stmt, new: str) -> Mutant:
-        start, end = self.spans.of(node)
-        return Mutant(cost, node.lineno, self.code[:start] + new + self.code[end:])
+        return Mutant(cost, node.lineno, self.spans.replaced({node: new}))
 
     def between(self, cost: float, left: ast.expr, right: ast.expr, new: str) -> Mutant:
         """With another operator between the two."""

@@ -25,7 +25,7 @@ def fit_together(program: Outline, lines: Sequence[Line], most: int) -> dict[str
     for _ in range(_MOST_ROUNDS):
         reached = []
         for spent, current in beam:
-            if (at := _misfit(current)) is None:
+            if (at := next(_misfits(current), None)) is None:
                 if not syntax_error(code := program.write(current)):
                     found.setdefault(code, spent)
                 continue
@@ -38,10 +38,6 @@ def fit_together(program: Outline, lines: Sequence[Line], most: int) -> dict[str
         if not (beam := [state for state in reached if state[0] <= limit][: max(most, 4)]):
             break
     return dict(sorted(found.items(), key=lambda item: item[1])[:most])
-
-
-def _misfit(lines: Lines) -> int | None:
-    return next(_misfits(lines), None)
 
 
 def _misfits(lines: Lines) -> Iterator[int]:

@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 
+from unknot.program.spans import spliced
 from unknot.program.tokens import BRACKETS
 from unknot.repair.text.outline import outline
 from unknot.repair.text.tokens import is_name, is_string, spans, words
@@ -110,7 +111,7 @@ def _settings(code: str) -> dict[str, set[tuple[int, ...]]]:
 
 def renamed(code: str, names: Mapping[str, str]) -> str:
     """Attributes and the names of keyword arguments stay."""
-    parts, done, last, depth, signature = [], 0, "", 0, False
+    splices, last, depth, signature = [], "", 0, False
     tokens = spans(code)
     for at, token in enumerate(tokens):
         word = new = token[0]
@@ -122,7 +123,6 @@ def renamed(code: str, names: Mapping[str, str]) -> str:
         elif word[0] in "fF" and is_string(word):
             new = _FIELD.sub(lambda f: _NAME.sub(lambda n: names.get(n[0], n[0]), f[0]), word)
         if new != word:
-            parts += [code[done : token.start()], new]
-            done = token.end()
+            splices.append((*token.span(), new))
         last = word
-    return "".join(parts) + code[done:]
+    return spliced(code, splices)

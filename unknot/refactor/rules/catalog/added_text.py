@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from unknot.program.nodes import string_value
+from unknot.program.nodes import strings
 from unknot.refactor.rules.edits import Edit, Swap
 from unknot.refactor.rules.subject import Subject
 
@@ -17,7 +17,7 @@ def find(program: Subject, node: ast.BinOp) -> Iterator[Edit]:
     parts = list(_terms(node))
     if len(parts) < 3 or program.fits(program.parent[node], "A + B"):
         return
-    texts = [text for text in map(string_value, parts) if text is not None]
+    texts = strings(parts)
     values = [_unconverted(program, part) for part in parts]
     if not texts or values == parts or not "".join(texts).isprintable():
         return
