@@ -14,9 +14,9 @@ from unknot.gate.gate import Decision
 from unknot.gate.policy.constraints import offences
 from unknot.gate.verify import verify
 from unknot.loop.runtime import Runtime
-from unknot.loop.sampling import extract_code
+from unknot.loop.sampling import Example, extract_code
 from unknot.refactor.pipeline import refactor
-from unknot.refactor.prompts import EXAMPLES, INSTRUCTION, PLAIN_EXAMPLES, Example, request_for
+from unknot.refactor.prompts import EXAMPLES, INSTRUCTION, PLAIN_EXAMPLES, request_for
 from unknot.refactor.search import complexity
 
 CODE = "n = int(input())\nwhile n > 9:\n    n = abs(n - 9)\nprint(n)\n"

@@ -1,14 +1,14 @@
 """Names what one step of a change teaches, from what the two syntax trees show."""
 
 import ast
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from unknot.change.contrast import Contrast, identity
+from unknot.core.files import read_toml
 
+_TEXTS = read_toml(Path(__file__).with_suffix(".toml"))
 _DO_A_LOOP = frozenset(
     {
         *("sum", "min", "max", "any", "all", "sorted", "reversed", "len", "set", "list", "tuple"),
@@ -36,12 +36,7 @@ def lesson_for(before: str, after: str) -> Lesson:
     name, evidence = next((name, evidence) for name, evidence in findings if evidence)
     called = evidence if isinstance(evidence, list) else []
     names = " with ".join(f"`{function.lstrip('.')}`" for function in called[:2])
-    return Lesson(name, _texts()[name].replace("{names}", names))
-
-
-@cache
-def _texts() -> dict[str, str]:
-    return tomllib.loads(files(__package__).joinpath("lessons.toml").read_text("utf-8"))
+    return Lesson(name, _TEXTS[name].replace("{names}", names))
 
 
 def _removals(change: Contrast) -> Iterator[_Finding]:

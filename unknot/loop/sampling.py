@@ -1,18 +1,41 @@
 """Asks the model for samples, once, and finds the code in each."""
 
 import re
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
 
 from unknot.core.cache import digest
 from unknot.core.source import plain_text
-from unknot.engine.base import Engine, Finish, Request, Sample
+from unknot.engine.base import Engine, Finish, Message, Request, Sample
 from unknot.loop.runtime import Runtime
 
 Progress = Callable[[str], None]
 """Told what is going on, in a few words. What it raises ends the work."""
 
 _FENCE = re.compile(r"^ {0,3}```[ \t]*(\w*)[ \t]*$\n?|```\s*\Z", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Example:
+    """A program and its better version, as a prompt shows them."""
+
+    name: str
+    """For a classmate's own pair of programs, their author."""
+    before: str
+    after: str
+
+
+def chat(instruction: str, examples: Iterable[Example], question: str) -> tuple[Message, ...]:
+    """The messages of a few-shot prompt."""
+    messages = [Message("system", instruction)]
+    for example in examples:
+        messages.append(Message("user", fenced(example.before)))
+        messages.append(Message("assistant", fenced(example.after)))
+    return (*messages, Message("user", question))
+
+
+def fenced(code: str) -> str:
+    return "```python\n" + code.lstrip("\n").rstrip() + "\n```"
 
 
 def sample(

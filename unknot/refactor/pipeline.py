@@ -18,7 +18,7 @@ from unknot.course.assignment import Assignment
 from unknot.explain import refactoring_names
 from unknot.gate.gate import Decision
 from unknot.loop.runtime import Runtime
-from unknot.loop.sampling import Progress
+from unknot.loop.sampling import Example, Progress
 from unknot.loop.search import Candidate, Context, Proposer
 from unknot.peers import Classmates, classmates_for
 from unknot.program.metrics import Metrics, measure, similarity
@@ -26,7 +26,7 @@ from unknot.refactor import by_model, by_peers
 from unknot.refactor.by_extraction import extract_duplicates
 from unknot.refactor.by_rules import apply_rules, tips
 from unknot.refactor.closeness import floor_for_model
-from unknot.refactor.prompts import Example, when_tuned
+from unknot.refactor.prompts import when_tuned
 from unknot.refactor.results import CandidateReport, Refactoring, Status, Step, Tip
 from unknot.refactor.salvage import combine
 from unknot.refactor.search import RefactorSearch, complexity

@@ -1,35 +1,23 @@
 """The prompt: an instruction, the course's rules, worked examples, then the student's program."""
 
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from unknot.core.errors import InputError
+from unknot.core.files import read_toml
 from unknot.core.settings import RefactorSettings
 from unknot.course.assignment import Assignment
 from unknot.course.rules import CourseRules, Level
-from unknot.engine.base import Message, Request
+from unknot.engine.base import Request
 from unknot.gate.policy.constraints import Constraints, allowed_imports, losses, offences
 from unknot.gate.policy.levels import in_words
 from unknot.gate.policy.starter import fixed_lines
 from unknot.gate.policy.usage import usage
+from unknot.loop.sampling import Example, chat, fenced
 
-
-@dataclass(frozen=True)
-class Example:
-    name: str
-    before: str
-    after: str
-
-
-def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))
-
-
-_DATA, _COURSE = _load("prompts.toml"), _load("prompts_course.toml")
+_DATA = read_toml(Path(__file__).with_name("prompts.toml"))
+_COURSE = read_toml(Path(__file__).with_name("prompts_course.toml"))
 INSTRUCTION: str = _DATA["instruction"]
 EXAMPLES = {row["name"]: Example(**row) for row in _DATA["examples"]}
 PLAIN_EXAMPLES = {row["name"]: Example(**row) for row in _COURSE["examples"]}
@@ -47,15 +35,12 @@ def request_for(
         (each for each in nearest if _obeys(each, rules)),
         _general(assignment.examples if assignment else (), rules),
     )
-    messages = [Message("system", " ".join(_instruction(rules)))]
-    for example in islice(examples, settings.shots):
-        messages.append(Message("user", _fenced(example.before)))
-        messages.append(Message("assistant", _fenced(example.after)))
     remarks = _remarks(code, assignment) if assignment else ()
-    messages.append(Message("user", "\n".join([*remarks, _fenced(code)])))
+    question = "\n".join([*remarks, fenced(code.lstrip())])
+    messages = chat(" ".join(_instruction(rules)), islice(examples, settings.shots), question)
     # Code takes about a token for three bytes. An answer far longer than that is no simpler.
     max_tokens = 64 + len(code.encode()) * 2 // 3
-    return Request(tuple(messages), settings.n, settings.temperature, settings.seed, max_tokens)
+    return Request(messages, settings.n, settings.temperature, settings.seed, max_tokens)
 
 
 def when_tuned(settings: RefactorSettings) -> RefactorSettings:
@@ -114,7 +99,3 @@ def _sentence(name: str, items: Iterable[str], last: str = "and") -> list[str]:
         return []
     listed = f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
     return [_COURSE[name].format(listed)]
-
-
-def _fenced(code: str) -> str:
-    return f"```python\n{code.strip()}\n```"

@@ -10,11 +10,11 @@ from unknot.core.source import parse
 from unknot.gate.checks import passes_tests, refactoring_gate
 from unknot.gate.gate import Decision, Gate, Ruling
 from unknot.gate.policy.constraints import Constraints
+from unknot.loop.sampling import Example
 from unknot.loop.search import Candidate, Context, Search
 from unknot.program.metrics import cognitive, cyclomatic, similarity
 from unknot.program.shapes import bare
 from unknot.program.tokens import tokens
-from unknot.refactor.prompts import Example
 
 Complexity = tuple[int, int]
 """CC, then cognitive complexity."""

@@ -1,7 +1,6 @@
 """Where a patch changes the student's program, and what kind of mistake it mends there."""
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,12 +8,13 @@ from pathlib import Path
 
 from rapidfuzz.distance import LCSseq
 
+from unknot.core.files import read_toml
 from unknot.repair.results import Hint, Mistake
 from unknot.repair.text.outline import Line, fault, outline
 from unknot.repair.text.patch import LinePair, Patch
 from unknot.repair.text.tokens import CLOSERS, OPENERS, is_name, is_string, stream
 
-TEXTS: dict[str, str] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+TEXTS: dict[str, str] = read_toml(Path(__file__).with_suffix(".toml"))
 _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!=", "is", "in"})
 _OPERATOR = re.compile(r"(\*\*|//|[-+*/%^])=?|=")
 _TYPES = frozenset({"int", "float", "str", "list", "tuple", "set", "eval"})

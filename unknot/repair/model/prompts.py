@@ -1,31 +1,21 @@
 """The prompts of both phases. A hidden test feeds none of them."""
 
-import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from unknot.core.files import read_toml
 from unknot.core.settings import Prompt, RepairSettings
 from unknot.course.assignment import Assignment, Kind
-from unknot.engine.base import Message, Request
+from unknot.engine.base import Request
+from unknot.loop.sampling import Example, chat, fenced
 from unknot.sandbox.judge import Judgement
 
-_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_DATA = read_toml(Path(__file__).with_suffix(".toml"))
 _MOST_TESTS, _LONGEST_TEST, _LONGEST_STATEMENT = 4, 300, 2000
 
 
-@dataclass(frozen=True)
-class Shot:
-    """One author's failing program, and their next one that passes."""
-
-    wrong: str
-    right: str
-    author: str
-
-
 def syntax_request(code: str, message: str | None, settings: RepairSettings) -> Request:
-    asked = _section("message", message or "") + _fenced(code)
-    messages = (Message("system", _DATA["syntax"]), Message("user", asked))
+    messages = chat(_DATA["syntax"], (), _section("message", message or "") + fenced(code))
     return Request(messages, settings.n, settings.temperature, settings.seed, 32 + len(code))
 
 
@@ -35,7 +25,7 @@ def semantic_request(
     assignment: Assignment,
     prompt: Prompt,
     settings: RepairSettings,
-    shots: Sequence[Shot] = (),
+    shots: Sequence[Example] = (),
 ) -> Request:
     """What all of an assignment's prompts share comes first, where an engine can reuse it."""
     parts = prompt.split("+")
@@ -46,16 +36,10 @@ def semantic_request(
         + _section("tests", _tests(assignment) if "tests" in parts else "")
         + _section("rules", ", ".join(assignment.settings.forbid))
     )
-    messages = [Message("system", system.strip())]
-    for shot in shots:
-        messages += [
-            Message("user", _fenced(shot.wrong)),
-            Message("assistant", _fenced(shot.right)),
-        ]
     wrong = _section("diagnostics", _diagnostics(judgement) if "diagnostics" in parts else "")
-    messages.append(Message("user", wrong + _fenced(code)))
+    messages = chat(system.strip(), shots, wrong + fenced(code))
     longest = 128 + len(code.encode()) * 2 // 3
-    return Request(tuple(messages), settings.n, settings.temperature, settings.seed, longest)
+    return Request(messages, settings.n, settings.temperature, settings.seed, longest)
 
 
 def _tests(assignment: Assignment) -> str:
@@ -81,7 +65,3 @@ def _diagnostics(judgement: Judgement) -> str:
 
 def _section(name: str, text: str) -> str:
     return f"{_DATA['headings'][name]}\n{text.strip()}\n\n" if text.strip() else ""
-
-
-def _fenced(code: str) -> str:
-    return "```python\n" + code.lstrip("\n").rstrip() + "\n```"
