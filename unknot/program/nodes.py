@@ -13,7 +13,7 @@ LOOPS = (ast.For, ast.AsyncFor, ast.While)
 JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 IMPORTS = (ast.Import, ast.ImportFrom)
 BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
-SIGNS: dict[type[ast.AST], str] = {
+SIGNS: dict[type[ast.cmpop], str] = {
     ast.Lt: "<",
     ast.LtE: "<=",
     ast.Gt: ">",

@@ -153,7 +153,7 @@ def test_comments_and_indentation_neither_get_lost_nor_get_in_the_way(code, inde
     dressed = "\n".join(lines)
     found = list(rewrites(dressed))
     assert all(comments(rewrite.code) == comments(dressed) for rewrite in found)
-    own = {finder.rule.name for finder in rules.FINDERS}
+    own = {rule.name for rule in rules.RULES if not rule.ruff_codes}
     with_comments, without = (
         {
             (name, tree.replace(KEPT_ELSE, "orelse=[]"))

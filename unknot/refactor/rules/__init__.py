@@ -2,25 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
-from unknot.refactor.rules.catalog import FINDERS, RUFF_CODES, RULES, Rule
+from unknot.refactor.rules.catalog import RULES, Rewrite, Rule
 from unknot.refactor.rules.render import presentable, render
 from unknot.refactor.rules.ruff_fixes import ruff_fixes
 from unknot.refactor.rules.subject import Subject
 
 __all__ = ["RULES", "Rewrite", "Rule", "rewrites"]
 
+_COMPARE_TO_TRUE = [rule for rule in RULES if rule.name == "compare-to-true"]
 _TO_TRUE = re.compile(r"[=!]= *(True|False)\b")
-
-
-@dataclass(frozen=True)
-class Rewrite:
-    rule: Rule
-    code: str
-    """The whole program after one application at one place."""
-    line: int
-    """Where that place starts in the program before."""
 
 
 def rewrites(code: str, tick: Callable[[], None] = lambda: None) -> Iterator[Rewrite]:
@@ -38,15 +29,14 @@ def rewrites(code: str, tick: Callable[[], None] = lambda: None) -> Iterator[Rew
 
 
 def _candidates(program: Subject, tick: Callable[[], None]) -> Iterator[Rewrite]:
-    for finder in FINDERS:
-        for node in program.places(*finder.kinds):
+    for rule in RULES:
+        for node in program.places(*rule.kinds):
             tick()
-            for edit in finder.find(program, node):
+            for edit in rule.find(program, node):
                 if (code := render(program, edit)) is not None:
                     for version in (*_tidied(program.code, code), code):
-                        yield Rewrite(finder.rule, version, node.lineno)
-    for fix in ruff_fixes(program.code, tuple(RUFF_CODES)):
-        yield Rewrite(RUFF_CODES[fix.ruff_code], fix.code, fix.line)
+                        yield Rewrite(rule, version, node.lineno)
+    yield from ruff_fixes(program.code, RULES)
 
 
 def _tidied(before: str, code: str) -> Iterator[str]:
@@ -54,7 +44,7 @@ def _tidied(before: str, code: str) -> Iterator[str]:
     old = {line.strip() for line in before.split("\n")}
     rows = enumerate(code.split("\n"), 1)
     new = {row for row, line in rows if line.strip() not in old and _TO_TRUE.search(line)}
-    for fix in ruff_fixes(code, ("E712",)) if new else ():
+    for fix in ruff_fixes(code, _COMPARE_TO_TRUE) if new else ():
         if fix.line in new:
             yield from _tidied(before, fix.code)
             yield fix.code

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from unknot.program.nodes import SIGNS
 from unknot.refactor.rules.brackets import grouped
-from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.patterns import MIRROR, same
 from unknot.refactor.rules.subject import Subject
 
 _PAIRS = {"<": ">=", ">": "<=", "==": "!=", "in": "not in", "is": "is not"}
 OPPOSITE = _PAIRS | {no: yes for yes, no in _PAIRS.items()}
-MIRROR = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 _LETTERS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "==": "=", "!=": "<>"}
 OUTCOMES = {sign: frozenset(letters) for sign, letters in _LETTERS.items()}
 """For each sign, which of less, equal and greater make it true."""

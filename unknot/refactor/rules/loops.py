@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from unknot.program.effects import is_movable
 from unknot.program.flow import jumps
-from unknot.program.nodes import Code, names, nodes_of, walk
+from unknot.program.nodes import Code, names, nodes_of
 from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.conditions import OPPOSITE, comparison, negated
-from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.patterns import Holes, same
+from unknot.refactor.rules.edits import Block, Edit, Replace
+from unknot.refactor.rules.patterns import Holes, occurrences, same
 from unknot.refactor.rules.subject import Subject
 
 EMPTY_LIST = ("[]", "list()")
@@ -29,6 +29,11 @@ class IndexRange:
 def index_range(program: Subject, source: ast.expr) -> IndexRange | None:
     found = program.match(source, "range(B)", "range(0, B)", "range(0, B, 1)", "range(A, B)")
     return IndexRange(found.get("A"), found["B"]) if found else None
+
+
+def range_from(start: str, stop: str) -> str:
+    """A call of `range`, without a start of zero."""
+    return f"range({stop})" if start == "0" else f"range({start}, {stop})"
 
 
 def shifted(program: Subject, number: ast.expr, by: int) -> str:
@@ -66,7 +71,7 @@ def lookups(program: Subject, index: ast.expr, code: Sequence[ast.AST]) -> list[
 
 
 def uses(variable: ast.expr, code: Sequence[ast.AST]) -> int:
-    return sum(same(node, variable) for node in walk(code))
+    return len(occurrences(variable, code))
 
 
 def sliced(program: Subject, sequence: ast.expr, indexes: IndexRange) -> str:
@@ -190,6 +195,14 @@ def stored(program: Subject, start: ast.Assign, loop: ast.stmt, value: str) -> E
     return [Replace([start]), Replace(old, [new])]
 
 
+def then_newline(program: Subject, loop: ast.stmt, arguments: str) -> Edit:
+    """One `print` for a loop that leaves its line open, and for the `print()` that ends it."""
+    following = program.after(loop)[:1]
+    if program.fits(following, "print()", "print('')", r"print('\n', end='')"):
+        return [Replace([loop, *following], [f"print({arguments})"])]
+    return [Replace([loop], [f"print({arguments}, end={program.quoted('')})"])]
+
+
 def scan_of(program: Subject, loop: ast.For) -> Scan | None:
     """None if later code needs what the loop leaves in its own variable."""
     if not is_movable(loop) or program.used_after(names(loop.target), loop):
@@ -257,6 +270,14 @@ def is_one_loop(program: Subject, nest: Sequence[ast.For]) -> bool:
     if not program.is_pure(sources) or (variables | names(sources)) & moving:
         return False
     return len(variables) == len(nest) and not program.used_after(variables, nest[0])
+
+
+def flattened(program: Subject, nest: Sequence[ast.For], function: str, given: str) -> Edit:
+    """One loop over `function(given)`, from `itertools`, takes the place of nested ones."""
+    name, imports = program.imported("itertools", function, nest[0])
+    targets = ", ".join(program.text(each.target) for each in nest)
+    loop = Block(f"for {targets} in {name}({given})", nest[-1].body)
+    return [Replace([nest[0]], [loop]), *imports]
 
 
 def nested(loop: ast.For) -> list[ast.For]:

@@ -10,17 +10,13 @@ from functools import cache
 from typing import TypeAlias
 
 from unknot.core.source import parse
+from unknot.program.nodes import SIGNS, Code, nodes_of
 
 Holes: TypeAlias = dict[str, ast.expr]
 
-MIRRORED: dict[type[ast.cmpop], type[ast.cmpop]] = {
-    ast.Lt: ast.Gt,
-    ast.Gt: ast.Lt,
-    ast.LtE: ast.GtE,
-    ast.GtE: ast.LtE,
-    ast.Eq: ast.Eq,
-    ast.NotEq: ast.NotEq,
-}
+MIRROR = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
+"""Each sign, as it is written with its two sides swapped."""
+_OPERATORS = {sign: operator for operator, sign in SIGNS.items()}
 _IGNORED = {"ctx", "kind", "type_comment"}
 
 
@@ -29,6 +25,10 @@ def same(one: object, other: object) -> bool:
     if (pairs := parts(one, other)) is not None:
         return all(same(*pair) for pair in pairs)
     return type(one) is type(other) and one == other
+
+
+def occurrences(wanted: ast.expr, code: Code) -> list[ast.expr]:
+    return [node for node in nodes_of(code, ast.expr) if same(node, wanted)]
 
 
 def fit(
@@ -61,11 +61,11 @@ def parts(one: object, other: object) -> list[tuple[object, object]] | None:
 def _spellings(code: object) -> Iterator[object]:
     yield code
     match code:
-        case ast.Compare(left, [op], [right]) if type(op) in MIRRORED:
-            yield ast.Compare(right, [MIRRORED[type(op)]()], [left])
-        case ast.Assign([ast.Name() | ast.Subscript() as target], ast.BinOp(left, sign, right)):
+        case ast.Compare(left, [op], [right]) if sign := MIRROR.get(SIGNS[type(op)]):
+            yield ast.Compare(right, [_OPERATORS[sign]()], [left])
+        case ast.Assign([ast.Name() | ast.Subscript() as target], ast.BinOp(left, operator, right)):
             if same(target, left):
-                yield ast.AugAssign(target, sign, right)
+                yield ast.AugAssign(target, operator, right)
 
 
 class _Fitter:

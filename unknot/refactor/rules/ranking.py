@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from unknot.program.nodes import names, nodes_of, walk
 from unknot.refactor.rules.conditions import comparison
-from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.patterns import occurrences
 from unknot.refactor.rules.subject import Subject
 
 
@@ -25,18 +25,14 @@ def ranking(
     if not found or found.sign not in ("<", "<=", ">", ">=") or not program.is_pure(test):
         return None
     for side in found.sides():
-        spots = _spots(side.left, one)
-        mirror = _spots(side.right, other)
+        spots = occurrences(one, side.left)
+        mirror = occurrences(other, side.right)
         key = _shape(program, side.left, spots, item)
         if key and key == _shape(program, side.right, mirror, item):
             rest = set(nodes_of(side.left, ast.Name)).difference(walk(spots))
             if not names([*rest]) & names([one, other]):
                 return Ranking(side.sign, key_argument(program, side.left, spots, item))
     return None
-
-
-def _spots(code: ast.expr, wanted: ast.expr) -> list[ast.expr]:
-    return [node for node in nodes_of(code, ast.expr) if same(node, wanted)]
 
 
 def _shape(program: Subject, code: ast.expr, spots: list[ast.expr], item: str) -> str:

@@ -3,7 +3,6 @@
 import ast
 import builtins
 import tokenize
-from collections.abc import Sequence
 
 from unknot.change.comments import FOR_THE_INTERPRETER
 from unknot.core.errors import SourceError
@@ -12,7 +11,7 @@ from unknot.program.nodes import preamble
 from unknot.program.spans import line_range
 from unknot.program.tokens import comments
 from unknot.refactor.rules.brackets import grouped, settle
-from unknot.refactor.rules.edits import Block, Edit, Import, Part, Replace, Swap
+from unknot.refactor.rules.edits import Edit, Import, Replace, Swap
 from unknot.refactor.rules.statements import replace_statements
 from unknot.refactor.rules.subject import Subject
 from unknot.refactor.rules.wrapping import MAX_COLUMNS
@@ -29,7 +28,7 @@ def render(program: Subject, edit: Edit) -> str | None:
     """None if the edit cannot be written down here."""
     swaps = {swap.old: grouped(swap.new) for swap in edit if isinstance(swap, Swap)}
     code: str | None = settle(program.spans.replaced(swaps))
-    changes = [Replace(c.old, _settled(c.new)) for c in edit if isinstance(c, Replace)]
+    changes = [change for change in edit if isinstance(change, Replace)]
     try:
         if code and changes:
             parse(code)
@@ -52,25 +51,6 @@ def presentable(before: str, after: str) -> bool:
         return "#" not in before or sorted(comments(before)) == sorted(comments(after))
     except (SourceError, SyntaxError, tokenize.TokenError):
         return False
-
-
-def _settled(pieces: Sequence[Part]) -> list[Part]:
-    done: list[Part] = []
-    for piece in pieces:
-        if isinstance(piece, Block):
-            header = piece.header
-            if isinstance(header, str):
-                header = _settled_line(f"{header}: pass").removesuffix(": pass")
-            done.append(Block(header, _settled(piece.body), _settled(piece.orelse)))
-        else:
-            done.append(_settled_line(piece) if isinstance(piece, str) else piece)
-    return done
-
-
-def _settled_line(line: str) -> str:
-    """Brackets are settled in a whole program, and `return` needs a function around it."""
-    function = "def f():\n "
-    return settle(function + line).removeprefix(function)
 
 
 def _with_import(code: str, statement: str) -> str:

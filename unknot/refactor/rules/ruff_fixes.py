@@ -2,8 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -11,6 +10,7 @@ from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from unknot.core.errors import UnknotError
 from unknot.program.spans import Spans, spliced
+from unknot.refactor.rules.catalog import Rewrite, Rule
 
 _OPTIONS = (
     *("check", "--isolated", "--no-cache", "--preview", "--unsafe-fixes", "--ignore-noqa"),
@@ -20,27 +20,22 @@ _OPTIONS = (
 _binary = cache(find_ruff_bin)
 
 
-@dataclass(frozen=True)
-class RuffFix:
-    ruff_code: str
-    code: str
-    line: int
-
-
-def ruff_fixes(code: str, ruff_codes: tuple[str, ...]) -> Iterator[RuffFix]:
-    """In the order of `ruff_codes`, then of lines."""
+def ruff_fixes(code: str, rules: Iterable[Rule]) -> Iterator[Rewrite]:
+    """In the order of the rules and their ruff codes, then of lines."""
+    ruff_codes = {each: rule for rule in rules for each in rule.ruff_codes}
     command = [_binary(), *_OPTIONS, "--select", ",".join(ruff_codes), "-"]
     # An empty environment, since RUFF_OUTPUT_FILE and its like would redirect the answer.
     run = subprocess.run(command, input=code.encode(), capture_output=True, env={}, check=False)
     if run.returncode:
         raise UnknotError(f"ruff failed: {run.stderr.decode(errors='replace').strip()}")
-    spans = Spans(code)
-    fixes = [
-        RuffFix(found["code"], _applied(spans, found["fix"]["edits"]), found["location"]["row"])
-        for found in json.loads(run.stdout)
-        if found["fix"] and found["code"] in ruff_codes
-    ]
-    yield from sorted(fixes, key=lambda fix: (ruff_codes.index(fix.ruff_code), fix.line))
+    spans, findings = Spans(code), json.loads(run.stdout)
+    findings.sort(key=lambda found: found["location"]["row"])
+    for ruff_code, rule in ruff_codes.items():
+        for found in findings:
+            if found["code"] == ruff_code and found["fix"]:
+                yield Rewrite(
+                    rule, _applied(spans, found["fix"]["edits"]), found["location"]["row"]
+                )
 
 
 def _applied(spans: Spans, edits: list[dict[str, Any]]) -> str:

@@ -7,10 +7,11 @@ from typing import TypeAlias
 
 from unknot.program.flow import jumps
 from unknot.program.model import ProgramModel
-from unknot.program.nodes import SCOPES, Code, NodeT, names
+from unknot.program.nodes import IMPORTS, SCOPES, Code, NodeT, names
 from unknot.program.renaming import fresh_name
 from unknot.program.spans import has_elif, position
 from unknot.refactor.rules.brackets import grouped
+from unknot.refactor.rules.edits import Import
 from unknot.refactor.rules.patterns import Holes, fit
 
 Place: TypeAlias = ast.stmt | ast.expr
@@ -98,6 +99,25 @@ class Subject(ProgramModel):
         return next((wish for wish in wishes if wish not in taken), None) or fresh_name(
             wishes[0], taken.__contains__
         )
+
+    def imported(self, module: str, name: str, place: Place) -> tuple[str, list[Import]]:
+        """How to write `module.name` at `place`, and the import that this takes, if any."""
+        for node in self.tree.body:
+            if isinstance(node, IMPORTS) and node.lineno < place.lineno:
+                for alias in node.names:
+                    local = alias.asname or alias.name
+                    if self.bindings.get(local) != [alias]:
+                        continue
+                    if isinstance(node, ast.Import) and alias.name == module:
+                        return f"{local}.{name}", []
+                    if isinstance(node, ast.ImportFrom) and (node.module, alias.name) == (
+                        module,
+                        name,
+                    ):
+                        return local, []
+        local = self.fresh(name, f"{module}_{name}")
+        renamed = f" as {local}" if local != name else ""
+        return local, [Import(f"from {module} import {name}{renamed}")]
 
     def quoted(self, text: str) -> str:
         """A string literal in the quotes that the student uses most."""

@@ -1,13 +1,20 @@
-"""Breaking a new statement that is too long for one line."""
+"""Finishing a new statement: its brackets, and line breaks if it is too long."""
 
 import ast
 from itertools import pairwise
 
 from unknot.core.errors import SourceError
+from unknot.refactor.rules.brackets import settle
 from unknot.refactor.rules.subject import Subject
 
 MAX_COLUMNS = 100
 _FUNCTION = "def f():\n "
+"""A statement is parsed under this header, since `return` needs a function around it."""
+
+
+def settled(line: str) -> str:
+    """With only the brackets that it needs."""
+    return settle(_FUNCTION + line).removeprefix(_FUNCTION)
 
 
 def wrapped(line: str, room: int, indent: str) -> str:

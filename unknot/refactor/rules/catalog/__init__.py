@@ -4,7 +4,7 @@ A file has `find(program, node)`, whose annotation says which nodes it is shown,
 codes of the ruff rules that do the work.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import get_args, get_type_hints
@@ -31,27 +31,28 @@ _ORDER = """
 class Rule:
     name: str
     lesson: str
+    ruff_codes: tuple[str, ...] = ()
+    kinds: tuple[type[Place], ...] = ()
+    """The nodes that `find` is shown."""
+    find: Callable[[Subject, Place], Iterable[Edit]] = lambda program, node: ()
 
 
 @dataclass(frozen=True)
-class Finder:
+class Rewrite:
     rule: Rule
-    kinds: tuple[type[Place], ...]
-    find: Callable[[Subject, Place], Iterator[Edit]]
+    code: str
+    """The whole program after one application at one place."""
+    line: int
+    """Where that place starts in the program before."""
 
 
-def _kinds(find: Callable[..., object]) -> tuple[type[Place], ...]:
-    _, node, _ = get_type_hints(find).values()
-    return get_args(node) or (node,)
+def _load(name: str) -> Rule:
+    file = import_module(f"{__name__}.{name.replace('-', '_')}")
+    lesson = " ".join(str(file.__doc__).split())
+    if hasattr(file, "RUFF"):
+        return Rule(name, lesson, file.RUFF)
+    _, node, _ = get_type_hints(file.find).values()
+    return Rule(name, lesson, kinds=get_args(node) or (node,), find=file.find)
 
 
-_FILES = {name: import_module(f"{__name__}.{name.replace('-', '_')}") for name in _ORDER.split()}
-_BY_RULE = {Rule(name, " ".join(str(file.__doc__).split())): file for name, file in _FILES.items()}
-
-RULES = tuple(_BY_RULE)
-FINDERS = tuple(
-    Finder(rule, _kinds(file.find), file.find)
-    for rule, file in _BY_RULE.items()
-    if hasattr(file, "find")
-)
-RUFF_CODES = {code: rule for rule, file in _BY_RULE.items() for code in getattr(file, "RUFF", ())}
+RULES = tuple(map(_load, _ORDER.split()))

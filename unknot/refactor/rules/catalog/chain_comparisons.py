@@ -7,16 +7,9 @@ from collections.abc import Iterator
 from itertools import combinations, takewhile
 
 from unknot.program.nodes import contains, names
-from unknot.refactor.rules.conditions import (
-    MIRROR,
-    OPPOSITE,
-    Relation,
-    comparison,
-    joined,
-    with_run,
-)
+from unknot.refactor.rules.conditions import OPPOSITE, Relation, comparison, joined, with_run
 from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.patterns import MIRROR, same
 from unknot.refactor.rules.subject import Subject
 
 _MOST_SKIPPED = 3

@@ -5,7 +5,7 @@ word.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.branches import Fork, differences, fork
+from unknot.refactor.rules.branches import differences, fork
 from unknot.refactor.rules.conditions import comparison
 from unknot.refactor.rules.edits import Edit, Replace, Swap
 from unknot.refactor.rules.patterns import same
@@ -23,17 +23,12 @@ def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
             if same([branch.body, branch.orelse], pair):
                 yield [Swap(branch, name + both)]
     elif choice := fork(program, branch):
-        yield from _merged(program, choice, _picks(choice.yes, choice.no, small, large), both)
+        picks = _picks(choice.yes, choice.no, small, large) or {}
+        calls = {spot: name + both for spot, name in picks.items()}
+        if calls:
+            yield [Replace(choice.statements, [program.written(choice.yes, calls)])]
     elif not branch.orelse and not program.is_elif(branch):
         yield from _updates(program, branch, small, large)
-
-
-def _merged(
-    program: Subject, choice: Fork, picks: dict[ast.expr, str] | None, both: str
-) -> Iterator[Edit]:
-    if picks:
-        new = program.written(choice.yes, {spot: name + both for spot, name in picks.items()})
-        yield [Replace(choice.statements, [new])]
 
 
 def _picks(yes: object, no: object, small: ast.expr, large: ast.expr) -> dict[ast.expr, str] | None:

@@ -8,9 +8,16 @@ from collections.abc import Iterator, Sequence
 from unknot.program.nodes import names
 from unknot.refactor.rules.conditions import comparison
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.loops import Scan, index_range, lookups, scans, shifted, sliced
+from unknot.refactor.rules.loops import (
+    Scan,
+    index_range,
+    lookups,
+    scans,
+    shifted,
+    sliced,
+    then_newline,
+)
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.printing import then_newline
 from unknot.refactor.rules.subject import Subject
 
 

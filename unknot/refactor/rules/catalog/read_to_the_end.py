@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from unknot.program.nodes import nodes_of
 from unknot.refactor.rules.edits import Block, Edit, Import, Part, Replace
-from unknot.refactor.rules.imports import imported
 from unknot.refactor.rules.subject import Subject
 
 
@@ -45,7 +44,7 @@ def _may_read(program: Subject, called: list[ast.expr]) -> bool:
 
 
 def _stdin(program: Subject, loop: ast.While) -> tuple[str, list[Import]]:
-    name, imports = imported(program, "sys", "stdin", loop)
+    name, imports = program.imported("sys", "stdin", loop)
     if imports and program.fresh("sys") == "sys":
         return "sys.stdin", [Import("import sys")]
     return name, imports

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from unknot.program.nodes import string_value
 from unknot.refactor.rules.edits import Edit, Replace, Swap
-from unknot.refactor.rules.loops import EMPTY_LIST, Scan, appended, rounds, scans
-from unknot.refactor.rules.printing import Print, printed, then_newline
+from unknot.refactor.rules.loops import EMPTY_LIST, Scan, appended, rounds, scans, then_newline
 from unknot.refactor.rules.subject import Subject
 
 
@@ -30,9 +29,9 @@ def _is_constant(value: ast.expr) -> bool:
 
 
 def _printed(scan: Scan, times: str) -> Iterator[Edit]:
-    match printed(scan.program, scan.body):
-        case Print([ast.Constant(str()) as text], ""):
-            yield then_newline(scan.program, scan.loop, f"{scan.text(text)} * {times}")
+    found = scan.program.match(scan.body, "print(E, end='')")
+    if found and string_value(found["E"]) is not None:
+        yield then_newline(scan.program, scan.loop, f"{scan.text(found['E'])} * {times}")
 
 
 def _collected(scan: Scan, times: str) -> Iterator[Edit]:

@@ -8,10 +8,15 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from unknot.program.nodes import names
-from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.imports import imported
-from unknot.refactor.rules.loops import IndexRange, index_range, is_one_loop, nested, shifted
-from unknot.refactor.rules.ranking import arguments
+from unknot.refactor.rules.edits import Edit
+from unknot.refactor.rules.loops import (
+    flattened,
+    index_range,
+    is_one_loop,
+    nested,
+    range_from,
+    shifted,
+)
 from unknot.refactor.rules.subject import Subject
 
 
@@ -23,16 +28,9 @@ def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
         return
     stops = [found.stop for found in spans]
     if not names(stops) & names([each.target for each in nest]) and _reach(program, stops):
-        yield _flattened(program, nest, spans)
-
-
-def _flattened(program: Subject, nest: list[ast.For], spans: list[IndexRange]) -> Edit:
-    loop, stop = nest[0], spans[-1].stop
-    first = program.text(spans[0].start) if spans[0].start else ""
-    name, imports = imported(program, "itertools", "combinations", loop)
-    targets = ", ".join(program.written(each.target) for each in nest)
-    header = f"for {targets} in {name}(range({arguments(first, program.text(stop))}), {len(nest)})"
-    return [Replace([loop], [Block(header, nest[-1].body)]), *imports]
+        first = program.text(spans[0].start) if spans[0].start else "0"
+        numbers = range_from(first, program.text(stops[-1]))
+        yield flattened(program, nest, "combinations", f"{numbers}, {len(nest)}")
 
 
 def _starts_past(program: Subject, inner: ast.For, outer: ast.For) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from unknot.program.nodes import LOOPS, names
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.loops import Scan, index_range, scans, shifted
+from unknot.refactor.rules.loops import Scan, index_range, range_from, scans, shifted
 from unknot.refactor.rules.ranking import Ranking, arguments, key_argument, ranking
 from unknot.refactor.rules.subject import Subject
 
@@ -82,10 +82,10 @@ def _best_index(scan: Scan, test: ast.expr, best: ast.expr, value: ast.expr) -> 
     starts = [shifted(program, start.value, by).replace(" ", "") for by in (0, 1)]
     if begin.replace(" ", "") in starts:
         first = program.text(start.value)
-        numbers = arguments(first if first != "0" else "", program.text(indexes.stop))
+        numbers = range_from(first, program.text(indexes.stop))
         # An enclosing loop nearly always runs only while there are items left.
         default = "" if isinstance(program.around(scan.loop, *LOOPS), LOOPS) else f"default={first}"
-        given = arguments(f"range({numbers})", order.key, default)
+        given = arguments(numbers, order.key, default)
         yield scan.stored(start, f"{_function(order)}({given})")
 
 

@@ -6,9 +6,8 @@ import ast
 from collections.abc import Iterator
 
 from unknot.program.nodes import names
-from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.imports import imported
-from unknot.refactor.rules.loops import index_range, is_one_loop, nested
+from unknot.refactor.rules.edits import Edit
+from unknot.refactor.rules.loops import flattened, index_range, is_one_loop, nested
 from unknot.refactor.rules.subject import Subject
 
 _WORTH_IT = 3
@@ -21,7 +20,4 @@ def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
         return
     if names(sources) & names([each.target for each in nest]) or not is_one_loop(program, nest):
         return
-    name, imports = imported(program, "itertools", "product", loop)
-    targets = ", ".join(program.text(each.target) for each in nest)
-    header = f"for {targets} in {name}({', '.join(map(program.text, sources))})"
-    yield [Replace([loop], [Block(header, nest[-1].body)]), *imports]
+    yield flattened(program, nest, "product", ", ".join(map(program.text, sources)))

@@ -9,9 +9,8 @@ from unknot.program.flow import jumps
 from unknot.program.nodes import contains, names
 from unknot.refactor.rules.conditions import comparison
 from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.loops import shifted, uses
+from unknot.refactor.rules.loops import range_from, shifted, uses
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.ranking import arguments
 from unknot.refactor.rules.subject import Subject
 
 
@@ -26,9 +25,8 @@ def find(program: Subject, loop: ast.While) -> Iterator[Edit]:
         return
     if names(loop.test) & program.changed(body) or program.used_after(names(counter), loop):
         return
-    first = program.text(start.value)
-    bounds = arguments(first if first != "0" else "", stop)
-    counted = Block(f"for {program.text(counter)} in range({bounds})", body)
+    numbers = range_from(program.text(start.value), stop)
+    counted = Block(f"for {program.text(counter)} in {numbers}", body)
     yield [Replace([start]), Replace([loop], [counted])]
 
 

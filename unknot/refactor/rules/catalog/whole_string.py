@@ -6,8 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from unknot.refactor.rules.edits import Edit
-from unknot.refactor.rules.loops import scans
-from unknot.refactor.rules.printing import then_newline
+from unknot.refactor.rules.loops import scans, then_newline
 from unknot.refactor.rules.subject import Subject
 
 _CHANGES = ("C.swapcase()", "C.upper()", "C.lower()")
