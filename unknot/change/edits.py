@@ -50,7 +50,8 @@ class Change:
         for index in sorted(set(chosen), reverse=True):
             edit = self.edits[index]
             out[edit.old_rows.start : edit.old_rows.stop] = lines(edit.new)
-            is_open ^= not (edit.old or edit.new)
+            if not (edit.old or edit.new):
+                is_open = not is_open
         return "".join(out).removesuffix("\n") if is_open else "".join(out)
 
     def variants(self, kept: Edits, choices: Iterable[Edits]) -> Iterator[tuple[Edits, str]]:
@@ -192,7 +193,7 @@ def _likeness(old: _Block, new: _Block) -> float:
     if old.kind != new.kind:
         return 0
     shared = len(old.words & new.words) / (len(old.words | new.words) or 1)
-    same_head = old.first.key == new.first.key
+    same_head = 1 if old.first.key == new.first.key else 0
     same_keyword = 0.1 if old.first.keyword == new.first.keyword else 0
     return shared + same_head + same_keyword + 0.001
 

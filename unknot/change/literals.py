@@ -9,6 +9,9 @@ from unknot.core.source import parse
 from unknot.program.spans import Spans, spliced
 from unknot.program.tokens import tokens
 
+_NESTING = {"FSTRING_START": 1, "FSTRING_END": -1, "TSTRING_START": 1, "TSTRING_END": -1}
+"""From Python 3.12 on, an f-string is several tokens."""
+
 
 def respell(original: str, candidate: str) -> str:
     """So `"Yes"` keeps its quotes, and `1e9` its form, even in a statement that changed."""
@@ -28,7 +31,7 @@ def _literals(code: str) -> Iterator[tuple[tokenize.TokenInfo, str]]:
     formatting = 0
     for token in tokens(code):
         kind = tokenize.tok_name[token.type]
-        formatting += kind.endswith("STRING_START") - kind.endswith("STRING_END")
+        formatting += _NESTING.get(kind, 0)
         is_plain = not formatting and not token.string.lower().startswith(("f", "rf"))
         if kind in ("STRING", "NUMBER") and is_plain and "\n" not in token.string:
             yield token, _meaning(token.string)

@@ -216,8 +216,9 @@ class _PieceReader:
         return own
 
     def _trail(self) -> str:
-        self._at += self._tokens[self._at].string == ";"
-        self._at += self._tokens[self._at].type == tokenize.COMMENT
+        for optional in (tokenize.SEMI, tokenize.COMMENT):
+            if self._tokens[self._at].exact_type == optional:
+                self._at += 1
         token = self._tokens[self._at]
         if token.type != tokenize.NEWLINE:
             return ""

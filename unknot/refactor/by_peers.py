@@ -117,7 +117,8 @@ def _first_to_pass(
     original, failed, checks = search.original.code, list[Candidate](), 0
     simpler = (code for code in offers if complexity(code)[0] < complexity(base.code)[0])
     for code in sorted(simpler, key=lambda c: (complexity(c)[0], -similarity(original, c))):
-        if (checks := checks + (not search.too_far(code, "peers"))) > _MOST_CHECKS:
+        checks += 0 if search.too_far(code, "peers") else 1
+        if checks > _MOST_CHECKS:
             break
         candidate = Candidate(code, "peers", base, lender=offers[code].author, function=function)
         if kept := search.offer([candidate]):

@@ -77,7 +77,7 @@ def _constants(program: BuggyProgram, node: ast.expr, parent: ast.AST) -> Iterat
             new = [f"{name}.{program.text(call)}"]
         case ast.List(items) | ast.Tuple(items):
             inner = ", ".join(map(program.text, items))
-            new = [f"[{inner}]", f"({inner}{',' * (len(items) == 1)})"]
+            new = [f"[{inner}]", f"({inner},)" if len(items) == 1 else f"({inner})"]
         case _:
             return
     yield from (program.put(1.2 + rank / 5, node, text) for rank, text in enumerate(new))
@@ -145,8 +145,10 @@ def _wrapped(program: BuggyProgram, node: ast.expr, parent: ast.AST) -> Iterator
         forms = {"range(len({}))": 1.5, "range({})": 1.5, "{}[:]": 1.5, "{}[::-1]": 2.5}
     elif isinstance(parent, (*_SIDES, ast.Slice)):
         forms = {"int({})": 1.8, "str({})": 2.2, "len({})": 2.8, "float({})": 3}
-        is_bound = isinstance(parent, ast.Subscript | ast.Slice | ast.Return | ast.Compare)
-        is_bound |= isinstance(parent, ast.Call) and program.text(parent.func) == "range"
+        in_range = isinstance(parent, ast.Call) and program.text(parent.func) == "range"
+        is_bound = in_range or isinstance(
+            parent, ast.Subscript | ast.Slice | ast.Return | ast.Compare
+        )
         forms |= dict.fromkeys(("{} + 1", "{} - 1"), 1.6 if is_bound else 3)
         forms |= dict.fromkeys(("{}[0]", "{}[1]", "{}[-1]", "[{}]"), 2.8)
     if isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):

@@ -84,7 +84,7 @@ def _print(program: BuggyProgram, form: Template, values: Sequence[str]) -> str:
     parts = []
     for at, text in enumerate(form):
         if is_spaced:
-            text = text[at > 0 : len(text) - (at < last)]
+            text = text[1 if at else 0 : -1 if at < last else None]
         if text:
             parts.append(_quoted(text, mark))
         parts += values[at : at + 1]

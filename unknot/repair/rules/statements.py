@@ -104,7 +104,7 @@ def _returns(program: BuggyProgram, at: int) -> Versions:
     parameters = [name for name in names if name in line.words]
     answers = {test.expected.strip() for test in program.shown if test.kind is Kind.CALL}
     usual = [value for value in _EVERYDAY if value in answers]
-    body = at + 1 + (at + 1 < end and outline.lines[at + 1].is_prose)
+    body = at + 2 if at + 1 < end and outline.lines[at + 1].is_prose else at + 1
     for value in (*names, *usual, *(f"len({name})" for name in parameters)):
         yield 1.5, outline.spliced(end, end, [Line(f"return {value}", line.depth + 1)])
     for name in parameters:

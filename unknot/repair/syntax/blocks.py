@@ -54,7 +54,7 @@ def _misfits(lines: Lines) -> Iterator[int]:
 
 def _fits(line: Line, path: list[Line]) -> bool:
     """`path` is the line before, with the headers above that."""
-    deepest = path[-1].depth + path[-1].is_header if path else 0
+    deepest = path[-1].next_depth if path else 0
     if line.depth > deepest or (path and path[-1].is_header and line.depth < deepest):
         return False
     first = line.words[0]
@@ -86,7 +86,7 @@ def _moves(lines: Lines, at: int) -> Iterator[tuple[float, Lines]]:
         break
     if at == len(lines):
         return
-    deepest = last.depth + last.is_header
+    deepest = last.next_depth
     for depth in range(deepest, deepest - 1 if last.is_header else -1, -1):
         yield from _shifted(lines, at, depth)
     yield from _reworded(lines, at)
@@ -132,6 +132,6 @@ def _earlier(lines: Lines, places: list[int], at: int) -> Iterator[tuple[float, 
             guarded = (line.at(line.depth + 1) for line in lines[start:at])
             yield 2, (*lines[:start], Line("try:", depth), *guarded, *lines[at:])
         if lines[start].depth <= depth:
-            shift = depth + (lines[at].words[0] in CLAUSES) - lines[start].depth
+            shift = (depth + 1 if lines[at].words[0] in CLAUSES else depth) - lines[start].depth
             moved = (line.at(max(0, line.depth + shift)) for line in lines[start:at])
             yield 1.4, (*lines[:start], *moved, *lines[at:])

@@ -124,13 +124,13 @@ def _flaws(text: str, has_block: bool) -> int:
         return 100
     return (
         len(strays(text))
-        + (_unlike_a_header(text) if has_block else lacks_colon(text))
+        + (_unlike_a_header(text) if has_block or lacks_colon(text) else 0)
         + sum(not w.isascii() for w in words(text) if len(w) == 1)
     )
 
 
 def _unlike_a_header(text: str) -> int:
-    return (words(text)[0] not in HEADERS) + (not text.endswith(":"))
+    return (0 if words(text)[0] in HEADERS else 1) + (0 if text.endswith(":") else 1)
 
 
 def _keeps_words(before: str, after: str) -> bool:
@@ -146,7 +146,7 @@ def _oddness(text: str, uses: Counter[str]) -> float:
         is_name(word)
         and last != "."
         and then != "="
-        and uses[word] < 2 + (word in _BUILT_IN)
+        and uses[word] < (3 if word in _BUILT_IN else 2)
         and not (word in _BUILT_IN and (then == "(" or last in ("(", "==", "=")))
         for last, word, then in pairs
     )

@@ -54,6 +54,11 @@ class Line(NamedTuple):
         return is_string(self.text) and len(self.words) == 1
 
     @property
+    def next_depth(self) -> int:
+        """The deepest that the line after it may stand."""
+        return self.depth + 1 if self.is_header else self.depth
+
+    @property
     def last_row(self) -> int:
         return self.row + self.text.count("\n")
 

@@ -73,7 +73,7 @@ class Patch:
             if line and line.text:
                 depth = deepest if opened else min(depth, deepest)
                 line, opened = line.at(depth), line.is_header
-                deepest = inner[at] = depth + opened
+                deepest = inner[at] = line.next_depth
             if line:
                 lines.append(line)
         return lines
@@ -271,5 +271,6 @@ def _gain(old: tuple[str, ...], new: tuple[str, ...]) -> float:
         return -1
     if "def" in (old[0], new[0]) and old[0] != new[0]:
         return -1
-    kinship = 20 if old[:2] == new[:2] and old[0] == "def" else old[0] == new[0]
-    return max(len(old), len(new)) - Levenshtein.distance(old, new) + kinship + 0.5
+    same_start = 1 if old[0] == new[0] else 0
+    bonus = 20 if old[:2] == new[:2] and old[0] == "def" else same_start
+    return max(len(old), len(new)) - Levenshtein.distance(old, new) + bonus + 0.5

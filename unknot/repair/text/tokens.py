@@ -73,4 +73,4 @@ _stream = lru_cache(maxsize=64)(stream)
 
 def distance(before: str, after: str) -> int:
     """Token edit distance. Comments and spacing are free, but no change is less than one."""
-    return Levenshtein.distance(_stream(before), stream(after)) or int(before != after)
+    return 0 if before == after else max(1, Levenshtein.distance(_stream(before), stream(after)))

@@ -41,5 +41,5 @@ def _stop(program: Subject, test: ast.expr, counter: ast.expr) -> str | None:
             and side.sign in ("<", "<=")
             and not uses(counter, [side.right])
         ):
-            return shifted(program, side.right, int(side.sign == "<="))
+            return shifted(program, side.right, 1 if side.sign == "<=" else 0)
     return None
