@@ -76,7 +76,7 @@ def place_after(
 
 
 def _nearest_kept(alignment: Alignment, previous: int, depth: int) -> int:
-    """The nearest earlier statement of the same block that lives on, or the block's header."""
+    """The nearest earlier statement of its block that the new code keeps, or else the header."""
     old = alignment.old
     outer = (was for was in range(previous, -1, -1) if old[was].depth <= depth)
     near = list(islice(outer, _MAX_LOOK_BACK))

@@ -47,7 +47,7 @@ def minimise(
     """For each change: its whole result, then ever smaller versions that pass.
 
     A change that fails as a whole may have a part that passes. All changes go through a round in
-    one batch, and only the `width` most hopeful go on to the next.
+    one batch, and only the `width` that promise to end smallest go on to the next.
     """
     wholes = [change.apply(change.whole) for change in changes]
     passed = passes(wholes)
@@ -59,7 +59,7 @@ def minimise(
         options = [_smaller(draft, size, is_first=not round_) for draft in going]
         passed = set(passes([code for each in options for code in each]))
         moved = [d for d, each in zip(going, options, strict=True) if _advance(d, each, passed)]
-        if not (going := sorted(moved, key=_hope)[:width]):
+        if not (going := sorted(moved, key=_expected_size)[:width]):
             break
     return [draft.history for draft in drafts]
 
@@ -97,7 +97,7 @@ def _advance(draft: _Draft, options: dict[str, tuple[int, Edits]], passed: Colle
     return True
 
 
-def _hope(draft: _Draft) -> float:
+def _expected_size(draft: _Draft) -> float:
     """The size that would be left if all that can go alone could go together."""
     needed = draft.kept.difference(*draft.spare)
     return draft.size * (len(needed) + 1) / (len(draft.kept) + 1)

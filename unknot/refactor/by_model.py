@@ -1,4 +1,4 @@
-"""The `model` proposer: one round of sampling, and the most that can be made of the samples."""
+"""The `model` proposer: one round of sampling, and the candidates that the samples give."""
 
 import ast
 from dataclasses import dataclass, replace

@@ -6,7 +6,7 @@ from unknot.refactor.rules import rewrites
 from unknot.refactor.search import RefactorSearch, complexity, nearness
 
 _MOST_REWRITES = 20
-_LEEWAY = 0.05
+_MARGIN = 0.05
 
 
 def floor_for_model(search: RefactorSearch) -> float:
@@ -17,7 +17,7 @@ def floor_for_model(search: RefactorSearch) -> float:
     """
     original = search.original.code
     floor, reach = search.settings.min_similarity, nearness(original, rewritten(search, original))
-    return floor if reach >= floor else max(0, reach - _LEEWAY)
+    return floor if reach >= floor else max(0, reach - _MARGIN)
 
 
 def rewritten(search: RefactorSearch, code: str) -> str:

@@ -63,8 +63,8 @@ def refactor(
     classmates = _classmates(source, assignment, runtime, settings, classmates)
     engine = runtime.engine_for(assignment).identity if "model" in settings.sources else None
     options = settings.model_dump(exclude={"time_budget"}) | {"sources": sorted(settings.sources)}
-    help_ = classmates and (classmates.digest, bool(runtime.settings.peers.folder))
-    key = digest("answer", judge.identity, engine, options, help_ or None, source.saved)
+    borrowed = classmates and (classmates.digest, bool(runtime.settings.peers.folder))
+    key = digest("answer", judge.identity, engine, options, borrowed or None, source.saved)
     if row := runtime.cache.get(key):
         answer, authors = _ANSWERS.validate_python(row)
     else:
@@ -97,7 +97,7 @@ def simplify(search: RefactorSearch) -> None:
 
 def ask_the_model(search: RefactorSearch) -> None:
     if complexity(search.original.code) > _SIMPLEST:
-        _brief_the_model(search)
+        _prepare_prompts(search)
         _rounds(search)
 
 
@@ -121,7 +121,7 @@ def _classmates(
     return None
 
 
-def _brief_the_model(search: RefactorSearch) -> None:
+def _prepare_prompts(search: RefactorSearch) -> None:
     """A model that has seen classmates' code, in training or in its prompt, may recite it."""
     if tuned := search.runtime.is_tuned(search.assignment):
         search.settings = when_tuned(search.settings)

@@ -94,7 +94,7 @@ def _remarks(code: str, assignment: Assignment) -> Iterator[str]:
 
 
 def _sentence(name: str, items: Iterable[str], last: str = "and") -> list[str]:
-    """None with no items."""
+    """The sentence of this name, listing the items. Empty if there are none."""
     if not (words := list(dict.fromkeys(items))):
         return []
     listed = f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

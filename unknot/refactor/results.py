@@ -65,7 +65,7 @@ class Refactoring:
     inputs_tried: int = 0
     notes: tuple[str, ...] = ()
     verdict: Verdict = Verdict.ACCEPTED
-    """With `message` and `failure`, the judge's word on the student's program."""
+    """With `message` and `failure`, the result of the tests for the student's program."""
     message: str = ""
     failure: Failure | None = None
     similarity: float = 1

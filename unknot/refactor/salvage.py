@@ -1,4 +1,4 @@
-"""The most that can be made of whole rewritten programs, whoever wrote them."""
+"""Combining, trimming and splitting whole programs that a model or a classmate wrote."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -18,9 +18,9 @@ from unknot.repair.trying.runner import STALLED, Probe, ProbeResult
 _RULES = (names, printing, expressions, statements)
 _MOST_MUTANTS, _MOST_KEPT, _MOST_PROBES, _MOST_ALIKE = 450, 30, 16, 2
 # In the units of a score, which is 1 for a right answer:
-_PRICE = 0.04  # of a mutant's cost
-_DOUBT = 0.3  # of an unlikely way to mend the syntax
-_CROWDING = 0.015  # for each better sibling
+_COST_WEIGHT = 0.04  # of a mutant's cost
+_SYNTAX_WEIGHT = 0.3  # of an unlikely way to mend the syntax
+_SIBLING_PENALTY = 0.015  # for each better sibling
 _PLATEAU = 0.1  # for a change that gains nothing
 _COVERAGE = 0.6  # for running every line: skipping code hides a crash, and mends nothing
 
@@ -35,23 +35,23 @@ class _Version:
 
 
 class MutantSearch:
-    """Goes on where it stopped, so that dearer proposers can have a turn in between."""
+    """Goes on where it stopped, so that slower proposers can have a turn in between."""
 
     def __init__(self, search: RepairSearch) -> None:
         self._search = search
         self._lines = outline(search.start).lines
         self._seen = set(search.starts)
         self._behaviours = Counter[object]()
-        self._probes = _telling(search)
+        self._probes = _chosen_probes(search)
         starts = list(search.starts.items())[:_MOST_KEPT]
-        self._queue = sorted(self._graded({code: _DOUBT * doubt for code, doubt in starts}))
+        self._queue = sorted(self._graded({code: _SYNTAX_WEIGHT * cost for code, cost in starts}))
 
     def go_on(self, steps: int) -> None:
-        """Each step tries every small change to the most hopeful version."""
+        """Each step tries every small change to the best version so far."""
         search = self._search
         search.take_turn("trying small changes")
         if not self._probes:
-            self._ask_the_judge()
+            self._try_without_probes()
         while steps and self._queue:
             search.check_time()
             version = heapq.heappop(self._queue)
@@ -62,7 +62,7 @@ class MutantSearch:
                 steps -= 1
                 self._step(version)
 
-    def _ask_the_judge(self) -> None:
+    def _try_without_probes(self) -> None:
         """With tests that probes cannot run, there is time for the cheapest changes only."""
         for version in self._queue[:1]:
             for code in list(self._mutants(version)):
@@ -72,7 +72,8 @@ class MutantSearch:
 
     def _step(self, version: _Version) -> None:
         search, costs = self._search, self._mutants(version)
-        kept = {code: version.spent + _PRICE * costs[code] for code in self._better(version, costs)}
+        better = self._better(version, costs)
+        kept = {code: version.spent + _COST_WEIGHT * costs[code] for code in better}
         children = self._graded(kept, version.start)
         passing = [
             Candidate(c.code)
@@ -85,7 +86,7 @@ class MutantSearch:
             if child.rank - child.spent >= version.rank - version.spent:
                 child.spent += _PLATEAU
                 child.rank += _PLATEAU
-            child.rank += _CROWDING * place
+            child.rank += _SIBLING_PENALTY * place
             heapq.heappush(self._queue, child)
 
     def _mutants(self, version: _Version) -> dict[str, float]:
@@ -93,9 +94,9 @@ class MutantSearch:
         search = self._search
         shown = [probe for probe in search.oracle.tests if probe.visible]
         program = BuggyProgram(version.code, shown, search.assignment.prelude)
-        doubt = self._suspicion(version)
+        suspicion = self._suspicion(version)
         every = [mutant for rule in _RULES for mutant in rule.mutants(program)]
-        every.sort(key=lambda mutant: mutant.cost / doubt.get(mutant.row, 0.5))
+        every.sort(key=lambda mutant: mutant.cost / suspicion.get(mutant.row, 0.5))
         most, chosen = _MOST_MUTANTS // (2 if search.kept else 1), dict[str, float]()
         for cost, _, code in every:
             if code not in self._seen and len(chosen) < most:
@@ -114,8 +115,8 @@ class MutantSearch:
         bad, every = (
             Counter(n for r in each for n in r.rows) for each in (failed, version.results)
         )
-        doubt = {row: 0.3 + bad[row] / math.sqrt(len(failed) * every[row] or 1) for row in every}
-        return doubt | {0: 1} | {result.last_row: 2 for result in failed if result.error}
+        scores = {row: 0.3 + bad[row] / math.sqrt(len(failed) * every[row] or 1) for row in every}
+        return scores | {0: 1} | {result.last_row: 2 for result in failed if result.error}
 
     def _better(self, version: _Version, costs: dict[str, float]) -> list[str]:
         """Those that do better on two probes where `version` fails, and a few that only differ."""
@@ -164,7 +165,7 @@ def _behaviour(results: Sequence[ProbeResult]) -> object:
     return tuple((r.error, r.output.rstrip(), r.error and r.last_row) for r in results)
 
 
-def _telling(search: RepairSearch) -> list[Probe]:
+def _chosen_probes(search: RepairSearch) -> list[Probe]:
     """Mostly tests, and some generated inputs on which the student's program fails."""
     tests = list(search.oracle.tests)
     generated = [probe for probe in search.prober.probes[:8] if probe not in tests][:4]

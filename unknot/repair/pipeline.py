@@ -88,7 +88,7 @@ def mend_syntax(search: RepairSearch) -> None:
 
 
 def mend_logic(search: RepairSearch) -> None:
-    """A dearer proposer has its turn only while the patch is still large."""
+    """A slower proposer has its turn only while the patch is still large."""
     settings = search.settings
     if len(stream(search.original.code)) > MOST_TOKENS:
         if not search.kept:

@@ -73,7 +73,7 @@ class Repair:
     diff: str | None = ""
     level: HintLevel = HintLevel.PATCH
     verdict: Verdict = Verdict.ACCEPTED
-    """With `message` and `failure`, the judge's word on the student's program."""
+    """With `message` and `failure`, the result of the tests for the student's program."""
     message: str = ""
     failure: Failure | None = None
     hints: tuple[Hint, ...] = ()
@@ -85,7 +85,7 @@ class Repair:
 
 
 def up_to(answer: Repair, level: HintLevel, rewrites: bool = True) -> Repair:
-    """`answer` without anything above `level`. With no `rewrites`, one leaves only the test."""
+    """`answer` without anything above `level`. Without `rewrites`, a rewrite is cut to its test."""
     if answer.status is RepairStatus.ALREADY_PASSES:
         return answer
     if answer.rewrite and not rewrites:

@@ -40,13 +40,13 @@ class RepairSearch(Search):
         oracle = oracle_for(*given, settings.generated_inputs)
         prober = Prober(runner, oracle, context.judge, settings.effort, self.check_time)
         policy = [each(compiles), each(self._keeps_policy)]
-        checks = [*policy, prober.check, each(self._is_worked_out), each(prober.judged)]
+        checks = [*policy, prober.check, each(self._is_not_memorised), each(prober.judged)]
         if reference := oracle.reference:
             checks.append(SameBehaviour(context.judge, reference, own=False))
         super().__init__(original, Gate(checks), self._rank, context, settings.time_budget)
         self.settings, self.prober, self.oracle = settings, prober, oracle
         self.starts: dict[str, float] = {}
-        """The student's program with its syntax mended, the likeliest way first, with its doubt."""
+        """Each way to mend the student's syntax, with its extra cost. The likeliest is first."""
         self.bound = FAR
         """The distance to beat."""
         self._constraints = Constraints(self.assignment, original)
@@ -98,8 +98,8 @@ class RepairSearch(Search):
     def offer_trimmed(self, before: str, candidates: Iterable[Candidate]) -> None:
         """Offers versions between `before` and each candidate, with as few edits as may be.
 
-        Trimming asks only the most telling probes, so it starts again if another one tells on its
-        result.
+        Trimming runs only the probes that have failed most versions, so it starts again if its
+        result fails another probe.
         """
         self.take_turn("undoing what is not needed")
         wholes = {candidate.code: candidate for candidate in candidates}
@@ -143,7 +143,7 @@ class RepairSearch(Search):
         mended = Constraints(self.assignment, start, may_move=True)
         return policy_ruling(self._constraints.brought_in(code) or mended.breach(code))
 
-    def _is_worked_out(self, code: str) -> Ruling:
+    def _is_not_memorised(self, code: str) -> Ruling:
         """Generated inputs would show a table. If all tests have one answer, it may be printed."""
         tests = self.assignment.tests
         if self.oracle.generated or len({test.expected for test in tests}) == 1:

@@ -9,7 +9,7 @@ from unknot.refactor.rules.subject import Subject
 
 
 @dataclass(frozen=True)
-class Fork:
+class TwoBranches:
     """A choice between two single statements."""
 
     test: ast.expr
@@ -19,12 +19,12 @@ class Fork:
     """The `if`, and the `return` after it where that plays the part of `else`."""
 
 
-def fork(program: Subject, branch: ast.If) -> Fork | None:
+def two_branches(program: Subject, branch: ast.If) -> TwoBranches | None:
     match branch.body, branch.orelse, program.after(branch)[:1]:
         case [yes], [no], _ if not hasattr(yes, "body") and not hasattr(no, "body"):
-            return Fork(branch.test, yes, no, [branch])
+            return TwoBranches(branch.test, yes, no, [branch])
         case [ast.Return() as yes], [], [ast.Return() as no]:
-            return Fork(branch.test, yes, no, [branch, no])
+            return TwoBranches(branch.test, yes, no, [branch, no])
     return None
 
 

@@ -35,7 +35,7 @@ def _by_elimination(test: ast.expr, outcome: bool, known: list[Fact]) -> list[Fa
     if isinstance(test, ast.Compare):
         links = zip(pairwise([test.left, *test.comparators]), test.ops, strict=True)
         parts = [ast.Compare(left, [op], [right]) for (left, right), op in links]
-    unsure = [part for part in parts if not verdict(part, known)] if len(parts) > 1 else []
+    unsure = [part for part in parts if not outcome_of(part, known)] if len(parts) > 1 else []
     return [(unsure[0], False)] if len(unsure) == 1 else []
 
 
@@ -69,13 +69,13 @@ def _parts(test: ast.expr, outcome: bool) -> list[Fact]:
     return [(test, outcome)] if len(parts) == 1 else [f for x in parts for f in _parts(x, outcome)]
 
 
-def verdict(test: ast.expr, known: list[Fact]) -> bool | None:
+def outcome_of(test: ast.expr, known: list[Fact]) -> bool | None:
     """The outcome of `test`, if the facts settle it. Values are taken to be totally ordered."""
     for fact, outcome in known:
         if same(fact, test):
             return outcome
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        inner = verdict(test.operand, known)
+        inner = outcome_of(test.operand, known)
         return None if inner is None else not inner
     if not isinstance(test, ast.Compare):
         return None

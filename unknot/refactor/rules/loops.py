@@ -83,6 +83,8 @@ def sliced(program: Subject, sequence: ast.expr, indexes: IndexRange) -> str:
 
 @dataclass(frozen=True)
 class Scan:
+    """`for item in source`, which runs `body` for the items that `test` lets through."""
+
     program: Subject
     loop: ast.For
     item: str

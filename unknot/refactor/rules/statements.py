@@ -163,8 +163,8 @@ class _Editor:
         self._closing.update(below)
         placed |= {line.comment for line in below if line.comment}
         lost = [c for old in change.old for c in _comments(self._nodes[old]) if c not in placed]
-        new, homeless = self._with_comments(change, new, lost)
-        return new, [*above, *homeless], below
+        new, unplaced = self._with_comments(change, new, lost)
+        return new, [*above, *unplaced], below
 
     def _with_comments(
         self, change: Replace, new: list[_Node], lost: list[cst.Comment]
@@ -175,7 +175,7 @@ class _Editor:
             return [new[0].with_changes(trailing_whitespace=end)], []
         notes: _Notes = defaultdict(list)
         for comment in lost:
-            notes[self._home(comment, change)].append(cst.EmptyLine(comment=comment))
+            notes[self._statement_below(comment, change)].append(cst.EmptyLine(comment=comment))
         return self._pieces(change.new, change, notes), notes[None]
 
     @cached_property
@@ -183,7 +183,7 @@ class _Editor:
         rows = (token.start[0] for token in tokens(self._program.code) if token.type == COMMENT)
         return dict(zip(_comments(self._module), rows, strict=False))
 
-    def _home(self, comment: cst.Comment, change: Replace) -> ast.stmt | None:
+    def _statement_below(self, comment: cst.Comment, change: Replace) -> ast.stmt | None:
         """The kept statement that a comment from among kept ones goes above: the next, or last."""
         row = self._rows.get(comment, 0)
         kept = sorted(_kept(change.new), key=lambda statement: statement.lineno)

@@ -1,4 +1,4 @@
-"""The program that rules look at: its model, with patterns and the student's own text."""
+"""The program that a rule is applied to: its model, with patterns and the student's own text."""
 
 import ast
 from collections import Counter

@@ -14,7 +14,7 @@ from unknot.repair.text.naming import renamed
 from unknot.repair.text.outline import Line
 
 _METHODS = sorted({m for kind in (str, list, dict, set) for m in dir(kind) if m[0] != "_"})
-_KIN = [
+_RELATED = [
     group.split()
     for group in (
         "min max",
@@ -46,7 +46,7 @@ def mutants(program: BuggyProgram) -> Iterator[Mutant]:
                 yield Mutant(0.5, node.lineno, re.sub(rf"\b{digit}(?=\[)", name, program.code))
         elif isinstance(node, ast.Attribute):
             close = () if node.attr in _METHODS else _closest(node.attr, _METHODS)
-            for new in (*close, *_kin(node.attr)):
+            for new in (*close, *_related(node.attr)):
                 yield program.put(1.5, node, f"{program.atom(node.value)}.{new}")
     yield from _respelt(program)
     yield from _called_by_tests(program)
@@ -63,7 +63,7 @@ def _name(program: BuggyProgram, node: ast.Name) -> Iterator[Mutant]:
     elif node.id in own:
         yield from (program.put(1.8, node, new) for new in own if new != node.id)
     else:
-        yield from (program.put(1.8, node, new) for new in _kin(node.id))
+        yield from (program.put(1.8, node, new) for new in _related(node.id))
         if node.id in (names := [function.name for function in program.functions]):
             yield from (program.put(1.8, node, new) for new in names if new != node.id)
 
@@ -110,5 +110,5 @@ def _closest(name: str, known: Iterable[str]) -> list[str]:
     return [match for match, score, _ in found if score >= 0.5]
 
 
-def _kin(name: str) -> list[str]:
-    return [other for group in _KIN if name in group for other in group if other != name]
+def _related(name: str) -> list[str]:
+    return [other for group in _RELATED if name in group for other in group if other != name]

@@ -55,7 +55,7 @@ def _reworded(program: BuggyProgram, at: int) -> Versions:
     for cost, pattern, new in _REWORDINGS:
         if found := pattern.fullmatch(line.text):
             first, *rest = found.expand(new).split("\n") if "\\n" in new else [found.expand(new)]
-            lines = [line.saying(first), *(Line(text, line.depth) for text in rest)]
+            lines = [line.with_text(first), *(Line(text, line.depth) for text in rest)]
             yield cost, program.outline.spliced(at, at + 1, lines)
 
 
@@ -65,12 +65,12 @@ def _dropped(program: BuggyProgram, at: int) -> Versions:
     block = outline.lines[at:end]
     if block[0].words[0] == "def":
         return
-    gone = [line.saying("") for line in block]
+    gone = [line.with_text("") for line in block]
     yield 1.2 + 0.2 * len(block), outline.spliced(at, end, gone)
     if len(block) > 1:
         yield 1.8, outline.spliced(at, end, [gone[0], *(n.at(n.depth - 1) for n in block[1:])])
     elif at and outline.lines[at - 1].is_header:
-        yield 2.2, outline.spliced(at, end, [block[0].saying("pass")])
+        yield 2.2, outline.spliced(at, end, [block[0].with_text("pass")])
 
 
 def _moved(program: BuggyProgram, at: int) -> Versions:
@@ -91,7 +91,7 @@ def _moved(program: BuggyProgram, at: int) -> Versions:
         yield 2.2, outline.spliced(parent, end, [out, *outline.lines[parent:at]])
         yield 2.2, outline.spliced(at, stop, [*outline.lines[end:stop], out])
         if outline.lines[parent].words[0] == "else" and line.depth > 1:
-            gone = outline.lines[parent].saying("")
+            gone = outline.lines[parent].with_text("")
             yield 1.5, outline.spliced(parent, end, [gone, line.at(line.depth - 2)])
 
 

@@ -121,7 +121,7 @@ def _reworded(lines: Lines, at: int) -> Iterator[tuple[float, Lines]]:
         "continue": ["pass"],
     }
     for text in texts.get(line.words[0], ()):
-        yield 3 if "True" in text else 2, (*lines[:at], line.saying(text), *lines[at + 1 :])
+        yield 3 if "True" in text else 2, (*lines[:at], line.with_text(text), *lines[at + 1 :])
 
 
 def _earlier(lines: Lines, places: list[int], at: int) -> Iterator[tuple[float, Lines]]:

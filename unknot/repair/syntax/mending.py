@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from unknot.repair.syntax.blocks import fit_together
-from unknot.repair.syntax.slips import HEADERS, has_lone_quote, lacks_colon, moves, strays
+from unknot.repair.syntax.slips import HEADERS, has_lone_quote, lacks_colon, moves, unmatched
 from unknot.repair.text.naming import variables
 from unknot.repair.text.outline import Line, fault, is_idle, outline
 from unknot.repair.text.tokens import is_name, words
@@ -47,7 +47,7 @@ def mended(code: str) -> dict[str, float]:
     for tried, (cost, texts) in enumerate(islice(_cheapest_first(options), most)):
         lines = list(program.lines)
         for at, text in zip(bad, texts, strict=True):
-            lines[at] = _with_text(lines[at], text)
+            lines[at] = _with_fix(lines[at], text)
         for version, more in fit_together(
             program, lines, most=2 if tried > 2 else min(most, 16)
         ).items():
@@ -65,10 +65,10 @@ def keeps_logic(before: str, after: str) -> bool:
     return old.total() - new.total() <= 2 and (old - new).total() <= max(3, old.total() // 3)
 
 
-def _with_text(line: Line, text: str) -> Line:
+def _with_fix(line: Line, text: str) -> Line:
     if text.startswith("#"):
         return line._replace(text="", trail=text + line.trail)
-    return line.saying(text)
+    return line.with_text(text)
 
 
 def _fixes(text: str, uses: Counter[str], has_block: bool) -> Fixes:
@@ -78,7 +78,7 @@ def _fixes(text: str, uses: Counter[str], has_block: bool) -> Fixes:
         return [(1, "")]
     found = _valid_lines(text, has_block)
     found = {new: cost for new, cost in found.items() if not is_idle(new)} or found
-    fixes = [(cost + _oddness(new, uses), new) for new, cost in found.items()]
+    fixes = [(cost + _penalty(new, uses), new) for new, cost in found.items()]
     if _PROSE.fullmatch(text) and not lacks_colon(text.rstrip(":")) and "\n" not in text:
         known = any(uses[word] > 1 and is_name(word) for word in words(text)[:2])
         fixes.append((4 if known else 1, "# " + text.removeprefix("//").strip()))
@@ -99,7 +99,9 @@ def _valid_lines(text: str, has_block: bool) -> dict[str, float]:
                 if (new := new.strip()) not in seen and words(new):
                     reached[new] = min(spent + cost, reached.get(new, spent + cost))
         seen.update(reached)
-        valid = (new for new in reached if not (strays(new) or has_lone_quote(new) or fault(new)))
+        valid = (
+            new for new in reached if not (unmatched(new) or has_lone_quote(new) or fault(new))
+        )
         found |= {new: reached[new] for new in valid if _keeps_words(text, new)}
         if fitting := {new for new in found if _fits(text, new, has_block)}:
             return {new: found[new] + (0 if new in fitting else _NO_HEADER) for new in found}
@@ -123,7 +125,7 @@ def _flaws(text: str, has_block: bool) -> int:
     if has_lone_quote(text):
         return 100
     return (
-        len(strays(text))
+        len(unmatched(text))
         + (_unlike_a_header(text) if has_block or lacks_colon(text) else 0)
         + sum(not w.isascii() for w in words(text) if len(w) == 1)
     )
@@ -138,7 +140,7 @@ def _keeps_words(before: str, after: str) -> bool:
     return old - new <= max(1, old // 3) or after == "else:"
 
 
-def _oddness(text: str, uses: Counter[str]) -> float:
+def _penalty(text: str, uses: Counter[str]) -> float:
     """Names that nothing else knows, built-ins that are not called, and lines of no effect."""
     own = words(text)
     pairs = list(zip(("", *own), own, (*own[1:], ""), strict=False))

@@ -25,7 +25,7 @@ _TYPOGRAPHIC = str.maketrans(
 _KEYWORD = rf"(?i:{'|'.join(keyword.kwlist)})\b"
 _TERM = r"[\w.]+(?:\([^()]*\)|\[[^][]*\])*"
 # Each is tried on the line with its strings hidden: everywhere at once, and at each place alone.
-_HABITS = [
+_KNOWN_ERRORS = [
     (re.compile(pattern), new)
     for pattern, new in (
         (r"=\s*>|>\s+=", ">="),
@@ -75,9 +75,9 @@ _HIDDEN = re.compile("\ue000(\\d+)\ue001")
 
 
 def moves(text: str, fault: int) -> Iterator[Move]:
-    """`fault` says how far from the end of the line Python stumbles."""
+    """`fault` says how far from the end of the line Python reports the error."""
     yield from _characters(text)
-    yield from _habits(text)
+    yield from _known_errors(text)
     if has_lone_quote(text):
         yield from _quotes(text)
         return
@@ -91,7 +91,7 @@ def has_lone_quote(text: str) -> bool:
     return "'" in words(text) or '"' in words(text)
 
 
-def strays(text: str) -> list[str]:
+def unmatched(text: str) -> list[str]:
     """The brackets that have no partner."""
     found: list[str] = []
     for word in words(text):
@@ -116,7 +116,7 @@ def _characters(text: str) -> Iterator[Move]:
     yield 0.4, quotes
 
 
-def _habits(text: str) -> Iterator[Move]:
+def _known_errors(text: str) -> Iterator[Move]:
     strings: list[str] = []
 
     def hide(token: re.Match[str]) -> str:
@@ -135,10 +135,10 @@ def _habits(text: str) -> Iterator[Move]:
 def _rewritten(bare: str) -> Iterator[Move]:
     if lacks_colon(bare):
         yield 0.8, bare + ":"
-    habits = _HABITS
+    errors = _KNOWN_ERRORS
     if re.search(r"\b(if|elif|while|return|assert)\b", bare):
-        habits = [(re.compile(r"(?<![=!<>+\-*/%:])=(?![=<>!])"), "=="), *habits]
-    for pattern, new in habits:
+        errors = [(re.compile(r"(?<![=!<>+\-*/%:])=(?![=<>!])"), "=="), *errors]
+    for pattern, new in errors:
         places = list(pattern.finditer(bare))[:8]
         if places:
             yield 0.9, pattern.sub(new, bare)
@@ -177,7 +177,7 @@ def _quotes(text: str) -> Iterator[Move]:
 
 
 def _brackets(text: str, tokens: list[re.Match[str]]) -> Iterator[Move]:
-    lone = strays(text)
+    lone = unmatched(text)
     end = len(text.removesuffix(":").rstrip())
     if lone and lone[-1] in OPENERS:
         yield 0.9, _put(text, end, _PARTNER[lone[-1]])
@@ -204,7 +204,7 @@ def _tokens(text: str, tokens: list[re.Match[str]]) -> Iterator[Move]:
         if not is_word and word not in _PARTNER:
             for new in (",", "+", "=", "==", ":", "."):
                 yield 1.4, _put(text, start, new, end)
-        if start and not strays(text):
+        if start and not unmatched(text):
             for new, cost in _INSERTED.items():
                 yield cost, _put(text, len(text[:start].rstrip()), new)
     for found in re.finditer(r",\s*\w+\s*=[^,()]*(?=\))", text):  # a keyword argument out of place

@@ -87,8 +87,8 @@ def _votes(student: str, other: str) -> Counter[tuple[str, str]]:
         for n in range(size):
             if not their_shape[a + n]:
                 votes[theirs[a + n], ours[b + n]] += 4 * min(size, 5)
-    for old, here in _settings(other).items():
-        for new, there in _settings(student).items():
+    for old, here in _contexts(other).items():
+        for new, there in _contexts(student).items():
             votes[old, new] += 6 * len(here & there) + (1 if old == new else 0)
     signatures = (_parameters(tokens[: tokens.index("\n")]) for tokens in (theirs, ours) if tokens)
     if ours[:2] == theirs[:2] and ours:
@@ -98,7 +98,7 @@ def _votes(student: str, other: str) -> Counter[tuple[str, str]]:
 
 
 @lru_cache(maxsize=4096)
-def _settings(code: str) -> dict[str, set[tuple[int, ...]]]:
+def _contexts(code: str) -> dict[str, set[tuple[int, ...]]]:
     """The tokens between which each variable stands."""
     tokens, numbers = shape(code)
     found: dict[str, set[tuple[int, ...]]] = {}

@@ -65,7 +65,7 @@ class Line(NamedTuple):
     def at(self, depth: int) -> "Line":
         return self if depth == self.depth else self._replace(depth=depth, indent=None)
 
-    def saying(self, text: str) -> "Line":
+    def with_text(self, text: str) -> "Line":
         return self._replace(text=text)
 
 

@@ -160,9 +160,9 @@ def _line(pair: LinePair, chosen: Collection[int]) -> Line | None:
     if pair.old is None:
         return pair.new if pair.whole in chosen else None
     if pair.new is None:
-        return pair.old.saying("") if pair.whole in chosen else pair.old
+        return pair.old.with_text("") if pair.whole in chosen else pair.old
     taken = tuple(hunk for edit, hunk in pair.hunks.items() if edit in chosen)
-    return pair.old.saying(_edited(pair.old.text, pair.new.text, taken)) if taken else pair.old
+    return pair.old.with_text(_edited(pair.old.text, pair.new.text, taken)) if taken else pair.old
 
 
 @lru_cache(maxsize=4096)

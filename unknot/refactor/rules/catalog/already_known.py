@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from unknot.program.nodes import LOOPS, SCOPES, names
 from unknot.refactor.rules.conditions import joined, operands
 from unknot.refactor.rules.edits import Edit, Replace, Swap
-from unknot.refactor.rules.facts import facts, verdict
+from unknot.refactor.rules.facts import facts, outcome_of
 from unknot.refactor.rules.subject import Subject
 
 
@@ -19,7 +19,9 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     kind = ast.Or if isinstance(getattr(branch.test, "op", None), ast.Or) else ast.And
     parts = operands(branch.test, kind)
     neutral = kind is ast.And
-    open_parts = [p for p in parts if (_is_member(program, p) or verdict(p, known)) is not neutral]
+    open_parts = [
+        p for p in parts if (_is_member(program, p) or outcome_of(p, known)) is not neutral
+    ]
     if not open_parts:
         always = branch.body if neutral else branch.orelse
         if always or program.is_elif(branch) or len(program.block(branch)) > 1:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from unknot.program.nodes import contains
 from unknot.refactor.rules.brackets import grouped
-from unknot.refactor.rules.branches import fork
+from unknot.refactor.rules.branches import two_branches
 from unknot.refactor.rules.edits import Edit, Replace
 from unknot.refactor.rules.subject import Subject
 
@@ -15,7 +15,7 @@ _SHORT = 72
 
 
 def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
-    choice = fork(program, branch)
+    choice = two_branches(program, branch)
     if not choice or not branch.orelse or program.is_elif(branch) or contains(branch, ast.IfExp):
         return
     both = [choice.yes, choice.no]

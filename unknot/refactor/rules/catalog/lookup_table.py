@@ -43,11 +43,11 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
         table = f"{name} = {{{', '.join(pairs)}}}"
         line = program.written(branch.body[0], {spots[0]: f"{name}[{subject}]{use}"})
         lookup = Block(f"if {subject} in {name}", [line], links[-1].orelse)
-        home = _home(program, branch, set(values))
-        if home is branch:
+        place = _table_place(program, branch, set(values))
+        if place is branch:
             yield [Replace(old, [table, lookup]), *imports]
         else:
-            yield [Replace([home], [table, home]), Replace(old, [lookup]), *imports]
+            yield [Replace([place], [table, place]), Replace(old, [lookup]), *imports]
 
 
 def _in_a_row(program: Subject, branch: ast.If) -> list[ast.If]:
@@ -63,17 +63,17 @@ def _in_a_row(program: Subject, branch: ast.If) -> list[ast.If]:
     return row
 
 
-def _home(program: Subject, branch: ast.If, values: set[str]) -> ast.stmt:
+def _table_place(program: Subject, branch: ast.If, values: set[str]) -> ast.stmt:
     """The statement that the table goes above: outside the loops that leave its values alone."""
-    home: ast.stmt = branch
+    place: ast.stmt = branch
     for node in takewhile(lambda node: not isinstance(node, SCOPES), program.ancestors(branch)):
-        if isinstance(node, ast.If) and program.is_elif(home) and home in node.orelse:
-            home = node
+        if isinstance(node, ast.If) and program.is_elif(place) and place in node.orelse:
+            place = node
         elif values & set(map(bound_name, ast.walk(node))):
             break
         elif isinstance(node, LOOPS):
-            home = node
-    return home
+            place = node
+    return place
 
 
 def _is_case(program: Subject, link: ast.AST, first: ast.If) -> bool:

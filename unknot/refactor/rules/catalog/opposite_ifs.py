@@ -8,7 +8,7 @@ from itertools import combinations, takewhile
 
 from unknot.program.nodes import names
 from unknot.refactor.rules.edits import Block, Edit, Part, Replace
-from unknot.refactor.rules.facts import verdict
+from unknot.refactor.rules.facts import outcome_of
 from unknot.refactor.rules.subject import Subject
 
 
@@ -32,5 +32,6 @@ def _is_plain_if(statement: ast.stmt) -> bool:
 
 
 def _are_exhaustive(tests: list[ast.expr]) -> bool:
-    apart = all(verdict(late, [(early, True)]) is False for early, late in combinations(tests, 2))
-    return apart and verdict(tests[-1], [(test, False) for test in tests[:-1]]) is True
+    pairs = combinations(tests, 2)
+    apart = all(outcome_of(late, [(early, True)]) is False for early, late in pairs)
+    return apart and outcome_of(tests[-1], [(test, False) for test in tests[:-1]]) is True

@@ -5,7 +5,7 @@ word.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.branches import differences, fork
+from unknot.refactor.rules.branches import differences, two_branches
 from unknot.refactor.rules.conditions import comparison
 from unknot.refactor.rules.edits import Edit, Replace, Swap
 from unknot.refactor.rules.patterns import same
@@ -22,7 +22,7 @@ def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
         for name, pair in (("min", [small, large]), ("max", [large, small])):
             if same([branch.body, branch.orelse], pair):
                 yield [Swap(branch, name + both)]
-    elif choice := fork(program, branch):
+    elif choice := two_branches(program, branch):
         picks = _picks(choice.yes, choice.no, small, large) or {}
         calls = {spot: name + both for spot, name in picks.items()}
         if calls:

@@ -5,7 +5,7 @@ repeats the answer.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.branches import fork
+from unknot.refactor.rules.branches import two_branches
 from unknot.refactor.rules.conditions import is_boolean, negated
 from unknot.refactor.rules.edits import Edit, Replace, Swap
 from unknot.refactor.rules.subject import Subject
@@ -15,7 +15,7 @@ def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
     if isinstance(branch, ast.IfExp):
         for value in _values(program, branch.test, branch.body, branch.orelse):
             yield [Swap(branch, value)]
-    elif choice := fork(program, branch):
+    elif choice := two_branches(program, branch):
         both = [choice.yes, choice.no]
         if found := program.match(both, "return A\nreturn B", "T = A\nT = B"):
             start = f"{program.text(found['T'])} =" if "T" in found else "return"

@@ -6,14 +6,14 @@ import ast
 from collections.abc import Iterator
 
 from unknot.program.nodes import contains
-from unknot.refactor.rules.branches import differences, fork
+from unknot.refactor.rules.branches import differences, two_branches
 from unknot.refactor.rules.edits import Edit, Replace
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.subject import Subject
 
 
 def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
-    choice = fork(program, branch)
+    choice = two_branches(program, branch)
     found = program.match(branch.test, "K in D.keys()", "K in D", "K not in D.keys()", "K not in D")
     if not choice or not found or not program.is_pure(branch.test):
         return
