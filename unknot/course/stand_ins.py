@@ -135,8 +135,8 @@ def _program_names(tree: ast.Module, module: str) -> set[str]:
     return {name for node in imports for name in statement(node).binds or _asked(tree, module)}
 
 
-def _imported_modules(node: ast.Import | ast.ImportFrom) -> set[str]:
-    names = [getattr(node, "module", None) or "", *(one.name for one in node.names)]
+def _imported_modules(node: ast.stmt) -> set[str]:
+    names = [getattr(node, "module", None) or "", *(one.name for one in nodes_of(node, ast.alias))]
     return {part for name in names for part in name.split(".")}
 
 

@@ -1,5 +1,6 @@
 """Where a program goes among an assignment's files, and which other modules go with it."""
 
+import ast
 import re
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from unknot.course.imports import TEST_FOLDER, Tree, folders_above, home_of, rea
 from unknot.course.listing import OWN_CODE, matches, read_file, walk
 from unknot.course.privacy import is_named_as_secret, is_solution
 from unknot.course.project import Project, under_test
-from unknot.program.nodes import FUNCTIONS, is_prose, nodes_of
+from unknot.program.nodes import FUNCTIONS, is_prose
 
 _WITHHELD = re.compile(r"(^|/)(tests?/|submissions/|test_|conftest\.)|(^|[/_])tests?\.py$", re.I)
 _PLACEHOLDER = re.compile(r"pass|\.{3}|raise NotImplemented.*|return( None| 0| ''| \[])?")
@@ -277,7 +278,8 @@ def _is_unfinished(program: Path) -> bool:
         tree = parse(read_code(program))
     except InputError:
         return True
-    bodies = [[n for n in one.body if not is_prose(n)] for one in nodes_of(tree, *FUNCTIONS)]
+    functions = [node for node in ast.walk(tree) if isinstance(node, FUNCTIONS)]
+    bodies = [[n for n in one.body if not is_prose(n)] for one in functions]
     empty = [body for body in bodies if all(_PLACEHOLDER.fullmatch(unparse(n)) for n in body)]
     return bool(empty) and 2 * len(empty) >= len(bodies)
 

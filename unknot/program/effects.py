@@ -15,6 +15,13 @@ PURE_METHODS = frozenset(
     | {"replace", "rstrip", "split", "startswith", "strip", "swapcase", "upper", "values"}
     | {"cos", "fabs", "sin", "sqrt"}
 )
+WITH_EFFECTS = frozenset(
+    {"input", "print", "next", "open", "read", "readline", "readlines", "write", "exit"}
+    | {"append", "extend", "insert", "add", "update", "remove", "discard", "clear", "setdefault"}
+    | {"pop", "popleft", "popitem", "sort", "reverse", "heappop", "heappush"}
+    | {"random", "randint", "randrange", "choice", "shuffle", "time", "now"}
+)
+"""Functions and methods that read input, write, or change a collection."""
 CONSUMERS = frozenset(
     {"sum", "any", "all", "min", "max", "sorted", "list", "tuple", "set", "dict"}
     | {"frozenset", "next", "join", "extend", "update", "sort"}

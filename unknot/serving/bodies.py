@@ -134,7 +134,9 @@ class RefactorBody(Simplifying, JudgeBody):
 class RepairBody(Sampling, JudgeBody):
     """Hints towards the nearest program that passes, up to the level that the course allows."""
 
-    level: hints.Level | None = Field(default=None, description="Can only lower the hint level.")
+    level: hints.HintLevel | None = Field(
+        default=None, description="Can only lower the hint level."
+    )
 
     def settings(self, server: Settings) -> RepairSettings:
         """A server has an engine only if it refactors with one."""

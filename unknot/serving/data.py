@@ -1,6 +1,6 @@
 """All that a server stores: its courses' folders and its database."""
 
-from unknot.core.server_settings import ServerSettings
+from unknot.core.settings import ServerSettings
 from unknot.serving.access.accounts import Accounts
 from unknot.serving.access.links import Links
 from unknot.serving.courses.catalog import Catalog, Course

@@ -50,7 +50,7 @@ def fix(answer: repairs.Repair, allowance: Allowance, asked: HintLevel | None) -
     shown = repairs.for_student(
         answer, allowance.hints, HintLevel.TEST if limit is Limit.TIPS else asked
     )
-    if answer.status is not repairs.Status.ALREADY_PASSES and limit in _NOTES:
+    if answer.status is not repairs.RepairStatus.ALREADY_PASSES and limit in _NOTES:
         shown = replace(shown, notes=(*shown.notes, _NOTES[limit]))
     return Fix(**vars(shown), limit=limit)
 

@@ -64,10 +64,12 @@ class TrainingJob(RunJob):
     repairs: bool = False
 
 
-_PROGRAM_JOBS = [
-    create_model(f"{kind.title()}Job", __base__=(body, ProgramJob), kind=Literal[kind])
-    for kind, (body, _) in PROGRAM_KINDS.items()
-]
+def _program_job(kind: str, body: type[RequestBody]) -> type[RequestBody]:
+    only_this_kind: Any = Literal[kind]
+    return create_model(f"{kind.title()}Job", __base__=(body, ProgramJob), kind=only_this_kind)
+
+
+_PROGRAM_JOBS = [_program_job(kind, body) for kind, (body, _) in PROGRAM_KINDS.items()]
 JobBody = ProgramJob | EvaluationJob | TrainingJob
 ANY_JOB: Any = Annotated[
     Union[*_PROGRAM_JOBS, EvaluationJob, TrainingJob], Field(discriminator="kind")

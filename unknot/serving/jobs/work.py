@@ -43,6 +43,7 @@ class Work:
             return asdict(body.answer())
         assert isinstance(body, bodies.TaskBody)
         assignment, final = body.load(course_of(order, self.catalog)), True
+        shown: Json
         match body:
             case bodies.RefactorBody():
                 shown, final = self._refactor(body, assignment, allowance, sources)
@@ -80,7 +81,7 @@ class Work:
         found = repair(source, task, self.runtime, settings, self.progress, classmates, lenders)
         small = (found.distance or 0) <= settings.small_patch
         shown = asdict(answers.fix(found, allowance, body.level)) | {LENDERS: sorted(lenders)}
-        return shown, small and found.status is not repairs.Status.FAILED
+        return shown, small and found.status is not repairs.RepairStatus.FAILED
 
     def _classmates(self, source: Source, task: Assignment, allowance: Allowance) -> Classmates:
         """Never the student's own work, under whichever name or in whichever team."""
