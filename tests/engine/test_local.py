@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
@@ -113,9 +114,28 @@ def test_a_failed_download_names_the_cure(monkeypatch):
     def offline(*_, **__):
         raise OSError("no route to host")
 
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", offline)
+    monkeypatch.setattr(huggingface_hub, "model_info", offline)
     with pytest.raises(EngineError, match=r"no route to host.*--model"):
         models.fetch("example/not-downloaded")
+
+
+def test_a_download_takes_only_what_a_model_needs_and_the_weights_last(monkeypatch, tmp_path):
+    needed = ["model.safetensors", "config.json", "generation_config.json", "tokenizer.json"]
+    needed += ["tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja"]
+    others = ["trainer_state.json", "pytorch_model.bin", "onnx/config.json", "README.md"]
+    listing = SimpleNamespace(siblings=[SimpleNamespace(rfilename=n) for n in needed + others])
+    asked = []
+
+    def download(_, name):
+        asked.append(name)
+        (tmp_path / name).touch()
+        return str(tmp_path / name)
+
+    monkeypatch.setattr(huggingface_hub, "model_info", lambda _: listing)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    assert models.fetch("example/not-downloaded") == tmp_path
+    assert set(asked) == set(needed)
+    assert asked[-1] == "model.safetensors"
 
 
 def test_an_adapter_is_named_by_its_content(llama, lora, tmp_path):

@@ -17,8 +17,18 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _SNAPSHOT = re.compile(r"/models--([^/]+)/snapshots/[^/]+/?$")
 _WEIGHTS = "model*.safetensors"
 _TOKENIZERS = ("tokenizer.json", "tokenizer.model", "vocab.json")
-# Repositories often hold the same weights again, as ONNX, GGUF or pickles.
-_NEEDED = ["*.json", _WEIGHTS, "tokenizer.model", "merges.txt", "*.jinja"]
+_FINGERPRINTED = ("*.json", _WEIGHTS, "tokenizer.model", "merges.txt", "*.jinja")
+# Repositories also hold training logs, and the same weights again as ONNX, GGUF or pickles.
+# The weights come last, so a download that was interrupted never looks whole.
+_NEEDED = (
+    *_TOKENIZERS,
+    "*config.json",
+    "*tokens*.json",
+    "merges.txt",
+    "chat_template.*",
+    "model.safetensors.index.json",
+    _WEIGHTS,
+)
 HOW_TO_GET = "give a model folder with --model, or connect to the network once to download it"
 
 
@@ -53,11 +63,16 @@ def fetch(model: str) -> Path:
     """The model's folder, after a download if need be. The bar is drawn on standard error."""
     if folder := find(model):
         return folder
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download, model_info
 
     print(f"Downloading {model}; this happens once.", file=sys.stderr)
     try:
-        folder = Path(snapshot_download(model, allow_patterns=_NEEDED, ignore_patterns="*/*"))
+        # File by file, as transformers does: a mirror may not list a repository's tree.
+        names = [file.rfilename for file in model_info(model).siblings or []]
+        folder = Path(hf_hub_download(model, "config.json")).parent
+        for name in (name for pattern in _NEEDED for name in names if fnmatch(name, pattern)):
+            if "/" not in name:
+                hf_hub_download(model, name)
     except Exception as error:  # the hub's, its HTTP client's and the disk's share no base
         raise EngineError(f"cannot download {model} ({gist(error)}); {HOW_TO_GET}") from error
     if missing := _missing(folder):
@@ -81,7 +96,7 @@ def fingerprint(model: str) -> str:
     if not _is_folder(model):
         return model
     folder = Path(model).expanduser().resolve()
-    files = sorted(path for pattern in _NEEDED for path in folder.glob(pattern) if path.is_file())
+    files = sorted(path for each in _FINGERPRINTED for path in folder.glob(each) if path.is_file())
     return digest([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
 
 
