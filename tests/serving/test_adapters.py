@@ -1,5 +1,6 @@
 """From a training run to the adapter that a course serves, on a tiny model."""
 
+import re
 import threading
 
 from tests.engine.mock_server import MockServer
@@ -42,5 +43,7 @@ def test_a_course_trains_an_adapter_switches_to_it_and_learns_whose_work_is_in_i
         assert listed["active"] and asked_for("cs1").startswith("unknot-")
         assert asked_for("cs2") == "served"
         gone = school.call("admin", "DELETE", "/v1/users/ann").json()
-        assert (gone["pairs"], gone["runs"], gone["adapters"]) == (1, 1, [f"cs1/{listed['name']}"])
+        assert (gone["pairs"], gone["runs"], gone["adapters"]) == (1, 0, [f"cs1/{listed['name']}"])
+        (kept,) = tmp_path.rglob("runs/**/README.md")  # a training run has no rows, and stays
+        assert not re.search(r"\bann\b", kept.read_text(), re.I)
         vllm.shutdown()
