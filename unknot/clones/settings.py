@@ -4,7 +4,9 @@ import keyword
 from enum import StrEnum
 from typing import Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
+
+from unknot.core.engine_settings import SettingsTable
 
 KEYWORDS = frozenset(keyword.kwlist) | {"match", "case"}
 
@@ -26,10 +28,6 @@ SizeMeasure = Literal[
 M = TypeVar("M", bound=str)
 
 
-class SettingsTable(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
 class Metric(SettingsTable, Generic[M]):
     use: Use = Use.ENABLED
     percentile: float | None = Field(default=None, ge=0, le=100)
@@ -38,7 +36,7 @@ class Metric(SettingsTable, Generic[M]):
 
 
 class Keywords(Metric[KeywordMeasure]):
-    measures: dict[KeywordMeasure, Use] = {"total": Use.ENABLED}
+    measures: dict[KeywordMeasure, Use] = Field(default={"total": Use.ENABLED})
     words: frozenset[str] = KEYWORDS
 
     @field_validator("words")
@@ -51,15 +49,15 @@ class Keywords(Metric[KeywordMeasure]):
 
 class Coupling(Metric[CouplingMeasure]):
     use: Use = Use.OFF
-    measures: dict[CouplingMeasure, Use] = {"total": Use.ENABLED}
+    measures: dict[CouplingMeasure, Use] = Field(default={"total": Use.ENABLED})
 
 
 class Complexity(Metric[ComplexityMeasure]):
-    measures: dict[ComplexityMeasure, Use] = {"area": Use.ENABLED}
+    measures: dict[ComplexityMeasure, Use] = Field(default={"area": Use.ENABLED})
 
 
 class Size(Metric[SizeMeasure]):
-    measures: dict[SizeMeasure, Use] = {"lines": Use.ENABLED}
+    measures: dict[SizeMeasure, Use] = Field(default={"lines": Use.ENABLED})
 
 
 class CloneSettings(SettingsTable):
