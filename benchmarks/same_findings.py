@@ -8,6 +8,7 @@
 OTHER is the other installation's `python`. The first three run `explain`; `pairs` takes 100 seeded
 programs, each with a classmate's and with its first rewrite by a rule. `clones` lists and extracts
 the duplicates of a package, or those of each assignment of a course. No file is changed.
+A virtual machine's cores can differ in speed by half, so run short ones under `taskset -c 0`.
 """
 
 import json
