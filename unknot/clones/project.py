@@ -8,7 +8,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from unknot.clones.settings import CloneSettings, SettingsTable
+from unknot.clones.settings import CloneSettings
+from unknot.core.engine_settings import SettingsTable
 from unknot.core.errors import InputError
 from unknot.core.files import read_toml, validated
 
