@@ -126,3 +126,10 @@ def test_a_card_loses_a_deleted_author_and_its_copy_names_nobody(tmp_path, share
     )
     copy_card(tmp_path, shared)
     assert json.loads((shared / CARD).read_text())["authors"] == []
+
+
+def test_a_pairs_file_over_the_limit_is_refused_unread(tmp_path):
+    with (file := tmp_path / "pairs.jsonl").open("wb") as sparse:
+        sparse.truncate(2**30 + 1)
+    with pytest.raises(InputError, match="larger than the limit of 1048576 KiB"):
+        read_pairs(file)

@@ -11,9 +11,10 @@ from typing import Literal
 from pydantic import Field, field_validator, model_validator
 
 from unknot.core.cache import digest
-from unknot.core.errors import InputError
+from unknot.core.errors import InputError, LimitError
 from unknot.core.files import validated
 from unknot.core.json_lines import read_json_lines
+from unknot.core.limits import KIB
 from unknot.core.source import Source
 from unknot.core.writing import check_replaceable, write_file
 from unknot.eval.programs import without_paths_of
@@ -114,6 +115,8 @@ def read_card(pairs_file: Path) -> DataCard | None:
 
 
 def read_pairs(path: Path) -> list[Pair]:
+    if path.is_file() and path.stat().st_size > (limit := storing.MAX_FILE_BYTES):
+        raise LimitError(f"{path} is larger than the limit of {limit // KIB} KiB")
     return [validated(Pair, row, f"{path}, line {n}") for n, row in read_json_lines(path)]
 
 
