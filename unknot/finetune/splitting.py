@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from statistics import median
 
@@ -50,8 +51,15 @@ class SplitPrograms:
 
     def after(self, attempt: Peer) -> list[Peer]:
         """Its author's later attempts."""
-        own = [each for each in self.attempts if each.author == attempt.author]
+        own = self._by_author[attempt.author]
         return own[own.index(attempt) + 1 :]
+
+    @cached_property
+    def _by_author(self) -> dict[str, list[Peer]]:
+        found = defaultdict(list)
+        for attempt in self.attempts:
+            found[attempt.author].append(attempt)
+        return found
 
 
 def course_folder(path: Path) -> Path:
