@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from unknot.core.unparsing import unparse
+from unknot.program.nodes import FUNCTIONS
 from unknot.program.spans import Spans, Splice, line_range, spliced
 
-FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 _SET_UP = re.compile(r"(async)?set_?up", re.I)
 _PATCHING = frozenset({"patch", "start", "enterContext", "addCleanup", "chdir"})
 _CALLED_BY_RUNNER = re.compile(r"(?i:(async)?(set_?up|tear_?down))|load_tests$|pytest|test|__")
@@ -56,7 +56,7 @@ def names_in(node: ast.AST) -> frozenset[str]:
                 own.add(name)
             case ast.Name(name) | ast.arg(name):
                 found.add(name)
-    if isinstance(node, FUNCTIONS | ast.For | ast.With):
+    if isinstance(node, (*FUNCTIONS, ast.For, ast.With)):
         found -= own
     for inner in ast.walk(node):
         match inner:

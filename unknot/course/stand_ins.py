@@ -18,16 +18,9 @@ from unknot.course import suites
 from unknot.course.assignment import Assignment, Case, File, Module, module_name
 from unknot.course.listing import matches_path
 from unknot.course.privacy import is_named_as_secret
-from unknot.course.slicing import (
-    FUNCTIONS,
-    Dependency,
-    imported_names,
-    names_in,
-    replacing,
-    statement,
-)
+from unknot.course.slicing import Dependency, imported_names, names_in, replacing, statement
 from unknot.course.solving import Function, Observations
-from unknot.program.nodes import IMPORTS, contains, nodes_of
+from unknot.program.nodes import DEFINITIONS, FUNCTIONS, IMPORTS, contains, nodes_of
 from unknot.program.spans import Spans, Splice, position, spliced
 
 ANSWERS = "_unknot_answers"
@@ -193,7 +186,7 @@ class _Module:
         self._statements = [statement(node, imported) for node in body]
         self._written = dict(zip(self._statements, map(statement, tree.body), strict=True))
         self._computing = {node for node in tree.body if observed.computes(tree, node)}
-        self._defined = {n.name for n in body if isinstance(n, FUNCTIONS | ast.ClassDef)}
+        self._defined = {n.name for n in body if isinstance(n, DEFINITIONS)}
         self._testing = _program_names(tree, assignment.settings.module)
         for node in nodes_of(tree, *IMPORTS):
             if any(map(_TESTING.match, _imported_modules(node))):
@@ -236,7 +229,7 @@ class _Module:
             return suites.holds_cases(unparse(node)) or all(n[:2] == "__" for n in methods)
         if isinstance(node, FUNCTIONS):
             return node.name in given_output or _only_checks(node) or _calls_an_argument(node)
-        computes = contains(node, *_LOOPS, ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef)
+        computes = contains(node, *_LOOPS, ast.Lambda, *FUNCTIONS)
         return not (computes or each.uses & self._defined)
 
     def stand_in(self, names: Set[str]) -> StandIn | None:
@@ -265,13 +258,13 @@ def _drop_unused_members(node: ast.ClassDef, names: Set[str]) -> bool:
     return len(kept) < len(members)
 
 
-def _only_checks(function: FUNCTIONS) -> bool:
+def _only_checks(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     nodes = list(ast.walk(function))
     returns = any(isinstance(node, ast.Return) and node.value for node in nodes)
     return not returns and any(isinstance(node, ast.Assert) for node in nodes)
 
 
-def _calls_an_argument(function: FUNCTIONS) -> bool:
+def _calls_an_argument(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     """As a decorator does, or a function that times the program's."""
     nodes = list(ast.walk(function))
     arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}

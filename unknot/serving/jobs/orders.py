@@ -98,9 +98,8 @@ def _for_own_tests(caller: Caller, catalog: Catalog) -> Allowance:
 
 
 def _fewest_hints(rules: Sequence[HintRules]) -> HintRules:
-    level = min(
-        (each.hint_level for each in rules), key=list(HintLevel).index, default=HintLevel.PATCH
-    )
+    levels = (each.hint_level for each in rules)
+    level = min(levels, key=lambda each: each.rank, default=HintLevel.PATCH)
     return HintRules(hint_level=level, show_rewrites=all(each.show_rewrites for each in rules))
 
 
