@@ -18,6 +18,9 @@ from unknot.program.metrics import Metrics, measure
         ("match x:\n    case 1: pass\n    case [a]: pass\n    case _: pass", 3),
         ("try:\n    pass\nexcept A:\n    pass\nexcept B:\n    pass\nelse:\n    pass", 4),
         ("with a:\n    assert b", 2),
+        ("assert a or all(x for x in y), 'a' if a else 'b'", 5),
+        ("match x:\n    case 1 if a and b: pass\n    case n if n: pass\n    case _: pass", 6),
+        ("try:\n    a or b\nexcept* A:\n    pass\nexcept* B:\n    pass\nelse:\n    pass", 5),
     ],
 )
 def test_cc_counts_decisions_in_every_scope(code, cc):

@@ -41,13 +41,25 @@ def measure(code: str) -> Metrics:
 
 
 class _DecisionPoints(ComplexityVisitor):  # type: ignore[misc]
-    """radon's count, without its stop at each function and class."""
+    """radon's count, without its stop at each function and class, and with what it misses."""
 
+    complexity: int
     visit_FunctionDef = visit_AsyncFunctionDef = visit_ClassDef = ComplexityVisitor.generic_visit
+
+    def visit_Assert(self, node: ast.Assert) -> None:
+        self.complexity += 1
+        self.generic_visit(node)
+
+    def visit_match_case(self, node: ast.match_case) -> None:
+        self.complexity += 1 if node.guard else 0
+        self.generic_visit(node)
+
+    def visit_TryStar(self, node: ast.TryStar) -> None:
+        self.generic_visit(ast.Try(node.body, node.handlers, node.orelse, node.finalbody))
 
 
 def cyclomatic(tree: ast.AST) -> int:
-    """One plus radon's decision points in every scope, so that moving code hides nothing."""
+    """One plus the decision points in every scope, so that moving code hides nothing."""
     return int(_DecisionPoints.from_ast(tree).complexity)
 
 

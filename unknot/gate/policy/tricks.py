@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from enum import Enum
 
-from unknot.program.metrics import cyclomatic
 from unknot.program.nodes import COMPREHENSIONS
 from unknot.program.references import References
 
@@ -20,7 +19,6 @@ class Trick(Enum):
     BOOLEAN_INDEX = "looks a value up by a condition in place of a branch"
     LISTED_CONDITIONS = "puts conditions in a list in place of `and` or `or`"
     SIDE_EFFECT = "uses an expression for its side effects in place of an `if` or a `for`"
-    ASSERT = "moves decisions into an `assert`, where they are not counted"
     NESTED_CONDITIONAL = "nests one conditional expression in another"
     DEEP_COMPREHENSION = "nests comprehensions more than two loops deep"
 
@@ -79,9 +77,6 @@ class _Finder:
                 yield from self._lookup(node)
             case ast.Expr(value) if self._hides_statement(value):
                 yield Trick.SIDE_EFFECT
-            case ast.Assert():
-                decisions = sum(cyclomatic(part) - 1 for part in ast.iter_child_nodes(node))
-                yield from [Trick.ASSERT] * decisions
             case _:
                 yield from self._nesting(node)
 
