@@ -137,6 +137,10 @@ class AssignmentSettings(Comparison, Release, HintRules, CourseRules):
     time_limit: float = Field(2, gt=0)
     memory_limit: int = Field(256, ge=32)
     processes: int = Field(1, ge=1)
+    review: bool = False
+    """Students see only the suggestions that staff have approved."""
+    practice: bool = False
+    """Students see a lesson and its lines before the change itself."""
 
     @field_validator("before_release", "compare", "hint_level", "level", "prompts", mode="before")
     @classmethod
@@ -170,6 +174,8 @@ class Assignment:
     """The program's path among them. By default, that of `module`."""
     checker: str = ""
     """Source of what decides about an output, where many are right."""
+    rules_off: tuple[str, ...] = ()
+    """The names of the refactoring rules that the course has switched off."""
 
     def __post_init__(self) -> None:
         if not self.tests:
@@ -217,8 +223,8 @@ class Assignment:
         tests = [list(map(_plain, vars(test).values())) for test in self.tests]
         code = (self.prelude, self.reference, self.generator, self.validator, self.starter)
         beside = (_plain(self.files), self.place, self.checker)
-        settings = self.limits.model_dump()
-        return digest(tests, settings, code, beside, self.examples, self.statement)
+        settings = self.limits.model_dump(exclude={"review", "practice"})
+        return digest(tests, settings, code, beside, self.examples, self.statement, self.rules_off)
 
 
 def module_path(module: str) -> str:

@@ -19,6 +19,7 @@ from unknot.course.assignment import (
     module_name,
 )
 from unknot.course.imports import read_code
+from unknot.course.lessons import read_lessons
 from unknot.course.listing import (
     CODE,
     OWN_CODE,
@@ -64,6 +65,7 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assign
     data = {file.path: file for file in (*project.data(tests), *_given_files(folder, settings))}
     examples = read_selection(own_file(folder, FILE_NAME))
     home = folder.resolve()
+    code["rules_off"] = tuple(sorted(set(read_lessons(home.parent).off)))
     assignment = Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
     return placed(replace(assignment, files=tuple(data.values())), project)
 

@@ -48,7 +48,7 @@ class CourseListing:
 
     def source(self, program: ListedProgram) -> Source:
         source = Source.read(self.root / program.name)
-        if not program.attempt and _digest(source) != program.digest:
+        if not program.attempt and source_digest(source) != program.digest:
             raise InputError(f"{self.root / program.name} changed during the run")
         return source
 
@@ -67,7 +67,7 @@ class CourseListing:
         inside = str(path.relative_to(self.root))
         try:
             if not path.is_dir():
-                self.programs.append(ListedProgram(inside, name, _digest(Source.read(path))))
+                self.programs.append(ListedProgram(inside, name, source_digest(Source.read(path))))
                 return
             self.programs += [
                 ListedProgram(
@@ -135,15 +135,21 @@ def without_paths_of(skipped: Mapping[str, str], authors: Collection[str]) -> di
     }
 
 
-def _chosen(root: Path, only: Sequence[str]) -> dict[str, Path]:
-    def has_submissions(folder: Path) -> bool:
-        try:
-            return any(each.name.lower() == "submissions" for each in assignment_folders(folder))
-        except InputError:
-            return True  # loading it names the cause
+def course_folder(root: Path) -> Path:
+    """`root` is a course, or one of its assignments."""
+    return root.resolve().parent if root.is_dir() and _has_submissions(root) else root.resolve()
 
-    inside = {path.name: path for path in assignment_folders(root) if has_submissions(path)}
-    every = {root.resolve().name: root} if has_submissions(root) else inside
+
+def _has_submissions(folder: Path) -> bool:
+    try:
+        return any(each.name.lower() == "submissions" for each in assignment_folders(folder))
+    except InputError:
+        return True  # loading it names the cause
+
+
+def _chosen(root: Path, only: Sequence[str]) -> dict[str, Path]:
+    inside = {path.name: path for path in assignment_folders(root) if _has_submissions(path)}
+    every = {root.resolve().name: root} if _has_submissions(root) else inside
     chosen = matching(every, only, root) if only else every
     return {name: folder for name, folder in every.items() if name in chosen}
 
@@ -160,8 +166,8 @@ def matching(names: Collection[str], patterns: Sequence[str], root: Path) -> set
 
 def _module_digest(file: Path, assignment: Assignment) -> str:
     beside = [(other.path, other.data.hex()) for other in assignment.files]
-    return digest(_digest(Source.read(file)), assignment.place, beside)
+    return digest(source_digest(Source.read(file)), assignment.place, beside)
 
 
-def _digest(source: Source) -> str:
+def source_digest(source: Source) -> str:
     return hashlib.sha256(source.saved.encode(errors="surrogatepass")).hexdigest()

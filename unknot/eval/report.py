@@ -7,12 +7,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from unknot.eval import tables
 from unknot.eval.repairs.report import RepairSummary, report_values
 from unknot.eval.results import RunResults
 from unknot.eval.summary import Summary
+from unknot.eval.works import teaching_of
 
 _LINE_KINDS = {"+": "new", "-": "old", "@": "gap"}
 
@@ -21,15 +22,9 @@ def render(
     results: RunResults, summary: Summary | RepairSummary, manifest: dict[str, Any]
 ) -> Iterator[str]:
     """In pieces, so that the diffs of a large course are never all in memory."""
-    jinja = Environment(
-        loader=PackageLoader("unknot.eval", ""),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    jinja.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "lines": _diff_lines}
-    course = Path(results.plan.root).resolve().name
+    jinja, course = environment(), Path(results.plan.root).resolve().name
     jinja.globals |= {"course": course, "summary": summary, "run": manifest["run"]}
+    jinja.globals["teaching"] = teaching_of(results)
     if isinstance(summary, RepairSummary):
         values = report_values([results.line(*answer) for answer in results.answers()])
         template = jinja.get_template("repairs/report.html.j2")
@@ -43,6 +38,18 @@ def render(
         shard=manifest["shard"],
         manifest=json.dumps(manifest, indent=1),
     )
+
+
+def environment(package: str = "unknot.eval") -> Environment:
+    """For the HTML templates in a package. They may include those of the report."""
+    jinja = Environment(
+        loader=ChoiceLoader([PackageLoader(name, "") for name in (package, "unknot.eval")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    jinja.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "lines": _diff_lines}
+    return jinja
 
 
 def _diff_lines(diff: str) -> Iterator[tuple[str, str]]:

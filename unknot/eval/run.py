@@ -30,7 +30,7 @@ def run_batch(
     warn: Warn = lambda _: None,
 ) -> Summary | RepairSummary:
     """Does what `options.output` still lacks, then writes the results and the report there."""
-    settings = _for_batches(settings, options)
+    settings = for_batches(settings, options)
     course = read_course(options.course, options.only, with_folders=not options.repair)
     exports.check_output(options.output)
     with open_store(options.output) as store:
@@ -55,7 +55,7 @@ def evaluate(options: Options, settings: Settings, progress: Progress = lambda _
     return summary
 
 
-def _for_batches(settings: Settings, options: Options) -> Settings:
+def for_batches(settings: Settings, options: Options) -> Settings:
     """The time budget is lifted, or answers would depend on the machine's load."""
     own = getattr(settings, task := "repair" if options.repair else "refactor")
     if options.protocol and options.repair:

@@ -49,7 +49,7 @@ class RunStore:
 
     def hold_to(self, terms: Mapping[str, object]) -> None:
         """Records what the run is made under, or refuses if it was begun under something else."""
-        if changes := _changes(self.terms(), terms):
+        if changes := changed_terms(self.terms(), terms):
             raise InputError(
                 f"{self._folder} holds a run with other settings ({changes}); "
                 "give those again, or name another folder with -o"
@@ -114,7 +114,7 @@ class RunStore:
         if path.samefile(self._folder / FILE_NAME):
             return
         self._db.execute("ATTACH ? AS other", (f"{path.resolve().as_uri()}?mode=ro",))
-        if changes := _changes(self.terms("other"), self.terms()):
+        if changes := changed_terms(self.terms("other"), self.terms()):
             raise InputError(f"cannot merge {folder}, a run with other settings ({changes})")
         with self._db:
             for table in ("terms", "samples"):
@@ -143,6 +143,26 @@ def open_store(folder: Path) -> Iterator[RunStore]:
         raise InputError(f"cannot keep the run in {folder}: {error}") from error
 
 
+@contextmanager
+def scratch_store(folder: Path) -> Iterator[RunStore]:
+    """In memory, for a caller that keeps the results itself. `folder` is named in errors."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.executescript(_SCHEMA)
+        yield RunStore(folder, database)
+
+
+@contextmanager
+def read_store(folder: Path) -> Iterator[RunStore]:
+    if not holds_run(folder):
+        raise InputError(f"{folder} holds no run of `unknot eval`")
+    try:
+        address = f"{(folder / FILE_NAME).resolve().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, uri=True)) as database:
+            yield RunStore(folder, database)
+    except sqlite3.Error as error:
+        raise InputError(f"cannot read the run in {folder}: {error}") from error
+
+
 def holds_run(folder: Path) -> bool:
     """A database with no table yet is a run that was killed as it began."""
     address = f"{(folder / FILE_NAME).resolve().as_uri()}?mode=rw"  # a journal may need replaying
@@ -156,7 +176,7 @@ def holds_run(folder: Path) -> bool:
         raise InputError(f"cannot keep the run in {folder}: {error}") from error
 
 
-def _changes(old: Mapping[str, object], new: Mapping[str, object]) -> str:
+def changed_terms(old: Mapping[str, object], new: Mapping[str, object]) -> str:
     if "sources" in old and "sources" in new and old.get("task") != new.get("task"):
         return "only one of the two has --repair"
     differing = (name for name in new if name in old and old[name] != new[name])

@@ -98,7 +98,9 @@ def _screen(task: WorkItem, runtime: Runtime) -> dict[str, Any]:
     code = task.source.code
     judgement = runtime.judge_for(task.assignment).judge(code)
     measured = asdict(measures(code, code)) if judgement.accepted else None
-    return {"verdict": judgement.verdict, "measures": measured}
+    failure = asdict(judgement.failure) if judgement.failure else None
+    said = {"verdict": judgement.verdict, "message": judgement.message, "failure": failure}
+    return said | {"measures": measured}
 
 
 def _answer(task: WorkItem, runtime: Runtime) -> dict[str, Any]:

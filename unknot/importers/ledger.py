@@ -16,7 +16,7 @@ NO_PSEUDONYM = "s" + "0" * 12
 """Stands in programs for the name of somebody who was deleted."""
 
 # `namesakes` says which number held a name by itself in an assignment. `erased` has keyed hashes.
-_SCHEMA = f"""
+SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS people (pseudonym, layout, identity, name, number, email,
     PRIMARY KEY (pseudonym, identity)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS spellings (spelling PRIMARY KEY, pseudonym) WITHOUT ROWID;
@@ -30,6 +30,7 @@ CREATE INDEX IF NOT EXISTS namesakes_by_identity ON namesakes (identity);
 PRAGMA user_version = {FORMAT_VERSION};
 PRAGMA secure_delete = ON;
 """
+ROSTER = "SELECT spelling, pseudonym FROM json_each(?) CROSS JOIN spellings ON spelling = value"
 _ENROL = """
 INSERT INTO people VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
     name = coalesce(nullif(excluded.name, ''), name),
@@ -42,7 +43,7 @@ class ImportLedger:
     """Nothing is kept until `commit`. `peers/identities.py` reads the table `people` too."""
 
     def __init__(self, db: sqlite3.Connection, key: str) -> None:
-        db.executescript(_SCHEMA)
+        db.executescript(SCHEMA)
         self._db = db
         self._key = bytes.fromhex(key)
         self._erased = {hashed for (hashed,) in db.execute("SELECT hash FROM erased")}
@@ -74,11 +75,8 @@ class ImportLedger:
 
     def roster(self, words: Sequence[str]) -> dict[str, str]:
         """The pseudonyms of those whose name or id is spelled as one of `words`."""
-        query = (
-            "SELECT spelling, pseudonym FROM json_each(?) CROSS JOIN spellings ON spelling=value"
-        )
         erased = {word: NO_PSEUDONYM for word in words if self._has_hash("spelling", word)}
-        return erased | dict(self._db.execute(query, (json.dumps(words),)))
+        return erased | dict(self._db.execute(ROSTER, (json.dumps(words),)))
 
     def history(self, assignment: str, pseudonym: str) -> list[HistoryEntry]:
         query = "SELECT entries FROM histories WHERE assignment = ? AND pseudonym = ?"

@@ -33,6 +33,11 @@ _PLACEHOLDER = re.compile(
 _FEW_TOKENS = 8  # so many new ones may mend even the shortest function
 
 
+def hint_lesson(mistake: Mistake | None) -> str:
+    """The name under which a course reviews and rewords this kind of hint."""
+    return f"hint-{mistake or 'where'}".replace("_", "-")
+
+
 def is_rewrite(before: str, after: str) -> bool:
     """Most of the answer is new, or most of one function's body, or most of the program is gone.
 
