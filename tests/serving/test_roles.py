@@ -25,6 +25,14 @@ def zipped():
     return data.getvalue()
 
 
+PLATFORM = {
+    "issuer": "lms",
+    "client_id": "1",
+    "deployments": ["1"],
+    "auth_url": "http://localhost/auth",
+    "keys_url": "http://localhost/keys",
+}
+NEED_A_LAUNCH = {"POST /v1/lti/session", "POST /v1/lti/link"}  # see tests/serving/lti
 ROUTES = [
     ("GET /healthz", None, ANYONE),
     ("GET /readyz", None, ANYONE),
@@ -72,6 +80,12 @@ ROUTES = [
     ("POST /v1/keys", {"user": "newcomer"}, ADMIN),
     ("DELETE /v1/keys/{id}", None, ADMIN),
     ("DELETE /v1/users/{user}", None, ADMIN),
+    ("GET /lti/keys", None, ANYONE),
+    ("DELETE /v1/lti/session", None, SIGNED_IN),
+    ("GET /v1/lti/platforms", None, ADMIN),
+    ("PUT /v1/lti/platforms/{name}", PLATFORM, ADMIN),
+    ("PUT /v1/lti/platforms/{name}/courses", {"context": "7", "course": "cs1"}, ADMIN),
+    ("DELETE /v1/lti/platforms/{name}", None, ADMIN),
 ]
 
 
@@ -108,6 +122,9 @@ def path_for(school, method, pattern):
         school.post("admin", "/v1/courses/cs1/roster", b"user\nspare\n")
         key = school.service.accounts.new_key("spare")
         names |= {"name": "spare", "user": "spare", "id": key.id}
+    if "/platforms/" in pattern:
+        school.call("admin", "PUT", "/v1/lti/platforms/lms", PLATFORM)
+        names["name"] = "lms"
     if "/versions/" in pattern:
         school.configure(title="Sign")
         names["id"] = school.get("admin", "/v1/courses/cs1/versions").json()[0]["id"]
@@ -117,7 +134,7 @@ def path_for(school, method, pattern):
 def test_the_table_has_every_route(school):
     paths = school.client.get("/openapi.json").json()["paths"]
     served = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
-    assert served == {route.partition("?")[0] for route, _, _ in ROUTES}
+    assert served - NEED_A_LAUNCH == {route.partition("?")[0] for route, _, _ in ROUTES}
 
 
 @pytest.mark.parametrize(("route", "body", "allowed"), ROUTES, ids=[each[0] for each in ROUTES])

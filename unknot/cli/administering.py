@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from unknot.serving.data import ServerData
 
 app = typer.Typer(
-    help="Keys, rosters, deleting a student, backup and restore. Give it the server's settings.",
+    help="Keys, rosters, course systems, deletion and backups. Give it the server's settings.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -120,6 +120,24 @@ def revoke(
     """End a key and its browsers' sessions, at once."""
     with _opened(config) as (_, data):
         data.accounts.revoke(_name(key_id))
+
+
+@app.command()
+def platform(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Your own name for it.")],
+    file: Annotated[Path, typer.Argument(metavar="TOML", help="Its issuer, client_id and so on.")],
+    course: Courses = None,
+    config: options.Config = None,
+) -> None:
+    """Register a course system for LTI 1.3, or change it. Prints this server's public key."""
+    from unknot.core.files import read_toml, validated
+    from unknot.serving.lti.platforms import Platform
+
+    with _opened(config, course, create=True) as (settings, data):
+        if not (settings.server.proxies or data.accounts.ever_had_a_key()):
+            raise InputError("make your own key first: `unknot admin key NAME --administrator`")
+        data.platforms.register(_name(name), validated(Platform, read_toml(file), file))
+        say(data.platforms.own_key().export_to_pem().decode().strip())
 
 
 @app.command()

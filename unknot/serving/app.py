@@ -17,6 +17,7 @@ from unknot.serving.routes import (
     adapters,
     assignments,
     jobs,
+    lti,
     operations,
     people,
     programs,
@@ -48,7 +49,7 @@ def create_app(runtime: Runtime) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.service = service
-    for routes in (programs, jobs, sessions, assignments, adapters, people, operations):
+    for routes in (programs, jobs, sessions, assignments, adapters, people, lti, operations):
         app.include_router(routes.router)
     web.mount(app)
     return app

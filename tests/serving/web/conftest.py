@@ -8,7 +8,8 @@ from tests.serving.live import live, running_server  # noqa: F401 - fixtures
 from tests.support import need
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-PATIENCE_MS = 120_000
+NO_THIRD_PARTY_COOKIES = "--test-third-party-cookie-phaseout"
+PATIENCE_MS = int(os.environ.get("PATIENCE_MS", "120000"))
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -17,7 +18,9 @@ def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
     path = need(next(filter(None, map(shutil.which, names)), None), "Chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(
+            executable_path=path, args=[*QUIET, NO_THIRD_PARTY_COOKIES]
+        )
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection, Executable, Update, select
@@ -15,7 +15,7 @@ from unknot.core.errors import InputError
 from unknot.serving.access.people import LOCAL, Caller, Member, Role, Via
 from unknot.serving.refusals import NotFoundError
 from unknot.serving.store.database import Database, ServerEvent, set_mark
-from unknot.serving.store.tables import keys, members, sessions, users
+from unknot.serving.store.tables import keys, lti_sessions, members, sessions, users
 
 SESSION_SECONDS = 12 * 3600
 _LIVE_KEYS = select(keys.c.id, keys.c.user, keys.c.used).where(keys.c.revoked.is_(None))
@@ -55,11 +55,30 @@ class Accounts:
         return self._database.marked(ServerEvent.KEY_MADE) is not None
 
     def by_key(self, key: str) -> Caller | None:
-        return self._by(_LIVE_KEYS.where(keys.c.hash == _hash(key)), Via.KEY)
+        return self._by(_LIVE_KEYS.where(keys.c.hash == hashed(key)), Via.KEY)
 
     def by_session(self, token: str) -> Caller | None:
-        current = sessions.c.hash == _hash(token), sessions.c.expires > time.time()
+        current = sessions.c.hash == hashed(token), sessions.c.expires > time.time()
         return self._by(_LIVE_KEYS.join(sessions).where(*current), Via.SESSION)
+
+    def by_launch(self, token: str) -> Caller | None:
+        """A course system vouches for one role in one course, so they teach no other.
+
+        Their other courses as a student stay, since those limit the help that they get.
+        """
+        current = lti_sessions.c.hash == hashed(token), lti_sessions.c.expires > time.time()
+        if not (rows := self._database.rows(select(lti_sessions).where(*current))):
+            return None
+        session = rows[0]
+        places = {member.course: member for member in self.members(user=session.user)}
+        if session.course not in places:
+            return None
+        attended = {name: each for name, each in places.items() if each.role is Role.STUDENT}
+        attended[session.course] = replace(places[session.course], role=Role(session.role))
+        return Caller(session.user, Via.LTI, memberships=attended, launch=session.hash)
+
+    def close_launch(self, launch: str) -> None:
+        self._database.change(lti_sessions.delete().filter_by(hash=launch))
 
     def by_sign_on(self, user: str) -> Caller:
         """Someone whom no roster names is signed on, and in no course."""
@@ -69,12 +88,12 @@ class Accounts:
         token, now = secrets.token_urlsafe(32), time.time()
         with self._database.writing() as connection:
             connection.execute(sessions.delete().where(sessions.c.expires < now))
-            row = {"hash": _hash(token), "key": key_id, "expires": now + SESSION_SECONDS}
+            row = {"hash": hashed(token), "key": key_id, "expires": now + SESSION_SECONDS}
             connection.execute(sessions.insert(), row)
         return token
 
     def close_session(self, token: str) -> None:
-        self._database.change(sessions.delete().where(sessions.c.hash == _hash(token)))
+        self._database.change(sessions.delete().where(sessions.c.hash == hashed(token)))
 
     def new_key(
         self, user: str, administrator: bool | None = None, replace: bool = False
@@ -113,6 +132,7 @@ class Accounts:
         if not self.exists(user):
             raise NotFoundError(f"there is no user {user!r}")
         self._database.change(_revoking(user=user))
+        self._database.change(lti_sessions.delete().filter_by(user=user))
 
     def administrators_keys(self) -> list[Key]:
         return [key for key in self.keys() if key.administrator and not key.revoked]
@@ -193,13 +213,13 @@ def _add_user(connection: Connection, user: str) -> None:
 def _add_key(connection: Connection, user: str) -> NewKey:
     key_id = secrets.token_hex(6)
     key = f"unknot_{key_id}_{secrets.token_hex(24)}"
-    row = {"id": key_id, "hash": _hash(key), "user": user, "created": time.time()}
+    row = {"id": key_id, "hash": hashed(key), "user": user, "created": time.time()}
     connection.execute(keys.insert(), row)
     set_mark(connection, ServerEvent.KEY_MADE)
     return NewKey(key_id, user, key)
 
 
-def _hash(secret: str) -> str:
+def hashed(secret: str) -> str:
     """A secret has 192 random bits or more, so a slow hash would add nothing."""
     return hashlib.sha256(secret.strip().encode(errors="replace")).hexdigest()
 

@@ -54,7 +54,7 @@ class Authenticator:
 
     def _identify(self, request: Request, key: str | None) -> Caller:
         if key is not None:
-            if caller := self._accounts.by_key(key):
+            if caller := self._accounts.by_key(key) or self._accounts.by_launch(key):
                 return caller
             raise NotSignedInError("this key is unknown, or has been revoked")
         if user := self._signed_on(request):

@@ -25,6 +25,7 @@ class Via(StrEnum):
     KEY = "key"
     SESSION = "session"
     PROXY = "proxy"
+    LTI = "lti"
 
 
 def folder_name(text: str) -> str:
@@ -69,6 +70,8 @@ class Caller:
     memberships: Mapping[str, Member] = field(default_factory=dict)
     key: str | None = None
     """The id of the key that signed them in."""
+    launch: str | None = None
+    """The id of the session that a course system opened for them."""
 
     def role_in(self, course: str | None) -> Role | None:
         if self.administrator:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select, tuple_
 
-from unknot.serving.access.people import Caller
+from unknot.serving.access.people import Caller, Via
 from unknot.serving.jobs.queue import IN_LINE
 from unknot.serving.jobs.records import UNFINISHED, Job, Json, Lane, State
 from unknot.serving.refusals import NotFoundError
@@ -93,6 +93,8 @@ def _visible_to(caller: Caller | None) -> list[ColumnElement[bool]]:
     taught = [course for course in caller.memberships if caller.teaches(course)]
     # A run shows a class's work, so it stays with the course when its instructor leaves.
     own = (jobs.c.user == caller.user) & (jobs.c.lane != Lane.BATCH)
+    if caller.via is Via.LTI:  # their answers in another course may be an instructor's
+        own &= jobs.c.course.is_(None) | jobs.c.course.in_(caller.memberships)
     return [own | jobs.c.course.in_(taught)]
 
 

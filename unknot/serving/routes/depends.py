@@ -35,9 +35,12 @@ def signed_in(request: Request, service: TheService, bearer: _Bearer) -> Caller:
 SignedIn = Annotated[Caller, Depends(signed_in)]
 
 
-async def administrator(caller: SignedIn) -> None:
+async def _administrator(caller: SignedIn) -> None:
     if not caller.administrator:
         raise ForbiddenError("only an administrator may do this")
+
+
+ADMINISTRATOR = [Depends(_administrator)]
 
 
 async def _attended(course: str, caller: SignedIn, service: TheService) -> Course:

@@ -13,18 +13,17 @@ from unknot.serving.courses.enrolment import RosterPreview, RosterUpload
 from unknot.serving.erasure import Eraser, Erasure
 from unknot.serving.refusals import ConflictError, ForbiddenError, NotFoundError
 from unknot.serving.routes.depends import (
+    ADMINISTRATOR,
     OwnCourse,
     SignedIn,
     TaughtCourse,
     TheService,
-    administrator,
     raw_body,
 )
 from unknot.serving.routes.sessions import start_session
 from unknot.serving.service import Service
 
 router = APIRouter(prefix="/v1", tags=["people"])
-_ADMINISTRATOR = [Depends(administrator)]
 _ROSTER = raw_body("text/csv")
 
 
@@ -145,13 +144,13 @@ def delete_student(eraser: CourseEraser, service: TheService) -> Erasure:
     return eraser.erase(service.runtime.cache, service.runtime.settings)
 
 
-@router.post("/courses/{course}/roster/preview", dependencies=_ADMINISTRATOR, openapi_extra=_ROSTER)
+@router.post("/courses/{course}/roster/preview", dependencies=ADMINISTRATOR, openapi_extra=_ROSTER)
 def preview_roster(upload: Upload) -> RosterPreview:
     """What this roster would change. It changes nothing."""
     return upload.preview()
 
 
-@router.post("/courses/{course}/roster", dependencies=_ADMINISTRATOR, openapi_extra=_ROSTER)
+@router.post("/courses/{course}/roster", dependencies=ADMINISTRATOR, openapi_extra=_ROSTER)
 def enrol(
     upload: Upload, caller: SignedIn, service: TheService, request: Request, response: Response
 ) -> list[Enrolment]:
@@ -162,12 +161,12 @@ def enrol(
     return enrolled
 
 
-@router.get("/keys", dependencies=_ADMINISTRATOR)
+@router.get("/keys", dependencies=ADMINISTRATOR)
 def list_keys(service: TheService) -> list[Key]:
     return service.accounts.keys()
 
 
-@router.post("/keys", status_code=201, dependencies=_ADMINISTRATOR)
+@router.post("/keys", status_code=201, dependencies=ADMINISTRATOR)
 def make_key(
     body: KeyBody, caller: SignedIn, service: TheService, request: Request, response: Response
 ) -> IssuedKey:
@@ -181,20 +180,20 @@ def make_key(
     return IssuedKey(**vars(made), administrator_key=own.key if own else None)
 
 
-@router.delete("/keys/{id}", status_code=204, dependencies=_ADMINISTRATOR)
+@router.delete("/keys/{id}", status_code=204, dependencies=ADMINISTRATOR)
 def revoke_key(id: Name, service: TheService) -> None:
     _check_not_last(service, key_id=id)
     service.accounts.revoke(id)
 
 
-@router.delete("/users/{user}/keys", status_code=204, dependencies=_ADMINISTRATOR)
+@router.delete("/users/{user}/keys", status_code=204, dependencies=ADMINISTRATOR)
 def revoke_keys(user: UserName, service: TheService) -> None:
     """Ends all of one person's keys and sessions."""
     _check_not_last(service, user=user)
     service.accounts.revoke_all(user)
 
 
-@router.delete("/users/{user}", dependencies=_ADMINISTRATOR)
+@router.delete("/users/{user}", dependencies=ADMINISTRATOR)
 def delete_user(user: UserName, service: TheService, account_only: bool = False) -> Erasure:
     """Deletes their account, and their work in every course."""
     _check_not_last(service, user=user)

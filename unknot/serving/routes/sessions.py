@@ -11,6 +11,7 @@ from unknot.serving.access.authenticator import COOKIE
 from unknot.serving.access.people import Caller, Role, Via
 from unknot.serving.bodies import RequestBody, Text
 from unknot.serving.courses.catalog import Course
+from unknot.serving.refusals import NotSignedInError
 from unknot.serving.routes.depends import SignedIn, TheService
 from unknot.serving.service import Service
 
@@ -46,7 +47,8 @@ def me(caller: SignedIn, service: TheService) -> Me:
 def sign_in(body: SignIn, service: TheService, request: Request, response: Response) -> Me:
     """Trades a key for a cookie, which scripts cannot read and which ends with the key."""
     caller = service.authenticator.admit(request, body.key)
-    assert caller.key
+    if caller.key is None:
+        raise NotSignedInError("this is not a key")
     start_session(caller.key, service, request, response)
     return _me(caller, Via.SESSION, service)
 

@@ -87,3 +87,51 @@ jobs = Table(
     Index("jobs_of_a_user", "user", "created"),
     Index("jobs_of_a_course", "course", "created"),
 )
+lti_platforms = Table(
+    "lti_platforms",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("registration", _Json, nullable=False),
+)
+lti_contexts = Table(
+    "lti_contexts",
+    metadata,
+    Column(
+        "platform", Text, ForeignKey("lti_platforms.name", ondelete="CASCADE"), primary_key=True
+    ),
+    Column("id", Text, primary_key=True),
+    Column("title", Text, nullable=False),
+    Column("course", Text),
+)
+lti_users = Table(
+    "lti_users",
+    metadata,
+    Column("subject", Text, primary_key=True),  # a hash of the issuer and its id for the person
+    Column("issuer", Text, nullable=False),
+    Column("user", Text, ForeignKey("users.name", ondelete="CASCADE"), nullable=False),
+    Column("made", Boolean, nullable=False),  # a launch made the account, and no roster
+)
+lti_sessions = Table(
+    "lti_sessions",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("user", Text, ForeignKey("users.name", ondelete="CASCADE"), nullable=False),
+    Column("platform", Text, ForeignKey("lti_platforms.name", ondelete="CASCADE"), nullable=False),
+    Column("context", Text, nullable=False),
+    Column("course", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("expires", Double, nullable=False),
+    Column("choosing", _Json),  # what the answer to a request for a deep link needs
+)
+lti_nonces = Table(
+    "lti_nonces",
+    metadata,
+    Column("nonce", Text, primary_key=True),
+    Column("expires", Double, nullable=False),
+)
+lti_keys = Table(
+    "lti_keys",
+    metadata,
+    Column("created", Double, primary_key=True),
+    Column("pem", Text, nullable=False),
+)

@@ -1,6 +1,9 @@
 """The web page: static files that hold no data, and call the JSON API as any client does."""
 
+import html
+import json
 import mimetypes
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fastapi import FastAPI, Response
@@ -18,7 +21,7 @@ _FRESH = {"Cache-Control": "no-cache"}
 # writes a style element of its own.
 _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; "
-    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    "form-action {platforms}; frame-ancestors {platforms}; require-trusted-types-for 'script'"
 )
 
 
@@ -29,13 +32,29 @@ class _Assets(StaticFiles):
         return response
 
 
+def page(platforms: Sequence[str] = ()) -> Response:
+    """Only the sites of `platforms` may frame it, or be sent a form."""
+    return FileResponse(_HERE / "index.html", headers=_FRESH | _policy(platforms))
+
+
+def launch_page(
+    step: Mapping[str, object], platforms: Sequence[str], status: int = 200
+) -> Response:
+    """A step of the way in from a course system. Its script reads `step`."""
+    text = (_HERE / "launch.html").read_text().replace("$step", html.escape(json.dumps(step)))
+    return HTMLResponse(text, status, _policy(platforms))
+
+
+def _policy(platforms: Sequence[str]) -> dict[str, str]:
+    return {"Content-Security-Policy": _POLICY.format(platforms=" ".join(platforms) or "'none'")}
+
+
 def mount(app: FastAPI) -> None:
     mimetypes.add_type("text/javascript", ".js")  # a browser runs no module of another type
 
     @app.get("/", include_in_schema=False)
-    async def page() -> FileResponse:
-        headers = _FRESH | {"Content-Security-Policy": _POLICY}
-        return FileResponse(_HERE / "index.html", headers=headers)
+    async def own_page() -> Response:
+        return page()
 
     @app.get("/client/", include_in_schema=False)
     async def links() -> HTMLResponse:

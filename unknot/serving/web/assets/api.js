@@ -1,4 +1,5 @@
 // The HTTP API. URLs are relative, so the page works under any path of a reverse proxy.
+import { launched } from "./launched.js";
 import { useEffect, useState } from "./vendor/libraries.js";
 
 const RETRY_SECONDS = 2;
@@ -20,10 +21,29 @@ let user;
 /** From now on the server refuses this tab's calls if its cookie is not this user's. */
 export const actAs = (name) => (user = name);
 
+const credentials = () => launched() && { Authorization: `Bearer ${launched().token}` };
+
+/** For what is not JSON. A link or an `EventSource` could not send a launch's token. */
+export async function open(url, signal) {
+  const response = await fetch(url, { headers: { ...credentials() }, signal });
+  if (!response.ok) throw new Refusal(response.status, `The server answered ${response.status}.`);
+  return response;
+}
+
+/** The data of each server-sent event. */
+async function* eventsOf(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let read, rest = ""; !(read = await reader.read()).done; ) {
+    const lines = (rest + read.value).split("\n");
+    rest = lines.pop();
+    yield* lines.filter((line) => line.startsWith("data:")).map((line) => JSON.parse(line.slice("data:".length)));
+  }
+}
+
 /** `body` is a file, sent as it is, or a value for JSON. */
 export async function call(method, url, body, more = {}) {
   const aboutSession = /^v1\/(me|session)$/.test(url);
-  const headers = { ...(user && !aboutSession && { "X-Unknot-User": encodeURIComponent(user) }), ...more };
+  const headers = { ...credentials(), ...(user && !aboutSession && { "X-Unknot-User": encodeURIComponent(user) }), ...more };
   const raw = body === undefined || body instanceof Blob;
   const response = await fetch(url, {
     method,
@@ -59,37 +79,30 @@ export async function submit(request) {
 export function useJob(id) {
   const [known, setKnown] = useState({});
   useEffect(() => {
-    let events, wanted = true;
-    const tell = (news) => wanted && setKnown((old) => ({ ...(old.id === id && old), id, ...news }));
+    const following = new AbortController();
+    const { signal } = following;
+    const tell = (news) => signal.aborted || setKnown((old) => ({ ...(old.id === id && old), id, ...news }));
 
-    async function follow() {
+    /** Whether there is no more to wait for. */
+    async function listen() {
+      let job = await get(path`v1/jobs/${id}`);
+      tell({ job, request: job.request, offline: false });
+      if (hasEnded(job)) return true;
       try {
-        const job = await get(path`v1/jobs/${id}`);
-        tell({ job, request: job.request, offline: false });
-        if (!wanted || hasEnded(job)) return;
-        events = new EventSource(path`v1/jobs/${id}/events`);
-        events.addEventListener("job", ({ data }) => {
-          const latest = JSON.parse(data);
-          tell({ job: latest });
-          if (hasEnded(latest)) events.close();
-        });
-        events.onerror = again;
-      } catch (error) {
-        tell(willPass(error) ? { offline: true } : { error });
-        if (willPass(error)) again();
+        for await (job of eventsOf(await open(path`v1/jobs/${id}/events`, signal))) tell({ job });
+      } catch {
+        return false; // the next look at the job says what is wrong
       }
+      return hasEnded(job);
     }
 
-    function again() {
-      events?.close();
-      pause().then(() => wanted && follow());
+    async function follow() {
+      const over = await listen().catch((error) => (tell(willPass(error) ? { offline: true } : { error }), !willPass(error)));
+      if (!over) pause().then(() => signal.aborted || follow());
     }
 
     if (id) follow();
-    return () => {
-      wanted = false;
-      events?.close();
-    };
+    return () => following.abort();
   }, [id]);
   return id && known.id === id ? known : {};
 }

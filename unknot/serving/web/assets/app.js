@@ -1,4 +1,5 @@
 // The frame of the page: signing in, the course, and the view that the address names.
+import { isLaunched, launched } from "./launched.js";
 import { Choice, Field, html, Loaded, Problem, useAction } from "./parts/basics.js";
 import { go, link, useRoute } from "./route.js";
 import { signIn, signOut, useMe } from "./session.js";
@@ -6,8 +7,10 @@ import { render, useEffect, useRef, useState } from "./vendor/libraries.js";
 import { Assignments } from "./views/assignments.js";
 import { Explain } from "./views/explain.js";
 import { History } from "./views/history.js";
+import { Link } from "./views/link.js";
 import { Overview } from "./views/overview.js";
 import { People } from "./views/people.js";
+import { Platforms } from "./views/platforms.js";
 import { Runs } from "./views/runs.js";
 import { Simplify } from "./views/simplify.js";
 
@@ -19,6 +22,8 @@ const VIEWS = [
   { name: "assignments", title: "Assignments", View: Assignments, staff: true },
   { name: "runs", title: "Runs", View: Runs, staff: true },
   { name: "people", title: "People", View: People, staff: true },
+  { name: "platforms", title: "Course systems", View: Platforms, when: (me) => me.administrator },
+  { name: "link", title: "Add the link", View: Link, when: () => launched()?.choosing },
 ];
 
 const Brand = () => html`<span class="brand"><img src="assets/icon.svg" alt="" width="28" height="28" />Unknot</span>`;
@@ -37,13 +42,17 @@ function SignIn({ done }) {
   </form></main>`;
 }
 
+const LaunchAgain = () => html`<main class="centred"><div class="card stack">
+  <h1><${Brand} /></h1><p>Open the link in your course again.</p>
+</div></main>`;
+
 function Frame({ me, reloadMe }) {
   const route = useRoute();
   const main = useRef();
   const action = useAction();
   const course = me.courses.find(({ name }) => name === route.course) ?? me.courses[0];
   const staff = Boolean(course) && course.role !== "student";
-  const views = VIEWS.filter((view) => staff || !view.staff);
+  const views = VIEWS.filter((view) => (staff || !view.staff) && (!view.when || view.when(me)));
   const view = views.find(({ name }) => name === route.view) ?? views[0];
   useEffect(() => {
     document.title = `${view.title} · Unknot`;
@@ -59,7 +68,7 @@ function Frame({ me, reloadMe }) {
         ${me.courses.length > 1 && html`<${Choice} label="Course" value=${course.name}
           options=${me.courses.map(({ name }) => [name, name])} set=${(name) => go(view.name, { course: name })} />`}
         ${me.via !== "open" && html`<span class="quiet who">${me.user}</span>`}
-        ${me.via === "session" && html`<button type="button" class="plain" onClick=${action.run(signOut)}>Sign out</button>`}
+        ${["session", "lti"].includes(me.via) && html`<button type="button" class="plain" onClick=${action.run(signOut)}>Sign out</button>`}
       </div>
     </div></header>
     <main class="stack" tabindex="-1" ref=${main}>
@@ -70,7 +79,7 @@ function Frame({ me, reloadMe }) {
 
 function App() {
   const me = useMe();
-  if (me.error?.status === 401) return html`<${SignIn} done=${me.reload} />`;
+  if (me.error?.status === 401) return isLaunched() ? html`<${LaunchAgain} />` : html`<${SignIn} done=${me.reload} />`;
   if (!me.value) return html`<main class="centred"><div class="stack"><${Loaded} from=${me} /></div></main>`;
   return html`<${Frame} key=${me.value.user} me=${me.value} reloadMe=${me.reload} />`;
 }

@@ -1,5 +1,6 @@
 // What a user has typed. It outlasts navigation, a reload and an expired session, but not the tab
 // or a change of user: computers in a lab are shared.
+import { storage } from "./storage.js";
 import { useState } from "./vendor/libraries.js";
 
 const OWNER = "owner";
@@ -12,7 +13,7 @@ const notStored = new Set();
 
 export function readDraft(key) {
   const name = JSON.stringify(key);
-  if (!memory.has(name)) memory.set(name, JSON.parse(sessionStorage.getItem(name)));
+  if (!memory.has(name)) memory.set(name, JSON.parse(storage?.getItem(name) ?? null));
   return memory.get(name);
 }
 
@@ -20,9 +21,9 @@ function writeDraft(key, value) {
   const name = JSON.stringify(key);
   memory.set(name, value);
   notStored.delete(name);
-  sessionStorage.removeItem(name);
+  storage?.removeItem(name);
   try {
-    if (value !== null) sessionStorage.setItem(name, JSON.stringify(value));
+    if (value !== null) storage.setItem(name, JSON.stringify(value));
   } catch {
     notStored.add(name);
   }
@@ -39,12 +40,13 @@ export function useDraft(key, initial) {
   return [read(), set];
 }
 
-export const hasUnsaved = () => notStored.size > 0 || Object.keys(sessionStorage).some((name) => name.startsWith(`["${UNSAVED}"`));
+const isUnsaved = (name) => name.startsWith(`["${UNSAVED}"`);
+export const hasUnsaved = () => (storage ? notStored.size > 0 || Object.keys(storage).some(isUnsaved) : [...notStored].some(isUnsaved));
 
 export function forgetDrafts() {
   memory.clear();
   notStored.clear();
-  sessionStorage.clear();
+  storage?.clear();
 }
 
 /** True if the drafts were somebody else's. Whoever locks a keyless server keeps theirs. */

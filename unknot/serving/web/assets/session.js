@@ -1,14 +1,16 @@
 // Who is signed in. All tabs share one cookie, so each must notice when it becomes somebody else's.
-import { actAs, call, get } from "./api.js";
+import { actAs, call, get, Refusal } from "./api.js";
 import { claimDrafts, forgetDrafts, hasUnsaved } from "./drafts.js";
+import { isLaunched, keepLaunch, launched } from "./launched.js";
 import { useLoad } from "./parts/basics.js";
 import { useEffect } from "./vendor/libraries.js";
 
-const otherTabs = new BroadcastChannel(new URL(".", location).pathname);
+// A launch has its own token, which no other tab can change.
+const otherTabs = isLaunched() ? null : new BroadcastChannel(new URL(".", location).pathname);
 
 function startAfresh() {
   forgetDrafts();
-  location.replace(".");
+  isLaunched() ? location.reload() : location.replace(".");
 }
 
 export async function signIn(key) {
@@ -18,14 +20,16 @@ export async function signIn(key) {
 
 export async function signOut() {
   if (hasUnsaved() && !confirm("This tab holds work or keys that you have not saved. Sign out and lose them?")) return;
-  await call("DELETE", "v1/session");
-  otherTabs.postMessage("signed-out");
+  await call("DELETE", isLaunched() ? "v1/lti/session" : "v1/session");
+  otherTabs?.postMessage("signed-out");
   startAfresh();
 }
 
 async function loadMe() {
+  const arrival = launched();
+  if (isLaunched() && !arrival) throw new Refusal(401, "There is no launch."); // a cookie is not for frames
   const me = await get("v1/me");
-  if (claimDrafts(me)) location.replace("#");
+  if (claimDrafts(me)) arrival ? keepLaunch(arrival) : location.replace("#");
   actAs(me.user);
   return me;
 }
@@ -40,7 +44,7 @@ export function useMe() {
       ({ status }) => status === 401 && me.value && me.reload(),
     );
     const listening = new AbortController();
-    const on = (target, event, listener) => target.addEventListener(event, listener, { signal: listening.signal });
+    const on = (target, event, listener) => target?.addEventListener(event, listener, { signal: listening.signal });
     on(otherTabs, "message", ({ data }) => (data === "signed-out" ? startAfresh() : check()));
     on(window, "signed-out", me.reload);
     on(window, "focus", check);

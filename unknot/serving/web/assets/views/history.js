@@ -62,5 +62,5 @@ export function History({ me, course, staff, reloadMe }) {
       </div>`}`}
     <//></section>
     ${course && !staff && html`<${Privacy} me=${me} course=${course} reloadMe=${reloadMe} />`}
-    <${Terminal} />`;
+    ${me.via !== "lti" && html`<${Terminal} />`}`;
 }

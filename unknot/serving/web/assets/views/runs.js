@@ -1,6 +1,8 @@
 // Evaluations and training runs, their reports, and the adapter that the course uses.
-import { call, get, hasEnded, path, submit, useJob } from "../api.js";
+import { call, get, hasEnded, open, path, submit, useJob } from "../api.js";
+import { isLaunched } from "../launched.js";
 import { Badge, Check, Choice, count, Field, html, Loaded, Problem, Table, useAction, useLoad, when, words } from "../parts/basics.js";
+import { save } from "../parts/files.js";
 import { Progress } from "../parts/progress.js";
 import { go, link } from "../route.js";
 import { useEffect, useState } from "../vendor/libraries.js";
@@ -81,7 +83,14 @@ function Run({ course, id }) {
   const { job, offline, error } = useJob(id);
   const file = (name) => path`v1/jobs/${id}/files/${name}`;
   const { headline, files = [], adapter } = job?.result ?? {};
-  const report = files.find((name) => name.endsWith(".html"));
+  // Without a cookie the browser cannot load a file by its address, so each is a download.
+  const embeds = !isLaunched();
+  const action = useAction();
+  const download = (name) => action.run(async () => save(name, await (await open(file(name))).blob()));
+  const offer = (name) => embeds
+    ? html`<a href=${file(name)} target="_blank">${name}</a>`
+    : html`<button type="button" class="plain" onClick=${download(name)}>${name}</button>`;
+  const report = embeds && files.find((name) => name.endsWith(".html"));
   return html`<div><a href=${link("runs", { course })}>← All runs</a>
       <h1>${job ? `${words(job.kind)} of ${when(job.created)}` : "Run"}</h1>
     </div>
@@ -89,8 +98,9 @@ function Run({ course, id }) {
     ${job && !hasEnded(job) && html`<p class="quiet">You can close this page: the run goes on. Students' work goes first.</p>`}
     ${job?.result && html`<section class="card stack tight">
       <p class="as-typed">${headline}</p>
-      ${adapter && files.includes("loss.png") && html`<img class="plot" src=${file("loss.png")} alt="The loss at each step of training" />`}
-      <div class="row">${files.map((name) => html`<a href=${file(name)} target="_blank">${name}</a>`)}</div>
+      ${embeds && adapter && files.includes("loss.png") && html`<img class="plot" src=${file("loss.png")} alt="The loss at each step of training" />`}
+      <div class="row">${files.map(offer)}</div>
+      <${Problem} error=${action.error} />
     </section>`}
     ${adapter && html`<${Adapter} course=${course} made=${adapter} />`}
     ${report && html`<iframe class="report" title="The report" sandbox="" src=${file(report)}></iframe>`}`;
