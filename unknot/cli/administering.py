@@ -131,13 +131,14 @@ def platform(
 ) -> None:
     """Register a course system for LTI 1.3, or change it. Prints this server's public key."""
     from unknot.core.files import read_toml, validated
-    from unknot.serving.lti.platforms import Platform
+    from unknot.serving.lti.platforms import Platform, Platforms
 
     with _opened(config, course, create=True) as (settings, data):
         if not (settings.server.proxies or data.accounts.ever_had_a_key()):
             raise InputError("make your own key first: `unknot admin key NAME --administrator`")
-        data.platforms.register(_name(name), validated(Platform, read_toml(file), file))
-        say(data.platforms.own_key().export_to_pem().decode().strip())
+        platforms = Platforms(data.database, data.catalog)
+        platforms.register(_name(name), validated(Platform, read_toml(file), file))
+        say(platforms.own_key().export_to_pem().decode().strip())
 
 
 @app.command()

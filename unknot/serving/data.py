@@ -5,7 +5,6 @@ from unknot.serving.access.accounts import Accounts
 from unknot.serving.access.links import Links
 from unknot.serving.courses.catalog import Catalog, Course
 from unknot.serving.jobs.history import History
-from unknot.serving.lti.platforms import Platforms
 from unknot.serving.store.database import Database
 
 
@@ -15,7 +14,6 @@ class ServerData:
     def __init__(self, settings: ServerSettings, create: bool = True) -> None:
         self.catalog, self.database = Catalog(settings), Database(settings, create)
         self.accounts, self.history = Accounts(self.database), History(self.database)
-        self.platforms = Platforms(self.database, self.catalog)
 
     def links(self, course: Course) -> Links:
         return Links(course.folder, self.accounts.members(course=course.name))

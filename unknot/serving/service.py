@@ -21,6 +21,7 @@ from unknot.serving.jobs.records import Job, Lane
 from unknot.serving.jobs.sharing import Capacity
 from unknot.serving.jobs.watch import Watch
 from unknot.serving.jobs.workers import Workers
+from unknot.serving.lti.platforms import Platforms
 from unknot.serving.meters import Meters
 from unknot.serving.privacy import Privacy
 from unknot.serving.refusals import DATABASE_AWAY, problem_for
@@ -43,6 +44,7 @@ class Service(ServerData):
         super().__init__(self.settings)
         self.database.migrate()
         self.authenticator = Authenticator(self.settings, self.accounts)
+        self.platforms = Platforms(self.database, self.catalog)
         self.queue = Queue(self.database, self.settings)
         self.privacy = Privacy(self, runtime.cache)
         self.watch, self.meters = Watch(self.history), Meters()

@@ -15,6 +15,7 @@ from unknot.serving.access.people import LOCAL, Caller, Role, user_name
 from unknot.serving.data import ServerData
 from unknot.serving.lti.addresses import origin_of
 from unknot.serving.lti.claims import Claims, DeepLinking
+from unknot.serving.lti.platforms import Platforms
 from unknot.serving.lti.protocol import LAUNCH_SECONDS, Launch, deep_link
 from unknot.serving.refusals import ConflictError, ForbiddenError, NotSignedInError
 from unknot.serving.store.tables import lti_nonces, lti_sessions, lti_users, members, users
@@ -71,7 +72,8 @@ def sign_link(caller: Caller, assignment: str | None, data: ServerData) -> Signe
     if assignment is not None:
         title = data.catalog.named(session.course, caller).assignment(assignment).settings.title
         link.set_title(title or assignment).set_custom_params({"assignment": assignment})
-    platform, key = data.platforms.all()[session.platform], data.platforms.own_key()
+    platforms = Platforms(data.database, data.catalog)
+    platform, key = platforms.all()[session.platform], platforms.own_key()
     signed = deep_link(platform, session.choosing["deployment"], asked, link, key)
     return SignedLink(asked.deep_link_return_url, signed)
 
@@ -93,8 +95,8 @@ def _asked_for_link(launch: Launch, role: Role) -> dict[str, object] | None:
 
 def _course_of(launch: Launch, data: ServerData) -> str:
     """No claim can name the course here, or any teacher on the platform could teach any."""
-    claims = launch.claims
-    context = data.platforms.context(launch.name, claims.context, claims.context_title)
+    claims, platforms = launch.claims, Platforms(data.database, data.catalog)
+    context = platforms.context(launch.name, claims.context, claims.context_title)
     course = context.course or launch.platform.course
     if course is None or course not in data.catalog.courses:
         raise ForbiddenError(
