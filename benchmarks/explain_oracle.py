@@ -5,6 +5,9 @@
 Labels that were validated as true (TP, CTP) are the truth. A finding is right if a label of its
 commit has its type and names the same things, in the same function; each label serves once. Every
 other finding counts as wrong, also one of a type that the oracle never has.
+
+The commits are split by the first digit of their hash. Tune on 0 to 3 only. The mistakes on 4 to 7 are
+not listed, so that the figure for that part says what to expect on new code.
 """
 
 import json
@@ -15,6 +18,8 @@ from pathlib import Path, PurePosixPath
 
 from benchmarks.support.arguments import parser_for
 from unknot.explain import Finding, explain
+
+PARTS = {"tuning": "0123", "held-out": "4567"}
 
 
 def commits(oracle: Path, hashes: str):
@@ -79,11 +84,16 @@ def row(title: str, tally: Counter) -> str:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("oracle", type=Path)
-    parser.add_argument("--hashes", default="01234567", help="first digits of the commits to use")
+    chosen = parser.add_mutually_exclusive_group()
+    chosen.add_argument("--part", choices=PARTS, default="tuning")
+    chosen.add_argument("--hashes", help="first digits of the commits to use, in place of a part")
     parser.add_argument("--errors", action="store_true", help="list each disagreement")
     options = parser.parse_args()
+    hashes = options.hashes or PARTS[options.part]
+    if options.errors and not set(hashes) <= set(PARTS["tuning"]):
+        parser.error("--errors lists the mistakes on the tuning part only")
     types, by_count, skipped, count = defaultdict(Counter), 0, 0, 0
-    for sha, sides, labels in commits(options.oracle, options.hashes):
+    for sha, sides, labels in commits(options.oracle, hashes):
         found = explain(*sides)
         right, wrong, missed = score(found.refactorings, labels)
         kinds = {
