@@ -6,7 +6,7 @@ Labels that were validated as true (TP, CTP) are the truth. A finding is right i
 commit has its type and names the same things, in the same function; each label serves once. Every
 other finding counts as wrong, also one of a type that the oracle never has.
 
-The commits are split by the first digit of their hash. Tune on 0 to 3 only. The mistakes on 4 to 7 are
+The commits are split by the first digit of their hash. Tune on 0 to 3 only. Mistakes on 4 to 7 are
 not listed, so that the figure for that part says what to expect on new code.
 """
 

@@ -65,7 +65,7 @@ def kinds(found):
         ("Rename Parameter", {"(int n) { return n * n": "(int k) { return k * k"}),
         ("Rename Variable", {"gain": "earned"}),
         ("Change Variable Type", {"int gain": "long gain"}),
-        ("Change Parameter Type", {"int percent": "double percent"}),
+        ("Change Parameter Type", {"int percent": "long percent"}),
         ("Change Return Type", {"int interest": "long interest"}),
         ("Change Attribute Type", {"int cents": "long cents"}),
         ("Add Method Modifier", {"void show()": "void show() const"}),

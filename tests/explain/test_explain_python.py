@@ -117,7 +117,7 @@ def test_a_line_that_is_refactored_and_changed_is_in_both_lists():
 def test_a_call_has_to_follow_reordered_parameters(call, is_change):
     program = "def f({}):\n    return a - b\nprint({})\n"
     found = explain_texts(program.format("a, b", "f(1, 2)"), program.format("b, a", call))
-    assert said(found) == (["Reorder Parameter"], is_change)
+    assert said(found) == ([] if is_change else ["Reorder Parameter"], is_change)
 
 
 SHOP = dedent("""

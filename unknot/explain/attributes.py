@@ -4,14 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unknot.explain.bodies.pairing import Pairing
+from unknot.explain.bodies.hoisting import is_fresh, is_kept
+from unknot.explain.bodies.pairing import Pairing, T
 from unknot.explain.bodies.renames import replaced_variables
 from unknot.explain.declarations import compare_declarations
 from unknot.explain.equivalences import Equivalences
-from unknot.explain.findings import Finding, RefactoringType, finding
+from unknot.explain.findings import ChangeType, Finding, RefactoringType, finding, mistake
 from unknot.explain.matching.programs import Match
-from unknot.explain.model import Container, Function, Variable
-from unknot.explain.trees import Form, Node, replacements
+from unknot.explain.model import Container, Function, Statement, Variable, base_name
+from unknot.explain.trees import Form, Node, is_nearly_literal, member, replacements
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,16 @@ class Attribute:
     @property
     def title(self) -> str:
         return self.home.qualify(self.variable.name)
+
+
+@dataclass(frozen=True)
+class _Use:
+    """One version has an attribute's name where the other has a value."""
+
+    name: Node
+    value: Node
+    own: Statement
+    other: Statement
 
 
 class Attributes:
@@ -47,7 +58,10 @@ class Attributes:
 
     def _compare(self, old: Variable, new: Attribute) -> None:
         if not (old.inferred and new.variable.inferred):
-            self.findings += compare_declarations(old, new.variable, "Attribute", new.home.title)
+            users = [new.home.code, *new.home.all_functions()]
+            self.findings += compare_declarations(
+                old, new.variable, "Attribute", new.home.title, users
+            )
 
     def _renamed(self) -> None:
         counts: Counter[tuple[Container, str, str]] = Counter()
@@ -59,7 +73,7 @@ class Attributes:
                     home = home.parent
                 if old.form is new.form:
                     counts[home, old.label, new.label] += len(sites)
-        for (home, old_word, new_word), _ in counts.most_common():
+        for (home, old_word, new_word), count in counts.most_common():
             now = self._match.containers.get(home)
             if now and (home, old_word) in self._lost and (now, new_word) in self._gained:
                 before, after = self._lost.pop((home, old_word)), self._gained.pop((now, new_word))
@@ -68,6 +82,25 @@ class Attributes:
                 self.findings.append(finding(kind, what, *places, now.title))
                 self._compare(before.variable, after)
                 self._equivalences.renames.add((old_word, new_word))
+                if now.annotations or "NamedTuple" in map(base_name, now.bases):
+                    self._equivalences.fields.add((old_word, new_word))
+            elif now and (now, new_word) in self._gained and now.is_class:
+                self._half_renamed(
+                    home.attributes.get(old_word), Attribute(now, now.attributes[new_word]), count
+                )
+
+    def _half_renamed(self, old: Variable | None, new: Attribute, renamed: int) -> None:
+        """Most uses have the new name, but an assignment that was missed keeps the old one."""
+        if not old or old.name not in new.home.attributes or old.value != new.variable.value:
+            return
+        left = [(f, s) for f in new.home.functions for s in f.body.uses.get(member(old.name), ())]
+        if 0 < len(left) < renamed and not any(function.is_constructor for function, _ in left):
+            del self._gained[new.home, new.variable.name]
+            self._equivalences.renames.add((old.name, new.variable.name))
+            why = f"elsewhere {old.name} is now {new.variable.name}"
+            self.findings += (
+                mistake(s.text, why, [old.place], [s.place], f.title) for f, s in left
+            )
 
     def _moved(self) -> None:
         by_name = defaultdict(list)
@@ -97,30 +130,54 @@ class Attributes:
 
     def _extracted(self) -> None:
         """A value and the name of a new attribute with that value; or the reverse."""
-        known = [
+        lost, gained = (
             {
-                (a.variable.name, a.variable.value): a
+                a.variable.name: a
                 for a in side.values()
                 if a.variable not in self.accounted and _is_a_constant(a)
             }
             for side in (self._lost, self._gained)
-        ]
-        for pairing in self._pairings if any(known) else ():
+        )
+        uses: dict[tuple[Attribute, bool], list[_Use]] = defaultdict(list)
+        for pairing in self._pairings if lost or gained else ():
             for old, new in pairing.mapping.pairs.items():
                 for a, b in replacements(old.node, new.node):
-                    if found := known[1].get((b.label, a)):
-                        places = [old.place], [found.variable.place, new.place]
-                        kind = RefactoringType.EXTRACT_ATTRIBUTE
-                    elif found := known[0].get((a.label, b)):
-                        places = [found.variable.place, old.place], [new.place]
-                        kind = RefactoringType.INLINE_ATTRIBUTE
-                    else:
-                        continue
-                    self._equivalences.equal.add((a, b))
-                    if found.variable not in self.accounted:
-                        self.accounted.add(found.variable)
-                        what, scope = found.variable.name, found.home.title
-                        self.findings.append(finding(kind, what, *places, scope))
+                    if b.label in gained and b.form is not Form.LITERAL:
+                        uses[gained[b.label], True].append(_Use(b, a, new, old))
+                    if a.label in lost and a.form is not Form.LITERAL:
+                        uses[lost[a.label], False].append(_Use(a, b, old, new))
+        for (attribute, is_new), found in uses.items():
+            value = attribute.variable.value
+            exact = [each for each in found if each.value == value]
+            is_retyped = all(
+                each.value == found[0].value and is_nearly_literal(each.value, value)
+                for each in found
+            )
+            if exact or is_retyped:
+                self._report_extracted(attribute, is_new, exact or found)
+
+    def _report_extracted(self, attribute: Attribute, is_new: bool, uses: list[_Use]) -> None:
+        variable, scope, first = attribute.variable, attribute.home.title, uses[0]
+
+        def ordered(own: T, other: T) -> tuple[T, T]:
+            return (other, own) if is_new else (own, other)
+
+        self.accounted.add(variable)
+        self._equivalences.equal.update(ordered(each.name, each.value) for each in uses)
+        at = ordered([variable.place], [first.other.place])
+        if first.value != variable.value:
+            what = " to ".join(ordered(variable.value.label, first.value.label))
+            self.findings.append(
+                finding(ChangeType.MODIFY_STATEMENT, f"{what} for {variable.name}", *at, scope)
+            )
+        is_shared = is_fresh(variable.value) and any(is_kept(each.own, each.name) for each in uses)
+        if is_shared and not attribute.home.is_cpp:
+            why = f"its uses {'now' if is_new else 'no longer'} share one object"
+            self.findings.append(mistake(variable.name, why, *at, scope))
+        else:
+            kind = RefactoringType.EXTRACT_ATTRIBUTE if is_new else RefactoringType.INLINE_ATTRIBUTE
+            places = ordered([variable.place, first.own.place], [first.other.place])
+            self.findings.append(finding(kind, variable.name, *places, scope))
 
     def _encapsulated(self) -> None:
         accessors: dict[tuple[Container, str], list[Function]] = defaultdict(list)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from unknot.explain.bodies.pairing import Pairing, joined
 from unknot.explain.equivalences import Equivalences
@@ -16,7 +17,8 @@ from unknot.explain.model import (
     Variable,
     base_name,
 )
-from unknot.explain.trees import NOTHING, Form, Node, name
+from unknot.explain.narrowing import modifications
+from unknot.explain.trees import GLOBAL, NOTHING, Form, Node, name
 
 
 def changed_statements(
@@ -37,17 +39,30 @@ def changed_statements(
 
     removed, added = unmatched(mapping.old, mapping.pairs), unmatched(mapping.new, mapping.back)
     yield from _alone(removed, pairing.before, False, scope)
+    told = {p for each in pairing.findings if isinstance(each.type, ChangeType) for p in each.after}
+    added = [each for each in added if each.place not in told]
     yield from _alone(added, pairing.after, True, scope)
     pairs = {a: b for a, b in mapping.pairs.items() if not (is_accounted(a) or is_accounted(b))}
+    modified: list[Finding] = []
     for old, new in pairs.items():
         node = old.node.substitute(outer)
-        is_equal = node == new.node
-        if equivalences.is_stale(node) if is_equal else not equivalences.is_same(node, new.node):
-            what = f"`{old.text}` to `{new.text}`" if old.text != new.text else f"`{old.text}`"
-            yield finding(ChangeType.MODIFY_STATEMENT, what, [old.place], [new.place], scope)
+        if not equivalences.is_same(node, new.node):
+            modified += modifications(old, node, new, equivalences.is_same, scope)
+    yield from _one_for_each_place(modified)
     for old in _moved(pairing, pairs):
-        yield finding(
-            ChangeType.MOVE_STATEMENT, f"`{old.text}`", [old.place], [pairs[old].place], scope
+        new = pairs[old]
+        what = " to ".join(f"`{text}`" for text in dict.fromkeys((old.text, new.text)))
+        yield finding(ChangeType.MOVE_STATEMENT, what, [old.place], [new.place], scope)
+
+
+def _one_for_each_place(changes: list[Finding]) -> Iterator[Finding]:
+    """Several old statements may have become one line, of an extracted function or variable."""
+    groups: dict[object, list[Finding]] = {}
+    for each in changes:
+        groups.setdefault(each.after if each.before and each.after else each, []).append(each)
+    for group in groups.values():
+        yield replace(
+            group[0], before=tuple(dict.fromkeys(p for each in group for p in each.before))
         )
 
 
@@ -101,7 +116,7 @@ def _moved(pairing: Pairing, pairs: dict[Statement, Statement]) -> Iterator[Stat
 def _is_inert(pairing: Pairing, statement: Statement) -> bool:
     """A declaration without a value, or a constant attribute: it may stand anywhere."""
     if statement.node.form is not Form.ASSIGN or not statement.declares:
-        return False
+        return statement.node[:2] == GLOBAL
     value, attributes = statement.node.children[1], pairing.old.owner.attributes
     is_constant = (
         value.form is Form.LITERAL

@@ -1,18 +1,27 @@
 """Changes of type, modifier, annotation and access, for whatever is declared."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from unknot.explain.findings import Finding, Place, RefactoringType, finding
+from unknot.explain.findings import ChangeType, Finding, Place, RefactoringType, explained, finding
 from unknot.explain.matching.candidates import equal_pairs
-from unknot.explain.model import Declaration, Variable
+from unknot.explain.model import Declaration, Function, Variable
+from unknot.explain.retyping import consequence
 
 
 def compare_declarations(
-    old: Declaration, new: Declaration, subject: str, scope: str
+    old: Declaration, new: Declaration, subject: str, scope: str, users: Sequence[Function] = ()
 ) -> Iterator[Finding]:
-    """`subject` is RefactoringMiner's word: Class, Method, Attribute, Parameter or Variable."""
+    """`subject` is RefactoringMiner's word: Class, Method, Attribute, Parameter or Variable.
+
+    `users` are the functions that can see `new`.
+    """
+
+    def changed(what: str, why: str) -> Finding:
+        is_of_a_head = subject in ("Method", "Parameter")
+        kind = ChangeType.MODIFY_METHOD if is_of_a_head else ChangeType.MODIFY_STATEMENT
+        return explained(finding(kind, what, [old.place], [new.place], scope), why)
 
     def found(kind: str, what: str, before: Place = old.place, after: Place = new.place) -> Finding:
         return finding(RefactoringType(kind), what, [before], [after], scope)
@@ -20,12 +29,18 @@ def compare_declarations(
     of = "" if subject in ("Class", "Method") else f" of {new.name}"
     if _is_retyped(old, new):
         kind = "Change Return Type" if subject == "Method" else f"Change {subject} Type"
-        yield found(kind, f"{old.type or 'no type'} to {new.type or 'no type'}{of}")
+        what = f"{old.type or 'no type'} to {new.type or 'no type'}{of}"
+        why = consequence(old, new, users) if users and users[0].owner.is_cpp else ""
+        yield changed(what, why) if why else found(kind, what)
     if old.access and new.access and old.access != new.access:
         yield found(f"Change {subject} Access Modifier", f"{old.access} to {new.access}{of}")
     for verb, has, lacks in (("Add", new, old), ("Remove", old, new)):
         for word in has.modifiers:
-            if word not in lacks.modifiers:
+            if word in lacks.modifiers:
+                continue
+            if (word, subject) == ("static", "Variable") and "const" not in has.modifiers:
+                yield changed(word + of, "a static variable keeps its value from call to call")
+            else:
                 yield found(f"{verb} {subject} Modifier", word + of)
     for verb, what, before, after in _annotations(old, new):
         yield found(f"{verb} {subject} Annotation", what, before, after)

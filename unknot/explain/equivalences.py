@@ -1,6 +1,5 @@
 """The differences that refactorings elsewhere in the program bring about in a statement."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -24,14 +23,14 @@ class Equivalences:
     """It goes by names alone, as nothing is known of types."""
 
     renames: set[tuple[str, str]] = field(default_factory=set)
+    fields: set[tuple[str, str]] = field(default_factory=set)
+    """The renamed attributes that a decorator such as `dataclass` makes parameters of."""
     moved: set[str] = field(default_factory=set)
     """Old names that are reached in another way now."""
     equal: set[tuple[Node, Node]] = field(default_factory=set)
     accessors: dict[str, str] = field(default_factory=dict)
     """New getters and setters, with the attribute that each one stands for."""
     signatures: dict[tuple[str, str], list[SignatureChange]] = field(default_factory=dict)
-    reordered: set[str] = field(default_factory=set)
-    """The functions whose parameters changed places, if no other function has their name."""
 
     def is_same(self, old: Node, new: Node) -> bool:
         if old == new or (old, new) in self.equal or self._is_same_call(old, new):
@@ -39,7 +38,10 @@ class Equivalences:
         if direct := self._without_accessor(new):
             return self.is_same(old, direct)
         is_named = old.form in _NAMED and new.form in _NAMED
-        if old.label != new.label and not (is_named and (old.label, new.label) in self.renames):
+        if old.form is new.form is Form.KEYWORD and (old.label[:-1], new.label[:-1]) in self.fields:
+            return self.is_same(old.children[0], new.children[0])
+        is_renamed = is_named and (old.label, new.label) in self.renames
+        if old.label != new.label and not is_renamed and old.form is not Form.CALL:
             return False
         if is_named and old.label in self.moved:
             return True
@@ -49,11 +51,6 @@ class Equivalences:
 
     def has_changed(self, word: str) -> bool:
         return word in self.moved or any(word in pair for pair in self.renames)
-
-    def is_stale(self, node: Node) -> bool:
-        """It calls a function as before, though that has moved its parameters about."""
-        calls = (part for part in node.walk() if part.called in self.reordered)
-        return bool(self.reordered) and not all(self._is_same_call(c, c) for c in calls)
 
     def _without_accessor(self, node: Node) -> Node | None:
         if not (word := self.accessors.get(node.called)) or not node.children[0].children:
@@ -90,15 +87,6 @@ def equivalences_of(match: Match, signatures: list[SignatureChange]) -> Equivale
             found.moved.add(_word(old))
     for signature in signatures:
         _add_function(found, signature, match)
-    namesakes = Counter(function.name for function in match.new.functions)
-    for each in signatures:
-        places = (
-            (each.old.parameters.index(a), each.new.parameters.index(b))
-            for a, b in each.kept.items()
-        )
-        is_sole = each.old.name == each.new.name and namesakes[each.new.name] == 1
-        if is_sole and not each.new.is_constructor and any(i != j for i, j in places):
-            found.reordered.add(each.new.name)
     return found
 
 

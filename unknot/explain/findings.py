@@ -1,7 +1,7 @@
 """What `explain` answers. These are the JSON keys of the command line and of the HTTP API."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 
@@ -156,6 +156,19 @@ def finding(
     lines = {line for place in new if place.file == new[0].file for line in place.lines}
     description = f"{what} in {scope}" if scope else what
     return Finding(kind, description, old, new, tuple(sorted(lines)), scope)
+
+
+def mistake(
+    text: str, why: str, before: Iterable[Place], after: Iterable[Place], scope: str
+) -> Finding:
+    """The behaviour change that comes of a refactoring whose precondition does not hold."""
+    return explained(finding(ChangeType.MODIFY_STATEMENT, f"`{text}`", before, after, scope), why)
+
+
+def explained(found: Finding, why: str) -> Finding:
+    """With this reason, unless it has one."""
+    has_reason = found.scope and not found.description.endswith(f" in {found.scope}")
+    return found if has_reason else replace(found, description=f"{found.description}: {why}")
 
 
 def _distinct(places: Iterable[Place]) -> tuple[Place, ...]:

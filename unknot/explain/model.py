@@ -7,7 +7,8 @@ from enum import StrEnum, auto
 from functools import cached_property
 
 from unknot.explain.findings import Place
-from unknot.explain.trees import NOTHING, Form, Node, name
+from unknot.explain.trees import GLOBAL, NOTHING, Form, Node, free_variables, name
+from unknot.program.languages import Language
 
 _SHOWN = 80
 
@@ -52,6 +53,8 @@ class Variable(Declaration):
     """The type is not declared: it is the class that the value calls."""
     star: str = ""
     """`*` or `**` for a parameter that gathers arguments."""
+    is_copy: bool = False
+    """It holds a copy of what it is given, as a C++ variable without `&` or `*` does."""
 
 
 @dataclass(eq=False)
@@ -84,13 +87,25 @@ class Statement:
             found.append(self.node.children[1])
         return [each for target in found for each in target.targets()]
 
+    @cached_property
+    def reads(self) -> frozenset[Node]:
+        """The variables whose values it uses, without those of its comprehensions and lambdas."""
+        return frozenset(free_variables(self.node))
+
+    @cached_property
+    def assigns(self) -> list[Node]:
+        """What it binds, without the variables of its comprehensions and lambdas."""
+        inner = {each for part in self.parts for each in part.own_variables}
+        outer = self.node.children[0].targets() if self.node.form in (Form.ASSIGN, Form.FOR) else []
+        return [each for each in self.binds if each in outer or each not in inner]
+
     @property
     def is_loop(self) -> bool:
         return self.node.form in (Form.FOR, Form.WHILE) or self.node.label == "for_statement"
 
     def set(self, node: Node) -> None:
         self.node = node
-        for known in ("parts", "variables", "binds"):
+        for known in ("parts", "variables", "binds", "reads", "assigns"):
             vars(self).pop(known, None)
 
     def subtree(self) -> Iterator["Statement"]:
@@ -118,6 +133,12 @@ class Body:
     def bindings(self) -> dict[Node, list[Statement]]:
         return self._holders(lambda statement: statement.binds)
 
+    @cached_property
+    def defined(self) -> set[Node]:
+        """The names that it gives a value which does not come from their last."""
+        bindings = ((v, found) for v, found in self.bindings.items() if not v.is_field)
+        return {v for v, found in bindings if any(v not in each.reads for each in found)}
+
     def _holders(self, nodes: Callable[[Statement], Iterable[Node]]) -> dict[Node, list[Statement]]:
         found: dict[Node, list[Statement]] = {}
         for statement in self.all:
@@ -128,7 +149,7 @@ class Body:
     @cached_property
     def globals(self) -> set[Node]:
         """Names that it binds for an outer scope."""
-        declarations = (s.node for s in self.all if s.node[:2] == (Form.OTHER, "global"))
+        declarations = (s.node for s in self.all if s.node[:2] == GLOBAL)
         return {each for declaration in declarations for each in declaration.children}
 
     def block_of(self, statement: Statement) -> Sequence[Statement]:
@@ -160,6 +181,8 @@ class Function(Declaration):
     inner: "Container | None" = None
     doc: str = ""
     is_constructor: bool = False
+    prototypes: list[Place] = field(default_factory=list)
+    """Where C++ declares it apart from its definition."""
 
     @cached_property
     def body(self) -> Body:
@@ -168,6 +191,11 @@ class Function(Declaration):
     @property
     def parameter_names(self) -> list[str]:
         return [each.name for each in self.parameters]
+
+    def variable(self, node: Node) -> Variable | None:
+        """The parameter of this name, or else the first declaration in its body."""
+        declared = (each for s in self.body.bindings.get(node, ()) for each in s.declares)
+        return next((v for v in (*self.parameters, *declared) if name(v.name) == node), None)
 
     def parameter(self, variable: Node) -> Variable | None:
         return next((each for each in self.parameters if name(each.name) == variable), None)
@@ -192,6 +220,10 @@ class Container(Declaration):
     children: list["Container"] = field(default_factory=list)
     imports: dict[str, Statement] = field(default_factory=dict)
     """By the name that each one binds."""
+    language: Language | None = None
+    """Of a module."""
+    has_own_headers: bool = False
+    """A C++ file includes headers of the project, which may declare anything."""
 
     @cached_property
     def code(self) -> Function:
@@ -211,8 +243,22 @@ class Container(Declaration):
         return self.parent.module if self.parent else self
 
     @property
+    def is_cpp(self) -> bool:
+        return self.module.language is Language.CPP
+
+    @property
     def title(self) -> str:
         return self.parent.qualify(self.name) if self.parent else self.place.file
+
+    @cached_property
+    def used_by_functions(self) -> set[Node]:
+        """The variables that its functions take from outside themselves."""
+        found: set[Node] = set()
+        for function in self.all_functions():
+            body = function.body
+            own = {*body.bindings, *map(name, function.parameter_names)} - body.globals
+            found |= body.uses.keys() - own
+        return found
 
     def declares(self, variable: Variable) -> bool:
         """By a statement that stands directly in it, and not in a method."""
@@ -236,10 +282,14 @@ class Container(Declaration):
             yield from child.subtree()
 
 
-def new_module(file: str, code: str) -> Container:
+def new_module(file: str, code: str, language: Language) -> Container:
     whole = Place(file, 1, code.removesuffix("\n").count("\n") + 1, file)
     return Container(
-        kind=ContainerKind.MODULE, name=file, place=replace(whole, end=1), extent=whole
+        kind=ContainerKind.MODULE,
+        name=file,
+        place=replace(whole, end=1),
+        extent=whole,
+        language=language,
     )
 
 

@@ -21,10 +21,10 @@ def compare_signatures(pairing: Pairing, match: Match) -> Parameters:
     elif kind:
         what = f"{old.address} to {new.address}"
         pairing.findings.append(finding(kind, what, [old.extent], [new.extent]))
-    pairing.findings += compare_declarations(old, new, "Method", new.title)
+    pairing.findings += compare_declarations(old, new, "Method", new.title, [new])
     kept = _kept(pairing)
     for before, after in kept.items():
-        pairing.findings += compare_declarations(before, after, "Parameter", new.title)
+        pairing.findings += compare_declarations(before, after, "Parameter", new.title, [new])
     places = [new.parameters.index(kept[each]) for each in old.parameters if each in kept]
     if places != sorted(places):
         what = " to ".join(f"({', '.join(f.parameter_names)})" for f in (old, new))

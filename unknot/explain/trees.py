@@ -1,6 +1,6 @@
 """Expressions and statements' heads as trees that are the same in every language."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -62,6 +62,14 @@ class Node(NamedTuple):
             return self.children[0].label
         return ""
 
+    @property
+    def own_variables(self) -> list["Node"]:
+        """Those that exist only inside this comprehension or lambda."""
+        if self.form is Form.COMPREHENSION:
+            loops = (each for each in self.children if each.form is Form.FOR)
+            return [each for loop in loops for each in loop.children[0].targets()]
+        return self.children[0].targets() if self.form is Form.LAMBDA else []
+
     def has_same_root(self, other: "Node") -> bool:
         return self[:2] == other[:2] and len(self.children) == len(other.children)
 
@@ -99,6 +107,24 @@ class Node(NamedTuple):
         return Node(self.form, self.label, tuple(each.substitute(values) for each in self.children))
 
 
+class SourceFile(NamedTuple):
+    path: str
+    rows: Sequence[str]
+
+
+class Leaf(Node):
+    """A name or a literal that knows where it is written. It equals the plain `Node`."""
+
+    file: SourceFile
+    lines: range
+
+    @classmethod
+    def at(cls, form: Form, label: str, file: SourceFile, first: int, last: int) -> "Leaf":
+        made = cls(form, label)
+        made.file, made.lines = file, range(first, last + 1)
+        return made
+
+
 NOTHING = Node(Form.NOTHING)
 SELF = Node(Form.SELF)
 TRUE, FALSE = Node(Form.LITERAL, "True"), Node(Form.LITERAL, "False")
@@ -106,6 +132,8 @@ ZERO, ONE = Node(Form.LITERAL, "0"), Node(Form.LITERAL, "1")
 BREAK, CONTINUE = Node(Form.JUMP, "break"), Node(Form.JUMP, "continue")
 ITEM = Node(Form.NAME, "(item)")
 """A loop's variable, where the code gives it no name."""
+GLOBAL = (Form.OTHER, "global")
+"""The form and label of `global` and `nonlocal`."""
 JUMPS = (Form.RETURN, Form.JUMP)
 Replacement = tuple[Node, Node]
 
@@ -118,8 +146,37 @@ def member(text: str, of: Node = SELF) -> Node:
     return Node(Form.MEMBER, text, (of,))
 
 
+def free_variables(node: Node) -> set[Node]:
+    """Those whose values it takes from the code around it."""
+    if node.is_variable:
+        return {node}
+    found = [free_variables(each) for each in node.children]
+    if node.form is Form.FOR or (node.form is Form.ASSIGN and node.label in ("", "as")):
+        found[0] -= set(node.children[0].targets())
+    elif node.form is Form.CATCH:
+        found.pop()
+    outside = found[1] if node.form is Form.COMPREHENSION else set()
+    return set().union(*found).difference(node.own_variables) | outside
+
+
 def similarity(old: Node, new: Node) -> float:
     return Indel.normalized_similarity(old.words(), new.words())
+
+
+def is_nearly_literal(old: Node, new: Node) -> bool:
+    """Two literals that are spelled much alike."""
+    is_alike = Indel.normalized_similarity(old.label, new.label) >= 0.6
+    return old.form is new.form is Form.LITERAL and is_alike
+
+
+def is_one_edit(old: Node, new: Node) -> bool:
+    """Two operations that differ in their sign, or in one literal."""
+    if old.form is not new.form or not (len(old.children) == len(new.children) > 1):
+        return False
+    match list(replacements(old, new)):
+        case [(a, b)]:
+            return a.form is b.form and (a.form is Form.LITERAL or (a, b) == (old, new))
+    return False
 
 
 def replacements(old: Node, new: Node) -> Iterator[Replacement]:

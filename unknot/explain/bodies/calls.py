@@ -5,12 +5,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from unknot.explain.bodies.pairing import View, edited, joined, with_edits, with_values
+from unknot.explain.bodies.extractions import CallSite
+from unknot.explain.bodies.liveness import ends_function
+from unknot.explain.bodies.pairing import Edits, View, edited, joined, with_edits, with_values
 from unknot.explain.findings import Place, RefactoringType, finding
 from unknot.explain.matching.programs import Match
 from unknot.explain.matching.statements import Mapping
-from unknot.explain.model import Container, ContainerKind, Function, Statement
-from unknot.explain.trees import NOTHING, SELF, Form, Node, name, replacements, similarity
+from unknot.explain.model import Body, Container, ContainerKind, Function, Statement
+from unknot.explain.trees import (
+    BREAK,
+    GLOBAL,
+    NOTHING,
+    SELF,
+    Form,
+    Node,
+    is_one_edit,
+    name,
+    replacements,
+    similarity,
+)
 
 _SPREAD = "spread"
 _DEPTH = 3  # of extractions from extracted functions
@@ -62,7 +75,7 @@ class _Splice:
     evidence: dict[Place, Node] = field(default_factory=dict)
     """By place, what of each of the callee's statements is to be found on the other side."""
 
-    def statements(self) -> list[Statement]:
+    def statements(self, view: View) -> list[Statement]:
         values = self._values()
         last = self.callee.block[-1]
         returns = [each for each in self.callee.body.all if each.node.form is Form.RETURN]
@@ -71,23 +84,40 @@ class _Splice:
             site = with_values(self.site, {self.call: self.result})
             assignment = Node(Form.ASSIGN, "", (self.result, self.call))
             inner = replace(self, site=Statement(assignment, site.place, site.text), result=None)
-            return [*inner.statements(), site]
+            return [*inner.statements(view), site]
+        if self.in_caller(view).swallowed_returns():  # which is told as a mistake of its own
+            site = replace(self.site, node=Node(Form.RETURN, "", (self.call,)))
+            return replace(self, site=site).statements(view)
         is_site_kept = not returns or (not is_expression and bool(self.site.body))
+        is_passed_on = self.site.node.form is Form.RETURN or (
+            self.site.node == self.call and ends_function(view.own, self.site)
+        )
+        block = self.callee.block if is_passed_on else _with_last_returns(self.callee.block)
+        body, is_top = Body(block), view.function is view.function.owner.code
 
         def copy(statement: Statement) -> list[Statement]:
             node = _spread(statement.node.substitute(values))
             made = replace(statement, node=node, origin=self.callee)
-            if node.form is Form.RETURN and not is_site_kept and node.children[0] != NOTHING:
-                if not _is_only_names(node.children[0]):
-                    self.evidence[made.place] = node.children[0]
-                return self._returning(made)
-            self.evidence[made.place] = node
-            return [made]
+            if node[:2] == GLOBAL and (is_top or view.own.globals >= {*node.children}):
+                return []
+            if node.form is not Form.RETURN or is_site_kept:
+                self.evidence[made.place] = node
+                return [made]
+            early = [] if is_passed_on else _leaving(body, statement, made)
+            if node.children[0] == NOTHING:
+                self.evidence[made.place] = node
+                return [made] if is_passed_on else early
+            if not _is_only_names(node.children[0]):
+                self.evidence[made.place] = node.children[0]
+            return self._returning(made) + early
 
-        found = edited(self.callee.block, copy)
+        found = edited(block, copy)
         if is_expression and self.site.body and found:
             found[-1] = replace(found[-1], body=self.site.body, orelse=self.site.orelse)
         return [*found, self.site] if is_site_kept and not self._is_bare else found
+
+    def in_caller(self, view: View) -> CallSite:
+        return CallSite(view, self.site, self.call, self.callee, self._values())
 
     @property
     def _is_bare(self) -> bool:
@@ -119,6 +149,29 @@ class _Splice:
         return values
 
 
+def _with_last_returns(block: Sequence[Statement]) -> list[Statement]:
+    """What follows an `if` that returns becomes its `else`, so that the `return` skips nothing."""
+    for at, statement in enumerate(block):
+        if statement.node.form is Form.IF and any(
+            s.node.form is Form.RETURN for s in statement.body
+        ):
+            rest = _with_last_returns([*statement.orelse, *block[at + 1 :]])
+            return [
+                *block[:at],
+                replace(statement, body=_with_last_returns(statement.body), orelse=rest),
+            ]
+    return list(block)
+
+
+def _leaving(body: Body, returned: Statement, copy: Statement) -> list[Statement]:
+    """The jump that a `return` is to the caller, if it skips any of the callee."""
+    if ends_function(body, returned):
+        return []
+    loops = [each for each in body.ancestors(returned) if each.is_loop]
+    is_break = len(loops) == 1 and ends_function(body, loops[0])
+    return [replace(copy, node=BREAK if is_break else Node(Form.JUMP, "return"))]
+
+
 def _gathered(call: Node, function: Function) -> dict[Node, Node]:
     """What `*args` and `**kwargs` stand for, where the function passes them on."""
     given, named = call.children[1:], arguments(call, function)
@@ -139,7 +192,8 @@ def _gathered(call: Node, function: Function) -> dict[Node, Node]:
 def _spread(node: Node) -> Node:
     def flat(part: Node) -> Node:
         groups = (c.children if c[:2] == (Form.OTHER, _SPREAD) else [c] for c in part.children)
-        return part._replace(children=tuple(each for group in groups for each in group))
+        children = tuple(each for group in groups for each in group)
+        return part._replace(children=children) if part.children else part
 
     return node.rewrite(flat)
 
@@ -157,14 +211,23 @@ def undo_calls(view: View, callees: Callees, match: Match) -> None:
         splices = list(_splices(view, callees, seen))
         if not splices:
             return
-        made = {splice.site: splice.statements() for splice in splices}
+        made = {splice.site: splice.statements(view) for splice in splices}
         proofs = _proofs(view, view.trial(with_edits(view.own, made)), splices)
         if not proofs:
             return
-        view.edit({s.site: made[s.site] for s in splices if s.callee in proofs})
-        for callee, sources in proofs.items():
+        edits: Edits = {}
+        for callee in dict.fromkeys(splice.callee for splice in proofs):
             callees.used.add(callee)
-            _report(view, callee, sources, [s.site for s in splices if s.callee is callee], match)
+            own = [splice for splice in splices if splice.callee is callee]
+            edits |= {splice.site: made[splice.site] for splice in own}
+            mistakes = [
+                m for s in own if s in proofs for m in s.in_caller(view).mistakes(proofs[s])
+            ]
+            view.pairing.findings += mistakes
+            if not mistakes:
+                sources = [source for splice in own for source in proofs.get(splice, ())]
+                _report(view, callee, sources, [splice.site for splice in own], match)
+        view.edit(edits)
 
 
 def _splices(view: View, callees: Callees, seen: set[str]) -> Iterator[_Splice]:
@@ -180,8 +243,8 @@ def _splices(view: View, callees: Callees, seen: set[str]) -> Iterator[_Splice]:
 
 def _proofs(
     view: View, trial: Mapping, splices: Sequence[_Splice]
-) -> dict[Function, list[Statement]]:
-    """The callees that are made of statements that the caller had, and those statements."""
+) -> dict[_Splice, list[Statement]]:
+    """The calls whose callees are made of statements that the caller had, and those statements."""
     copies = defaultdict(list)
     for copy, source in view.partners(trial).items():
         if not view.pairing.mapping.is_kept(source):
@@ -193,9 +256,11 @@ def _proofs(
         if copy.node == source.node:
             return 1
         best = max(similarity(trial.masked(node), trial.masked(part)) for part in source.parts)
+        if best < 0.7 and any(is_one_edit(node, part) for part in source.parts):
+            return 0.7
         return best if best >= 0.7 else 0
 
-    found: dict[Function, list[Statement]] = {}
+    found: dict[_Splice, list[Statement]] = {}
     for splice in splices:
         proof = []
         for place, node in splice.evidence.items():
@@ -203,7 +268,7 @@ def _proofs(
             proof += [max(options, key=lambda each: each[1])] if options else []
         proof = [each for each in proof if each[1]]
         if _is_enough(proof, len(splice.evidence)):
-            found.setdefault(splice.callee, []).extend(source for source, _ in proof)
+            found[splice] = [source for source, _ in proof]
     return found
 
 

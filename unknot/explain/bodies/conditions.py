@@ -15,7 +15,7 @@ from unknot.explain.findings import RefactoringType
 from unknot.explain.matching.candidates import in_order
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Statement
-from unknot.explain.trees import JUMPS, Form, Node, name
+from unknot.explain.trees import JUMPS, Form, Node
 
 _MAX_STATEMENTS = 200  # of a region
 _CHOICES = ("max", "min", "abs", "get", "bool")
@@ -24,9 +24,7 @@ _Named = tuple[RefactoringType, list[Statement], list[Statement]]
 
 
 def explain_conditions(pairing: Pairing) -> None:
-    mapping = pairing.mapping
-    tops = (f.owner for f in (pairing.old, pairing.new) if f is f.owner.code)
-    shared = {name(word) for home in tops for word in home.attributes}
+    mapping, shared = pairing.mapping, pairing.shared
     blocks = [(pairing.before.block, pairing.after.block)]
     for old, new in mapping.pairs.items():
         if old.body or old.orelse:
@@ -90,7 +88,16 @@ def _around_ifs(gap: Region) -> Iterator[Region]:
             for back, more, extra in product((0, 1), repeat=3):
                 if back <= i and i + more < len(gap.old) and j + extra < len(gap.new):
                     old, new = gap.old[i - back : i + 1 + more], gap.new[j : j + 1 + extra]
-                    yield replace(gap, old=old, new=new)
+                    if _is_closed(region := replace(gap, old=old, new=new), gap):
+                        yield region
+
+
+def _is_closed(region: Region, gap: Region) -> bool:
+    """No `if` of it is found unchanged in the rest of the gap."""
+    mapping, inside = region.mapping, set(reached([*region.old, *region.new]))
+    kept = (s for s in _ifs(list(inside)) if mapping.is_kept(s))
+    partners = {mapping.pairs.get(each) or mapping.back[each] for each in kept} - inside
+    return not partners or partners.isdisjoint(reached([*gap.old, *gap.new]))
 
 
 def _tests(statement: Statement) -> list[Node]:

@@ -5,10 +5,10 @@ Nothing is run. Values are taken to be totally ordered, and unknown calls to hav
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
-from unknot.explain.bodies.effects import effects, may_raise
+from unknot.explain.bodies.effects import effects, may_raise, reached_by_calls
 from unknot.explain.model import Statement
 from unknot.explain.trees import FALSE, TRUE, ZERO, Form, Node
 
@@ -39,8 +39,8 @@ class _UndecidedError(Exception):
 class Scenario:
     """One assumed outcome for each condition, and what a region of code does under them."""
 
-    def __init__(self, answers: dict[_Question, int]) -> None:
-        self._answers = answers
+    def __init__(self, answers: dict[_Question, int], shared: Collection[Node] = ()) -> None:
+        self._answers, self._shared = answers, shared
         self._changed: list[Node] = []
         self._risks: set[Node] = set()
         self._effects: list[Node] = []
@@ -58,8 +58,9 @@ class Scenario:
         self._risks.update(filter(may_raise, operands))
         self._effects += (effect for each in operands for effect in effects(each))
 
-    def fresh(self) -> "Scenario":
-        return Scenario(self._answers)
+    def fresh(self, shared: Collection[Node] = ()) -> "Scenario":
+        """`shared` has the variables that the program's other functions may change."""
+        return Scenario(self._answers, shared)
 
     def truth(self, node: Node) -> bool:
         parts = node.children
@@ -97,6 +98,8 @@ class Scenario:
         """Earlier outcomes no longer hold for the variables that the statement may change."""
         for each in statement.subtree():
             self._changed += each.binds
+            if (handed := reached_by_calls(each)) is not None:
+                self._changed += (*handed, *self._shared)
             for part in each.parts:
                 if part.form in (Form.CALL, Form.ASSIGN) and part.children[0].children:
                     subject = part.children[0].children[0]

@@ -1,16 +1,48 @@
 """What evaluating an expression may do besides giving a value. It goes by well-known names."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from unknot.explain.model import Statement
+from unknot.explain.model import Function, Statement
 from unknot.explain.trees import Form, Node
-from unknot.program.effects import PURE_FUNCTIONS, WITH_EFFECTS
+from unknot.program.effects import PURE_FUNCTIONS, PURE_METHODS, WITH_EFFECTS
 
 _CPP_CALLS = "rand push push_back pop_back erase getline getchar scanf printf"
 _EFFECTS = WITH_EFFECTS.union(_CPP_CALLS.split())
 _STEPS = ("++", "--", "x++", "x--", "<<", ">>")
 # Only a call's last name is known here, so `map` and most methods may be anything.
 _PURE = PURE_FUNCTIONS - {"map"} | {"split", "size"}
+_READERS = _PURE | PURE_METHODS | {"length", "empty", "substr", "to_string", "printf"}
+_OWN_EFFECT = "effect"
+"""The label of a call of one of the program's own functions that has an effect."""
+
+
+def mark_own_effects(functions: Sequence[Function], tops: Sequence[Function]) -> None:
+    """Labels the calls of those `functions` that have an effect, themselves or through a call."""
+    callers: dict[str, list[str]] = defaultdict(list)
+    for function in functions:
+        for word in {part.called for each in function.body.all for part in each.parts}:
+            callers[word].append(function.name)
+    waiting = [each.name for each in functions if not each.is_constructor and _has_effect(each)]
+    found = set(waiting)
+    while waiting:
+        new = set(callers[waiting.pop()]) - found
+        found |= new
+        waiting += new
+
+    def marked(node: Node) -> Node:
+        return node._replace(label=_OWN_EFFECT) if node.called in found else node
+
+    for statement in (each for function in (*functions, *tops) for each in function.body.all):
+        if any(part.called in found for part in statement.parts):
+            statement.set(statement.node.rewrite(marked))
+
+
+def _has_effect(function: Function) -> bool:
+    body = function.body
+    own = {each for each in body.bindings if not each.is_field} - body.globals
+    changed = (each for statement in body.all for each in written(statement))
+    return any(each not in own for each in changed)
 
 
 def effects(node: Node) -> list[Node]:
@@ -20,7 +52,8 @@ def effects(node: Node) -> list[Node]:
 
 def _is_an_effect(node: Node) -> bool:
     is_step = node.form is Form.OPERATOR and node.label in _STEPS
-    return is_step or node.called in _EFFECTS or node[:2] == (Form.OTHER, "Delete")
+    is_marked = node[:2] in ((Form.OTHER, "Delete"), (Form.CALL, _OWN_EFFECT))
+    return is_step or is_marked or node.called in _EFFECTS
 
 
 def is_pure(node: Node) -> bool:
@@ -36,9 +69,38 @@ def may_raise(node: Node) -> bool:
     return any(p.form is Form.INDEX or p.label in ("Div", "FloorDiv", "/") for p in node.walk())
 
 
+def may_change(statement: Statement, variable: Node) -> bool:
+    """It writes to the variable, or hands it to a call that is not known to only read it."""
+
+    def is_handed(call: Node) -> bool:
+        callee, *given = call.children
+        return variable in map(_root, [*callee.children, *given])
+
+    calls = (p for p in statement.parts if p.form is Form.CALL and p.called not in _READERS)
+    is_input = any(
+        p[:2] == (Form.OPERATOR, ">>") and _root(p.children[-1]) == variable
+        for p in statement.parts
+    )
+    is_pointed_at = Node(Form.OPERATOR, "&", (variable,)) in statement.parts
+    return variable in written(statement) or is_input or is_pointed_at or any(map(is_handed, calls))
+
+
+def reached_by_calls(statement: Statement) -> list[Node] | None:
+    """What it hands to the program's own functions with effects. None if it calls none."""
+    calls = [part for part in statement.parts if part[:2] == (Form.CALL, _OWN_EFFECT)]
+    return [p for call in calls for p in call.walk() if p.is_variable] if calls else None
+
+
+def _root(node: Node) -> Node:
+    """`a`, from `a[i].b`."""
+    while node.form in (Form.INDEX, Form.MEMBER) and not node.is_variable:
+        node = node.children[0]
+    return node
+
+
 def written(statement: Statement) -> Iterator[Node]:
     """The variables that it binds or changes in place."""
-    yield from statement.binds
+    yield from statement.assigns
     for part in statement.parts:
         if part.form is Form.ASSIGN or _is_an_effect(part):
             subject = part.children[0]

@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import TypeVar
 
@@ -27,6 +28,8 @@ class Pairing:
         """The parameters that were merged or split."""
         self.accounted: set[Statement] = set()
         """Statements that differ, for a reason that a refactoring gives."""
+        self.lost: set[Node] = set()
+        """Variables whose values an extracted function fails to hand back."""
         self.placed: set[Statement] = set()
         """Statements that run when they did, wherever they stand now."""
 
@@ -44,6 +47,24 @@ class Pairing:
 
     def unexplained(self, body: Body) -> list[Statement]:
         return [each for each in self.mapping.changed(body.all) if each not in self.accounted]
+
+    @property
+    def shared(self) -> set[Node]:
+        """The variables that other functions can see."""
+        found: set[Node] = set()
+        for function, body in ((self.old, self.before), (self.new, self.after)):
+            own = {*body.bindings, *self.parameters} - body.globals
+            found.update(each for each in body.uses if each.is_field or each not in own)
+            if function is function.owner.code:
+                found.update(map(name, function.owner.attributes), function.owner.used_by_functions)
+        return found
+
+    def fork(self) -> "Pairing":
+        """A copy to try something on."""
+        made = copy(self)
+        for field in ("findings", "renames", "accounted", "placed"):
+            setattr(made, field, copy(getattr(self, field)))
+        return made
 
     def edit_old(self, edits: Edits) -> None:
         View(self, of_new=False).edit(edits)

@@ -123,7 +123,7 @@ def _is_throughout(
 ) -> bool:
     """The old name is gone and the new one fresh, unless names were passed round."""
     before, after = pairing.before, pairing.after
-    is_gone = old not in after.uses and not pairing.new.parameter(old)
+    is_gone = _is_gone(old, after, roles[0]) and not pairing.new.parameter(old)
     is_fresh = new not in before.uses and not pairing.old.parameter(new)
     became_old = [site for (_, b), pairs in swaps.items() if b == old for _, site in pairs]
     was_new = [site for (a, _), pairs in swaps.items() if a == new for site, _ in pairs]
@@ -133,6 +133,11 @@ def _is_throughout(
         is_bound = not old.is_field and any(old in a.binds and new in b.binds for a, b in sites)
         return is_gone and is_fresh and (is_bound or _attribute_came_or_went(pairing, old, new))
     return is_gone and is_fresh
+
+
+def _is_gone(variable: Node, body: Body, was: VariableRole) -> bool:
+    """Nothing gives it a value any longer. A use that is left is one that the rename missed."""
+    return variable not in (body.uses if was is VariableRole.ATTRIBUTE else body.defined)
 
 
 def _attribute_came_or_went(pairing: Pairing, old: Node, new: Node) -> bool:

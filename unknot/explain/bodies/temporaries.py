@@ -1,28 +1,26 @@
 """Extract Variable and Inline Variable: puts a value in place of its name, and maps again."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
-from rapidfuzz.distance import Indel
-
-from unknot.explain.bodies.effects import effects, written
+from unknot.explain.bodies.hoisting import Temporary, obstacle
 from unknot.explain.bodies.pairing import View, edited, with_values
 from unknot.explain.bodies.renames import Sites, VariableRole, role
-from unknot.explain.findings import RefactoringType, finding
+from unknot.explain.findings import RefactoringType, finding, mistake
 from unknot.explain.matching.statements import Mapping
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import NOTHING, Form, Node, name, replacements, similarity
+from unknot.explain.trees import (
+    NOTHING,
+    Form,
+    Node,
+    is_nearly_literal,
+    name,
+    replacements,
+    similarity,
+)
 
 _MAX_DEFINITIONS = 8
-_MAX_DISTANCE = 500
 _MAX_PARTS = 400  # of a value; `b = a + a; c = b + b` would otherwise double at each step
-
-
-@dataclass(eq=False)
-class _Temporary:
-    definition: Statement
-    variable: Node
-    users: list[Statement]
 
 
 def undo_temporaries(view: View) -> None:
@@ -33,16 +31,22 @@ def undo_temporaries(view: View) -> None:
         each for variable in _one_sided(view) for each in _live_ranges(view.own, variable)
     ]
     proven = _proven(view, candidates) if candidates else {}
-    if safe := [each for each in proven if _can_move(view.own, each, proven)]:
-        view.remap(_expanded(view.own, safe)[0])
+    obstacles = {each: obstacle(view, each, proven) for each in proven}
+    if proven:
+        view.remap(_expanded(view.own, list(proven))[0])
     for each, found in proven.items():
-        _report(view, each.definition, each.variable, found)
+        if obstacles[each]:
+            old, new = view.ordered(each.definition, found[0][1])
+            at, scope = ([old.place], [new.place]), view.pairing.new.title
+            view.pairing.findings.append(mistake(new.text, obstacles[each], *at, scope))
+        else:
+            _report(view, each.definition, each.variable, found)
 
 
-def _proven(view: View, candidates: list[_Temporary]) -> dict[_Temporary, Sites]:
+def _proven(view: View, candidates: list[Temporary]) -> dict[Temporary, Sites]:
     body, values, copies = _expanded(view.own, candidates)
     trial = view.trial(body)
-    proven: dict[_Temporary, Sites] = {}
+    proven: dict[Temporary, Sites] = {}
     served: dict[Statement, Sites] = {}
     for each in sorted(candidates, key=lambda each: -view.own.index[each.definition]):
         pairs = ((u, view.partners(trial).get(copies[u])) for u in each.users if u in copies)
@@ -52,31 +56,6 @@ def _proven(view: View, candidates: list[_Temporary]) -> dict[_Temporary, Sites]
         if found := found or [pair for pair in through if values[each] in pair[1].parts]:
             proven[each] = served[each.definition] = found
     return proven
-
-
-def _can_move(body: Body, temporary: _Temporary, others: Collection[_Temporary]) -> bool:
-    """Its value is the same where it is used, and any effect happens once and in its turn."""
-    definition, last = temporary.definition, temporary.users[-1]
-    around = set(body.ancestors(definition))
-    loops = [s for s in (last, *body.ancestors(last)) if s.is_loop and s not in around]
-    loops = [s for s in loops if s is not last or s.node.form is Form.WHILE]
-    between = body.all[body.index[definition] + 1 : body.index[last]][:_MAX_DISTANCE]
-    between += [each for loop in loops[-1:] for each in loop.subtree()][:_MAX_DISTANCE]
-    read = definition.variables - set(definition.binds)
-    is_shared = definition.node.children[1].form in (Form.SEQUENCE, Form.COMPREHENSION)
-    watched = {*read, temporary.variable} if is_shared else read
-    if any(not watched.isdisjoint(written(s)) for s in between if s is not definition):
-        return False
-    if not effects(definition.node):
-        return True
-    is_once = sum(user.parts.count(temporary.variable) for user in temporary.users) == 1
-    peers = {each.definition: each.variable for each in others if each.users == [last]}
-    with_effects = [s for s in between if effects(s.node)]
-    at = last.parts.index
-    is_first = all(s in peers and at(peers[s]) > at(temporary.variable) for s in with_effects)
-    return (
-        is_once and is_first and not loops and body.parent.get(last) is body.parent.get(definition)
-    )
 
 
 def name_reassigned(view: View) -> None:
@@ -105,7 +84,7 @@ def _one_sided(view: View) -> list[Node]:
     return [each for each in own if role(each, view.function, view.own) is VariableRole.LOCAL]
 
 
-def _live_ranges(body: Body, variable: Node) -> Iterator[_Temporary]:
+def _live_ranges(body: Body, variable: Node) -> Iterator[Temporary]:
     """Each binding that merely names a value, with the statements that read it."""
     uses = body.uses[variable]
     starts = [at for at, statement in enumerate(uses) if variable in statement.binds]
@@ -115,7 +94,7 @@ def _live_ranges(body: Body, variable: Node) -> Iterator[_Temporary]:
         is_updated = stop < len(uses) and not _only_sets(uses[stop], variable)
         is_seen = parent is None or all(parent in body.ancestors(user) for user in users)
         if users and is_seen and not is_updated and _names_a_value(definition, variable):
-            yield _Temporary(definition, variable, users)
+            yield Temporary(definition, variable, users)
 
 
 def _only_sets(statement: Statement, variable: Node) -> bool:
@@ -129,8 +108,8 @@ def _names_a_value(statement: Statement, variable: Node) -> bool:
 
 
 def _expanded(
-    body: Body, temporaries: list[_Temporary]
-) -> tuple[Body, dict[_Temporary, Node], dict[Statement, Statement]]:
+    body: Body, temporaries: list[Temporary]
+) -> tuple[Body, dict[Temporary, Node], dict[Statement, Statement]]:
     """The body without them, their values, and the copy that stands for each user."""
     known: dict[Statement, dict[Node, Node]] = {}
     values = {}
@@ -159,7 +138,7 @@ def _holds(
     trial: Mapping,
     source: Statement,
     user: Statement,
-    temporary: _Temporary,
+    temporary: Temporary,
     value: Node,
 ) -> bool:
     """`source`, on the other side, has the value, or nearly, where `user` has the name."""
@@ -172,9 +151,9 @@ def _holds(
 
 
 def _is_nearly(old: Node, new: Node) -> bool:
-    if old.form is new.form is Form.LITERAL:
-        return Indel.normalized_similarity(old.label, new.label) >= 0.6
-    return bool(old.children) and (old in new.walk() or similarity(old, new) >= 0.6)
+    if not old.children:
+        return is_nearly_literal(old, new)
+    return old in new.walk() or similarity(old, new) >= 0.6
 
 
 def _report(view: View, definition: Statement, variable: Node, found: Sites) -> None:

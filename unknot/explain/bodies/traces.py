@@ -70,7 +70,7 @@ class Region:
 
     def _agrees(self, step: Callable[[Statement, Scenario], Node | None]) -> bool:
         def claim(case: Scenario) -> bool:
-            cases = case.fresh(), case.fresh()
+            cases = case.fresh(self.shared), case.fresh(self.shared)
             old = self._trace(self.old, self.mapping.old, cases[0], step)
             new = self._trace(self.new, self.mapping.new, cases[1], step)
             if len(old) != len(new):

@@ -15,7 +15,7 @@ class Snapshot:
     """One version: the files that changed, and what the others say about inheritance."""
 
     def __init__(self, modules: Sequence[Container], context: Sequence[Container]) -> None:
-        self.modules = modules
+        self.modules, self.context = modules, context
         self.containers = [each for module in modules for each in module.subtree()]
         self.functions = [function for module in modules for function in module.all_functions()]
         self._bases: dict[str, set[str]] = defaultdict(set)

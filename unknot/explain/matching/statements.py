@@ -24,8 +24,10 @@ class Mapping:
         self.back: dict[Statement, Statement] = {}
         self.strength: dict[Statement, float] = {}
         """Of each old statement's match: 1 if only variables differ, 0 if it only has its place."""
-        local = {*parameters, *old.bindings, *new.bindings}
+        given = set(parameters)
+        local = {*given, *old.bindings, *new.bindings}
         one_sided = old.uses.keys() ^ new.uses.keys()
+        one_sided |= (old.defined ^ new.defined) - given
         self._masks = {each: _UNKNOWN for each in one_sided if each in local or each.is_field}
         self._masked, self._words = cache(self._mask), cache(self._spell)
         self._map()

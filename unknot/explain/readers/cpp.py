@@ -1,5 +1,6 @@
 """Reads one C++ file into the model. No header is opened and no macro expanded."""
 
+import re
 from dataclasses import dataclass, replace
 
 from tree_sitter import Node as Syntax
@@ -25,7 +26,8 @@ from unknot.explain.readers.cpp_statements import (
     variable,
 )
 from unknot.explain.readers.cpp_syntax import declarator, modifiers, parse_cpp, parts, spelled
-from unknot.explain.trees import NOTHING, Form, Node, name
+from unknot.explain.trees import NOTHING, Form, Node, SourceFile, name
+from unknot.program.languages import Language
 
 PROTOTYPE = "prototype"
 """The `doc` of a function that is declared without a body."""
@@ -41,14 +43,15 @@ _TRANSPARENT = frozenset({"template_declaration", "linkage_specification", "decl
 def read_cpp(file: str, code: str) -> Container:
     """Methods that are defined outside their class keep their qualified names, for `link`."""
     root = parse_cpp(code)
-    module = new_module(file, code)
-    _CppReader(file, module).members(parts(root))
+    module = new_module(file, code, Language.CPP)
+    module.has_own_headers = bool(re.search(r'^\s*#\s*include\s*"', code, re.MULTILINE))
+    _CppReader(SourceFile(file, code.split("\n")), module).members(parts(root))
     return module
 
 
 @dataclass
 class _CppReader:
-    file: str
+    file: SourceFile
     home: Container
     access: str = ""
 

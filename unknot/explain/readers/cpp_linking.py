@@ -100,6 +100,7 @@ def _mismatch(prototype: Function, definition: Function) -> tuple[object, ...]:
 
 
 def _merge(prototype: Function, definition: Function) -> None:
+    definition.prototypes.append(prototype.place)
     definition.access = prototype.access
     definition.modifiers = tuple(dict.fromkeys(prototype.modifiers + definition.modifiers))
     definition.annotations = prototype.annotations or definition.annotations

@@ -1,5 +1,6 @@
 """C++ statements and variables in the model."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from unknot.explain.findings import Place
 from unknot.explain.model import Annotation, Statement, Variable, one_line
 from unknot.explain.readers.cpp_syntax import declarator, modifiers, parts, spelled, text
 from unknot.explain.readers.cpp_trees import CppTrees
-from unknot.explain.trees import NOTHING, Form, Node, member, name
+from unknot.explain.trees import NOTHING, Form, Node, SourceFile, member, name
 
 CLASSES = frozenset(f"{kind}_specifier" for kind in ("class", "struct", "union", "enum"))
 CONDITIONALS = frozenset(f"preproc_{kind}" for kind in ("if", "ifdef", "else", "elif", "elifdef"))
@@ -22,23 +23,25 @@ _HEADS = {
 }
 
 
-def place_of(file: str, node: Syntax, last: Syntax | None = None, name: str = "") -> Place:
+def place_of(file: SourceFile, node: Syntax, last: Syntax | None = None, name: str = "") -> Place:
     start, (row, column) = node.start_point.row, (last or node).end_point
-    return Place(file, start + 1, max(start + 1, row + 1 if column else row), name)
+    return Place(file.path, start + 1, max(start + 1, row + 1 if column else row), name)
 
 
-def annotations(file: str, node: Syntax) -> tuple[Annotation, ...]:
+def annotations(file: SourceFile, node: Syntax) -> tuple[Annotation, ...]:
     lists = (child for child in node.children if child.type == "attribute_declaration")
     found = ((spelled(parts(each)[0]), each) for group in lists for each in parts(group))
     return tuple(
         Annotation(
-            word, CppTrees().of(each), f"[[{spelled(each)}]]", place_of(file, each, name=word)
+            word, CppTrees(file).of(each), f"[[{spelled(each)}]]", place_of(file, each, name=word)
         )
         for word, each in found
     )
 
 
-def variable(file: str, declaration: Syntax, declared: Syntax | None, value: Node) -> Variable:
+def variable(
+    file: SourceFile, declaration: Syntax, declared: Syntax | None, value: Node
+) -> Variable:
     found, base = declarator(declared), declaration.child_by_field_name("type")
     if base and base.type in CLASSES:
         base = base.child_by_field_name("name")
@@ -47,11 +50,14 @@ def variable(file: str, declaration: Syntax, declared: Syntax | None, value: Nod
         kind, words = f"const {kind}", tuple(word for word in words if word != "const")
     word = spelled(found.core.child_by_field_name("declarator") or found.core) if found.core else ""
     place = place_of(file, declared or declaration, found.core, word)
-    return Variable(name=word, place=place, type=kind, modifiers=words, value=value)
+    is_copy = not re.search(r"[&*\[]", found.suffix)
+    return Variable(
+        name=word, place=place, type=kind, modifiers=words, value=value, is_copy=is_copy
+    )
 
 
-def parameter(file: str, node: Syntax) -> Variable:
-    default = CppTrees().of(node.child_by_field_name("default_value"))
+def parameter(file: SourceFile, node: Syntax) -> Variable:
+    default = CppTrees(file).of(node.child_by_field_name("default_value"))
     return variable(file, node, node.child_by_field_name("declarator"), default)
 
 
@@ -63,7 +69,7 @@ def branches(node: Syntax) -> list[Syntax]:
 
 @dataclass(frozen=True)
 class Statements:
-    file: str
+    file: SourceFile
     take_class: Callable[[Syntax], object]
     """Is given each class that is defined among the statements."""
 
@@ -90,7 +96,7 @@ class Statements:
         if (base := node.child_by_field_name("type")) and base.type in CLASSES:
             self.take_class(base)
         for each in declarators:
-            trees, found = CppTrees(), declarator(each)
+            trees, found = CppTrees(self.file), declarator(each)
             value = trees.of(found.value or _field_value(each))
             declared = variable(self.file, node, each, value)
             names = [declared]
@@ -107,7 +113,7 @@ class Statements:
     def initializers(self, node: Syntax) -> Iterator[Statement]:
         """A constructor's `: x(1)` is read as `this->x = 1`."""
         for each in parts(node):
-            trees, (target, given) = CppTrees(), parts(each)[:2]
+            trees, (target, given) = CppTrees(self.file), parts(each)[:2]
             values = trees.all(parts(given))
             value = values[0] if len(values) == 1 else Node(Form.SEQUENCE, "(", values)
             yield self._statement(
@@ -115,7 +121,7 @@ class Statements:
             )
 
     def _simple(self, node: Syntax) -> Statement | None:
-        trees, inner = CppTrees(), parts(node)
+        trees, inner = CppTrees(self.file), parts(node)
         match node.type:
             case "expression_statement":
                 head = trees.of(inner[0]) if inner else None
@@ -128,7 +134,7 @@ class Statements:
         return self._statement(head, node, trees) if head else None
 
     def _headed(self, node: Syntax) -> Statement:
-        trees, field = CppTrees(), node.child_by_field_name
+        trees, field = CppTrees(self.file), node.child_by_field_name
         body = field("body") or field("consequence")
         head = [each for each in parts(node) if each not in (body, field("alternative"))]
         declares: list[Variable] = []
@@ -155,7 +161,7 @@ class Statements:
 
     def _holder(self, node: Syntax) -> Statement | None:
         """The other statements that hold statements."""
-        trees, field, inner = CppTrees(), node.child_by_field_name, parts(node)
+        trees, field, inner = CppTrees(self.file), node.child_by_field_name, parts(node)
         test = field("value") or field("label") or field("name") or field("condition")
         head = Node(Form.BLOCK, node.children[0].type if node.children else "", (trees.of(test),))
         orelse: list[Statement] = []

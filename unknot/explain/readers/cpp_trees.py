@@ -3,7 +3,18 @@
 from tree_sitter import Node as Syntax
 
 from unknot.explain.readers.cpp_syntax import declarator, parts, spelled, text
-from unknot.explain.trees import FALSE, NOTHING, SELF, TRUE, Form, Node, member, name
+from unknot.explain.trees import (
+    FALSE,
+    NOTHING,
+    SELF,
+    TRUE,
+    Form,
+    Leaf,
+    Node,
+    SourceFile,
+    member,
+    name,
+)
 
 _PUNCTUATION = frozenset({"(", ")", "{", "}", ",", ";", "comment"})
 _CONSTANTS = {"this": SELF, "true": TRUE, "false": FALSE}
@@ -13,7 +24,8 @@ _STD = name("std")
 
 
 class CppTrees:
-    def __init__(self) -> None:
+    def __init__(self, file: SourceFile) -> None:
+        self.file = file
         self.lambdas: list[Syntax] = []
         """Those met so far. Their bodies are statements, and so are left out of the tree."""
 
@@ -28,12 +40,15 @@ class CppTrees:
         if node.type == "qualified_identifier":
             return self._qualified(node, NOTHING)
         if node.type.endswith("identifier"):
-            return name(text(node))
+            return self._leaf(Form.NAME, text(node), node)
         if node.type == "concatenated_string":
-            return Node(Form.LITERAL, spelled(node).replace('""', ""))
+            return self._leaf(Form.LITERAL, spelled(node).replace('""', ""), node)
         if node.type.endswith("literal") or not node.child_count:
-            return Node(Form.LITERAL, spelled(node))
+            return self._leaf(Form.LITERAL, spelled(node), node)
         return self._compound(node)
+
+    def _leaf(self, form: Form, label: str, node: Syntax) -> Node:
+        return Leaf.at(form, label, self.file, node.start_point.row + 1, node.end_point.row + 1)
 
     def _compound(self, node: Syntax) -> Node:
         field, inner = node.child_by_field_name, parts(node)

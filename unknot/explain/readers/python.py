@@ -19,7 +19,8 @@ from unknot.explain.model import (
     one_line,
 )
 from unknot.explain.readers.python_trees import PythonTrees, parameters_of, sign
-from unknot.explain.trees import NOTHING, Form, Node, member, name
+from unknot.explain.trees import GLOBAL, NOTHING, Form, Node, SourceFile, member, name
+from unknot.program.languages import Language
 from unknot.program.spans import Spans, line_range
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
@@ -27,8 +28,10 @@ _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 def read_python(file: str, code: str) -> Container:
     tree = parse(code)
-    module = new_module(file, code)
-    module.code.block = _PythonReader(file, Spans(code), module, PythonTrees()).block(tree.body)
+    module = new_module(file, code, Language.PYTHON)
+    spans = Spans(code)
+    trees = PythonTrees(SourceFile(file, spans.lines))
+    module.code.block = _PythonReader(file, spans, module, trees).block(tree.body)
     _declare_globals(module)
     return module
 
@@ -74,7 +77,7 @@ class _PythonReader:
             case ast.Raise(error, cause):
                 return Node(Form.JUMP, "raise", self.trees.all(filter(None, [error, cause])))
             case ast.Global(names) | ast.Nonlocal(names):
-                return Node(Form.OTHER, "global", tuple(map(name, names)))
+                return Node(*GLOBAL, tuple(map(name, names)))
         return self.trees.of(node)
 
     def _assignment(self, node: ast.Assign | ast.AnnAssign) -> Statement:
@@ -162,7 +165,7 @@ class _PythonReader:
         if self.home.is_class and found and not found[0][2]:
             is_static = any(each.name == "staticmethod" for each in annotations)
             if not is_static or found[0][0].arg == "self":
-                trees = PythonTrees(found.pop(0)[0].arg)
+                trees = PythonTrees(trees.file, found.pop(0)[0].arg)
         last = max([node.lineno, *(arg.lineno for arg, _, _ in found)])
         function = Function(
             name=node.name,

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 from itertools import pairwise
 
-from unknot.explain.trees import NOTHING, SELF, Form, Node, member, name
+from unknot.explain.trees import NOTHING, SELF, Form, Leaf, Node, SourceFile, member, name
 from unknot.program.nodes import SIGNS, field_items
 from unknot.program.scopes import parameters
 
@@ -28,14 +28,9 @@ def parameters_of(
     return [(each, defaults.get(each), stars.get(each, "")) for each in parameters(function)]
 
 
-def _signed(operator: str, operand: Node) -> Node:
-    if operator == "-" and operand.form is Form.LITERAL:
-        return Node(Form.LITERAL, f"-{operand.label}")
-    return Node(Form.OPERATOR, operator, (operand,))
-
-
 class PythonTrees:
-    def __init__(self, receiver: str = "") -> None:
+    def __init__(self, file: SourceFile, receiver: str = "") -> None:
+        self.file = file
         self.receiver = receiver
         """The name of `self`, inside a method."""
 
@@ -45,11 +40,11 @@ class PythonTrees:
     def of(self, node: ast.AST | None) -> Node:
         match node:
             case ast.Name(text):
-                return SELF if text == self.receiver else name(text)
+                return SELF if text == self.receiver else self._leaf(Form.NAME, text, node)
             case ast.Attribute(value, text):
                 return member(text, self.of(value))
             case ast.Constant(value):
-                return Node(Form.LITERAL, repr(value))
+                return self._leaf(Form.LITERAL, repr(value), node)
             case ast.Call(callee, arguments, keywords):
                 return Node(Form.CALL, "", self.all([callee, *arguments, *keywords]))
             case ast.keyword(text, value):
@@ -62,14 +57,19 @@ class PythonTrees:
                 return NOTHING
         return self._operation(node)
 
+    def _leaf(self, form: Form, label: str, node: ast.expr) -> Node:
+        return Leaf.at(form, label, self.file, node.lineno, node.end_lineno or node.lineno)
+
     def _operation(self, node: ast.AST) -> Node:
         match node:
             case ast.BinOp(left, operator, right):
                 return Node(Form.OPERATOR, sign(operator), self.all([left, right]))
             case ast.UnaryOp(ast.Not(), value):
                 return Node(Form.NOT, "", (self.of(value),))
+            case ast.UnaryOp(ast.USub(), ast.Constant(number)):
+                return self._leaf(Form.LITERAL, f"-{number!r}", node)
             case ast.UnaryOp(operator, value):
-                return _signed(sign(operator), self.of(value))
+                return Node(Form.OPERATOR, sign(operator), (self.of(value),))
             case ast.Starred(value):
                 return Node(Form.OPERATOR, "star", (self.of(value),))
             case ast.BoolOp(operator, values):

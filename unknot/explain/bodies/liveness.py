@@ -1,0 +1,40 @@
+"""Whether a variable's value is still needed, on the statements of either language."""
+
+from collections.abc import Sequence
+
+from unknot.explain.model import Body, Statement
+from unknot.explain.trees import Form, Node
+
+
+def reads_first(block: Sequence[Statement], variable: Node) -> bool | None:
+    """True if the block may use the value, False if nothing after it can, and otherwise None."""
+    for statement in block:
+        is_declared = statement.node.label == "for_statement" and variable in statement.assigns
+        if variable in statement.reads and not is_declared:
+            return True
+        if variable in statement.assigns or statement.node.form is Form.RETURN:
+            return False
+        arms = [reads_first(arm, variable) for arm in (statement.body, statement.orelse)]
+        is_one_way = statement.node.form is Form.BLOCK and arms[0] is False
+        if any(arms) or arms == [False, False] or is_one_way:
+            return any(arms)
+    return None
+
+
+def is_read_after(body: Body, statement: Statement, variable: Node) -> bool:
+    """By the statements that follow, or by the next round of a loop."""
+    for each in (statement, *body.ancestors(statement)):
+        is_repeated = each is not statement and each.is_loop
+        if is_repeated and reads_first([each], variable):
+            return True
+        rest = body.block_of(each)[body.position[each] + 1 :]
+        if (found := reads_first(rest, variable)) is not None:
+            return found
+    return False
+
+
+def ends_function(body: Body, statement: Statement) -> bool:
+    """Whether nothing runs after it."""
+    around = list(body.ancestors(statement))
+    is_last = all(body.block_of(each)[-1] is each for each in (statement, *around))
+    return is_last and not any(each.is_loop for each in around)

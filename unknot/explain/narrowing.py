@@ -1,0 +1,113 @@
+"""The lines on which a modified statement differs.
+
+A statement may fill many lines, as a table does. It may also hold a value that is written
+elsewhere: an extracted variable's, or an argument of an extracted function.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from rapidfuzz.distance import Prefix
+
+from unknot.explain.findings import ChangeType, Finding, Place, finding
+from unknot.explain.model import Statement, one_line
+from unknot.explain.trees import NOTHING, Form, Leaf, Node, Replacement, aligned
+
+_MAX_LINES = 8  # with more changed lines than this, the statement as a whole has changed
+_CONTEXT = 30  # characters shown before the first difference in a long line
+_Row = tuple[Place, str]
+_Same = Callable[[Node, Node], bool]
+
+
+def modifications(
+    old: Statement, node: Node, new: Statement, is_same: _Same, scope: str
+) -> list[Finding]:
+    """`node` is the old statement with its new names."""
+    rows: list[tuple[_Row | None, _Row | None]] = []
+    for a, b in _differences(node, new.node, is_same):
+        rows += _in_long_string(a, b) or [(_row(a, b, old), _row(b, a, new))]
+    distinct = list({after or before: (before, after) for before, after in rows}.values())
+    whole = (old.place, old.text), (new.place, new.text)
+    is_unplaced = any(
+        after == whole[1] or (before, after) == (whole[0], None) for before, after in distinct
+    )
+    if not distinct or is_unplaced or len(distinct) > _MAX_LINES:
+        befores = {before for before, _ in rows}
+        before = befores.pop() if len(befores) == 1 else None
+        before = before if before and before != whole[0] else _in_full(old, node)
+        return [_finding(before, _in_full(new, new.node), scope)]
+    return [_finding(before, after, scope) for before, after in distinct]
+
+
+def _differences(old: Node, new: Node, is_same: _Same) -> Iterator[Replacement]:
+    if is_same(old, new):
+        return
+    if old[:2] == new[:2] and old.children and new.children:
+        for pair in aligned(old.children, new.children):
+            yield from _differences(*pair, is_same)
+    else:
+        yield old, new
+
+
+def _leaves(node: Node) -> list[Leaf]:
+    return [each for each in node.walk() if isinstance(each, Leaf)]
+
+
+def _row(part: Node, other: Node, statement: Statement) -> _Row | None:
+    """The one line that holds a part, or else the whole statement. None for no part."""
+    if part == NOTHING:
+        return None
+    leaves, place = _leaves(part), statement.place
+    lines = {(leaf.file.path, line) for leaf in leaves for line in leaf.lines}
+    if len(lines) == 1 and not (part.form is other.form is Form.MEMBER):
+        ((file, line),) = lines
+        is_inside = file == place.file and line in place.lines
+        # In an extracted function, the wrong sign or parameter is no fault of the call.
+        is_passed = other.form is Form.NAME and other.label in re.findall(
+            r"\w+", _line(leaves[0], line)[1]
+        )
+        is_argument = not is_passed and not (part.children and part.children == other.children)
+        if (is_inside and len(place.lines) > 1) or (
+            not is_inside and (is_argument or not statement.origin)
+        ):
+            return _line(leaves[0], line)
+    return place, statement.text
+
+
+def _line(leaf: Leaf, line: int) -> _Row:
+    return Place(leaf.file.path, line, line), leaf.file.rows[line - 1]
+
+
+def _in_long_string(old: Node, new: Node) -> list[tuple[_Row | None, _Row | None]]:
+    if not (isinstance(old, Leaf) and isinstance(new, Leaf) and old.lines[1:] and new.lines[1:]):
+        return []
+    before, after = ([_line(leaf, line) for line in leaf.lines] for leaf in (old, new))
+    texts = ([text for _, text in side] for side in (before, after))
+    found: list[tuple[_Row | None, _Row | None]] = []
+    for tag, i, k, j, m in SequenceMatcher(None, *texts).get_opcodes():
+        if tag != "equal":
+            found += zip_longest(before[i:k], after[j:m])
+    return found
+
+
+def _in_full(statement: Statement, node: Node) -> _Row:
+    """With all of its line, if its text is cut short."""
+    place = statement.place
+    if statement.text.endswith("...") and place.start == place.end:
+        own = (each for each in _leaves(node) if each.file.path == place.file)
+        if leaf := next(own, None):
+            return place, leaf.file.rows[place.start - 1]
+    return place, statement.text
+
+
+def _finding(before: _Row | None, after: _Row | None, scope: str) -> Finding:
+    texts = [row[1].strip() for row in (before, after) if row]
+    shared = Prefix.similarity(*texts) if len(set(texts)) > 1 else 0
+    if any(one_line(each).endswith("...") for each in texts) and shared > _CONTEXT:
+        texts = ["..." + each[shared - _CONTEXT :] for each in texts]
+    what = " to ".join(f"`{each}`" for each in dict.fromkeys(map(one_line, texts)))
+    what += "" if before and after else " added" if after else " removed"
+    places = ([row[0]] if row else [] for row in (before, after))
+    return finding(ChangeType.MODIFY_STATEMENT, what, *places, scope)

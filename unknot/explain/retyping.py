@@ -1,0 +1,58 @@
+"""Changes to the type of a C++ variable or function that change what the program does."""
+
+from collections.abc import Iterator, Sequence
+
+from unknot.explain import cpp_types
+from unknot.explain.bodies.effects import may_change
+from unknot.explain.model import Declaration, Function, Variable
+from unknot.explain.trees import Form, Node, member, name
+
+
+def consequence(old: Declaration, new: Declaration, users: Sequence[Function]) -> str:
+    """What the new type changes, in words. `users` are the functions that can see `new`."""
+    word = new.name
+    spellings = name(word), member(word)
+    statements = [each for function in users for each in function.body.all]
+
+    def declared(variable: Node) -> str:
+        found = (function.variable(variable) for function in users)
+        return next((each.type for each in found if each), "")
+
+    if isinstance(old, Variable) and isinstance(new, Variable) and old.is_copy != new.is_copy:
+        is_constant = any(each.type.startswith("const ") for each in (old, new))
+        changes = (
+            s for s in statements for v in spellings if new not in s.declares and may_change(s, v)
+        )
+        if not is_constant and any(changes):
+            return f"changes to {word} {'no longer' if new.is_copy else 'now'} reach the original"
+    was, now = (
+        cpp_types.type_of(each.value, declared)
+        if isinstance(each, Variable) and each.type == "auto"
+        else each.type
+        for each in (old, new)
+    )
+    if cpp_types.gains_fraction(was, now):
+        divisions = (p for s in statements for p in s.parts if p.label == "/")
+        if any(each in spellings for division in divisions for each in division.walk()):
+            return f"a division with {word} now keeps its fraction"
+        given = (
+            cpp_types.type_of(each, declared)
+            for each in _values(new, users)
+            if not any(p in spellings for p in each.walk())
+        )
+        if any(cpp_types.gains_fraction(was, each) for each in given):
+            return f"{word} now keeps the fraction that {was} dropped"
+    return cpp_types.loss(was, now)
+
+
+def _values(declared: Declaration, users: Sequence[Function]) -> Iterator[Node]:
+    """What a variable is given, or a function returns."""
+    for statement in (each for function in users for each in function.body.all):
+        if isinstance(declared, Function):
+            is_wanted = statement.node.form is Form.RETURN and statement in declared.body.index
+        else:
+            is_wanted = statement.node.form is Form.ASSIGN and declared.name in (
+                v.label for v in statement.assigns
+            )
+        if is_wanted:
+            yield statement.node.children[-1]
