@@ -84,9 +84,9 @@ def _in_long_string(old: Node, new: Node) -> list[tuple[_Row | None, _Row | None
     if not (isinstance(old, Leaf) and isinstance(new, Leaf) and old.lines[1:] and new.lines[1:]):
         return []
     before, after = ([_line(leaf, line) for line in leaf.lines] for leaf in (old, new))
-    texts = ([text for _, text in side] for side in (before, after))
+    was, now = ([text for _, text in side] for side in (before, after))
     found: list[tuple[_Row | None, _Row | None]] = []
-    for tag, i, k, j, m in SequenceMatcher(None, *texts).get_opcodes():
+    for tag, i, k, j, m in SequenceMatcher(None, was, now).get_opcodes():
         if tag != "equal":
             found += zip_longest(before[i:k], after[j:m])
     return found
@@ -109,5 +109,5 @@ def _finding(before: _Row | None, after: _Row | None, scope: str) -> Finding:
         texts = ["..." + each[shared - _CONTEXT :] for each in texts]
     what = " to ".join(f"`{each}`" for each in dict.fromkeys(map(one_line, texts)))
     what += "" if before and after else " added" if after else " removed"
-    places = ([row[0]] if row else [] for row in (before, after))
-    return finding(ChangeType.MODIFY_STATEMENT, what, *places, scope)
+    old, new = ([row[0]] if row else [] for row in (before, after))
+    return finding(ChangeType.MODIFY_STATEMENT, what, old, new, scope)

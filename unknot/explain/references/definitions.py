@@ -154,13 +154,7 @@ class Definitions:
             made = self.target(node.children[0], function)
             return made if isinstance(made, Container) and made.is_class else None
         found = self.lookup(node.label, function) if node.form is Form.NAME else []
-        declared = [
-            v for d in found for v in (d.declares or [None] if isinstance(d, Statement) else [d])
-        ]
-        types = {
-            base_name(each.type).strip("&*").removeprefix("const ") if each else ""
-            for each in declared
-        }
+        types = set(map(_type_name, found))
         classes = self._classes.get(types.pop(), []) if len(types) == 1 else []
         return classes[0] if len(classes) == 1 else None
 
@@ -196,6 +190,12 @@ class Definitions:
             if is_unbound and found and not (found.annotations or function.owner.is_cpp):
                 return None
         return found if isinstance(found, Function) else None
+
+
+def _type_name(definition: Definition) -> str:
+    if isinstance(definition, Statement):
+        return _type_name(definition.declares[0]) if len(definition.declares) == 1 else ""
+    return base_name(definition.type).strip("&*").removeprefix("const ")
 
 
 def _defined(statement: Statement, function: Function) -> list[str]:

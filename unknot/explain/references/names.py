@@ -83,17 +83,22 @@ class StaleNames:
         return found
 
     def _members(self, function: Function, statement: Statement) -> Iterator[tuple[str, str]]:
-        origin = self._origins.get(function)
-        for part in statement.parts if origin and self._lost_members else ():
+        if not (self._lost_members and (origin := self._origins.get(function))):
+            return
+        for part in statement.parts:
             if part.form is Form.MEMBER and part.label in self._lost_members:
                 if _is_found(self._old, part, origin) and not _is_found(self._new, part, function):
                     yield part.label, f"{part.label} is no longer defined here"
             elif part.form is Form.CALL:
-                made = self._new.class_of(part, function)
-                given = (each.label[:-1] for each in part.children if each.form is Form.KEYWORD)
-                for word in given if made and not self._new.callee(part, function) else ():
-                    if word in self._lost_members and word not in self._new.members(made):
-                        yield word, f"{made.name} no longer has {word}"
+                yield from self._fields(part, function)
+
+    def _fields(self, call: Node, function: Function) -> Iterator[tuple[str, str]]:
+        """The keywords given to a class without a constructor, such as a dataclass."""
+        given = {each.label[:-1] for each in call.children if each.form is Form.KEYWORD}
+        made = self._new.class_of(call, function) if given & self._lost_members else None
+        if made and not self._new.callee(call, function):
+            for word in sorted(given & self._lost_members - self._new.members(made).keys()):
+                yield word, f"{made.name} no longer has {word}"
 
     def _bases(self) -> Iterator[Breach]:
         for made in self._new.containers:
