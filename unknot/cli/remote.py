@@ -24,6 +24,7 @@ Server = Annotated[
 _USED_HERE = ("files", "before", "after", "assignment", "as_json", "write", "allow_rewrite")
 _LIMITS = ["time_limit", "memory_limit"]
 _NOT_SENT = {"title", "hidden", "release", "before_release", "hint_level", "show_rewrites"}
+_NOT_SENT |= {"review", "practice"}
 
 
 def login(url: Annotated[str, typer.Argument(metavar="URL", help="An Unknot server.")]) -> None:

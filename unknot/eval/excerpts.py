@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from itertools import takewhile
 from textwrap import dedent
+
+from rapidfuzz.distance import Indel
 
 from unknot.importers.lookup import ImportLookup
 from unknot.importers.names import PSEUDONYM, StudentNames, spellings
@@ -30,12 +32,13 @@ class Excerpt:
 
 def around_change(assignment: str, before: str, after: str) -> Excerpt:
     old, new = (bare(code).split("\n") for code in (before, after))
-    edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    edits = Indel.opcodes(old, new).as_list()
     changed = [edit[1:] for edit in edits if edit[0] != "equal"] or [(0, len(old), 0, len(new))]
     (old_start, _, new_start, _), (_, old_end, _, new_end) = changed[0], changed[-1]
+    below = [*takewhile(lambda row: not row.endswith(":"), old[old_end : old_end + _CONTEXT])]
     sides = (
-        old[max(0, old_start - _CONTEXT) : old_end + _CONTEXT],
-        new[max(0, new_start - _CONTEXT) : new_end + _CONTEXT],
+        old[max(0, old_start - _CONTEXT) : old_end] + below,
+        new[max(0, new_start - _CONTEXT) : new_end] + below,
     )
     return Excerpt(assignment, *(dedent("\n".join(side)) for side in sides))
 

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from enum import StrEnum
+
+from rapidfuzz.distance import Indel
 
 from unknot.core.cache import digest
 from unknot.core.source import Source, lines, plain_text
@@ -109,9 +110,10 @@ def _touched_rows(diff: str) -> list[int]:
 def _origins(original: str, version: str) -> list[tuple[int, bool]]:
     """For each line of `version`, where it came from, and whether it is the student's own."""
     old, new = ([line.strip() for line in lines(code)] or [""] for code in (original, version))
-    found = []
-    for tag, start, end, there, _ in SequenceMatcher(None, new, old, autojunk=False).get_opcodes():
-        is_own = tag == "equal"
-        rows = (there + (offset if is_own else 0) for offset in range(end - start))
-        found += [(min(row + 1, len(old)), is_own) for row in rows]
+    found: list[tuple[int, bool]] = []
+    following = 0
+    for block in Indel.editops(new, old).as_matching_blocks():
+        found += [(min(following + 1, len(old)), False)] * (block.a - len(found))
+        found += [(block.b + offset + 1, True) for offset in range(block.size)]
+        following = block.b + block.size
     return found

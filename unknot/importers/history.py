@@ -51,7 +51,7 @@ def merge(
     attempts: Sequence[ImportedAttempt],
     scrub: Callable[[ImportedAttempt], Files],
 ) -> Merged:
-    there = [_read(path) for path in _numbered(folder)]
+    there = [read_attempt(path) for path in _numbered(folder)]
     programs = {fingerprint(files): files for files in there}
     timeline = _with_strays([entry for entry in ledger if entry.stored in programs], [*programs])
     stored = {entry.given: entry.stored for entry in timeline}
@@ -118,7 +118,7 @@ def _numbered(folder: Path) -> list[Path]:
     return sorted(paths, key=natural)
 
 
-def _read(path: Path) -> Files:
+def read_attempt(path: Path) -> Files:
     if path.is_file():
         return {path.name: path.read_bytes()}
     files = (file for file in path.rglob("*") if file.is_file() and "__pycache__" not in file.parts)

@@ -19,6 +19,7 @@ from unknot.core.tables import write_table
 from unknot.core.writing import locked, private_folder, write_file
 from unknot.importers.ledger import FORMAT_VERSION, ImportLedger
 
+_VERSION = 1  # of key.json and map.csv
 _OWN_FILE = re.compile(r"lock|unpacked|\.?(ledger\.sqlite|key\.json|map\.csv).*")
 _DRAFT = re.compile(r"\.?map\.csv\.(partial|\w+\.part)")
 
@@ -43,11 +44,11 @@ class ImportKeys:
 
     def save(self) -> None:
         if not self._file.exists():
-            content = json.dumps({"version": FORMAT_VERSION, "key": self._key})
+            content = json.dumps({"version": _VERSION, "key": self._key})
             write_file(self._file, content, private=True)
         self.ledger.commit()
         header = ("pseudonym", "name", "id", "email", "layout", "format_version")
-        rows = ((*map(_unrounded, row), FORMAT_VERSION) for row in self.ledger.people())
+        rows = ((*map(_unrounded, row), _VERSION) for row in self.ledger.people())
         write_table(self.map, chain([header], rows), private=True)
 
 

@@ -9,9 +9,11 @@ from dataclasses import replace
 
 from unknot.importers.history import HistoryEntry
 from unknot.importers.names import fold, spellings
+from unknot.importers.receipts import Receipt
 from unknot.importers.records import Person
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has no `receipts`, so the Unknot that wrote it would not delete a student's."""
 NO_PSEUDONYM = "s" + "0" * 12
 """Stands in programs for the name of somebody who was deleted."""
 
@@ -23,6 +25,8 @@ CREATE TABLE IF NOT EXISTS spellings (spelling PRIMARY KEY, pseudonym) WITHOUT R
 CREATE TABLE IF NOT EXISTS namesakes (assignment, identity, number,
     PRIMARY KEY (assignment, identity)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS histories (assignment, pseudonym, entries,
+    PRIMARY KEY (assignment, pseudonym));
+CREATE TABLE IF NOT EXISTS receipts (assignment, pseudonym, receipt,
     PRIMARY KEY (assignment, pseudonym));
 CREATE TABLE IF NOT EXISTS erased (hash PRIMARY KEY) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS people_by_identity ON people (layout, identity);
@@ -87,6 +91,14 @@ class ImportLedger:
         row = (assignment, pseudonym, json.dumps(entries))
         self._db.execute("REPLACE INTO histories VALUES (?, ?, ?)", row)
 
+    def keep_receipt(self, assignment: str, pseudonym: str, receipt: Receipt) -> bool:
+        """Whether it is the author's first for this assignment."""
+        query = "SELECT 1 FROM receipts WHERE assignment = ? AND pseudonym = ?"
+        is_first = not self._db.execute(query, (assignment, pseudonym)).fetchone()
+        row = (assignment, pseudonym, receipt.as_json())
+        self._db.execute("REPLACE INTO receipts VALUES (?, ?, ?)", row)
+        return is_first
+
     def commit(self) -> None:
         self._db.commit()
 
@@ -108,7 +120,7 @@ class ImportLedger:
 
     def _delete(self, pseudonym: str) -> list[str]:
         """Returns the hashes of its spellings, so that they still leave classmates' comments."""
-        for table in ("people", "histories"):
+        for table in ("people", "histories", "receipts"):
             self._db.execute(f"DELETE FROM {table} WHERE pseudonym = ?", (pseudonym,))
         query = "DELETE FROM spellings WHERE pseudonym = ? RETURNING spelling"
         rows = self._db.execute(query, (pseudonym,))

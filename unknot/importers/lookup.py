@@ -7,7 +7,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from unknot.core.errors import InputError
+from unknot.importers.export import folder_name
 from unknot.importers.ledger import FORMAT_VERSION, ROSTER, SCHEMA
+from unknot.importers.receipts import Receipt
 from unknot.importers.records import Person
 from unknot.peers.identities import keys_folder, plain
 
@@ -24,6 +26,17 @@ class ImportLookup:
     def roster(self, words: Sequence[str]) -> dict[str, str]:
         """The pseudonyms of those whose name or id is spelled as one of `words`."""
         return dict(self._db.execute(ROSTER, (json.dumps(words),)))
+
+    def receipt(self, assignment: str, pseudonym: str) -> Receipt | None:
+        if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = 'receipts'").fetchone():
+            return None
+        query = "SELECT receipt FROM receipts WHERE assignment = ? AND pseudonym = ?"
+        found = self._db.execute(query, (folder_name(assignment), plain(pseudonym))).fetchone()
+        return Receipt.from_json(found[0]) if found else None
+
+    def layout(self, pseudonym: str) -> str | None:
+        query = "SELECT layout FROM people WHERE pseudonym = ?"
+        return next((name for (name,) in self._db.execute(query, (plain(pseudonym),))), None)
 
     def assignments(self) -> list[str]:
         """In the order in which they were imported."""

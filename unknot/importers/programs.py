@@ -70,20 +70,29 @@ def program(
     export: Export, origin: Path | str, found: Iterable[Upload], entry: str | None = None
 ) -> dict[str, bytes]:
     """The program's files by name. If there are none, the reason has been reported."""
+    return handed_in(export, origin, found, entry)[0]
+
+
+def handed_in(
+    export: Export, origin: Path | str, found: Iterable[Upload], entry: str | None = None
+) -> tuple[dict[str, bytes], dict[str, tuple[str, str]]]:
+    """As `program`, and with each file's path in the submission and in the export."""
     found = sorted(found, key=lambda upload: upload.name)
     if not found:
         export.skip(origin, "holds no files")
     sources = _sources(export, found)
     if len(sources) > MAX_PROGRAM_FILES:
         export.skip(origin, f"more Python files than the limit of {MAX_PROGRAM_FILES}")
-        return {}
+        return {}, {}
     files = dict(_readable(export, sources))
     pattern = export.pattern or entry
     kept = _with_imports(_entry_points(files, pattern), files)
     for name in sorted(files.keys() - kept):
         reason = f"not {pattern}, nor imported by it" if pattern else _TEST_REASON
         export.skip(sources[name].origin, reason)
-    return _without_wrapper({name: files[name] for name in sorted(kept)})
+    names = _without_wrapper({name: name for name in sorted(kept)})
+    places = {new: (str(sources[old].name), sources[old].origin) for new, old in names.items()}
+    return {new: files[old] for new, old in names.items()}, places
 
 
 _TEST_REASON = "a unittest or pytest file, which is no part of the program"
@@ -157,7 +166,7 @@ def _module(name: str) -> str:
     return PurePosixPath(name.removesuffix("/__init__.py")).stem
 
 
-def _without_wrapper(files: dict[str, bytes]) -> dict[str, bytes]:
+def _without_wrapper(files: dict[str, str]) -> dict[str, str]:
     while len({name.partition("/")[:2] for name in files}) == 1 and "/" in next(iter(files)):
-        files = {name.partition("/")[2]: data for name, data in files.items()}
+        files = {name.partition("/")[2]: whole for name, whole in files.items()}
     return files

@@ -32,6 +32,10 @@ class ImportedAttempt:
     files: Mapping[str, bytes]
     when: float | None = None
     """Grows with time, across exports too. Without it, the order of arrival counts."""
+    address: str = ""
+    """The name under which the course system takes feedback for it."""
+    uploads: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """For each of `files`, its path in the submission and in the export."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from unknot.importers.export import Export, entries, folder_name, natural
 from unknot.importers.keys import ImportKeys, open_keys
 from unknot.importers.layouts import MODULES, Layout, recognise
 from unknot.importers.names import StudentNames
+from unknot.importers.receipts import receipt_for
 from unknot.importers.records import (
     AssignmentResult,
     Event,
@@ -185,6 +186,9 @@ class _Import:
             history.write(merged, old, self.stage.new / place)
         if merged.entries != ledger:
             self.keys.ledger.record(assignment, pseudonym, merged.entries)
+        if receipt := receipt_for(self.layout.value, merged, attempts, names):
+            is_first = self.keys.ledger.keep_receipt(assignment, pseudonym, receipt)
+            self.counts[assignment]["addressed"] += is_first and bool(ledger) and not merged.added
         self.counts[assignment].update(authors=1, added=merged.added)
         self.written += len(attempts)
         self.export.report(ImportProgress(self.read, self.written))
@@ -213,5 +217,8 @@ class _Import:
                 f"attempts of several files, kept as folders: {count['folders']}. `judge`, "
                 "`refactor` and `eval` take them; --file picks one file as the program",
             )
+        if count["addressed"]:
+            message = f"earlier submissions now ready for `unknot feedback`: {count['addressed']}"
+            self.export.note(name, message)
         known = max(0, count["read"] - count["added"])
         return AssignmentResult(name, count["authors"], count["added"], known, count["tests"])

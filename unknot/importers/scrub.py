@@ -47,11 +47,21 @@ def scrub(
         text, encoding = decode_program(data)
         for old, new in modules.items():
             text = _follow_rename(text, old, new)
-        place = "/".join(modules.get(part, part) for part in name.removesuffix(".py").split("/"))
-        programs[f"{place}.py"], encodings[f"{place}.py"] = logical_lines(text), encoding
+        place = _renamed_file(name, modules)
+        programs[place], encodings[place] = logical_lines(text), encoding
     scrubber = _Scrubber([line for lines in programs.values() for line in lines], names, is_tested)
     clean = {name: scrubber.text(lines).encode(encodings[name]) for name, lines in programs.items()}
     return Scrubbed(clean, scrubber.name_stays)
+
+
+def new_file_names(files: Mapping[str, bytes], names: StudentNames) -> dict[str, str]:
+    """The name that `scrub` gives to each file."""
+    modules = _new_names(files, names)
+    return {name: _renamed_file(name, modules) for name in files}
+
+
+def _renamed_file(name: str, modules: Mapping[str, str]) -> str:
+    return "/".join(modules.get(part, part) for part in name.removesuffix(".py").split("/")) + ".py"
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from unknot.importers.export import Export, some_entries
-from unknot.importers.programs import SUFFIXES, program, uploads
+from unknot.importers.programs import SUFFIXES, handed_in, uploads
 from unknot.importers.records import ImportedAttempt, Person
 from unknot.importers.spool import Spool
 
@@ -100,9 +100,8 @@ def _attempts(
             for name, file in named.items()
             for upload in uploads(export, export.root / file.string, name)
         ]
-        code = program(export, last.string, found)
+        code, places = handed_in(export, last.string, found)
         if code != before or not export.pattern:  # otherwise only another file has changed
-            yield ImportedAttempt(
-                export.only_assignment, (person,), last.string, code, int(last["file"])
-            )
+            given = last.string, code, int(last["file"]), last.string, places
+            yield ImportedAttempt(export.only_assignment, (person,), *given)
         before = code

@@ -15,7 +15,7 @@ from unknot.core.limits import MAX_TEST_BYTES
 from unknot.core.source import read_bytes
 from unknot.importers.autograding import Suite, read_suites, tests_file
 from unknot.importers.export import Export, entries, exact, folder_name, some_entries
-from unknot.importers.programs import SUFFIXES, Upload, is_ignored, program, uploads
+from unknot.importers.programs import SUFFIXES, Upload, handed_in, is_ignored, uploads
 from unknot.importers.records import Event, ImportedAttempt, ImportedTask, Person, SkippedItem
 from unknot.importers.repositories import commonest, with_test_files
 
@@ -48,7 +48,8 @@ def read(export: Export) -> Iterator[ImportedAttempt | ImportedTask]:
     for repository, folder in repositories.items():
         login = repository.removeprefix(prefix)
         try:
-            yield from _attempts(export, folder, login, targets or {None: name}, starter)
+            for attempt in _attempts(export, folder, login, targets or {None: name}, starter):
+                yield replace(attempt, address=repository)
         except InputError as error:
             export.skip(folder, error)
 
@@ -107,8 +108,8 @@ def _attempts(
     if not (history := _git_folder(folder)):
         export.note(folder, "has no Git history, so its files are one attempt")
         for entry, name in targets.items():
-            files = program(export, folder, uploads(export, folder), entry)
-            yield ImportedAttempt(name, (person,), export.label(folder), files)
+            files, places = handed_in(export, folder, uploads(export, folder), entry)
+            yield ImportedAttempt(name, (person,), export.label(folder), files, uploads=places)
         return
     repository = GitRepository.objects_only(history, export.scratch)
     commits = repository.main_line(*SUFFIXES)
@@ -122,10 +123,10 @@ def _attempts(
     for entry, name in targets.items():
         before = None
         for commit, when, found in _snapshots(export.label(folder), repository, commits):
-            files = program(export, folder, found, entry) if found else {}
+            files, places = handed_in(export, folder, found, entry) if found else ({}, {})
             if files != before and commit.id in own:
                 origin = f"{export.label(folder)}, commit {commit.id[:8]}"
-                yield ImportedAttempt(name, (person,), origin, files, when)
+                yield ImportedAttempt(name, (person,), origin, files, when, uploads=places)
             before = files
 
 

@@ -11,7 +11,7 @@ from unknot.core.tables import is_rounded
 from unknot.core.times import day_comes_first, parse_time
 from unknot.importers.export import Export, find
 from unknot.importers.formats import yaml_items
-from unknot.importers.programs import program, uploads
+from unknot.importers.programs import handed_in, uploads
 from unknot.importers.records import ImportedAttempt, Person
 from unknot.importers.spool import Spool
 
@@ -86,5 +86,5 @@ def _attempt(
         return
     if entry.created_at:
         when = parse_time(entry.created_at, f"{where}: created_at", day_first=day_first).timestamp()
-    files = program(export, path, uploads(export, path))
-    yield ImportedAttempt(export.only_assignment, people, path.name, files, when)
+    files, places = handed_in(export, path, uploads(export, path))
+    yield ImportedAttempt(export.only_assignment, people, path.name, files, when, path.name, places)

@@ -2,25 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from unknot.core.errors import InputError
-from unknot.core.tables import Column, read_table
 from unknot.importers.export import Export, some_entries
 from unknot.importers.names import fold
-from unknot.importers.programs import program, uploads
+from unknot.importers.programs import handed_in, uploads
 from unknot.importers.records import ImportedAttempt, Person
 from unknot.importers.spool import Spool
+from unknot.importers.worksheets import read_worksheet
 
 _NAME = re.compile(
     r"(?P<name>.+?)(?:_(?P<id>[0-9]+))?_assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<original>.*))?",
     re.I,
-)
-_WORKSHEET = (
-    Column("Identifier", required=True),
-    Column("Full name", required=True),
-    Column("Email address", ("Email",), required=True),
 )
 
 
@@ -59,21 +54,29 @@ def read(export: Export) -> Iterator[ImportedAttempt]:
             yield _attempt(export, person, matches)
 
 
-def _worksheet(export: Export, path: Path, numbers: Iterable[str]) -> dict[str, tuple[str, str]]:
+def _worksheet(
+    export: Export, path: Path, participants: Mapping[str, tuple[str, str]]
+) -> dict[str, tuple[str, str]]:
     """The name and address of each participant number, from Moodle's grading worksheet."""
     try:
-        rows = [row.cells for row in read_table(path, _WORKSHEET)]
+        sheet = read_worksheet(path)
     except InputError as error:
         export.skip(path, f"not Moodle's grading worksheet: {error}")
         return {}
-    listed = {
-        re.sub(r"\D", "", row["Identifier"]): (row["Full name"], row["Email address"].lower())
-        for row in rows
-    }
-    if listed.keys().isdisjoint(numbers):
+    found = sheet.rows_of([(name, number) for number, (name, _) in participants.items()])
+    if any(sheet.number(row) != number for (_, number), rows in found.items() for row in rows):
+        return {}  # the folders are those of teams, and their numbers are not participants'
+    listed = {sheet.number(row): (sheet.name(row), sheet.email(row)) for row in sheet.rows}
+    if listed.keys().isdisjoint(participants):
         export.skip(path, "the worksheet of another assignment: it lists none of these numbers")
         return {}
     return listed
+
+
+def participant_in(folder: str) -> tuple[str, str]:
+    """The name and the number in the name of a submission's folder."""
+    found = _NAME.fullmatch(folder)
+    return (found["name"], found["id"] or "") if found else (folder, "")
 
 
 def _attempt(export: Export, person: Person, matches: list[re.Match[str]]) -> ImportedAttempt:
@@ -82,5 +85,7 @@ def _attempt(export: Export, person: Person, matches: list[re.Match[str]]) -> Im
         for match in matches
         for upload in uploads(export, export.root / match.string, match["original"] or "")
     ]
-    files = program(export, matches[0].string, found)
-    return ImportedAttempt(export.only_assignment, (person,), matches[0].string, files)
+    origin = matches[0].string
+    files, places = handed_in(export, origin, found)
+    folder = origin.removesuffix(matches[0]["original"] or "")
+    return ImportedAttempt(export.only_assignment, (person,), origin, files, None, folder, places)

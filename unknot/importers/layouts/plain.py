@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from unknot.importers.export import Export, entries, exact, find, natural, some_entries
-from unknot.importers.programs import SUFFIXES, program, uploads
+from unknot.importers.programs import SUFFIXES, handed_in, uploads
 from unknot.importers.records import ImportedAttempt, ImportedTask, Person
 from unknot.importers.tasks import is_tests_folder, read_task
 
@@ -48,8 +48,10 @@ def _student(export: Export, assignment: str, path: Path) -> Iterator[ImportedAt
     name = path.name if path.is_dir() else path.stem
     person = Person(name, name, from_file_name=True)
     for attempt in _attempts(export, path):
-        files = program(export, attempt, uploads(export, attempt))
-        yield ImportedAttempt(assignment, (person,), export.label(attempt), files)
+        files, places = handed_in(export, attempt, uploads(export, attempt))
+        yield ImportedAttempt(
+            assignment, (person,), export.label(attempt), files, None, name, places
+        )
 
 
 def _attempts(export: Export, path: Path) -> list[Path]:
