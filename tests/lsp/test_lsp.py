@@ -53,7 +53,7 @@ def test_a_paste_is_flagged_and_extracted_with_two_projects_open(tmp_path):
             editor.type(one, at(1, 1), ")")
 
             first = editor.open(tmp_path / "one/a.py")
-            title = "Extract Method `compute_mean` from 2 copies (not checked by any test)"
+            title = "Extract Method `compute_mean` from 2 copies"
             editor.apply((await editor.actions(one, 6))[title].edit)
             assert "def compute_mean(scores, limit):\n" in editor.buffers[first]
             assert editor.buffers[one].startswith("# 😀 x\u2028 \f one line\r\nfrom a import ")
@@ -63,7 +63,7 @@ def test_a_paste_is_flagged_and_extracted_with_two_projects_open(tmp_path):
             write_files(tmp_path, {"two/a.py": "", "two/pyproject.toml": ""})
             editor.type(two, at(1), FIRST)
             assert "cannot be the name" in await editor.run("unknot.extract", two, 3, "if")
-            assert "not checked" in await editor.run("unknot.extract", two, 3, "moyenne_é")
+            assert "done" in await editor.run("unknot.extract", two, 3, "moyenne_é")
             assert editor.buffers[two].count("moyenne_é(scores, ") == 3
             assert "needs the assignment's tests" in await editor.run("unknot.simplify", two)
 
@@ -83,10 +83,8 @@ def test_tips_simplify_and_hints_on_this_machine(tmp_path):
             right = editor.open(tmp_path / "right.py")
             await editor.diagnostics(right)
             tip = next(iter((await editor.actions(right, 1)).values()))
-            assert tip.title.endswith("(not checked by any test)")
-            assert "print(True if n > 0 else False)" in edited(
-                SIGN, tip.edit.document_changes[0].edits
-            )
+            assert tip.title == "Return condition"
+            assert "print(n > 0)" in edited(SIGN, tip.edit.document_changes[0].edits)
             assert "clones.x: unknown key" in editor.messages[0]
             assert "CC 2 -> 1. It passes the tests" in await editor.run("unknot.simplify", right)
             assert "print(n > 0)" in editor.buffers[right]

@@ -15,7 +15,6 @@ from unknot.lsp.documents import Document
 
 T = TypeVar("T")
 SOURCE = "unknot"
-UNCHECKED = "not checked by any test"
 Changes = Sequence[tuple[Document, str]]
 """Documents, each with its new code."""
 Progress = Callable[[str], None]

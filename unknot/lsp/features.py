@@ -11,7 +11,7 @@ from unknot.clones import Declined
 from unknot.core.errors import InputError
 from unknot.lsp.documents import Document
 from unknot.lsp.duplicates import Duplicate, duplicates
-from unknot.lsp.editor import UNCHECKED, Editor
+from unknot.lsp.editor import Editor
 from unknot.lsp.folders import Folder
 from unknot.lsp.tips import QuickFix, tips
 from unknot.lsp.tutoring import Hints
@@ -63,12 +63,12 @@ class Features:
             )
             return types.CodeAction(f"{why}: {refusal}", kind, shown, command=command)
         edit = self.editor.edit(changes)
-        return types.CodeAction(f"{title} ({UNCHECKED})", kind, shown, bool(shown), edit=edit)
+        return types.CodeAction(title, kind, shown, bool(shown), edit=edit)
 
     def _fixes(self, lines: range) -> Iterator[types.CodeAction]:
         for tip in self._tips():
             if tip.line in lines:
-                title = f"{tip.name.replace('-', ' ').capitalize()} ({UNCHECKED})"
+                title = tip.name.replace("-", " ").capitalize()
                 edit = self.editor.edit([(self.document, tip.code)])
                 yield types.CodeAction(
                     title, Kind.QuickFix, [tip.diagnostic(self.document)], edit=edit

@@ -14,7 +14,7 @@ from unknot.core.errors import CancelledError, InputError, UnknotError
 from unknot.lsp import features
 from unknot.lsp.documents import Document
 from unknot.lsp.duplicates import duplicates
-from unknot.lsp.editor import UNCHECKED, Changes, Editor
+from unknot.lsp.editor import Changes, Editor
 from unknot.lsp.tips import Complexities
 from unknot.lsp.tutoring import Tutoring
 from unknot.lsp.tutors import LocalTutor, RemoteTutor
@@ -134,7 +134,7 @@ class Handlers:
 
         title, changes = await self._workspace.ask(document, work)
         await self._editor.apply(title, changes)
-        self._editor.tell(f"{title}: done, and {UNCHECKED}.")
+        self._editor.tell(f"{title}: done.")
 
     async def _simplify(self, document: Document, *_: object) -> None:
         project = await self._workspace.ask(document, lambda asked: asked.folder.project)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from tokenize import COMMENT
 
 from lsprotocol import types
 
@@ -17,6 +18,7 @@ from unknot.lsp.documents import Document
 from unknot.lsp.editor import SOURCE
 from unknot.program.metrics import cyclomatic
 from unknot.program.nodes import FUNCTIONS, nodes_of
+from unknot.program.tokens import tokens
 
 _CPU_SECONDS = 1.5
 _NO_RULES = Assignment((Case("", Kind.INPUT, "", ""),), AssignmentSettings.model_validate({}))
@@ -36,7 +38,7 @@ class QuickFix:
 
 @lru_cache(maxsize=32)
 def tips(code: str, assignment: Assignment | None) -> tuple[QuickFix, ...]:
-    """They keep the assignment's rules, but nothing is run. A long file gets the best of them."""
+    """Nothing is run, so only what is safe by its preconditions. A long file gets the best."""
     from unknot.refactor.rules import rewrites
     from unknot.refactor.search import complexity
 
@@ -44,13 +46,22 @@ def tips(code: str, assignment: Assignment | None) -> tuple[QuickFix, ...]:
     deadline = time.thread_time() + _CPU_SECONDS
     with suppress(InputError):
         for each in rewrites(Source(code).code):
-            no_worse = complexity(each.code) <= complexity(code)
+            is_sound = each.safe and _commented(each.code) == _commented(code)
+            no_worse = is_sound and complexity(each.code) <= complexity(code)
             if no_worse and not objection(code, each.code, assignment or _NO_RULES):
                 tip = QuickFix(each.rule.name, each.rule.lesson, each.line, each.code)
                 found.setdefault((tip.name, tip.line), tip)
             if time.thread_time() > deadline:
                 break
     return tuple(found.values())
+
+
+def _commented(code: str) -> list[str]:
+    """For each comment, the code beside it or below it. No step would tell of one that moved."""
+    rows = code.split("\n")
+    found = (token.start[0] for token in tokens(code) if token.type == COMMENT)
+    below = ((line for line in rows[row - 1 :] if line.strip()[:1] not in "#") for row in found)
+    return [next(lines, "").strip() for lines in below]
 
 
 class Complexities:

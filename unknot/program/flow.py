@@ -73,6 +73,14 @@ def jumps(block: Iterable[ast.AST], *kinds: type[ast.stmt]) -> list[ast.stmt]:
     return found
 
 
+def may_swallow(node: ast.AST) -> bool:
+    """Whether it is a `try` or a `with` that may end an exception raised in its body."""
+    if isinstance(node, ast.With | ast.AsyncWith):
+        managers = (unparse(item.context_expr).partition("(")[0] for item in node.items)
+        return not all(any(word in each.lower() for word in _LETS_THROUGH) for each in managers)
+    return isinstance(node, ast.Try | ast.TryStar)
+
+
 class Flow:
     def __init__(self, scope: Scope, names: Names, exported: Collection[str]) -> None:
         """`exported` is what others may read once the scope has run to its end."""
@@ -99,6 +107,10 @@ class Flow:
         ways = jumps([statement], ast.Break, ast.Continue)
         onwards = (step for jump in ways for step in self.before[jump])
         return [*self.after[statement], *onwards, *self._handlers[statement]]
+
+    def is_read_after_failure(self, name: str, statement: ast.stmt) -> bool:
+        """Whether the value that it has when `statement` raises may be used."""
+        return self.is_read(name, self._handlers[statement])
 
     def is_read(self, name: str, starts: Iterable[FlowNode]) -> bool:
         """Whether the value that it has there may be used."""
@@ -178,9 +190,8 @@ class Flow:
         return self._step(node, [node.iter], [head], to)
 
     def _with(self, node: ast.With | ast.AsyncWith, then: FlowNode, to: _Targets) -> FlowNode:
-        managers = (unparse(item.context_expr).partition("(")[0] for item in node.items)
         inner = to
-        if not all(any(word in each.lower() for word in _LETS_THROUGH) for each in managers):
+        if may_swallow(node):
             inner = replace(to, raises=FlowNode(node.lineno, [then, to.raises]))
         step = self._block(node.body, self._step(node, [], [then], inner), inner)
         for item in reversed(node.items):

@@ -6,10 +6,23 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from unknot.core.source import parse
-from unknot.program.effects import CONSUMERS, PURE_FUNCTIONS, PURE_METHODS, is_movable
-from unknot.program.flow import Flow
-from unknot.program.nodes import FUNCTIONS, SCOPES, Code, NodeT, blocks, called, nodes_of, walk
-from unknot.program.scopes import Mention, Names, Scope, Variable, bound_name
+from unknot.program.alterations import Alterations
+from unknot.program.effects import CONSUMERS, SEE_VARIABLES, is_movable
+from unknot.program.flow import Flow, may_swallow
+from unknot.program.inference import Inference
+from unknot.program.nodes import (
+    DEFINITIONS,
+    FUNCTIONS,
+    SCOPES,
+    Code,
+    NodeT,
+    blocks,
+    called,
+    last_name,
+    nodes_of,
+    walk,
+)
+from unknot.program.scopes import Mention, Names, Scope, Variable
 from unknot.program.spans import Spans
 
 
@@ -90,6 +103,31 @@ class ProgramModel:
         """Whether the program has given this name a meaning of its own here."""
         return self.names.variable_at[name][0] is not None
 
+    @cached_property
+    def sees_variables(self) -> bool:
+        """Whether `eval` or the like may read a variable that no code names."""
+        return any((None, name) in self.names.variables for name in SEE_VARIABLES)
+
+    # What a value is
+
+    @cached_property
+    def inference(self) -> Inference:
+        return Inference(self.parent, self.names)
+
+    def kind(self, node: ast.expr) -> type | None:
+        """Its class, as `program.types` names them, if the program gives that away."""
+        return self.inference.type_of(node).kind
+
+    def item_kind(self, node: ast.expr) -> type | None:
+        return self.inference.type_of(node).item
+
+    def origin(self, node: ast.expr) -> ast.expr:
+        """The value of the one assignment that a variable can have come from; or else `node`."""
+        match self.inference.reaching(node) if isinstance(node, ast.Name) else []:
+            case [target] if isinstance(assignment := self.parent[target], ast.Assign):
+                return assignment.value
+        return node
+
     # What is read later
 
     def flow(self, scope: Scope) -> Flow:
@@ -123,7 +161,8 @@ class ProgramModel:
     def is_shared(self, name: str, statement: ast.stmt) -> bool:
         """Whether another function can see the variable that `name` means at `statement`."""
         scope = self.scope_of(statement)
-        return scope.owner(name) not in (scope, None) or (scope, name) in self._captured
+        is_outer = scope.owner(name) not in (scope, None)
+        return is_outer or (scope, name) in self._captured or self.sees_variables
 
     @cached_property
     def _captured(self) -> set[Variable]:
@@ -138,7 +177,34 @@ class ProgramModel:
             self.is_shared(name, statement) or flow.is_read(name, exits) for name in variables
         )
 
+    # What happens after an exception
+
+    def is_guarded(self, node: ast.AST) -> bool:
+        """Whether the program may go on after an exception here, even in a function's caller."""
+        waiting, seen = [node], set()
+        while waiting:
+            inner = waiting.pop()
+            for outer in self.ancestors(inner):
+                if may_swallow(outer) and inner in vars(outer)["body"]:
+                    return True
+                if isinstance(outer, DEFINITIONS) and outer.name not in seen:
+                    seen.add(outer.name)
+                    waiting += self._uses.get(outer.name, [])
+                inner = outer
+        return False
+
+    @cached_property
+    def _uses(self) -> dict[str, list[ast.AST]]:
+        found: dict[str, list[ast.AST]] = defaultdict(list)
+        for node in [*self.every(ast.Name), *self.every(ast.Attribute)]:
+            found[last_name(node)].append(node)
+        return found
+
     # What may have effects
+
+    @cached_property
+    def _alterations(self) -> Alterations:
+        return Alterations(self.parent, self.names, self.inference)
 
     def is_pure(self, code: Code) -> bool:
         """Whether these expressions can be worked out more or less often with nobody noticing."""
@@ -146,35 +212,12 @@ class ProgramModel:
 
     def impure_calls(self, code: Code) -> list[ast.Call]:
         """Those that may have an effect of their own, whatever their arguments do."""
-        return [call for call in nodes_of(code, ast.Call) if not self._is_pure(call.func)]
-
-    def _is_pure(self, function: ast.expr) -> bool:
-        if isinstance(function, ast.Name):
-            return function.id in PURE_FUNCTIONS and not self.is_shadowed(function)
-        return isinstance(function, ast.Attribute) and function.attr in PURE_METHODS
+        return [call for call in nodes_of(code, ast.Call) if not self._alterations.is_pure(call)]
 
     def changed(self, code: Code) -> set[str]:
-        """Names that `code` may rebind, or whose value it may alter."""
-        found: set[str] = set()
-        for node in walk(code):
-            match node:
-                case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
-                    found |= _root(node)
-                case ast.Call(ast.Attribute() as method) if not self._is_pure(method):
-                    found |= _root(method)
-                case ast.Call(ast.Name() as function) if self.is_shadowed(function):
-                    found = found.union(self._declared, *map(_root, node.args))
-                case _ if name := bound_name(node):
-                    found.add(name)
-        return found
+        """Names that `code` may rebind, or whose value it may alter, even under another name."""
+        return self._alterations.changed(code)
 
-    @cached_property
-    def _declared(self) -> set[str]:
-        """The names in `global` and `nonlocal` statements."""
-        return {name for scope in self.names.scopes.values() for name in scope.declared}
-
-
-def _root(node: ast.expr) -> set[str]:
-    while isinstance(node, ast.Subscript | ast.Attribute):
-        node = node.value
-    return {node.id} if isinstance(node, ast.Name) else set()
+    def is_new(self, value: ast.expr) -> bool:
+        """Whether it is a variable whose collection was made for it, and so is no parameter's."""
+        return self._alterations.is_new(value)

@@ -93,3 +93,20 @@ def last_name(node: ast.AST) -> str:
 def called(node: ast.AST) -> str:
     """The last name of what a call calls. Empty for any other node."""
     return last_name(node.func) if isinstance(node, ast.Call) else ""
+
+
+def root_name(node: ast.AST) -> set[str]:
+    """`a`, for `a` and for `a.b[c]`. Empty for any other node."""
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def number_value(node: ast.AST | None) -> int | float | None:
+    """The value of a literal number, which may have a minus sign."""
+    match node:
+        case ast.Constant(value=int(value) | float(value)) if not isinstance(value, bool):
+            return value
+        case ast.UnaryOp(ast.USub(), operand) if (size := number_value(operand)) is not None:
+            return -size
+    return None

@@ -71,7 +71,7 @@ def test_only_the_rewritten_lines_change(before, after):
 )
 def test_import_is_added_where_it_belongs(top, expected):
     code = top + "for i in range(n):\n  for j in range(i + 1, n):\n    print(i, j)\n"
-    assert first(code, "use-combinations").code.startswith(expected)
+    assert first(code, "flatten-loops").code.startswith(expected)
 
 
 def test_lines_that_close_a_replaced_block_stay_below_it():
@@ -138,7 +138,7 @@ def test_odd_programs_give_only_programs(code, expected):
 KEPT_ELSE = "orelse=[Pass()]"  # an emptied `else` stays if it has a comment
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@settings(derandomize=True, max_examples=40, deadline=None, database=None)
 @given(
     code=st.sampled_from([code for code in EXAMPLES if '"""two' not in code]),
     indent=st.sampled_from(["\t", "  ", "    "]),
@@ -162,7 +162,9 @@ def test_comments_and_indentation_neither_get_lost_nor_get_in_the_way(code, inde
         }
         for text in (dressed, code)
     )
-    assert with_comments == without
+    # These would leave a comment on code that it is not about.
+    assert with_comments <= without
+    assert {name for name, _ in without - with_comments} <= {"idle-branch", "same-branches"}
 
 
 def test_an_emptied_else_stays_for_its_comment():

@@ -9,15 +9,7 @@ SEARCH = (
 )
 FIRST = "def f(xs, n):\n{}    top = []\n    for i in range(n):\n        {}\n    return top\n"
 SORTED = "    xs2 = sorted(xs)\n"
-DIGITS = """\
-x = int(input())
-while x:
-    if x % 10 == 3:
-        print("yes")
-        break
-    # the next digit
-    x //= 10
-"""
+PREDICATE = "def g(x):\n    return x > 1\n"
 
 
 def offered(name, code):
@@ -39,12 +31,15 @@ def test_a_change_that_reads_no_better_is_not_offered(name, code):
 @pytest.mark.parametrize(
     ("name", "code", "ending"),
     [
-        ("use-any-all", SEARCH.format("g(x) == True", ""), "return any(g(x) for x in xs)"),
+        (
+            "use-any-all",
+            PREDICATE + SEARCH.format("g(x) == True", ""),
+            "return any(g(x) for x in xs)",
+        ),
         ("use-any-all", SEARCH.format("x > 1", " " * 12 + "break\n"), "any(x > 1 for x in xs)"),
         ("use-comprehension", FIRST.format(SORTED, "top.append(xs2[i])"), "return xs2[:n]"),
         ("use-comprehension", FIRST.format(SORTED, "top = top + [xs2[i],]"), "return xs2[:n]"),
         ("use-comprehension", FIRST.format("", "top.append(xs[i])"), "return list(xs[:n])"),
-        ("digits-as-text", DIGITS, '# the next digit\nif "3" in str(x):\n    print("yes")'),
     ],
 )
 def test_new_code_is_as_a_teacher_would_write_it(name, code, ending):
@@ -52,5 +47,5 @@ def test_new_code_is_as_a_teacher_would_write_it(name, code, ending):
 
 
 def test_a_comparison_with_true_stays_on_other_lines_and_as_a_second_choice():
-    code = "print(a == True)\n" + SEARCH.format("g(x) == True", "")
+    code = "print(a == True)\n" + PREDICATE + SEARCH.format("g(x) == True", "")
     assert [each.count("== True") for each in offered("use-any-all", code)] == [1, 2]

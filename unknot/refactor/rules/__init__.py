@@ -1,21 +1,25 @@
 """The model-free proposer: small named rewrites, each with a lesson. See docs/rules.md."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
+from unknot.core.errors import SourceError
 from unknot.refactor.rules.catalog import RULES, Rewrite, Rule
+from unknot.refactor.rules.edits import Safety, safety_of
+from unknot.refactor.rules.preconditions import in_context
 from unknot.refactor.rules.render import presentable, render
 from unknot.refactor.rules.ruff_fixes import ruff_fixes
-from unknot.refactor.rules.subject import Subject
+from unknot.refactor.rules.subject import Place, Subject
 
 __all__ = ["RULES", "Rewrite", "Rule", "rewrites"]
 
-_COMPARE_TO_TRUE = [rule for rule in RULES if rule.name == "compare-to-true"]
+_COMPARE_TO_TRUE = next(rule for rule in RULES if rule.name == "compare-to-true")
 _TO_TRUE = re.compile(r"[=!]= *(True|False)\b")
 
 
 def rewrites(code: str, tick: Callable[[], None] = lambda: None) -> Iterator[Rewrite]:
-    """Every rewrite of `code`, the most valuable first. Each still has to pass the gate.
+    """Every rewrite of `code` that its preconditions allow, the most valuable first.
 
     `tick` is called at each place that a rule looks at, and what it raises ends the work.
     """
@@ -30,22 +34,38 @@ def rewrites(code: str, tick: Callable[[], None] = lambda: None) -> Iterator[Rew
 
 def _candidates(program: Subject, tick: Callable[[], None]) -> Iterator[Rewrite]:
     for rule in RULES:
-        for node in program.places(*rule.kinds):
-            tick()
-            for edit in rule.find(program, node):
-                if (code := render(program, edit)) is not None:
-                    for version in (*_tidied(program.code, code), code):
-                        yield Rewrite(rule, version, node.lineno)
-    yield from ruff_fixes(program.code, RULES)
+        for rewrite in _applied(rule, program, program.places(*rule.kinds), tick):
+            yield from _tidied(program.code, rewrite)
+            yield rewrite
+    yield from ruff_fixes(program, RULES)
 
 
-def _tidied(before: str, code: str) -> Iterator[str]:
+def _applied(
+    rule: Rule, program: Subject, places: Iterable[Place], tick: Callable[[], None] = lambda: None
+) -> Iterator[Rewrite]:
+    for node in places:
+        tick()
+        for edit in rule.find(program, node):
+            safety = safety_of(edit)
+            if safety is not Safety.UNSAFE:
+                safety = min(safety, in_context(program, node))
+            if safety is not Safety.UNSAFE and (code := render(program, edit)) is not None:
+                yield Rewrite(rule, code, node.lineno, safety is Safety.SAFE)
+
+
+def _tidied(before: str, rewrite: Rewrite) -> Iterator[Rewrite]:
     """A line that a rule writes should not pass `== True` on, where it can do without."""
     old = {line.strip() for line in before.split("\n")}
-    rows = enumerate(code.split("\n"), 1)
+    rows = enumerate(rewrite.code.split("\n"), 1)
     new = {row for row, line in rows if line.strip() not in old and _TO_TRUE.search(line)}
-    for fix in ruff_fixes(code, _COMPARE_TO_TRUE) if new else ():
-        if fix.line in new:
-            yield from _tidied(before, fix.code)
-            yield fix.code
-            return
+    if not new:
+        return
+    try:
+        program = Subject(rewrite.code)
+    except SourceError:
+        return
+    places = (node for node in program.places(*_COMPARE_TO_TRUE.kinds) if node.lineno in new)
+    if fix := next(_applied(_COMPARE_TO_TRUE, program, places), None):
+        tidy = replace(rewrite, code=fix.code, safe=rewrite.safe and fix.safe)
+        yield from _tidied(before, tidy)
+        yield tidy

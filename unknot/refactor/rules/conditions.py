@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from unknot.program.nodes import SIGNS
 from unknot.refactor.rules.brackets import grouped
+from unknot.refactor.rules.edits import Safety
 from unknot.refactor.rules.patterns import MIRROR, same
+from unknot.refactor.rules.preconditions import ordered, proven_if
 from unknot.refactor.rules.subject import Subject
 
 _PAIRS = {"<": ">=", ">": "<=", "==": "!=", "in": "not in", "is": "is not"}
@@ -14,7 +16,7 @@ OPPOSITE = _PAIRS | {no: yes for yes, no in _PAIRS.items()}
 _LETTERS = {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "==": "=", "!=": "<>"}
 OUTCOMES = {sign: frozenset(letters) for sign, letters in _LETTERS.items()}
 """For each sign, which of less, equal and greater make it true."""
-_BOOLEAN_CALLS = {"all", "any", "bool", "isinstance", "startswith", "endswith"}
+ORDER_SIGNS = ("<", "<=", ">", ">=")
 
 
 @dataclass(frozen=True)
@@ -43,29 +45,35 @@ def comparison(test: ast.expr | None) -> Relation | None:
 
 
 def negated(program: Subject, test: ast.expr, swaps: Mapping[ast.expr, str] | None = None) -> str:
+    """A test with the opposite outcome. `negation` tells how sure that is."""
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
         return program.text(test.operand, swaps)
     answer = program.match(test, "F == False", "F != True")
-    if answer and isinstance(answer["F"], ast.Call):
+    if answer and program.kind(answer["F"]) is bool:
         return program.text(answer["F"], swaps)
-    if found := comparison(test):
+    if (found := comparison(test)) and _flip(program, found) is not Safety.UNSAFE:
         left, right = program.text(found.left, swaps), program.text(found.right, swaps)
         return grouped(f"{left} {OPPOSITE[found.sign]} {right}")
     return grouped(f"not {program.text(test, swaps)}")
 
 
-def is_boolean(test: ast.expr) -> bool:
-    """Whether the value is surely True or False, and not merely truthy."""
-    match test:
-        case ast.Compare() | ast.UnaryOp(op=ast.Not()) | ast.Constant(value=bool()):
-            return True
-        case ast.BoolOp(values=values):
-            return all(map(is_boolean, values))
-        case ast.Call(func=ast.Name(id=name)):
-            return name in _BOOLEAN_CALLS
-        case ast.Call(func=ast.Attribute(attr=name)):
-            return name in _BOOLEAN_CALLS or name.startswith("is")
-    return False
+def negation(program: Subject, test: ast.expr | None) -> Safety:
+    found = comparison(test)
+    return proven_if(not found or _flip(program, found) is not Safety.UNPROVEN)
+
+
+def _flip(program: Subject, found: Relation) -> Safety:
+    is_order = found.sign in ORDER_SIGNS
+    return ordered(program, found.left, found.right) if is_order else Safety.SAFE
+
+
+def as_boolean(program: Subject, test: ast.expr, outcome: bool = True) -> str:
+    """Code that is True just when `test` has this outcome, and otherwise False."""
+    value: ast.expr | None = test
+    if not outcome:
+        value = test.operand if program.fits(test, "not X") and hasattr(test, "operand") else None
+    text = program.text(test) if outcome else negated(program, test)
+    return text if value is None or program.kind(value) is bool else f"bool({text})"
 
 
 def operands(test: ast.expr, kind: type[ast.boolop]) -> list[ast.expr]:
@@ -109,6 +117,8 @@ def merged(program: Subject, first: ast.expr, second: ast.expr, word: str) -> st
     one, other = comparison(first), comparison(second)
     sign = other.sign_for(one.left, one.right) if one and other else None
     if not one or one.sign not in OUTCOMES or sign not in OUTCOMES:
+        return None
+    if ordered(program, one.left, one.right) is Safety.UNSAFE:
         return None
     combine = frozenset.union if word == "or" else frozenset.intersection
     for new, outcomes in OUTCOMES.items():

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import TypeAlias
 
 
@@ -43,4 +44,20 @@ class Import:
     statement: str
 
 
-Edit: TypeAlias = Sequence[Replace | Swap | Import]
+class Safety(IntEnum):
+    """What one of an edit's preconditions comes to, on the program model."""
+
+    UNSAFE = 0
+    """The program shows a way in which the edit goes wrong. It is never offered."""
+    UNPROVEN = 1
+    """It depends on types or values that the program does not give away. The gate decides."""
+    SAFE = 2
+    """Nothing changes, unless the program would have crashed by accident."""
+
+
+Edit: TypeAlias = Sequence[Replace | Swap | Import | Safety]
+
+
+def safety_of(edit: Edit) -> Safety:
+    """That of its weakest precondition. An edit that states none has proven nothing."""
+    return min((part for part in edit if isinstance(part, Safety)), default=Safety.UNPROVEN)

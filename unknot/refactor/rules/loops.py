@@ -3,82 +3,20 @@
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from unknot.program.effects import is_movable
-from unknot.program.flow import jumps
-from unknot.program.nodes import Code, names, nodes_of
-from unknot.refactor.rules.brackets import grouped
-from unknot.refactor.rules.conditions import OPPOSITE, comparison, negated
-from unknot.refactor.rules.edits import Block, Edit, Replace
+from unknot.program.effects import failure_points, is_movable
+from unknot.program.nodes import Code, called, contains, names, nodes_of, root_name, walk
+from unknot.program.scopes import bound_name
+from unknot.refactor.rules.conditions import OPPOSITE, comparison, negated, negation
+from unknot.refactor.rules.edits import Edit, Replace, Safety
+from unknot.refactor.rules.indexes import index_range
+from unknot.refactor.rules.items import Items, items_of
 from unknot.refactor.rules.patterns import Holes, occurrences, same
+from unknot.refactor.rules.preconditions import unless
 from unknot.refactor.rules.subject import Subject
 
 EMPTY_LIST = ("[]", "list()")
-NEW_LIST = ("T.split()", "T.split(D)", "list(T)", "sorted(T)")
-ALL_INDEXES = ("range(len(S))", "range(0, len(S))")
-
-
-@dataclass(frozen=True)
-class IndexRange:
-    """The arguments of a `range` that counts up in ones. No start means zero."""
-
-    start: ast.expr | None
-    stop: ast.expr
-
-
-def index_range(program: Subject, source: ast.expr) -> IndexRange | None:
-    found = program.match(source, "range(B)", "range(0, B)", "range(0, B, 1)", "range(A, B)")
-    return IndexRange(found.get("A"), found["B"]) if found else None
-
-
-def range_from(start: str, stop: str) -> str:
-    """A call of `range`, without a start of zero."""
-    return f"range({stop})" if start == "0" else f"range({start}, {stop})"
-
-
-def shifted(program: Subject, number: ast.expr, by: int) -> str:
-    """The text of `number + by`, worked out as far as it goes."""
-    match number:
-        case ast.Constant(value=int(value)):
-            return str(value + by)
-        case ast.BinOp(left, ast.Add() | ast.Sub() as op, ast.Constant(value=int(value))):
-            return shifted(program, left, by + (value if isinstance(op, ast.Add) else -value))
-    text = program.text(number)
-    return grouped(f"{text} {'+' if by > 0 else '-'} {abs(by)}") if by else text
-
-
-def rounds(program: Subject, source: ast.expr) -> str | None:
-    """How many numbers a range holds."""
-    match index_range(program, source):
-        case IndexRange(None, stop):
-            return program.text(stop)
-        case IndexRange(ast.Constant(value=int(start)), stop):
-            return shifted(program, stop, -start)
-    return None
-
-
-def lookups(program: Subject, index: ast.expr, code: Sequence[ast.AST]) -> list[ast.Subscript]:
-    """Each `something[index]` that `code` reads, where `something` stays the same throughout."""
-    moving = program.changed(code) | names(index)
-    return [
-        node
-        for node in nodes_of(code, ast.Subscript)
-        if isinstance(node.ctx, ast.Load)
-        and same(node.slice, index)
-        and not names(node.value) & moving
-        and program.is_pure(node.value)
-    ]
-
-
-def uses(variable: ast.expr, code: Sequence[ast.AST]) -> int:
-    return len(occurrences(variable, code))
-
-
-def sliced(program: Subject, sequence: ast.expr, indexes: IndexRange) -> str:
-    """The part of `sequence` at these indexes."""
-    stop = "" if program.fits(indexes.stop, "len(S)", S=sequence) else program.text(indexes.stop)
-    start = program.text(indexes.start) if indexes.start else ""
-    return program.text(sequence) + (f"[{start}:{stop}]" if start or stop else "")
 
 
 @dataclass(frozen=True)
@@ -95,27 +33,45 @@ class Scan:
     wanted: bool
     """False where the loop skips the items that pass the test."""
     body: list[ast.stmt]
+    lookup: Safety = Safety.SAFE
+    """Whether `source` gives the items that the loop looks up."""
+
+    @property
+    def safety(self) -> Safety:
+        """Of reading the loop as this scan."""
+        return min(self.lookup, negation(self.program, None if self.wanted else self.test))
 
     def text(self, node: ast.expr) -> str:
         return self.program.text(node, self.swaps)
 
     def is_item(self, node: ast.expr) -> bool:
-        return node in self.swaps or (not self.swaps and same(node, self.loop.target))
+        if self.swaps:
+            return self.swaps.get(node) == self.item
+        return same(node, self.loop.target)
+
+    @property
+    def collection(self) -> ast.expr:
+        """What the items come from, for questions about its type."""
+        lookups = (
+            node.value
+            for node in walk(self.loop.body)
+            if isinstance(node, ast.Subscript) and same(node.slice, self.loop.target)
+        )
+        return next(lookups) if self.swaps else self.loop.iter
 
     def mentions(self, code: Code) -> list[ast.expr]:
         """The places in `code` that stand for the item."""
         return [node for node in nodes_of(code, ast.expr) if self.is_item(node)]
 
     def varies(self, node: ast.expr) -> bool:
-        return bool(names(node) & names(self.loop.target))
+        return bool(names(node) & {*names(self.loop.target), *self.swaps.values()})
 
     def sees(self, variable: ast.expr, *parts: ast.expr) -> bool:
         """Whether the loop's head, its test or these parts mention the variable."""
         code = [self.loop.target, self.loop.iter, *([self.test] if self.test else []), *parts]
-        root = variable
-        while isinstance(root, ast.Subscript):
-            root = root.value
-        return bool(names(root) & names(code)) or self.varies(variable)
+        if isinstance(variable, ast.Attribute) and self.program.is_pure(code):
+            return bool(occurrences(variable, code)) or self.varies(variable)
+        return bool(root_name(variable) & names(code)) or self.varies(variable)
 
     def condition(self, holds: bool = True) -> str:
         if self.test is None:
@@ -147,7 +103,8 @@ class Scan:
         found = self.program.match(value, "F(X)")
         if self.test is None and found and self.is_item(found["X"]):
             function = found["F"]
-            if isinstance(function, ast.Name) and not self.varies(function):
+            is_fixed = not names(function) & {*map(bound_name, walk(self.loop))}
+            if isinstance(function, ast.Name) and is_fixed:
                 return f"map({function.id}, {self.source})"
         return None
 
@@ -157,33 +114,22 @@ class Scan:
 
     def listed(self, value: ast.expr) -> str:
         ready = self.ready(value)
-        if ready and value in self.swaps and _is_slice_of_list(self.program, value, ready):
-            return ready
+        if ready and isinstance(value, ast.Subscript) and value in self.swaps:
+            is_slice = ready != self.program.text(value.value) and ready.endswith("]")
+            if is_slice and self.program.kind(value.value) is list:
+                return ready
         return f"list({ready})" if ready else f"[{self.text(value)} {self.clauses()}]"
 
     def setup(self, variable: ast.expr, *values: str) -> ast.Assign | None:
         return self.program.setup(variable, self.loop, *values)
 
-    def stored(self, start: ast.Assign, value: str) -> Edit:
-        return stored(self.program, start, self.loop, value)
+    def stored(self, start: ast.Assign, value: str, *safety: Safety) -> Edit:
+        return [*stored(self.program, start, self.loop, value), self.safety, *safety]
 
-
-def _is_slice_of_list(program: Subject, lookup: ast.expr, source: str) -> bool:
-    """Such a slice is a new list already. The variable must only ever be given lists."""
-    match lookup:
-        case ast.Subscript(ast.Name(name)) if source != name and name in program.bindings:
-            places = (program.parent[node] for node in program.bindings[name])
-            return all(_gives_a_list(program, place) for place in places)
-    return False
-
-
-def _gives_a_list(program: Subject, place: ast.AST) -> bool:
-    match place:
-        case ast.Assign(value=ast.List() | ast.ListComp() | ast.BinOp(right=ast.List())):
-            return True
-        case ast.Assign(value=value):
-            return program.fits(value, "list()", "list(S)", "sorted(S)", "S.split()")
-    return isinstance(place, ast.AugAssign)
+    def replaced(self, line: str, *safety: Safety) -> Edit:
+        """One line does the loop's work all at once, so a handler would not find it half done."""
+        may_stop = self.program.is_guarded(self.loop) and failure_points(self.loop.body)
+        return [Replace([self.loop], [line]), self.safety, unless(may_stop), *safety]
 
 
 def stored(program: Subject, start: ast.Assign, loop: ast.stmt, value: str) -> Edit:
@@ -205,15 +151,21 @@ def then_newline(program: Subject, loop: ast.stmt, arguments: str) -> Edit:
     return [Replace([loop], [f"print({arguments}, end={program.quoted('')})"])]
 
 
+@lru_cache(maxsize=64)
 def scan_of(program: Subject, loop: ast.For) -> Scan | None:
     """None if later code needs what the loop leaves in its own variable."""
     if not is_movable(loop) or program.used_after(names(loop.target), loop):
         return None
-    if names(loop.target) & program.reads(loop.orelse):
+    is_plain = not contains(loop.target, ast.Subscript, ast.Attribute)
+    if not is_plain or names(loop.target) & program.reads(loop.orelse):
         return None
-    test, wanted, body = _filter(loop.body)
+    if any(called(node) == "next" for node in walk(loop.body)):
+        return None  # a generator turns its StopIteration into another error
+    if (items := items_of(program, loop)) and _reads_better(program, loop, items):
+        found = items.target, items.source, items.swaps, *_filter(items.body), items.safety
+        return Scan(program, loop, *found)
     item, source = program.written(loop.target), program.text(loop.iter)
-    return _by_item(Scan(program, loop, item, source, {}, test, wanted, body))
+    return Scan(program, loop, item, source, {}, *_filter(loop.body))
 
 
 def scans(program: Subject, loop: ast.For) -> Iterator[Scan]:
@@ -233,21 +185,14 @@ def _filter(body: list[ast.stmt]) -> tuple[ast.expr | None, bool, list[ast.stmt]
     return None, True, body
 
 
-def _by_item(scan: Scan) -> Scan:
-    """A loop whose index only ever looks into one sequence is a loop over that sequence."""
-    program, loop = scan.program, scan.loop
-    indexes, found = index_range(program, loop.iter), lookups(program, loop.target, loop.body)
-    if not indexes or not found or len(found) != uses(loop.target, loop.body):
-        return scan
-    sequence = found[0].value
-    if not all(same(lookup.value, sequence) for lookup in found):
-        return scan
-    source = sliced(program, sequence, indexes)
-    is_bare = not scan.test and all(_is_whole_value(program, lookup) for lookup in found)
-    if not program.match(indexes.stop, "len(S)") and not is_bare and not scan.test:
-        return scan
-    item = program.fresh("item", "element", "entry")
-    return replace(scan, item=item, source=source, swaps=dict.fromkeys(found, item))
+def _reads_better(program: Subject, loop: ast.For, items: Items) -> bool:
+    """A slice up to a count is plainer only where the items are tested, or taken whole."""
+    indexes = index_range(program, loop.iter)
+    if items.is_numbered:
+        return False
+    if not indexes or program.fits(indexes.stop, "len(S)") or _filter(items.body)[0]:
+        return True
+    return all(_is_whole_value(program, lookup) for lookup in items.swaps)
 
 
 def _is_whole_value(program: Subject, lookup: ast.expr) -> bool:
@@ -260,31 +205,3 @@ def _is_whole_value(program: Subject, lookup: ast.expr) -> bool:
 def appended(program: Subject, body: Sequence[ast.stmt]) -> Holes | None:
     """If all that `body` does is add one value to a list: the list, L, and the value, E."""
     return program.match(body, "L.append(E)", "L += [E]", "L.extend([E])")
-
-
-def is_one_loop(program: Subject, nest: Sequence[ast.For]) -> bool:
-    """Whether nested loops may be flattened: none is left early, no variable is read later."""
-    variables = names([loop.target for loop in nest])
-    if jumps(nest[-1].body, ast.Break) or any(loop.orelse for loop in nest):
-        return False
-    moving = program.changed(nest[-1].body)
-    sources = [loop.iter for loop in nest]
-    if not program.is_pure(sources) or (variables | names(sources)) & moving:
-        return False
-    return len(variables) == len(nest) and not program.used_after(variables, nest[0])
-
-
-def flattened(program: Subject, nest: Sequence[ast.For], function: str, given: str) -> Edit:
-    """One loop over `function(given)`, from `itertools`, takes the place of nested ones."""
-    name, imports = program.imported("itertools", function, nest[0])
-    targets = ", ".join(program.text(each.target) for each in nest)
-    loop = Block(f"for {targets} in {name}({given})", nest[-1].body)
-    return [Replace([nest[0]], [loop]), *imports]
-
-
-def nested(loop: ast.For) -> list[ast.For]:
-    """The loop, and each loop that is the whole body of the one before."""
-    match loop.body:
-        case [ast.For() as inner]:
-            return [loop, *nested(inner)]
-    return [loop]

@@ -1,7 +1,7 @@
 """Patterns are Python in which each capital letter is a hole for an expression.
 
 A hole that occurs twice stands for the same code. `A < B` also fits `b > a`, `A == B` fits either
-way round, and `A += B` also fits `a = a + b`.
+way round, `A not in B` also fits `not a in b`, and `A += B` also fits `a = a + b`.
 """
 
 import ast
@@ -63,7 +63,9 @@ def _spellings(code: object) -> Iterator[object]:
     match code:
         case ast.Compare(left, [op], [right]) if sign := MIRROR.get(SIGNS[type(op)]):
             yield ast.Compare(right, [_OPERATORS[sign]()], [left])
-        case ast.Assign([ast.Name() | ast.Subscript() as target], ast.BinOp(left, operator, right)):
+        case ast.UnaryOp(ast.Not(), ast.Compare(left, [ast.In()], right)):
+            yield ast.Compare(left, [ast.NotIn()], right)
+        case ast.Assign([target], ast.BinOp(left, operator, right)):
             if same(target, left):
                 yield ast.AugAssign(target, operator, right)
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from unknot.program.nodes import names, nodes_of, walk
 from unknot.refactor.rules.conditions import comparison
+from unknot.refactor.rules.edits import Safety
 from unknot.refactor.rules.patterns import occurrences
+from unknot.refactor.rules.preconditions import ordered
 from unknot.refactor.rules.subject import Subject
 
 
@@ -23,6 +25,8 @@ def ranking(
     """`item` names the parameter of the key."""
     found = comparison(test)
     if not found or found.sign not in ("<", "<=", ">", ">=") or not program.is_pure(test):
+        return None
+    if ordered(program, found.left, found.right) is Safety.UNSAFE and "=" in found.sign:
         return None
     for side in found.sides():
         spots = occurrences(one, side.left)

@@ -1,5 +1,6 @@
 """Ruff's fixes for a program, each on its own, from one run."""
 
+import ast
 import json
 import subprocess
 from collections.abc import Iterable, Iterator
@@ -9,8 +10,12 @@ from typing import Any
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from unknot.core.errors import UnknotError
-from unknot.program.spans import Spans, spliced
+from unknot.program.nodes import nodes_of
+from unknot.program.spans import Span, Spans, spliced
 from unknot.refactor.rules.catalog import Rewrite, Rule
+from unknot.refactor.rules.edits import Safety
+from unknot.refactor.rules.preconditions import in_context
+from unknot.refactor.rules.subject import Subject
 
 _OPTIONS = (
     *("check", "--isolated", "--no-cache", "--preview", "--unsafe-fixes", "--ignore-noqa"),
@@ -20,27 +25,44 @@ _OPTIONS = (
 _binary = cache(find_ruff_bin)
 
 
-def ruff_fixes(code: str, rules: Iterable[Rule]) -> Iterator[Rewrite]:
+def ruff_fixes(program: Subject, rules: Iterable[Rule]) -> Iterator[Rewrite]:
     """In the order of the rules and their ruff codes, then of lines."""
     ruff_codes = {each: rule for rule in rules for each in rule.ruff_codes}
     command = [_binary(), *_OPTIONS, "--select", ",".join(ruff_codes), "-"]
     # An empty environment, since RUFF_OUTPUT_FILE and its like would redirect the answer.
-    run = subprocess.run(command, input=code.encode(), capture_output=True, env={}, check=False)
+    run = subprocess.run(
+        command, input=program.code.encode(), capture_output=True, env={}, check=False
+    )
     if run.returncode:
         raise UnknotError(f"ruff failed: {run.stderr.decode(errors='replace').strip()}")
-    spans, findings = Spans(code), json.loads(run.stdout)
-    findings.sort(key=lambda found: found["location"]["row"])
+    findings = sorted(json.loads(run.stdout), key=lambda found: found["location"]["row"])
     for ruff_code, rule in ruff_codes.items():
         for found in findings:
             if found["code"] == ruff_code and found["fix"]:
-                yield Rewrite(
-                    rule, _applied(spans, found["fix"]["edits"]), found["location"]["row"]
-                )
+                yield from _rewrite(program, rule, found)
 
 
-def _applied(spans: Spans, edits: list[dict[str, Any]]) -> str:
-    def offset(place: dict[str, int]) -> int:
-        return spans.offset(place["row"], place["column"] - 1)
+def _rewrite(program: Subject, rule: Rule, found: dict[str, Any]) -> Iterator[Rewrite]:
+    splices = [(*_span(program.spans, edit), edit["content"]) for edit in found["fix"]["edits"]]
+    node = _node_at(program, _span(program.spans, found))
+    # ruff lays out a comment inside an expression badly.
+    if node and not (isinstance(node, ast.expr) and program.has_comments(node, inside=True)):
+        safety = min(rule.safety(program, node), in_context(program, node))
+        if safety is not Safety.UNSAFE:
+            code = spliced(program.code, splices)
+            yield Rewrite(rule, code, found["location"]["row"], safety is Safety.SAFE)
 
-    splices = ((offset(e["location"]), offset(e["end_location"]), e["content"]) for e in edits)
-    return spliced(spans.code, splices)
+
+def _span(spans: Spans, found: dict[str, Any]) -> Span:
+    start, end = found["location"], found["end_location"]
+    return spans.offset(start["row"], start["column"] - 1), spans.offset(
+        end["row"], end["column"] - 1
+    )
+
+
+def _node_at(program: Subject, span: Span) -> ast.expr | ast.stmt | None:
+    """The smallest that covers the span."""
+    nodes: list[ast.expr | ast.stmt] = nodes_of(program.tree, ast.expr, ast.stmt)
+    spans = {node: program.spans.of(node) for node in reversed(nodes)}
+    covering = (node for node, (start, end) in spans.items() if start <= span[0] and span[1] <= end)
+    return min(covering, key=lambda node: spans[node][1] - spans[node][0], default=None)

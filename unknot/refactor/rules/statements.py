@@ -14,7 +14,7 @@ from unknot.program.tokens import tokens
 from unknot.refactor.rules.edits import Block, Part, Replace
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.subject import Subject
-from unknot.refactor.rules.wrapping import MAX_COLUMNS, settled, wrapped
+from unknot.refactor.rules.wrapping import MAX_COLUMNS, settled_line, wrapped
 
 # libcst has a class for each kind of statement, and no type for "has a body and leading lines".
 _Node = Any
@@ -218,13 +218,13 @@ class _Editor:
         indent = self._module.default_indent
         column = len(self._program.spans.before(change.old[0]))
         room = MAX_COLUMNS - column * len(indent[0].expandtabs(4))
-        return cst.parse_statement(wrapped(settled(text), room, indent))
+        return cst.parse_statement(wrapped(settled_line(text), room, indent))
 
     def _compound(self, block: Block, change: Replace, notes: _Notes) -> _Node:
         header = block.header
         node: _Node
         if isinstance(header, str):
-            node = cst.parse_statement(settled(f"{header}: pass"))
+            node = cst.parse_statement(settled_line(f"{header}: pass"))
         else:
             node = _under(notes.get(header, []), self._nodes[header])
         if isinstance(header, str) or block.body != header.body:

@@ -1,15 +1,21 @@
 """The program that a rule is applied to: its model, with patterns and the student's own text."""
 
 import ast
+import builtins
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
+from keyword import iskeyword
+from tokenize import COMMENT
 from typing import TypeAlias
 
+from unknot.program.effects import failure_points
 from unknot.program.flow import jumps
 from unknot.program.model import ProgramModel
-from unknot.program.nodes import IMPORTS, SCOPES, Code, NodeT, names
+from unknot.program.nodes import IMPORTS, SCOPES, Code, NodeT, last_name, names
 from unknot.program.renaming import fresh_name
-from unknot.program.spans import has_elif, position
+from unknot.program.spans import has_elif, line_range, position
+from unknot.program.tokens import tokens
 from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.edits import Import
 from unknot.refactor.rules.patterns import Holes, fit
@@ -19,6 +25,7 @@ Place: TypeAlias = ast.stmt | ast.expr
 REACH = 60
 """How many statements, or operands, a rule looks along. It keeps long programs from taking long."""
 _ATOMS = (ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp, ast.Constant)
+_NOT_PLAIN_PLURALS = ("ss", "us", "is", "_s", "ses", "xes", "hes", "ices", "ves", "oes")
 _CLOSED = (ast.ClassDef, ast.JoinedStr)
 
 
@@ -28,10 +35,15 @@ class Subject(ProgramModel):
 
         A comprehension in a class body cannot see the class's names, and quotes end an f-string.
         """
+        return [node for node in self._places if isinstance(node, kinds)]
+
+    @cached_property
+    def _places(self) -> list[ast.AST]:
         found = [
             node
-            for node in self.every(*kinds)
-            if not isinstance(self.around(node, *SCOPES, ast.JoinedStr), _CLOSED)
+            for node in self.parent
+            if isinstance(node, ast.stmt | ast.expr)
+            and not isinstance(self.around(node, *SCOPES, ast.JoinedStr), _CLOSED)
             and not (isinstance(node, ast.BoolOp) and len(node.values) > REACH)
         ]
         return sorted(found, key=position)
@@ -49,6 +61,27 @@ class Subject(ProgramModel):
         written = self.written(node, swaps)
         return written if isinstance(node, _ATOMS) else grouped(written)
 
+    def has_comments(self, *nodes: Place, inside: bool = False) -> bool:
+        """On the lines from the first to the last; or with `inside`, before the last line."""
+        rows = range(nodes[0].lineno, line_range(nodes[-1])[1] + (not inside))
+        return not self._comment_rows.isdisjoint(rows)
+
+    @cached_property
+    def _comment_rows(self) -> set[int]:
+        found = tokens(self.code) if "#" in self.code else ()
+        return {token.start[0] for token in found if token.type == COMMENT}
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return next(up for up in (node, *self.ancestors(node)) if isinstance(up, ast.stmt))
+
+    def is_tested(self, node: ast.expr) -> bool:
+        """Whether all that matters of its value is if it counts as true."""
+        parent = self.parent[node]
+        if isinstance(parent, ast.BoolOp):
+            return self.is_tested(parent)
+        is_negated = isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.Not)
+        return is_negated or node in (getattr(parent, "test", None), *getattr(parent, "ifs", ()))
+
     def match(self, code: Code, *patterns: str, **known: ast.expr) -> Holes | None:
         """The holes of the first pattern that fits, where those that are `known` hold that code.
 
@@ -65,9 +98,12 @@ class Subject(ProgramModel):
     def setup(self, variable: ast.expr, statement: ast.stmt, *values: str) -> ast.Assign | None:
         """The `variable = value` above `statement`, if it could just as well stand right before it.
 
-        With `values`, the value must fit one of these patterns.
+        With `values`, the value must fit one of these patterns. None if a handler would see the
+        variable as `statement` leaves it half done.
         """
         if not isinstance(variable, ast.Name) or self.is_shared(variable.id, statement):
+            return None
+        if self.flow(self.scope_of(statement)).is_read_after_failure(variable.id, statement):
             return None
         between: list[ast.stmt] = []
         for earlier in reversed(self.before(statement)[-REACH:]):
@@ -91,6 +127,8 @@ class Subject(ProgramModel):
         if any(flow.is_read(name, flow.before[jump]) for jump in skips):
             return False
         value = assignment.value
+        if between and failure_points(value) and not self.is_pure(between):
+            return False
         return self.is_pure(value) and self.reads(value).isdisjoint(self.changed(between))
 
     def fresh(self, *wishes: str) -> str:
@@ -99,6 +137,15 @@ class Subject(ProgramModel):
         return next((wish for wish in wishes if wish not in taken), None) or fresh_name(
             wishes[0], taken.__contains__
         )
+
+    def item_name(self, collection: ast.expr) -> str:
+        """A free name for one of its items: `mark` for `marks`."""
+        plural = last_name(collection)
+        one = plural[:-3] + "y" if plural.endswith("ies") else plural.removesuffix("s")
+        is_word = len(one) > 2 and one != plural and not plural.endswith(_NOT_PLAIN_PLURALS)
+        wishes = [one] if is_word and not iskeyword(one) and not hasattr(builtins, one) else []
+        wishes += ["char"] if self.kind(collection) is str else []
+        return self.fresh(*wishes, "item", "element", "entry")
 
     def imported(self, module: str, name: str, place: Place) -> tuple[str, list[Import]]:
         """How to write `module.name` at `place`, and the import that this takes, if any."""

@@ -4,6 +4,7 @@ import ast
 from itertools import pairwise
 
 from unknot.core.errors import SourceError
+from unknot.program.nodes import COMPREHENSIONS
 from unknot.refactor.rules.brackets import settle
 from unknot.refactor.rules.subject import Subject
 
@@ -12,7 +13,7 @@ _FUNCTION = "def f():\n "
 """A statement is parsed under this header, since `return` needs a function around it."""
 
 
-def settled(line: str) -> str:
+def settled_line(line: str) -> str:
     """With only the brackets that it needs."""
     return settle(_FUNCTION + line).removeprefix(_FUNCTION)
 
@@ -25,16 +26,32 @@ def wrapped(line: str, room: int, indent: str) -> str:
         program = Subject(_FUNCTION + line)
     except SourceError:
         return line
-    parts: list[ast.ListComp | ast.GeneratorExp] = program.places(ast.ListComp, ast.GeneratorExp)
+    kinds = (*COMPREHENSIONS, ast.Dict, ast.List)
+    parts: list[ast.expr] = program.places(*kinds)
     if not parts:
         return line
+    if isinstance(parts[0], ast.Dict | ast.List):
+        return _one_item_a_line(program, parts[0], indent)
     start, end = program.spans.of(parts[0])
     code = program.code
     cuts = [start + 1, end - 1]
     if end - start + len(indent) > room:
-        for clause in parts[0].generators:
+        for clause in vars(parts[0])["generators"]:
             cuts.append(code.rindex("for", 0, program.spans.of(clause.target)[0]))
             cuts += [code.rindex("if", 0, program.spans.of(test)[0]) for test in clause.ifs]
     cuts.sort()
     inner = [indent + code[first:last].strip() for first, last in pairwise(cuts)]
     return "\n".join([code[len(_FUNCTION) : start + 1], *inner, code[end - 1 :]])
+
+
+def _one_item_a_line(program: Subject, table: ast.Dict | ast.List, indent: str) -> str:
+    start, end = program.spans.of(table)
+    if isinstance(table, ast.Dict):
+        entries = zip(table.keys, map(program.written, table.values), strict=True)
+        items = [
+            f"{program.written(key)}: {value}" if key else f"**{value}" for key, value in entries
+        ]
+    else:
+        items = [program.written(item) for item in table.elts]
+    lines = (f"{indent}{item}," for item in items)
+    return "\n".join([program.code[len(_FUNCTION) : start + 1], *lines, program.code[end - 1 :]])

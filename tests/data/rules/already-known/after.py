@@ -20,3 +20,11 @@ def h(a):
         return "even"
     else:
         return "odd"
+
+
+def k(xs, n: int):
+    if n > 3:
+        return n % 4 == 0
+    for i in range(len(xs)):
+        if xs[i]:
+            print(i)

@@ -20,3 +20,11 @@ def h(a):
         return "even"
     elif a % 2 == 1:
         return "odd"
+
+
+def k(xs, n: int):
+    if n > 3 and n > 0:
+        return n % 4 == 0 and n % 2 == 0
+    for i in range(len(xs)):
+        if i >= 0 and xs[i]:
+            print(i)

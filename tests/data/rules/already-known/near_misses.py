@@ -19,3 +19,29 @@ def f(a, b):
         return 1
     elif a > b:
         return 2
+
+
+def never_true(a):
+    if a > 0:
+        return 1
+    elif a > 3:
+        return 2
+
+
+def guards_the_next_test(a: int):
+    return a != 0 and 6 // a > 1
+
+
+def need_not_be_whole(a):
+    if a <= 1:
+        return 1
+    elif a >= 2:
+        return 2
+
+
+def another_name(xs):
+    same = xs
+    if len(xs) == 0:
+        same.append(1)
+        if len(xs) == 0:
+            return 1

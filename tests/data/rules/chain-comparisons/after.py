@@ -1,6 +1,6 @@
 def f(a, b, c):
     print(a < b < c, a == b == c == 0, not a <= b <= c)
-    print(c <= a <= 4 - c and b > 0)
+    print(0 <= a <= 4 and b > 0, b == a == c)
 
 
 def g(a, xs):

@@ -1,6 +1,6 @@
 def f(a, b, c):
     print(a < b and b < c, a == 0 and b == 0 and c == 0, b < a or b > c)
-    print(a - c >= 0 and b > 0 and a + c <= 4)
+    print(a >= 0 and b > 0 and a <= 4, a == b and a == c)
 
 
 def g(a, xs):

@@ -1,2 +1,6 @@
 def f(xs):
     return not xs
+
+
+def g(s):
+    return not s

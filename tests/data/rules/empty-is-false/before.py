@@ -1,2 +1,6 @@
 def f(xs):
     return xs == () or xs == []
+
+
+def g(s):
+    return s is None or len(s) == 0

@@ -11,13 +11,16 @@ def f(s, a, b):
 
 def g(n):
     table = {1: "one", 2: "two", 3: "three"}
-    if n in table:
-        return table[n]
-    else:
-        return "many"
+    return table.get(n, "many")
 
 
 def h(n):
     lookup = {1: "I", 2: "II", 3: "III"}
     if n in lookup:
         print(lookup[n])
+
+
+def k(n):
+    size_by_n = {0: "small", 1: "small", 2: "medium", 3: "large"}
+    size = size_by_n.get(n, "none")
+    return size

@@ -28,3 +28,16 @@ def h(n):
         print("II")
     if n == 3:
         print("III")
+
+
+def k(n):
+    match n:
+        case 0 | 1:
+            size = "small"
+        case 2:
+            size = "medium"
+        case 3:
+            size = "large"
+        case _:
+            size = "none"
+    return size

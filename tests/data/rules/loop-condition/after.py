@@ -8,3 +8,9 @@ def g(n):
     while n > 0:
         n -= 2
     return n
+
+
+def h(n):
+    while n >= 0:
+        n -= 2
+    return n

@@ -13,3 +13,10 @@ def g(n):
         else:
             n -= 2
     return n
+
+
+def h(n):
+    while True:
+        if n < 0:
+            return n
+        n -= 2

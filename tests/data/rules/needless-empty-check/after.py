@@ -4,3 +4,18 @@ def f(xs, a):
         if a <= x:
             return i
     return len(xs)
+
+
+def g(s):
+    loud = []
+    for c in s:
+        loud.append(c * 2)
+    return "-".join(loud)
+
+
+def h(xs, n):
+    line = "["
+    line += "=" * n
+    for x in xs:
+        print(x)
+    return line, "[" + "=" * (n - 1)

@@ -7,3 +7,22 @@ def f(xs, a):
             if a <= x:
                 return i
         return len(xs)
+
+
+def g(s):
+    if s == "":
+        return ""
+    loud = []
+    for c in s:
+        loud.append(c * 2)
+    return "-".join(loud)
+
+
+def h(xs, n):
+    line = "["
+    if n > 0:
+        line += "=" * n
+    if len(xs) > 0:
+        for x in xs:
+            print(x)
+    return line, "[" if n == 1 else "[" + "=" * (n - 1)

@@ -10,3 +10,22 @@ def g(xs):
     if not xs:
         return 0
     return xs[0]
+
+
+def gives_the_same_list(xs):
+    if not xs:
+        return xs
+    return sorted(xs)
+
+
+def has_no_largest(xs):
+    if len(xs) == 0:
+        return 0
+    return max(xs)
+
+
+def negative_counts_too(n):
+    total = 5
+    if n > 0:
+        total += n
+    return total

@@ -1,4 +1,4 @@
 def f(a, b):
-    print(min(a, b), max(a, b))
+    print(min(a, b), max(b, a))
     a = max(a, b)
-    return min(a, 2)
+    return min(2, a)

@@ -6,3 +6,10 @@ def f(n):
     for i in range(1, n):
         line += '-'
     return line, [0 for _ in range(n)]
+
+
+def g(xs, a):
+    rule = ""
+    for x in xs:
+        rule += "-"
+    return rule, [a for _ in range(3)]

@@ -16,3 +16,14 @@ def h(xs):
     else:
         full = False
     return full, (False if len(xs) == 1 else True) + 1
+
+
+def k(a, xs):
+    found = False
+    if a in xs:
+        found = True
+    if not a:
+        xs.append(False)
+    else:
+        xs.append(True)
+    return found, xs

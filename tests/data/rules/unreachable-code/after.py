@@ -1,6 +1,6 @@
-def f(a):
-    return a
-    # never
+def f(xs):
+    for x in xs:
+        return x
 
 
 def g(a):

@@ -1,6 +1,7 @@
-def f(a):
-    return a
-    print(a)  # never
+def f(xs):
+    for x in xs:
+        return x
+        break
 
 
 def g(a):

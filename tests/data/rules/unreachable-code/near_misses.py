@@ -8,3 +8,8 @@ def f(a):
 def g(a):
     return
     yield a
+
+
+def likely_mistake(a):
+    return a
+    print(a)

@@ -19,3 +19,7 @@ def long_line(pairs, a):
         pair_of_numbers[0] == a and pair_of_numbers[1] > pair_of_numbers[0] + 1
         for pair_of_numbers in pairs
     )
+
+
+def k(xs, a):
+    return a in xs, not any(x > a for x in xs)

@@ -28,3 +28,7 @@ def long_line(pairs, a):
         if pair_of_numbers[0] == a and pair_of_numbers[1] > pair_of_numbers[0] + 1:
             return True
     return False
+
+
+def k(xs, a):
+    return any(x == a for x in xs), len([x for x in xs if x > a]) == 0

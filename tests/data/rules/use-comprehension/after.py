@@ -7,3 +7,10 @@ def f(xs):
 def g(pairs):
     firsts = tuple(p[0] for p in pairs)
     print(firsts)
+
+
+def h(xs, pairs):
+    sizes = {x * x for x in xs}
+    table = {b: a for a, b in pairs}
+    both = [(first, pair) for first, pair in zip(xs, pairs)]
+    return sorted(sizes), table, both

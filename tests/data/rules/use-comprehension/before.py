@@ -12,3 +12,16 @@ def g(pairs):
     for p in pairs:
         firsts += (p[0],)
     print(firsts)
+
+
+def h(xs, pairs):
+    sizes = set()
+    for x in xs:
+        sizes.add(x * x)
+    table = {}
+    for a, b in pairs:
+        table[b] = a
+    both = []
+    for i in range(len(xs)):
+        both.append((xs[i], pairs[i]))
+    return sorted(sizes), table, both

@@ -3,5 +3,9 @@ def f(xs, a):
 
 
 def g(pairs, a):
-    hits = [item[1] for item in pairs].count(a)  # so far
+    hits = [pair[1] for pair in pairs].count(a)  # so far
     print(hits)
+
+
+def h(xs, s: str):
+    return xs.count(1), s.count("a")

@@ -12,3 +12,7 @@ def g(pairs, a):
         if pairs[i][1] == a:
             hits += 1
     print(hits)
+
+
+def h(xs, s: str):
+    return sum(x == 1 for x in xs), len([c for c in s if c == "a"])

@@ -12,3 +12,7 @@ def iterator_has_no_count(xs, a):
         if x == a:
             n += 1
     return n
+
+
+def would_count_substrings(s: str):
+    return sum(1 for c in s if c == "ab")

@@ -3,3 +3,11 @@ def f(s):
     for c in s:
         seen[c] = seen.get(c, 0) + 1
     print("a", seen.get("a", 0))
+
+
+def g(pairs, a):
+    groups, totals = {}, {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+        totals[key] = totals.get(key, 0) + value
+    return totals, groups.get(a)

@@ -9,3 +9,15 @@ def f(s):
         print("a", 0)
     else:
         print("a", seen["a"])
+
+
+def g(pairs, a):
+    groups, totals = {}, {}
+    for key, value in pairs:
+        if key not in groups:
+            groups[key] = []
+        groups[key].append(value)
+        if not key in totals:
+            totals[key] = 0
+        totals[key] += value
+    return totals, groups[a] if a in groups else None

@@ -6,3 +6,12 @@ def f(s):
         else:
             seen[c] = 0
     return seen
+
+
+def default_may_fail(pairs, a):
+    table = dict(pairs)
+    return table[a] if a in table else 6 // a
+
+
+def a_list(xs: list, a):
+    return xs[a] if a in xs else 0

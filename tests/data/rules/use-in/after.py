@@ -4,3 +4,7 @@ def f(a, n):
 
 def g(a, b, n):
     return a in (0, n) or b in (0, n - 1)
+
+
+def h(a):
+    return a in (1, 2, 4)

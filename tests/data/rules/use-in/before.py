@@ -4,3 +4,7 @@ def f(a, n):
 
 def g(a, b, n):
     return a == 0 or b == 0 or a == n or b == n - 1
+
+
+def h(a):
+    return a in (1, 2) or a == 4

@@ -4,7 +4,7 @@ def f(xs):
 
 
 def g(pairs):
-    return min(pairs, key=lambda item: item[1])
+    return min(pairs, key=lambda pair: pair[1])
 
 
 def last_of_equals(pairs):

@@ -1,3 +1,3 @@
-def f(n):
+def f(n: int):
     for i in range(1, n + 1):
         print(i)

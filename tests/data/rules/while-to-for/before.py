@@ -1,4 +1,4 @@
-def f(n):
+def f(n: int):
     i = 1
     while i <= n:
         print(i)

@@ -11,3 +11,10 @@ def g(xs):
     while i < len(xs):
         xs.pop()
         i += 1
+
+
+def may_not_be_whole(n):
+    i = 0
+    while i < n:
+        print(i)
+        i += 1

@@ -1,4 +1,11 @@
 def f(s):
     loud = s.upper()
-    print(s.swapcase())
-    return loud
+    packed = s.replace(" ", "")
+    backwards = s[::-1]
+    return loud, packed, backwards, s.replace(" ", "-")
+
+
+def g(s: str):
+    if not s:
+        return None
+    return s.isalpha()

@@ -1,8 +1,13 @@
 def f(s):
-    loud = ""
+    loud = "".join(c.upper() for c in s)
+    packed = "".join([c for c in s if c != " "])
+    backwards = ""
     for c in s:
-        loud += c.upper()
-    for c in s:
-        print(c.swapcase(), end="")
-    print()
-    return loud
+        backwards = c + backwards
+    return loud, packed, backwards, "".join("-" if c == " " else c for c in s)
+
+
+def g(s: str):
+    if not s:
+        return None
+    return all(c.isalpha() for c in s)

@@ -1,29 +1,29 @@
 """One rule a file. The file's name is the rule's, and its docstring is the lesson.
 
 A file has `find(program, node)`, whose annotation says which nodes it is shown, or `RUFF`, the
-codes of the ruff rules that do the work.
+codes of the ruff rules that do the work, and `safety(program, node)` for the node that ruff names.
 """
 
+import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import get_args, get_type_hints
 
-from unknot.refactor.rules.edits import Edit
+from unknot.refactor.rules.edits import Edit, Safety
 from unknot.refactor.rules.subject import Place, Subject
 
 # Rules that remove whole loops come first, and those that would disturb their patterns last.
 _ORDER = """
     unreachable-code use-max-min selection-sort swapping-sort drop-duplicates use-count
-    return-condition use-any-all repeat-with-times print-unpacked use-swapcase whole-string
-    digits-as-text use-combinations swaps-to-sorted build-directly copying-comprehension use-map
-    needless-empty-check idle-branch already-known opposite-ifs empty-is-false one-comparison
-    use-in chain-comparisons pick-with-max-min use-abs use-dict-get lookup-table loop-condition
-    read-to-the-end needless-list needless-loop-else unused-variable same-branches use-sum use-join
-    use-comprehension use-product merge-nested-ifs needless-else conditional-expression while-to-for
-    loop-over-items use-enumerate use-radians throwaway-variable needless-conversion
-    needless-boolean-logic use-or-default compare-to-true use-f-string added-text range-from-zero
-    needless-pass unused-import
+    compare-tuples return-condition use-any-all repeat-with-times print-unpacked whole-string
+    flatten-loops swaps-to-sorted build-directly copying-comprehension use-map needless-empty-check
+    idle-branch already-known opposite-ifs empty-is-false one-comparison use-in chain-comparisons
+    pick-with-max-min use-abs use-dict-get lookup-table loop-condition needless-list
+    needless-loop-else unused-variable same-branches use-sum use-join use-comprehension use-extend
+    merge-nested-ifs needless-else conditional-expression while-to-for loop-over-items use-enumerate
+    throwaway-variable needless-conversion needless-boolean-logic use-or-default compare-to-true
+    use-f-string added-text range-from-zero needless-pass unused-import
 """
 
 
@@ -35,6 +35,8 @@ class Rule:
     kinds: tuple[type[Place], ...] = ()
     """The nodes that `find` is shown."""
     find: Callable[[Subject, Place], Iterable[Edit]] = lambda program, node: ()
+    safety: Callable[[Subject, ast.AST], Safety] = lambda program, node: Safety.UNPROVEN
+    """Of a fix by ruff."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,15 @@ class Rewrite:
     """The whole program after one application at one place."""
     line: int
     """Where that place starts in the program before."""
+    safe: bool
+    """Whether its preconditions prove that it keeps behaviour. If not, only the gate can tell."""
 
 
 def _load(name: str) -> Rule:
     file = import_module(f"{__name__}.{name.replace('-', '_')}")
     lesson = " ".join(str(file.__doc__).split())
     if hasattr(file, "RUFF"):
-        return Rule(name, lesson, file.RUFF)
+        return Rule(name, lesson, file.RUFF, safety=file.safety)
     _, node, _ = get_type_hints(file.find).values()
     return Rule(name, lesson, kinds=get_args(node) or (node,), find=file.find)
 

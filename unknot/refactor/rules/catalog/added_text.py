@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator
 
 from unknot.program.nodes import strings
+from unknot.program.types import NUMBERS
 from unknot.refactor.rules.edits import Edit, Swap
+from unknot.refactor.rules.preconditions import of_kind, proven_if
 from unknot.refactor.rules.subject import Subject
 
 _NEEDS_ESCAPING = re.compile(r"""["'\\{}\n]""")
@@ -25,7 +27,9 @@ def find(program: Subject, node: ast.BinOp) -> Iterator[Edit]:
         return
     bare = ((_bare(program, value), isinstance(value, ast.Constant)) for value in values)
     fields = (text if constant else f"{{{text}}}" for text, constant in bare)
-    yield [Swap(node, "f" + program.quoted("".join(fields)))]
+    kinds = [of_kind(program, part, str) for part in parts]
+    is_plain = all(program.kind(value) in (*NUMBERS, str) for value in values)
+    yield [Swap(node, "f" + program.quoted("".join(fields))), *kinds, proven_if(is_plain)]
 
 
 def _terms(node: ast.expr) -> Iterator[ast.expr]:

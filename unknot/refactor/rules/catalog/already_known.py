@@ -5,35 +5,38 @@
 import ast
 from collections.abc import Iterator
 
-from unknot.program.nodes import LOOPS, SCOPES, names
-from unknot.refactor.rules.conditions import joined, operands
-from unknot.refactor.rules.edits import Edit, Replace, Swap
-from unknot.refactor.rules.facts import facts, outcome_of
+from unknot.program.facts import facts
+from unknot.program.flow import leaves
+from unknot.refactor.rules.conditions import with_run
+from unknot.refactor.rules.edits import Edit, Replace, Safety, Swap
+from unknot.refactor.rules.preconditions import eager, settled, skippable
 from unknot.refactor.rules.subject import Subject
 
 
-def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
-    if not program.is_pure(branch.test):
+def find(program: Subject, node: ast.If | ast.BoolOp) -> Iterator[Edit]:
+    """Code that can never run is a likely mistake, so only tests are removed, never a branch."""
+    if isinstance(node, ast.BoolOp):
+        yield from _operands(program, node)
         return
-    known = facts(program, branch)
-    kind = ast.Or if isinstance(getattr(branch.test, "op", None), ast.Or) else ast.And
-    parts = operands(branch.test, kind)
-    neutral = kind is ast.And
-    open_parts = [
-        p for p in parts if (_is_member(program, p) or outcome_of(p, known)) is not neutral
-    ]
-    if not open_parts:
-        always = branch.body if neutral else branch.orelse
-        if always or program.is_elif(branch) or len(program.block(branch)) > 1:
-            yield [Replace([branch], always)]
-    elif len(open_parts) < len(parts):
-        yield [Swap(branch.test, joined(program, "and" if neutral else "or", open_parts))]
+    makes_dead_code = leaves(node.body) and program.after(node) and not program.is_elif(node)
+    known = [] if node.orelse or makes_dead_code else facts(program, node)
+    outcome, safety = settled(program, node.test, known) if known else (None, Safety.UNSAFE)
+    if outcome and not settled(program, node.test, [])[0]:
+        yield [Replace([node], node.body), safety, skippable(program, node.test)]
 
 
-def _is_member(program: Subject, test: ast.expr) -> bool:
-    """`x in items`, inside `for x in items`."""
-    loop = program.around(test, *LOOPS, *SCOPES)
-    if not isinstance(loop, ast.For) or not isinstance(loop.iter, ast.Name):
-        return False
-    is_about_item = program.fits(test, "X in S", X=loop.target, S=loop.iter)
-    return is_about_item and not names(test) & program.changed(loop.body)
+def _operands(program: Subject, test: ast.BoolOp) -> Iterator[Edit]:
+    is_and = isinstance(test.op, ast.And)
+    is_question = program.is_tested(test) or program.kind(test) is bool
+    if not is_question or settled(program, test, facts(program, test))[0] is not None:
+        return
+    for index, part in enumerate(test.values):
+        known = facts(program, part)
+        # The next operand may cover this one, unless this one is there to keep it from failing.
+        for later in test.values[index + 1 : index + 2]:
+            if eager(program, [later], part) is not Safety.UNSAFE:
+                known = [*known, (later, is_and)]
+        outcome, safety = settled(program, part, known)
+        if outcome is is_and and settled(program, part, [])[0] is None:
+            shorter = with_run(program, test, index, index + 1)
+            yield [Swap(test, shorter), safety, skippable(program, part)]

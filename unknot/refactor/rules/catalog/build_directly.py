@@ -7,7 +7,9 @@ from collections.abc import Iterator
 
 from unknot.program.nodes import names
 from unknot.refactor.rules.edits import Edit
-from unknot.refactor.rules.loops import index_range, scans
+from unknot.refactor.rules.indexes import index_range
+from unknot.refactor.rules.loops import scans
+from unknot.refactor.rules.preconditions import skippable
 from unknot.refactor.rules.subject import Subject
 
 _PLACEHOLDERS = ("[P] * N", "[P for X in range(N)]", "[P for X in range(0, N)]")
@@ -23,7 +25,8 @@ def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     is_filled = start and program.fits(start.value, *_PLACEHOLDERS, N=indexes.stop)
     if start and is_filled and not names(found["L"]) & names([found["E"], loop.iter]):
         for scan in scans(program, loop):
-            yield scan.stored(start, scan.listed(found["E"]))
+            placeholders = skippable(program, start.value)
+            yield scan.stored(start, scan.listed(found["E"]), placeholders)
 
 
 def _converted(program: Subject, loop: ast.For) -> Iterator[Edit]:

@@ -4,34 +4,30 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import combinations, takewhile
+from itertools import combinations, product, takewhile
 
 from unknot.program.nodes import contains, names
 from unknot.refactor.rules.conditions import OPPOSITE, Relation, comparison, joined, with_run
-from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.patterns import MIRROR, same
+from unknot.refactor.rules.edits import Edit, Safety, Swap
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.preconditions import eager, ordered, skippable
 from unknot.refactor.rules.subject import Subject
 
 _MOST_SKIPPED = 3
-_MAY_FAIL = (ast.Subscript, ast.Call, ast.Attribute, ast.Div, ast.FloorDiv, ast.Mod)
 
 
 def find(program: Subject, test: ast.BoolOp) -> Iterator[Edit]:
     parts, is_or = test.values, isinstance(test.op, ast.Or)
     for index in range(0 if is_or else len(parts)):
         equal = _all_equal(parts[index:])
-        stop = index + len(equal) - 1
-        if len(equal) > 2 and program.is_pure(equal):
-            new = " == ".join(map(program.text, equal))
-            yield [Swap(test, with_run(program, test, index, stop, new))]
+        if len(equal) > 2:
+            stop = index + len(equal) - 1
+            new = with_run(program, test, index, stop, " == ".join(map(program.text, equal)))
+            early = eager(program, equal[1:], parts[: index + 1])
+            yield [Swap(test, new), early, skippable(program, parts[index:stop])]
     for first, last in combinations(range(len(parts)), 2):
-        skipped = parts[first + 1 : last]
-        if len(skipped) > _MOST_SKIPPED or (skipped and contains(parts[last], *_MAY_FAIL)):
-            continue
-        new = _between(program, parts[first], parts[last], is_or)
-        if new and program.is_pure(parts[first : last + 1]):
-            kept: list[ast.expr | str] = [*parts[:first], new, *skipped, *parts[last + 1 :]]
-            yield [Swap(test, joined(program, "or" if is_or else "and", kept))]
+        if last - first <= _MOST_SKIPPED + 1:
+            yield from _pair(program, test, first, last)
 
 
 def _all_equal(tests: list[ast.expr]) -> list[ast.expr]:
@@ -44,35 +40,34 @@ def _all_equal(tests: list[ast.expr]) -> list[ast.expr]:
     return [*(each.left for each in run), run[0].right]
 
 
-def _between(program: Subject, first: ast.expr, second: ast.expr, outside: bool) -> str:
-    one, other = comparison(first), comparison(second)
+def _pair(program: Subject, test: ast.BoolOp, first: int, last: int) -> Iterator[Edit]:
+    parts, is_or = test.values, isinstance(test.op, ast.Or)
+    one, other = comparison(parts[first]), comparison(parts[last])
     if not one or not other:
-        return ""
-    if outside:
+        return
+    safety = [skippable(program, parts[first : last + 1])]
+    if skipped := parts[first + 1 : last]:
+        safety += [eager(program, [parts[last]], parts[first]), Safety.UNPROVEN]
+    if is_or:
         one, other = (Relation(c.left, OPPOSITE[c.sign], c.right) for c in (one, other))
-    rising = [side for each in (one, other) for side in each.sides() if side.sign in ("<", "<=")]
-    if len(rising) != 2:
-        return ""
-    if text := _through(program, *rising):
-        return f"not {text}" if outside else text
-    # The second test may be safe only because the first one held, so it must stay second.
-    high, low = rising
-    text = _through(program, low, high)
-    if text and contains([low.left], *_MAY_FAIL):
-        parts = (program.text(high.right), program.text(high.left), program.text(low.left))
-        text = f"{parts[0]} {MIRROR[high.sign]} {parts[1]} {MIRROR[low.sign]} {parts[2]}"
-    return f"not {text}" if outside and text else text
+        if one.sign != "==":
+            safety.append(ordered(program, one.left, one.right, other.left, other.right))
+    for left, right in _links(one, other):
+        if left.sign in (">", ">=") and eager(program, [right.right]) is not Safety.UNSAFE:
+            # It reads better rising, which works out the second test's other side first.
+            safety.append(eager(program, [right.right]))
+            left, right = [*right.sides()][1], [*left.sides()][1]
+        low, middle, high = map(program.text, (left.left, left.right, right.right))
+        new = f"{'not ' * is_or}{low} {left.sign} {middle} {right.sign} {high}"
+        kept: list[ast.expr | str] = [*parts[:first], new, *skipped, *parts[last + 1 :]]
+        yield [Swap(test, joined(program, "or" if is_or else "and", kept)), *safety]
 
 
-def _through(program: Subject, low: Relation, high: Relation) -> str:
-    text = program.text
-    if same(low.right, high.left) and names(low.right):
-        return f"{text(low.left)} {low.sign} {text(low.right)} {high.sign} {text(high.right)}"
-    # 0 <= x - margin and x + margin <= limit
-    margins = program.match(
-        ast.Tuple([low.left, low.right, high.left], ast.Load()), "0, X - M, X + M"
-    )
-    if margins:
-        margin = text(margins["M"])
-        return f"{margin} {low.sign} {text(margins['X'])} {high.sign} {text(high.right)} - {margin}"
-    return ""
+def _links(one: Relation, other: Relation) -> Iterator[tuple[Relation, Relation]]:
+    """Both written so that they meet in a shared value, with signs that point one way."""
+    for left, right in product(one.sides(), other.sides()):
+        signs = {left.sign, right.sign}
+        is_one_way = signs <= {"<", "<="} or signs <= {">", ">="}
+        is_equal = signs == {"=="} and names(left.left) and names(right.right)
+        if (is_one_way or is_equal) and same(left.right, right.left) and names(left.right):
+            yield left, right

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from unknot.refactor.rules.edits import Edit
 from unknot.refactor.rules.loops import EMPTY_LIST, appended, scans
+from unknot.refactor.rules.preconditions import of_item_kind
 from unknot.refactor.rules.subject import Subject
 
 _ABSENT = ("E not in L", "not E in L", "L.count(E) == 0", "L.count(E) < 1", "(E in L) == False")
@@ -21,4 +22,5 @@ def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
             continue
         start = scan.setup(added["L"], *EMPTY_LIST)
         if start and scan.is_item(added["E"]) and not scan.unfiltered().sees(added["L"]):
-            yield scan.stored(start, f"list(dict.fromkeys({scan.source}))")
+            keys = of_item_kind(program, scan.collection, int, str)
+            yield scan.stored(start, f"list(dict.fromkeys({scan.source}))", keys)

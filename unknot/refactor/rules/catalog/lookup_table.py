@@ -6,13 +6,13 @@ import ast
 from collections.abc import Iterator
 from itertools import takewhile
 
-from unknot.program.nodes import LOOPS, SCOPES, names
-from unknot.program.scopes import bound_name
+from unknot.program.nodes import LOOPS, SCOPES, is_literal, last_name, names
 from unknot.refactor.rules.branches import differences
-from unknot.refactor.rules.conditions import chain, comparison
-from unknot.refactor.rules.edits import Block, Edit, Import, Replace
+from unknot.refactor.rules.edits import Block, Edit, Import, Part, Replace, Safety
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.subject import REACH, Subject
+from unknot.refactor.rules.preconditions import eager, of_kind, proven_if, unless
+from unknot.refactor.rules.subject import Subject
+from unknot.refactor.rules.switches import Switch, switch_of, varying
 
 _WORTH_IT = 3
 _OPERATORS = {
@@ -26,89 +26,81 @@ _OPERATORS = {
 }
 
 
-def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
-    old = _in_a_row(program, branch)
-    cases = old if len(old) > 1 else chain(branch)
-    links = list(takewhile(lambda link: _is_case(program, link, branch), cases))
-    spots = _spots(links) if len(links) >= _WORTH_IT else None
-    neighbours = [program.parent[branch], *(program.before(branch)[-1:] if len(old) > 1 else ())]
-    if not spots or any(_is_case(program, each, branch) for each in neighbours):
+def find(program: Subject, branch: ast.If | ast.Match) -> Iterator[Edit]:
+    switch = switch_of(program, branch)
+    spots = varying([case.line for case in switch.cases]) if switch else None
+    if not switch or not spots or len(spots) < _WORTH_IT:
         return
-    tests = [found for link in links if (found := comparison(link.test))]
-    keys, subject = [test.right for test in tests], program.text(tests[0].left)
-    if len({ast.literal_eval(key) for key in keys}) < len(keys):
-        return
-    for name, values, use, imports in _tables(program, spots):
-        pairs = (f"{program.text(key)}: {value}" for key, value in zip(keys, values, strict=True))
+    subject = program.text(switch.subject)
+    for values, use, extras in _values(program, spots):
+        name = program.fresh(_name(program, switch, spots[0], bool(use)), "table", "lookup")
+        entries = zip(switch.cases, values, strict=True)
+        pairs = (f"{program.text(key)}: {value}" for case, value in entries for key in case.keys)
         table = f"{name} = {{{', '.join(pairs)}}}"
-        line = program.written(branch.body[0], {spots[0]: f"{name}[{subject}]{use}"})
-        lookup = Block(f"if {subject} in {name}", [line], links[-1].orelse)
-        place = _table_place(program, branch, set(values))
-        if place is branch:
-            yield [Replace(old, [table, lookup]), *imports]
-        else:
-            yield [Replace([place], [table, place]), Replace(old, [lookup]), *imports]
+        old, lookup = switch.statements, f"{name}[{subject}]{use}"
+        line = program.written(switch.cases[0].line, {spots[0]: lookup})
+        new: Part = Block(f"if {subject} in {name}", [line], switch.otherwise)
+        if not use and (default := _default(program, switch, spots[0])):
+            old = [*old, *([] if switch.otherwise else default[1])]
+            new = line.replace(lookup, f"{name}.get({subject}, {program.text(default[0])})")
+        place = _table_place(program, branch, [] if use else spots)
+        edits = [Replace([place], [table, place]), Replace(old, [new])]
+        safety = switch.safety, of_kind(program, switch.subject, int, str, float, tuple)
+        yield [*([Replace(old, [table, new])] if place is branch else edits), *extras, *safety]
 
 
-def _in_a_row(program: Subject, branch: ast.If) -> list[ast.If]:
-    """Separate `if` statements are as good as a chain while none changes what the next tests."""
-    row = [branch]
-    for line in program.after(branch)[:REACH]:
-        last = row[-1]
-        if not isinstance(line, ast.If) or line.orelse or not _is_case(program, line, branch):
-            break
-        if last.orelse or names(branch.test) & program.changed(last.body):
-            break
-        row.append(line)
-    return row
+def _default(
+    program: Subject, switch: Switch, spot: ast.expr
+) -> tuple[ast.expr, list[ast.stmt]] | None:
+    """The value for every other key, and its line, if that line is like the others."""
+    first = switch.cases[0].line
+    following = program.after(switch.statements[-1])[:1] if isinstance(first, ast.Return) else []
+    lines = switch.otherwise or following
+    match differences([first], lines, lambda one, _: one is spot):
+        case [(one, value)] if one is spot and (is_literal(value) or same(value, switch.subject)):
+            return value, lines
+    return None
 
 
-def _table_place(program: Subject, branch: ast.If, values: set[str]) -> ast.stmt:
-    """The statement that the table goes above: outside the loops that leave its values alone."""
-    place: ast.stmt = branch
+def _name(program: Subject, switch: Switch, spot: ast.expr, holds_functions: bool) -> str:
+    if holds_functions:
+        return "operations"
+    key, line = last_name(switch.subject), switch.cases[0].line
+    is_stored = isinstance(line, ast.Assign) and line.value is spot
+    value = last_name(vars(line)["targets"][0]) if is_stored else ""
+    return f"{value}_by_{key}" if key and value and value != key else "table"
+
+
+def _table_place(program: Subject, branch: ast.stmt, values: list[ast.expr]) -> ast.stmt:
+    """The statement that the table goes above: outside the loops, if it holds only literals."""
+    place = branch
     for node in takewhile(lambda node: not isinstance(node, SCOPES), program.ancestors(branch)):
         if isinstance(node, ast.If) and program.is_elif(place) and place in node.orelse:
             place = node
-        elif values & set(map(bound_name, ast.walk(node))):
+        elif names(values):
             break
         elif isinstance(node, LOOPS):
             place = node
     return place
 
 
-def _is_case(program: Subject, link: ast.AST, first: ast.If) -> bool:
-    match link:
-        case ast.If(ast.Compare(left, [ast.Eq()], [ast.Constant()]), [line]):
-            is_same_kind = type(line) is type(first.body[0])
-            is_alike = is_same_kind and same(left, getattr(first.test, "left", None))
-            return is_alike and program.is_pure(left) and not hasattr(line, "body")
-    return False
-
-
-def _spots(links: list[ast.If]) -> list[ast.expr] | None:
-    """For each branch, the one expression in which it differs from the others."""
-    found = [differences(links[0].body, link.body) for link in links[1:]]
-    pairs = [each[0] for each in found if each and len(each) == 1]
-    if len(pairs) < len(found) or any(one is not pairs[0][0] for one, _ in pairs):
-        return None
-    return [pairs[0][0], *(other for _, other in pairs)]
-
-
-def _tables(
+def _values(
     program: Subject, spots: list[ast.expr]
-) -> Iterator[tuple[str, list[str], str, list[Import]]]:
-    """The table's name, its values, what follows a lookup in it, and the imports that it needs."""
-    if all(isinstance(spot, ast.Constant | ast.Name) for spot in spots):
-        if not any(isinstance(getattr(spot, "ctx", None), ast.Store) for spot in spots):
-            yield program.fresh("table", "lookup"), list(map(program.text, spots)), "", []
+) -> Iterator[tuple[list[str], str, list[Import | Safety]]]:
+    """The table's values, what follows a lookup in it, and what else the edit needs."""
+    if all(is_literal(spot) or isinstance(spot, ast.Name) for spot in spots):
+        is_stored = any(isinstance(getattr(spot, "ctx", None), ast.Store) for spot in spots)
+        is_early = program.is_elif(
+            program.statement_of(program.parent[program.statement_of(spots[0])])
+        )
+        safety = min(unless(is_stored or (is_early and names(spots))), eager(program, spots))
+        yield list(map(program.text, spots)), "", [safety, proven_if(not names(spots))]
         return
     sums = [spot for spot in spots if isinstance(spot, ast.BinOp) and type(spot.op) in _OPERATORS]
-    if len(sums) < len(spots) or not all(
-        same([s.left, s.right], [sums[0].left, sums[0].right]) for s in sums
-    ):
+    sides = [[each.left, each.right] for each in sums]
+    if len(sums) < len(spots) or not all(same(each, sides[0]) for each in sides):
         return
     functions = [_OPERATORS[type(spot.op)] for spot in sums]
     if all(program.fresh(function) == function for function in functions):
-        use = f"({program.text(sums[0].left)}, {program.text(sums[0].right)})"
-        needed = Import(f"from operator import {', '.join(sorted(set(functions)))}")
-        yield program.fresh("operations"), functions, use, [needed]
+        use = f"({', '.join(map(program.text, sides[0]))})"
+        yield functions, use, [Import(f"from operator import {', '.join(sorted(set(functions)))}")]

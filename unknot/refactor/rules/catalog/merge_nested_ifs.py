@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from unknot.program.nodes import contains
 from unknot.refactor.rules.conditions import joined
-from unknot.refactor.rules.edits import Block, Edit, Replace
+from unknot.refactor.rules.edits import Block, Edit, Replace, Safety
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.subject import Subject
 
@@ -17,7 +17,7 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
         case [ast.If(test, body, orelse)] if same(orelse, branch.orelse):
             if not any(map(_joins_bitwise, (branch.test, test))):
                 both = joined(program, "and", [branch.test, test])
-                yield [Replace([branch], [Block(f"if {both}", body, branch.orelse)])]
+                yield [Replace([branch], [Block(f"if {both}", body, branch.orelse)]), Safety.SAFE]
 
 
 def _joins_bitwise(test: ast.expr) -> bool:

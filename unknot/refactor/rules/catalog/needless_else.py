@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from unknot.program.flow import leaves
 from unknot.refactor.rules.conditions import chain
-from unknot.refactor.rules.edits import Block, Edit, Part, Replace
+from unknot.refactor.rules.edits import Block, Edit, Part, Replace, Safety
 from unknot.refactor.rules.subject import Subject
 
 
@@ -21,4 +21,4 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
         rest: list[Part] = []
         for link in reversed(links):
             rest = [Block(link, link.body, rest)]
-        yield [Replace([branch], [*rest, *last])]
+        yield [Replace([branch], [*rest, *last]), Safety.SAFE]

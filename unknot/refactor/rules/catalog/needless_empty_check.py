@@ -1,82 +1,88 @@
-"""A loop over an empty sequence simply runs zero times, and the code after it then gives this same
-answer. The special case is not needed.
+"""A loop over an empty sequence runs zero times, and adding nothing changes nothing. The general
+code already does the right thing in this case, so the check is not needed.
 """
 
 import ast
 from collections.abc import Iterator
 
-from unknot.core.unparsing import unparse
-from unknot.program.nodes import contains
+from unknot.program.nodes import names
+from unknot.program.types import COLLECTIONS
+from unknot.refactor.rules.branches import choices
 from unknot.refactor.rules.conditions import operands
-from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.loops import EMPTY_LIST, index_range
+from unknot.refactor.rules.edits import Edit, Replace, Safety
+from unknot.refactor.rules.folding import EMPTY, NOT_POSITIVE, SpecialRun
+from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.preconditions import eager, of_kind, skippable
 from unknot.refactor.rules.subject import Subject
 
-_EMPTY = (
-    "not S",
-    "len(S) == 0",
-    "len(S) < 1",
-    "S == []",
-    "S == ()",
-    "list(S) == []",
-    "tuple(S) == ()",
-)
+_SPECIAL = {
+    "''": ("S == ''",),
+    EMPTY: ("len(S) == 0", "len(S) < 1", "S == []", "S == ()", "list(S) == []", "tuple(S) == ()"),
+    "0": ("S == 0",),
+    "1": ("S == 1",),
+    NOT_POSITIVE: ("S <= 0", "S < 1"),
+}
+_USUAL = {
+    "''": ("S != ''",),
+    EMPTY: ("len(S) > 0", "len(S) != 0", "len(S) >= 1", "len(S)", "S != []"),
+    "0": ("S != 0",),
+    NOT_POSITIVE: ("S > 0", "S >= 1"),
+}
 
 
-def find(program: Subject, guard: ast.If) -> Iterator[Edit]:
-    first, *others = operands(guard.test, ast.Or)
-    found, answer = program.match(first, *_EMPTY), program.match(guard.body, "return A")
-    if not answer or not found or not all(program.fits(test, *_EMPTY, **found) for test in others):
+def find(program: Subject, guard: ast.If | ast.IfExp) -> Iterator[Edit]:
+    if isinstance(guard, ast.If) and not program.is_elif(guard):
+        yield from _early_answer(program, guard)
+        yield from _around_idle_work(program, guard)
+    for choice in choices(program, guard):
+        for holds, special, usual in (
+            (True, choice.yes, choice.no),
+            (False, choice.no, choice.yes),
+        ):
+            for run, safety in _cases(program, choice.test, holds):
+                if same(run.value(special), run.value(usual)) and _is_new(program, special):
+                    yield [*choice.edit(program.text(usual)), safety, skippable(program, usual)]
+
+
+def _cases(program: Subject, test: ast.expr, holds: bool) -> Iterator[tuple[SpecialRun, Safety]]:
+    """A run for the one value that gives `test` this outcome, if there is just one."""
+    if inner := program.match(test, "not X"):
+        yield from _cases(program, inner["X"], not holds)
         return
-    if isinstance(sequence := found["S"], ast.Name) and not program.is_elif(guard):
-        run = _EmptyRun(program, sequence)
-        run.through([line for line in program.before(guard) if isinstance(line, ast.Assign)])
-        expected = run.value(answer["A"])
-        if expected is not None and run.through([*guard.orelse, *program.after(guard)]) == expected:
-            yield [Replace([guard], guard.orelse)]
+    tests = operands(test, ast.Or) if holds else [test]
+    kinds = {int: "0", str: "''"}
+    spellings = _SPECIAL if holds else _USUAL
+    if not holds and isinstance(test, ast.Name):
+        spellings = {kinds.get(program.kind(test) or object, EMPTY): ("S",), "0": ("S",)}
+    for value, patterns in spellings.items():
+        found = program.match(tests[0], *patterns)
+        if not found or not all(program.fits(each, *patterns, **found) for each in tests):
+            continue
+        if isinstance(variable := found["S"], ast.Name):
+            value = "''" if value == EMPTY and program.kind(variable) is str else value
+            wanted = COLLECTIONS if value in ("''", EMPTY) else (int,)
+            # Even a known type leaves the types of the values that it is combined with open.
+            safety = min(of_kind(program, variable, *wanted), Safety.UNPROVEN)
+            yield SpecialRun(program, variable.id, value), safety
 
 
-class _EmptyRun:
-    """Follows straight-line code as it would run with the sequence empty. Values are their text."""
+def _is_new(program: Subject, answer: ast.expr) -> bool:
+    """An empty list that is handed back is not the same list as a new empty one."""
+    return not isinstance(answer, ast.Name) or program.kind(answer) not in (list, dict, set)
 
-    def __init__(self, program: Subject, sequence: ast.Name) -> None:
-        self._program = program
-        self._values: dict[str, str | None] = {sequence.id: "[]"}
 
-    def through(self, block: list[ast.stmt]) -> str | None:
-        """What the block returns, if that can be told."""
-        for statement in block:
-            match statement:
-                case ast.Return(ast.expr() as value):
-                    return self.value(value)
-                case ast.Assign([ast.Name(id=name)], value) if self.value(value) is not None:
-                    self._values[name] = self.value(value)
-                case ast.For(iter=source, orelse=[]) if self.value(source) == "[]":
-                    continue
-                case ast.While(test=test, orelse=[]) if self.value(test) == "[]":
-                    continue
-                case _:
-                    return None
-        return None
+def _early_answer(program: Subject, guard: ast.If) -> Iterator[Edit]:
+    answer = program.match(guard.body, "return A")
+    for run, safety in _cases(program, guard.test, True) if answer else ():
+        run.know(program.before(guard))
+        expected = answer and run.value(answer["A"])
+        result = run.result([*guard.orelse, *program.after(guard)])
+        if result and same(result, expected) and EMPTY not in names(result):
+            yield [Replace([guard], guard.orelse), safety]
 
-    def value(self, node: ast.expr) -> str | None:
-        match = self._program.match
-        if isinstance(node, ast.Name):
-            return self._values.get(node.id)
-        if isinstance(node, ast.Constant) or self._program.fits(node, *EMPTY_LIST):
-            return unparse(node).replace("list()", "[]")
-        if found := match(node, "len(S)"):
-            return "0" if self.value(found["S"]) == "[]" else None
-        if indexes := index_range(self._program, node):
-            stop = match(indexes.stop, "N - 1") or {"N": indexes.stop}
-            return "[]" if self.value(stop["N"]) == "0" and not contains(node, ast.USub) else None
-        views = (
-            "enumerate(S)",
-            "list(S)",
-            "tuple(S)",
-            "sorted(S)",
-            "sorted(S, key=K)",
-            "dict.fromkeys(S)",
-        )
-        found = match(node, *views, "sorted(S, key=K, reverse=R)", "S.copy()", "S[:N]", "S[:]")
-        return "[]" if found and self.value(found["S"]) == "[]" else None
+
+def _around_idle_work(program: Subject, guard: ast.If) -> Iterator[Edit]:
+    for run, safety in () if guard.orelse else _cases(program, guard.test, False):
+        if all(map(run.is_idle, guard.body)):
+            targets = [line.target for line in guard.body if isinstance(line, ast.AugAssign)]
+            yield [Replace([guard], guard.body), safety, eager(program, targets)]

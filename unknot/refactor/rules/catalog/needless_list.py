@@ -6,9 +6,11 @@ import ast
 from collections.abc import Iterator
 
 from unknot.program.nodes import COMPREHENSIONS, JUMPS, contains, names, nodes_of, walk
-from unknot.refactor.rules.edits import Edit, Part, Replace
-from unknot.refactor.rules.loops import EMPTY_LIST, Scan, appended, scans, uses
+from unknot.refactor.rules.edits import Edit, Part, Replace, Safety
+from unknot.refactor.rules.indexes import uses
+from unknot.refactor.rules.loops import EMPTY_LIST, Scan, appended, scans
 from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.preconditions import unless
 from unknot.refactor.rules.subject import Subject
 
 _QUIET = ("input()", "L.append(E)", "S.readline()")
@@ -29,7 +31,9 @@ def find(program: Subject, second: ast.For) -> Iterator[Edit]:
         if is_whole and uses(items, second.body) == len(scan.swaps) and _are_apart(scan, first):
             new = [Replace([old], _handled(scan, value, first)) for old, value in additions.items()]
             if all(each.new for each in new) and (len(new) == 1 or _only_use(scan)):
-                yield [Replace([start]), *new, Replace([second])]
+                # A handler would find some items dealt with, where there were none.
+                safety = unless(program.is_guarded(first)), Safety.UNPROVEN
+                yield [Replace([start]), *new, Replace([second]), *safety]
 
 
 def _additions(program: Subject, loop: ast.stmt, items: ast.expr) -> dict[ast.stmt, ast.expr]:

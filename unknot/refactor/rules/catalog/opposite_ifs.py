@@ -4,34 +4,34 @@ test.
 
 import ast
 from collections.abc import Iterator, Sequence
-from itertools import combinations, takewhile
+from itertools import combinations
 
-from unknot.program.nodes import names
-from unknot.refactor.rules.edits import Block, Edit, Part, Replace
-from unknot.refactor.rules.facts import outcome_of
+from unknot.refactor.rules.edits import Block, Edit, Part, Replace, Safety
+from unknot.refactor.rules.preconditions import settled, skippable, undisturbed, unless
 from unknot.refactor.rules.subject import Subject
 
 
 def find(program: Subject, first: ast.If) -> Iterator[Edit]:
-    run = [first, *takewhile(_is_plain_if, program.after(first)[:2])]
-    for size in range(2, len(run) + 1):
-        branches = [branch for branch in run[:size] if isinstance(branch, ast.If)]
-        tests = [branch.test for branch in branches]
-        bodies = [line for branch in branches[:-1] for line in branch.body]
-        if first.orelse or not program.is_pure(tests) or names(tests) & program.changed(bodies):
+    if first.orelse or program.is_elif(first):
+        return
+    branches = [first]
+    for line in program.after(first)[:3]:
+        if not isinstance(line, ast.If) or line.orelse:
             return
-        if _are_exhaustive(tests):
-            rest: Sequence[Part] = branches[-1].body
-            for branch in reversed(branches[:-1]):
-                rest = [Block(branch, branch.body, rest)]
-            yield [Replace(branches, rest)]
+        bodies = [each for branch in branches for each in branch.body]
+        branches.append(line)
+        tests = [branch.test for branch in branches]
+        safety = min(skippable(program, tests), undisturbed(program, tests, bodies))
+        if safety is Safety.UNSAFE:
+            return
+        rest: Sequence[Part] = line.body
+        for branch in reversed(branches[:-1]):
+            rest = [Block(branch, branch.body, rest)]
+        yield [Replace(list(branches), rest), safety, _exactly_one(program, tests)]
 
 
-def _is_plain_if(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and not statement.orelse
-
-
-def _are_exhaustive(tests: list[ast.expr]) -> bool:
-    pairs = combinations(tests, 2)
-    apart = all(outcome_of(late, [(early, True)]) is False for early, late in pairs)
-    return apart and outcome_of(tests[-1], [(test, False) for test in tests[:-1]]) is True
+def _exactly_one(program: Subject, tests: list[ast.expr]) -> Safety:
+    asked = [(late, [(early, True)], False) for early, late in combinations(tests, 2)]
+    asked.append((tests[-1], [(test, False) for test in tests[:-1]], True))
+    found = ((settled(program, test, known), wanted) for test, known, wanted in asked)
+    return min(min(safety, unless(outcome is not wanted)) for (outcome, safety), wanted in found)

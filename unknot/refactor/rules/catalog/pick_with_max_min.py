@@ -5,49 +5,50 @@ word.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.branches import differences, two_branches
-from unknot.refactor.rules.conditions import comparison
-from unknot.refactor.rules.edits import Edit, Replace, Swap
-from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.branches import TwoBranches, choices, differences, two_branches
+from unknot.refactor.rules.conditions import ORDER_SIGNS, Relation, comparison
+from unknot.refactor.rules.edits import Edit, Replace, Safety
+from unknot.refactor.rules.preconditions import ordered, skippable, undisturbed
 from unknot.refactor.rules.subject import Subject
 
 
 def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
-    found = comparison(branch.test)
-    if not found or found.sign not in ("<", "<=", ">", ">=") or not program.is_pure(branch.test):
-        return
-    small, large = (found.left, found.right) if "<" in found.sign else (found.right, found.left)
-    both = f"({program.text(found.left)}, {program.text(found.right)})"
-    if isinstance(branch, ast.IfExp):
-        for name, pair in (("min", [small, large]), ("max", [large, small])):
-            if same([branch.body, branch.orelse], pair):
-                yield [Swap(branch, name + both)]
-    elif choice := two_branches(program, branch):
-        picks = _picks(choice.yes, choice.no, small, large) or {}
-        calls = {spot: name + both for spot, name in picks.items()}
-        if calls:
-            yield [Replace(choice.statements, [program.written(choice.yes, calls)])]
-    elif not branch.orelse and not program.is_elif(branch):
-        yield from _updates(program, branch, small, large)
+    for choice in choices(program, branch):
+        for order in _orders(choice.test):
+            if call := _call(program, order, choice.yes, choice.no):
+                yield [*choice.edit(call), _safety(program, order)]
+    both = two_branches(program, branch) if isinstance(branch, ast.If) else None
+    for order in _orders(both.test) if both else ():
+        yield from _several(program, both, order) if both else ()
 
 
-def _picks(yes: object, no: object, small: ast.expr, large: ast.expr) -> dict[ast.expr, str] | None:
-    """Where `yes` has one of the two values and `no` the other; None if they differ otherwise."""
-    spots = differences(yes, no, lambda one, other: _pick(one, other, small, large) is not None)
-    picks = {one: _pick(one, other, small, large) for one, other in spots or ()}
-    if any(isinstance(getattr(spot, "ctx", None), ast.Store) for spot in picks):
+def _orders(test: ast.expr) -> list[Relation]:
+    found = comparison(test)
+    return [found] if found and found.sign in ORDER_SIGNS else []
+
+
+def _call(program: Subject, order: Relation, yes: ast.expr, no: ast.expr) -> str | None:
+    """Of two equal values, such as 100 and 100.0, `max` and `min` give the first."""
+    if not (sign := order.sign_for(yes, no)):
         return None
-    return {spot: name for spot, name in picks.items() if name} if all(picks.values()) else None
+    first, second = (yes, no) if "=" in sign else (no, yes)
+    if program.kind(yes) is program.kind(no) is int:
+        first, second = order.left, order.right
+    return f"{'max' if '>' in sign else 'min'}({program.text(first)}, {program.text(second)})"
 
 
-def _pick(one: ast.expr, other: ast.expr, small: ast.expr, large: ast.expr) -> str | None:
-    if same([one, other], [small, large]):
-        return "min"
-    return "max" if same([one, other], [large, small]) else None
+def _safety(program: Subject, order: Relation) -> Safety:
+    values = [order.left, order.right]
+    is_strict = "=" not in order.sign
+    return min(skippable(program, values), Safety.SAFE if is_strict else ordered(program, *values))
 
 
-def _updates(program: Subject, branch: ast.If, small: ast.expr, large: ast.expr) -> Iterator[Edit]:
-    found = program.match(branch.body, "A = B")
-    if found and (name := _pick(found["B"], found["A"], small, large)):
-        target = program.text(found["A"])
-        yield [Replace([branch], [f"{target} = {name}({target}, {program.text(found['B'])})"])]
+def _several(program: Subject, both: TwoBranches, order: Relation) -> Iterator[Edit]:
+    """As in `print(a, b)` against `print(b, a)`."""
+    spots = differences(both.yes, both.no, lambda *pair: bool(order.sign_for(*pair))) or []
+    calls = {yes: call for yes, no in spots if (call := _call(program, order, yes, no))}
+    is_stored = any(isinstance(getattr(spot, "ctx", None), ast.Store) for spot in calls)
+    if len(calls) == len(spots) > 1 and not is_stored:
+        line = program.written(both.yes, calls)
+        kept = undisturbed(program, both.test, both.yes)
+        yield [Replace(both.statements, [line]), both.safety, _safety(program, order), kept]

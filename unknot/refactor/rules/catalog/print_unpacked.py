@@ -7,22 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from unknot.program.nodes import names
 from unknot.refactor.rules.conditions import comparison
-from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.loops import (
-    Scan,
-    index_range,
-    lookups,
-    scans,
-    shifted,
-    sliced,
-    then_newline,
-)
+from unknot.refactor.rules.edits import Edit, Replace, Safety
+from unknot.refactor.rules.indexes import index_range, lookups, shifted, sliced, within
+from unknot.refactor.rules.loops import Scan, scans, then_newline
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.subject import Subject
 
 
 def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
-    if loop.orelse or program.used_after(names(loop.target), loop):
+    if loop.orelse or program.used_after(names(loop.target), loop) or program.is_guarded(loop):
         return
     for scan in scans(program, loop):
         if not scan.test:
@@ -31,19 +24,15 @@ def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     yield from _last_inside_loop(program, loop)
 
 
-def _row(program: Subject, loop: ast.For, value: ast.expr) -> list[str]:
-    """Ways to write all the values that the loop prints. A count is usually the whole length."""
+def _row(program: Subject, loop: ast.For, value: ast.expr) -> Iterator[str]:
+    """All the values that the loop prints, if they can be written without it."""
     indexes = index_range(program, loop.iter)
     if same(value, loop.target):
-        return [program.text(loop.iter)]
-    if (
-        not indexes
-        or not isinstance(value, ast.Subscript)
-        or value not in lookups(program, loop.target, loop.body)
-    ):
-        return []
-    part = sliced(program, value.value, indexes)
-    return [part] if indexes.start else [program.text(value.value), part]
+        yield program.text(loop.iter)
+    elif indexes and isinstance(value, ast.Subscript):
+        is_item = value in lookups(program, loop.target, loop.body)
+        if is_item and within(program, value.value, indexes) is not Safety.UNSAFE:
+            yield sliced(program, value.value, indexes)
 
 
 def _space_before_each(scan: Scan) -> Iterator[Edit]:
@@ -78,13 +67,13 @@ def _last_after_loop(scan: Scan) -> Iterator[Edit]:
     last = program.match(following, "print(E)")
     if not value or not last or not program.is_pure(last["E"]):
         return
-    rows = _row(program, loop, value)
-    final, indexes = program.match(last["E"], "S[I]"), index_range(program, loop.iter)
-    ends_row = final and indexes and program.text(final["S"]) in rows[:1]
-    if ends_row:
-        yield [Replace([loop, *following], [f"print(*{rows[0]})"])]
-    for row in rows[-1:] if ends_row else rows:
-        yield [Replace([loop, *following], [f"print(*{row}, {program.text(last['E'])})"])]
+    row = program.match(value, "S[I]", I=loop.target)
+    but_last = ("range(len(S) - 1)", "range(0, len(S) - 1)")
+    is_row = row and program.fits(loop.iter, *but_last, S=row["S"])
+    if row and is_row and program.fits(last["E"], "S[-1]", "S[len(S) - 1]", S=row["S"]):
+        yield [Replace([loop, *following], [f"print(*{program.text(row['S'])})"])]
+    for part in _row(program, loop, value):
+        yield [Replace([loop, *following], [f"print(*{part}, {program.text(last['E'])})"])]
 
 
 def _last_inside_loop(program: Subject, loop: ast.For) -> Iterator[Edit]:

@@ -2,4 +2,13 @@
 n)`.
 """
 
+import ast
+
+from unknot.refactor.rules.edits import Safety
+from unknot.refactor.rules.subject import Subject
+
 RUFF = ("PIE808",)
+
+
+def safety(program: Subject, start: ast.AST) -> Safety:
+    return Safety.SAFE

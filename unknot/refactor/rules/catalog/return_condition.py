@@ -1,42 +1,28 @@
-"""A condition is already `True` or `False`. Return or store it directly, without an `if` that only
-repeats the answer.
+"""A condition is already `True` or `False`. Use it directly, without an `if` that only repeats the
+answer.
 """
 
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.branches import two_branches
-from unknot.refactor.rules.conditions import is_boolean, negated
-from unknot.refactor.rules.edits import Edit, Replace, Swap
+from unknot.refactor.rules.branches import choices, previous_case
+from unknot.refactor.rules.conditions import as_boolean, negation
+from unknot.refactor.rules.edits import Edit, Safety
+from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.subject import Subject
 
 
 def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
-    if isinstance(branch, ast.IfExp):
-        for value in _values(program, branch.test, branch.body, branch.orelse):
-            yield [Swap(branch, value)]
-    elif choice := two_branches(program, branch):
-        both = [choice.yes, choice.no]
-        if found := program.match(both, "return A\nreturn B", "T = A\nT = B"):
-            start = f"{program.text(found['T'])} =" if "T" in found else "return"
-            for value in _values(program, branch.test, found["A"], found["B"]):
-                yield [Replace(choice.statements, [f"{start} {value}"])]
+    if isinstance(branch, ast.If) and _ends_a_run(program, branch):
+        return
+    for choice in choices(program, branch):
+        match choice.yes, choice.no:
+            case ast.Constant(bool(yes)), ast.Constant(bool(no)) if yes != no:
+                safety = Safety.SAFE if yes else negation(program, choice.test)
+                yield [*choice.edit(as_boolean(program, choice.test, yes)), safety]
 
 
-def _values(program: Subject, test: ast.expr, yes: ast.expr, no: ast.expr) -> Iterator[str]:
-    match yes, no:
-        case ast.Constant(value=True), ast.Constant(value=False):
-            if is_boolean(test) or _calls_own_function(program, test):
-                yield program.text(test)
-            if not is_boolean(test):
-                yield f"bool({program.text(test)})"
-        case ast.Constant(value=False), ast.Constant(value=True):
-            yield negated(program, test)
-
-
-def _calls_own_function(program: Subject, test: ast.expr) -> bool:
-    """Such a function is nearly always a predicate, and the gate compares types."""
-    if isinstance(test, ast.BoolOp):
-        return all(is_boolean(part) or _calls_own_function(program, part) for part in test.values)
-    function = getattr(test, "func", None)
-    return isinstance(function, ast.Name) and program.is_shadowed(function)
+def _ends_a_run(program: Subject, branch: ast.If) -> bool:
+    """The last of several `elif`s with one answer would be left looking unlike the others."""
+    earlier = previous_case(program, branch) if program.is_elif(branch) else None
+    return earlier is not None and same(earlier.body, branch.body)

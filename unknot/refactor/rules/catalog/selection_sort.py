@@ -5,9 +5,10 @@ one call, much faster, and leaves the original list as it was.
 import ast
 from collections.abc import Iterator
 
-from unknot.program.nodes import names
+from unknot.program.nodes import names, root_name
 from unknot.refactor.rules.edits import Edit
-from unknot.refactor.rules.loops import ALL_INDEXES, EMPTY_LIST, appended, stored
+from unknot.refactor.rules.indexes import ALL_INDEXES
+from unknot.refactor.rules.loops import EMPTY_LIST, appended, stored
 from unknot.refactor.rules.patterns import Holes, same
 from unknot.refactor.rules.ranking import arguments
 from unknot.refactor.rules.subject import Subject
@@ -22,7 +23,12 @@ def find(program: Subject, loop: ast.While | ast.For) -> Iterator[Edit]:
     if not moved or not pick or loop.orelse:
         return
     start = program.setup(moved["L"], loop, *EMPTY_LIST)
-    if not start or not _empties(program, loop, pick["S"]):
+    # `sorted` leaves the list full, which would show in an attribute or in another list's item.
+    if not start or not isinstance(pick["S"], ast.Name) or not _empties(program, loop, pick["S"]):
+        return
+    if root_name(program.origin(pick["S"])) - names(pick["S"]) or not program.is_pure(
+        pick.get("K", [])
+    ):
         return
     gone = program.changed(loop) - names(moved["L"])
     if not program.fits(pick["F"], "max", "min") or program.used_after(gone, loop):

@@ -5,9 +5,10 @@ does that for you, and `key=` and `reverse=` say which order you want.
 import ast
 from collections.abc import Iterator
 
-from unknot.program.nodes import names, nodes_of
+from unknot.program.nodes import names, nodes_of, walk
+from unknot.program.scopes import bound_name
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.loops import index_range, shifted
+from unknot.refactor.rules.indexes import index_range, shifted
 from unknot.refactor.rules.patterns import Holes, same
 from unknot.refactor.rules.ranking import Ranking, arguments, ranking
 from unknot.refactor.rules.subject import Subject
@@ -80,7 +81,7 @@ def _makes_all_passes(loop: ast.stmt, inner: ast.For) -> bool:
 
 
 def _replaced(program: Subject, loop: ast.stmt, swap: Holes, call: str) -> Iterator[Edit]:
-    if program.used_after(program.changed(loop) - names(swap["A"]) | _targets(loop), loop):
+    if program.used_after({name for node in walk(loop) if (name := bound_name(node))}, loop):
         return
     # The flag and the list's length were set up for these loops alone.
     unused = [
@@ -90,7 +91,3 @@ def _replaced(program: Subject, loop: ast.stmt, swap: Holes, call: str) -> Itera
         if (start := program.setup(name, loop)) and not program.used_after({name.id}, loop)
     ]
     yield [*(Replace([start]) for start in dict.fromkeys(unused)), Replace([loop], [call])]
-
-
-def _targets(loop: ast.stmt) -> set[str]:
-    return names([node.target for node in nodes_of(loop, ast.For)])

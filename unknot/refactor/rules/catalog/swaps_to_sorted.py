@@ -6,8 +6,9 @@ import ast
 from collections.abc import Iterator
 from itertools import permutations, takewhile
 
-from unknot.program.nodes import names
+from unknot.program.nodes import names, nodes_of
 from unknot.refactor.rules.edits import Edit, Replace
+from unknot.refactor.rules.preconditions import ordered
 from unknot.refactor.rules.subject import Subject
 
 _MOST_VARIABLES = 5
@@ -21,8 +22,9 @@ def find(program: Subject, first: ast.If) -> Iterator[Edit]:
     swaps = [swap for line in run if (swap := _swap(program, line))]
     variables = list(dict.fromkeys(name for swap in swaps for name in swap))
     if swaps and len(variables) <= _MOST_VARIABLES and (order := _order(variables, swaps)):
+        safety = ordered(program, *nodes_of([vars(line)["test"] for line in run], ast.Name))
         listed = ", ".join(order)
-        yield [Replace(run, [f"{listed} = sorted([{listed}])"])]
+        yield [Replace(run, [f"{listed} = sorted([{listed}])"]), safety]
 
 
 def _swap(program: Subject, line: ast.stmt) -> tuple[str, str] | None:

@@ -5,8 +5,8 @@ matters.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.loops import uses
+from unknot.refactor.rules.edits import Edit, Safety, Swap
+from unknot.refactor.rules.indexes import uses
 from unknot.refactor.rules.subject import Subject
 
 
@@ -18,4 +18,4 @@ def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     is_free = all(mention.binds for mention in program.names.variables.get(underscore, ()))
     is_used = uses(name, [*loop.body, *loop.orelse]) or program.used_after({name.id}, loop)
     if is_free and not is_used:
-        yield [Swap(name, "_")]
+        yield [Swap(name, "_"), Safety.SAFE]

@@ -1,40 +1,43 @@
-"""This loop only collects values in a list. A comprehension, or `list`, builds that list in one
-expression, with no empty list to set up first.
+"""This loop only collects values. A comprehension, or a call such as `list`, builds the collection
+in one expression, with no empty one to set up first.
 """
 
 import ast
 from collections.abc import Iterator
 
 from unknot.program.nodes import nodes_of
-from unknot.refactor.rules.edits import Edit, Replace
+from unknot.refactor.rules.edits import Edit
 from unknot.refactor.rules.loops import EMPTY_LIST, Scan, appended, scans
+from unknot.refactor.rules.patterns import Holes
+from unknot.refactor.rules.preconditions import unless
 from unknot.refactor.rules.subject import Subject
 
 
 def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
     for scan in scans(program, loop):
-        yield from _tuple(scan)
-        added = appended(program, scan.body)
-        if not added or scan.sees(added["L"], added["E"]) or _takes_out(added["E"]):
-            continue
-        if start := scan.setup(added["L"], *EMPTY_LIST):
-            yield scan.stored(start, scan.listed(added["E"]))
-        elif (ready := scan.ready(added["E"])) and not _rebinds(scan):
-            yield [Replace([loop], [f"{program.text(added['L'])}.extend({ready})"])]
+        for found, starts, value in _collected(scan):
+            parts = [found[hole] for hole in "KE" if hole in found]
+            start = scan.setup(found["L"], *starts)
+            if start and not scan.sees(found["L"], *parts) and not _takes_out(parts):
+                is_in_order = "K" not in found or program.is_pure(parts)
+                yield scan.stored(start, value, unless(not is_in_order))
 
 
-def _takes_out(value: ast.expr) -> bool:
+def _collected(scan: Scan) -> Iterator[tuple[Holes, tuple[str, ...], str]]:
+    """The collection L and the value E, how L must start, and the code that builds it."""
+    program, body = scan.program, scan.body
+    if found := appended(program, body):
+        yield found, EMPTY_LIST, scan.listed(found["E"])
+    elif found := program.match(body, "L += (E,)"):
+        yield found, ("()", "tuple()"), f"tuple({scan.each(found['E'])})"
+    elif found := program.match(body, "L.add(E)"):
+        ready = scan.ready(found["E"])
+        yield found, ("set()",), f"set({ready})" if ready else f"{{{scan.each(found['E'])}}}"
+    elif found := program.match(body, "L[K] = E"):
+        entry = f"{scan.text(found['K'])}: {scan.text(found['E'])}"
+        yield found, ("{}", "dict()"), f"{{{entry} {scan.clauses()}}}"
+
+
+def _takes_out(values: list[ast.expr]) -> bool:
     """Nobody expects a comprehension to empty another list as it goes."""
-    return any(node.attr.startswith("pop") for node in nodes_of(value, ast.Attribute))
-
-
-def _rebinds(scan: Scan) -> bool:
-    """`a = a + [x]` makes a new list, where `extend` would alter one that may be shared."""
-    return isinstance(scan.body[0], ast.Assign)
-
-
-def _tuple(scan: Scan) -> Iterator[Edit]:
-    found = scan.program.match(scan.body, "T += (E,)")
-    start = scan.setup(found["T"], "()", "tuple()") if found else None
-    if found and start and not scan.sees(found["T"], found["E"]):
-        yield scan.stored(start, f"tuple({scan.each(found['E'])})")
+    return any(node.attr.startswith("pop") for node in nodes_of(values, ast.Attribute))

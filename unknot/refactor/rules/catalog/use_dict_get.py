@@ -1,31 +1,73 @@
-"""This `if` only supplies a value for a key that is missing. A dictionary's `get(key, default)`
-does that in one step.
+"""This `if` only supplies a value for a key that is missing. A dictionary's `get` does that in one
+step, and `setdefault` also stores the value.
 """
 
 import ast
 from collections.abc import Iterator
 
-from unknot.program.nodes import contains
-from unknot.refactor.rules.branches import differences, two_branches
-from unknot.refactor.rules.edits import Edit, Replace
+from unknot.program.nodes import names, root_name
+from unknot.refactor.rules.branches import choices, two_branches
+from unknot.refactor.rules.edits import Edit, Replace, Safety
 from unknot.refactor.rules.patterns import same
+from unknot.refactor.rules.preconditions import eager, of_kind, proven_if, skippable
+from unknot.refactor.rules.ranking import arguments
 from unknot.refactor.rules.subject import Subject
 
+_PRESENT, _ABSENT = ("K in D.keys()", "K in D"), ("K not in D.keys()", "K not in D")
+_STARTS = {"[]": "append", "list()": "append", "set()": "add"}
 
-def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
-    choice = two_branches(program, branch)
-    found = program.match(branch.test, "K in D.keys()", "K in D", "K not in D.keys()", "K not in D")
-    if not choice or not found or not program.is_pure(branch.test):
+
+def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
+    found = program.match(branch.test, *_ABSENT, *_PRESENT)
+    if not found:
         return
-    is_absent = contains(branch.test, ast.NotIn)
-    present, absent = (choice.no, choice.yes) if is_absent else (choice.yes, choice.no)
-    table, key = program.text(found["D"]), program.text(found["K"])
     entry = ast.Subscript(found["D"], found["K"], ast.Load())
-    counted = program.match([present, absent], "T += N\nT = N", T=entry)
-    if counted and isinstance(getattr(counted["N"], "value", None), int):
-        new = f"{table}[{key}] = {table}.get({key}, 0) + {program.text(counted['N'])}"
-        yield [Replace(choice.statements, [new])]
-    match differences(present, absent):
-        case [(spot, ast.Constant() as default)] if same(spot, entry):
-            new = program.written(present, {spot: f"{table}.get({key}, {program.text(default)})"})
-            yield [Replace(choice.statements, [new])]
+    table, key = program.text(found["D"]), program.text(found["K"])
+    safety = of_kind(program, found["D"], dict), skippable(program, branch.test)
+    for choice in choices(program, branch):
+        is_absent = program.fits(choice.test, *_ABSENT)
+        present, absent = (choice.no, choice.yes) if is_absent else (choice.yes, choice.no)
+        if same(present, entry):
+            default = "" if program.fits(absent, "None") else program.text(absent)
+            new = choice.edit(f"{table}.get({arguments(key, default)})")
+            yield [*new, *safety, eager(program, [absent], branch.test)]
+    if isinstance(branch, ast.If):
+        for old, start, update in _updates(program, branch, entry):
+            for line, extra in _in_one_line(program, entry, start, update):
+                yield [Replace(old, [line]), *safety, extra]
+
+
+def _updates(
+    program: Subject, branch: ast.If, entry: ast.Subscript
+) -> Iterator[tuple[list[ast.stmt], str, ast.stmt]]:
+    """The statements, what a new entry starts as, and the line that updates an entry."""
+    is_absent = program.fits(branch.test, *_ABSENT)
+    following = program.after(branch)[:1]
+    if is_absent and not branch.orelse and (found := program.match(branch.body, "T = S", T=entry)):
+        if following and not names(found["S"]) - {"list", "set"}:
+            yield [branch, *following], program.text(found["S"]), following[0]
+    elif (both := two_branches(program, branch)) and branch.orelse:
+        old, new = (both.no, both.yes) if is_absent else (both.yes, both.no)
+        if program.fits([old, new], "T.append(V)\nT = [V]", T=entry):
+            yield [branch], "[]", old
+        elif program.fits([old, new], "T.add(V)\nT = {V}", T=entry):
+            yield [branch], "set()", old
+        found = program.match([old, new], "T += V\nT = V", T=entry)
+        if found and program.kind(found["V"]) in (int, None):
+            yield [branch], "0", old
+
+
+def _in_one_line(
+    program: Subject, entry: ast.Subscript, start: str, update: ast.stmt
+) -> Iterator[tuple[str, Safety]]:
+    table, key = program.text(entry.value), program.text(entry.slice)
+    is_list = start in _STARTS
+    found = program.match(update, f"T.{_STARTS[start]}(V)" if is_list else "T += V", T=entry)
+    if not found or names(found["V"]) & root_name(entry.value) - {"self"}:
+        return
+    value = found["V"]
+    safety = min(skippable(program, value), proven_if(is_list or program.kind(value) is int))
+    if is_list:
+        yield f"{table}.setdefault({key}, {start}).{_STARTS[start]}({program.text(value)})", safety
+    else:
+        yield f"{table}[{key}] = {table}.get({key}, {start}) + {program.text(value)}", safety

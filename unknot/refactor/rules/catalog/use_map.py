@@ -5,43 +5,21 @@ without a loop variable.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.edits import Edit, Swap
-from unknot.refactor.rules.patterns import same
+from unknot.program.nodes import contains, names, root_name
+from unknot.refactor.rules.comprehensions import in_place_of, is_read_once
+from unknot.refactor.rules.edits import Edit
+from unknot.refactor.rules.preconditions import proven_if
 from unknot.refactor.rules.subject import Subject
-
-_CONSUMERS = (
-    "sum(X)",
-    "min(X)",
-    "max(X)",
-    "sorted(X)",
-    "list(X)",
-    "tuple(X)",
-    "set(X)",
-    "S.join(X)",
-)
 
 
 def find(program: Subject, node: ast.ListComp | ast.GeneratorExp) -> Iterator[Edit]:
     found = program.match(node, "[F(X) for X in S]", "(F(X) for X in S)")
-    if not found or not isinstance(found["F"], ast.Name) or not isinstance(found["X"], ast.Name):
+    if not found or not root_name(function := found["F"]) or not isinstance(found["X"], ast.Name):
         return
-    parent = program.parent[node]
-    if same(found["F"], found["X"]) or found["F"].id == "print" or isinstance(parent, ast.Expr):
+    if names(function) & {found["X"].id, "print", "next"} or contains(function, ast.Subscript):
         return
-    mapped = f"map({found['F'].id}, {program.text(found['S'])})"
-    if isinstance(node, ast.GeneratorExp):
-        # As a call's only argument, a generator shares the call's brackets.
-        shares = (
-            isinstance(parent, ast.Call)
-            and program.spans.of(parent)[1] == program.spans.of(node)[1]
-        )
-        yield [Swap(node, f"({mapped})" if shares else mapped)]
-    elif _is_read_once(program, parent):  # `list(map(...))` would be no simpler than it was
-        yield [Swap(node, mapped)]
-
-
-def _is_read_once(program: Subject, parent: ast.AST) -> bool:
-    match parent:
-        case ast.Assign(targets=[ast.Tuple() | ast.List()]) | ast.Starred():
-            return True
-    return isinstance(parent, ast.Call) and program.fits(parent, *_CONSUMERS)
+    # `list(map(...))` would be no simpler than the comprehension was.
+    if is_read_once(program, node):
+        mapped = f"map({program.text(function)}, {program.text(found['S'])})"
+        is_built_in = isinstance(function, ast.Name) and not program.is_shadowed(function)
+        yield [in_place_of(program, node, mapped), proven_if(is_built_in)]

@@ -6,13 +6,21 @@ import ast
 from collections.abc import Iterator
 
 from unknot.program.nodes import LOOPS, names
-from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.loops import Scan, index_range, range_from, scans, shifted
+from unknot.refactor.rules.edits import Edit, Replace, Safety
+from unknot.refactor.rules.indexes import index_range, range_from, shifted
+from unknot.refactor.rules.loops import Scan, scans
+from unknot.refactor.rules.preconditions import unless
 from unknot.refactor.rules.ranking import Ranking, arguments, key_argument, ranking
 from unknot.refactor.rules.subject import Subject
 
 
 def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
+    """An empty sequence fails with another error than it did, which a handler would notice."""
+    safety = unless(program.is_guarded(loop)), Safety.UNPROVEN
+    return ([*edit, *safety] for edit in _edits(program, loop))
+
+
+def _edits(program: Subject, loop: ast.For) -> Iterator[Edit]:
     for scan in scans(program, loop):
         if not scan.test or not scan.wanted:
             continue

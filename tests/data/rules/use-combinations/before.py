@@ -1,8 +1,0 @@
-"""Triples."""
-
-
-def f(n):
-    for i in range(1, n - 1):
-        for j in range(i + 1, n):
-            for k in range(j + 1, n + 1):
-                print(i, j, k)

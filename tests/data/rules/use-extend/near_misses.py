@@ -1,0 +1,14 @@
+def makes_a_new_list(xs, pairs):
+    for pair in pairs:
+        xs = xs + [pair]
+    return xs
+
+
+def handler_sees_part(s):
+    numbers = [0]
+    try:
+        for letter in s:
+            numbers.append(int(letter))
+    except ValueError:
+        pass
+    return numbers

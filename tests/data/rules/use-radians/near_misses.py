@@ -1,5 +1,0 @@
-import math
-
-
-def f(a):
-    return a * 180 / math.pi

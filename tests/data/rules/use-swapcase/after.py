@@ -1,3 +1,0 @@
-def f(s):
-    for c in s:
-        print(c.swapcase(),end="")

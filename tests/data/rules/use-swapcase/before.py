@@ -1,8 +1,0 @@
-def f(s):
-    for c in s:
-        if c.isupper():
-            print(c.lower(),end="")
-        elif c.islower():
-            print(c.upper(), end='')
-        else:
-            print(c, end="")
