@@ -109,8 +109,16 @@ def not_negative(program: Subject, number: ast.expr) -> Safety:
     test = ast.Compare(number, [ast.GtE()], [ast.Constant(0)])
     if outcome_of(test, facts(program, number), program.kind):
         return Safety.SAFE
-    is_difference = contains(program.origin(number), ast.Sub, ast.USub)
-    return min(unless(is_difference), Safety.UNPROVEN)
+    # A number that the program works out or reads may be anything. Tests give a parameter's.
+    is_given = all(
+        isinstance(x, ast.arg)
+        for n in nodes_of(number, ast.Name)
+        for x in program.inference.reaching(n)
+    )
+    is_length = program.fits(program.origin(number), "len(S)")
+    return min(
+        unless(not (is_length or is_given) or contains(number, ast.Sub, ast.USub)), Safety.UNPROVEN
+    )
 
 
 # Order of evaluation
