@@ -18,6 +18,13 @@ def chosen_programs(
     runtime: Runtime, course: Path, count: int, seed: int = 0, accepted: bool = True
 ) -> list[Program]:
     """Programs that pass their tests, or with `accepted` off, programs that fail them."""
+    return list(islice(programs_in_turn(runtime, course, seed, accepted), count))
+
+
+def programs_in_turn(
+    runtime: Runtime, course: Path, seed: int = 0, accepted: bool = True
+) -> Iterator[Program]:
+    """One from each assignment, then another from each. A program is judged when it is reached."""
 
     def suitable(folder: Path) -> Iterator[Program]:
         assignment, files = load_assignment(folder), list(submissions(folder))
@@ -33,4 +40,4 @@ def chosen_programs(
     folders = assignment_folders(course)
     random.Random(seed).shuffle(folders)
     in_turn = chain.from_iterable(zip_longest(*map(suitable, folders)))
-    return list(islice(filter(None, in_turn), count))
+    return filter(None, in_turn)
