@@ -1,12 +1,11 @@
 import re
-import tomllib
-from importlib.resources import files
 
 import pytest
 
-from unknot.change.lessons import lesson_for
+from unknot.change.description import sentences_for
+from unknot.change.lessons import TEXTS, Lesson, is_true_of, lesson_for
+from unknot.explain import RefactoringType, refactoring_names
 
-TEXTS = tomllib.loads(files("unknot.change").joinpath("lessons.toml").read_text("utf-8"))
 STEPS = {
     "layout": ("g( a )", "g(a)"),
     "unreachable-code": ("return a\ng(a)", "return a"),
@@ -44,16 +43,33 @@ STEPS = {
     "swap": ("t = a\na = b\nb = t", "a, b = b, a"),
     "fewer-variables": ("t = a + b\nreturn t", "return a + b"),
     "builtin-function": ("return len([x for x in a if x == b])", "return a.count(b)"),
-    "fewer-decisions": ("t = 0\nfor i in range(a):\n t += i", "t = a * (a - 1) // 2"),
+    "loop-to-extend": ("for x in a:\n b.append(x)", "b.extend(a)"),
+    "same-value-for-keys": ("return {x: 0 for x in a}", "return dict.fromkeys(a, 0)"),
+    "empty-branch": ("if a:\n pass\nelse:\n g()", "if not a:\n g()"),
+    "overwritten-value": ("c = 0\nc = g()\nreturn c", "c = g()\nreturn c"),
+    "needless-loop": ("for x in a:\n b.add(x)\nreturn b", "return b"),
+    "inverted-condition": ("if a != b:\n g()\nelse:\n h()", "if a == b:\n h()\nelse:\n g()"),
+    "handlers-merged": (
+        "try:\n g()\nexcept A:\n h()\nexcept B:\n h()",
+        "try:\n g()\nexcept (A, B):\n h()",
+    ),
+    "named-value": ("g(a * b + 1)", "area = a * b\ng(area + 1)"),
+    "fewer-decisions": ("t = g(a) if a else h(b)", "t = k(a, b)"),
+    "loop-to-formula": ("t = 0\nfor i in range(a):\n t += i", "t = a * (a - 1) // 2"),
     "rewritten": ("a = a + 1", "a += 1"),
 }
 
 
+def programs(*bodies):
+    return ["def f(a, b):\n " + body.replace("\n", "\n ") for body in bodies]
+
+
 def lesson(*bodies):
-    return lesson_for(*("def f(a, b):\n " + body.replace("\n", "\n ") for body in bodies))
+    pair = programs(*bodies)
+    return lesson_for(*pair, refactoring_names(*pair))
 
 
-@pytest.mark.parametrize("name", TEXTS)
+@pytest.mark.parametrize("name", TEXTS["lessons"])
 def test_each_lesson_is_given_for_its_step_in_two_sentences(name):
     found = lesson(*STEPS[name])
     assert found.name == name
@@ -61,9 +77,57 @@ def test_each_lesson_is_given_for_its_step_in_two_sentences(name):
     assert "{" not in found.text
 
 
-def test_a_lesson_names_the_function_that_was_used():
-    assert "`sum`" in lesson(*STEPS["loop-to-builtin"]).text
-    assert "`math.gcd`" in lesson(*STEPS["library-function"]).text
+def test_each_refactoring_of_explain_leads_to_lessons_that_exist():
+    for refactoring, names in TEXTS["explains"].items():
+        assert RefactoringType(refactoring) and set(names) <= TEXTS["lessons"].keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("loop-to-builtin", "`sum` now does the work of the loop `for x in a`."),
+        ("library-function", "`math.gcd` now does the work of the loop `while b`."),
+        ("loop-to-comprehension", "A comprehension now does the work of the loop `for x in a`."),
+        ("loop-to-formula", "The loop `for i in range(a)` is gone."),
+        ("while-to-for", "The loop `while i < a` now has another first line."),
+        ("needless-else", "The `else` after `if a` is gone."),
+        ("branch-to-builtin", "`max` now makes the choice that `if a > b` made."),
+        ("conditional-expression", "The branches of `if a` are now one conditional expression."),
+        ("chain-to-lookup", "One lookup now makes the choice that began with `if a == 1`."),
+        ("return-condition", "The test in `if a > b` now gives the value itself."),
+        ("conditions-merged", "`if a` and `if b` are now one test."),
+        ("empty-branch", "`if a` now asks the opposite."),
+        ("needless-check", "The test `if not a` is gone."),
+        ("unused-name", "`c = 0` is deleted."),
+        ("membership-test", "`a == 1 or a == 5` is rewritten."),
+        ("same-value-for-keys", "`{x: 0 for x in a}` is now written with `dict.fromkeys`."),
+        ("extract-function", "Code from `return a * a + b * b` on is now in the function `s`."),
+    ],
+)
+def test_a_step_says_what_changed_in_the_students_own_words(name, said):
+    change, general = sentences_for(lesson(*STEPS[name]), *programs(*STEPS[name]))
+    assert change.text == said
+    assert (general.id, general.values) == (name, {})
+
+
+def test_a_sentence_can_be_reworded_with_the_same_values():
+    step = STEPS["loop-to-builtin"]
+    change, _ = sentences_for(lesson(*step), *programs(*step))
+    assert change.fill("{old} -> {function} {0} {nothing}") == "for x in a -> sum {0} {nothing}"
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "is_true"),
+    [
+        ("This loop adds up. `sum` does that.", "loop-to-builtin", True),
+        ("This loop collects. A comprehension, or `list`, does that.", "loop-to-extend", False),
+        ("A loop is not needed. The loop only repeats.", "empty-branch", False),
+        ("Nothing ever reads this variable.", "unused-name", True),
+        ("Nothing ever reads this variable.", "overwritten-value", False),
+    ],
+)
+def test_a_rules_lesson_is_checked_against_its_step(text, name, is_true):
+    assert is_true_of(Lesson("rule", text), *programs(*STEPS[name])) is is_true
 
 
 def test_the_students_own_function_is_not_called_a_built_in():
@@ -74,4 +138,4 @@ def test_the_students_own_function_is_not_called_a_built_in():
 
 def test_dropping_an_idle_branch_is_not_called_a_guard_clause():
     before = "for x in a:\n if x:\n  continue\n else:\n  return x"
-    assert lesson(before, "for x in a:\n if not x:\n  return x").name == "rewritten"
+    assert lesson(before, "for x in a:\n if not x:\n  return x").name == "empty-branch"

@@ -2,13 +2,13 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
 from unknot.core.unparsing import unparse
 from unknot.program.metrics import cyclomatic
-from unknot.program.nodes import COMPREHENSIONS, JUMPS, string_value
+from unknot.program.nodes import COMPREHENSIONS, JUMPS, nodes_of, string_value
 from unknot.program.pieces import Piece, block_end, read
 from unknot.program.references import References
 
@@ -39,8 +39,11 @@ class ProgramFacts:
 
     @cached_property
     def calls(self) -> Counter[str]:
+        return self.calls_in(self.pieces)
+
+    def calls_in(self, pieces: Iterable[Piece]) -> Counter[str]:
         """Of built-ins, library functions and methods: `sum`, `math.sqrt`, `.count`."""
-        called = [node.func for node in self.references.nodes if isinstance(node, ast.Call)]
+        called = [call.func for piece in pieces for call in nodes_of(piece.parts, ast.Call)]
         return Counter(min(n, key=len) for n in map(self.references.dotted, called) if n)
 
     @cached_property
@@ -90,6 +93,8 @@ def _statement_features(node: ast.AST) -> list[str]:
             return ["loop"]
         case ast.If(body=[*_, last], orelse=[]) if isinstance(last, JUMPS):
             return ["guard"]
+        case ast.Pass() | ast.Continue():
+            return ["idle"]
         case ast.Return(ast.Constant(bool())):
             return ["return-boolean"]
         case ast.Return(ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()) | ast.Call()):
@@ -127,7 +132,8 @@ class Contrast:
     def __init__(self, before: str, after: str) -> None:
         self.old, self.new = ProgramFacts(before), ProgramFacts(after)
         self.lost, self.gained = self.old.keys - self.new.keys, self.new.keys - self.old.keys
-        self.new_calls = sorted(self.new.calls - self.old.calls)
+        replaced = self.old.calls_in(self.lost_pieces)
+        self.new_calls = sorted((self.new.calls - self.old.calls).keys() - replaced.keys())
 
     def more(self, *features: str) -> bool:
         return all(self.new.features[name] > self.old.features[name] for name in features)
@@ -141,6 +147,10 @@ class Contrast:
     @property
     def lost_pieces(self) -> list[Piece]:
         return [piece for piece in self.old.pieces if identity(piece) in self.lost]
+
+    @property
+    def gained_pieces(self) -> list[Piece]:
+        return [piece for piece in self.new.pieces if identity(piece) in self.gained]
 
     @property
     def dedents(self) -> bool:

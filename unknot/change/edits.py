@@ -58,6 +58,11 @@ class Change:
         return ((chosen, self.apply(chosen)) for chosen in choices)
 
     @property
+    def old_rows(self) -> set[int]:
+        """The lines of `before` that change, counted from 0."""
+        return {row for edit in self.edits for row in edit.old_rows}
+
+    @property
     def whole(self) -> Edits:
         return frozenset(range(len(self.edits)))
 

@@ -1,14 +1,20 @@
 """Names what one step of a change teaches, from what the two syntax trees show."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from unknot.change.contrast import Contrast, identity
 from unknot.core.files import read_toml
+from unknot.program.nodes import contains, strings
 
-_TEXTS = read_toml(Path(__file__).with_suffix(".toml"))
+TEXTS = read_toml(Path(__file__).with_suffix(".toml"))
+VAGUE = frozenset({"fewer-decisions", "rewritten"})
+"""The lessons for a change that no other describes."""
+_ON_EXPLAINS_WORD = ("inverted-condition", "handlers-merged", "named-value")
 _DO_A_LOOP = frozenset(
     {
         *("sum", "min", "max", "any", "all", "sorted", "reversed", "len", "set", "list", "tuple"),
@@ -18,9 +24,11 @@ _DO_A_LOOP = frozenset(
 )
 _MAKE_A_CHOICE = frozenset({"min", "max", "abs", "sorted", ".get", ".setdefault", ".swapcase"})
 _WRAPPERS = frozenset({"len", "set", "list", "tuple"})
+_TELLING = {name.rpartition(".")[2] for name in (_DO_A_LOOP | _MAKE_A_CHOICE) - _WRAPPERS}
+"""Functions that are the point of a step which brings them in."""
 
 _Finding = tuple[str, object]
-"""A lesson's name, and its evidence: anything true, or the functions that it should mention."""
+"""A lesson's name, and its evidence, which may be anything true."""
 
 
 @dataclass(frozen=True)
@@ -29,14 +37,38 @@ class Lesson:
     text: str
 
 
-def lesson_for(before: str, after: str) -> Lesson:
-    """For a step that has passed the gate. Raises `SourceError` unless both compile."""
+def lesson_for(before: str, after: str, refactorings: Collection[str] = ()) -> Lesson:
+    """For a step that has passed the gate. Raises `SourceError` unless both compile.
+
+    `refactorings` are those that `explain` finds in it. A lesson about one of them comes first.
+    """
     change = Contrast(before, after)
     findings = (f for look in (_removals, _loops, _branches, _others) for f in look(change))
-    name, evidence = next((name, evidence) for name, evidence in findings if evidence)
-    called = evidence if isinstance(evidence, list) else []
-    names = " with ".join(f"`{function.lstrip('.')}`" for function in called[:2])
-    return Lesson(name, _TEXTS[name].replace("{names}", names))
+    fitting = [name for name, evidence in findings if evidence]
+    explained = {name for each in refactorings for name in TEXTS["explains"].get(each, ())}
+    main = [name for name in fitting if name not in VAGUE and name != "fewer-variables"]
+    side = [name for name in _ON_EXPLAINS_WORD if name in explained]
+    if change.new.cc < change.old.cc:  # moving a value about does not account for that
+        side = [name for name in side if name == "handlers-merged"]
+    name = [*(name for name in main if name in explained), *main, *side, *fitting][0]
+    return Lesson(name, TEXTS["lessons"][name])
+
+
+def is_true_of(lesson: Lesson, before: str, after: str) -> bool:
+    """Whether a rule's lesson fits one of its steps: a rule may do more than it tells."""
+    change, text = Contrast(before, after), lesson.text
+    touched = [*change.lost_pieces, *change.gained_pieces]
+    has_loop = change.old.features["loop"] + change.old.features["comprehension"]
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`(.*?)`", text))))
+    brought = {name.rpartition(".")[2] for name in change.new_calls}
+    said = named | set(re.findall(r"\w+", text))
+    if re.search(r"\bloops?\b", text) and not has_loop:
+        return False
+    if re.search(r"\ba loop moves on\b", text):
+        return any(isinstance(piece.node, ast.Continue) for piece in touched)
+    if re.search(r"\breads this variable\b", text):
+        return not _is_overwritten(change)
+    return brought.isdisjoint(_TELLING - said) or not brought.isdisjoint(named)
 
 
 def _removals(change: Contrast) -> Iterator[_Finding]:
@@ -49,17 +81,21 @@ def _removals(change: Contrast) -> Iterator[_Finding]:
     yield "unreachable-code", bool(lost) and not change.lost - (old.unreachable - new.unreachable)
     yield "needless-pass", lost and all(isinstance(piece.node, ast.Pass) for piece in lost)
     yield "unused-name", lost and all(map(old.is_unused, lost))
+    yield "overwritten-value", _is_overwritten(change)
+    yield "empty-branch", _loses_only_idle_code(change) and not change.fewer("loop")
     only_else = all(piece.keyword == "else" for piece in lost)
     yield "else-if-to-elif", only_else and change.fewer("else") and change.more("elif")
     yield "needless-else", only_else and new.elses_after_jumps < old.elses_after_jumps
     yield "branches-merged", _is_written_once(change)
     yield "needless-check", change.fewer("If") and change.same("loop")
+    yield "needless-loop", change.fewer("loop")
     yield "needless-code", bool(lost) and not only_else
 
 
 def _loops(change: Contrast) -> Iterator[_Finding]:
     if change.fewer("loop"):
         calls = [name for name in change.new_calls if name in _DO_A_LOOP]
+        yield "loop-to-extend", calls == [".extend"]
         yield "library-function", _from_library(change)
         yield "loop-to-builtin", [name for name in calls if name not in _WRAPPERS]
         yield "loop-to-comprehension", change.more("comprehension-expression")
@@ -68,6 +104,8 @@ def _loops(change: Contrast) -> Iterator[_Finding]:
         yield "loop-to-repetition", change.more("repetition")
         yield "loop-to-unpacking", change.more("Starred")
         yield "loop-to-builtin", calls
+        yield "loop-to-formula", _is_one_formula(change)
+    yield "same-value-for-keys", change.fewer("DictComp") and "dict.fromkeys" in change.new_calls
     yield "while-to-for", change.fewer("While") and change.more("For")
     yield "loop-condition", change.fewer("endless", "Break") and change.same("While")
     by_position = change.new.calls["range"] < change.old.calls["range"]
@@ -75,6 +113,7 @@ def _loops(change: Contrast) -> Iterator[_Finding]:
 
 
 def _branches(change: Contrast) -> Iterator[_Finding]:
+    yield "empty-branch", change.fewer("idle") and change.same("loop") and len(change.gained) == 1
     if change.fewer("If") and change.same("loop"):
         returns = change.fewer("return-boolean") and change.more("return-computed")
         yield "return-condition", returns and not change.more("IfExp")
@@ -98,7 +137,8 @@ def _others(change: Contrast) -> Iterator[_Finding]:
     yield "library-function", _from_library(change)
     yield "extract-function", change.more("def")
     yield "guard-clause", change.more("guard") and change.same("If", "loop") and change.dedents
-    yield "simpler-condition", change.fewer("join") and change.same("If", "loop")
+    is_shorter = change.fewer("join") and change.same("If", "IfExp", "loop")
+    yield "simpler-condition", is_shorter and len(change.gained) == len(change.lost)
     yield "swap", change.more("swap") and change.fewer("Assign")
     yield "builtin-function", [name for name in change.new_calls if name in _DO_A_LOOP - _WRAPPERS]
     yield "fewer-decisions", change.new.cc < change.old.cc
@@ -111,11 +151,37 @@ def _from_library(change: Contrast) -> list[str]:
 
 
 def _is_written_once(change: Contrast) -> bool:
-    """A statement that several branches held is still there, but fewer times."""
-    repeated = {
-        identity(piece)
-        for piece in change.lost_pieces
-        if not piece.keyword and not isinstance(piece.node, ast.Pass | ast.Continue)
-    } & set(change.new.keys)
-    in_branches = any(identity(piece) in repeated for piece in change.old.in_branches)
-    return in_branches and change.same("loop")
+    """A statement that several branches of one `if` held is still there, but fewer times."""
+    if not change.same("loop"):
+        return False
+    working = [p for p in change.old.in_branches if not isinstance(p.node, ast.Pass | ast.Continue)]
+    for header in change.lost_pieces:
+        inside = {*ast.walk(header.node)} if isinstance(header.node, ast.If) else set()
+        held = Counter(identity(p) for p in working if p.node in inside)
+        twins = (key for key, times in held.items() if times > 1 and key in change.lost)
+        if any(key in change.new.keys for key in twins):
+            return True
+    return False
+
+
+def _is_overwritten(change: Contrast) -> bool:
+    """The step only deletes assignments, to variables that are read elsewhere."""
+    lost = change.lost_pieces
+    is_start = all(isinstance(p.node, ast.Assign) and not contains(p.node, ast.Call) for p in lost)
+    is_read = not any(map(change.old.is_unused, lost))
+    is_to_a_name = not any(contains(p.node, ast.Subscript, ast.Attribute) for p in lost)
+    return bool(lost) and not change.gained and is_start and is_read and is_to_a_name
+
+
+def _loses_only_idle_code(change: Contrast) -> bool:
+    statements = [piece for piece in change.lost_pieces if not piece.keyword]
+    return change.fewer("idle") and all(
+        isinstance(p.node, ast.Pass | ast.Continue) for p in statements
+    )
+
+
+def _is_one_formula(change: Contrast) -> bool:
+    match change.gained_pieces:
+        case [piece] if not piece.keyword and not contains(piece.node, ast.Subscript):
+            return contains(piece.node, ast.BinOp) and not strings(piece.nodes())
+    return False

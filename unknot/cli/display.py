@@ -49,39 +49,53 @@ def save(file: Path, source: Source, code: str) -> None:
     print(printable(f"Saved {file}. The old program is in {copy}."), file=sys.stderr)
 
 
-def show_refactoring(file: Path, answer: Refactoring) -> None:
-    console = Console(highlight=False)
+class _Screen:
+    def __init__(self) -> None:
+        self.console = Console(highlight=False)
 
-    def write(text: str, style: str = "", wrap: bool = True) -> None:
-        console.print(Text(printable(text), style), soft_wrap=not wrap)
+    def write(self, text: str, style: str = "", wrap: bool = True) -> None:
+        self.console.print(Text(printable(text), style), soft_wrap=not wrap)
 
-    def write_diff(diff: str) -> None:
+    def write_diff(self, diff: str) -> None:
         body = printable(diff.split("\n", 2)[-1].rstrip("\n"))
-        console.print(Syntax("", "diff", theme="ansi_dark").highlight(body), soft_wrap=True, end="")
+        coloured = Syntax("", "diff", theme="ansi_dark").highlight(body)
+        self.console.print(coloured, soft_wrap=True, end="")
 
+
+def show_refactoring(file: Path, answer: Refactoring) -> None:
+    screen = _Screen()
+    write = screen.write
     if answer.status is Status.INPUT_FAILS:
         write(f"{file} must pass its tests first: {judgement_text(answer)}", wrap=False)
         return
     write(f"{file}: {_headline(answer)}", "bold", wrap=False)
+    for bug in answer.likely_bugs:
+        write(f"\nPossible bug on line {bug.line}", "bold yellow")
+        write(bug.message)
+    if answer.steps:
+        _show_steps(screen, answer)
+    for tip in answer.tips:
+        write(f"\nTip for line {tip.line}: {tip.name}", "bold")
+        write(tip.lesson)
+        screen.write_diff(tip.diff)
+    for note in answer.notes:
+        write(note)
+    if counts := Counter(candidate.fate.replace("_", " ") for candidate in answer.candidates):
+        write("Candidates: " + ", ".join(f"{n} {name}" for name, n in counts.most_common()), "dim")
+
+
+def _show_steps(screen: _Screen, answer: Refactoring) -> None:
+    write = screen.write
     for number, step in enumerate(answer.steps, 1):
         change = f"CC {step.cc_change:+}" if step.cc_change else "less nesting"
         write(f"\nStep {number}: {step.name} ({change}, {step.source})", "bold")
         if step.refactorings:
             write("Refactoring: " + ", ".join(step.refactorings), "dim")
         write(step.lesson)
-        write_diff(step.diff)
-    if answer.steps:
-        console.print("", _table(answer))
-        tried = f" and behaves as the original on {answer.inputs_tried} inputs"
-        write(f"It passes the tests{tried}." if answer.inputs_tried else "It passes the tests.")
-    for tip in answer.tips:
-        write(f"\nTip for line {tip.line}: {tip.name}", "bold")
-        write(tip.lesson)
-        write_diff(tip.diff)
-    for note in answer.notes:
-        write(note)
-    if counts := Counter(candidate.fate.replace("_", " ") for candidate in answer.candidates):
-        write("Candidates: " + ", ".join(f"{n} {name}" for name, n in counts.most_common()), "dim")
+        screen.write_diff(step.diff)
+    screen.console.print("", _table(answer))
+    tried = f" and behaves as the original on {answer.inputs_tried} inputs"
+    write(f"It passes the tests{tried}." if answer.inputs_tried else "It passes the tests.")
 
 
 def _headline(answer: Refactoring) -> str:

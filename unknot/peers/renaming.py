@@ -6,6 +6,7 @@ from functools import partial
 
 from unknot.change.restore import restore
 from unknot.core.errors import SourceError
+from unknot.gate.policy.naming import says_nothing
 from unknot.peers.roles import Roles, counterparts
 from unknot.program import renaming
 from unknot.program.pieces import ProgramText, read
@@ -35,7 +36,7 @@ def renamed(student: str, classmate: str) -> str:
 
 
 def _choose(student: Roles, classmate: Roles) -> dict[Variable, str]:
-    """A name for every variable. One with no counterpart keeps its own, if that is still free."""
+    """Names for all variables. One with no counterpart keeps its own, or is named for its value."""
     new = renaming.Renaming(classmate.names)
     for variable in classmate.names.variables:
         if variable not in classmate.roles or new.is_keyword(variable):
@@ -45,7 +46,10 @@ def _choose(student: Roles, classmate: Roles) -> dict[Variable, str]:
             new.give(variable, name)
     for variable in classmate.roles:
         if variable not in new.chosen:
-            new.give(variable, renaming.fresh_name(variable[1], partial(new.clashes, variable)))
+            wish, is_taken = variable[1], partial(new.clashes, variable)
+            if says_nothing(wish) or is_taken(wish):
+                wish = classmate.name_for(variable) or wish
+            new.give(variable, renaming.fresh_name(wish, is_taken))
     return new.chosen
 
 

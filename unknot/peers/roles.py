@@ -4,7 +4,7 @@ import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from unknot.program.nodes import FUNCTIONS, field_items
+from unknot.program.nodes import FUNCTIONS, called, field_items, last_name
 from unknot.program.pieces import ProgramText
 from unknot.program.scopes import Names, Variable, parameters
 
@@ -12,7 +12,23 @@ Role = Counter[tuple[object, ...]]
 """The ways in which a variable is set and used."""
 
 _MIN_SIMILARITY = 0.24
+_MIN_ELSEWHERE = 0.5  # a name from another function usually describes that function's work
 _SAME_NAME, _SAME_PLACE, _SAME_PARAMETER = 0.25, 0.05, 10
+_NAMES_BY_CALL = {
+    "sum": "total",
+    "len": "length",
+    "max": "largest",
+    "min": "smallest",
+    "count": "count",
+    "sorted": "ordered",
+    "split": "parts",
+    "Counter": "counts",
+    "index": "position",
+    "find": "position",
+    "join": "text",
+    "abs": "size",
+    "set": "distinct",
+}
 
 
 class Roles:
@@ -44,6 +60,18 @@ class Roles:
 
     def is_function(self, variable: Variable) -> bool:
         return any(isinstance(each.node, FUNCTIONS) for each in self.names.variables[variable])
+
+    def name_for(self, variable: Variable) -> str | None:
+        """A name from what the variable is first given."""
+        node = self.names.variables[variable][0].node
+        match self._parents[node]:
+            case (ast.For(iter=items) | ast.comprehension(iter=items), "target"):
+                plural = last_name(items)
+                is_plural = len(plural) > 3 and plural.endswith("s") and plural[-2] not in "sui"
+                return plural[:-1] if is_plural and not plural.endswith("ies") else None
+            case (ast.Assign(value=value), "targets"):
+                return _NAMES_BY_CALL.get(called(value))
+        return None
 
     def _is_free(self, node: ast.AST) -> bool:
         scope, name = variable = self.names.variable_at.get(node, (None, ""))
@@ -92,4 +120,6 @@ def _similarity(student: Roles, ours: Variable, classmate: Roles, theirs: Variab
     one, other = student.roles[ours], classmate.roles[theirs]
     score = (one & other).total() / (one | other).total()
     score += _SAME_NAME if ours[1] == theirs[1] else 0
-    return score + (_SAME_PLACE if ours[0].path == theirs[0].path else 0)
+    if ours[0].path == theirs[0].path:
+        return score + _SAME_PLACE
+    return score if score >= _MIN_ELSEWHERE else 0

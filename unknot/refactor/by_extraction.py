@@ -1,11 +1,16 @@
 """Extract Method as a proposer. It counts as one of the rules, and has the last turn."""
 
+import ast
+import re
 from collections.abc import Iterator
 from itertools import islice
 
 from unknot.change.lessons import Lesson
-from unknot.clones import CloneSettings, Declined, extract_finding, find_clones
+from unknot.clones import CloneSettings, Declined, Extraction, extract_finding, find_clones
+from unknot.core.source import parse
 from unknot.loop.search import Candidate
+from unknot.program.nodes import nodes_of
+from unknot.program.scopes import parameters
 from unknot.refactor.search import RefactorSearch, complexity
 
 LESSON = Lesson(
@@ -43,5 +48,25 @@ def _extractions(code: str) -> Iterator[str]:
         except Declined:
             continue
         plain = done.parameters <= _MOST_PARAMETERS and done.results <= _MOST_RESULTS
-        if plain and done.lines_saved >= 0:
-            yield done.files[_FILE]
+        if plain and done.lines_saved >= 0 and (named := _well_named(done)):
+            yield named
+
+
+def _well_named(done: Extraction) -> str | None:
+    """A name made from one of its callers, as `deposit_steps` is, misleads in the others."""
+    code = done.files[_FILE]
+    if not done.name.endswith("_steps") or done.name.lstrip("_").startswith("compute_"):
+        return code
+    function = next(f for f in nodes_of(parse(code), ast.FunctionDef) if f.name == done.name)
+    if not all(map(_only_raises, function.body)):
+        return None
+    checked = [each.arg for each in parameters(function) if each.arg != "self"] or ["state"]
+    name = ("_" if done.name.startswith("_") else "") + "check_" + "_and_".join(checked)
+    return None if re.search(rf"\b{name}\b", code) else re.sub(rf"\b{done.name}\b", name, code)
+
+
+def _only_raises(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(body=[ast.Raise()], orelse=orelse):
+            return all(map(_only_raises, orelse))
+    return False

@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from unknot.change.functions import functions, splice
 from unknot.change.restore import restore
@@ -16,6 +17,7 @@ from unknot.refactor.prompts import request_for
 from unknot.refactor.salvage import salvage, trimmed
 from unknot.refactor.search import RefactorSearch, complexity
 
+_MOST_KEPT = 3
 _LONG_PROGRAM = 15  # lines from which a small model does better on one function at a time
 
 
@@ -61,9 +63,11 @@ def propose(search: RefactorSearch, base: Candidate, unit: Unit, round_: int) ->
             search.log.append((candidate, ruling))
             if ruling.decision is not Decision.DUPLICATE:
                 failed.append(candidate)
-    if part := salvage(search, failed, min(passed, key=search.rank, default=base)):
-        passed.append(part)
-    return [trimmed(search, version) for version in sorted(passed, key=search.rank)[:3]]
+    passed.sort(key=search.merit)
+    fit = list(islice(filter(None, (trimmed(search, each) for each in passed)), _MOST_KEPT))
+    part = salvage(search, failed, min(fit, key=search.rank, default=base))
+    fit += filter(None, [part and trimmed(search, part)])
+    return sorted(fit, key=search.rank)[:_MOST_KEPT]
 
 
 def _samples(search: RefactorSearch, unit: Unit) -> list[Sample]:

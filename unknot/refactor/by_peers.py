@@ -15,6 +15,7 @@ from unknot.program.references import References
 from unknot.refactor.closeness import rewritten
 from unknot.refactor.salvage import salvage, trimmed
 from unknot.refactor.search import RefactorSearch, complexity
+from unknot.refactor.teaching import unfit
 
 _MOST_JUDGED, _NEIGHBOURS = 24, 4  # of each lower complexity
 _MOST_LEVELS = 8
@@ -32,7 +33,7 @@ def whole_programs(search: RefactorSearch, classmates: Classmates) -> list[Candi
     whole, failed = _first_to_pass(search, base, offers)
     failed.sort(key=lambda each: -similarity(base.code, each.code))
     parts = [salvage(search, [each], search.best) for each in failed[:_MOST_SALVAGED]]
-    return [trimmed(search, version) for version in (whole, *parts) if version]
+    return list(filter(None, (trimmed(search, version) for version in (whole, *parts) if version)))
 
 
 def single_functions(search: RefactorSearch, classmates: Classmates) -> list[Candidate]:
@@ -49,7 +50,7 @@ def single_functions(search: RefactorSearch, classmates: Classmates) -> list[Can
                 if code := theirs and splice(version.code, function.name, theirs):
                     offers.setdefault(restore(version.code, code), peer)
         if swapped := _first_to_pass(search, version, offers, function.name)[0]:
-            version = trimmed(search, swapped)
+            version = trimmed(search, swapped) or version
     return [] if version is start else [version]
 
 
@@ -68,9 +69,10 @@ def single_edits(search: RefactorSearch, classmates: Classmates) -> list[Candida
         offers = {
             code: lent[theirs] for theirs in lent for code in _edited(search, version, theirs)
         }
-        if not (edited := _first_to_pass(search, version, offers)[0]):
+        edited = _first_to_pass(search, version, offers)[0]
+        if not (edited and (fit := trimmed(search, edited))):
             break
-        version = trimmed(search, edited)
+        version = fit
     return [] if version is start else [version]
 
 
@@ -83,7 +85,9 @@ def _edited(search: RefactorSearch, base: Candidate, classmate: str) -> Iterator
     if whole := in_names_of(base.code, classmate):
         for code in (whole, *minimise.parts(base.code, whole)):
             search.check_time()
-            if complexity(code)[0] < complexity(base.code)[0] and not search.too_far(code, "peers"):
+            if complexity(code)[0] >= complexity(base.code)[0] or search.too_far(code, "peers"):
+                continue
+            if not (search.for_student and unfit(base.code, search.shown(code), "peers")):
                 yield code
 
 

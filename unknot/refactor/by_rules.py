@@ -3,15 +3,12 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from unknot.change.diffs import diff
 from unknot.change.lessons import Lesson
 from unknot.loop.search import Candidate
-from unknot.refactor.results import Tip
 from unknot.refactor.rules import Rewrite, rewrites
 from unknot.refactor.search import RefactorSearch, complexity
 
 _MOST_CHECKS = 200
-_MOST_TIPS = 3
 
 
 def apply_rules(search: RefactorSearch, start: Candidate | None = None, round_: int = 1) -> None:
@@ -28,20 +25,6 @@ def _simpler(search: RefactorSearch, version: Candidate, round_: int) -> Iterato
         if complexity(each.code) < complexity(version.code):
             lesson = Lesson(each.rule.name, each.rule.lesson)
             yield Candidate(each.code, "rules", version, lesson, round=round_)
-
-
-def tips(search: RefactorSearch, code: str) -> Iterator[Tip]:
-    search.check_time()
-    if "rules" not in search.settings.sources:
-        return
-    told, cc = set(), complexity(code)[0]
-    neutral = (each for each in _allowed(search, code) if complexity(each.code)[0] == cc)
-    for rewrite in islice(neutral, 4 * _MOST_TIPS):
-        if rewrite.rule not in told and search.check(rewrite.code).passed:
-            told.add(rule := rewrite.rule)
-            yield Tip(rule.name, rule.lesson, rewrite.line, diff(code, rewrite.code))
-            if len(told) == _MOST_TIPS:
-                return
 
 
 def _allowed(search: RefactorSearch, code: str) -> Iterator[Rewrite]:

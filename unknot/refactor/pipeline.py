@@ -7,16 +7,15 @@ from itertools import islice, pairwise
 
 from pydantic import TypeAdapter
 
-from unknot.change import minimise
 from unknot.change.diffs import diff
-from unknot.change.lessons import lesson_for
+from unknot.change.sentences import text_of
 from unknot.core.cache import digest
 from unknot.core.errors import SourceError
 from unknot.core.settings import RefactorSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
-from unknot.explain import refactoring_names
 from unknot.gate.gate import Decision
+from unknot.gate.policy.bugs import likely_bugs
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Example, Progress
 from unknot.loop.search import Candidate, Context, Proposer
@@ -24,12 +23,14 @@ from unknot.peers import Classmates, classmates_for
 from unknot.program.metrics import Metrics, measure, similarity
 from unknot.refactor import by_model, by_peers
 from unknot.refactor.by_extraction import extract_duplicates
-from unknot.refactor.by_rules import apply_rules, tips
+from unknot.refactor.by_rules import apply_rules
 from unknot.refactor.closeness import floor_for_model
 from unknot.refactor.prompts import when_tuned
 from unknot.refactor.results import CandidateReport, Refactoring, Status, Step, Tip
 from unknot.refactor.salvage import combine
 from unknot.refactor.search import RefactorSearch, complexity
+from unknot.refactor.teaching import explained, teach
+from unknot.refactor.tips import tips
 
 _ANSWERS = TypeAdapter(tuple[Refactoring, set[str]])
 _SIMPLEST = (1, 0)
@@ -70,6 +71,7 @@ def refactor(
     else:
         context = Context(runtime, judge, progress, classmates or Classmates())
         search = RefactorSearch(source.code, settings, context)
+        search.for_student = True
         if classmates is not None and not classmates:
             search.notes.append("There are no classmates' programs to learn from.")
         search.run(simplify, extract_duplicates)
@@ -181,7 +183,7 @@ def _present(search: RefactorSearch, source: Source) -> Refactoring:
     steps = tuple(_steps(search, best, source))
     evidence = search.gate.check([best.code])[0].evidence if steps else None
     found: list[Tip] = []
-    search.run(lambda _: found.extend(tips(search, best.code)))
+    search.run(lambda _: found.extend(tips(search, best)))
     return Refactoring(
         status=Status.IMPROVED if steps else Status.UNCHANGED,
         code=steps[-1].code if steps else source.saved,
@@ -194,6 +196,7 @@ def _present(search: RefactorSearch, source: Source) -> Refactoring:
         inputs_tried=evidence.inputs_tried if evidence else 0,
         notes=tuple(dict.fromkeys([*(evidence.notes if evidence else ()), *search.notes])),
         similarity=similarity(source.code, best.code),
+        likely_bugs=likely_bugs(source.code),
     )
 
 
@@ -208,25 +211,12 @@ def _reports(search: RefactorSearch, best: Candidate) -> Iterator[CandidateRepor
 
 def _steps(search: RefactorSearch, best: Candidate, source: Source) -> Iterator[Step]:
     for old, new in pairwise(best.trail):
-        codes = [new.code] if new.lesson else _split(search, old.code, new.code)
-        for before, after in pairwise([old.code, *codes]):
-            lesson = new.lesson or lesson_for(before, after)
-            change = complexity(after)[0] - complexity(before)[0]
-            named = refactoring_names(before, after) if search.time_left > 0 else ()
-            shown, saved = diff(before, after), source.as_saved(after)
-            yield Step(lesson.name, lesson.text, new.source, change, shown, saved, named)
-
-
-def _split(search: RefactorSearch, before: str, after: str) -> list[str]:
-    """An edit that simplifies nothing by itself has no lesson, so it stays with one that does."""
-
-    def is_a_step(last: str, code: str) -> bool:
-        between = complexity(after) < complexity(code) < complexity(last)
-        return between and search.check(code).passed
-
-    steps: list[str] = []
-    search.run(lambda _: steps.extend(minimise.split(before, after, is_a_step)))
-    return [*steps, after]
+        before, after = old.code, new.code
+        named = explained(before, after) if search.time_left > 0 else ()
+        name, said = teach(before, after, new.lesson, named)
+        change = complexity(after)[0] - complexity(before)[0]
+        shown, saved = diff(before, after), source.as_saved(after)
+        yield Step(name, text_of(said), new.source, change, shown, saved, named, said)
 
 
 def _metrics(code: str) -> Metrics | None:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from unknot.change.sentences import Sentence
 from unknot.core.settings import ProposerName
 from unknot.gate.gate import Decision
+from unknot.gate.policy.bugs import LikelyBug
 from unknot.program.metrics import Metrics
 from unknot.sandbox.judge import Failure, Verdict
 
@@ -37,6 +39,8 @@ class Step:
     """The whole program after this step. It has passed the gate."""
     refactorings: tuple[str, ...] = ()
     """As `unknot explain` names them."""
+    sentences: tuple[Sentence, ...] = ()
+    """`lesson` in parts. The one whose id is `name` holds nothing of the student's."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class Tip:
     lesson: str
     line: int
     diff: str
+    sentences: tuple[Sentence, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,3 +75,5 @@ class Refactoring:
     failure: Failure | None = None
     similarity: float = 1
     """Of `code` to the student's program: one minus the edit distance over the longer length."""
+    likely_bugs: tuple[LikelyBug, ...] = ()
+    """In the student's program. No step or tip touches them."""

@@ -9,9 +9,11 @@ from rapidfuzz.distance import Indel
 
 from unknot.change.edits import Change
 from unknot.change.functions import functions, splice
-from unknot.change.minimise import minimise, parts
+from unknot.change.minimise import minimise, parts, split
+from unknot.gate.gate import policy_ruling
 from unknot.loop.search import Candidate
 from unknot.refactor.search import UNREADABLE, RefactorSearch, complexity
+from unknot.refactor.teaching import unfit
 
 _MOST_PARTS = 12
 
@@ -25,7 +27,7 @@ def combine(search: RefactorSearch, into: Candidate, others: Sequence[Candidate]
                 code = splice(into.code, theirs.name, other.code)
                 simpler = code and complexity(code) < complexity(into.code)
                 if code and simpler and search.check(code, other.source).passed:
-                    into = replace(other, code=code, parent=into)
+                    into = in_steps(search, replace(other, code=code, parent=into)) or into
     return into
 
 
@@ -43,8 +45,8 @@ def salvage(
     )
 
 
-def trimmed(search: RefactorSearch, version: Candidate) -> Candidate:
-    """Without the edits that it does not need."""
+def trimmed(search: RefactorSearch, version: Candidate) -> Candidate | None:
+    """Without the edits that it does not need, and those that are not fit to show."""
     before = version.trail[-2].code
     size = partial(Indel.distance, before)
 
@@ -53,4 +55,34 @@ def trimmed(search: RefactorSearch, version: Candidate) -> Candidate:
         return list(islice((c for c in simple if search.check(c, version.source).passed), 1))
 
     [versions] = minimise([Change(before, version.code)], passes, size)
-    return replace(version, code=versions[-1])
+    fit = in_steps(search, replace(version, code=versions[-1]))
+    reason = None if fit else unfit(before, search.shown(versions[-1]), version.source)
+    if reason and version.place is not None:
+        search.log[version.place] = version, policy_ruling(reason)
+    return fit
+
+
+def in_steps(search: RefactorSearch, version: Candidate) -> Candidate | None:
+    """The last of the small steps towards `version`, as far as each is fit to show.
+
+    An edit that simplifies nothing by itself has no lesson, so it stays with one that does.
+    """
+    first = last = version.trail[-2]
+    whole = search.shown(version.code)
+    if not search.for_student:
+        return replace(version, code=whole)
+
+    def is_a_step(before: str, code: str) -> bool:
+        if not complexity(code) < complexity(before) < UNREADABLE:
+            return False
+        is_fit = not unfit(search.shown(before), search.shown(code), version.source)
+        return is_fit and search.check(code, version.source).passed
+
+    def is_on_the_way(before: str, code: str) -> bool:
+        return complexity(whole) < complexity(code) and is_a_step(before, code)
+
+    for code in split(first.code, whole, is_on_the_way):
+        last = replace(version, code=search.shown(code), parent=last)
+    if is_a_step(last.code, whole):
+        return replace(version, code=whole, parent=last)
+    return None if last is first else last

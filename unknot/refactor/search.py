@@ -1,9 +1,13 @@
 """The search for the simplest version of one program."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
+from unknot.change.comment_fates import without_stale_comments
 from unknot.core.errors import SourceError
 from unknot.core.settings import ProposerName, RefactorSettings
 from unknot.core.source import parse
@@ -15,6 +19,8 @@ from unknot.loop.search import Candidate, Context, Search
 from unknot.program.metrics import cognitive, cyclomatic, similarity
 from unknot.program.shapes import bare
 from unknot.program.tokens import tokens
+from unknot.refactor.finishing import finished
+from unknot.refactor.teaching import unfit
 
 Complexity = tuple[int, int]
 """CC, then cognitive complexity."""
@@ -47,6 +53,9 @@ class RefactorSearch(Search):
         self.settings = settings
         self._tests = Gate([passes_tests(context.judge)])
         self.constraints = Constraints(self.assignment, original)
+        self.for_student = False
+        """Whether a model's or a classmate's change counts only in steps that are fit to show."""
+        self._finished: dict[tuple[str, str], str] = {}
         self.examples: tuple[Example, ...] = ()
         """Classmates' pairs, which the model sees before any general example."""
         self.floors: dict[ProposerName, float] = {"peers": settings.min_similarity}
@@ -55,7 +64,7 @@ class RefactorSearch(Search):
     @property
     def best(self) -> Candidate:
         best = super().best
-        return self.original if self.too_far(best.code, *best.sources) else best
+        return self.original if self._is_barred(best) else best
 
     @property
     def repeatable(self) -> bool:
@@ -67,17 +76,43 @@ class RefactorSearch(Search):
         return self._tests.check([code])[0]
 
     def check(self, code: str, source: ProposerName = "rules") -> Ruling:
-        return TOO_FAR if self.too_far(code, source) else super().check(code, source)
+        """Rules on `code` as it would be shown."""
+        return TOO_FAR if self.too_far(code, source) else super().check(self.shown(code), source)
+
+    def shown(self, code: str) -> str:
+        """Without the comments that it has made false."""
+        return without_stale_comments(self.original.code, code)
+
+    def offer(self, candidates: Iterable[Candidate]) -> Candidate | None:
+        return super().offer(map(self.ready, candidates))
+
+    def ready(self, candidate: Candidate) -> Candidate:
+        """As it would be shown. A rule's rewrite is taken on to its end first."""
+        code, parent = candidate.code, candidate.parent
+        if candidate.lesson and parent:
+            if (before := (parent.code, code)) not in self._finished:
+                self._finished[before] = finished(self.original.code, *before, self.check_time)
+            code = self._finished[before]
+        return replace(candidate, code=self.shown(code))
 
     def too_far(self, code: str, *sources: ProposerName) -> bool:
         floor = max((self.floors.get(source, 0) for source in sources), default=0)
         return bool(floor) and nearness(self.original.code, code) < floor
 
-    def _rank(self, candidate: Candidate) -> tuple[bool, Complexity, int, float]:
+    def merit(self, candidate: Candidate) -> tuple[Complexity, int, float]:
         """Characters alone would favour a longer rewrite, whose extra letters match by chance."""
-        original, code = self.original.code, candidate.code
-        too_far = self.too_far(code, *candidate.sources)
-        return too_far, complexity(code), *_distances(original, code)
+        return complexity(candidate.code), *_distances(self.original.code, candidate.code)
+
+    def _rank(self, candidate: Candidate) -> tuple[bool, Complexity, int, float]:
+        return self._is_barred(candidate), *self.merit(candidate)
+
+    def _is_barred(self, candidate: Candidate) -> bool:
+        """It has passed the gate, and cannot be the answer as it stands."""
+        steps = pairwise(candidate.trail)
+        borrowed = ((old, new) for old, new in steps if self.for_student and new.source != "rules")
+        if any(unfit(old.code, new.code, new.source) for old, new in borrowed):
+            return True
+        return self.too_far(candidate.code, *candidate.sources)
 
 
 @lru_cache(maxsize=1024)

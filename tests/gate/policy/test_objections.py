@@ -16,7 +16,7 @@ TESTS = (
 KINDS = {
     "forbidden": "forbids",
     "interface": "removes or renames|the signature|`__main__` guard|no longer defines",
-    "comment": "loses or changes",
+    "comment": "loses or changes|no line of its own",
     "memorised": "as literals",
     "obscure": "|".join(re.escape(trick.value) for trick in Trick),
     "cramped": "onto one line|columns",
@@ -114,7 +114,8 @@ def f(xs, k=1):
         ("LIMIT", "MOST", "interface"),
         ("spare = 4\n", "", None),
         ("class A", "class A(object)", None),
-        ("  # most\n", "\n# most\n", None),
+        ("LIMIT = 3  # most", "# most\nLIMIT = 3", None),
+        ("  # most\n", "\n# most\n", "comment"),
         ("spare = 4", "def helper():\n    return 4", None),
     ],
 )

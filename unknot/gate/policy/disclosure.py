@@ -80,7 +80,7 @@ class Disclosure:
         return Counter(each for each in in_hidden if f" {each} " not in self._shown)
 
     def anonymous(self, code: str) -> str:
-        """`code`, with every name that it defines cut down to its ordinary words."""
+        """`code`, with every name that it defines cut down to ordinary words, spelt out."""
         nodes = _nodes(code)
         has_members = any(isinstance(node, ast.ClassDef) for node in nodes)
         start = r"\b" if has_members else r"(?<![\w.])"
@@ -93,12 +93,21 @@ class Disclosure:
         return code
 
     def _stem(self, name: str, node: ast.AST) -> str:
-        words = [word for word in _words(name) if word.isalpha() and self._is_plain(word)]
+        words = list(filter(None, (self._in_full(each) for each in _words(name) if each.isalpha())))
         if not words or "_".join(words) in _PYTHONS:
             words = ["helper" if isinstance(node, (*FUNCTIONS, ast.ClassDef)) else "value"]
         if isinstance(node, ast.ClassDef):
             return "".join(map(str.title, words))
         return "_".join(words).upper() if name.isupper() else "_".join(words)
+
+    def _in_full(self, word: str) -> str | None:
+        """The word if it is plain, or else the plain word that it is short for."""
+        if self._is_plain(word):
+            return word
+        shown = [each for each in sorted(set(self._shown.split())) if each.isalpha()]
+        begun = (each for each in shown if len(word) > 2 and each.startswith(word))
+        clipped = (each for each in (*shown, *sorted(_ORDINARY)) if _without_vowels(each) == word)
+        return min([*clipped] or begun, key=len, default=None)
 
     def _personal_names(self, nodes: list[ast.AST]) -> dict[str, ast.AST]:
         defined = {name: node for node in nodes if (name := _defined_name(node))}
@@ -164,6 +173,11 @@ def _text(file: File) -> str:
 
 def _words(text: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(text)]
+
+
+def _without_vowels(word: str) -> str:
+    """`ltr` for `letter`."""
+    return re.sub(r"(.)\1", r"\1", word[0] + re.sub("[aeiou]", "", word[1:]))
 
 
 def _spaced(texts: Iterable[str]) -> str:

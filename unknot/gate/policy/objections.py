@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
 
+from unknot.change.comment_fates import Fate, fates, without_stale_comments
 from unknot.change.comments import LONG_LINE
+from unknot.change.sentences import brief
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment, Case, Kind
+from unknot.gate.policy.bugs import tidied_away
 from unknot.gate.policy.constraints import Constraints
 from unknot.gate.policy.memorised import is_memorised
+from unknot.gate.policy.readability import reads_worse
 from unknot.gate.policy.tricks import Trick, tricks
 from unknot.program.interface import definitions, is_main_guard
-from unknot.program.pieces import read
+from unknot.program.pieces import indent_of, read
 from unknot.program.references import References
 
 
@@ -22,10 +26,13 @@ def objection(original: str, candidate: str, assignment: Assignment) -> str | No
     old, new = _facts(original), _Facts(candidate)
     reasons = chain(
         _interface(old, new, assignment),
-        _comments(old, new),
+        _bugs(original, candidate),
+        _comments(original, candidate),
+        _prose(old, new),
         _memorised(old, new, assignment),
         _obscure(old, new),
         _cramped(old, new),
+        _worse(original, candidate),
     )
     why = Constraints(assignment, original).breach(candidate) or next(reasons, None)
     return why and f"The suggestion {why}."
@@ -64,6 +71,16 @@ class _Facts:
         return any(map(is_main_guard, self.program.tree.body))
 
     @property
+    def outdented(self) -> int:
+        """The later lines of statements that are indented less than their first."""
+        return sum(
+            len(indent_of(line)) < len(piece.indent)
+            for piece in self.program.pieces
+            for row, line in enumerate(piece.text.split("\n"))
+            if row and line.strip() and row not in piece.quoted
+        )
+
+    @property
     def packed(self) -> int:
         return sum(piece.packed for piece in self.program.pieces)
 
@@ -92,9 +109,25 @@ def _names_in_use(tests: tuple[Case, ...], prelude: str) -> frozenset[str]:
     return frozenset(name for found in variables for scope, name in found if scope is None)
 
 
-def _comments(old: _Facts, new: _Facts) -> Iterator[str]:
-    for comment in Counter(old.program.comments) - Counter(new.program.comments):
-        yield f"loses or changes the comment `{_brief(comment)}`"
+def _bugs(original: str, candidate: str) -> Iterator[str]:
+    for bug in tidied_away(original, candidate):
+        yield f"rewrites the likely bug on line {bug.line}, which would hide it"
+
+
+def _comments(original: str, candidate: str) -> Iterator[str]:
+    """Each comment stays with its code, and goes only with its code."""
+    judged, left = fates(original, candidate), Counter(read(candidate).comments)
+    for remark, fate in judged:
+        if fate is Fate.HOMELESS:
+            yield f"leaves the comment `{brief(remark.text)}` no line of its own to describe"
+    needed = Counter(remark.text for remark, fate in judged if fate is Fate.STAYS)
+    for text in needed - left:
+        yield f"loses or changes the comment `{brief(text)}`"
+    if without_stale_comments(original, candidate) != candidate:
+        yield "keeps a comment whose code is gone or inverted"
+
+
+def _prose(old: _Facts, new: _Facts) -> Iterator[str]:
     for name, definition in old.definitions.items():
         if definition.docstring not in (None, new.definitions[name].docstring):
             yield f"loses or changes the docstring of `{name}`"
@@ -102,12 +135,7 @@ def _comments(old: _Facts, new: _Facts) -> Iterator[str]:
     if was not in (None, now):
         yield "loses or changes the program's docstring"
     for text in old.prose - new.prose:
-        yield f"loses or changes the note `{_brief(text)}`"
-
-
-def _brief(text: str, most: int = 60) -> str:
-    text = " ".join(text.split()).encode(errors="replace").decode()
-    return text if len(text) <= most else text[: most - 3] + "..."
+        yield f"loses or changes the note `{brief(text)}`"
 
 
 def _memorised(old: _Facts, new: _Facts, assignment: Assignment) -> Iterator[str]:
@@ -123,8 +151,14 @@ def _obscure(old: _Facts, new: _Facts) -> Iterator[str]:
 def _cramped(old: _Facts, new: _Facts) -> Iterator[str]:
     if new.packed > old.packed:
         yield "packs several statements onto one line"
+    if new.outdented > old.outdented:
+        yield "continues a statement to the left of where it starts"
     limit = max(LONG_LINE, *map(len, old.code_lines), 0)
     own = {line.strip() for line in old.code_lines}
     for line in new.code_lines:
         if len(line) > limit and line.strip() not in own:
             yield f"has a new line of {len(line)} columns, where {limit} is the most"
+
+
+def _worse(original: str, candidate: str) -> Iterator[str]:
+    yield from filter(None, [reads_worse(original, candidate)])
