@@ -33,7 +33,7 @@ def tips(search: RefactorSearch, best: Candidate) -> Iterator[Tip]:
         lesson = Lesson(rewrite.rule.name, rewrite.rule.lesson)
         code = search.ready(Candidate(rewrite.code, "rules", best, lesson)).code
         rows = Change(best.code, code).old_rows
-        if rows & taken or meaning(code) == meaning(best.code):
+        if rows & taken or complexity(code)[0] != cc or meaning(code) == meaning(best.code):
             continue
         if (ruling := search.check(code)).passed:
             taken |= rows

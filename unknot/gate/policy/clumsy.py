@@ -147,8 +147,10 @@ def _is_half_of(whole: list[ast.expr], now: list[ast.expr]) -> bool:
     rest = [each for each in now if not is_literal(each)]
     if not left or not was.issuperset(left):
         return False
-    if not rest:  # some twin branches are merged, and others are not
-        return len(now) < len(whole) and any(one == other for one, other in pairwise(left))
+    if not rest:  # some twin branches are merged, and the last step is missing
+        has_twins = any(one == other for one, other in pairwise(left))
+        is_one_condition = len(now) == 2 and all(map(_is_boolean, now))
+        return len(now) < len(whole) and (has_twins or is_one_condition)
     if all(map(_is_boolean, whole)):
         return len(set(left)) == 1 and all(map(_is_condition, rest))
     folded = [each for each in rest if isinstance(each, ast.IfExp)]
