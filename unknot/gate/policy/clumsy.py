@@ -6,7 +6,16 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from itertools import pairwise
 
-from unknot.program.nodes import COMPREHENSIONS, LOOPS, blocks, called, is_literal, nodes_of, walk
+from unknot.program.nodes import (
+    COMPREHENSIONS,
+    LOOPS,
+    blocks,
+    called,
+    contains,
+    is_literal,
+    nodes_of,
+    walk,
+)
 
 
 class Clumsy(Enum):
@@ -158,20 +167,24 @@ def _is_half_of(whole: list[ast.expr], now: list[ast.expr]) -> bool:
 
 
 def _ladders(tree: ast.AST) -> Iterator[tuple[ast.If, list[ast.expr]]]:
-    """Each `if` whose every branch only gives a value, with those values."""
+    """Each `if` whose every branch only gives a value, with those values. None is in another."""
+    seen: set[ast.expr] = set()
     for block in (block for node in ast.walk(tree) for block in blocks(node)):
         for place, statement in enumerate(block):
-            if isinstance(statement, ast.If) and (values := _values(block[place:])):
+            values = isinstance(statement, ast.If) and _values(block[place:])
+            if values and isinstance(statement, ast.If) and values[0] not in seen:
+                seen.update(values)
                 yield statement, values
 
 
 def _values(block: list[ast.stmt]) -> list[ast.expr] | None:
     match block:
-        case [ast.If(_, body, orelse), *rest]:
-            falls_through = isinstance(body[-1], ast.Return | ast.If)
-            others = orelse or (rest if falls_through else [])
-            one, other = _values(body), _values(others) if others else []
-            return None if one is None or other is None else one + other
+        case [ast.If(_, body, orelse) as first, *rest]:
+            parts = [body, orelse]
+            if contains(first, ast.Return):
+                parts.append(rest)
+            found = [_values(part) for part in parts if part]
+            return None if None in found else [value for each in found for value in each or ()]
         case [ast.Return(ast.expr() as value)] | [ast.Assign(value=value)]:
             return [value]
         case [ast.Expr(ast.Call(args=[value]))]:
