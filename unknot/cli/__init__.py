@@ -17,6 +17,7 @@ from unknot.cli import (
     editing,
     evaluating,
     explaining,
+    feedback,
     importing,
     refactoring,
     repairing,
@@ -49,6 +50,7 @@ app.command("record")(authoring.record)
 app.command("check")(authoring.check)
 app.command("level")(authoring.level)
 app.command("import")(importing.import_course)
+app.command("feedback")(expanded(feedback.feedback))
 app.command("eval")(expanded(evaluating.evaluate))
 app.command("compare")(evaluating.compare)
 app.command("mine")(expanded(tuning.mine))

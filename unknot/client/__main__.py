@@ -4,9 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import terminal
+from . import gradescope, terminal
+from .client import Client
 from .connection import ClientError
-from .keys import saved_keys
+from .keys import key_for, saved_keys
 
 _COMMANDS = {
     "refactor": "Suggest a simpler version of programs that pass their tests.",
@@ -43,27 +44,58 @@ def _parser() -> argparse.ArgumentParser:
         if name == "repair":
             add("--level", choices=["test", "where", "kind", "patch"], help="Show no more.")
             add("--allow-rewrite", action="store_true", help="Let --write save mostly new code.")
+    about = "Add advice to a Gradescope autograder's results, with no effect on the score."
+    add = commands.add_parser("gradescope", parents=[server], help=about).add_argument
+    add("files", metavar="FILE", type=Path, nargs="*", help="The student's programs.")
+    add("-a", "--assignment", metavar="NAME", help="NAME or COURSE/NAME.")
+    add("--advice", metavar="FILE", type=Path, help="From `unknot feedback`, in place of a server.")
+    add("--results", metavar="FILE", type=Path, default=gradescope.RESULTS, help="%(default)s")
+    add("--sources", metavar="LIST", help="Some of model,rules,peers.")
+    add("--timeout", metavar="SECONDS", type=float, default=120, help="120 by default.")
     return parser
 
 
-def _run(given: argparse.Namespace) -> int:
-    url = given.server or next(reversed(saved_keys()), None)
-    if not url:
+def _server(given: argparse.Namespace) -> str:
+    if not (url := given.server or next(reversed(saved_keys()), None)):
         raise ClientError(400, "run `unknot-client login URL` first, or give --server URL")
+    return str(url)
+
+
+def _body(given: argparse.Namespace) -> dict[str, object]:
+    return terminal.assignment_named(given.assignment) | terminal.choices(vars(given))
+
+
+def _gradescope(given: argparse.Namespace) -> int:
+    """Whatever goes wrong, the autograder's results stay as they are."""
+    if bool(given.advice) == bool(given.files) or (given.files and not given.assignment):
+        raise ClientError(400, "give either the student's files and -a, or --advice")
+    results = gradescope.read_results(given.results)
+    if given.advice:
+        advice = gradescope.prepared_advice(given.advice)
+    else:
+        client = Client(url := _server(given), key_for(url), given.timeout)
+        advice = gradescope.served_advice(client, given.files, _body(given), given.timeout)
+    gradescope.add_advice(given.results, results, advice)
+    return 0
+
+
+def _run(given: argparse.Namespace) -> int:
+    if given.command == "gradescope":
+        return _gradescope(given)
     if given.command == "login":
-        return terminal.login(url)
-    client = terminal.connect(url)
+        return terminal.login(_server(given))
+    client = terminal.connect(_server(given))
     if given.command == "assignments":
         return terminal.list_assignments(client)
-    body = terminal.assignment_named(given.assignment) | terminal.choices(vars(given))
+    body = _body(given)
     flags = given.json, given.write, given.allow_rewrite
     return terminal.run_command(client, terminal.Command(given.command, given.files, body, *flags))
 
 
-def main() -> int:
+def main(arguments: list[str] | None = None) -> int:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        return _run(_parser().parse_args())
+        return _run(_parser().parse_args(arguments))
     except ClientError as error:
         return terminal.complain(error)
     except KeyboardInterrupt:

@@ -71,6 +71,11 @@ class Client:
         """Whose key this is."""
         return str(self._connection.call("v1/me")["user"])
 
+    def is_student(self) -> bool:
+        """Whether the server holds this key to every limit that a course sets."""
+        me = self._connection.call("v1/me")
+        return not me["administrator"] and all(c["role"] == "student" for c in me["courses"])
+
     def assignments(self) -> list[answers.Assignment]:
         """Those of all the user's courses."""
         courses = [course["name"] for course in self._connection.call("v1/me")["courses"]]

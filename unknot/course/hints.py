@@ -1,8 +1,12 @@
 """How much of a repair a course shows to its students."""
 
+import re
 from enum import StrEnum
 
 from pydantic import BaseModel
+
+FOR_STAFF = re.compile(r"assignment\.toml|opt-out\.txt|`unknot [a-z]", re.IGNORECASE)
+"""Finds advice that only somebody with access to the server or the course can follow."""
 
 
 class HintLevel(StrEnum):

@@ -82,7 +82,7 @@ class CourseListing:
 def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False) -> CourseListing:
     """`root` may also be one assignment. What cannot be read is noted, and stops nothing."""
     course = CourseListing(root)
-    for name, folder in _chosen(root, only).items():
+    for name, folder in chosen_assignments(root, only).items():
         try:
             assignment = load_assignment(folder)
             paths = [*submissions(folder), *(folder_submissions(folder) if with_folders else ())]
@@ -147,7 +147,7 @@ def _has_submissions(folder: Path) -> bool:
         return True  # loading it names the cause
 
 
-def _chosen(root: Path, only: Sequence[str]) -> dict[str, Path]:
+def chosen_assignments(root: Path, only: Sequence[str]) -> dict[str, Path]:
     inside = {path.name: path for path in assignment_folders(root) if _has_submissions(path)}
     every = {root.resolve().name: root} if _has_submissions(root) else inside
     chosen = matching(every, only, root) if only else every

@@ -65,6 +65,17 @@ def prepare(
     return prepared
 
 
+def sources_of(runs: Sequence[Path]) -> dict[str, list[str]]:
+    """The proposers that evaluations had, by task. If one had no model, neither task has."""
+    found = {}
+    for run in runs:
+        with read_store(run) as store:
+            if "sources" in (made_under := store.terms()):
+                found[made_under.get("task", "refactor")] = made_under["sources"]
+    modelless = next((sources for sources in found.values() if "model" not in sources), None)
+    return (dict.fromkeys(("refactor", "repair"), modelless) if modelless else {}) | found
+
+
 def _by_limit(listing: CourseListing, prepared: Prepared) -> dict[Limit, CourseListing]:
     """The latest attempts, apart for the assignments in which only the rules may help so far."""
     parts: dict[Limit, CourseListing] = {}
