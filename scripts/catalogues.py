@@ -1,4 +1,4 @@
-"""Brings the catalogues in unknot/locale up to date with the English texts, and counts what is left.
+"""Brings the catalogues in unknot/locale up to date with the English texts, and counts the gaps.
 
     python scripts/catalogues.py [advice] [page]
 
@@ -47,7 +47,7 @@ def update(language: str, domain: str) -> str:
     catalogue = Catalog(
         language,
         domain,
-        header_comment=f"# Unknot in {LANGUAGES[language]}. docs/feedback.md says how to change it.",
+        header_comment=f"# Unknot in {LANGUAGES[language]}. See docs/feedback.md.",
         project="Unknot",
         last_translator=f"{MACHINE}, not checked by a person",
         fuzzy=False,

@@ -39,6 +39,7 @@ def _parser() -> argparse.ArgumentParser:
         if name in ("refactor", "repair"):
             add("--write", action="store_true", help="Save over FILE, and keep FILE.orig.")
             add("--sources", metavar="LIST", help="Some of model,rules,peers.")
+            add("--reveal", action="store_true", default=None, help="Show what practice hides.")
             add("-n", type=int, help="Samples a prompt.")
             add("--seed", metavar="N", type=int, help="The sampling seed.")
         if name == "repair":

@@ -36,6 +36,8 @@ class _Sampled(Task, total=False):
     n: int
     seed: int
     sources: Sequence[Literal["model", "rules", "peers"]]
+    reveal: bool
+    """Asks for the code that an assignment in practice holds back."""
 
 
 class _Hinted(_Sampled, total=False):

@@ -19,7 +19,7 @@ from .connection import ClientError, base_url
 from .keys import key_for, keys_file, save_key
 from .programs import ProgramFile
 
-CHOICES = ("n", "seed", "sources", "level")
+CHOICES = ("n", "seed", "sources", "level", "reveal")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ONE_FILES_FAULT = (400, 413, 422)
 _STATUS_WIDTH = 60

@@ -1,0 +1,15 @@
+"""The English texts, made elsewhere in Unknot, that `visible` translates."""
+
+from collections.abc import Iterator
+
+from unknot.eval.teaching import FAILURES
+from unknot.feedback import visibility
+from unknot.feedback.wording import lesson_texts
+from unknot.repair import pipeline, results
+
+
+def shipped_texts() -> Iterator[str]:
+    yield from lesson_texts().values()
+    yield from (visibility.WAITING, *visibility.BEFORE_RELEASE.values(), *FAILURES.values())
+    yield from (results.WITHHELD, pipeline.TESTS_DECIDE, pipeline.ONLY_FIT_TESTS)
+    yield from (pipeline.ONLY_SYNTAX, pipeline.NO_MODEL, pipeline.TOO_LONG)
