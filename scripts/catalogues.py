@@ -13,9 +13,9 @@ from pathlib import Path
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
-from unknot.feedback.texts import shipped_texts
 
 from unknot.core.translation import ADVICE, LANGUAGES, LOCALE, MACHINE
+from unknot.feedback.texts import shipped_texts
 
 PACKAGE = LOCALE.parent
 Text = str | tuple[str, ...]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from unknot.core.source import Source, plain_text
 from unknot.course.hints import HintLevel
@@ -15,7 +15,7 @@ from unknot.program.metrics import measure, similarity
 from unknot.refactor.results import Refactoring, Status, Step, Tip
 from unknot.repair.results import Repair, RepairStatus, for_student, up_to
 
-Answer = TypeVar("Answer", Refactoring, Repair)
+Answer = TypeVar("Answer", bound=Refactoring | Repair)
 
 WAITING = "Some advice on this program is waiting for your instructor's review."
 BEFORE_RELEASE = {
@@ -31,7 +31,7 @@ def visible(answer: Answer, source: Source, audience: Audience) -> Answer:
     if answer.status is RepairStatus.ALREADY_PASSES or answer.status is Status.INPUT_FAILS:
         return answer
     items = advice_items(answer, source)
-    shown: Answer
+    shown: Refactoring | Repair
     if isinstance(answer, Repair):
         shown = _repair(answer, items, audience)
     else:
@@ -40,7 +40,7 @@ def visible(answer: Answer, source: Source, audience: Audience) -> Answer:
     if _waiting(answer, items, audience):
         notes.append(WAITING)
     translated = map(audience.translator.gettext, filter(None, notes))
-    return replace(shown, notes=tuple(dict.fromkeys(translated)))
+    return cast(Answer, replace(shown, notes=tuple(dict.fromkeys(translated))))
 
 
 def waiting(answer: Refactoring | Repair, source: Source, audience: Audience) -> int:

@@ -76,7 +76,8 @@ def _patch(file: FileAdvice) -> bytes:
         io.BytesIO(text.encode(file.source.encoding, "backslashreplace")).readlines()
         for text in (file.source.saved, file.suggestion)
     )
-    rows = difflib.diff_bytes(difflib.unified_diff, old, new, *(_quoted(s, file) for s in "ab"))
+    names = _quoted("a", file), _quoted("b", file)
+    rows = difflib.diff_bytes(difflib.unified_diff, old, new, *names)
     return b"".join(row if row.endswith(b"\n") else row + _NO_LINE_END for row in rows)
 
 
