@@ -8,6 +8,7 @@ files of earlier runs, whose changed programs are then left out. docs/results.md
 """
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -21,6 +22,7 @@ from unknot.refactor.pipeline import refactor
 from unknot.refactor.results import Refactoring
 
 Row = dict[str, Any]
+_NO_HURRY = 3600  # seconds, so that a busy machine changes no answer
 _ANSWER = TypeAdapter(Refactoring)
 
 
@@ -48,7 +50,11 @@ def main() -> None:
     rows = saved_rows.read(options.output)
     earlier = [row for file in options.not_in for row in changed(saved_rows.read(file))]
     done = {row["file"] for row in (*rows, *earlier)}
-    with Runtime(load_settings(cache_size=0, refactor={"sources": "rules,peers"})) as runtime:
+    asked = {"sources": "rules,peers", "time_budget": _NO_HURRY}
+    with (
+        TemporaryDirectory() as cache,
+        Runtime(load_settings(cache_dir=cache, refactor=asked)) as runtime,
+    ):
         for file, source, assignment in programs_in_turn(runtime, options.course, options.seed):
             if len(changed(rows)) >= options.answers:
                 break
