@@ -4,7 +4,7 @@
 
 Programs are drawn from each assignment in turn, and refactored by the rules and classmates. Every
 program tried is kept in the output file, from which a stopped run goes on. `--not-in` takes the
-files of earlier runs, whose changed programs are then left out. docs/results.md has the figures.
+files of earlier runs, whose programs are then left out. docs/results.md has the figures.
 """
 
 from pathlib import Path
@@ -48,7 +48,7 @@ def main() -> None:
     parser.add_argument("--not-in", type=Path, nargs="+", default=[])
     options = parser.parse_args()
     rows = saved_rows.read(options.output)
-    earlier = [row for file in options.not_in for row in changed(saved_rows.read(file))]
+    earlier = [row for file in options.not_in for row in saved_rows.read(file)]
     done = {row["file"] for row in (*rows, *earlier)}
     asked = {"sources": "rules,peers", "time_budget": _NO_HURRY}
     with (

@@ -3,7 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from unknot.core.unparsing import unparse
@@ -128,9 +128,12 @@ def _is_sequence(node: ast.AST) -> bool:
     return string_value(node) is not None or isinstance(node, ast.List | ast.JoinedStr)
 
 
+_facts = lru_cache(maxsize=16)(ProgramFacts)
+
+
 class Contrast:
     def __init__(self, before: str, after: str) -> None:
-        self.old, self.new = ProgramFacts(before), ProgramFacts(after)
+        self.old, self.new = _facts(before), _facts(after)
         self.lost, self.gained = self.old.keys - self.new.keys, self.new.keys - self.old.keys
         replaced = self.old.calls_in(self.lost_pieces)
         self.new_calls = sorted((self.new.calls - self.old.calls).keys() - replaced.keys())

@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from unknot.program.nodes import FUNCTIONS, JUMPS, blocks, nodes_of, walk
+from unknot.program.nodes import FUNCTIONS, JUMPS, blocks, walk
 from unknot.program.pieces import Piece
 
 _OPPOSITE_OF = {ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.IsNot: ast.Is}
@@ -55,7 +55,7 @@ def turned_flags(before: ast.Module, after: ast.Module) -> Iterator[str]:
 
 def _outcomes(tree: ast.Module) -> dict[tuple[str, str], _Outcomes]:
     found: dict[tuple[str, str], _Outcomes] = defaultdict(lambda: {True: set(), False: set()})
-    functions = nodes_of(tree, *FUNCTIONS)
+    functions = [node for node in ast.walk(tree) if isinstance(node, FUNCTIONS)]
     own = {each.name for each in functions}
     home = {node: each.name for each in functions for node in ast.walk(each)}
     for test, then, otherwise in _choices(tree):

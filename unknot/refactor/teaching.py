@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 from unknot.change.contrast import Contrast, ProgramFacts
 from unknot.change.description import sentences_for
@@ -13,7 +14,7 @@ from unknot.core.settings import ProposerName
 from unknot.explain import RefactoringType, refactoring_names
 from unknot.gate.policy.naming import empty_names
 from unknot.program.nodes import nodes_of
-from unknot.program.pieces import Piece, read
+from unknot.program.pieces import Piece
 
 _MOST_WRITTEN = 3  # statements that one step may take from a classmate
 _SLACK = 3  # syntax nodes by which a step may grow
@@ -39,29 +40,32 @@ def teach(
 def unfit(before: str, after: str, source: ProposerName) -> str | None:
     """Why a model's or a classmate's change is no step to show. Both must compile."""
     change = Contrast(before, after)
-    reasons = [_untidy(before, after, change)]
+    reasons = _untidy(before, after, change)
     if source == "peers":
-        reasons.append(_another_solution(before, after, change))
-    return next((f"The change {reason}." for each in reasons for reason in each), None)
+        reasons = chain(_too_much(change), reasons, _another_solution(before, after))
+    return next((f"The change {reason}." for reason in reasons), None)
 
 
 def _untidy(before: str, after: str, change: Contrast) -> Iterator[str]:
     if _size(change.new) > _size(change.old) + _SLACK:
         yield "makes the program longer"
-    for name in empty_names(read(before), read(after)):
-        yield f"brings in the name `{name}`, which says nothing"
     old, new = (_unused(each) for each in (change.old, change.new))
     for name in sorted(new - old):
         yield f"leaves `{name}` behind, which nothing uses"
+    for name in empty_names(before, after):
+        yield f"brings in the name `{name}`, which says nothing"
 
 
-def _another_solution(before: str, after: str, change: Contrast) -> Iterator[str]:
+def _too_much(change: Contrast) -> Iterator[str]:
     """A classmate did not start from the student's program, so most of theirs is just different."""
     written = [piece for piece in change.gained_pieces if not piece.is_import]
     if len(written) > _MOST_WRITTEN:
         yield "rewrites too much at once"
     if _numbers(written) - _numbers(change.old.pieces) - _PLAIN_NUMBERS:
         yield "brings in a number that nothing explains"
+
+
+def _another_solution(before: str, after: str) -> Iterator[str]:
     if lesson_for(before, after).name in VAGUE:
         yield "is another way to solve the task, and teaches no one thing"
     if _RENAMES & {*explained(before, after)}:
@@ -75,7 +79,7 @@ def _size(program: ProgramFacts) -> int:
 
 def _unused(program: ProgramFacts) -> set[str]:
     """Variables and imports that are given a value and never read. A loop's item need not be."""
-    loops = nodes_of(program.references.nodes[0], ast.For, ast.comprehension)
+    loops = (n for n in program.references.nodes if isinstance(n, ast.For | ast.comprehension))
     items = {node for loop in loops for node in ast.walk(loop.target)}
     return {
         name

@@ -130,7 +130,8 @@ def _is_own_member(program: ProgramModel, name: str) -> bool:
 
 
 def _branches(program: ProgramModel) -> Iterator[Suspect]:
-    for node in program.every(ast.If, ast.IfExp):
+    choices: list[ast.If | ast.IfExp] = [*program.every(ast.If), *program.every(ast.IfExp)]
+    for node in choices:
         code = {"code": node.test}
         if not program.is_pure(node.test):
             continue

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from unknot.change.contrast import identity
 from unknot.change.polarity import turned_flags
@@ -20,8 +21,8 @@ _DENSE = 12
 def reads_worse(original: str, candidate: str) -> str | None:
     """The first reason, which completes "The suggestion ...". Raises `SourceError`."""
     old, new = read(original), read(candidate)
-    checks = (_clumsy, _dense, _function_by_function, _names)
-    return next((reason for check in checks for reason in check(old, new)), None)
+    reasons = (check(old, new) for check in (_clumsy, _dense, _function_by_function))
+    return next(chain(*reasons, _names(original, candidate)), None)
 
 
 def _clumsy(old: ProgramText, new: ProgramText) -> Iterator[str]:
@@ -67,9 +68,9 @@ def _calls(tree: ast.AST, name: str) -> int:
     return sum(called(node) == name for node in ast.walk(tree))
 
 
-def _letter_codes(tree: ast.AST) -> set[object]:
+def _letter_codes(tree: ast.AST) -> set[int]:
     codes = {ord(letter) + offset for letter in "0aAzZ" for offset in (-1, 0, 1)}
-    return {node.value for node in nodes_of(tree, ast.Constant)} & codes
+    return codes.intersection(node.value for node in nodes_of(tree, ast.Constant))
 
 
 def _types_checked(tree: ast.AST) -> set[str]:
@@ -84,8 +85,8 @@ def _types_checked(tree: ast.AST) -> set[str]:
     return found
 
 
-def _names(old: ProgramText, new: ProgramText) -> Iterator[str]:
-    for name in turned_flags(old.tree, new.tree):
+def _names(original: str, candidate: str) -> Iterator[str]:
+    for name in turned_flags(read(original).tree, read(candidate).tree):
         yield f"turns the meaning of `{name}` round, and keeps its name"
-    for name in misnamed(old, new):
+    for name in misnamed(original, candidate):
         yield f"uses the name `{name}` for something that it does not describe"
