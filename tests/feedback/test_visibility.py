@@ -7,6 +7,7 @@ import pytest
 
 from tests.eval.course import write_course
 from tests.feedback.samples import PROGRAM, refactoring, repair
+from unknot.change.sentences import Sentence, text_of
 from unknot.core.errors import InputError
 from unknot.course.folder import load_assignment
 from unknot.feedback.audience import Audience, audience_for, strictest
@@ -14,6 +15,7 @@ from unknot.feedback.items import advice_items
 from unknot.feedback.review import Review, ReviewState
 from unknot.feedback.visibility import WAITING, visible, waiting
 from unknot.feedback.wording import check_lessons, lesson_list, reword, set_language, switch_rule
+from unknot.gate.policy.bugs import likely_bugs
 
 APPROVED, WITHHELD = ReviewState
 
@@ -196,3 +198,32 @@ def test_decisions_that_cannot_be_read_show_nothing(cs1):
     path.write_bytes(b"damaged " * 100)
     with pytest.raises(InputError, match=r"cannot use .*review\.sqlite"):
         cs1.audience()
+
+
+def with_sentences():
+    answer, source = refactoring()
+    said = (
+        Sentence("change.loop-to-call", "`{function}` does it.", {"function": "sum"}),
+        Sentence("use-sum", "A built-in helps."),
+    )
+    step = replace(answer.steps[0], lesson=text_of(said), sentences=said)
+    bugs = likely_bugs("if input() == 'a' or 'b':\n    pass\n")
+    return replace(answer, steps=(step, *answer.steps[1:]), likely_bugs=bugs), source
+
+
+def test_what_a_step_changed_is_told_only_with_its_code_and_an_edit_replaces_it_all(cs1):
+    given = with_sentences()
+    assert cs1.sees(given) == given[0]
+    reword(cs1.course, "use-sum", "Week 4.")
+    assert cs1.sees(given).steps[0].lesson == "`sum` does it. Week 4."
+    assert "does it" not in repr(visible(*given, replace(cs1.audience(), practice=True)))
+    cs1.decide(given, [0], APPROVED, "Ask me.")
+    assert "does it" not in repr(cs1.sees(given)) and "Week" not in repr(cs1.sees(given))
+
+
+def test_likely_bugs_are_reviewed_too(cs1):
+    given = with_sentences()
+    cs1.set("review = true")
+    assert cs1.sees(given).likely_bugs == ()
+    cs1.review.decide_lesson("larger", "bug-or-constant", APPROVED)
+    assert cs1.sees(given).likely_bugs == given[0].likely_bugs != ()

@@ -66,6 +66,13 @@ class Tip:
 
 
 @dataclass(frozen=True)
+class LikelyBug:
+    name: str
+    line: int
+    message: str
+
+
+@dataclass(frozen=True)
 class Refactoring(Judgement):
     """The verdict is on the program that was sent."""
 
@@ -80,6 +87,7 @@ class Refactoring(Judgement):
     notes: tuple[str, ...]
     degraded: bool
     """The model was down, and the rules answered."""
+    likely_bugs: tuple[LikelyBug, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -150,8 +158,11 @@ class Assignment:
 
 
 def decode(kind: type[T], value: Json) -> T:
+    """A field with a default is one that an older server lacks."""
     try:
-        return kind(**{key: _field(hint, value[key]) for key, hint in get_type_hints(kind).items()})
+        hints = get_type_hints(kind).items()
+        sent = ((key, hint) for key, hint in hints if key in value or not hasattr(kind, key))
+        return kind(**{key: _field(hint, value[key]) for key, hint in sent})
     except (KeyError, TypeError) as error:
         raise ClientError(0, f"the server does not answer as Unknot does: {error!r}") from error
 

@@ -158,4 +158,6 @@ def _show(command: Command, result: Json, about: dict[str, str]) -> int:
     answer: object = answers.decode(kind.answer, result)
     text = ": ".join([*about.values(), kind.text(answer)])
     say(json.dumps(about | result) if command.as_json else text)
+    if result.get("practice") and not command.as_json:
+        say("Try it yourself first. For the answer, run unknot-client with --reveal.")
     return 0 if kind.is_yes(answer) else 1

@@ -27,6 +27,8 @@ def refactoring(answer: Refactoring) -> str:
         parts = [f"improved, less nesting at the same CC ({answer.after.cc})"]
     elif answer.status == "improved":
         parts = [f"improved, CC {answer.before.cc} -> {answer.after.cc}"]
+    for bug in answer.likely_bugs:
+        parts += ["\n" + fill(f"Possible bug on line {bug.line}: {bug.message}", 79)]
     for number, step in enumerate(answer.steps, 1):
         change = f"CC {step.cc_change:+}" if step.cc_change else "less nesting"
         parts += [f"\nStep {number}: {step.name} ({change}, {step.source})"]

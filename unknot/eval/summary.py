@@ -6,12 +6,17 @@ from dataclasses import dataclass, fields
 from itertools import groupby
 from statistics import fmean
 
+from pydantic import TypeAdapter
+
 from unknot.eval import stats
 from unknot.eval.results import RunResults
 from unknot.eval.scoring import Measures
 from unknot.eval.stats import Estimate
 from unknot.eval.tasks import Condition, EvalStage
+from unknot.eval.teaching import general_lesson
+from unknot.refactor.results import Step
 
+_STEP = TypeAdapter(Step)
 FORMAT_VERSION = 1
 _MEANS = [each.name for each in fields(Measures) if each.name != "comments_kept"]
 
@@ -218,7 +223,9 @@ def _assignments(results: RunResults) -> Iterator[AssignmentRow]:
 def _lessons(results: RunResults) -> tuple[LessonCount, ...]:
     counts, texts = Counter[str](), dict[str, str]()
     for _, row in results.answers():
-        taught = {step["name"]: step["lesson"] for step in row["steps"]}
+        taught = {
+            step["name"]: general_lesson(_STEP.validate_python(step)) for step in row["steps"]
+        }
         counts.update(taught.keys())
         texts = taught | texts
     return tuple(LessonCount(name, count, texts[name]) for name, count in counts.most_common())

@@ -18,7 +18,7 @@ from unknot.eval.excerpts import MOST_LINES, Excerpt, NameFinder, around_change,
 from unknot.importers.lookup import ImportLookup, open_lookup
 from unknot.peers.consent import opted_out
 from unknot.peers.identities import plain
-from unknot.refactor.results import Refactoring, Status
+from unknot.refactor.results import Refactoring, Status, Step, Tip
 from unknot.repair.hinting import TEXTS, hint_lesson
 from unknot.repair.results import Mistake, Repair
 from unknot.sandbox.judge import Verdict
@@ -139,6 +139,16 @@ def what_to_teach(
     return Teaching(students, tuple(term), commonest(False), commonest(True))
 
 
+def bug_lesson(name: str) -> str:
+    """The name under which a course reviews and rewords this kind of likely bug."""
+    return f"bug-{name}"
+
+
+def general_lesson(change: Step | Tip) -> str:
+    """The part of its lesson that holds nothing of the student's."""
+    return next((each.text for each in change.sentences if each.id == change.name), change.lesson)
+
+
 def _topic(name: str, tally: _Tally, term: dict[str, int]) -> Topic:
     shares = tuple(Share(each, len(tally.authors[each]), size) for each, size in term.items())
     half, change = len(shares) // 2, None
@@ -159,7 +169,11 @@ def _sightings(work: StudentWork) -> Iterator[_Sighting]:
         for place, step in enumerate(answer.steps):
             excerpt = partial(around_change, work.assignment, *versions[place : place + 2])
             flaws = bool(place) + 2 * any(s.source != "rules" for s in answer.steps[: place + 1])
-            yield _Sighting(step.name, step.lesson, False, excerpt, flaws)
+            yield _Sighting(step.name, general_lesson(step), False, excerpt, flaws)
+        for bug in answer.likely_bugs:
+            text = re.sub(r"\{\w+\}", "…", " ".join(each.template for each in bug.sentences))
+            excerpt = partial(around_line, work.assignment, code, bug.line, bug.message)
+            yield _Sighting(bug_lesson(bug.name), text, True, excerpt)
     elif isinstance(answer, Repair) and (kinds := _mistakes(answer)):
         for kind, line in kinds.items():
             excerpt = partial(around_line, work.assignment, code, line, "")

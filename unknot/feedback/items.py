@@ -8,8 +8,11 @@ from enum import StrEnum
 
 from rapidfuzz.distance import Indel
 
+from unknot.change.sentences import Sentence
 from unknot.core.cache import digest
 from unknot.core.source import Source, lines, plain_text
+from unknot.eval.teaching import bug_lesson
+from unknot.gate.policy.bugs import LikelyBug
 from unknot.refactor.results import Refactoring, Step, Tip
 from unknot.repair.hinting import hint_lesson
 from unknot.repair.results import Hint, Repair
@@ -22,6 +25,7 @@ class ItemKind(StrEnum):
     STEP = "step"
     TIP = "tip"
     HINT = "hint"
+    BUG = "bug"
 
 
 @dataclass(frozen=True)
@@ -40,14 +44,17 @@ class AdviceItem:
     source: str = "rules"
     stands_alone: bool = True
     """Whether it changes only lines that the student wrote, and none from an earlier step."""
+    sentences: tuple[Sentence, ...] = ()
+    """`text` in parts. Hints have none, nor have answers from version 0.1.0."""
 
 
 def advice_items(answer: Refactoring | Repair, source: Source) -> list[AdviceItem]:
-    """One for each step and then for each tip, or one for each hint."""
+    """One for each step, then each tip, then each likely bug; or one for each hint."""
     if isinstance(answer, Repair):
         found = [_hint(hint, answer, source.code) for hint in answer.hints]
     else:
         found = list(_changes(answer, source.code))
+        found += [_bug(bug, source.code) for bug in answer.likely_bugs]
     seen = Counter[str]()
     for place, item in enumerate(found):  # a program can hold the same code twice
         seen[item.id] += 1
@@ -64,7 +71,8 @@ def _changes(answer: Refactoring, original: str) -> Iterator[AdviceItem]:
         if tip.diff:
             yield _change(ItemKind.TIP, tip, original, version)
         else:
-            yield AdviceItem(tip.name, ItemKind.TIP, tip.name, tip.lesson, tip.line, tip.line, "")
+            said = tip.name, tip.lesson, tip.line, tip.line, ""
+            yield AdviceItem(tip.name, ItemKind.TIP, *said, sentences=tip.sentences)
 
 
 def _change(kind: ItemKind, change: Step | Tip, original: str, version: str) -> AdviceItem:
@@ -75,6 +83,7 @@ def _change(kind: ItemKind, change: Step | Tip, original: str, version: str) -> 
         *(digest(change.name, _changed_code(change.diff)), kind, change.name, change.lesson),
         *(min(rows), max(rows), change.diff),
         stands_alone=all(is_own for _, is_own in touched),
+        sentences=change.sentences,
     )
 
 
@@ -85,6 +94,12 @@ def _hint(hint: Hint, answer: Repair, code: str) -> AdviceItem:
         *(digest(lesson, place, _changed_code(patch)), ItemKind.HINT, lesson, hint.text or ""),
         *(hint.line, hint.end_line, patch, answer.source or "rules"),
     )
+
+
+def _bug(bug: LikelyBug, code: str) -> AdviceItem:
+    lesson, place = bug_lesson(bug.name), words("".join(lines(code)[bug.line - 1 : bug.line]))
+    said = lesson, bug.message, bug.line, bug.line, ""
+    return AdviceItem(digest(lesson, place), ItemKind.BUG, *said, sentences=bug.sentences)
 
 
 def _changed_code(diff: str) -> list[tuple[str, ...]]:

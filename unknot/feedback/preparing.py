@@ -113,21 +113,22 @@ class _Preparation:
 
     def run(self) -> None:
         """Only a program of one file is repaired. For a failing folder, the verdict is all."""
+        repairing = replace(self.options, repair=True)
+        with self._batch(repairing) as batch:
+            left = self._unanswered(batch, REPAIR, batch.results.plan.screened)
         with self._batch(self.options) as batch:
-            unanswered = self._unanswered(batch, ANSWER, batch.results.plan.screened)
-            self._reuse(batch, SCREEN, unanswered)
-            batch.run([SCREEN], unanswered)
-            verdicts = {each: batch.results.row(each, SCREEN) for each in unanswered}
-            self._answer(
-                batch, ANSWER, [p for p, row in verdicts.items() if row and row["measures"]]
-            )
+            left = self._unanswered(batch, SCREEN, self._unanswered(batch, ANSWER, left))
+            self._reuse(batch, SCREEN, left)
+            batch.run([SCREEN], left)
+            verdicts = {program: batch.results.row(program, SCREEN) for program in left}
+            passing = [p for p, row in verdicts.items() if row and row["measures"]]
             failing = [p for p, row in verdicts.items() if row and not row["measures"]]
-            unjudged = [p for p, row in verdicts.items() if not row]
-            folders = self._unanswered(batch, SCREEN, [p for p in failing if p.attempt])
-            self._answer(batch, SCREEN, [*unjudged, *folders])
-        if files := [each for each in failing if not each.attempt]:
-            with self._batch(replace(self.options, repair=True)) as batch:
-                self._answer(batch, REPAIR, self._unanswered(batch, REPAIR, files))
+            files = [program for program in failing if not program.attempt]
+            self._answer(batch, ANSWER, passing)
+            self._answer(batch, SCREEN, [*verdicts.keys() - {*passing, *files}])
+        if files:
+            with self._batch(repairing) as batch:
+                self._answer(batch, REPAIR, files)
         for name in self.course.folders:
             latest = {self._place(p) for p in self.course.programs if p.assignment == name}
             self.saved.drop(name, self.saved.keys(name).keys() - latest)

@@ -110,7 +110,7 @@ def _headline(shown: Refactoring | Repair, translator: Translator) -> str:
         if shown.inputs_tried:
             text = _("It behaved as your program does on {count} inputs.")
             parts.append(text.format(count=shown.inputs_tried))
-    elif isinstance(shown, Refactoring) and not shown.tips:
+    elif isinstance(shown, Refactoring) and not (shown.tips or shown.likely_bugs):
         parts.append(_("There are no changes to suggest."))
     return " ".join(parts)
 
@@ -144,12 +144,13 @@ def _points(
     items: Sequence[AdviceItem], program: RestoredProgram, translator: Translator
 ) -> list[Point]:
     _, points, steps = translator.gettext, [], 0
-    for item in items:
+    for item in sorted(items, key=lambda item: item.kind is not ItemKind.BUG):
         steps += item.kind is ItemKind.STEP
         title = {
             ItemKind.STEP: _("Step {number}").format(number=steps),
             ItemKind.TIP: _("Tip"),
             ItemKind.HINT: _("Hint"),
+            ItemKind.BUG: _("Possible bug"),
         }[item.kind]
         place = _("line {first}") if item.line == item.end_line else _("lines {first} to {last}")
         place = place.format(first=item.line, last=item.end_line)

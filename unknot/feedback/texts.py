@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from unknot.change import lessons
 from unknot.eval.teaching import FAILURES
 from unknot.feedback import visibility
 from unknot.feedback.wording import lesson_texts
@@ -10,6 +11,7 @@ from unknot.repair import pipeline, results
 
 def shipped_texts() -> Iterator[str]:
     yield from lesson_texts().values()
+    yield from (*lessons.TEXTS["change"].values(), *lessons.TEXTS["comment"].values())
     yield from (visibility.WAITING, *visibility.BEFORE_RELEASE.values(), *FAILURES.values())
     yield from (results.WITHHELD, pipeline.TESTS_DECIDE, pipeline.ONLY_FIT_TESTS)
     yield from (pipeline.ONLY_SYNTAX, pipeline.NO_MODEL, pipeline.TOO_LONG)

@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import TypeVar, cast
 
+from unknot.change.sentences import Sentence, text_of
 from unknot.core.source import Source, plain_text
 from unknot.course.hints import HintLevel
 from unknot.course.release import Limit
 from unknot.feedback.audience import Audience
-from unknot.feedback.items import AdviceItem, advice_items
+from unknot.feedback.items import AdviceItem, ItemKind, advice_items
 from unknot.feedback.review import ReviewState
+from unknot.gate.policy.bugs import LikelyBug
 from unknot.program.metrics import measure, similarity
 from unknot.refactor.results import Refactoring, Status, Step, Tip
 from unknot.repair.results import Repair, RepairStatus, for_student, up_to
@@ -66,10 +68,19 @@ def _is_allowed(item: AdviceItem, audience: Audience) -> bool:
     return is_cleared and _is_offered(item, audience)
 
 
-def _words(item: AdviceItem, audience: Audience) -> str:
-    decision = audience.decisions.of(item)
-    own = (decision and decision.text) or audience.lessons.wording.get(item.lesson)
-    return own or audience.translator.gettext(item.text)
+def _said(
+    item: AdviceItem, audience: Audience, with_change: bool = True
+) -> tuple[str, tuple[Sentence, ...]]:
+    """The text, whole and in parts. What a step changed is told only along with its code."""
+    decision, parts = audience.decisions.of(item), []
+    for each in item.sentences or [Sentence(item.lesson, item.text)]:
+        is_lesson = each.id == item.lesson or item.kind is ItemKind.BUG
+        own = audience.lessons.wording.get(item.lesson) if is_lesson else None
+        if is_lesson or with_change:
+            parts.append(replace(each, template=own or audience.translator.gettext(each.template)))
+    if decision and decision.text:
+        parts = [Sentence(item.lesson, decision.text)]
+    return text_of(parts), tuple(parts) if item.sentences else ()
 
 
 def _refactoring(
@@ -86,19 +97,23 @@ def _refactoring(
     steps: list[Step] = []
     tips: list[Tip] = []
     parts: list[Step | Tip] = [*answer.steps, *answer.tips]
-    for place, (part, item) in enumerate(zip(parts, items, strict=True)):
+    for place, (part, item) in enumerate(zip(parts, items, strict=False)):
         follows_hidden = unbroken < min(place, len(answer.steps))
         if not allowed[place] or (follows_hidden and not item.stands_alone):
             continue
+        text, sentences = _said(item, audience, has_code and not follows_hidden)
         if follows_hidden or not has_code:
-            tips.append(Tip(item.lesson, _words(item, audience), item.line, ""))
+            tips.append(Tip(item.lesson, text, item.line, "", sentences))
         elif isinstance(part, Step):
-            steps.append(replace(part, lesson=_words(item, audience)))
+            steps.append(replace(part, lesson=text, sentences=sentences))
         else:
-            tips.append(replace(part, lesson=_words(item, audience)))
-    if has_code and all(allowed) and not audience.review:
-        return replace(answer, steps=tuple(steps), tips=tuple(tips))
-    return _rebuilt(answer, source, steps, tips)
+            tips.append(replace(part, lesson=text, sentences=sentences))
+    shown = replace(answer, steps=tuple(steps), tips=tuple(tips))
+    if not has_code or not all(allowed) or audience.review:
+        shown = _rebuilt(answer, source, steps, tips)
+    bugs = zip(answer.likely_bugs, items[len(parts) :], allowed[len(parts) :], strict=True)
+    found = (LikelyBug(bug.name, bug.line, *_said(item, audience)) for bug, item, ok in bugs if ok)
+    return replace(shown, likely_bugs=tuple(found))
 
 
 def _rebuilt(
@@ -138,7 +153,7 @@ def _repair(answer: Repair, items: Sequence[AdviceItem], audience: Audience) -> 
     elif audience.practice:
         shown = up_to(shown, HintLevel.KIND)
     hints = [
-        replace(hint, text=hint.text and _words(item, audience))
+        replace(hint, text=hint.text and _said(item, audience)[0])
         for hint, item, is_allowed in zip(shown.hints, items, allowed, strict=False)
         if is_allowed
     ]

@@ -13,6 +13,8 @@ from unknot.core.errors import InputError
 from unknot.core.files import read_text, read_toml, validated
 from unknot.core.writing import locked, write_file
 from unknot.course.lessons import CourseLessons, lessons_file, read_lessons
+from unknot.eval.teaching import bug_lesson
+from unknot.gate.policy import bugs
 from unknot.refactor.rules import RULES
 from unknot.repair import hinting
 from unknot.repair.results import Mistake
@@ -30,11 +32,13 @@ class CourseLesson:
 
 
 def lesson_texts() -> dict[str, str]:
-    """Every lesson by its name: the rules', those for other changes, and the hints."""
+    """Every lesson by its name: for rules, other changes, likely bugs and hints."""
     rules = {rule.name: rule.lesson for rule in RULES}
-    others = read_toml(Path(derived.__file__).with_suffix(".toml"))
+    others = {name: text for name, text in derived.TEXTS["lessons"].items() if name not in rules}
+    kinds = read_toml(Path(bugs.__file__).with_suffix(".toml"))
+    likely = {bug_lesson(name): kind["text"] for name, kind in kinds.items()}
     hints = {hinting.hint_lesson(mistake): hinting.TEXTS[mistake] for mistake in Mistake}
-    return rules | {name: text for name, text in others.items() if name not in rules} | hints
+    return rules | others | likely | hints
 
 
 def lesson_list(course: Path) -> list[CourseLesson]:
