@@ -34,7 +34,7 @@ def test_a_job_streams_to_its_end_and_a_retry_makes_no_second(tmp_path, database
         listed = [[job["id"] for job in school.get("ann", f"/v1/jobs{p}").json()] for p in pages]
         assert listed == [[newer], [last["id"]]]
         seen = school.get("teacher", "/v1/courses/cs1/overview").json()
-        assert (seen["students"], seen["cc_before"], seen["cc_after"]) == (1, 2, 1)
+        assert (seen["programs"], seen["cc_before"], seen["cc_after"]) == (1, 2, 1)
         assert seen["lessons"][0]["name"] == last["result"]["steps"][0]["name"]
 
 

@@ -32,7 +32,12 @@ PLATFORM = {
     "auth_url": "http://localhost/auth",
     "keys_url": "http://localhost/keys",
 }
-NEED_A_LAUNCH = {"POST /v1/lti/session", "POST /v1/lti/link"}  # see tests/serving/lti
+# These need a launch or a suggestion. See tests/serving/lti and tests/serving/advice.
+TESTED_ELSEWHERE = {
+    "POST /v1/lti/session",
+    "POST /v1/lti/link",
+    "PUT /v1/jobs/{id}/marks/{suggestion}",
+}
 ROUTES = [
     ("GET /healthz", None, ANYONE),
     ("GET /readyz", None, ANYONE),
@@ -68,6 +73,18 @@ ROUTES = [
     (f"POST {COURSE}/versions/{{id}}/restore?preview=true", None, STAFF),
     (f"DELETE {COURSE}/versions/{{id}}", None, STAFF),
     (f"GET {COURSE}/overview", None, STAFF),
+    (f"GET {COURSE}/assignments/{{name}}/review", None, STAFF),
+    (f"PUT {COURSE}/assignments/{{name}}/review", {"lesson": "x", "state": None}, STAFF),
+    (f"GET {COURSE}/lessons", None, STAFF),
+    (f"PUT {COURSE}/lessons/{{lesson}}", {"wording": ""}, STAFF),
+    (f"PUT {COURSE}/language", {"language": None}, STAFF),
+    ("GET /v1/messages", None, ANYONE),
+    (
+        "POST /v1/practice",
+        {"before": CODE, "after": "(", "assignment": "sign", "course": "cs1"},
+        CLASS,
+    ),
+    ("POST /v1/jobs", {"kind": "feedback", "course": "cs1"}, STAFF),
     (f"GET {COURSE}/members", None, STAFF),
     (f"PUT {COURSE}/members/{{user}}/left-out", {"left_out": False}, ANN_AND_STAFF),
     (f"DELETE {COURSE}/members/{{user}}", None, STAFF),
@@ -114,7 +131,7 @@ def school(tmp_path_factory):
 
 def path_for(school, method, pattern):
     """What a DELETE names is made anew each time."""
-    names = {"course": "cs1", "name": "sign", "user": "ann", "id": school.job}
+    names = {"course": "cs1", "name": "sign", "user": "ann", "id": school.job, "lesson": "x"}
     if "/files/" in pattern:
         names |= {"id": school.run, "name": "report.html"}
     if method == "DELETE":
@@ -134,7 +151,7 @@ def path_for(school, method, pattern):
 def test_the_table_has_every_route(school):
     paths = school.client.get("/openapi.json").json()["paths"]
     served = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
-    assert served - NEED_A_LAUNCH == {route.partition("?")[0] for route, _, _ in ROUTES}
+    assert served - TESTED_ELSEWHERE == {route.partition("?")[0] for route, _, _ in ROUTES}
 
 
 @pytest.mark.parametrize(("route", "body", "allowed"), ROUTES, ids=[each[0] for each in ROUTES])

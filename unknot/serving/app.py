@@ -22,6 +22,7 @@ from unknot.serving.routes import (
     people,
     programs,
     sessions,
+    teaching,
 )
 from unknot.serving.service import Service
 
@@ -49,7 +50,17 @@ def create_app(runtime: Runtime) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.service = service
-    for routes in (programs, jobs, sessions, assignments, adapters, people, lti, operations):
+    for routes in (
+        programs,
+        jobs,
+        sessions,
+        assignments,
+        teaching,
+        adapters,
+        people,
+        lti,
+        operations,
+    ):
         app.include_router(routes.router)
     web.mount(app)
     return app

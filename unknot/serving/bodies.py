@@ -109,6 +109,10 @@ class VerifyBody(TaskBody):
     after: Text
 
 
+class PracticeBody(VerifyBody):
+    """Whether a student's own second version is simpler than their first, and behaves the same."""
+
+
 class Sampling(RequestBody):
     n: int | None = Field(default=None, ge=1, le=MAX_SAMPLES)
     seed: int | None = Field(default=None, ge=0, lt=2**31)
@@ -127,11 +131,15 @@ class Simplifying(Sampling):
         return self._within(server.refactor, server.refactor.sources)
 
 
-class RefactorBody(Simplifying, JudgeBody):
+class AdviceBody(JudgeBody):
+    reveal: bool = Field(default=False, description="Asks for the code that practice holds back.")
+
+
+class RefactorBody(Simplifying, AdviceBody):
     """The simplest version found that passes the tests and behaves the same."""
 
 
-class RepairBody(Sampling, JudgeBody):
+class RepairBody(Sampling, AdviceBody):
     """Hints towards the nearest program that passes, up to the level that the course allows."""
 
     level: hints.HintLevel | None = Field(

@@ -5,6 +5,7 @@ from unknot.serving.access.accounts import Accounts
 from unknot.serving.access.links import Links
 from unknot.serving.courses.catalog import Catalog, Course
 from unknot.serving.jobs.history import History
+from unknot.serving.opinions import Opinions
 from unknot.serving.store.database import Database
 
 
@@ -14,6 +15,7 @@ class ServerData:
     def __init__(self, settings: ServerSettings, create: bool = True) -> None:
         self.catalog, self.database = Catalog(settings), Database(settings, create)
         self.accounts, self.history = Accounts(self.database), History(self.database)
+        self.opinions = Opinions(self.database)
 
     def links(self, course: Course) -> Links:
         return Links(course.folder, self.accounts.members(course=course.name))

@@ -11,6 +11,7 @@ from unknot.core.cache import Cache
 from unknot.core.errors import UnknotError
 from unknot.core.settings import Settings
 from unknot.core.writing import locked
+from unknot.feedback.forgetting import forget_students
 from unknot.finetune import catalogue
 from unknot.importers import keys
 from unknot.peers.consent import among, opt_in, opt_out_account, read_opt_outs
@@ -104,8 +105,10 @@ class Eraser:
         erasure, peers_folder = self.preview(), settings.peers.folder is not None
         erasure.runs = sum(work.stored.erase_rows(peers_folder) for work in self._works)
         for work in self._works:
-            _erase_work(work)
+            _erase_work(work, self._user)
         self._data.history.delete(*self._jobs)
+        only = {"course": self._course} if self._course else {}
+        self._data.opinions.forget(user=self._user, **only)
         self._data.database.mark(ServerEvent.CACHE_CLEARED)  # other servers follow when they tidy
         cache.clear()  # its keys do not say whose code an entry holds
         for work in self._works:
@@ -166,7 +169,7 @@ def _check_no_import_is_going(course: Course) -> None:
             return
 
 
-def _erase_work(work: _Work) -> None:
+def _erase_work(work: _Work, user: str) -> None:
     catalogue.forget(work.course.folder, *work.authors)
     catalogue.remove_from_cards(work.course.folder, *work.authors)
     if work.folders:
@@ -178,6 +181,7 @@ def _erase_work(work: _Work) -> None:
                 (Path.unlink if folder.is_symlink() else shutil.rmtree)(folder)
     except OSError as error:
         raise UnknotError(f"cannot delete from {work.course.name}: {error.strerror}") from error
+    forget_students(work.course.folder, [user, *work.authors])
     work.stored.withdraw_answers()
 
 

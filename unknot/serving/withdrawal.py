@@ -12,6 +12,7 @@ from sqlalchemy import Connection, select
 from unknot.peers.consent import among
 from unknot.serving.courses.catalog import Course
 from unknot.serving.data import ServerData
+from unknot.serving.jobs.answers import ADVISING
 from unknot.serving.jobs.records import Json, Lane, State
 from unknot.serving.refusals import ConflictError, Problem
 from unknot.serving.store.tables import jobs
@@ -20,7 +21,7 @@ _WITHDRAWN = Problem(
     status=410,
     detail="this answer drew on work that has since been deleted; send the program again",
 )
-_HELPS = jobs.c.kind.in_(("refactor", "repair"))
+_HELPS = jobs.c.kind.in_(ADVISING)
 
 
 @dataclass(frozen=True)

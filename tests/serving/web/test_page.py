@@ -132,7 +132,7 @@ def test_an_instructor_makes_an_assignment_and_sees_the_class(visit, live):
     live.client("ann").refactor(KNOTTED, assignment="sign")
     page = visit("teacher", "class?assignment=sign")
     expect(page.locator(".figure", has_text="Mean CC")).to_contain_text("2.0 → 1.0")
-    expect(page.locator(".lessons li").first).to_contain_text("program")
+    expect(page.locator(".lessons li").first).to_contain_text("students")
 
 
 def test_an_instructor_uploads_one_assignment_or_several(visit, live):

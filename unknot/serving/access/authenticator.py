@@ -1,5 +1,6 @@
 """Tells from a request who is calling."""
 
+import re
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ from unknot.serving.refusals import ForbiddenError, NotSignedInError
 
 COOKIE = "unknot_session"
 _READ_COST = 1 / 20
+_DECISION = re.compile(r"/v1/courses/[^/]+/assignments/[^/]+/review")
 
 
 class Authenticator:
@@ -33,7 +35,9 @@ class Authenticator:
                 raise ForbiddenError("a server with no keys answers only as localhost")
             return Caller(LOCAL, Via.OPEN, administrator=True)
         caller = self._identify(request, key)
-        cost = _READ_COST if request.method == "GET" else 1
+        # Somebody who reviews by keyboard decides more than once a second.
+        is_light = request.method == "GET" or _DECISION.fullmatch(request.scope["path"])
+        cost = _READ_COST if is_light else 1
         self._rates.spend(caller.key or f"user {caller.user}", cost)
         return caller
 

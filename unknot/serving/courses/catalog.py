@@ -10,6 +10,7 @@ from unknot.core.errors import InputError, UnknotError
 from unknot.core.settings import ServerSettings
 from unknot.course.assignment import Assignment
 from unknot.course.folder import assignment_folders, load_assignment
+from unknot.course.lessons import lessons_file
 from unknot.serving.access.people import Caller, folder_name
 from unknot.serving.refusals import ForbiddenError, NotFoundError
 
@@ -91,7 +92,7 @@ def own_files(folder: Path) -> dict[str, Path]:
 
 def read(folder: Path) -> Assignment | str:
     """The assignment, or what is wrong with it. It is read again once a file has changed."""
-    return _read(folder, tuple(_stamps(folder)))
+    return _read(folder, (*_stamps(folder), _stamp(str(lessons_file(folder.parent)))))
 
 
 @lru_cache(maxsize=256)
@@ -102,12 +103,15 @@ def _read(folder: Path, _: object) -> Assignment | str:
         return str(error).replace(f"{folder.parent}/", "")
 
 
-def _stamps(folder: Path) -> Iterator[tuple[str, int, int, int]]:
+def _stamps(folder: Path) -> Iterator[object]:
     for root, folders, files in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if name.lower() not in NOT_COPIED]
-        for name in files:
-            try:
-                found = os.stat(f"{root}/{name}")  # noqa: PTH116 - several times as fast
-            except OSError:
-                continue
-            yield name, found.st_ino, found.st_ctime_ns, found.st_size
+        yield from (_stamp(f"{root}/{name}") for name in files)
+
+
+def _stamp(path: str) -> object:
+    try:
+        found = os.stat(path)  # noqa: PTH116 - several times as fast
+    except OSError:
+        return None
+    return path, found.st_ino, found.st_ctime_ns, found.st_size

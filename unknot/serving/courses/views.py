@@ -27,6 +27,8 @@ class ListedAssignment:
     """What the caller gets now."""
     problem: str | None = None
     """Why it cannot be used. Only staff see such an assignment."""
+    review: bool = False
+    practice: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def listed(name: str, found: Assignment | str, staff: bool) -> ListedAssignment:
     settings = found.settings
     release = settings.release.isoformat() if settings.release else None
     limit = Limit.EVERYTHING if staff else settings.limit()
-    return ListedAssignment(name, settings.title, release, settings.before_release, limit)
+    view = ListedAssignment(name, settings.title, release, settings.before_release, limit)
+    return replace(view, review=settings.review, practice=settings.practice)
 
 
 def shown(folder: Path, staff: bool) -> ShownAssignment:

@@ -18,8 +18,6 @@ from unknot.serving.refusals import problem_for
 
 Answering = Callable[[Sources], Json | Preview]
 
-MODEL_STOPPED = "The model took too much time or memory, so this answer was made without it."
-
 
 class JobExecutor:
     def __init__(self, runtime: Runtime, catalog: Catalog, history: History) -> None:
@@ -46,11 +44,11 @@ class JobExecutor:
                 return self._in_stages(partial(worker.answer, claim.order), sources, claim)
         except JobLimitError:
             if claim.preview:
-                return _degraded(claim.preview, MODEL_STOPPED)
+                return _degraded(claim.preview, answers.MODEL_STOPPED)
             if not (others and worker.asked_the_model):
                 raise
         with self.processes.lend(claim.token, progress) as worker:
-            return _degraded(_final(worker.answer(claim.order, others)), MODEL_STOPPED)
+            return _degraded(_final(worker.answer(claim.order, others)), answers.MODEL_STOPPED)
 
     def _in_stages(self, answer: Answering, sources: Sources, claim: Claim) -> Json | Preview:
         """First without the model. With the engine down that answer stands, and says so."""

@@ -9,8 +9,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, func, select, tuple_
 
 from unknot.serving.access.people import Caller, Via
+from unknot.serving.jobs.answers import ADVISING
 from unknot.serving.jobs.queue import IN_LINE
-from unknot.serving.jobs.records import UNFINISHED, Job, Json, Lane, State
+from unknot.serving.jobs.records import UNFINISHED, Job, Lane, State
 from unknot.serving.refusals import NotFoundError
 from unknot.serving.store.database import Database
 from unknot.serving.store.tables import jobs
@@ -47,16 +48,21 @@ class History:
             query = query.where(tuple_(jobs.c.created, jobs.c.id) < older)
         return self._jobs(query.order_by(jobs.c.created.desc(), jobs.c.id.desc()).limit(limit))
 
-    def last_refactorings(self, course: str) -> Iterator[tuple[str, str, Json]]:
-        """The user, the assignment and the result of each one's latest refactoring of each."""
-        mine = jobs.c.user, jobs.c.assignment
+    def last_advice(self, course: str, assignments: Collection[str]) -> Iterator[Job]:
+        """Each user's latest refactoring and latest repair of each assignment, oldest first."""
+        mine = jobs.c.user, jobs.c.assignment, jobs.c.kind
         age = func.row_number().over(partition_by=mine, order_by=jobs.c.created.desc())
-        where = {"course": course, "kind": "refactor", "state": State.DONE}
-        ranked = select(jobs.c.id, age.label("age")).filter_by(**where).subquery()
-        query = select(*mine, jobs.c.result).join(ranked, ranked.c.id == jobs.c.id)
+        done = select(jobs.c.id, age.label("age")).filter_by(course=course, state=State.DONE)
+        ranked = done.where(
+            jobs.c.kind.in_(ADVISING), jobs.c.assignment.in_(assignments)
+        ).subquery()
+        query = select(*_BRIEF, jobs.c.request, jobs.c.result).join(
+            ranked, ranked.c.id == jobs.c.id
+        )
+        latest = query.where(ranked.c.age == 1).order_by(jobs.c.created)
         with self._database.reading() as connection:
-            rows = query.where(ranked.c.age == 1).execution_options(yield_per=200)
-            yield from map(tuple, connection.execute(rows))
+            for row in connection.execute(latest.execution_options(yield_per=200)):
+                yield Job(**row._asdict())
 
     def unfinished(self) -> dict[tuple[str, str], int]:
         """How many, by lane and state."""

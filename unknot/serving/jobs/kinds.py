@@ -12,6 +12,7 @@ from unknot.sandbox.judge import Judgement
 from unknot.serving import bodies, readings
 from unknot.serving.bodies import RequestBody, Text
 from unknot.serving.jobs.answers import Fix, Suggestion
+from unknot.serving.jobs.practice import CheckedTry
 from unknot.slim import Slimmed
 
 PROGRAM_KINDS: dict[str, tuple[type[RequestBody], type]] = {
@@ -19,6 +20,7 @@ PROGRAM_KINDS: dict[str, tuple[type[RequestBody], type]] = {
     "repair": (bodies.RepairBody, Fix),
     "judge": (bodies.JudgeBody, Judgement),
     "verify": (bodies.VerifyBody, Verification),
+    "practice": (bodies.PracticeBody, CheckedTry),
     "explain": (readings.ExplainBody, Explanation),
     "clones": (readings.ClonesBody, readings.Clones),
     "slim": (readings.SlimBody, Slimmed),
@@ -55,6 +57,12 @@ class EvaluationJob(RunJob, bodies.Simplifying):
     )
 
 
+class FeedbackJob(RunJob, bodies.Simplifying):
+    """Prepares the advice on each author's latest submission, for review and the overview."""
+
+    kind: Literal["feedback"]
+
+
 class TrainingJob(RunJob):
     kind: Literal["training"]
     steps: int | None = Field(default=None, ge=1, le=10**6, description="In place of epochs.")
@@ -70,8 +78,8 @@ def _program_job(kind: str, body: type[RequestBody]) -> type[RequestBody]:
 
 
 _PROGRAM_JOBS = [_program_job(kind, body) for kind, (body, _) in PROGRAM_KINDS.items()]
-JobBody = ProgramJob | EvaluationJob | TrainingJob
+JobBody = ProgramJob | EvaluationJob | FeedbackJob | TrainingJob
 ANY_JOB: Any = Annotated[
-    Union[*_PROGRAM_JOBS, EvaluationJob, TrainingJob], Field(discriminator="kind")
+    Union[*_PROGRAM_JOBS, EvaluationJob, FeedbackJob, TrainingJob], Field(discriminator="kind")
 ]
 JOB_BODY = TypeAdapter[JobBody](ANY_JOB)

@@ -1,18 +1,17 @@
 """Decides whether a caller may have a job, how much help they get, and in which lane it starts."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from unknot.core.errors import InputError
 from unknot.core.settings import Settings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
-from unknot.course.hints import HintLevel, HintRules
 from unknot.course.release import Limit
+from unknot.feedback.audience import Audience, audience_for, strictest
 from unknot.serving import bodies
 from unknot.serving.access.people import Caller
 from unknot.serving.courses.catalog import Catalog, Course
-from unknot.serving.jobs.kinds import EvaluationJob, JobBody, RunJob
+from unknot.serving.jobs.kinds import JobBody, RunJob
 from unknot.serving.jobs.records import Allowance, Lane, Order
 from unknot.serving.logs import request_id
 from unknot.serving.refusals import ForbiddenError
@@ -61,7 +60,7 @@ def _course_of_run(body: RunJob, caller: Caller, catalog: Catalog, settings: Set
         course.folder_of(name)
         if isinstance(fault := found.get(name), str):
             raise InputError(fault)
-    if isinstance(body, EvaluationJob):
+    if isinstance(body, bodies.Simplifying):
         body.settings(settings)
     return course
 
@@ -72,8 +71,14 @@ def _for_assignment(caller: Caller, course: Course, assignment: Assignment) -> A
     if (limit := assignment.settings.limit()) is Limit.NOTHING:
         release = f"{assignment.settings.release:%Y-%m-%d %H:%M %z}"
         raise ForbiddenError(f"there is no help with this assignment until {release}")
-    member, hints = caller.memberships[course.name], _fewest_hints([assignment.settings])
-    return Allowance(limit=limit, hints=hints, author=member.author, aliases=member.aliases)
+    member, audience = caller.memberships[course.name], audience_for(assignment, ())
+    return Allowance(
+        limit=limit,
+        hints=audience.hints,
+        review=audience.review,
+        author=member.author,
+        aliases=member.aliases,
+    )
 
 
 def _for_own_tests(caller: Caller, catalog: Catalog) -> Allowance:
@@ -81,26 +86,18 @@ def _for_own_tests(caller: Caller, catalog: Catalog) -> Allowance:
 
     An assignment that does not load may be one that holds help back, so it allows only tips.
     """
-    assignments = [
-        found
+    audiences = [
+        audience_for(found, ()) if isinstance(found, Assignment) else Audience(Limit.TIPS)
         for course in catalog.of(caller)
         if not caller.teaches(course.name)
         for found in course.assignments().values()
     ]
-    binding = [found.settings for found in assignments if isinstance(found, Assignment)]
-    limits = [each.limit() for each in binding]
-    if len(binding) < len(assignments):
-        limits.append(Limit.TIPS)
-    limit = min(limits, key=list(Limit).index, default=Limit.EVERYTHING)
-    if limit is Limit.NOTHING:
+    binding = strictest(audiences)
+    if binding.limit is Limit.NOTHING:
         raise ForbiddenError("while an assignment is closed, there is no help with your own tests")
-    return Allowance(limit=limit, hints=_fewest_hints(binding))
-
-
-def _fewest_hints(rules: Sequence[HintRules]) -> HintRules:
-    levels = (each.hint_level for each in rules)
-    level = min(levels, key=lambda each: each.rank, default=HintLevel.PATCH)
-    return HintRules(hint_level=level, show_rewrites=all(each.show_rewrites for each in rules))
+    if binding.review:
+        raise ForbiddenError("your course reviews its advice, so name the assignment")
+    return Allowance(limit=binding.limit, hints=binding.hints)
 
 
 def _lane(body: JobBody, allowance: Allowance, settings: Settings, previews: bool) -> Lane:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from unknot.core.settings import ProposerName
 from unknot.course.hints import HintRules
@@ -45,6 +46,7 @@ class Allowance(BaseModel):
 
     limit: Limit = Limit.EVERYTHING
     hints: HintRules = HintRules(show_rewrites=True)
+    review: bool = False
     author: str | None = None
     aliases: tuple[str, ...] = ()
     staff: bool = False
@@ -103,6 +105,7 @@ class Job(BaseModel):
     outcome: str | None = Field(default=None, description="The result's status, or its verdict.")
     error: Problem | None
     request: Json | None = None
+    allowance: SkipJsonSchema[Allowance] = Field(default=Allowance(), exclude=True)
 
     @property
     def ended(self) -> bool:

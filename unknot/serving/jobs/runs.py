@@ -1,4 +1,4 @@
-"""Evaluations and training runs. Each goes on where it was when it is given out again."""
+"""Runs over a course. Each goes on where it was when it is given out again."""
 
 import glob
 import shutil
@@ -15,14 +15,14 @@ from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.serving.courses.catalog import Course
 from unknot.serving.jobs.child import in_child
-from unknot.serving.jobs.kinds import EvaluationJob, TrainingJob
+from unknot.serving.jobs.kinds import EvaluationJob, FeedbackJob, TrainingJob
 from unknot.serving.jobs.records import Json
 
 _SHOWN = (".html", ".json", ".jsonl", ".csv", ".md", ".png", ".svg")
 
 
 def run(
-    body: EvaluationJob | TrainingJob,
+    body: EvaluationJob | FeedbackJob | TrainingJob,
     course: Course,
     folder: Path,
     runtime: Runtime,
@@ -33,6 +33,8 @@ def run(
     if isinstance(body, EvaluationJob):
         settings = settings.model_copy(update={"refactor": body.settings(settings)})
         result = in_child(partial(_evaluate, body, course, folder, settings), progress)
+    elif isinstance(body, FeedbackJob):
+        result = in_child(partial(_prepare, body, course, settings), progress)
     else:
         result = in_child(partial(_train, body, course, folder, settings), progress)
     return result | {"files": sorted(p.name for p in folder.iterdir() if p.suffix in _SHOWN)}
@@ -59,6 +61,22 @@ def _evaluate(
     only = tuple(map(glob.escape, body.assignments))
     summary = run.evaluate(Options(course.folder, folder, only, body.sample), settings, progress)
     return {"summary": asdict(summary), "headline": tables.verdict(summary)}
+
+
+def _prepare(body: FeedbackJob, course: Course, settings: Settings, progress: Progress) -> Json:
+    from unknot.feedback.preparing import prepare
+
+    refactor = body.settings(settings)
+    sources = settings.repair.sources & (refactor.sources | {"rules", "peers"})
+    repair = settings.repair.model_copy(update={"sources": sources or frozenset({"rules"})})
+    settings = settings.model_copy(update={"refactor": refactor, "repair": repair})
+    only = tuple(map(glob.escape, body.assignments))
+    done = prepare(course.folder, settings, only, progress=progress)
+    # Why a program was skipped names its author, and a job outlasts their deletion.
+    counts = {"ready": done.made + done.reused + done.kept, "skipped": len(done.skipped)}
+    closed = [f"{name}: {why}." for name, why in done.skipped.items() if "/" not in name]
+    headline = "Programs with advice: {ready}. Skipped: {skipped}.".format(**counts)
+    return counts | {"headline": " ".join([headline, *closed])}
 
 
 def _train(

@@ -16,6 +16,7 @@ from unknot.repair.pipeline import repair
 from unknot.serving import bodies
 from unknot.serving.courses.catalog import Catalog, Course
 from unknot.serving.jobs import answers, kinds
+from unknot.serving.jobs.practice import check_try
 from unknot.serving.jobs.records import LENDERS, Allowance, Json, Order, Preview, Sources
 from unknot.serving.readings import ReadingBody
 from unknot.serving.refusals import NotFoundError
@@ -36,7 +37,7 @@ class Work:
     def answer(self, order: Order, sources: Sources) -> Json | Preview:
         """It is a `Preview` where the model has something to work on.
 
-        What a student may not see is left out here, so it is never stored.
+        Advice is stored whole, since staff review it. A `Reader` cuts it down for a student.
         """
         body, allowance = kinds.JOB_BODY.validate_python(order.request), order.allowance
         if isinstance(body, ReadingBody):
@@ -51,6 +52,9 @@ class Work:
                 shown, final = self._repair(body, assignment, allowance, sources)
             case bodies.JudgeBody():
                 shown = asdict(self.runtime.judge_for(assignment).judge(Source(body.code).code))
+            case bodies.PracticeBody():
+                codes = Source(body.before).code, Source(body.after).code
+                shown = asdict(check_try(*codes, self.runtime.judge_for(assignment)))
             case bodies.VerifyBody():
                 codes = Source(body.before).code, Source(body.after).code
                 shown = asdict(verify(*codes, self.runtime.judge_for(assignment)))
@@ -68,7 +72,7 @@ class Work:
             classmates = self._classmates(source, task, allowance)
         lenders: set[str] = set()
         found = refactor(source, task, self.runtime, settings, self.progress, classmates, lenders)
-        shown = asdict(answers.suggestion(found, allowance, source)) | {LENDERS: sorted(lenders)}
+        shown = asdict(found) | {LENDERS: sorted(lenders)}
         return shown, found.status is Status.INPUT_FAILS
 
     def _repair(
@@ -80,7 +84,7 @@ class Work:
         lenders: set[str] = set()
         found = repair(source, task, self.runtime, settings, self.progress, classmates, lenders)
         small = (found.distance or 0) <= settings.small_patch
-        shown = asdict(answers.fix(found, allowance, body.level)) | {LENDERS: sorted(lenders)}
+        shown = asdict(found) | {LENDERS: sorted(lenders)}
         return shown, small and found.status is not repairs.RepairStatus.FAILED
 
     def _classmates(self, source: Source, task: Assignment, allowance: Allowance) -> Classmates:

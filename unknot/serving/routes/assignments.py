@@ -1,4 +1,4 @@
-"""A course's assignments, and its class at a glance."""
+"""A course's assignments."""
 
 import asyncio
 from pathlib import Path
@@ -12,7 +12,6 @@ from unknot.serving.access.people import Name
 from unknot.serving.courses import views
 from unknot.serving.editing import edits, uploads, versions
 from unknot.serving.editing.changes import Changes
-from unknot.serving.overview import Overview, overview
 from unknot.serving.refusals import NotFoundError
 from unknot.serving.routes.depends import OwnCourse, SignedIn, TaughtCourse, TheService, raw_body
 
@@ -105,17 +104,3 @@ async def upload_assignments(
             file.write(chunk)
         file.flush()
         return await asyncio.to_thread(uploads.upload, taught, Path(file.name), options)
-
-
-@router.get("/overview")
-def class_overview(
-    taught: TaughtCourse, service: TheService, assignment: str | None = None
-) -> Overview:
-    """Complexity and the commonest lessons, from each student's latest refactorings."""
-    staff = service.accounts.staff(taught.name)
-    names = taught.assignment_folders()
-    return overview(
-        (user, name, result)
-        for user, name, result in service.history.last_refactorings(taught.name)
-        if user not in staff and name in names and (not assignment or assignment == name)
-    )

@@ -6,7 +6,9 @@ from urllib.parse import unquote
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from unknot.core.translation import accepted_languages
 from unknot.serving.access.people import Caller
+from unknot.serving.advice.reader import Reader
 from unknot.serving.courses.catalog import Course
 from unknot.serving.refusals import ForbiddenError, NotSignedInError
 from unknot.serving.service import Service
@@ -33,6 +35,20 @@ def signed_in(request: Request, service: TheService, bearer: _Bearer) -> Caller:
 
 
 SignedIn = Annotated[Caller, Depends(signed_in)]
+
+
+async def wanted_languages(request: Request) -> list[str]:
+    return accepted_languages(request.headers.get("accept-language", ""))
+
+
+Languages = Annotated[list[str], Depends(wanted_languages)]
+
+
+async def _reader(caller: SignedIn, service: TheService, languages: Languages) -> Reader:
+    return Reader(service, caller, languages)
+
+
+TheReader = Annotated[Reader, Depends(_reader)]
 
 
 async def _administrator(caller: SignedIn) -> None:

@@ -1,9 +1,11 @@
 """Jobs: submit, look up, follow, cancel."""
 
+import asyncio
 import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Query, Response
@@ -11,11 +13,14 @@ from fastapi.responses import FileResponse, StreamingResponse
 from fastapi.sse import format_sse_event
 
 from unknot.serving.access.people import Name, UserName
+from unknot.serving.advice.reader import Reader
+from unknot.serving.bodies import RequestBody
 from unknot.serving.envelope import reply
 from unknot.serving.jobs.kinds import ANY_JOB
 from unknot.serving.jobs.records import Job
+from unknot.serving.opinions import Mark
 from unknot.serving.refusals import NotFoundError
-from unknot.serving.routes.depends import SignedIn, TheService
+from unknot.serving.routes.depends import SignedIn, TheReader, TheService
 from unknot.serving.service import Service
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
@@ -34,6 +39,15 @@ def _visible(id: Name, caller: SignedIn, service: TheService) -> Job:
 
 
 VisibleJob = Annotated[Job, Depends(_visible)]
+_Reveal = Annotated[bool, Query(description="Asks for the code that practice holds back.")]
+
+
+class MarkBody(RequestBody):
+    mark: Mark | None
+
+
+def _as_json(job: Job, reader: Reader) -> dict[str, object]:
+    return reader.job(job).model_dump(mode="json")
 
 
 @router.post(
@@ -44,18 +58,18 @@ VisibleJob = Annotated[Job, Depends(_visible)]
 )
 def submit_job(
     body: ANY_JOB,
-    caller: SignedIn,
+    reader: TheReader,
     service: TheService,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
 ) -> Response:
     """Accepts a job, which from then on survives a crash."""
-    job, new = service.submit(body, caller, idempotency_key)
-    return reply(job.model_dump(mode="json"), 202 if new else 200)
+    job, new = service.submit(body, reader.caller, idempotency_key)
+    return reply(_as_json(job, reader), 202 if new else 200)
 
 
 @router.get("", response_model=list[Job])
 def list_jobs(
-    caller: SignedIn,
+    reader: TheReader,
     service: TheService,
     course: Name | None = None,
     assignment: Name | None = None,
@@ -67,7 +81,7 @@ def list_jobs(
     """The caller's jobs and those of the courses that they teach, newest first and in brief."""
     asked = {"course": course, "assignment": assignment, "kind": kind, "user": user}
     where = {name: value for name, value in asked.items() if value}
-    found = service.history.latest(caller, limit, before, **where)
+    found = reader.briefs(service.history.latest(reader.caller, limit, before, **where))
     return reply([job.model_dump(mode="json") for job in found])
 
 
@@ -75,6 +89,8 @@ def list_jobs(
 async def get_job(
     job: VisibleJob,
     service: TheService,
+    reader: TheReader,
+    reveal: _Reveal = False,
     wait: Annotated[float, Query(ge=0, le=30, description="Seconds to wait for its end.")] = 0,
 ) -> Response:
     deadline = time.monotonic() + wait
@@ -82,22 +98,30 @@ async def get_job(
         async for job in changes:  # noqa: B007 - the last one is the answer
             if time.monotonic() >= deadline or not service.workers.working:
                 break
-    return reply(job.model_dump(mode="json"))
+    return reply(await asyncio.to_thread(_as_json, job, replace(reader, reveal=reveal)))
 
 
 @router.get("/{id}/events", response_class=_Events)
-async def job_events(job: VisibleJob, service: TheService) -> Response:
+async def job_events(
+    job: VisibleJob, service: TheService, reader: TheReader, reveal: _Reveal = False
+) -> Response:
     """The job, without its request, at once and at each change, until it ends."""
     headers = {"X-Accel-Buffering": "no"}
-    return _Events(_events(job, service), 200, headers)
+    return _Events(_events(job, service, replace(reader, reveal=reveal)), 200, headers)
 
 
 @router.post("/{id}/cancel", response_model=Job)
-def cancel_job(job: VisibleJob, service: TheService) -> Response:
+def cancel_job(job: VisibleJob, service: TheService, reader: TheReader) -> Response:
     """A job that has ended stays as it is."""
     service.queue.cancel(job.id)
     service.watch.nudge()
-    return reply(service.history.get(job.id).model_dump(mode="json"))
+    return reply(_as_json(service.history.get(job.id), reader))
+
+
+@router.put("/{id}/marks/{suggestion}", status_code=204)
+def mark_suggestion(job: VisibleJob, suggestion: Name, body: MarkBody, reader: TheReader) -> None:
+    """A student says what they think of one of their answer's `items`. `null` takes it back."""
+    reader.mark(job, suggestion, body.mark)
 
 
 @router.get("/{id}/files/{name}", response_class=FileResponse)
@@ -110,13 +134,14 @@ def job_file(job: VisibleJob, name: str, service: TheService) -> Response:
     return FileResponse(path, headers=headers)
 
 
-async def _events(job: Job, service: Service) -> AsyncIterator[bytes]:
+async def _events(job: Job, service: Service, reader: Reader) -> AsyncIterator[bytes]:
     sent, sent_at = None, 0.0
     with suppress(NotFoundError):
         async with aclosing(service.watch.follow(job)) as changes:
             async for job in changes:
                 if job != sent:
-                    data = json.dumps(job.model_dump(mode="json") | {"request": None})
+                    shown = await asyncio.to_thread(_as_json, job, reader)
+                    data = json.dumps(shown | {"request": None})
                     yield format_sse_event(data_str=data, event="job")
                     sent, sent_at = job, time.monotonic()
                 elif time.monotonic() > sent_at + _PING_SECONDS:

@@ -11,7 +11,7 @@ from unknot.serving.envelope import reply
 from unknot.serving.jobs.kinds import JOB_BODY, PROGRAM_KINDS
 from unknot.serving.jobs.records import Job, State
 from unknot.serving.refusals import ConflictError, JobFailedError
-from unknot.serving.routes.depends import SignedIn, TheService, signed_in
+from unknot.serving.routes.depends import TheReader, TheService, signed_in
 
 router = APIRouter(prefix="/v1", tags=["programs"], dependencies=[Depends(signed_in)])
 
@@ -22,20 +22,20 @@ def _add_route(kind: str, asked: type[bodies.RequestBody], answer: type) -> None
     @router.post(f"/{kind}", name=kind, description=asked.__doc__, response_model=answer)
     async def route(
         body: asked,  # type: ignore[valid-type]
-        caller: SignedIn,
+        reader: TheReader,
         service: TheService,
         request: Request,
     ) -> Response:
         ordered = JOB_BODY.validate_python(
             asked.model_dump(body, exclude_unset=True) | {"kind": kind}
         )
-        job, _ = await asyncio.to_thread(service.submit, ordered, caller, previews=False)
+        job, _ = await asyncio.to_thread(service.submit, ordered, reader.caller, previews=False)
         job = await _wait(job, service, request)
         if job.error:
             raise JobFailedError(job.error)
         if job.state is State.CANCELLED:
             raise ConflictError("the job was cancelled")
-        return reply(job.result)
+        return reply((await asyncio.to_thread(reader.job, job)).result)
 
 
 async def _wait(job: Job, service: TheService, request: Request) -> Job:

@@ -1,10 +1,13 @@
-"""Who is calling, and how a browser signs in with a key."""
+"""Who is calling, in which language, and how a browser signs in with a key."""
 
 from dataclasses import dataclass
 
 from fastapi import APIRouter, Request, Response
 
+from unknot.core.errors import InputError
 from unknot.core.settings import ProposerName
+from unknot.core.translation import messages, translator
+from unknot.course.lessons import read_lessons
 from unknot.peers.consent import read_opt_outs
 from unknot.serving.access.accounts import SESSION_SECONDS
 from unknot.serving.access.authenticator import COOKIE
@@ -12,10 +15,11 @@ from unknot.serving.access.people import Caller, Role, Via
 from unknot.serving.bodies import RequestBody, Text
 from unknot.serving.courses.catalog import Course
 from unknot.serving.refusals import NotSignedInError
-from unknot.serving.routes.depends import SignedIn, TheService
+from unknot.serving.routes.depends import Languages, SignedIn, TheService
 from unknot.serving.service import Service
 
 router = APIRouter(prefix="/v1", tags=["signing in"])
+_PAGE = "page"  # the gettext domain
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class MyCourse:
     name: str
     role: Role
     left_out: bool
+    language: str | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,14 @@ class Me:
     courses: list[MyCourse]
 
 
+@dataclass(frozen=True)
+class Messages:
+    language: str
+    machine: bool
+    """A machine made the translation, and nobody has checked it."""
+    messages: dict[str, str | list[str]]
+
+
 class SignIn(RequestBody):
     key: Text
 
@@ -41,6 +54,13 @@ class SignIn(RequestBody):
 @router.get("/me")
 def me(caller: SignedIn, service: TheService) -> Me:
     return _me(caller, caller.via, service)
+
+
+@router.get("/messages")
+def page_messages(languages: Languages) -> Messages:
+    """The page's words, in the first language of `Accept-Language` that Unknot has."""
+    chosen = translator(languages, _PAGE)
+    return Messages(chosen.language, chosen.machine, messages(chosen.language, _PAGE))
 
 
 @router.post("/session")
@@ -74,12 +94,19 @@ def start_session(key_id: str, service: Service, request: Request, response: Res
 
 def _me(caller: Caller, via: Via, service: Service) -> Me:
     courses = [
-        MyCourse(course.name, role, _is_left_out(caller, course))
+        MyCourse(course.name, role, _is_left_out(caller, course), _language(course))
         for course in service.catalog.courses.values()
         if (role := caller.role_in(course.name))
     ]
     sources = sorted(service.runtime.settings.refactor.sources)
     return Me(caller.user, caller.administrator, via, sources, courses)
+
+
+def _language(course: Course) -> str | None:
+    try:
+        return read_lessons(course.folder).language
+    except InputError:  # its assignments say what is wrong
+        return None
 
 
 def _is_left_out(caller: Caller, course: Course) -> bool:

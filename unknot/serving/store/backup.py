@@ -2,9 +2,11 @@
 
 import json
 import os
+import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +18,7 @@ from unknot.core.errors import InputError
 from unknot.core.json_lines import json_line
 from unknot.core.writing import check_replaceable, locked, replacing
 from unknot.course.folder import assignment_folders
+from unknot.feedback.storage import FOLDER as FEEDBACK
 from unknot.peers.identities import keys_folder
 from unknot.serving.store.database import Database, ServerEvent
 from unknot.serving.store.tables import users
@@ -121,11 +124,22 @@ def _write_tables(database: Database, archive: zipfile.ZipFile) -> str:
         return str(MigrationContext.configure(connection).get_current_revision())
 
 
+def _snapshot(file: Path) -> bytes:
+    """A plain copy of a database that is being written may be half old and half new."""
+    with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", 60, uri=True)) as database:
+        database.execute("BEGIN")
+        has_tables = database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
+        return database.serialize() if has_tables else b""
+
+
 def _write_folder(folder: Path, name: str, archive: zipfile.ZipFile) -> None:
     for path in files_below(folder):
         try:
-            archive.write(path, name / path.relative_to(folder))
+            if path.parent.name != FEEDBACK or ".sqlite" not in path.name:
+                archive.write(path, name / path.relative_to(folder))
+            elif path.suffix == ".sqlite":  # its journal is no part of a snapshot
+                archive.writestr(str(name / path.relative_to(folder)), _snapshot(path))
         except FileNotFoundError:  # a running server has just deleted it
             continue
-        except (PermissionError, UnicodeError) as error:
+        except (PermissionError, UnicodeError, sqlite3.Error) as error:
             raise InputError(f"cannot back up {str(path)!r}: {error}") from error

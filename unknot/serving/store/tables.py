@@ -87,6 +87,16 @@ jobs = Table(
     Index("jobs_of_a_user", "user", "created"),
     Index("jobs_of_a_course", "course", "created"),
 )
+opinions = Table(
+    "opinions",
+    metadata,
+    Column("course", Text, primary_key=True),
+    Column("assignment", Text, primary_key=True),
+    Column("user", Text, primary_key=True),
+    Column("suggestion", Text, primary_key=True),
+    Column("lesson", Text, nullable=False),
+    Column("mark", Text, nullable=False),
+)
 lti_platforms = Table(
     "lti_platforms",
     metadata,

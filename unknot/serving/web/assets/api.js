@@ -1,6 +1,7 @@
 // The HTTP API. URLs are relative, so the page works under any path of a reverse proxy.
 import { launched } from "./launched.js";
 import { useEffect, useState } from "./vendor/libraries.js";
+import { language, t } from "./words.js";
 
 const RETRY_SECONDS = 2;
 
@@ -21,11 +22,11 @@ let user;
 /** From now on the server refuses this tab's calls if its cookie is not this user's. */
 export const actAs = (name) => (user = name);
 
-const credentials = () => launched() && { Authorization: `Bearer ${launched().token}` };
+const everyCall = () => ({ "Accept-Language": language(), ...(launched() && { Authorization: `Bearer ${launched().token}` }) });
 
 /** For what is not JSON. A link or an `EventSource` could not send a launch's token. */
 export async function open(url, signal) {
-  const response = await fetch(url, { headers: { ...credentials() }, signal });
+  const response = await fetch(url, { headers: everyCall(), signal });
   if (!response.ok) throw new Refusal(response.status, `The server answered ${response.status}.`);
   return response;
 }
@@ -43,21 +44,21 @@ async function* eventsOf(response) {
 /** `body` is a file, sent as it is, or a value for JSON. */
 export async function call(method, url, body, more = {}) {
   const aboutSession = /^v1\/(me|session)$/.test(url);
-  const headers = { ...credentials(), ...(user && !aboutSession && { "X-Unknot-User": encodeURIComponent(user) }), ...more };
+  const headers = { ...everyCall(), ...(user && !aboutSession && { "X-Unknot-User": encodeURIComponent(user) }), ...more };
   const raw = body === undefined || body instanceof Blob;
   const response = await fetch(url, {
     method,
     headers: raw ? headers : { "Content-Type": "application/json", ...headers },
     body: raw ? body : JSON.stringify(body),
   }).catch(() => {
-    throw new Refusal(0, "The server does not answer. Nothing that you typed is lost.");
+    throw new Refusal(0, t("The server does not answer. Nothing that you typed is lost."));
   });
   const value = await response.json().catch(() => null);
   if (response.ok) return value;
   if (response.status === 401 && !aboutSession) dispatchEvent(new Event("signed-out"));
   const said = typeof value?.detail === "string" ? value.detail : `The server answered ${response.status}`;
   const wait = response.headers.get("Retry-After");
-  throw new Refusal(response.status, sentence(said) + (wait ? ` Try again in ${wait} s.` : ""));
+  throw new Refusal(response.status, sentence(said) + (wait ? ` ${t("Try again in {n} s.", { n: wait })}` : ""));
 }
 
 export const get = (url) => call("GET", url);
@@ -75,21 +76,22 @@ export async function submit(request) {
   return send().catch((error) => (error.status === 0 ? pause().then(send) : Promise.reject(error)));
 }
 
-/** Follows a job to its end, through dropped connections and restarts of the server. */
-export function useJob(id) {
+/** Follows a job to its end, through dropped connections and restarts. `reveal` asks for what practice holds back. */
+export function useJob(id, reveal = false) {
   const [known, setKnown] = useState({});
   useEffect(() => {
+    const query = reveal ? "?reveal=true" : "";
     const following = new AbortController();
     const { signal } = following;
     const tell = (news) => signal.aborted || setKnown((old) => ({ ...(old.id === id && old), id, ...news }));
 
     /** Whether there is no more to wait for. */
     async function listen() {
-      let job = await get(path`v1/jobs/${id}`);
+      let job = await get(path`v1/jobs/${id}` + query);
       tell({ job, request: job.request, offline: false });
       if (hasEnded(job)) return true;
       try {
-        for await (job of eventsOf(await open(path`v1/jobs/${id}/events`, signal))) tell({ job });
+        for await (job of eventsOf(await open(path`v1/jobs/${id}/events` + query, signal))) tell({ job });
       } catch {
         return false; // the next look at the job says what is wrong
       }
@@ -103,6 +105,6 @@ export function useJob(id) {
 
     if (id) follow();
     return () => following.abort();
-  }, [id]);
+  }, [id, reveal]);
   return id && known.id === id ? known : {};
 }

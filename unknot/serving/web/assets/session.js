@@ -4,6 +4,7 @@ import { claimDrafts, forgetDrafts, hasUnsaved } from "./drafts.js";
 import { isLaunched, keepLaunch, launched } from "./launched.js";
 import { useLoad } from "./parts/basics.js";
 import { useEffect } from "./vendor/libraries.js";
+import { t } from "./words.js";
 
 // A launch has its own token, which no other tab can change.
 const otherTabs = isLaunched() ? null : new BroadcastChannel(new URL(".", location).pathname);
@@ -19,7 +20,7 @@ export async function signIn(key) {
 }
 
 export async function signOut() {
-  if (hasUnsaved() && !confirm("This tab holds work or keys that you have not saved. Sign out and lose them?")) return;
+  if (hasUnsaved() && !confirm(t("This tab holds work or keys that you have not saved. Sign out and lose them?"))) return;
   await call("DELETE", isLaunched() ? "v1/lti/session" : "v1/session");
   otherTabs?.postMessage("signed-out");
   startAfresh();

@@ -1,11 +1,15 @@
 // What every view is made of. `html` builds elements, never markup: text put in it stays text.
 import { h, htm, useEffect, useId, useRef, useState } from "../vendor/libraries.js";
+import { language, t } from "../words.js";
 
 export const html = htm.bind(h);
 
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 export const words = (name) => name.replace(/[-_]/g, " ").replace(/^./, (first) => first.toUpperCase());
-export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+/** A lesson's name is English, so a heading in another language goes without it. */
+export const named = (heading, lesson) => (language() === "en" ? `${heading}: ${words(lesson)}` : heading);
+export const place = ({ line, end_line: end = line }) => (line === end ? t("Line {n}", { n: line }) : t("Lines {n} to {end}", { n: line, end }));
+export const when = (time) => new Date(time).toLocaleString(language() === "en" ? [] : language(), { dateStyle: "medium", timeStyle: "short" });
 
 /** What `load` gives for these `keys`. `reload` keeps the old value on show meanwhile. */
 export function useLoad(load, keys) {
@@ -46,9 +50,9 @@ export const Problem = ({ error }) => error && html`<p class="notice bad" role="
 
 export function Loaded({ from, children: show }) {
   if (from.error) {
-    return html`<${Problem} error=${from.error} /><button type="button" onClick=${from.reload}>Try again</button>`;
+    return html`<${Problem} error=${from.error} /><button type="button" onClick=${from.reload}>${t("Try again")}</button>`;
   }
-  return "value" in from ? show(from.value) : html`<p class="quiet loading" role="status">Loading…</p>`;
+  return "value" in from ? show(from.value) : html`<p class="quiet loading" role="status">${t("Loading…")}</p>`;
 }
 
 export function Field({ label, hint, as = "input", value, set, children, ...more }) {

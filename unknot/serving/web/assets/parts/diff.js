@@ -1,7 +1,8 @@
 // Two versions side by side, or on a phone one above the other. Signs and words tell each change.
 import { diffArrays, useMemo, useState } from "../vendor/libraries.js";
-import { count, html } from "./basics.js";
+import { html } from "./basics.js";
 import { Line, linesOf } from "./syntax.js";
+import { t, tn } from "../words.js";
 
 const CONTEXT = 3; // unchanged lines kept on show beside a change
 const MOST_WORDS = 600; // in a block that is compared word by word
@@ -53,17 +54,17 @@ function Unchanged({ block, tags, first, last }) {
   const tagged = ["before", "after"].some((side) => block[side].some((line) => tags?.(side, line.number).length));
   if (open || tagged || to - from < 3) return html`<${Block} block=${block} tags=${tags} />`;
   return html`<${Block} block=${block} to=${from} />
-    <button type="button" class="fold" onClick=${() => setOpen(true)}>Show ${count(to - from, "unchanged line")}</button>
+    <button type="button" class="fold" onClick=${() => setOpen(true)}>${tn("Show {n} unchanged line", "Show {n} unchanged lines", to - from)}</button>
     <${Block} block=${block} from=${to} />`;
 }
 
 /** `tags(side, line number)` gives the labels to put on a line. */
-export function Diff({ before, after, language, titles = ["Before", "After"], starts = [1, 1], tags }) {
+export function Diff({ before, after, language, titles = [t("Before"), t("After")], starts = [1, 1], tags }) {
   const blocks = useMemo(
     () => blocksOf(linesOf(before, language, starts[0]), linesOf(after, language, starts[1])),
     [before, after, language],
   );
-  return html`<div class="code diff" role="group" aria-label="Changes" key=${before + after}>
+  return html`<div class="code diff" role="group" aria-label=${t("Changes")} key=${before + after}>
     ${titles && html`<div class="block titles"><div>− ${titles[0]}</div><div>+ ${titles[1]}</div></div>`}
     ${blocks.map((block, at) => block.same
       ? html`<${Unchanged} block=${block} tags=${tags} first=${at === 0} last=${at === blocks.length - 1} />`

@@ -2,8 +2,11 @@
 import * as lib from "../vendor/libraries.js";
 import { html } from "./basics.js";
 import { LANGUAGES, plain } from "./syntax.js";
+import { t } from "../words.js";
 
 const { EditorView, useId, useLayoutEffect, useRef } = lib;
+
+const key = (name) => html`<kbd>${name}</kbd>`;
 
 /** `set` is called for the user's edits only, so an opened file stays byte for byte until then. */
 export function Editor({ label, value, set, language = "python", placeholder = "", onSubmit }) {
@@ -46,8 +49,8 @@ export function Editor({ label, value, set, language = "python", placeholder = "
   return html`<div class="editor">
     <div class="code" ref=${parent}></div>
     <small id=${hint} class="keys">
-      <kbd>Tab</kbd> indents. <kbd>Esc</kbd> then <kbd>Tab</kbd> leaves the editor.
-      ${onSubmit && html` <kbd>Ctrl</kbd>+<kbd>Enter</kbd> sends.`}
+      ${t("{tab} indents. {esc} then {tab} leaves the editor.", { tab: key("Tab"), esc: key("Esc") })}${" "}
+      ${onSubmit && t("{ctrl}+{enter} sends.", { ctrl: key("Ctrl"), enter: key("Enter") })}
     </small>
   </div>`;
 }

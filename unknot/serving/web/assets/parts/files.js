@@ -1,6 +1,7 @@
 // Files in and out of the browser.
 import { useRef } from "../vendor/libraries.js";
 import { html } from "./basics.js";
+import { t } from "../words.js";
 
 const KIB = 1024;
 
@@ -17,12 +18,12 @@ export function FileButton({ label, take, ...input }) {
 
 /** With its byte order mark and line ends, which the answer then keeps. */
 export async function readText(file, limit = 64 * KIB) {
-  if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${limit / KIB} KiB.`);
+  if (file.size > limit) throw new Error(t("{file} is larger than the limit of {n} KiB.", { file: file.name, n: limit / KIB }));
   const bytes = await file.arrayBuffer();
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
-    throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8, or paste it in.`);
+    throw new Error(t("{file} is not UTF-8 text. Save it as UTF-8, or paste it in.", { file: file.name }));
   }
 }
 

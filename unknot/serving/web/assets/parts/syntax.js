@@ -1,6 +1,7 @@
 // Programs as lines of highlighted text.
 import { classHighlighter, cppLanguage, highlightCode, pythonLanguage } from "../vendor/libraries.js";
 import { html } from "./basics.js";
+import { t } from "../words.js";
 
 export const LANGUAGES = { python: pythonLanguage, cpp: cppLanguage };
 // Unseen, these could make a line read as something that it is not.
@@ -24,12 +25,13 @@ export const coloured = (pieces) =>
   pieces.map(([text, classes]) => (classes ? html`<span class=${classes}>${text}</span>` : text));
 
 const SIGNS = { removed: "−", added: "+", marked: "▶" };
+const spoken = (kind) => ({ removed: t("removed"), added: t("added"), marked: t("marked") })[kind];
 
 export function Line({ line, kind, tags = [] }) {
   const Text = { removed: "del", added: "ins" }[kind] ?? "span";
   return html`<div class="line ${kind ?? ""} ${tags.some((tag) => tag.chosen) ? "chosen" : ""}">
     <span class="number">${line.number}</span>
-    <span class="sign"><span aria-hidden="true">${SIGNS[kind]}</span>${kind && html`<span class="spoken">${kind}</span>`}</span>
+    <span class="sign"><span aria-hidden="true">${SIGNS[kind]}</span>${kind && html`<span class="spoken">${spoken(kind)}</span>`}</span>
     <${Text} class="text">${coloured(line.pieces)}<//>
     ${tags.length > 0 && html`<span class="tags">
       ${tags.map((tag) => html`<span class="tag ${tag.tone}" title=${tag.title}>${tag.text}</span>`)}

@@ -1,6 +1,7 @@
 // Tests: shown, and typed in.
 import { Check, Choice, Field, html } from "./basics.js";
 import { visible } from "./syntax.js";
+import { t } from "../words.js";
 
 /** Text that a program reads or prints. `wrong` is the index of a line to point at. */
 export function Sample({ label, text, wrong }) {
@@ -8,13 +9,13 @@ export function Sample({ label, text, wrong }) {
   const shown = lines.map((line, at) => (at === wrong ? html`<mark>${line}</mark>` : `${line}\n`));
   return html`<div class="sample">
     <span>${label}</span>
-    <pre tabindex=${lines.length > 10 ? 0 : undefined}>${text ? shown : html`<i>nothing</i>`}</pre>
+    <pre tabindex=${lines.length > 10 ? 0 : undefined}>${text ? shown : html`<i>${t("nothing")}</i>`}</pre>
   </div>`;
 }
 
 export const Example = ({ test }) => html`<div class="samples">
-  <${Sample} label=${{ input: "Input", call: "Call" }[test.kind] ?? "Test"} text=${test.call ?? test.input} />
-  ${!["doctest", "suite"].includes(test.kind) && html`<${Sample} label=${test.kind === "call" ? "Value" : "Output"} text=${test.output} />`}
+  <${Sample} label=${{ input: t("Input"), call: t("Call") }[test.kind] ?? t("Test")} text=${test.call ?? test.input} />
+  ${!["doctest", "suite"].includes(test.kind) && html`<${Sample} label=${test.kind === "call" ? t("Value") : t("Output")} text=${test.output} />`}
 </div>`;
 
 export const BLANK_TEST = { kind: "input", given: "", output: "", hidden: false };
@@ -37,11 +38,11 @@ const isBlank = (row) => !row.large && !row.given.trim() && !row.output.trim();
 /** Only the rows that are `checked` count. */
 export function refuseBlank(rows, checked = () => true) {
   const at = rows.findIndex((row) => checked(row) && isBlank(row));
-  if (at >= 0) throw new Error(`${titleOf(rows[at], at)} is blank. Fill it in, or remove it.`);
+  if (at >= 0) throw new Error(t("{test} is blank. Fill it in, or remove it.", { test: titleOf(rows[at], at) }));
 }
 
-const titleOf = (row, at) => `Test ${row.name ?? at + 1}`;
-const KINDS = [["input", "Input and output"], ["call", "Call and value"]];
+const titleOf = (row, at) => t("Test {n}", { n: row.name ?? at + 1 });
+const kinds = () => [["input", t("Input and output")], ["call", t("Call and value")]];
 
 /** A `large` row has no texts. With `mayBeEmpty`, the last row can be removed too. */
 export function TestRows({ rows, set, canHide, mayBeEmpty }) {
@@ -51,15 +52,15 @@ export function TestRows({ rows, set, canHide, mayBeEmpty }) {
     ${rows.map((row, at) => html`<fieldset class="test">
       <legend>${titleOf(row, at)}</legend>
       ${row.large ? html`<p class="quiet">This test is too large to show here. It stays as it is.</p>` : html`<div class="columns">
-        <${Field} ...${box} label=${row.kind === "call" ? "Call" : "Input"} value=${row.given} set=${change(at, "given")} />
-        <${Field} ...${box} label=${row.kind === "call" ? "Value" : "Output"} value=${row.output} set=${change(at, "output")} />
+        <${Field} ...${box} label=${row.kind === "call" ? t("Call") : t("Input")} value=${row.given} set=${change(at, "given")} />
+        <${Field} ...${box} label=${row.kind === "call" ? t("Value") : t("Output")} value=${row.output} set=${change(at, "output")} />
       </div>`}
       <div class="row inline">
-        ${!row.large && html`<${Choice} label="Kind" options=${KINDS} value=${row.kind} set=${change(at, "kind")} />`}
+        ${!row.large && html`<${Choice} label=${t("Kind")} options=${kinds()} value=${row.kind} set=${change(at, "kind")} />`}
         ${canHide && html`<${Check} label="Hidden from students" checked=${row.hidden} set=${change(at, "hidden")} />`}
-        ${(mayBeEmpty || rows.length > 1) && html`<button type="button" class="plain end" onClick=${() => set(rows.toSpliced(at, 1))}>Remove</button>`}
+        ${(mayBeEmpty || rows.length > 1) && html`<button type="button" class="plain end" onClick=${() => set(rows.toSpliced(at, 1))}>${t("Remove")}</button>`}
       </div>
     </fieldset>`)}
-    <div><button type="button" onClick=${() => set([...rows, { ...BLANK_TEST, kind: rows.at(-1)?.kind ?? "input" }])}>Add a test</button></div>
+    <div><button type="button" onClick=${() => set([...rows, { ...BLANK_TEST, kind: rows.at(-1)?.kind ?? "input" }])}>${t("Add a test")}</button></div>
   </div>`;
 }

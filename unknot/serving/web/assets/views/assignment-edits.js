@@ -42,7 +42,7 @@ export function useEdits(course, assignment, stored) {
 
 function Conflict({ part, edits }) {
   const theirs = edits.stored[part];
-  const text = typeof theirs === "object" ? [theirs.given, theirs.output, theirs.hidden && "(hidden)"].filter(Boolean).join("\n") : theirs;
+  const text = typeof theirs === "object" ? [theirs.given, theirs.output, theirs.hidden && "(hidden)"].filter(Boolean).join("\n") : String(theirs);
   return html`<div class="notice warn stack tight" role="group" aria-label="Conflict in ${part}">
     <p role="alert">Somebody else has ${theirs === undefined ? "removed" : "changed"} <strong>${part}</strong> since you began to edit it.</p>
     ${theirs !== undefined && html`<${Sample} label="Theirs" text=${text} />`}

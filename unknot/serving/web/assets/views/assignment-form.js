@@ -1,5 +1,5 @@
 // Makes an assignment, or changes one. Only what was changed is sent, so the rest stays as it is.
-import { Choice, count, Field, html } from "../parts/basics.js";
+import { Check, Choice, count, Field, html } from "../parts/basics.js";
 import { Editor } from "../parts/editor.js";
 import { Markdown } from "../parts/markdown.js";
 import { BLANK_TEST, fromRow, refuseBlank, TestRows, toRow } from "../parts/tests.js";
@@ -45,6 +45,8 @@ function partsOf(stored) {
     "setting before_release": stored?.before_release ?? "rules",
     "setting level": settings.level ?? "anything",
     "setting hint_level": settings.hint_level ?? "patch",
+    "setting review": settings.review ?? false,
+    "setting practice": settings.practice ?? false,
     "setting compare": settings.compare ?? "lines",
     "setting forbid": settings.forbid?.join(", ") ?? "",
     ...Object.fromEntries(stored?.tests.filter((test) => test.plain).map((test) => [`test ${test.name}`, rowOf(test)]) ?? []),
@@ -91,6 +93,7 @@ export function AssignmentForm({ course, assignment, reload }) {
     ...Object.fromEntries(tests.map(([name]) => [`test ${name}`, now.find((row) => row.name === name) ?? null])),
     added: now.filter((row) => !row.name),
   });
+  const ticked = (part) => ({ checked: values[part], set: bound(part).set });
   const inFiles = assignment?.tests.filter((test) => !test.plain).length ?? 0;
   const needsDate = ![undefined, "everything"].includes(changes["setting before_release"]);
 
@@ -124,6 +127,8 @@ export function AssignmentForm({ course, assignment, reload }) {
           <${Choice} label="Hints for a failing program go up to" options=${Object.entries(HINTS)} ...${bound("setting hint_level")} />
           <${Field} label="Forbidden names" hint="Such as sorted, max. No suggestion brings them in." ...${bound("setting forbid")} />
         </div>
+        <${Check} label="Review: students see only the advice that staff have approved" ...${ticked("setting review")} />
+        <${Check} label="Practice: show the lesson and its lines first, and let students try" ...${ticked("setting practice")} />
       </section>
       <section class="card columns">
         <div class="stack tight"><h2>Starter code</h2><p class="quiet">Optional. Students begin with it.</p>

@@ -3,16 +3,20 @@ import { call, get, path } from "../api.js";
 import { Badge, Check, html, Loaded, Problem, Table, useAction, useLoad, when, words } from "../parts/basics.js";
 import { link } from "../route.js";
 import { useState } from "../vendor/libraries.js";
+import { t } from "../words.js";
 
 const PAGE = 25;
 const TONES = { done: "good", failed: "bad" };
-const OUTCOMES = { improved: ["good", "Simplified"], unchanged: ["good", "Passes"], input_fails: ["bad", "Fails a test"] };
+const outcomes = () => ({
+  improved: ["good", t("Simplified")], unchanged: ["good", t("Passes")], input_fails: ["bad", t("Fails a test")],
+  failed: ["warn", t("No answer")], queued: ["", t("Queued")], running: ["", t("Running")], cancelled: ["", t("Cancelled")],
+});
 
 export const State = ({ job }) => html`<${Badge} tone=${TONES[job.state]}>${words(job.state)}<//>`;
 
 /** How the program did. A job that is done may have found that it fails. */
 function Outcome({ job }) {
-  const [tone, text] = OUTCOMES[job.outcome] ?? (job.state === "failed" ? ["warn", "No answer"] : ["", words(job.state)]);
+  const [tone, text] = outcomes()[job.outcome ?? job.state] ?? ["", words(job.state)];
   return html`<${Badge} tone=${tone}>${text}<//>`;
 }
 
@@ -21,9 +25,9 @@ function Privacy({ me, course, reloadMe }) {
   const url = path`v1/courses/${course}/members/${me.user}/left-out`;
   const set = (leftOut) => action.run(() => call("PUT", url, { left_out: leftOut }).finally(reloadMe))();
   return html`<section class="card stack tight">
-    <h2>Privacy</h2>
-    <p>Programs that you hand in to the course may be used to tune its model, and to suggest ideas to classmates.</p>
-    <${Check} label="Leave my programs out of both" set=${set} checked=${me.courses.find(({ name }) => name === course).left_out} />
+    <h2>${t("Privacy")}</h2>
+    <p>${t("Programs that you hand in to the course may be used to tune its model, and to suggest ideas to classmates.")}</p>
+    <${Check} label=${t("Leave my programs out of both")} set=${set} checked=${me.courses.find(({ name }) => name === course).left_out} />
     <${Problem} error=${action.error} />
   </section>`;
 }
@@ -31,8 +35,8 @@ function Privacy({ me, course, reloadMe }) {
 function Terminal() {
   const server = new URL(".", location).href;
   return html`<section class="card prose">
-    <h2>From a terminal</h2>
-    <p>The client needs Python 3.11 or newer, on Windows, macOS or Linux. Install it in a virtual environment:</p>
+    <h2>${t("From a terminal")}</h2>
+    <p>${t("The client needs Python 3.11 or newer, on Windows, macOS or Linux. Install it in a virtual environment:")}</p>
     <pre>${[
       `pip install --no-index --find-links ${server}client/ unknot-client`,
       `unknot-client login ${server}`,
@@ -47,18 +51,18 @@ export function History({ me, course, staff, reloadMe }) {
   const jobs = useLoad(() => get(`v1/jobs?${query}`), [before]);
   const row = (job) => [
     html`<a href=${link("simplify", { course: job.course ?? course, assignment: job.assignment ?? "/", job: job.id })}>
-      ${job.assignment ?? "Tests that I typed in"}
+      ${job.assignment ?? t("Tests that I typed in")}
     </a>`,
     when(job.created),
     html`<${Outcome} job=${job} />`,
   ];
-  return html`<h1>My work</h1>
+  return html`<h1>${t("My work")}</h1>
     <section class="card stack"><${Loaded} from=${jobs}>${(found) => html`
-      <${Table} label="My programs" columns=${["Assignment", "Sent", "Result"]} rows=${found.map(row)}
-        empty="Programs that you send will be listed here." />
+      <${Table} label=${t("My programs")} columns=${[t("Assignment"), t("Sent"), t("Result")]} rows=${found.map(row)}
+        empty=${t("Programs that you send will be listed here.")} />
       ${(before || found.length === PAGE) && html`<div class="row">
-        <button type="button" disabled=${!before} onClick=${() => setBefore()}>Newest</button>
-        <button type="button" disabled=${found.length < PAGE} onClick=${() => setBefore(found.at(-1).id)}>Older</button>
+        <button type="button" disabled=${!before} onClick=${() => setBefore()}>${t("Newest")}</button>
+        <button type="button" disabled=${found.length < PAGE} onClick=${() => setBefore(found.at(-1).id)}>${t("Older")}</button>
       </div>`}`}
     <//></section>
     ${course && !staff && html`<${Privacy} me=${me} course=${course} reloadMe=${reloadMe} />`}

@@ -1,11 +1,11 @@
 // How complex the class's programs are, and what the class has most to learn.
 import { get, path } from "../api.js";
-import { Change, Choice, count, Figure, html, Loaded, Table, useLoad, words } from "../parts/basics.js";
-import { Lesson } from "../parts/markdown.js";
+import { Change, Choice, count, Figure, html, Loaded, Table, useLoad } from "../parts/basics.js";
 import { go, link } from "../route.js";
+import { Prepare } from "./prepare.js";
+import { Teaching } from "./teaching.js";
 
 const MOST_BARS = 14;
-const MOST_LESSONS = 8;
 
 const Mean = ({ of }) =>
   of.cc_before == null ? "–" : html`<${Change} from=${of.cc_before.toFixed(1)} to=${of.cc_after.toFixed(1)} />`;
@@ -32,20 +32,18 @@ function Histogram({ counts }) {
   </table>`;
 }
 
-const Lessons = ({ lessons }) => html`<ol class="lessons">
-  ${lessons.slice(0, MOST_LESSONS).map((each) => html`<li>
-    <div class="row"><strong>${words(each.name)}</strong><span class="quiet end">${count(each.count, "program")}</span></div>
-    <${Lesson} text=${each.lesson} />
-  </li>`)}
-</ol>`;
-
 function Report({ found, course, assignment, titles }) {
-  if (!found.programs) return html`<p class="card empty">Nobody has sent a program yet. Each student's latest one will count here.</p>`;
+  if (!found.programs) {
+    const imported = html`${count(found.students, "student")} ${found.students === 1 ? "has" : "have"} imported work. It will count here once its advice is prepared.`;
+    return html`<p class="card empty">${found.students ? imported : "No program has been imported or sent yet. Each student's latest one will count here."}</p>`;
+  }
   const row = (each) => [
     html`<a href=${link("class", { course, assignment: each.name })}>${titles.get(each.name) ?? each.name}</a>`,
     each.programs, each.improved, each.tips, each.unchanged, each.input_fails, html`<${Mean} of=${each} />`,
   ];
-  return html`<dl class="card figures spread">
+  return html`<${Teaching} teaching=${found.teaching} marks=${found.marks} titles=${titles} />
+    <h2>In numbers</h2>
+    <dl class="card figures spread">
       <${Figure} label="Students">${found.students}<//>
       <${Figure} label="Programs">${found.programs}<//>
       <${Figure} label="Simplified">${found.improved}<//>
@@ -54,29 +52,25 @@ function Report({ found, course, assignment, titles }) {
       <${Figure} label="Failing">${found.input_fails}<//>
       <${Figure} label="Mean CC"><${Mean} of=${found} /><//>
     </dl>
-    <div class="columns">
-      <section class="card stack tight"><h2>Programs by complexity</h2>
-        ${found.complexity.length ? html`<${Histogram} counts=${found.complexity} />` : html`<p class="empty">No program passes yet.</p>`}
-      </section>
-      <section class="card stack tight"><h2>Commonest lessons</h2>
-        ${found.lessons.length ? html`<${Lessons} lessons=${found.lessons} />` : html`<p class="empty">None yet.</p>`}
-      </section>
-    </div>
+    <section class="card stack tight"><h3>Programs by complexity</h3>
+      ${found.complexity.length ? html`<${Histogram} counts=${found.complexity} />` : html`<p class="empty">No program passes yet.</p>`}
+    </section>
     ${!assignment && html`<section class="card"><${Table} label="By assignment" rows=${found.assignments.map(row)}
       columns=${["Assignment", "#Programs", "#Simplified", "#Given tips only", "#Already simple", "#Failing", "#Mean CC"]} /></section>`}`;
 }
 
-export function Overview({ course, route: { assignment = "" } }) {
+export function Overview({ me, course, route: { assignment = "" } }) {
   const listed = useLoad(() => get(path`v1/courses/${course}/assignments`), []);
   const titles = new Map(listed.value?.map(({ name, title }) => [name, title || name]));
   const url = path`v1/courses/${course}/overview` + (assignment && path`?assignment=${assignment}`);
   const overview = useLoad(() => get(url), [assignment]);
   return html`<div class="row inline">
-      <div><h1>The class</h1><p class="quiet">Each student's latest program for each assignment.</p></div>
+      <div><h1>The class</h1><p class="quiet">Each student's latest program for each assignment, imported or sent here.</p></div>
       <div class="end"><${Choice} label="Assignment" options=${[["", "All"], ...titles]} value=${assignment}
         set=${(name) => go("class", { course, assignment: name })} /></div>
     </div>
     <${Loaded} from=${overview}>
-      ${(found) => html`<${Report} found=${found} course=${course} assignment=${assignment} titles=${titles} />`}
+      ${(found) => html`<${Prepare} me=${me} course=${course} assignment=${assignment} unprepared=${found.unprepared} done=${overview.reload} />
+        <${Report} found=${found} course=${course} assignment=${assignment} titles=${titles} />`}
     <//>`;
 }

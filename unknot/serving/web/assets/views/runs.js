@@ -8,7 +8,7 @@ import { go, link } from "../route.js";
 import { useEffect, useState } from "../vendor/libraries.js";
 import { State } from "./history.js";
 
-const KINDS = ["evaluation", "training"];
+const KINDS = ["evaluation", "feedback", "training"];
 const REFRESH_SECONDS = 5;
 
 /** `asked` is the request's keys that `children` set. */

@@ -1,7 +1,7 @@
 // The student's view: an assignment, a program, and the answer to it.
 import { get, path, submit, useJob } from "../api.js";
 import { useDraft } from "../drafts.js";
-import { Arrival, Choice, count, html, Loaded, Problem, useAction, useLoad, when } from "../parts/basics.js";
+import { Arrival, Choice, html, Loaded, Problem, useAction, useLoad, when } from "../parts/basics.js";
 import { Editor } from "../parts/editor.js";
 import { FileButton, readText } from "../parts/files.js";
 import { Markdown } from "../parts/markdown.js";
@@ -11,25 +11,27 @@ import { go } from "../route.js";
 import { useEffect } from "../vendor/libraries.js";
 import { Answer } from "./answer.js";
 import { Failing } from "./failing.js";
+import { t, tn } from "../words.js";
 
 const OWN_TESTS = "/"; // no folder has this name
 const EXAMPLES = 3;
-const LIMITS = {
-  nothing: "there are no suggestions for this assignment",
-  tips: "you get tips, without rewritten code",
-  rules: "suggestions come from the rules alone, without the model",
-};
+const limits = (date) => ({
+  nothing: t("Until {date}, there are no suggestions for this assignment.", { date }),
+  tips: t("Until {date}, you get tips, without rewritten code.", { date }),
+  rules: t("Until {date}, suggestions come from the rules alone, without the model.", { date }),
+});
 
 function Task({ assignment: { title, statement, tests, hidden_tests: hidden, limit, release } }) {
   const shown = tests.filter((test) => !test.hidden);
+  const held = limits(when(release))[limit];
   return html`
-    ${LIMITS[limit] && html`<p class="notice">Until ${when(release)}, ${LIMITS[limit]}.</p>`}
+    ${held && html`<p class="notice">${held}</p>`}
     <${Markdown} text=${statement} title=${title} />
     <details class="examples">
-      <summary>${count(shown.length, "test")}${hidden > 0 && `, and ${hidden} hidden`}</summary>
+      <summary>${hidden ? tn("{n} test, and {hidden} hidden", "{n} tests, and {hidden} hidden", shown.length, { hidden }) : tn("{n} test", "{n} tests", shown.length)}</summary>
       <div class="stack tight">
         ${shown.slice(0, EXAMPLES).map((test) => html`<${Example} test=${test} />`)}
-        ${shown.length > EXAMPLES && html`<small>These are the first ${EXAMPLES}.</small>`}
+        ${shown.length > EXAMPLES && html`<small>${t("These are the first {n}.", { n: EXAMPLES })}</small>`}
       </div>
     </details>`;
 }
@@ -56,12 +58,12 @@ const Offer = ({ children, label, take }) => html`<div class="notice row">
   <p>${children}</p><button type="button" class="plain end" onClick=${take}>${label}</button>
 </div>`;
 
-function Workspace({ course, name, chooser, route }) {
+function Workspace({ course, name, chooser, route, staff }) {
   const own = name === OWN_TESTS;
   const assignment = useLoad(() => (own ? null : get(path`v1/courses/${course}/assignments/${name}`)), [name]);
   const program = useProgram(["program", course, name], assignment.value?.starter ?? "");
   const { code, rows } = program;
-  const { job, request, offline, error } = useJob(route.job);
+  const { job, request, offline, error } = useJob(route.job, Boolean(route.reveal));
   const action = useAction();
 
   const isAnotherJob = Boolean(request) && job.id !== program.job;
@@ -69,7 +71,7 @@ function Workspace({ course, name, chooser, route }) {
   useEffect(() => void (isAnotherJob && !program.unsent && loadJob()), [job?.id]);
 
   async function send(text) {
-    if (!text.trim()) throw new Error("Paste or open a program first.");
+    if (!text.trim()) throw new Error(t("Paste or open a program first."));
     if (own) refuseBlank(rows);
     if (text !== code) program.load({ code: text });
     const task = own ? { tests: rows.map(fromRow) } : { course, assignment: name };
@@ -85,47 +87,53 @@ function Workspace({ course, name, chooser, route }) {
     scrollTo(0, 0);
   };
   const answer = job?.result ?? job?.preview;
+  const canMark = !staff && !own;
+  const reveal = () => {
+    go("simplify", { course, assignment: name, job: route.job, reveal: 1 });
+    document.querySelector(".arrival").focus();
+  };
   const fileName = assignment.value?.program ?? program.file?.replace(/\.txt$/i, "").replace(/(\.py)?$/i, ".py") ?? "main.py";
 
   return html`<div class="workspace">
-      <section class="card stack" aria-label="The task">
+      <section class="card stack" aria-label=${t("The task")}>
         ${chooser}
         ${own
           ? html`<${TestRows} rows=${rows} set=${(rows) => program.update({ rows })} />`
           : html`<${Loaded} from=${assignment}>${(found) => html`<${Task} assignment=${found} />`}<//>`}
       </section>
       <form class="card stack tight" onSubmit=${sendDraft}>
-        <h2>Your program</h2>
-        <${Editor} key=${name} label="Your program" placeholder="Paste your Python program here." value=${code}
+        <h2>${t("Your program")}</h2>
+        <${Editor} key=${name} label=${t("Your program")} placeholder=${t("Paste your Python program here.")} value=${code}
           set=${(code) => program.update({ code })} onSubmit=${sendDraft} />
-        ${program.aside.length > 0 && html`<${Offer} label="Bring it back" take=${program.bringBack}>A draft that you had not sent was set aside.<//>`}
+        ${program.aside.length > 0 && html`<${Offer} label=${t("Bring it back")} take=${program.bringBack}>${t("A draft that you had not sent was set aside.")}<//>`}
         <${Problem} error=${action.error} />
         <div class="row">
-          <button class="primary" aria-busy=${action.busy} disabled=${assignment.value?.limit === "nothing"}>Simplify</button>
-          <${FileButton} label="Open a file…" accept=".py,.txt" take=${open} />
+          <button class="primary" aria-busy=${action.busy} disabled=${assignment.value?.limit === "nothing"}>${t("Simplify")}</button>
+          <${FileButton} label=${t("Open a file…")} accept=".py,.txt" take=${open} />
         </div>
       </form>
     </div>
-    ${route.job && html`<${Arrival} key=${route.job} label="The answer">
-      ${isAnotherJob && program.unsent && html`<${Offer} label="Put that program in the editor" take=${loadJob}>
-        This answer is for the program that you sent on ${when(job.created)}. The editor still holds your unsent draft.
+    ${route.job && html`<${Arrival} key=${route.job} label=${t("The answer")}>
+      ${isAnotherJob && program.unsent && html`<${Offer} label=${t("Put that program in the editor")} take=${loadJob}>
+        ${t("This answer is for the program that you sent on {date}. The editor still holds your unsent draft.", { date: when(job.created) })}
       <//>`}
       <${Progress} job=${job} offline=${offline} error=${error} />
       ${answer?.status === "input_fails"
         ? html`<${Failing} answer=${answer} request=${request} edit=${edit} simplify=${(fixed) => action.run(() => send(fixed))()}
-            fix=${route.fix} setFix=${(fix) => go("simplify", { course, assignment: name, job: route.job, fix })} />`
-        : answer && html`<${Answer} answer=${answer} code=${request.code} final=${Boolean(job.result)} fileName=${fileName} edit=${edit} />`}
+            canMark=${canMark} fix=${route.fix} setFix=${(fix) => go("simplify", { course, assignment: name, job: route.job, fix })} />`
+        : answer && html`<${Answer} answer=${answer} job=${job} request=${request} canMark=${canMark} reveal=${reveal}
+            reviewed=${!staff && assignment.value?.review} fileName=${fileName} edit=${edit} />`}
     <//>`}`;
 }
 
 export function Simplify({ course, staff, route }) {
   const listed = useLoad(() => (course ? get(path`v1/courses/${course}/assignments`) : []), [course]);
-  return html`<h1 class="spoken">Simplify a program</h1><${Loaded} from=${listed}>${(assignments) => {
+  return html`<h1 class="spoken">${t("Simplify a program")}</h1><${Loaded} from=${listed}>${(assignments) => {
     const options = assignments.filter((each) => !each.problem).map((each) => [each.name, each.title || each.name]);
-    if (staff || !options.length || route.assignment === OWN_TESTS) options.push([OWN_TESTS, "Tests that I type in"]);
+    if (staff || !options.length || route.assignment === OWN_TESTS) options.push([OWN_TESTS, t("Tests that I type in")]);
     const name = route.assignment ?? options[0][0];
-    const chooser = html`<${Choice} label="Assignment" options=${options} value=${name} class="large"
+    const chooser = html`<${Choice} label=${t("Assignment")} options=${options} value=${name} class="large"
       set=${(assignment) => go("simplify", { course, assignment })} />`;
-    return html`<${Workspace} course=${course} name=${name} chooser=${chooser} route=${route} />`;
+    return html`<${Workspace} course=${course} name=${name} chooser=${chooser} staff=${staff} route=${route} />`;
   }}<//>`;
 }
