@@ -8,7 +8,18 @@ from unknot.refactor.rules.patterns import Holes
 from unknot.refactor.rules.preconditions import eager, proven_if, unless
 from unknot.refactor.rules.subject import Subject
 
-_READ_AT_ONCE = ("sum(X)", "min(X)", "max(X)", "sorted(X)", "list(X)", "tuple(X)", "set(X)")
+_READ_AT_ONCE = (
+    "sum(X)",
+    "min(X)",
+    "max(X)",
+    "sorted(X)",
+    "list(X)",
+    "tuple(X)",
+    "set(X)",
+    "S.join(X)",
+    "S.extend(X)",
+)
+_FROM_MODULES = ("math.prod", "collections.Counter")
 
 
 def is_read_once(program: Subject, node: ast.expr) -> bool:
@@ -17,11 +28,11 @@ def is_read_once(program: Subject, node: ast.expr) -> bool:
     match parent:
         case ast.Assign(targets=[ast.Tuple() | ast.List()]) | ast.Starred():
             return True
-        case ast.Call() if isinstance(node, ast.GeneratorExp):
-            return program.fits(parent, *_READ_AT_ONCE, "S.join(X)", "any(X)", "all(X)", X=node)
-    return isinstance(parent, ast.Call) and program.fits(
-        parent, *_READ_AT_ONCE, "S.join(X)", X=node
-    )
+        case ast.Call(function, [first]) if first is node:
+            is_lazy = isinstance(node, ast.GeneratorExp) and program.fits(function, "any", "all")
+            is_imported = program.inference.imported_as(function) in _FROM_MODULES
+            return is_lazy or is_imported or program.fits(parent, *_READ_AT_ONCE)
+    return False
 
 
 def in_place_of(program: Subject, node: ast.expr, text: str) -> Swap:
@@ -31,12 +42,17 @@ def in_place_of(program: Subject, node: ast.expr, text: str) -> Swap:
     return Swap(node, f"({text})" if is_last else text)
 
 
-def match_over(program: Subject, call: ast.expr, *patterns: str) -> Holes | None:
-    """As `program.match`, where `f([...])` in a pattern also fits a generator for the list."""
+def as_list(call: ast.expr) -> ast.expr:
+    """A call whose only argument is a generator, with a list comprehension in its place."""
     match call:
         case ast.Call(function, [ast.GeneratorExp(value, clauses)], []):
-            call = ast.Call(function, [ast.ListComp(value, clauses)], [])
-    found = program.match(call, *patterns)
+            return ast.Call(function, [ast.ListComp(value, clauses)], [])
+    return call
+
+
+def match_over(program: Subject, call: ast.expr, *patterns: str) -> Holes | None:
+    """For patterns such as `f([E for X in S])`, which also fit a generator. X is one name."""
+    found = program.match(as_list(call), *patterns)
     return found if found and isinstance(found["X"], ast.Name) else None
 
 

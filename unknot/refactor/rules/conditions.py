@@ -54,10 +54,18 @@ def negated(program: Subject, test: ast.expr, swaps: Mapping[ast.expr, str] | No
     if (found := comparison(test)) and _flip(program, found) is not Safety.UNSAFE:
         left, right = program.text(found.left, swaps), program.text(found.right, swaps)
         return grouped(f"{left} {OPPOSITE[found.sign]} {right}")
+    if isinstance(test, ast.BoolOp):
+        word = " or " if isinstance(test.op, ast.And) else " and "
+        parts = ((x, negated(program, x, swaps)) for x in test.values)
+        return grouped(
+            word.join(f"({text})" if isinstance(x, ast.BoolOp) else text for x, text in parts)
+        )
     return grouped(f"not {program.text(test, swaps)}")
 
 
 def negation(program: Subject, test: ast.expr | None) -> Safety:
+    if isinstance(test, ast.BoolOp):
+        return min(negation(program, part) for part in test.values)
     found = comparison(test)
     return proven_if(not found or _flip(program, found) is not Safety.UNPROVEN)
 
@@ -69,11 +77,16 @@ def _flip(program: Subject, found: Relation) -> Safety:
 
 def as_boolean(program: Subject, test: ast.expr, outcome: bool = True) -> str:
     """Code that is True just when `test` has this outcome, and otherwise False."""
-    value: ast.expr | None = test
-    if not outcome:
-        value = test.operand if program.fits(test, "not X") and hasattr(test, "operand") else None
     text = program.text(test) if outcome else negated(program, test)
-    return text if value is None or program.kind(value) is bool else f"bool({text})"
+    is_boolean = program.kind(test) is bool if outcome else _has_boolean_opposite(program, test)
+    return text if is_boolean else f"bool({text})"
+
+
+def _has_boolean_opposite(program: Subject, test: ast.expr) -> bool:
+    if isinstance(test, ast.BoolOp):
+        return all(_has_boolean_opposite(program, part) for part in test.values)
+    inner = program.match(test, "not X")
+    return not inner or program.kind(inner["X"]) is bool
 
 
 def operands(test: ast.expr, kind: type[ast.boolop]) -> list[ast.expr]:

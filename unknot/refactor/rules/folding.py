@@ -8,7 +8,7 @@ from unknot.core.unparsing import unparse
 from unknot.program.effects import failure_points
 from unknot.program.nodes import COMPREHENSIONS, SIGNS, last_name, names, number_value, string_value
 from unknot.program.reasoning import COMPARE
-from unknot.refactor.rules.patterns import Holes, fit
+from unknot.refactor.rules.patterns import Holes, fit, same
 from unknot.refactor.rules.subject import Subject
 
 EMPTY = "EMPTY_COLLECTION"
@@ -18,20 +18,20 @@ NOT_POSITIVE = "NOT_POSITIVE"
 
 # Each `E` is empty, each `Z` is a number that is not positive, and each `T` is a string literal.
 _STEPS = {
-    "0": ("len(E)", "sum(E)"),
-    "False": ("any(E)",),
-    "True": ("all(E)", "not E"),
-    "[]": ("list()", "list(E)", "sorted(E)", "sorted(E, key=A)", "sorted(E, reverse=A)", "[A] * Z",
-           "sorted(E, key=A, reverse=B)", "''.split()", "[][:A]", "[][A:]", "[][:]", "[][::-1]",
-           "[].copy()"),
-    "()": ("tuple(E)",),
-    "{}": ("dict.fromkeys(E)", "dict(E)", "dict()"),
-    "''": ("T.join(E)", "T * Z", "Z * T", "''.lower()", "''.upper()", "''.strip()", "''[::-1]"),
-    EMPTY: ("enumerate(E)", "reversed(E)", "zip(E, A)", "map(A, E)", "range(Z)", "range(0, Z)",
-            "range(1, Z)", "range(1, 1)", "E.items()", "E.values()", "E.keys()", "E.copy()", "E[:]",
-            "E[:A]", "E[A:]", "E[::-1]"),
-    "A": ("A + ''", "'' + A", "A + 0", "0 + A", "A - 0", "A * 1", "1 * A"),
-}  # fmt: skip
+    "0": "len(E); sum(E)",
+    "False": "any(E); A in []; ''.isdigit(); ''.isalpha(); ''.isalnum(); ''.isnumeric(); "
+    "''.isupper(); ''.islower()",
+    "True": "all(E); not E; not False",
+    "[]": "list(); list(E); sorted(E); sorted(E, key=A); sorted(E, reverse=A); [A] * Z; "
+    "sorted(E, key=A, reverse=B); ''.split(); [][:A]; [][A:]; [][:]; [][::-1]; [].copy()",
+    "()": "tuple(E)",
+    "{}": "dict.fromkeys(E); dict(E); dict()",
+    "''": "T.join(E); T * Z; Z * T; ''[:A]; ''[A:]; ''[::-1]; ''.replace(A, B); ''.lower(); "
+    "''.upper(); ''.strip()",
+    EMPTY: "enumerate(E); reversed(E); zip(E, A); map(A, E); range(Z); range(0, Z); range(1, Z); "
+    "range(1, 1); E.items(); E.values(); E.keys(); E.copy(); E[:]; E[:A]; E[A:]; E[::-1]; A[:0]",
+    "A": "A + ''; '' + A; A + 0; 0 + A; A - 0; A * 1; 1 * A",
+}
 _WHOLE = {ast.Add: int.__add__, ast.Sub: int.__sub__, ast.Mult: int.__mul__}
 
 
@@ -45,11 +45,11 @@ def is_empty(value: ast.expr) -> bool:
 
 
 class SpecialRun:
-    """Follows straight-line code as it would run with one variable set to a special value."""
+    """Follows straight-line code as it would run if one expression had a special value."""
 
-    def __init__(self, program: Subject, variable: str, value: str) -> None:
+    def __init__(self, program: Subject, special: ast.expr, value: str) -> None:
         self._program = program
-        self._values = {variable: expression(value)}
+        self._values = {unparse(special): expression(value)}
 
     def know(self, earlier: Sequence[ast.stmt]) -> None:
         """Takes in the literals that these statements leave in other variables."""
@@ -68,13 +68,28 @@ class SpecialRun:
             match statement:
                 case ast.Return(ast.expr() as value) if self._program.is_pure(value):
                     return self.value(value)
-                case ast.Assign([ast.Name(name)], value) if _is_constant(self.value(value)):
-                    if self._program.is_shared(name, statement):
+                case ast.Assign([target], value):
+                    if not self._assign(target, self.value(value), statement):
                         return None
-                    self._values[name] = self.value(value)
                 case _ if not self.is_idle(statement):
                     return None
         return None
+
+    def _assign(self, target: ast.expr, value: ast.expr, statement: ast.stmt) -> bool:
+        """False unless it only gives local variables values that can be followed."""
+        if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+            pairs = zip(target.elts, value.elts, strict=False)
+            is_even = len(target.elts) == len(value.elts)
+            return is_even and all(self._assign(*pair, statement) for pair in pairs)
+        if not isinstance(target, ast.Name) or not _is_constant(value):
+            return False
+        self._values = {
+            k: v for k, v in self._values.items() if target.id not in names(expression(k))
+        }
+        self._values[target.id] = value
+        return self._program.scope_of(statement).owner(target.id) is self._program.scope_of(
+            statement
+        )
 
     def is_idle(self, statement: ast.stmt) -> bool:
         match statement:
@@ -84,6 +99,8 @@ class SpecialRun:
                 return unparse(value := self.value(test)) in ("0", "False") or is_empty(value)
             case ast.AugAssign(_, ast.Add() | ast.Sub(), value):
                 return unparse(self.value(value)) in ("0", "''", "[]")
+            case ast.Assign([target], value) if same(self.value(value), target):
+                return True
             case ast.Expr(ast.Call(ast.Attribute(_, "extend" | "update"), [value], [])):
                 return is_empty(self.value(value))
             case ast.Expr(ast.Call(ast.Attribute(holder, "sort" | "reverse"))):
@@ -91,9 +108,9 @@ class SpecialRun:
         return False
 
     def value(self, node: ast.expr) -> ast.expr:
+        if known := self._values.get(unparse(node)):
+            return known
         match node:
-            case ast.Name(name):
-                return self._values.get(name, node)
             case ast.ListComp(_, [first, *_]) if is_empty(self.value(first.iter)):
                 return expression("[]")
             case ast.GeneratorExp(_, [first, *_]) if is_empty(self.value(first.iter)):
@@ -114,11 +131,13 @@ class SpecialRun:
         match node:
             case ast.BinOp(ast.Constant(int(a)), op, ast.Constant(int(b))) if type(op) in _WHOLE:
                 return ast.Constant(_WHOLE[type(op)](a, b))
+            case ast.BinOp(ast.Constant(0 | 1) as base, ast.Pow(), ast.Constant(2 | 3)):
+                return base
             case ast.Compare(ast.Constant(int(a)), [sign], [ast.Constant(int(b))]):
                 compare = COMPARE.get(SIGNS[type(sign)])
                 return ast.Constant(compare(a, b)) if compare else node
         for result, patterns in _STEPS.items():
-            for pattern in patterns:
+            for pattern in patterns.split("; "):
                 holes = fit(pattern, node, lambda name: name.id in self._program.bindings, {})
                 if holes is not None and _are_special(holes):
                     return holes.get(result) or expression(result)

@@ -13,7 +13,7 @@ from unknot.refactor.rules.edits import Edit, Replace, Safety
 from unknot.refactor.rules.indexes import index_range
 from unknot.refactor.rules.items import Items, items_of
 from unknot.refactor.rules.patterns import Holes, occurrences, same
-from unknot.refactor.rules.preconditions import unless
+from unknot.refactor.rules.preconditions import is_built_in, unless
 from unknot.refactor.rules.subject import Subject
 
 EMPTY_LIST = ("[]", "list()")
@@ -70,7 +70,9 @@ class Scan:
         """Whether the loop's head, its test or these parts mention the variable."""
         code = [self.loop.target, self.loop.iter, *([self.test] if self.test else []), *parts]
         if isinstance(variable, ast.Attribute) and self.program.is_pure(code):
-            return bool(occurrences(variable, code)) or self.varies(variable)
+            whole = occurrences(variable.value, code)
+            is_handed = any(not isinstance(self.program.parent[x], ast.Attribute) for x in whole)
+            return is_handed or bool(occurrences(variable, code)) or self.varies(variable)
         return bool(root_name(variable) & names(code)) or self.varies(variable)
 
     def condition(self, holds: bool = True) -> str:
@@ -136,7 +138,8 @@ def stored(program: Subject, start: ast.Assign, loop: ast.stmt, value: str) -> E
     """One assignment takes the place of a loop and of the line that set its variable up."""
     old, new = [loop], f"{program.text(start.targets[0])} = {value}"
     following = program.after(loop)[:1]
-    if program.fits(following, "return X", X=start.targets[0]):
+    is_local = isinstance(start.targets[0], ast.Name)
+    if is_local and program.fits(following, "return X", X=start.targets[0]):
         old, new = [loop, *following], f"return {value}"
     if program.before(loop)[-1] is start:
         return [Replace([start, *old], [new])]
@@ -162,10 +165,10 @@ def scan_of(program: Subject, loop: ast.For) -> Scan | None:
     if any(called(node) == "next" for node in walk(loop.body)):
         return None  # a generator turns its StopIteration into another error
     if (items := items_of(program, loop)) and _reads_better(program, loop, items):
-        found = items.target, items.source, items.swaps, *_filter(items.body), items.safety
+        found = items.target, items.source, items.swaps, *filtered(items.body), items.safety
         return Scan(program, loop, *found)
     item, source = program.written(loop.target), program.text(loop.iter)
-    return Scan(program, loop, item, source, {}, *_filter(loop.body))
+    return Scan(program, loop, item, source, {}, *filtered(loop.body))
 
 
 def scans(program: Subject, loop: ast.For) -> Iterator[Scan]:
@@ -174,7 +177,8 @@ def scans(program: Subject, loop: ast.For) -> Iterator[Scan]:
         yield scan
 
 
-def _filter(body: list[ast.stmt]) -> tuple[ast.expr | None, bool, list[ast.stmt]]:
+def filtered(body: list[ast.stmt]) -> tuple[ast.expr | None, bool, list[ast.stmt]]:
+    """The test that picks a loop's rounds, the outcome that it wants, and what those rounds do."""
     match body:
         case [ast.If(test, [ast.Continue()], []), *rest] if rest:
             return test, False, rest
@@ -190,7 +194,7 @@ def _reads_better(program: Subject, loop: ast.For, items: Items) -> bool:
     indexes = index_range(program, loop.iter)
     if items.is_numbered:
         return False
-    if not indexes or program.fits(indexes.stop, "len(S)") or _filter(items.body)[0]:
+    if not indexes or program.fits(indexes.stop, "len(S)") or filtered(items.body)[0]:
         return True
     return all(_is_whole_value(program, lookup) for lookup in items.swaps)
 
@@ -204,4 +208,5 @@ def _is_whole_value(program: Subject, lookup: ast.expr) -> bool:
 
 def appended(program: Subject, body: Sequence[ast.stmt]) -> Holes | None:
     """If all that `body` does is add one value to a list: the list, L, and the value, E."""
-    return program.match(body, "L.append(E)", "L += [E]", "L.extend([E])")
+    found = program.match(body, "L.append(E)", "L += [E]", "L.extend([E])")
+    return found if found and is_built_in(program, found["L"], "append", list) else None

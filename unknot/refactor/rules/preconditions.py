@@ -67,6 +67,12 @@ def of_kind(program: Subject, value: ast.expr, *kinds: type) -> Safety:
     return Safety.UNPROVEN if kind is None else unless(kind not in kinds)
 
 
+def is_built_in(program: Subject, value: ast.expr, method: str, kind: type) -> bool:
+    """Whether the method is likely to be that of the built-in kind, and not a student's own."""
+    known = program.kind(value)
+    return known is kind or not (known or program.inference.is_own_member(method))
+
+
 def of_item_kind(program: Subject, collection: ast.expr, *kinds: type) -> Safety:
     """Items of other types that cannot change, such as floats and tuples, are left to the gate."""
     kind = program.item_kind(collection)

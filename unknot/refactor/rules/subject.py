@@ -3,7 +3,7 @@
 import ast
 import builtins
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from keyword import iskeyword
 from tokenize import COMMENT
@@ -12,13 +12,13 @@ from typing import TypeAlias
 from unknot.program.effects import failure_points
 from unknot.program.flow import jumps
 from unknot.program.model import ProgramModel
-from unknot.program.nodes import IMPORTS, SCOPES, Code, NodeT, last_name, names
+from unknot.program.nodes import IMPORTS, SCOPES, Code, NodeT, contains, last_name, names
 from unknot.program.renaming import fresh_name
 from unknot.program.spans import has_elif, line_range, position
 from unknot.program.tokens import tokens
 from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.edits import Import
-from unknot.refactor.rules.patterns import Holes, fit
+from unknot.refactor.rules.patterns import Holes, fit, same
 
 Place: TypeAlias = ast.stmt | ast.expr
 
@@ -101,6 +101,8 @@ class Subject(ProgramModel):
         With `values`, the value must fit one of these patterns. None if a handler would see the
         variable as `statement` leaves it half done.
         """
+        if isinstance(variable, ast.Attribute):
+            return self._attribute_setup(variable, statement, values)
         if not isinstance(variable, ast.Name) or self.is_shared(variable.id, statement):
             return None
         if self.flow(self.scope_of(statement)).is_read_after_failure(variable.id, statement):
@@ -118,6 +120,19 @@ class Subject(ProgramModel):
             if variable.id in names(earlier):
                 return None
             between.append(earlier)
+        return None
+
+    def _attribute_setup(
+        self, attribute: ast.Attribute, statement: ast.stmt, values: Sequence[str]
+    ) -> ast.Assign | None:
+        """The object outlives a failure, and any method may look at it meanwhile."""
+        calls = self.impure_calls(statement)
+        is_quiet = all(same(getattr(call.func, "value", None), attribute) for call in calls)
+        if not is_quiet or self.is_guarded(statement) or contains(statement, ast.Raise):
+            return None
+        match self.before(statement)[-1:]:
+            case [ast.Assign([target], value) as start] if same(target, attribute):
+                return start if values and self.fits(value, *values) else None
         return None
 
     def _can_wait(self, name: str, assignment: ast.Assign, between: list[ast.stmt]) -> bool:

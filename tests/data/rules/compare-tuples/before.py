@@ -8,3 +8,7 @@ def f(a, b, c, n):
 
 def g(a, b, c, n):
     return a > b or (b == a and c > n)
+
+
+def h(a, b):
+    return a.real == b.real and a.imag == b.imag

@@ -5,3 +5,14 @@ def f(xs):
             continue
         seen += [x]
     return seen
+
+
+def g(xs):
+    class Bag:
+        def __init__(self):
+            self.items = []
+            for x in xs:
+                if x not in self.items:
+                    self.items.append(x)
+
+    return Bag().items

@@ -41,3 +41,15 @@ def k(n):
         case _:
             size = "none"
     return size
+
+
+def total(s, n):
+    result = 1
+    for step in s:
+        if step == "a":
+            result += n
+        elif step == "b":
+            result -= n
+        elif step == "B":
+            result *= n
+    return result

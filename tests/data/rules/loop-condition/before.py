@@ -20,3 +20,11 @@ def h(n):
         if n < 0:
             return n
         n -= 2
+
+
+def k(s, n):
+    while True:
+        if n >= len(s) or not s[n].isalpha():
+            break
+        n += 1
+    return n

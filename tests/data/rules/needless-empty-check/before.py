@@ -26,3 +26,9 @@ def h(xs, n):
         for x in xs:
             print(x)
     return line, "[" if n == 1 else "[" + "=" * (n - 1)
+
+
+def k(s: str, n):
+    if len(s) < n:
+        s += "." * (n - len(s))
+    return len(s) > 0 and s.isalpha()

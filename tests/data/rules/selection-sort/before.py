@@ -1,4 +1,5 @@
 def f(pairs):
+    pairs = list(pairs)
     done = []
     while pairs:
         top = max(pairs, key=lambda p: p[1])
@@ -8,6 +9,7 @@ def f(pairs):
 
 
 def g(xs):
+    xs = list(xs)
     done = []
     for _ in range(len(xs)):
         done.append(min(xs))

@@ -13,3 +13,11 @@ def removes_first(xs):
         xs.remove(max(xs))
         done.append(max(xs))
     return done
+
+
+def empties_its_argument(xs):
+    done = []
+    while xs:
+        done.append(min(xs))
+        xs.remove(min(xs))
+    return done

@@ -21,3 +21,12 @@ def g(pairs, a):
             totals[key] = 0
         totals[key] += value
     return totals, groups[a] if a in groups else None
+
+
+def h(pairs, a):
+    table = dict(pairs)
+    print(a in table and table[a] == 1)
+    try:
+        return table[a]
+    except KeyError:
+        return -1

@@ -12,3 +12,15 @@ def handler_sees_part(s):
     except ValueError:
         pass
     return numbers
+
+
+def own_method(xs):
+    class Tree:
+        def add(self, x):
+            print(x)
+
+    def fill(tree):
+        for x in xs:
+            tree.add(x)
+
+    fill(Tree())

@@ -15,13 +15,15 @@ from unknot.refactor.rules.subject import Place, Subject
 
 # Rules that remove whole loops come first, and those that would disturb their patterns last.
 _ORDER = """
-    unreachable-code use-max-min selection-sort swapping-sort drop-duplicates use-count
-    compare-tuples return-condition use-any-all repeat-with-times print-unpacked whole-string
-    flatten-loops swaps-to-sorted build-directly copying-comprehension use-map needless-empty-check
-    idle-branch already-known opposite-ifs empty-is-false one-comparison use-in chain-comparisons
-    pick-with-max-min use-abs use-dict-get lookup-table loop-condition needless-list
-    needless-loop-else unused-variable same-branches use-sum use-join use-comprehension use-extend
-    merge-nested-ifs needless-else conditional-expression while-to-for loop-over-items use-enumerate
+    unreachable-code use-max-min selection-sort swapping-sort drop-duplicates use-count use-counter
+    use-index compare-tuples return-condition use-any-all repeat-with-times print-unpacked
+    whole-string use-string-method compare-sets flatten-loops swaps-to-sorted build-directly
+    copying-comprehension use-map one-pass needless-empty-check idle-branch already-known
+    opposite-ifs empty-is-false one-comparison use-in chain-comparisons one-test-for-many
+    pick-with-max-min use-abs use-dict-get needless-lookup lookup-table loop-over-table
+    loop-condition narrow-range needless-list needless-loop-else unused-variable same-branches
+    shared-test use-sum use-prod sum-of-tests use-join use-comprehension use-extend merge-nested-ifs
+    needless-else conditional-expression while-to-for loop-over-items use-enumerate
     throwaway-variable needless-conversion needless-boolean-logic use-or-default compare-to-true
     use-f-string added-text range-from-zero needless-pass unused-import
 """

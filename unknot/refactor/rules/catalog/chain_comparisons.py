@@ -10,7 +10,7 @@ from unknot.program.nodes import contains, names
 from unknot.refactor.rules.conditions import OPPOSITE, Relation, comparison, joined, with_run
 from unknot.refactor.rules.edits import Edit, Safety, Swap
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.preconditions import eager, ordered, skippable
+from unknot.refactor.rules.preconditions import eager, ordered, skippable, unless
 from unknot.refactor.rules.subject import Subject
 
 _MOST_SKIPPED = 3
@@ -50,8 +50,8 @@ def _pair(program: Subject, test: ast.BoolOp, first: int, last: int) -> Iterator
         safety += [eager(program, [parts[last]], parts[first]), Safety.UNPROVEN]
     if is_or:
         one, other = (Relation(c.left, OPPOSITE[c.sign], c.right) for c in (one, other))
-        if one.sign != "==":
-            safety.append(ordered(program, one.left, one.right, other.left, other.right))
+        safety.append(ordered(program, one.left, one.right, other.left, other.right))
+        safety.append(unless(one.sign == "=="))  # `not a == b == c` is a puzzle
     for left, right in _links(one, other):
         if left.sign in (">", ">=") and eager(program, [right.right]) is not Safety.UNSAFE:
             # It reads better rising, which works out the second test's other side first.

@@ -5,7 +5,7 @@
 import ast
 from collections.abc import Iterator
 
-from unknot.program.nodes import names
+from unknot.program.nodes import called, names
 from unknot.program.types import SEQUENCES
 from unknot.refactor.rules.comprehensions import in_place_of, is_read_once
 from unknot.refactor.rules.edits import Edit, Safety, Swap
@@ -33,7 +33,10 @@ def find(program: Subject, node: _Comprehension) -> Iterator[Edit]:
             yield [Swap(node, f"dict({pairs})"), unless(program.is_guarded(node)), Safety.UNPROVEN]
         return
     for source, kind, safety in _sources(program, ast.ListComp(node.elt, node.generators)):
-        if is_read_once(program, node) or (kind is list and isinstance(node, ast.ListComp)):
+        is_counted = called(program.parent[node]) == "Counter"  # it reads a dictionary's values
+        if (is_read_once(program, node) and not is_counted) or (
+            kind is list and isinstance(node, ast.ListComp)
+        ):
             yield [in_place_of(program, node, source), safety]
         elif isinstance(node, ast.ListComp):
             yield [Swap(node, f"list({source})"), safety]

@@ -3,7 +3,8 @@ dictionary holds such pairs, so that the code is written once and a new case is 
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import takewhile
 
 from unknot.program.nodes import LOOPS, SCOPES, is_literal, last_name, names
@@ -15,7 +16,7 @@ from unknot.refactor.rules.subject import Subject
 from unknot.refactor.rules.switches import Switch, switch_of, varying
 
 _WORTH_IT = 3
-_OPERATORS = {
+_OPERATORS: dict[type, str] = {
     ast.Add: "add",
     ast.Sub: "sub",
     ast.Mult: "mul",
@@ -26,27 +27,40 @@ _OPERATORS = {
 }
 
 
+@dataclass(frozen=True)
+class _Table:
+    name: str
+    values: list[str]
+    line: Callable[[str], str]
+    """The one line that is left, given the code that looks a value up."""
+    needs: Edit
+    spots: Sequence[ast.expr] = ()
+    """Where the values stood in the student's lines, unless they are operators."""
+
+
 def find(program: Subject, branch: ast.If | ast.Match) -> Iterator[Edit]:
     switch = switch_of(program, branch)
-    spots = varying([case.line for case in switch.cases]) if switch else None
-    if not switch or not spots or len(spots) < _WORTH_IT:
+    if not switch or len(switch.cases) < _WORTH_IT:
         return
     subject = program.text(switch.subject)
-    for values, use, extras in _values(program, spots):
-        name = program.fresh(_name(program, switch, spots[0], bool(use)), "table", "lookup")
-        entries = zip(switch.cases, values, strict=True)
+    for table in _tables(program, switch):
+        name = program.fresh(table.name, "table", "lookup")
+        entries = zip(switch.cases, table.values, strict=True)
         pairs = (f"{program.text(key)}: {value}" for case, value in entries for key in case.keys)
-        table = f"{name} = {{{', '.join(pairs)}}}"
-        old, lookup = switch.statements, f"{name}[{subject}]{use}"
-        line = program.written(switch.cases[0].line, {spots[0]: lookup})
+        listed, old = f"{name} = {{{', '.join(pairs)}}}", switch.statements
+        line = table.line(f"{name}[{subject}]")
         new: Part = Block(f"if {subject} in {name}", [line], switch.otherwise)
-        if not use and (default := _default(program, switch, spots[0])):
+        if table.spots and (default := _default(program, switch, table.spots[0])):
             old = [*old, *([] if switch.otherwise else default[1])]
-            new = line.replace(lookup, f"{name}.get({subject}, {program.text(default[0])})")
-        place = _table_place(program, branch, [] if use else spots)
-        edits = [Replace([place], [table, place]), Replace(old, [new])]
+            new = table.line(f"{name}.get({subject}, {program.text(default[0])})")
+        place = _table_place(program, branch, table.spots)
+        edits = [Replace([place], [listed, place]), Replace(old, [new])]
         safety = switch.safety, of_kind(program, switch.subject, int, str, float, tuple)
-        yield [*([Replace(old, [table, new])] if place is branch else edits), *extras, *safety]
+        yield [
+            *([Replace(old, [listed, new])] if place is branch else edits),
+            *table.needs,
+            *safety,
+        ]
 
 
 def _default(
@@ -62,16 +76,17 @@ def _default(
     return None
 
 
-def _name(program: Subject, switch: Switch, spot: ast.expr, holds_functions: bool) -> str:
-    if holds_functions:
-        return "operations"
+def _name(program: Subject, switch: Switch, spot: ast.expr) -> str:
+    """After what it holds and what it is looked up by, as far as the student has named those."""
     key, line = last_name(switch.subject), switch.cases[0].line
     is_stored = isinstance(line, ast.Assign) and line.value is spot
     value = last_name(vars(line)["targets"][0]) if is_stored else ""
-    return f"{value}_by_{key}" if key and value and value != key else "table"
+    if key and value and value != key:
+        return f"{value}_by_{key}"
+    return f"{value or key}_table" if len(value or key) > 1 else "table"
 
 
-def _table_place(program: Subject, branch: ast.stmt, values: list[ast.expr]) -> ast.stmt:
+def _table_place(program: Subject, branch: ast.stmt, values: Sequence[ast.expr]) -> ast.stmt:
     """The statement that the table goes above: outside the loops, if it holds only literals."""
     place = branch
     for node in takewhile(lambda node: not isinstance(node, SCOPES), program.ancestors(branch)):
@@ -84,23 +99,44 @@ def _table_place(program: Subject, branch: ast.stmt, values: list[ast.expr]) -> 
     return place
 
 
-def _values(
-    program: Subject, spots: list[ast.expr]
-) -> Iterator[tuple[list[str], str, list[Import | Safety]]]:
-    """The table's values, what follows a lookup in it, and what else the edit needs."""
-    if all(is_literal(spot) or isinstance(spot, ast.Name) for spot in spots):
+def _tables(program: Subject, switch: Switch) -> Iterator[_Table]:
+    lines = [case.line for case in switch.cases]
+    spots = varying(lines) or []
+    if spots and all(is_literal(spot) or isinstance(spot, ast.Name) for spot in spots):
         is_stored = any(isinstance(getattr(spot, "ctx", None), ast.Store) for spot in spots)
-        is_early = program.is_elif(
-            program.statement_of(program.parent[program.statement_of(spots[0])])
+        # Above an earlier `if`, a variable might not have its value yet.
+        is_early = program.is_elif(switch.statements[0]) and names(spots)
+        needs = [unless(is_stored or is_early), eager(program, spots), proven_if(not names(spots))]
+        values = [program.text(spot) for spot in spots]
+        line = lambda lookup: program.written(lines[0], {spots[0]: lookup})  # noqa: E731
+        yield _Table(_name(program, switch, spots[0]), values, line, needs, spots)
+    else:
+        yield from _operations(program, lines, spots or lines)
+
+
+def _operations(
+    program: Subject, lines: list[ast.stmt], steps: Sequence[ast.AST]
+) -> Iterator[_Table]:
+    """Each step is `a OPERATOR b` or `a OPERATOR= b`, with the same two values."""
+    sums = [step for step in steps if isinstance(step, ast.BinOp | ast.AugAssign)]
+    sides = [[x for x in ast.iter_child_nodes(step) if isinstance(x, ast.expr)] for step in sums]
+    functions = [_OPERATORS.get(type(step.op), "") for step in sums]
+    if len(sums) < len(steps) or not all(same(each, sides[0]) for each in sides):
+        return
+    if not all(function and program.fresh(function) == function for function in functions):
+        return
+    left, right = map(program.text, sides[0])
+
+    def line(lookup: str) -> str:
+        call = f"{lookup}({left}, {right})"
+        first = sums[0]
+        return (
+            program.written(lines[0], {first: call})
+            if isinstance(first, ast.BinOp)
+            else f"{left} = {call}"
         )
-        safety = min(unless(is_stored or (is_early and names(spots))), eager(program, spots))
-        yield list(map(program.text, spots)), "", [safety, proven_if(not names(spots))]
-        return
-    sums = [spot for spot in spots if isinstance(spot, ast.BinOp) and type(spot.op) in _OPERATORS]
-    sides = [[each.left, each.right] for each in sums]
-    if len(sums) < len(spots) or not all(same(each, sides[0]) for each in sides):
-        return
-    functions = [_OPERATORS[type(spot.op)] for spot in sums]
-    if all(program.fresh(function) == function for function in functions):
-        use = f"({', '.join(map(program.text, sides[0]))})"
-        yield functions, use, [Import(f"from operator import {', '.join(sorted(set(functions)))}")]
+
+    needed = Import(f"from operator import {', '.join(sorted(set(functions)))}")
+    is_list = program.kind(sides[0][0]) in (list, set)  # `+=` alters it, and `add` does not
+    safety = min(unless(is_list or not program.is_pure(sides[0][0])), Safety.UNPROVEN)
+    yield _Table("operations", functions, line, [needed, safety])

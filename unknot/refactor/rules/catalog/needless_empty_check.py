@@ -4,12 +4,14 @@ code already does the right thing in this case, so the check is not needed.
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
-from unknot.program.nodes import names
+from unknot.core.unparsing import unparse
+from unknot.program.nodes import names, root_name
 from unknot.program.types import COLLECTIONS
 from unknot.refactor.rules.branches import choices
-from unknot.refactor.rules.conditions import operands
-from unknot.refactor.rules.edits import Edit, Replace, Safety
+from unknot.refactor.rules.conditions import OPPOSITE, comparison, operands, with_run
+from unknot.refactor.rules.edits import Edit, Replace, Safety, Swap
 from unknot.refactor.rules.folding import EMPTY, NOT_POSITIVE, SpecialRun
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.preconditions import eager, of_kind, skippable
@@ -30,7 +32,10 @@ _USUAL = {
 }
 
 
-def find(program: Subject, guard: ast.If | ast.IfExp) -> Iterator[Edit]:
+def find(program: Subject, guard: ast.If | ast.IfExp | ast.BoolOp) -> Iterator[Edit]:
+    if isinstance(guard, ast.BoolOp):
+        yield from _before_test(program, guard)
+        return
     if isinstance(guard, ast.If) and not program.is_elif(guard):
         yield from _early_answer(program, guard)
         yield from _around_idle_work(program, guard)
@@ -52,18 +57,45 @@ def _cases(program: Subject, test: ast.expr, holds: bool) -> Iterator[tuple[Spec
     tests = operands(test, ast.Or) if holds else [test]
     kinds = {int: "0", str: "''"}
     spellings = _SPECIAL if holds else _USUAL
-    if not holds and isinstance(test, ast.Name):
+    if not holds and root_name(test):
         spellings = {kinds.get(program.kind(test) or object, EMPTY): ("S",), "0": ("S",)}
     for value, patterns in spellings.items():
         found = program.match(tests[0], *patterns)
         if not found or not all(program.fits(each, *patterns, **found) for each in tests):
             continue
-        if isinstance(variable := found["S"], ast.Name):
+        if root_name(variable := found["S"]) and program.is_pure(variable):
             value = "''" if value == EMPTY and program.kind(variable) is str else value
             wanted = COLLECTIONS if value in ("''", EMPTY) else (int,)
             # Even a known type leaves the types of the values that it is combined with open.
             safety = min(of_kind(program, variable, *wanted), Safety.UNPROVEN)
-            yield SpecialRun(program, variable.id, value), safety
+            yield SpecialRun(program, variable, value), safety
+    yield from _by_difference(program, test, holds)
+
+
+def _by_difference(
+    program: Subject, test: ast.expr, holds: bool
+) -> Iterator[tuple[SpecialRun, Safety]]:
+    """Where `a > b` fails, `a - b` is not positive."""
+    found = comparison(test)
+    for side in found.sides() if found and program.is_pure(test) else ():
+        sign = side.sign if holds else OPPOSITE[side.sign]
+        if value := {"==": "0", "<=": NOT_POSITIVE, "<": NOT_POSITIVE}.get(sign):
+            kinds = (of_kind(program, each, int) for each in (side.left, side.right))
+            difference = ast.BinOp(side.left, ast.Sub(), side.right)
+            yield SpecialRun(program, difference, value), min(Safety.UNPROVEN, *kinds)
+
+
+def _before_test(program: Subject, test: ast.BoolOp) -> Iterator[Edit]:
+    """`len(text) > 0 and text.isdigit()`, where the second test gives the first one's answer."""
+    is_or = isinstance(test.op, ast.Or)
+    for index, (first, second) in enumerate(pairwise(test.values)):
+        # A value of unknown type that is tested by itself may be None.
+        is_plain = program.kind((program.match(first, "not X") or {"X": first})["X"]) is not None
+        is_question = program.is_tested(test) or program.kind(first) is bool
+        for run, safety in _cases(program, first, is_or) if is_plain and is_question else ():
+            if unparse(run.value(second)) == str(is_or):
+                shorter = with_run(program, test, index, index + 1)
+                yield [Swap(test, shorter), safety, skippable(program, second)]
 
 
 def _is_new(program: Subject, answer: ast.expr) -> bool:

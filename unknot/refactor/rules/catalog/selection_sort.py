@@ -5,7 +5,7 @@ one call, much faster, and leaves the original list as it was.
 import ast
 from collections.abc import Iterator
 
-from unknot.program.nodes import names, root_name
+from unknot.program.nodes import names
 from unknot.refactor.rules.edits import Edit
 from unknot.refactor.rules.indexes import ALL_INDEXES
 from unknot.refactor.rules.loops import EMPTY_LIST, appended, stored
@@ -23,12 +23,10 @@ def find(program: Subject, loop: ast.While | ast.For) -> Iterator[Edit]:
     if not moved or not pick or loop.orelse:
         return
     start = program.setup(moved["L"], loop, *EMPTY_LIST)
-    # `sorted` leaves the list full, which would show in an attribute or in another list's item.
-    if not start or not isinstance(pick["S"], ast.Name) or not _empties(program, loop, pick["S"]):
+    if not start or not _empties(program, loop, pick["S"]):
         return
-    if root_name(program.origin(pick["S"])) - names(pick["S"]) or not program.is_pure(
-        pick.get("K", [])
-    ):
+    # `sorted` leaves the list full, which a caller or another method would see.
+    if not program.is_new(pick["S"]) or not program.is_pure(pick.get("K", [])):
         return
     gone = program.changed(loop) - names(moved["L"])
     if not program.fits(pick["F"], "max", "min") or program.used_after(gone, loop):

@@ -18,10 +18,11 @@ from unknot.refactor.rules.subject import Subject
 
 _MEMBER = {"any([X == V for X in S])": "in", "all([X != V for X in S])": "not in"}
 _SOME = ("len(L) > 0", "len(L) != 0", "len(L) >= 1")
+_OF_SOME_TEXT = ("X.isalpha()", "X.isdigit()", "X.isupper()", "X.islower()", "X.isalnum()")
 _NONE = ("len(L) == 0", "len(L) < 1")
 
 
-def find(program: Subject, node: ast.For | ast.Call | ast.Compare) -> Iterator[Edit]:
+def find(program: Subject, node: ast.For | ast.Call | ast.Compare | ast.ListComp) -> Iterator[Edit]:
     if not isinstance(node, ast.For):
         yield from _filtered(program, node)
         yield from _member(program, node)
@@ -49,7 +50,13 @@ def _member(program: Subject, call: ast.expr) -> Iterator[Edit]:
 def _filtered(program: Subject, test: ast.expr) -> Iterator[Edit]:
     """A list of the items that pass, made only to see whether it has any."""
     hits = program.match(test, *_SOME, *_NONE)
+    if program.is_tested(test):
+        hits = hits or program.match(test, "len(L)", "L")
     found = program.match(hits["L"], "[E for X in S if T]") if hits else None
+    # An item that passes a test such as `isalpha` is not empty, and so counts as true itself.
+    kept = match_over(program, test, "any([X for X in S if T])")
+    if kept and program.fits(kept["T"], *_OF_SOME_TEXT, X=kept["X"]):
+        found = kept
     if found := found or match_over(program, test, "any([True for X in S if T])"):
         item, source, wanted = (program.written(found[hole]) for hole in "XST")
         word = "not any" if program.fits(test, *_NONE) else "any"

@@ -1,15 +1,18 @@
-"""This `if` only supplies a value for a key that is missing. A dictionary's `get` does that in one
+"""This code only supplies a value for a key that is missing. A dictionary's `get` does that in one
 step, and `setdefault` also stores the value.
 """
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
+from unknot.program.effects import failure_points
 from unknot.program.nodes import names, root_name
 from unknot.refactor.rules.branches import choices, two_branches
-from unknot.refactor.rules.edits import Edit, Replace, Safety
+from unknot.refactor.rules.conditions import with_run
+from unknot.refactor.rules.edits import Edit, Replace, Safety, Swap
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.preconditions import eager, of_kind, proven_if, skippable
+from unknot.refactor.rules.preconditions import eager, of_kind, proven_if, skippable, unless
 from unknot.refactor.rules.ranking import arguments
 from unknot.refactor.rules.subject import Subject
 
@@ -17,7 +20,45 @@ _PRESENT, _ABSENT = ("K in D.keys()", "K in D"), ("K not in D.keys()", "K not in
 _STARTS = {"[]": "append", "list()": "append", "set()": "add"}
 
 
-def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
+def find(program: Subject, node: ast.If | ast.IfExp | ast.BoolOp | ast.Try) -> Iterator[Edit]:
+    if isinstance(node, ast.BoolOp):
+        return _tested(program, node)
+    return _tried(program, node) if isinstance(node, ast.Try) else _chosen(program, node)
+
+
+def _tested(program: Subject, test: ast.BoolOp) -> Iterator[Edit]:
+    """`key in table and table[key] == 1`. A missing key's None equals no number and no string."""
+    for index, (first, second) in enumerate(pairwise(test.values)):
+        found = program.match(first, *_PRESENT) if isinstance(test.op, ast.And) else None
+        if found and (rest := program.match(second, "D[K] == V", "D[K]", **found)):
+            is_same = (
+                program.kind(rest["V"]) in (int, str) if "V" in rest else program.is_tested(test)
+            )
+            got = f"{program.text(found['D'])}.get({program.text(found['K'])})"
+            new = f"{got} == {program.text(rest['V'])}" if "V" in rest else got
+            yield [
+                Swap(test, with_run(program, test, index, index + 2, new)),
+                min(unless(not is_same), of_kind(program, found["D"], dict)),
+                min(skippable(program, first), eager(program, [rest["V"]] if "V" in rest else [])),
+            ]
+
+
+def _tried(program: Subject, attempt: ast.Try) -> Iterator[Edit]:
+    match attempt:
+        case ast.Try([usual], [ast.ExceptHandler(ast.Name("KeyError"), None, [other])], [], []):
+            found = program.match([usual, other], "return D[K]\nreturn V", "T = D[K]\nT = V")
+            if found and not failure_points([*found.values()]) and program.is_pure(usual):
+                given = arguments(program.text(found["K"]), _default(program, found["V"]))
+                got = {vars(usual)["value"]: f"{program.text(found['D'])}.get({given})"}
+                safety = of_kind(program, found["D"], dict), eager(program, [found["V"]])
+                yield [Replace([attempt], [program.written(usual, got)]), *safety]
+
+
+def _default(program: Subject, value: ast.expr) -> str:
+    return "" if program.fits(value, "None") else program.text(value)
+
+
+def _chosen(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
     found = program.match(branch.test, *_ABSENT, *_PRESENT)
     if not found:
         return
@@ -28,8 +69,7 @@ def find(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Edit]:
         is_absent = program.fits(choice.test, *_ABSENT)
         present, absent = (choice.no, choice.yes) if is_absent else (choice.yes, choice.no)
         if same(present, entry):
-            default = "" if program.fits(absent, "None") else program.text(absent)
-            new = choice.edit(f"{table}.get({arguments(key, default)})")
+            new = choice.edit(f"{table}.get({arguments(key, _default(program, absent))})")
             yield [*new, *safety, eager(program, [absent], branch.test)]
     if isinstance(branch, ast.If):
         for old, start, update in _updates(program, branch, entry):

@@ -1,0 +1,20 @@
+def only_three(n):
+    if n > 4:
+        return "A"
+    if n > 2:
+        return "B"
+    if n > 0:
+        return "C"
+
+
+def leave_a_loop(xs):
+    for x in xs:
+        if x % 2 == 0:
+            break
+        if x % 3 == 0:
+            break
+        if x % 5 == 0:
+            break
+        if x % 7 == 0:
+            break
+        print(x)

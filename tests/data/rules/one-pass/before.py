@@ -1,0 +1,7 @@
+def f(xs):
+    positive = [x for x in xs if x > 0]
+    return [12 // number for number in positive if number != 2]
+
+
+def g(s):
+    return "".join(c * 2 for c in [letter for letter in s if letter != " "])

@@ -1,0 +1,5 @@
+def f(xs):
+    product = 1
+    for x in xs:
+        product *= x
+    return product
