@@ -30,4 +30,5 @@ def _simpler(search: RefactorSearch, version: Candidate, round_: int) -> Iterato
 def _allowed(search: RefactorSearch, code: str) -> Iterator[Rewrite]:
     """The rewrites that keep the course's rules. No other is reported, or reaches the gate."""
     found = rewrites(code, search.check_time)
+    found = (each for each in found if each.rule.name not in search.assignment.rules_off)
     return (each for each in found if not search.constraints.breach(each.code))

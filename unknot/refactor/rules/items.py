@@ -96,7 +96,7 @@ def _named(
         alias = own.get(program.text(sequence))
         item = program.text(alias) if alias else program.item_name(sequence)
         is_vague = len(sequences) > 1 and not alias and item in (*given, "item")
-        given.append(item := program.fresh(fallback) if is_vague else item)
+        given.append(item := program.fresh(fallback, near=loop) if is_vague else item)
         places = [x for x in found if same(x.value, sequence) and x in nodes_of(body, ast.expr)]
         swaps |= dict.fromkeys([*places, *(occurrences(alias, body) if alias else ())], item)
     return given, swaps, body

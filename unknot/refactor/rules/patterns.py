@@ -66,7 +66,7 @@ def _spellings(code: object) -> Iterator[object]:
         case ast.UnaryOp(ast.Not(), ast.Compare(left, [ast.In()], right)):
             yield ast.Compare(left, [ast.NotIn()], right)
         case ast.Assign([target], ast.BinOp(left, operator, right)):
-            if same(target, left):
+            if isinstance(target, ast.Name | ast.Attribute | ast.Subscript) and same(target, left):
                 yield ast.AugAssign(target, operator, right)
 
 

@@ -1,15 +1,10 @@
 """Ruff's fixes for a program, each on its own, from one run."""
 
 import ast
-import json
-import subprocess
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import Any
 
-from ruff import find_ruff_bin  # type: ignore[import-untyped]
-
-from unknot.core.errors import UnknotError
+from unknot.gate.policy.ruff import ruff_findings
 from unknot.program.nodes import nodes_of
 from unknot.program.spans import Span, Spans, spliced
 from unknot.refactor.rules.catalog import Rewrite, Rule
@@ -17,25 +12,11 @@ from unknot.refactor.rules.edits import Safety
 from unknot.refactor.rules.preconditions import in_context
 from unknot.refactor.rules.subject import Subject
 
-_OPTIONS = (
-    *("check", "--isolated", "--no-cache", "--preview", "--unsafe-fixes", "--ignore-noqa"),
-    *("--exit-zero", "--output-format=json", "--line-length=100", "--target-version=py311"),
-    "--stdin-filename=program.py",
-)
-_binary = cache(find_ruff_bin)
-
 
 def ruff_fixes(program: Subject, rules: Iterable[Rule]) -> Iterator[Rewrite]:
     """In the order of the rules and their ruff codes, then of lines."""
     ruff_codes = {each: rule for rule in rules for each in rule.ruff_codes}
-    command = [_binary(), *_OPTIONS, "--select", ",".join(ruff_codes), "-"]
-    # An empty environment, since RUFF_OUTPUT_FILE and its like would redirect the answer.
-    run = subprocess.run(
-        command, input=program.code.encode(), capture_output=True, env={}, check=False
-    )
-    if run.returncode:
-        raise UnknotError(f"ruff failed: {run.stderr.decode(errors='replace').strip()}")
-    findings = sorted(json.loads(run.stdout), key=lambda found: found["location"]["row"])
+    findings = ruff_findings(program.code, ruff_codes)
     for ruff_code, rule in ruff_codes.items():
         for found in findings:
             if found["code"] == ruff_code and found["fix"]:

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from unknot.program.effects import failure_points
 from unknot.program.flow import jumps
 from unknot.program.model import ProgramModel
-from unknot.program.nodes import IMPORTS, SCOPES, Code, NodeT, contains, last_name, names
+from unknot.program.nodes import FUNCTIONS, IMPORTS, SCOPES, Code, NodeT, contains, last_name, names
 from unknot.program.renaming import fresh_name
 from unknot.program.spans import has_elif, line_range, position
 from unknot.program.tokens import tokens
@@ -146,9 +146,15 @@ class Subject(ProgramModel):
             return False
         return self.is_pure(value) and self.reads(value).isdisjoint(self.changed(between))
 
-    def fresh(self, *wishes: str) -> str:
-        """A name that the program does not use."""
-        taken = {name for _, name in self.names.variables}
+    def fresh(self, *wishes: str, near: ast.AST | None = None) -> str:
+        """A name that the program does not use, other than in functions apart from `near`."""
+        around = [up for up in self.ancestors(near) if isinstance(up, FUNCTIONS)] if near else []
+        home = self.names.scopes[around[-1]] if around else self.names.module
+        taken = {
+            name
+            for scope, name in self.names.variables
+            if not scope or not scope.parent or home in scope.outwards
+        }
         return next((wish for wish in wishes if wish not in taken), None) or fresh_name(
             wishes[0], taken.__contains__
         )
@@ -160,7 +166,7 @@ class Subject(ProgramModel):
         is_word = len(one) > 2 and one != plural and not plural.endswith(_NOT_PLAIN_PLURALS)
         wishes = [one] if is_word and not iskeyword(one) and not hasattr(builtins, one) else []
         wishes += ["char"] if self.kind(collection) is str else []
-        return self.fresh(*wishes, "item", "element", "entry")
+        return self.fresh(*wishes, "item", "element", "entry", near=collection)
 
     def imported(self, module: str, name: str, place: Place) -> tuple[str, list[Import]]:
         """How to write `module.name` at `place`, and the import that this takes, if any."""

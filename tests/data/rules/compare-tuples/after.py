@@ -6,3 +6,7 @@ def f(a, b, c, n):
 
 def g(a, b, c, n):
     return (a, c) > (b, n)
+
+
+def h(a, b):
+    return (a.real, a.imag) == (b.real, b.imag)

@@ -15,12 +15,21 @@ def g(n):
 
 
 def h(n):
-    lookup = {1: "I", 2: "II", 3: "III"}
-    if n in lookup:
-        print(lookup[n])
+    table = {1: "I", 2: "II", 3: "III"}
+    if n in table:
+        print(table[n])
 
 
 def k(n):
     size_by_n = {0: "small", 1: "small", 2: "medium", 3: "large"}
     size = size_by_n.get(n, "none")
     return size
+
+
+def total(s, n):
+    result = 1
+    operations = {"a": add, "b": sub, "B": mul}
+    for step in s:
+        if step in operations:
+            result = operations[step](result, n)
+    return result

@@ -14,3 +14,9 @@ def h(n):
     while n >= 0:
         n -= 2
     return n
+
+
+def k(s, n):
+    while n < len(s) and s[n].isalpha():
+        n += 1
+    return n

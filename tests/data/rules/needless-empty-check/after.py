@@ -19,3 +19,8 @@ def h(xs, n):
     for x in xs:
         print(x)
     return line, "[" + "=" * (n - 1)
+
+
+def k(s: str, n):
+    s += "." * (n - len(s))
+    return s.isalpha()

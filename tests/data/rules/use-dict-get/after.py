@@ -11,3 +11,9 @@ def g(pairs, a):
         groups.setdefault(key, []).append(value)
         totals[key] = totals.get(key, 0) + value
     return totals, groups.get(a)
+
+
+def h(pairs, a):
+    table = dict(pairs)
+    print(table.get(a) == 1)
+    return table.get(a, -1)

@@ -37,4 +37,6 @@ def find(program: Subject, call: ast.Call) -> Iterator[Edit]:
 
 
 def _as_set(program: Subject, items: ast.expr) -> str:
+    if isinstance(items, ast.List | ast.Tuple) and items.elts:
+        return f"{{{', '.join(map(program.text, items.elts))}}}"
     return program.text(items) if program.kind(items) is set else f"set({program.text(items)})"

@@ -44,7 +44,7 @@ def find(program: Subject, branch: ast.If | ast.Match) -> Iterator[Edit]:
         return
     subject = program.text(switch.subject)
     for table in _tables(program, switch):
-        name = program.fresh(table.name, "table", "lookup")
+        name = program.fresh(table.name, "table", "lookup", near=branch)
         entries = zip(switch.cases, table.values, strict=True)
         pairs = (f"{program.text(key)}: {value}" for case, value in entries for key in case.keys)
         listed, old = f"{name} = {{{', '.join(pairs)}}}", switch.statements
@@ -123,7 +123,13 @@ def _operations(
     functions = [_OPERATORS.get(type(step.op), "") for step in sums]
     if len(sums) < len(steps) or not all(same(each, sides[0]) for each in sides):
         return
-    if not all(function and program.fresh(function) == function for function in functions):
+    if not all(functions):
+        return
+    found = [program.imported("operator", function, lines[0]) for function in functions]
+    if any(
+        name not in (function, f"operator.{function}")
+        for (name, _), function in zip(found, functions, strict=True)
+    ):
         return
     left, right = map(program.text, sides[0])
 
@@ -136,7 +142,8 @@ def _operations(
             else f"{left} = {call}"
         )
 
-    needed = Import(f"from operator import {', '.join(sorted(set(functions)))}")
+    missing = sorted({name for name, imports in found if imports})
+    needed = [Import(f"from operator import {', '.join(missing)}")] if missing else []
     is_list = program.kind(sides[0][0]) in (list, set)  # `+=` alters it, and `add` does not
     safety = min(unless(is_list or not program.is_pure(sides[0][0])), Safety.UNPROVEN)
-    yield _Table("operations", functions, line, [needed, safety])
+    yield _Table("operations", [name for name, _ in found], line, [*needed, safety])

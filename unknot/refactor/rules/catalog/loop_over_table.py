@@ -36,7 +36,7 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
         return
     swaps = {spot: name for name, (spots, _) in zip(given, columns, strict=True) for spot in spots}
     rows = zip(*(map(program.text, values) for _, values in columns), strict=True)
-    table = program.fresh(f"{given[0]}s", "cases", "table")
+    table = program.fresh(f"{given[0]}s", "cases", "table", near=branch)
     lines = [program.written(line, swaps) for line in branch.body]
     stops = ["break"] if branch.orelse and not leaves(branch.body) else []
     test = Block(f"if {program.text(branch.test, swaps)}", [*lines, *stops])
@@ -105,8 +105,10 @@ def _name(program: Subject, first: ast.If, spot: ast.expr) -> str:
     if spot not in walk(first.test):
         is_error = isinstance(program.statement_of(spot), ast.Raise)
         word = "message" if is_error else "result" if isinstance(parent, ast.Return) else "value"
-        return program.fresh(word, "outcome")
+        return program.fresh(word, "outcome", near=first)
     is_order = isinstance(parent, ast.Compare) and SIGNS[type(parent.ops[0])] in ORDER_SIGNS
     return program.fresh(
-        "limit" if is_order else _TESTED.get(type(getattr(parent, "op", None)), "key"), "case"
+        "limit" if is_order else _TESTED.get(type(getattr(parent, "op", None)), "key"),
+        "case",
+        near=first,
     )

@@ -34,7 +34,7 @@ def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
             if each.id != index.id and program.is_shadowed(each)
         ]
         yield [
-            Replace([loop], [Block(f"for {index.id} in range({given})", body)]),
+            Replace([loop], [Block(f"for {index.id} in {given}", body)]),
             undisturbed(program, limits, body),
             eager(program, [test]),
             unless(program.has_comments(loop.target, body[0], inside=True)),
@@ -53,7 +53,7 @@ def _stepped(
     if not 0 <= rest < step or not (is_equal or step == 2):
         return None
     first = start + ((rest if is_equal else 1 - rest) - start) % step
-    return f"{first}, {program.text(indexes.stop)}, {step}"
+    return f"range({first}, {program.text(indexes.stop)}, {step})"
 
 
 def _clamped(

@@ -1,5 +1,5 @@
-"""This builds a list or a comprehension only to hand its items straight on. Pass the items
-directly.
+"""This builds a list or a comprehension where a built-in function can take the items as they are.
+Pass the items to that function directly.
 """
 
 import ast

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from unknot.program.nodes import called, walk
 from unknot.refactor.rules.edits import Edit, Replace
-from unknot.refactor.rules.preconditions import eager, of_kind, skippable, unless
+from unknot.refactor.rules.preconditions import eager, is_built_in, of_kind, skippable, unless
 from unknot.refactor.rules.subject import Subject
 
 _FORMS = {
@@ -33,6 +33,7 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
                 unless(
                     "discard" in form and program.kind(found["S"]) is not set
                 ),  # lists remove too
+                unless(not is_built_in(program, found["S"], method, kind)),
                 skippable(program, branch.test),
                 eager(program, [found["V"]] if "V" in found else [], branch.test),
             ]

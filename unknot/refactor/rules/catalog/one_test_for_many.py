@@ -30,7 +30,9 @@ def find(program: Subject, test: ast.BoolOp) -> Iterator[Edit]:
         stop, spots = next(((stop, spots) for stop, spots in runs if spots), (0, None))
         is_first = not start or not varying(test.values[start - 1 : stop])
         if spots and is_first and _are_values(program, test.values[start], spots):
-            name = program.fresh("part" if program.kind(spots[0]) is str else "value", "each")
+            name = program.fresh(
+                "part" if program.kind(spots[0]) is str else "value", "each", near=test
+            )
             asked = program.text(test.values[start], {spots[0]: name})
             new = f"{function}({asked} for {name} in ({', '.join(map(program.text, spots))}))"
             safety = (

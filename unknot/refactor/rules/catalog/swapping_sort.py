@@ -49,7 +49,7 @@ def _sort_call(
         one, other = program.match(early, "S[I]"), program.match(late, "S[I]")
         if not one or not other or not same(one["S"], other["S"]):
             return None
-        order = ranking(program, test, early, late, program.fresh("item", "element"))
+        order = ranking(program, test, early, late, program.fresh("item", "element", near=loop))
         if order and _is_sort(program, loop, inner, (one["I"], other["I"]), order):
             reverse = "reverse=True" if "<" in order.sign else ""
             return f"{program.text(one['S'])}.sort({arguments(order.key, reverse)})"
