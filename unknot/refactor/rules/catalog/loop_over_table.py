@@ -24,9 +24,9 @@ _TESTED: dict[type, str] = {ast.Mod: "divisor", ast.BitAnd: "flag"}
 
 def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     cases = _alike(program, branch)
-    columns = _columns(program, cases) if len(cases) >= _WORTH_IT else None
-    if not columns:
-        return
+    columns = _columns(program, cases) if _WORTH_IT <= len(cases) < REACH else None
+    if not columns or program.fits(branch.test, "A == B", B=columns[0][0][0]):
+        return  # keys belong in a dictionary
     is_ladder = next_case(program, branch) is not None
     # Three plain thresholds read as well as a table does.
     if is_ladder and len(cases) == _WORTH_IT and not isinstance(branch.test, ast.BoolOp):
