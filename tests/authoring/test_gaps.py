@@ -1,8 +1,9 @@
 import pytest
 
 from tests.support import assignment
-from unknot.authoring.coverage import Coverage
+from unknot.authoring.coverage import marks_of, uncovered
 from unknot.course.assignment import Kind
+from unknot.gate.behaviour.coverage import Coverage
 from unknot.gate.behaviour.runs import Trial
 
 CODE = '''\
@@ -33,6 +34,6 @@ if __name__ == "__main__":
 )
 def test_each_gap_is_named_once(runtime, inputs, gaps):
     coverage, trials = Coverage(CODE), [Trial(Kind.INPUT, text) for text in inputs]
-    reached = coverage.reached(runtime.sandbox, assignment([("1", "1")]), trials)
-    found = list(map(str, coverage.gaps(reached)))
+    reached = marks_of(coverage, runtime.sandbox, assignment([("1", "1")]), trials)
+    found = list(map(str, uncovered(coverage, reached)))
     assert [gap for gap in found if inputs != ["-1"] or "`" not in gap] == gaps

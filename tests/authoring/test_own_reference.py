@@ -38,10 +38,10 @@ def test_it_takes_either_tests_or_samples(flags):
 
 
 def test_lines_that_no_input_reaches_are_named(by_rules):
-    code = EVEN + "def spare():\n    return 1\n"
+    code = EVEN + EVEN.replace("even", "spare")
     answer = refactor_alone(Source(code), without_tests(read_samples([], ["even(4)"])), by_rules)
-    assert "return n % 2 == 0" in answer.code
-    assert "line 7 never runs" in answer.notes[-1]
+    assert "return n % 2 == 0" in answer.code and EVEN.replace("even", "spare") in answer.code
+    assert "never run" in answer.notes[-1]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from unknot.authoring.coverage import Coverage, trials_of
+from unknot.authoring.coverage import marks_of, uncovered
 from unknot.authoring.findings import Flaw, error, listed, warning
 from unknot.authoring.inferring import histories
 from unknot.authoring.recording import USES_RANDOM
@@ -16,8 +16,9 @@ from unknot.course.assignment import Assignment, Kind
 from unknot.course.submission import fitted
 from unknot.gate.behaviour import supplied
 from unknot.gate.behaviour.baseline import Counterexample
-from unknot.gate.behaviour.differences import Differences, described
-from unknot.gate.behaviour.explore import explore
+from unknot.gate.behaviour.coverage import Coverage
+from unknot.gate.behaviour.differences import Differences
+from unknot.gate.behaviour.explore import explore, seeds_for
 from unknot.gate.behaviour.runs import Outcome, Trial, outcomes
 from unknot.gate.policy.usage import usage
 from unknot.loop.runtime import Runtime
@@ -77,8 +78,8 @@ class Runs:
         if slow := [name for name, cpu in times.items() if cpu > session.limits.cpu / 2]:
             problem = f"reference.py takes over half the time limit on {listed(slow)}."
             yield warning("slow", problem, "Raise `time_limit`, or slower programs will fail.")
-        coverage, trials = Coverage(code), trials_of(self._sandbox, assignment, code)
-        if gaps := coverage.gaps(coverage.reached(self._sandbox, assignment, trials)):
+        coverage, trials = Coverage(code), seeds_for(self._sandbox, assignment, code)
+        if gaps := uncovered(coverage, marks_of(coverage, self._sandbox, assignment, trials)):
             problem = f"The tests do not cover reference.py: {listed(gaps, '; ')}."
             other = "" if assignment.has_suites else ", or let `unknot record` do so"
             yield warning("uncovered", problem, f"Add tests{other}.")
@@ -87,7 +88,7 @@ class Runs:
         assignment, sandbox = self._assignment, self._sandbox
         if not (assignment.generator or assignment.validator):
             return
-        tested = trials_of(sandbox, assignment, assignment.reference or assignment.starter)
+        tested = seeds_for(sandbox, assignment, assignment.reference or assignment.starter)
         made = supplied.generated(sandbox, assignment, tested) if assignment.generator else []
         for whose, trials in (("the tests'", tested), ("generator.py's", made)):
             valid = set(supplied.validated(sandbox, assignment, trials))
@@ -143,13 +144,13 @@ class Runs:
             for trial, ran in zip(runs, outcomes(session, list(runs), _SECONDS), strict=True):
                 pair = [_as_tested(trial, outcome) for outcome in (runs[trial], ran)]
                 if differs(*pair) and not differs.excused(trial, pair[0], pair[1], checker):
-                    return Counterexample(trial.shown, *map(described, pair))
+                    return Counterexample.of(trial, *pair)
         return None
 
 
 def _as_tested(trial: Trial, outcome: Outcome) -> Outcome:
     printed = "" if trial.kind is Kind.CALL else outcome.printed
-    return replace(outcome, mutations="", printed=printed)
+    return replace(outcome, mutations="", printed=printed, stderr="", storage="", state="")
 
 
 def _told(judgement: Judgement) -> str:

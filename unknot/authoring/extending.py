@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from unknot.authoring.coverage import Coverage, Gap, trials_of
+from unknot.authoring.coverage import marks_of, uncovered
 from unknot.authoring.samples import NoAnswerError, Recorder, free_names, unanswered
 from unknot.authoring.sentinels import with_longer_sample
 from unknot.course.assignment import Assignment, Case, Kind
-from unknot.gate.behaviour.explore import explore
+from unknot.gate.behaviour.coverage import Coverage, Gap
+from unknot.gate.behaviour.explore import explore, seeds_for
+from unknot.gate.behaviour.probing import code_marks
 from unknot.gate.behaviour.runs import Outcome, Trial
 from unknot.loop.runtime import Runtime
 
@@ -41,8 +43,8 @@ class Extension:
         self._assignment, self._sandbox = assignment, runtime.sandbox
         self._recorder = Recorder(runtime, assignment, assignment.reference, "reference.py")
         self._coverage = Coverage(assignment.reference)
-        self._tested = trials_of(self._sandbox, assignment, assignment.reference)
-        self._reached = self._coverage.reached(self._sandbox, assignment, self._tested)
+        self._tested = seeds_for(self._sandbox, assignment, assignment.reference)
+        self._reached = marks_of(self._coverage, self._sandbox, assignment, self._tested)
         self._results: set[Outcome] = set()
         self._usual = {name for test in assignment.tests for name in _oddities(test.given)}
 
@@ -63,7 +65,7 @@ class Extension:
 
     def gaps(self) -> list[Gap]:
         """What the tests leave out, with the new ones so far."""
-        return self._coverage.gaps(self._reached)
+        return uncovered(self._coverage, self._reached)
 
     def oddities(self, text: str) -> frozenset[str]:
         """What it has that no test had. The statement may rule these out."""
@@ -79,9 +81,11 @@ class Extension:
         }
         self._reached.update(*(edges.get(trial, ()) for trial in self._tested))
         self._results.update(runs[trial] for trial in self._tested if trial in runs)
-        usable = list(filter(_can_be_a_test, runs))
-        marks = self._coverage.marks(self._sandbox, self._assignment, usable)
-        return [_Option(t, marks[t], edges[t], self.oddities(t.text), runs[t]) for t in usable]
+        return [
+            _Option(trial, code_marks(run.marks), edges[trial], self.oddities(trial.text), run)
+            for trial, run in runs.items()
+            if _can_be_a_test(trial)
+        ]
 
     def _best(self, options: list[_Option]) -> _Option | None:
         return max(

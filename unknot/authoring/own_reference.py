@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unknot.authoring.coverage import Coverage
 from unknot.authoring.samples import Recorder
 from unknot.authoring.sentinels import with_longer_sample
 from unknot.core.source import Source, parse
 from unknot.course.assignment import Assignment, AssignmentSettings, Case
-from unknot.gate.behaviour.explore import explore
+from unknot.gate.checks import NOT_SEEN
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.refactor.pipeline import refactor
@@ -18,7 +17,7 @@ OWN_REFERENCE = (
     "There are no tests, so the program is its own reference: "
     "a suggestion does what it does, whether that is right or wrong."
 )
-_MOST_GAPS = 5
+_ADD_A_SAMPLE = "Another sample may allow more: code is changed only once it has been seen to run."
 
 
 def without_tests(samples: Sequence[Case]) -> Assignment:
@@ -36,19 +35,6 @@ def refactor_alone(
     samples = with_longer_sample(runtime.sandbox, sampled, source.code).tests
     assignment = replace(sampled, tests=tuple(map(recorder.answer, samples)))
     answer = refactor(source, assignment, runtime, progress=progress)
-    notes = [OWN_REFERENCE, *answer.notes]
-    if answer.steps or answer.tips:
-        notes += _unreached(source.code, assignment, runtime)
-    return replace(answer, notes=tuple(notes))
-
-
-def _unreached(code: str, assignment: Assignment, runtime: Runtime) -> list[str]:
-    coverage, trials = Coverage(code), list(explore(runtime.sandbox, assignment, code).runs)
-    reached = coverage.reached(runtime.sandbox, assignment, trials)
-    gaps = [str(gap) for gap in coverage.gaps(reached) if not gap.condition]
-    if not gaps:
-        return []
-    listed = "; ".join([*gaps[:_MOST_GAPS], "and more"] if len(gaps) > _MOST_GAPS else gaps)
-    return [
-        f"On the inputs tried, {listed}. A change there is unchecked until a sample reaches it."
-    ]
+    details = (candidate.detail.partition(NOT_SEEN)[2] for candidate in answer.candidates)
+    unseen = [f"{_ADD_A_SAMPLE}{gap}" for gap in filter(None, details)][:1]
+    return replace(answer, notes=(OWN_REFERENCE, *answer.notes, *unseen))

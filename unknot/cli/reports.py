@@ -32,6 +32,8 @@ def _mark_text(mark: "CaseVerdict") -> str:
 
 def verification_text(found: "Verification") -> str:
     parts = [f"No difference on {found.inputs_tried} inputs." if found.same else "They differ."]
+    if found.unreached:
+        parts = [f"Not checked: none of {found.inputs_tried} inputs ran all that changed."]
     if shown := found.counterexample:
         parts += [_block(name, text) for name, text in vars(shown).items()]
     return "\n".join([*parts, *found.notes])

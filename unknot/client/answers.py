@@ -119,11 +119,20 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class Unreached:
+    version: Literal["before", "after"]
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Verification:
     same: bool
     inputs_tried: int
     counterexample: Counterexample | None
     notes: tuple[str, ...]
+    unreached: tuple[Unreached, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,8 @@ def repair(answer: Repair) -> str:
 
 def verification(answer: Verification) -> str:
     headline = f"no difference on {answer.inputs_tried} inputs" if answer.same else "they differ"
+    if answer.unreached:
+        headline = f"not checked: none of {answer.inputs_tried} inputs ran all that changed"
     shown = _samples(**vars(answer.counterexample)) if answer.counterexample else []
     return "\n".join([headline, *shown, *answer.notes])
 

@@ -10,6 +10,8 @@ from unknot.gate.gate import Check, Decision, Gate, Ruling, each, policy_ruling
 from unknot.gate.policy.objections import objection
 from unknot.sandbox.judge import Judge, Judgement
 
+NOT_SEEN = "It changes code that was not seen to run."
+
 
 def refactoring_gate(judge: Judge, original: str) -> Gate:
     """Holds other versions to one accepted program."""
@@ -56,11 +58,12 @@ class SameBehaviour:
         return [self._compare(self._baseline, code) for code in codes]
 
     def _compare(self, baseline: Baseline, code: str) -> Ruling:
-        if self._own and (unchecked := baseline.unchecked(code)):
-            return policy_ruling(f"It changes {unchecked[0]}, which no input runs.")
         evidence = baseline.check(code)
         if evidence.same:
             return Ruling(evidence=evidence, repeatable=evidence.repeatable)
+        if evidence.unreached:
+            detail = f"{NOT_SEEN} {evidence.unreached[0]}"
+            return Ruling(Decision.BREAKS_POLICY, detail, evidence, evidence.repeatable)
         detail = " ".join(evidence.notes)
         if shown := evidence.counterexample:
             detail = f"On {shown.input[:200]!r} it {shown.after}; the original {shown.before}."

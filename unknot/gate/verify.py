@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 from unknot.core.errors import InputError
 from unknot.gate.behaviour.baseline import Baseline, Counterexample
+from unknot.gate.behaviour.unreached import Unreached
 from unknot.sandbox.judge import Judge, Judgement, Verdict
 
 
 @dataclass(frozen=True)
 class Verification:
     same: bool
-    """No difference was found. That is evidence, and no proof."""
+    """No difference was found, and all that changed was run. That is evidence, and no proof."""
     inputs_tried: int
     counterexample: Counterexample | None
     """None, too, where it would give away a hidden test."""
     notes: tuple[str, ...]
+    unreached: tuple[Unreached, ...] = ()
+    """Where no difference was found: the changed code that no input ran. The notes name it too."""
 
 
 def verify(before: str, after: str, judge: Judge) -> Verification:
@@ -25,20 +28,18 @@ def verify(before: str, after: str, judge: Judge) -> Verification:
         return Verification(
             False, 0, None, (f"The new version does not compile: {theirs.message}",)
         )
-    baseline = Baseline(judge.sandbox, judge.assignment, before)
-    evidence = baseline.check(after, shrink=True)
-    notes = [
-        *evidence.notes,
-        *(f"No input runs {n}, which changed." for n in baseline.unchecked(after)),
-    ]
+    evidence = Baseline(judge.sandbox, judge.assignment, before).check(after, shrink=True)
+    notes = [*evidence.notes, *map(str, evidence.unreached)]
     tried = evidence.inputs_tried or len(judge.assignment.tests)
-    if evidence.same and ours.accepted and not theirs.accepted:
-        return _failed_test(theirs, tried, notes)
+    if (evidence.same or evidence.unreached) and ours.accepted and not theirs.accepted:
+        return _failed_test(theirs, tried, list(evidence.notes))
     if not ours.accepted:
-        if evidence.same and not evidence.inputs_tried:
+        if not evidence.inputs_tried:
             raise InputError("the original fails its tests, and there is nothing else to compare")
         notes.append("The original does not pass the tests.")
-    return Verification(evidence.same, tried, evidence.counterexample, tuple(notes))
+    return Verification(
+        evidence.same, tried, evidence.counterexample, tuple(notes), evidence.unreached
+    )
 
 
 def check_again(before: str, after: str, judge: Judge) -> None:

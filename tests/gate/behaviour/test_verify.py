@@ -48,10 +48,10 @@ def test_what_a_call_prints_counts(check):
     assert not check("f = lambda: print(1)", "f = lambda: None", calls([("f()", "None")])).same
 
 
-def test_no_longer_changing_an_argument_is_allowed_with_a_note(check):
-    before, after = "def f(xs):\n    xs.sort()\n    return xs", "f = sorted"
-    found = check(before, after, calls([("f([2, 1, 3])", "[1, 2, 3]")]))
-    assert found.same and "in place" in found.notes[0]
+def test_what_becomes_of_an_argument_counts(check):
+    before = "def f(xs):\n    return [xs.pop(xs.index(min(xs))) for _ in range(len(xs))]"
+    found = check(before, "f = sorted", calls([("f([2, 1, 3])", "[1, 2, 3]")]))
+    assert "changes an argument to []" in found.counterexample.before
 
 
 def test_inputs_on_which_the_original_fails_prove_nothing(check):
@@ -81,10 +81,10 @@ def test_a_program_that_sleeps_still_meets_many_inputs(check):
     assert check(code, code, assignment(ECHO)).inputs_tried > 60
 
 
-def test_a_program_that_is_not_deterministic_is_held_to_its_tests(check):
+def test_code_that_does_not_always_do_the_same_cannot_be_checked(check):
     code = "import os\ndef f(n):\n    print(os.urandom(1)[0] % 2)\n    return n"
     found = check(code, code + " + 0", calls([("f(1)", "1")]))
-    assert found.same and "only the tests" in found.notes[0]
+    assert found.unreached and "does not always" in found.notes[0]
     assert not check(code, code + " + 1", calls([("f(1)", "1")])).same
 
 
@@ -103,7 +103,7 @@ def test_a_generator_supplies_the_inputs(check):
     generator = "def generate(random):\n    return f'{random.randint(1, 999) * 1013}\\n'"
     task = assignment(ECHO, generator=generator)
     assert not check(PLAIN, "n = int(input())\nprint(n if n % 1013 or n < 1 else 0)", task).same
-    assert check(PLAIN, "print(int(input()) or 1)", task).same
+    assert check(PLAIN, "print(abs(int(input())))", task).same
 
 
 def test_a_validator_rules_inputs_out_and_in(check):
@@ -127,4 +127,4 @@ def test_a_hidden_test_is_never_the_counterexample(check, hidden):
 
 def test_a_change_that_no_input_runs_is_pointed_out(check):
     found = check("def g(): return 1\n" + PLAIN, "def g(): return 2\n" + PLAIN, assignment(ECHO))
-    assert found.notes == ("No input runs `g`, which changed.",)
+    assert not found.same and found.notes == ("In the original, line 1 never runs.",)

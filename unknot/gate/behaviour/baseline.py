@@ -1,29 +1,31 @@
 """The behaviour gate: one program's runs, against which any number of others are checked."""
 
-import ast
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from unknot.core.source import parse
+from unknot.core.source import lines
 from unknot.course.assignment import Assignment
 from unknot.gate.behaviour import supplied
+from unknot.gate.behaviour.coverage import Coverage
 from unknot.gate.behaviour.differences import Differences, described
-from unknot.gate.behaviour.explore import NUMBER, explore, with_number
-from unknot.gate.behaviour.instrument import entry_mark
+from unknot.gate.behaviour.explore import NUMBER, Explorer, explore, with_number
+from unknot.gate.behaviour.probing import code_marks
 from unknot.gate.behaviour.runs import STOPPED, Outcome, Trial, outcomes
 from unknot.gate.behaviour.shape import Fit
+from unknot.gate.behaviour.thorough import ThoroughExplorer
+from unknot.gate.behaviour.unreached import Unreached, Untested, Version
 from unknot.sandbox.checker import Checker
 from unknot.sandbox.sandbox import Sandbox, Session
 
 NOT_DETERMINISTIC = (
-    "The original does not always do the same on the same input, so only the tests were compared."
+    "On some inputs the original does not always do the same, so those were not compared."
 )
 ANOTHER_ANSWER = "On some inputs it gives another answer, which the checker accepts too."
 FROM_HIDDEN_TEST = "The input comes from a hidden test, so it is not shown."
-STOPS_MUTATING = "The original changes an argument in place, and this version does not."
+_REPEATS = 8
 
 
 @dataclass(frozen=True)
@@ -33,16 +35,22 @@ class Counterexample:
     before: str
     after: str
 
+    @classmethod
+    def of(cls, trial: Trial, before: Outcome, after: Outcome) -> "Counterexample":
+        return cls(trial.shown, described(before, after), described(after, before))
+
 
 @dataclass(frozen=True)
 class Evidence:
     same: bool
-    """No difference was found. That is evidence, and no proof."""
+    """No difference was found, and all that changed was run. That is evidence, and no proof."""
     inputs_tried: int
     counterexample: Counterexample | None = None
     """Withheld if it comes from a hidden test."""
     notes: tuple[str, ...] = ()
     repeatable: bool = True
+    unreached: tuple[Unreached, ...] = ()
+    """Where no difference was found: the changed code that no input ran."""
 
 
 class Baseline:
@@ -52,53 +60,73 @@ class Baseline:
         self, sandbox: Sandbox, assignment: Assignment, code: str, own: bool = True
     ) -> None:
         """Without `own`, the others are someone else's: what the tests leave open may differ."""
-        self._sandbox, self._assignment, self._code = sandbox, assignment, code
+        self._sandbox, self._assignment, self._code, self._own = sandbox, assignment, code, own
         self._differs = Differences(assignment, own)
-        self._explored = explore(sandbox, assignment, code)
+        self._explored = explore(sandbox, assignment, code, ThoroughExplorer if own else Explorer)
         self._seconds = max(0.5, 5 * self._explored.seconds)
         self._distinguishing: list[Trial] = []
         self._lock = threading.Lock()
 
     def check(self, code: str, shrink: bool = False) -> Evidence:
-        runs = self._explored.runs
+        runs, coverage = self._explored.runs, Coverage(code)
         with self._lock:  # candidates tend to share their mistakes
             trials = list(dict.fromkeys([*self._distinguishing, *runs]))
-        evidence = Evidence(True, 0)
+        agreed: dict[Trial, Outcome] = {}
+        notes: dict[str, None] = {}
         with (
+            self._sandbox.session(coverage.probed, self._assignment) as probed,
             self._sandbox.session(code, self._assignment) as session,
             Checker(self._sandbox, self._assignment) as checker,
         ):
-            results = zip(trials, self._run(session, trials), strict=True)
+            results = zip(trials, self._run(probed, trials), strict=True)
             for tried, (trial, outcome) in enumerate(results, 1):
-                if outcome == runs[trial]:
-                    continue
-                if not self._differs(runs[trial], outcome):
-                    if outcome.mutations != runs[trial].mutations:
-                        evidence = replace(evidence, notes=(STOPS_MUTATING,))
+                if outcome == runs[trial] or not self._differs(runs[trial], outcome):
+                    agreed[trial] = outcome
                 elif self._differs.excused(trial, runs[trial], outcome, checker):
-                    evidence = replace(evidence, notes=(ANOTHER_ANSWER,))
-                elif not self._deterministic:
-                    return Evidence(True, 0, notes=(NOT_DETERMINISTIC,), repeatable=False)
+                    agreed[trial], notes[ANOTHER_ANSWER] = outcome, None
+                elif trial in self._unsteady:
+                    notes[NOT_DETERMINISTIC] = None
                 elif found := self._confirm(session, trial, outcome, shrink):
                     return replace(found, inputs_tried=tried)
-        return replace(evidence, inputs_tried=len(trials))
+        if unsteady := NOT_DETERMINISTIC in notes:
+            agreed = {trial: run for trial, run in agreed.items() if trial not in self._unsteady}
+        evidence = Evidence(True, len(agreed), None, tuple(notes), not unsteady)
+        return self._with_unreached(evidence, coverage, agreed) if self._own else evidence
+
+    def _with_unreached(
+        self, evidence: Evidence, coverage: Coverage, agreed: dict[Trial, Outcome]
+    ) -> Evidence:
+        """Hidden tests count, but the lines are named without them: those would spell them out."""
+
+        def changed(trials: Iterable[Trial]) -> tuple[Unreached, ...]:
+            pairs = [(self._explored.runs[trial], agreed[trial]) for trial in trials]
+            ours, theirs = (_marks(pair[side] for pair in pairs) for side in (0, 1))
+            return Untested(self._explored.coverage, ours).changed_in(Untested(coverage, theirs))
+
+        if not changed(agreed):
+            return evidence
+        shown = changed(trial for trial in agreed if not trial.secret)
+        somewhere = Unreached(Version.BEFORE, 1, len(lines(self._code)), "some of it never runs")
+        return replace(evidence, same=False, unreached=shown or (somewhere,))
 
     def _run(self, session: Session, trials: Sequence[Trial]) -> Iterator[Outcome]:
         return outcomes(session, trials, self._seconds, room=2)
 
     @cached_property
-    def _deterministic(self) -> bool:
-        trials = list(self._explored.runs)
-        trials = trials[:: len(trials) // 40 + 1]
-        trials *= 40 // len(trials)
-        first = [self._explored.runs[trial] for trial in trials]
-        for _ in range(2):  # the first runs had probes in them, which a program could notice
-            with self._sandbox.session(self._code, self._assignment) as session:
-                again = list(self._run(session, trials))
-            if not any(map(self._differs, first, again)):
-                return True
-            first = again
-        return False
+    def _unsteady(self) -> set[Trial]:
+        """Those on which the original varies, and all that take the same way through it."""
+        runs = self._explored.runs
+        ways = {trial: code_marks(outcome.marks) for trial, outcome in runs.items()}
+        samples = list({way: trial for trial, way in reversed(ways.items())}.values())[-40:]
+        repeats = max(2, min(_REPEATS, 80 // len(samples)))
+        with self._sandbox.session(self._code, self._assignment) as session:
+            first, *others = (list(self._run(session, samples)) for _ in range(repeats))
+        varying = {
+            ways[trial]
+            for trial, one, *again in zip(samples, first, *others, strict=True)
+            if any(self._differs(one, other) for other in again)
+        }
+        return {trial for trial, way in ways.items() if way in varying}
 
     def _confirm(
         self, session: Session, trial: Trial, seen: Outcome, shrink: bool
@@ -127,7 +155,7 @@ class Baseline:
         self, trials: Sequence[Trial], original: Session, other: Session
     ) -> Trial | None:
         before = zip(trials, outcomes(original, trials, self._explored.seconds), strict=True)
-        working = {trial: outcome for trial, outcome in before if not outcome.error}
+        working = {trial: outcome for trial, outcome in before if not outcome.crashed}
         with Checker(self._sandbox, self._assignment) as checker:
             for trial, after in zip(working, self._run(other, list(working)), strict=True):
                 pair = working[trial], after
@@ -146,8 +174,14 @@ class Baseline:
 
     @cached_property
     def _out_of_scope(self) -> set[Trial]:
-        trials = list(self._explored.runs)
-        return supplied.failed_by_reference(self._sandbox, self._assignment, trials)
+        """Not those that the original has code for: its author meant them to be handled."""
+        runs = self._explored.runs
+        failed = supplied.failed_by_reference(self._sandbox, self._assignment, list(runs))
+        if not self._own:
+            return failed
+        usual = _marks(runs[trial] for trial in runs if trial not in failed)
+        usual -= self._explored.coverage.failures
+        return {t for t in failed if not runs[t].error and code_marks(runs[t].marks) <= usual}
 
     def _smaller(self, trial: Trial) -> list[Trial]:
         shape = trial.shape
@@ -160,35 +194,14 @@ class Baseline:
             options += [with_number(trial, number, n) for n in nearer if abs(n) < abs(value)]
         least = max(shape.fit(trial.text), Fit.UNUSUAL)
         fitting = [t for t in dict.fromkeys(options) if t != trial and shape.fit(t.text) >= least]
-        return supplied.validated(self._sandbox, self._assignment, fitting)
+        return supplied.validated(self._sandbox, self._assignment, fitting, odd=True)
 
     def _against(self, trial: Trial, before: Outcome, after: Outcome) -> Evidence:
         repeatable = after.error != STOPPED
         if trial.secret:
             return Evidence(False, 0, None, (FROM_HIDDEN_TEST,), repeatable)
-        shown = Counterexample(trial.shown, described(before), described(after))
-        return Evidence(False, 0, shown, repeatable=repeatable)
-
-    def unchecked(self, code: str) -> tuple[str, ...]:
-        """The functions, or the `__main__` block, that `code` changes and that no input runs."""
-        if not self._never_run:
-            return ()
-        theirs = {ast.dump(node) for _, node in _units(parse(code))}
-        return tuple(name for name, dump in self._never_run if dump not in theirs)
-
-    @cached_property
-    def _never_run(self) -> list[tuple[str, str]]:
-        marks = {mark for outcome in self._explored.runs.values() for mark in outcome.marks.split()}
-        units = _units(parse(self._code)) if self._explored.probed else ()
-        return [(name, ast.dump(node)) for name, node in units if entry_mark(node) not in marks]
+        return Evidence(False, 0, Counterexample.of(trial, before, after), repeatable=repeatable)
 
 
-def _units(
-    tree: ast.Module,
-) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef | ast.If]]:
-    for node in ast.walk(tree):
-        match node:
-            case ast.FunctionDef() | ast.AsyncFunctionDef():
-                yield f"`{node.name}`", node
-            case ast.If(test=ast.Compare(left=ast.Name("__name__"))):
-                yield "the `__main__` block", node
+def _marks(runs: Iterable[Outcome]) -> set[str]:
+    return {mark for marks in {run.marks for run in runs} for mark in marks.split()}

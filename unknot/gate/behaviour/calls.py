@@ -52,6 +52,11 @@ def split(call: str, named: Mapping[str, Any], kept: Collection[str] = ()) -> tu
     return unparse(visited), holes.values
 
 
+def fill(template: str, values: Sequence[Any]) -> str:
+    texts = map(_write, values)
+    return re.sub(_HOLE, lambda _: next(texts), template)
+
+
 def literals(prelude: ast.Module) -> dict[str, Any]:
     named = {}
     for statement in prelude.body:
@@ -120,7 +125,7 @@ class CallShape:
             values[a] = rng.randint(0, len(values[b]))
         for a, b in self._counts:
             values[a] = len(values[b])
-        return self._fill(values)
+        return fill(self._template, values)
 
     def fit(self, text: str) -> Fit:
         try:
@@ -144,11 +149,7 @@ class CallShape:
                 changed = [*values[:at], less, *values[at + 1 :]]
                 for a, b in self._counts:
                     changed[a] = len(changed[b])
-                yield self._fill(changed)
-
-    def _fill(self, values: Sequence[Any]) -> str:
-        texts = map(_write, values)
-        return re.sub(_HOLE, lambda _: next(texts), self._template)
+                yield fill(self._template, changed)
 
 
 def _without_parts(value: Any) -> Iterator[Any]:

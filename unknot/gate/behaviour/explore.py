@@ -1,15 +1,14 @@
 """Chooses the inputs for one program, steered by the branches that it takes on them."""
 
-import ast
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from unknot.core.errors import SourceError
-from unknot.core.source import parse
 from unknot.course.assignment import Assignment
 from unknot.gate.behaviour import samples, supplied
-from unknot.gate.behaviour.instrument import INTENDED, instrument
+from unknot.gate.behaviour.coverage import Coverage
+from unknot.gate.behaviour.probing import code_marks
 from unknot.gate.behaviour.randomness import Constants, InputRandom
 from unknot.gate.behaviour.recording import IMPORT_ONLY, recorded
 from unknot.gate.behaviour.runs import STOPPED, TOO_LONG, Outcome, Trial, effort_of, outcomes
@@ -21,38 +20,45 @@ FRESH, UNBOUNDED, AIMED, VARIED, ROUNDS = 360, 60, 100, 50, 3
 _MOST_TEST_SIZE = 20_000
 _ROUND_EFFORT, _LEAST_INPUTS = 0.6, 16
 
+Run = tuple[Trial, Outcome]
+
 
 @dataclass(frozen=True)
 class Exploration:
     runs: dict[Trial, Outcome]
-    """The inputs on which the program works, smallest first and hidden ones last."""
-    probed: bool
+    """The plainest and smallest first, and hidden ones last."""
+    coverage: Coverage
     seconds: float
     """CPU time that is ample for one input."""
 
 
-def explore(sandbox: Sandbox, assignment: Assignment, code: str) -> Exploration:
-    try:
-        parse(watched := instrument(code))
-    except (SourceError, RecursionError):  # the probes took it past the nesting limit
-        watched = code
+def seeds_for(sandbox: Sandbox, assignment: Assignment, code: str) -> list[Trial]:
+    """The tests' own inputs. For tests that are code, the calls that they make into `code`."""
     given = (*samples.given_by_tests(assignment, code), *recorded(sandbox, assignment, code))
-    seeds = samples.seeds(given, assignment.prelude)
-    with sandbox.session(watched, assignment) as session:
-        explorer = _Explorer(sandbox, session, seeds, parse(code))
-        return Exploration(explorer.explore(), watched is not code, explorer.seconds)
+    return samples.seeds(given, assignment.prelude)
 
 
-class _Explorer:
+def explore(
+    sandbox: Sandbox, assignment: Assignment, code: str, kind: "type[Explorer] | None" = None
+) -> Exploration:
+    coverage, seeds = Coverage(code), seeds_for(sandbox, assignment, code)
+    with sandbox.session(coverage.probed, assignment) as session:
+        explorer = (kind or Explorer)(sandbox, session, seeds, coverage)
+        return Exploration(explorer.explore(), coverage, explorer.seconds)
+
+
+class Explorer:
+    """Finds inputs like the tests', on which the program works. Any right program takes them."""
+
     def __init__(
-        self, sandbox: Sandbox, session: Session, seeds: list[Trial], tree: ast.Module
+        self, sandbox: Sandbox, session: Session, seeds: list[Trial], coverage: Coverage
     ) -> None:
         self._sandbox, self._assignment, self._session = sandbox, session.assignment, session
-        self._seeds = seeds
-        self._rng = InputRandom(0, Constants.of(tree))
+        self._seeds, self._coverage = seeds, coverage
+        self._rng = InputRandom(0, Constants.of(coverage.model.tree))
         self._tried: set[Trial] = set()
         self._runs: dict[Trial, Outcome] = {}
-        self._marks: set[str] = set()
+        self._marks: Counter[str] = Counter()
         self._corpus: list[Trial] = []
         self._nearest: dict[tuple[str, frozenset[str]], tuple[float, Trial]] = {}
         self._unusual: list[Trial] = []
@@ -60,29 +66,33 @@ class _Explorer:
         self.seconds = 0.05 + 2 * effort_of(session, shortest)
 
     def explore(self) -> dict[Trial, Outcome]:
-        self._keep(self._run([s for s in self._seeds if len(s.text) <= _MOST_TEST_SIZE]))
+        self._run_tests([seed for seed in self._seeds if len(seed.text) <= _MOST_TEST_SIZE])
         if self._assignment.generator:
             self._keep(self._run(supplied.generated(self._sandbox, self._assignment, self._seeds)))
         if self._assignment.validator or not self._assignment.generator:
             self._invent()
-        return dict(sorted(self._runs.items(), key=lambda run: _turn(run[0])))
+        return dict(sorted(self._runs.items(), key=lambda run: self._order(run[0])))
+
+    def _run_tests(self, seeds: list[Trial]) -> None:
+        self._keep(self._run(seeds))
+
+    def _order(self, trial: Trial) -> tuple[int, ...]:
+        return _turn(trial)
+
+    def _counts(self, outcome: Outcome) -> bool:
+        return not outcome.error
 
     def _invent(self) -> None:
         self._keep(self._run(self._usual(self._fresh(FRESH, unbounded=False))))
         for _ in range(ROUNDS):
             self._keep(self._run(self._usual([*self._aimed(), *self._varied()])))
-        # An unusual input counts where the program has a branch that only such inputs reach: its
-        # author meant it to be handled.
-        unusual = [
-            *self._usual(self._fresh(UNBOUNDED, unbounded=True)),
-            *self._unusual[: 2 * UNBOUNDED],
-        ]
-        reached = set(self._marks)
-        self._keep(
-            (trial, outcome)
-            for trial, outcome in self._run(unusual)
-            if any(mark.startswith(INTENDED) for mark in set(outcome.marks.split()) - reached)
-        )
+        self._go_further()
+
+    def _go_further(self) -> None:
+        """An unusual input counts where the program has a branch that only such inputs reach."""
+        unusual = [*self._usual(self._fresh(UNBOUNDED, True)), *self._unusual[: 2 * UNBOUNDED]]
+        open_cases = self._coverage.cases - set(self._marks)
+        self._keep(run for run in self._run(unusual) if open_cases & code_marks(run[1].marks))
 
     def _fresh(self, count: int, unbounded: bool) -> Iterator[Trial]:
         origins = list({id(seed.shape): seed for seed in reversed(self._seeds)}.values())
@@ -135,38 +145,48 @@ class _Explorer:
                     self._unusual.append(trial)
         return usual
 
-    def _run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, Outcome]]:
-        """From small to large, until they get too slow. A failure proves nothing and is dropped."""
-        new = sorted((t for t in dict.fromkeys(trials) if t not in self._tried), key=_turn)
+    def _run(self, trials: Sequence[Trial]) -> Iterator[Run]:
+        """From small to large, until they get too slow."""
+        return self._run_in_order(sorted(trials, key=_turn))
+
+    def _run_in_order(self, trials: Sequence[Trial]) -> Iterator[Run]:
+        new = [trial for trial in dict.fromkeys(trials) if trial not in self._tried]
         self._tried.update(new)
-        new = supplied.validated(self._sandbox, self._assignment, new)
+        new = self._valid(new)
         waste, budget = 0, self._session.effort + _ROUND_EFFORT
         results = zip(new, outcomes(self._session, new, self.seconds), strict=True)
         for done, (trial, outcome) in enumerate(results, 1):
             waste = max(0, waste + {STOPPED: 15, TOO_LONG: 2}.get(outcome.error, -1))
-            if not outcome.error:
+            if self._counts(outcome):
                 yield trial, outcome
             if waste > 25 or (self._session.effort > budget and done >= _LEAST_INPUTS):
                 return
 
-    def _keep(self, runs: Iterable[tuple[Trial, Outcome]]) -> None:
+    def _valid(self, trials: list[Trial]) -> list[Trial]:
+        return supplied.validated(self._sandbox, self._assignment, trials)
+
+    def _keep(self, runs: Iterable[Run]) -> None:
         for trial, outcome in runs:
             self._runs[trial] = outcome
-            if trial.secret and not all(s.secret for s in self._seeds if s.shape is trial.shape):
-                continue  # a hidden test steers nothing that a student may see
+            if not self._steers(trial):
+                continue
             marks = outcome.marks.split()
-            if trial in self._seeds or not self._marks.issuperset(marks):
+            if trial in self._seeds or not all(map(self._marks.__contains__, marks)):
                 self._corpus.append(trial)
-                self._marks.update(marks)
-            path = frozenset(mark for mark in marks if "=" not in mark)
+            self._marks.update(marks)
+            path = code_marks(outcome.marks)
             for site, gap in _gaps(outcome):
                 known = self._nearest.get((site, path))
                 if known is None or abs(gap) < abs(known[0]):
                     self._nearest[site, path] = gap, trial
 
+    def _steers(self, trial: Trial) -> bool:
+        """A hidden test steers nothing that a student may see."""
+        return not trial.secret or all(s.secret for s in self._seeds if s.shape is trial.shape)
+
 
 def _gaps(outcome: Outcome) -> Iterator[tuple[str, float]]:
-    for site, gap in re.findall(r"(s[0-9]+):(-?[0-9]{1,18}(?:\.[0-9]+)?)(?= |$)", outcome.gaps):
+    for site, gap in re.findall(r"([0-9]+):(-?[0-9]{1,18}(?:\.[0-9]+)?)(?= |$)", outcome.gaps):
         yield site, float(gap)
 
 

@@ -58,6 +58,10 @@ class Numbers:
     def _fraction(self, rng: InputRandom) -> float:
         if rng.chance(0.2):
             return float(rng.choice([*rng.constants.numbers, *rng.drawn[float], 0.0]))
+        if len(rng.drawn[float]) > 1 and rng.chance(0.3):  # a tie, but for rounding
+            return round(sum(rng.sample(rng.drawn[float], 2)), 3) + 0.0
+        if rng.values is ValueRange.TINY and rng.chance(0.7):
+            return rng.randint(1, 9) / 10
         part = rng.choice((0, 0.5, 0.25, 0.1, 0.99, round(rng.random(), 3)))
         return round(max(-(10**12), min(self._whole(rng), 10**12)) + part, 3) + 0.0
 

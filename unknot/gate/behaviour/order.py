@@ -18,7 +18,7 @@ class SortOrder:
     def of(cls, collections: Sequence[Sequence[Any]]) -> "SortOrder":
         different = list({repr(items): items for items in collections}.values())
         orders = math.prod(math.factorial(min(_variety(items), 10)) for items in different)
-        if orders * _SORTED_BY_LUCK >= 1:
+        if orders >= 1 / _SORTED_BY_LUCK:
             for order in (cls(False), cls(True)):
                 if all(_comparable(items) and order.holds(items) for items in different):
                     return order

@@ -4,9 +4,14 @@ import ast
 import random
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import product
 from typing import Any
 
+from unknot.program.nodes import names
+
 LONGEST = 130
+_MOST_WORDS, _MOST_SYMBOLS = 24, 7
+_READ_FRACTIONS = ("float", "Decimal", "Fraction", "eval")
 
 
 class ValueRange(Enum):
@@ -30,13 +35,25 @@ class Constants:
 
     numbers: tuple[float, ...] = ()
     texts: tuple[str, ...] = ()
+    fractions: bool = False
+    """The program reads or computes with numbers that are not whole."""
+
+    @property
+    def words(self) -> list[str]:
+        """The shortest texts, and each two of the symbols among them side by side."""
+        texts = sorted(self.texts, key=len)[:_MOST_WORDS]
+        symbols = [
+            *dict.fromkeys("".join(t for t in texts if len(t) == 1 or not any(map(str.isalnum, t))))
+        ]
+        return [*texts, *map("".join, product(symbols[:_MOST_SYMBOLS], repeat=2))]
 
     @classmethod
     def of(cls, tree: ast.AST) -> "Constants":
         found = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
         numbers = {v for v in found if isinstance(v, int | float) and abs(v) < 1e19}
         texts = {v for v in found if isinstance(v, str) and 0 < len(v) <= 30 and v.isprintable()}
-        return cls(tuple(sorted(numbers)), tuple(sorted(texts)))
+        fractions = float in map(type, found) or not names(tree).isdisjoint(_READ_FRACTIONS)
+        return cls(tuple(sorted(numbers)), tuple(sorted(texts)), fractions)
 
 
 class InputRandom(random.Random):

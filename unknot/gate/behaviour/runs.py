@@ -3,15 +3,17 @@
 import marshal
 import signal
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import groupby
 
 from unknot.core.limits import KIB
 from unknot.course.assignment import Kind
-from unknot.gate.behaviour.instrument import watch_arguments, watch_steps
+from unknot.course.literals import read_literal
 from unknot.gate.behaviour.parts import BETWEEN, Frame
 from unknot.gate.behaviour.shape import Shape
+from unknot.gate.behaviour.watching import watch_arguments, watch_steps
 from unknot.sandbox.marking import with_parts
 from unknot.sandbox.sandbox import Session
 
@@ -19,6 +21,10 @@ TOO_LONG = "TooLong"
 STOPPED = "Stopped"
 """The fork ended during this input: a limit, a signal or `os._exit`."""
 
+STEPS, MANY_STEPS = 30_000, 3_000_000
+"""How many loop turns, calls and comparisons a program with probes may make on one input."""
+
+_LONG_SECONDS = 3
 _MOST_OUTPUT = 64 * KIB
 _BATCH, _BATCH_EFFORT = 250, 0.1
 
@@ -33,6 +39,7 @@ class Trial:
     secret: bool = field(default=False, compare=False)
     """It is, or was made from, a hidden test."""
     frame: Frame = Frame()  # noqa: RUF009
+    steps: int = field(default=STEPS, compare=False)
 
     @property
     def main(self) -> str:
@@ -45,7 +52,7 @@ class Trial:
 
     def with_main(self, main: str) -> "Trial":
         text = BETWEEN.join([*self.frame.split(self.text)[:-1], main])
-        return Trial(self.kind, text, None, self.secret, self.frame)
+        return replace(self, text=text, shape=None)
 
     @cached_property
     def job(self) -> tuple[object, ...]:
@@ -58,40 +65,67 @@ class Trial:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The fields are in the order in which `inside/batch.py` reports them."""
+
     error: str = ""
+    """The exception's type, if it failed."""
     value: str = ""
     printed: str = ""
-    mutations: str = ""
-    """A line an argument, empty for one that is unchanged."""
-    marks: str = field(default="", compare=False)
-    gaps: str = field(default="", compare=False)
+    stderr: str = ""
     wording: str = ""
-    """Prompts that are not shown, and the messages of exceptions that the program raises."""
+    """Prompts that are not shown, and the messages of exceptions that a later call outlived."""
     written: str = ""
     """A literal of the files that changed."""
+    reason: str = ""
+    """The message or the exit status that it failed with."""
+    on_purpose: str = field(default="", compare=False)
+    """Not empty if it failed by a `raise`, an `assert` or an exit."""
+    mutations: str = ""
+    """A line an argument, empty for one that is unchanged."""
+    storage: str = ""
+    """A line for each two places that share an object, and for the order of each dict."""
+    state: str = ""
+    """A line for each variable of the module or of a class that changed."""
+    marks: str = field(default="", compare=False)
+    gaps: str = field(default="", compare=False)
+
+    @property
+    def crashed(self) -> bool:
+        """It failed by accident, which proves nothing about what the program is meant to do."""
+        return bool(self.error) and not self.on_purpose
+
+    @property
+    def files(self) -> dict[str, bytes | None]:
+        """Those that changed. None stands for one that was removed."""
+        with suppress(ValueError):
+            if isinstance(files := read_literal(self.written or "{}"), dict):
+                return {
+                    str(name): None if text is None else str(text).encode("latin-1", "replace")
+                    for name, text in files.items()
+                }
+        return {}
 
 
 def effort_of(session: Session, trial: Trial) -> float:
     """CPU seconds for one input in a fork of its own."""
-    if trial.kind in (Kind.INPUT, Kind.CALL) and not trial.frame.size:
-        return session.run(trial.kind.value, trial.text.encode(), secret=trial.secret).cpu
-    data = marshal.dumps(([trial.job], session.limits.cpu, _MOST_OUTPUT))
+    data = marshal.dumps(([(trial.job, session.limits.cpu, trial.steps)], _MOST_OUTPUT))
     return session.run("batch", data, secret=trial.secret).cpu
 
 
 def outcomes(
     session: Session, trials: Sequence[Trial], seconds: float, room: int = 1
 ) -> Iterator[Outcome]:
-    """In order and lazily. An input gets `seconds` of CPU, and `room` times the usual output."""
+    """In order and lazily. An input gets `seconds` of CPU, and `room` times the usual limits."""
     done, size = 0, 16
     while batch := trials[done : done + size]:
         # In one fork, a program could carry a hidden input over into what is shown of another.
         batch = list(next(groupby(batch, lambda trial: trial.secret))[1])
-        jobs = [trial.job for trial in batch]
-        data = marshal.dumps((jobs, seconds, room * _MOST_OUTPUT))
+        times = [seconds + room * _LONG_SECONDS * (trial.steps > STEPS) for trial in batch]
+        jobs = [(t.job, time, room * t.steps) for t, time in zip(batch, times, strict=True)]
+        data = marshal.dumps((jobs, room * _MOST_OUTPUT))
         effort = session.effort
-        run = session.run("batch", data, session.limits.cpu + seconds, batch[0].secret)
-        rows = run.records(8)[: len(batch)]
+        run = session.run("batch", data, session.limits.cpu + max(times), batch[0].secret)
+        rows = run.records(len(fields(Outcome)))[: len(batch)]
         # The next batch is sized to end soon, so that a caller can stop a slow program in time.
         size = min(_BATCH, 1 + int(len(rows) * _BATCH_EFFORT / (session.effort - effort)))
         yield from (Outcome(*row) for row in rows)

@@ -34,12 +34,14 @@ def generated(sandbox: Sandbox, assignment: Assignment, given: Sequence[Trial] =
     return trials
 
 
-def validated(sandbox: Sandbox, assignment: Assignment, trials: Sequence[Trial]) -> list[Trial]:
+def validated(
+    sandbox: Sandbox, assignment: Assignment, trials: Sequence[Trial], odd: bool = False
+) -> list[Trial]:
+    """A validator may fail on `odd` inputs, and that rules them out."""
     if not assignment.validator:
         return list(trials)
-    answers = _values(
-        sandbox, assignment, "validator", [f"bool(valid({t.main!r}))" for t in trials]
-    )
+    calls = [f"bool(valid({trial.main!r}))" for trial in trials]
+    answers = _values(sandbox, assignment, "validator", calls, odd)
     return [trial for trial, valid in zip(trials, answers, strict=True) if valid]
 
 
@@ -68,7 +70,9 @@ def _is_code(text: str, kind: Kind) -> bool:
     return "(" in text
 
 
-def _values(sandbox: Sandbox, assignment: Assignment, name: str, calls: list[str]) -> list[object]:
+def _values(
+    sandbox: Sandbox, assignment: Assignment, name: str, calls: list[str], may_fail: bool = False
+) -> list[object]:
     trials = [Trial(Kind.CALL, call) for call in calls]
     settings = assignment.settings.model_copy(update={"module": name})
     data = tuple(File(f.path, f.data) for f in assignment.files if not f.path.endswith(".py"))
@@ -78,7 +82,7 @@ def _values(sandbox: Sandbox, assignment: Assignment, name: str, calls: list[str
     try:
         with sandbox.session(getattr(assignment, name), bare) as session:
             results = outcomes(session, trials, session.limits.cpu)
-            return [_value(name, result) for result in results]
+            return [None if may_fail and run.error else _value(name, run) for run in results]
     except SourceError as error:
         raise InputError(f"{name}.py: {error}") from error
 

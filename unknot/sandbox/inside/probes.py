@@ -1,85 +1,92 @@
-"""What the behaviour gate's rewritten programs and calls report to. See `behaviour.instrument`."""
+"""What a program with probes reports to. `behaviour.coverage` puts them in, and reads the marks."""
 
 from __future__ import annotations
 
 import builtins
-
-from .values import show
-
-MOST_STEPS = 20_000
-_RAISE = compile("raise", "", "exec").co_code[2]  # importing `opcode` would slow every start
+import sys
 
 
 class TooLong(BaseException):
     """The input takes too many steps to be worth trying. Counting keeps that repeatable."""
 
 
+def _name(kind: type) -> str:
+    return kind.__name__ if kind in (int, float, str) else "other"
+
+
 class Probes:
-    def __init__(self, path: str) -> None:
-        self.wording: list[str] = []
-        """Prompts that are not shown, and the messages of exceptions."""
-        self._path = path
-        self._values: list[str] = []
-        self.steps = 0
-        self.marks: set[str] = set()
-        self.gaps: dict[str, float] = {}
-        self._arguments: list[tuple[object, str]] = []
+    def __init__(self, steps: int) -> None:
+        self.steps_left = steps
+        self._ran: dict[int, int] = {}
+        self._outcomes: tuple[set[int], set[int]] = (set(), set())
+        self._boundaries: set[tuple[int, float]] = set()
+        self._types: set[tuple[int, type, type]] = set()
+        self._gaps: dict[int, float] = {}
         self._last: object = None
+        self._link = 0
         vars(builtins).update(
+            __ran__=self._ran,
+            __step__=self.step,
             __branch__=self.branch,
             __operand__=self.operand,
-            __argument__=self.argument,
-            __value__=self.value,
-            __raised__=self.raised,
+            __compared__=self.compared,
+            __caught__=self.caught,
         )
 
-    def branch(self, site: str, condition: object = True) -> bool:
-        self.steps += 1
-        if self.steps > MOST_STEPS:
+    def step(self, site: int) -> bool:
+        self.steps_left -= 1
+        if self.steps_left < 0:
             raise TooLong
-        taken = bool(condition)
-        self.marks.add(site + "+" if taken else site + "-")
-        return taken
+        self._ran[site] = 1
+        return True
 
-    def operand(self, site: str, value: object) -> object:
-        """Notes how near the two sides of a comparison came. A left side has no site."""
-        left, self._last = self._last, value
-        if site and type(left) in (int, float) and type(value) in (int, float):
+    def branch(self, site: int, condition: object) -> object:
+        self._outcomes[bool(condition)].add(site)
+        return condition
+
+    def operand(self, value: object, site: int = 0, earlier: int = 0) -> object:
+        """Notes how near the two sides of a comparison came. A left side has no site.
+
+        In a chain, to get here the `earlier` link has held.
+        """
+        left, self._last, self._link = self._last, value, site
+        if earlier:
+            self._outcomes[True].add(earlier)
+        if not site:
+            return value
+        self._types.add((site, type(left), type(value)))
+        if type(left) in (int, float) and type(value) in (int, float):
             try:
                 gap = value - left  # type: ignore[operator]
             except OverflowError:
                 return value
             if gap in (-1, 0, 1):
-                self.marks.add(f"{site}={gap:.0f}")
-            if abs(gap) < abs(self.gaps.get(site, 1e18)):
-                self.gaps[site] = gap
+                self._boundaries.add((site, gap))
+            if abs(gap) < abs(self._gaps.get(site, 1e18)):
+                self._gaps[site] = gap
         return value
 
-    def argument(self, value: object) -> object:
-        self._arguments.append((value, show(value, True)))
-        return value
+    def compared(self, result: object) -> object:
+        """A result that is no truth value, such as an array, decides no branch here."""
+        self.steps_left -= 1
+        if self.steps_left < 0:
+            raise TooLong
+        if result is not True:
+            self._outcomes[False].add(self._link)
+        if result is not False:
+            self._outcomes[True].add(self._link)
+        return result
 
-    def value(self, value: object) -> None:
-        self._values.append(show(value, True))
+    def caught(self, site: int, kind: type) -> None:
+        if isinstance(sys.exception(), kind):
+            self._ran[site] = 1
 
-    def raised(self, fault: Exception) -> bool:
-        """What the program raises in so many words is its answer, and no failure."""
-        last = fault.__traceback__
-        while last and last.tb_next:
-            last = last.tb_next
-        if not last or last.tb_frame.f_code.co_filename != self._path:
-            return False
-        code = last.tb_frame.f_code.co_code
-        if code[last.tb_lasti] != _RAISE or isinstance(fault, AssertionError):
-            return False
-        self._values.append(f"<raised {type(fault).__name__}>")
-        self.wording.append(show(fault.args, True))
-        return True
+    def marks(self) -> str:
+        false, true = self._outcomes
+        found = [f"{site}>" for site in self._ran]
+        found += [f"{site}+" for site in true] + [f"{site}-" for site in false]
+        found += [f"{site}:{_name(left)},{_name(right)}" for site, left, right in self._types]
+        return " ".join(found + [f"{site}={int(gap)}" for site, gap in self._boundaries])
 
-    def values(self) -> str:
-        return ", ".join(self._values)
-
-    def mutations(self) -> str:
-        """A line for each argument: what it has become, or nothing if it is as it was."""
-        now = [(show(value, True), before) for value, before in self._arguments]
-        return "\n".join("" if new == old else new.replace("\n", " ") for new, old in now)
+    def gaps(self) -> str:
+        return " ".join([f"{site}:{gap}" for site, gap in self._gaps.items()])

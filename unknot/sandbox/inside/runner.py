@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]
 import atexit
 import builtins
 import gc
@@ -11,11 +10,9 @@ import marshal
 import os
 import site
 import sys
-import time
 from _json import encode_basestring_ascii as quote
 
 from . import scratch
-from .probes import MOST_STEPS, Probes
 from .values import show
 
 TYPE_CHECKING = False
@@ -89,14 +86,11 @@ KINDS: dict[str, Plain] = {}
 
 
 def run(mode: str, program: LoadedProgram) -> None:
-    if mode == "batch":
-        _batch(program, *marshal.loads(_take_input()))
-        os._exit(0)
     if mode == "job":
-        os._exit(_job(program, marshal.loads(_take_input())))
-    call = _take_input().decode() if mode == "call" else ""
-    _ask(program.prompts, [])
-    status, error, value = _execute(program, mode, call, typed=False)
+        os._exit(_job(program, marshal.loads(take_input())))
+    call = take_input().decode() if mode == "call" else ""
+    ask(program.prompts, [])
+    status, error, value = _execute(program, mode, call)
     if error or value:
         report(error, value)
     os._exit(status)
@@ -104,55 +98,18 @@ def run(mode: str, program: LoadedProgram) -> None:
 
 def _job(program: LoadedProgram, job: dict[str, Plain]) -> int:
     """A test that is more than standard input or a call."""
-    _reopen(0, "/io/stdin", job["stdin"].encode())
+    reopen(0, "/io/stdin", job["stdin"].encode())
     scratch.lay(job["files"])
     sys.argv += job["args"]
-    _ask(job["prompts"], [])
-    status, error, value = _execute(program, job["kind"], job["code"], typed=False)
+    ask(job["prompts"], [])
+    status, error, value = _execute(program, job["kind"], job["code"])
     for name, content in scratch.written().items() if job["writes"] else ():
         report("file", name, content)
     report("end", error, value)
     return status
 
 
-def _batch(program: LoadedProgram, inputs: list[Plain], seconds: float, most: int) -> None:
-    """Many generated inputs in one fork, each in a new namespace. Tests never come this way."""
-    vars(time)["sleep"] = lambda _: None  # a countdown must not take its time on every input
-    several = sum(name.endswith(".py") for name in program.files) > 1
-    sys.dont_write_bytecode = not several
-    for kind, code, stdin, args, files in inputs:
-        _signal.setitimer(_signal.ITIMER_PROF, seconds)
-        _reopen(0, "/io/stdin", stdin.encode())
-        _reopen(1, "/io/stdout")
-        _reopen(2, "/dev/null")
-        open_streams()
-        scratch.lay(files)
-        sys.argv = [program.path, *args]
-        probes = Probes(program.own_path)
-        _ask(program.prompts, probes.wording)
-        _, error, value = _execute(program, kind, code, typed=True)
-        with io.FileIO("/io/stdout") as file:
-            printed = file.read(most + 1).decode(errors="replace")
-        written = scratch.restore(program.files, files, most)
-        if several:
-            _forget_modules()
-        shown = [value or probes.values(), printed, probes.mutations()]
-        effects = ["".join(probes.wording), written]
-        if probes.steps > MOST_STEPS or sum(map(len, shown + effects)) > most:
-            error, shown, effects = "TooLong", [""] * 3, [""] * 2
-        gaps = " ".join([f"{where}:{gap}" for where, gap in probes.gaps.items()])
-        report(error, *shown, " ".join(probes.marks), gaps, *effects)
-
-
-def _forget_modules() -> None:
-    for name, module in list(sys.modules.items()):
-        if str(getattr(module, "__dict__", {}).get("__file__")).startswith("/tmp/"):
-            del sys.modules[name]
-            package, _, last = name.rpartition(".")
-            getattr(sys.modules.get(package), "__dict__", {}).pop(last, None)
-
-
-def _ask(prompts: str, unshown: list[str], usual: Plain = input) -> None:
+def ask(prompts: str, unshown: list[str], usual: Plain = input) -> None:
     """Makes `input` show what the expected output holds of it."""
 
     def input(prompt: object = "", /) -> str:
@@ -166,13 +123,13 @@ def _ask(prompts: str, unshown: list[str], usual: Plain = input) -> None:
     builtins.input = usual if prompts == "shown" else input
 
 
-def _take_input() -> bytes:
+def take_input() -> bytes:
     data = os.pread(0, os.fstat(0).st_size, 0)
     os.ftruncate(0, 0)
     return data
 
 
-def _reopen(target: int, path: str, content: bytes = b"") -> None:
+def reopen(target: int, path: str, content: bytes = b"") -> None:
     fd = os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC)
     if content:
         os.pwrite(fd, content, 0)
@@ -196,49 +153,59 @@ def open_streams() -> None:
         setattr(sys, f"__{name}__", stream)
 
 
-def _execute(program: LoadedProgram, kind: str, code: Plain, typed: bool) -> tuple[int, str, str]:
-    """The exit status, what went wrong, and a call's value."""
+def new_module(program: LoadedProgram, kind: str) -> tuple[str, dict[str, Plain]]:
+    """The name that the program runs under for this kind of test, and its empty namespace."""
     name = "__main__" if kind in ("input", "snippet", "suite") else program.module
     sys.modules[name] = Module(name)
     namespace = vars(sys.modules[name])
     namespace.update(__file__=program.path, __builtins__=builtins)
     if "random" in sys.modules:
         sys.modules["random"].seed(0)
+    return name, namespace
+
+
+def _execute(program: LoadedProgram, kind: str, code: Plain) -> tuple[int, str, str]:
+    """The exit status, what went wrong, and a call's value."""
+    name, namespace = new_module(program, kind)
     status, error, value = 0, "", ""
     try:
-        if kind in KINDS and not typed:
+        if kind in KINDS:
             KINDS[kind](program, code, namespace)
         else:
             namespace = program.start(namespace)
             if kind == "call":
-                value = show(eval(compile(code, "<test>", "eval", 0, True), namespace), typed)
+                value = show(eval(compile(code, "<test>", "eval", 0, True), namespace), False)
             elif code:
                 exec(compile(code, "<test>", "exec", 0, True), namespace)
     except SystemExit as stop:
-        status = _exit_status(stop.code)
-        error = "SystemExit" if status or kind not in ("input", "snippet") else ""
+        status = exit_status(stop.code)
+        error = exit_error(status, kind)
     except BaseException as fault:
         status, error = 1, type(fault).__name__
-        if not typed:
-            while (top := fault.__traceback__) and top.tb_frame.f_globals is globals():
-                fault.__traceback__ = top.tb_next
-            sys.excepthook(type(fault), fault, fault.__traceback__)
-    _finish(namespace)
+        while (top := fault.__traceback__) and top.tb_frame.f_globals is globals():
+            fault.__traceback__ = top.tb_next
+        sys.excepthook(type(fault), fault, fault.__traceback__)
+    finish(namespace)
     del namespace
     sys.modules.pop(name, None)
-    gc.collect(1 if typed else 2)
-    _flush(sys.stdout, sys.__stdout__, sys.stderr)
+    gc.collect()
+    flush(sys.stdout, sys.__stdout__, sys.stderr)
     return status, error, value
 
 
-def _exit_status(code: object) -> int:
+def exit_error(status: int, kind: str) -> str:
+    """A script may end by exiting with 0. A call may not."""
+    return "SystemExit" if status or kind not in ("input", "snippet") else ""
+
+
+def exit_status(code: object) -> int:
     if code is None or isinstance(code, int):
         return (code or 0) & 0xFF
     print(code, file=sys.stderr)
     return 1
 
 
-def _finish(namespace: dict[str, object]) -> None:
+def finish(namespace: dict[str, object]) -> None:
     """What the interpreter does on its way out, which `os._exit` would skip."""
     if threading := sys.modules.get("threading"):
         for hook in reversed(threading._threading_atexits):
@@ -248,10 +215,10 @@ def _finish(namespace: dict[str, object]) -> None:
             others[0].join()
     atexit._run_exitfuncs()
     files = [value for value in namespace.values() if isinstance(value, io.IOBase.__base__)]  # type: ignore
-    _flush(sys.stdout, *files)
+    flush(sys.stdout, *files)
 
 
-def _flush(*streams: Plain) -> None:
+def flush(*streams: Plain) -> None:
     for stream in streams:
         try:
             stream.flush()

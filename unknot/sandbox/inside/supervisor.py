@@ -13,7 +13,7 @@ import marshal
 import os
 import select
 
-from . import confine, runner, scratch
+from . import batch, confine, runner, scratch
 
 REPLY = "=id??III"  # wait status, CPU seconds, timed out, jail spent, three lengths
 STDERR_TAIL = 4096
@@ -64,6 +64,8 @@ def serve(
         try:
             os.closerange(FROM_HOST, report + 1)
             rules.apply(job["cpu"])
+            if job["mode"] == "batch":
+                batch.run(program)
             runner.run(job["mode"], program)
         finally:
             os._exit(1)
