@@ -1,176 +1,179 @@
-"""Measures the behaviour gate against inputs written from the problems' statements.
+"""Measures the behaviour gate against a check that shares no code with it.
 
-python -m benchmarks behaviour gate COURSE PROGRAMS_A_PROBLEM [SEED]
-python -m benchmarks behaviour cost COURSE PROGRAMS
-python -m benchmarks behaviour suggestions COURSE RESULTS.jsonl...   (from `refactor --json`)
-python -m benchmarks behaviour pairs PAIRS.jsonl
+    python -m benchmarks behaviour mutants COURSE PROGRAMS OUT.jsonl [SEED]
+    python -m benchmarks behaviour suggestions COURSE OUT.jsonl RESULTS.jsonl...   (from `rules -o`)
+    python -m benchmarks behaviour cost COURSE PROGRAMS [OTHER_CHECKOUT]
+
+A stopped run goes on from OUT. `support/second_check.py` says how the truth is established.
 """
 
-import ast
-import copy
 import json
+import os
 import random
+import re
 import statistics
-import time
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from itertools import islice, pairwise
 from pathlib import Path
 
+from benchmarks.support import saved_rows
 from benchmarks.support.arguments import parser_for
+from benchmarks.support.mutants import RARE
+from benchmarks.support.mutants import mutants as mutants_of
 from benchmarks.support.programs import chosen_programs
-from benchmarks.support.valid_inputs import valid_inputs
-from unknot.core.parallel import in_order
+from benchmarks.support.second_check import differences
+from unknot.core.errors import SourceError
 from unknot.core.settings import load_settings
-from unknot.core.source import Source
+from unknot.core.source import Source, lines
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.course.folder import assignment_folders, load_assignment, submissions
 from unknot.gate.behaviour.baseline import Baseline
-from unknot.gate.behaviour.runs import STOPPED, Outcome, Trial, outcomes
-from unknot.gate.verify import verify
 from unknot.loop.runtime import Runtime
-from unknot.sandbox.compare import same_output
 
-INPUTS = 1000
-MUTANTS_TRIED, MUTANTS_KEPT = 14, 4
-SWAPS = {
-    ast.Lt: [ast.LtE, ast.NotEq], ast.LtE: [ast.Lt, ast.Eq], ast.Gt: [ast.GtE, ast.NotEq],
-    ast.GtE: [ast.Gt, ast.Eq], ast.Eq: [ast.LtE, ast.GtE], ast.NotEq: [ast.Lt, ast.Gt],
-}  # fmt: skip
-
-
-def mutations(node: ast.AST) -> Iterator[dict[str, object]]:
-    """New values for one of the node's fields: the slips that tests most often miss."""
-    if isinstance(node, ast.Compare):
-        for at, op in enumerate(node.ops):
-            for new in SWAPS.get(type(op), ()):
-                yield {"ops": [*node.ops[:at], new(), *node.ops[at + 1 :]]}
-    if isinstance(node, ast.Constant) and type(node.value) is int:
-        yield from ({"value": node.value + step} for step in (1, -1))
-    if isinstance(node, ast.BoolOp):
-        yield {"op": ast.Or() if isinstance(node.op, ast.And) else ast.And()}
-        yield from ({"values": [kept, kept]} for kept in node.values)
-    if isinstance(node, ast.If):
-        yield {"test": ast.Constant(False)}
-    if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "abs":
-        yield {"func": ast.parse("(lambda x: x)", mode="eval").body}
+TRIED, KEPT = 16, 5
+REAL = ("valid", "handled")
+TEN_CANDIDATES = """
+import sys, time
+from pathlib import Path
+from unknot.core.settings import load_settings
+from unknot.core.source import Source
+from unknot.course.folder import load_assignment
+from unknot.gate.checks import SameBehaviour
+from unknot.loop.runtime import Runtime
+with Runtime(load_settings(cache_size=0)) as runtime:
+    judge = runtime.judge_for(load_assignment(Path(sys.argv[1])))
+    code = Source.read(Path(sys.argv[2])).code
+    started = time.perf_counter()
+    SameBehaviour(judge, code)([code] * 10)
+    print(time.perf_counter() - started)
+"""
 
 
-def mutants(code: str, rng: random.Random) -> Iterator[str]:
-    tree = ast.parse(code)
-    options = [(at, new) for at, node in enumerate(ast.walk(tree)) for new in mutations(node)]
-    for at, new in rng.sample(options, min(len(options), MUTANTS_TRIED)):
-        changed = copy.deepcopy(tree)
-        vars(list(ast.walk(changed))[at]).update(new)
-        yield ast.unparse(changed)
+def retested(assignment: Assignment, turn: int) -> tuple[str, Assignment]:
+    """Tests that are calls are written as each of the other kinds in turn."""
+    tests, module = assignment.tests, assignment.settings.module
+    if tests[0].kind is not Kind.CALL or turn % 4 == 0:
+        return tests[0].kind.value, assignment
+    checks = [f"assert {test.given.strip()} == {test.expected.strip()}\n" for test in tests]
+    if turn % 4 == 1:
+        shown = [f">>> {t.given.strip()} == {t.expected.strip()}\nTrue\n" for t in tests]
+        return "doctest", replace(assignment, tests=(Case("1", Kind.DOCTEST, "".join(shown), ""),))
+    if turn % 4 == 2:
+        snippets = (Case(str(n), Kind.SNIPPET, check, "") for n, check in enumerate(checks))
+        return "snippet", replace(assignment, tests=tuple(snippets))
+    text = f"from {module} import *\n"
+    text += "".join(f"def test_{n}():\n    {check}" for n, check in enumerate(checks))
+    case = Case("test_it.py", Kind.SUITE, text, "", path="test_it.py")
+    return "pytest", replace(assignment, tests=(case,))
 
 
-class Truth:
-    """Two programs differ if they do on a valid input that the first one handles."""
-
-    def __init__(self, runtime: Runtime, assignment: Assignment) -> None:
-        self.sandbox, self.assignment = runtime.sandbox, assignment
-        kind = assignment.tests[0].kind
-        self.trials = [Trial(kind, text) for text in valid_inputs(assignment.name, INPUTS)]
-        self.runs = cache(lambda code: list(self._run(code)))
-
-    def _run(self, code: str) -> Iterator[Outcome]:
-        with self.sandbox.session(code, self.assignment) as session:
-            for outcome in outcomes(session, self.trials, 0.5):
-                yield outcome
-                if outcome.error == STOPPED:
-                    return
-
-    def witness(self, before: str, after: str, both_ways: bool = False) -> str | None:
-        for trial, old, new in zip(self.trials, self.runs(before), self._run(after), strict=False):
-            changed = zip(old.mutations.split("\n"), new.mutations.split("\n"), strict=False)
-            if old.error and not both_ways:
-                continue
-            if (
-                (old.error, old.value) != (new.error, new.value)
-                or not same_output(old.printed, new.printed, self.assignment.settings)
-                or any(theirs and theirs != ours for ours, theirs in changed)
-            ):
-                return trial.text
-        return None
+def programs_to_mutate(course: Path, count: int, seed: int) -> list[tuple[Path, Path]]:
+    """Half are those with a handler, a `raise`, a copy or state, of each kind in turn."""
+    files = [(one, file) for one in assignment_folders(course) for file in submissions(one)]
+    random.Random(seed).shuffle(files)
+    with_rare: dict[str, list[tuple[Path, Path]]] = {kind: [] for kind in RARE}
+    for folder, file in files:
+        try:
+            kinds = {kind for kind, _ in mutants_of(Source.read(file).code)}
+        except (SyntaxError, SourceError):
+            continue
+        for kind in kinds.intersection(RARE):
+            with_rare[kind].append((folder, file))
+    rare = [each for found in with_rare.values() for each in found[: count // 2 // len(RARE)]]
+    return list(dict.fromkeys([*rare, *files]))[:count]
 
 
-def gate(runtime: Runtime, course: str, programs: str, seed: str = "0") -> None:
-    counts: Counter[str] = Counter()
+def mutant_rows(runtime: Runtime, assignment: Assignment, code: str, turn: int) -> Iterator[dict]:
+    tests, tested = retested(assignment, turn)
+    short = replace(tested, settings=tested.settings.model_copy(update={"time_limit": 0.2}))
+    judge = runtime.judge_for(short)
+    if not judge.screen(code).accepted:
+        return
+    random.Random(turn).shuffle(found := mutants_of(code))
+    found.sort(key=lambda mutant: mutant[0] not in RARE)
+    written = ((kind, write()) for kind, write in found[:TRIED])
+    passing = list(islice((m for m in written if judge.screen(m[1]).accepted), KEPT))
+    truths = passing and differences(runtime.sandbox, assignment, code, [m[1] for m in passing])
+    if not truths:
+        return
+    baseline = Baseline(runtime.sandbox, tested, code)
+    for (kind, mutant), truth in zip(passing, truths, strict=True):
+        evidence = baseline.check(mutant)
+        gate = "accepted" if evidence.same else "refused" if evidence.unreached else "caught"
+        yield {"kind": kind, "tests": tests, "gate": gate, "truth": truth, "code": mutant}
+
+
+def mutants(runtime: Runtime, course: str, count: str, out: str, seed: str = "0") -> None:
+    done = {row["file"] for row in saved_rows.read(Path(out))}
+    for turn, (folder, file) in enumerate(programs_to_mutate(Path(course), int(count), int(seed))):
+        if str(file) not in done:
+            rows = mutant_rows(runtime, load_assignment(folder), Source.read(file).code, turn)
+            saved_rows.append(Path(out), {"file": str(file), "mutants": list(rows)})
+    every = [mutant for row in saved_rows.read(Path(out)) for mutant in row["mutants"]]
+    wrong = [mutant for mutant in every if mutant["truth"].keys() & REAL]
+    for group in ("kind", "tests"):
+        for name in sorted({mutant[group] for mutant in wrong}):
+            print(name, dict(Counter(m["gate"] for m in wrong if m[group] == name)))
+    print(len(wrong), "that differ:", dict(Counter(mutant["gate"] for mutant in wrong)))
+    same = [mutant["gate"] for mutant in every if not mutant["truth"]]
+    print(len(same), "with no known difference:", dict(Counter(same)))
+
+
+def patched(code: str, diff: str) -> str:
+    old, new, at = lines(code), [], 0
+    for line in lines(diff)[2:]:
+        if start := re.match(r"@@ -(\d+)", line):
+            new, at = [*new, *old[at : int(start[1]) - 1]], int(start[1]) - 1
+        elif line[0] in " +-":
+            new += [line[1:]] if line[0] != "-" else []
+            at += line[0] != "+"
+    return "".join(line.removesuffix("\n") + "\n" for line in [*new, *old[at:]])
+
+
+def suggestions(runtime: Runtime, course: str, out: str, *results: str) -> None:
+    """Each step is compared with the student's own program, and so is each tip."""
+    done = {row["file"] for row in saved_rows.read(Path(out))}
+    rows = [row for name in results for row in saved_rows.read(Path(name))]
     for folder in assignment_folders(Path(course)):
         assignment = load_assignment(folder)
-        judge, truth = runtime.judge_for(assignment), Truth(runtime, assignment)
-        rng = random.Random(f"{seed} {folder.name}")
-        codes = sorted({Source.read(file).code for file in submissions(folder)})
-        rng.shuffle(codes)
-        accepted = [code for code in codes[: 2 * int(programs) + 8] if judge.judge(code).accepted]
-        quick = runtime.judge_for(with_short_limit(assignment))
-        for at, code in enumerate(accepted[: int(programs)]):
-            baseline = Baseline(runtime.sandbox, assignment, code)
-            surviving = [m for m in mutants(code, rng) if quick.screen(m).accepted][:MUTANTS_KEPT]
-            for mutant in surviving:
-                if witness := truth.witness(code, mutant):
-                    counts["mutants"] += 1
-                    counts["caught"] += (caught := not baseline.check(mutant).same)
-                    if not caught:
-                        print(json.dumps([folder.name, "missed", witness, code, mutant]))
-            other = accepted[(at + 1) % len(accepted)]
-            if other != code and truth.witness(code, other, both_ways=True) is None:
-                counts["pairs"] += 1
-                counts["rejected"] += not (evidence := baseline.check(other)).same
-                if evidence.counterexample:
-                    print(json.dumps([folder.name, "rejected", vars(evidence.counterexample)]))
-    print(f"caught {counts['caught']} of {counts['mutants']} mutants")
-    print(f"rejected {counts['rejected']} of {counts['pairs']} pairs that agree")
-
-
-def cost(runtime: Runtime, course: str, count: str) -> None:
-    """The worst case: all ten candidates pass, so each runs on every input."""
-    seconds = []
-    for _, source, assignment in chosen_programs(runtime, Path(course), int(count)):
-        started = time.perf_counter()
-        baseline = Baseline(runtime.sandbox, assignment, source.code)
-        list(in_order(baseline.check, [source.code] * 10, runtime.settings.sandbox.workers))
-        seconds.append(time.perf_counter() - started)
-    print(f"ten candidates: median {statistics.median(seconds):.2f} s of {len(seconds)} programs")
-
-
-def with_short_limit(assignment: Assignment) -> Assignment:
-    """Many mutants loop for ever."""
-    return replace(assignment, settings=assignment.settings.model_copy(update={"time_limit": 0.2}))
-
-
-def suggestions(runtime: Runtime, course: str, *results: str) -> None:
-    rows = [json.loads(line) for name in results for line in Path(name).read_text().splitlines()]
-    counts: Counter[bool] = Counter()
-    for folder in assignment_folders(Path(course)):
-        truth = Truth(runtime, load_assignment(folder))
         for row in rows:
-            if row["status"] == "improved" and folder.name in Path(row["file"]).parts:
-                before = Source.read(Path(course, row["file"])).code
-                witness = truth.witness(before, Source(row["code"]).code)
-                truth.runs.cache_clear()
-                counts[witness is not None] += 1
-                if witness is not None:
-                    print(row["file"], repr(witness))
-    print(f"{counts[True]} of {counts.total()} suggestions differ on a valid input")
+            if folder.name not in Path(row["file"]).parts or row["file"] in done:
+                continue
+            codes = [Source(step["code"]).code for step in row["steps"]]
+            codes += [patched(Source(row["code"]).code, tip["diff"]) for tip in row["tips"]]
+            before = Source.read(Path(row["file"])).code
+            found = differences(runtime.sandbox, assignment, before, codes) if codes else []
+            names = [each["name"] for each in (*row["steps"], *row["tips"])]
+            checked = list(zip(names, found, strict=True)) if found is not None else None
+            saved_rows.append(Path(out), {"file": row["file"], "checked": checked})
+    rows = saved_rows.read(Path(out))
+    every = [found for row in rows for _, found in row["checked"] or ()]
+    kinds = Counter(kind for found in every for kind in found)
+    print(f"{len(every)} steps and tips; differences: {dict(kinds)}")
+    print(f"{sum(row['checked'] is None for row in rows)} programs could not be checked")
 
 
-def pairs(runtime: Runtime, file: str) -> None:
-    for row in map(json.loads, Path(file).read_text().splitlines()):
-        tests = tuple(
-            Case(str(n), kind, test[kind.value], test["output"])
-            for n, test in enumerate(row["tests"])
-            for kind in Kind
-            if kind.value in test
-        )
-        found = verify(row["before"], row["after"], runtime.judge_for(Assignment(tests)))
-        print("right" if found.same == row["same"] else "WRONG", row["name"])
+def cost(runtime: Runtime, course: str, count: str, other: str = "") -> None:
+    """The worst case: all ten candidates pass, so each runs on every input."""
+    checkouts = [Path(__file__).parents[1], *([Path(other)] if other else [])]
+    seconds: dict[Path, list[float]] = {checkout: [] for checkout in checkouts}
+    for file, _, assignment in chosen_programs(runtime, Path(course), int(count)):
+        for checkout in checkouts:
+            command = [sys.executable, "-c", TEN_CANDIDATES, str(assignment.folder), str(file)]
+            environment = os.environ | {"PYTHONPATH": str(checkout)}
+            told = subprocess.check_output(command, cwd=checkout, env=environment, text=True)
+            seconds[checkout].append(float(told))
+    medians = {str(checkout): statistics.median(times) for checkout, times in seconds.items()}
+    ratios = [round(ours / theirs, 2) for ours, theirs in pairwise(medians.values())]
+    print(json.dumps({"median seconds for ten candidates": medians, "ratio": ratios}))
 
 
 def main() -> None:
-    measures = {each.__name__: each for each in (gate, cost, suggestions, pairs)}
+    measures = {each.__name__: each for each in (mutants, suggestions, cost)}
     parser = parser_for(__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("arguments", nargs="+")
