@@ -1,7 +1,7 @@
-"""Moodle's grading worksheet. Its headings are in the teacher's language, so none is read.
+"""Moodle's grading worksheet. Its headings are in the teacher's language.
 
-The identifier's column holds a word and the participant's number, and the full name follows it.
-The comments follow the last column of dates.
+Where they are not English, Moodle's order decides. The identifier's column holds a word and the
+participant's number, and the full name follows it. The comments follow the last column of dates.
 """
 
 import csv
@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from unknot.core.errors import InputError
@@ -17,8 +18,8 @@ from unknot.core.limits import MAX_TEST_BYTES, MIB
 from unknot.core.source import read_bytes
 from unknot.importers.names import fold
 
-_MOST_BYTES = 64 * MIB
-_IDENTIFIER = re.compile(r"\s*([^\W\d_][^\d,;\t|]*?)\s*([0-9]+)\s*")
+_MOST_BYTES, _MOST_TITLES = 64 * MIB, 5
+_IDENTIFIER = re.compile(r"([^\d,;\t|]*)([0-9]+)\s*")
 _DATE = re.compile(r"'?-|(?=.*\d\d)(?=.*\d\s?[:.h時]\s?\d\d).{8,80}")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 
@@ -39,19 +40,22 @@ class Worksheet:
 
     def name(self, row: Row) -> str:
         """Under anonymous marking, this is some other cell."""
-        return row[self.identifier + 1].strip()
+        return row[self._name_column].strip()
 
     def email(self, row: Row) -> str:
-        cells = (cell.strip() for cell in row[self.identifier + 2 : self.identifier + 8])
+        cells = (cell.strip() for cell in row)
         return next(filter(_EMAIL.fullmatch, cells), "").lower()
 
     def comments_column(self) -> int:
+        if (named := _place("Feedback comments", self.header)) is not None:
+            return named
         places = range(self.identifier + 2, len(self.header))
         dated = [at for at in places if all(_DATE.fullmatch(r[at].strip()) for r in self.rows)]
         if not dated or dated[-1] + 1 == len(self.header):
             raise InputError(
                 f"{self.path} has no column for feedback comments after that of the grade's date. "
-                "Turn on Feedback comments in the assignment's settings, and download it again"
+                "Turn on Feedback comments in the assignment's settings, download it again, and "
+                "leave its columns in their order"
             )
         return dated[-1] + 1
 
@@ -69,6 +73,11 @@ class Worksheet:
         }
         return max([own, *self._as_teams(folders)], key=len)
 
+    @cached_property
+    def _name_column(self) -> int:
+        named = _place("Full name", self.header)
+        return (self.identifier + 1) % len(self.header) if named is None else named
+
     def _is_named(self, row: Row, name: str) -> bool:
         """Some versions put a group or a user name first. An anonymous one has only the word."""
         if fold(f"{name}{self.number(row)}") == fold(row[self.identifier]):
@@ -83,7 +92,7 @@ class Worksheet:
         """For each column, what would match if it held the groups."""
         holders = Counter(fold(name) for name, _ in folders)
         unique = [each for each in folders if fold(each[0]) and holders[fold(each[0])] == 1]
-        for column in range(self.identifier + 2, len(self.header)):
+        for column in set(range(len(self.header))) - {self.identifier, self._name_column}:
             members = defaultdict(list)
             for row in self.rows:
                 members[fold(row[column])].append(row)
@@ -98,7 +107,7 @@ def read_worksheet(path: Path) -> Worksheet:
     found = [sheet for delimiter in ",;\t|" if (sheet := _with_delimiter(path, text, delimiter))]
     if not found:
         raise InputError(
-            f"{path} is not a grading worksheet: it needs a header, and below it whole rows that "
+            f"{path} is not a grading worksheet: it needs a header, and below it rows that "
             "start as `Participant 12` does. Download it from Moodle again"
         )
     sheet = max(found, key=lambda each: len(each.header))
@@ -115,26 +124,31 @@ def _with_delimiter(path: Path, text: str, delimiter: str) -> Worksheet | None:
         rows = [row for row in read if sum(bool(cell.strip()) for cell in row) > 1]
     except csv.Error:
         return None
-    for place, header in enumerate(rows[:-1]):
-        body = [row for row in rows[place + 1 :] if row != header]
-        if (identifier := _identifier_column(body)) is not None:
-            width = max(at + 1 for at, heading in enumerate(header) if heading.strip())
-            if identifier + 1 < width and not any("".join(row[width:]).strip() for row in body):
-                padded = [[*row, *[""] * width][:width] for row in body]
-                is_header = not _IDENTIFIER.fullmatch(header[identifier])
-                return Worksheet(path, header[:width], padded, identifier) if is_header else None
-        if place > 10:
-            break
+    named = (at for row in rows[:_MOST_TITLES] if (at := _place("Identifier", row)) is not None)
+    for column in [*named] or range(max(map(len, rows), default=0)):
+        places = _participants(rows, column)
+        if 2 * len(places) >= len(rows) - _MOST_TITLES and places and places[0]:
+            header = max(rows[: places[0]], key=lambda row: sum(map(bool, row)))
+            width = max(at + 1 for at, heading in enumerate(header) if heading)
+            if column < width and not any("".join(rows[at][width:]).strip() for at in places):
+                body = [[*rows[at], *[""] * width][:width] for at in places]
+                return Worksheet(path, header[:width], body, column)
     return None
 
 
-def _identifier_column(rows: Sequence[Row]) -> int | None:
-    """The first in which every cell is one word with a number."""
-    for column in range(min(map(len, rows), default=0)):
-        found = [_IDENTIFIER.fullmatch(row[column]) for row in rows]
-        if all(found) and len({fold(each[1]) for each in found if each}) == 1:
-            return column
-    return None
+def _participants(rows: Sequence[Row], column: int) -> list[int]:
+    """The rows whose cell is a number after the column's commonest word. Not a title or a total."""
+    by_word = defaultdict(list)
+    for place, row in enumerate(rows):
+        if found := _IDENTIFIER.fullmatch("".join(row[column : column + 1])):
+            by_word[fold(found[1])].append(place)
+    if not any(_place("Identifier", row) == column for row in rows[:_MOST_TITLES]):
+        by_word.pop("", None)  # numbers alone may be grades
+    return max(by_word.values(), key=len, default=[])
+
+
+def _place(heading: str, header: Row) -> int | None:
+    return next((at for at, cell in enumerate(header) if fold(cell) == fold(heading)), None)
 
 
 def _words(name: str) -> set[str]:

@@ -32,8 +32,14 @@ class Holds(Enum):
 
 
 _BY_KIND: dict[type | None, Holds] = {
-    bool: Holds.TRUTH, int: Holds.NUMBER, float: Holds.NUMBER, str: Holds.TEXT,
-    list: Holds.ITEMS, set: Holds.ITEMS, tuple: Holds.ITEMS, dict: Holds.TABLE,
+    bool: Holds.TRUTH,
+    int: Holds.NUMBER,
+    float: Holds.NUMBER,
+    str: Holds.TEXT,
+    list: Holds.ITEMS,
+    set: Holds.ITEMS,
+    tuple: Holds.ITEMS,
+    dict: Holds.TABLE,
 }
 _IN_LOOPS = {Holds.POSITION, Holds.ITEM}
 _Kinds = set[Holds | None]
