@@ -16,6 +16,7 @@ PRELOADED.append("pytest")  # the main script here, which each worker would impo
 
 CODE = "def f(n):\n    if n > 0:\n        return True\n    return False\n"
 SIMPLE = "def f(n):\n    return n > 0\n"
+BUGGY = "def f(n):\n    if n == 1 or 2:\n        return n > 0\n"
 TESTS = [{"call": "f(3)", "output": "True"}, {"call": "f(-3)", "output": "False"}]
 TASK = {"code": CODE, "assignment": "sign", "course": "cs1"}
 SECRET = "918273"

@@ -15,6 +15,7 @@ from unknot.core.errors import (
     SourceError,
     UnknotError,
 )
+from unknot.course.hints import FOR_STAFF
 from unknot.engine.remote.connection import RefusedError
 
 _log = logging.getLogger(__name__)
@@ -69,8 +70,6 @@ _STATUSES = (
     ((SandboxError, EngineError, CancelledError), 503),
     (UnknotError, 500),
 )
-FOR_STAFF = re.compile(r"assignment\.toml|opt-out\.txt|`unknot [a-z]", re.IGNORECASE)
-"""Finds advice that only somebody with access to the server or the course can follow."""
 _SERVER_PATH = re.compile(r"(?<![\w.:/>)\]])/[^\s/]+/")
 _ABOUT_THE_REQUEST = (NotSignedInError, ForbiddenError, NotFoundError, BusyError)
 _NOT_SET_UP = "the course is not set up properly for this; please tell your instructor"

@@ -17,6 +17,12 @@ def test_the_lesson_and_its_lines_come_first_and_the_answer_when_asked(school):
     assert school.post("ann", "/v1/refactor", TASK | {"reveal": True}).json()["code"] == SIMPLE
 
 
+def test_a_simple_program_leaves_nothing_to_practise(school):
+    school.configure(practice=True)
+    answer = school.post("ann", "/v1/refactor", TASK | {"code": SIMPLE}).json()
+    assert (answer["practice"], answer["notes"]) == (False, [])
+
+
 def test_asking_for_the_answer_does_not_lift_a_release_date(school):
     school.configure(practice=True, release="2999-01-01", before_release="tips")
     answer = school.post("ann", "/v1/refactor", TASK | {"reveal": True}).json()

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.serving.school import CODE, SIMPLE, TASK, TESTS, Held, open_school
+from tests.serving.school import BUGGY, CODE, SIMPLE, TASK, TESTS, Held, open_school
 from tests.support import ScriptedEngine
 from unknot.core.settings import ServerSettings
 from unknot.feedback.review import Review
@@ -72,6 +72,25 @@ def test_no_route_gives_advice_until_it_is_approved_or_once_it_is_withheld(schoo
     school.configure(review=False)
     decide(school, "withheld")
     assert reaches_her() == []
+
+
+def test_a_likely_bug_is_reviewed_and_marked_like_any_advice(school):
+    school.configure(review=True)
+    job = school.end_of("ann", school.submit("ann", **TASK | {"code": BUGGY}))
+    [bug] = [each for each in suggestions(school) if each["kind"] == "bug"]
+    assert bug["code"] == BUGGY and json.dumps(bug["text"]) not in every_reply(school, job)
+    decide(school, "approved", [bug])
+    answer = school.get("ann", f"/v1/jobs/{job['id']}").json()["result"]
+    assert [each["message"] for each in answer["likely_bugs"]] == [bug["text"]]
+    marked = school.call("ann", "PUT", f"/v1/jobs/{job['id']}/marks/{bug['id']}", {"mark": "wrong"})
+    assert marked.status_code == 204
+
+
+def test_mended_syntax_waits_too_when_no_fix_is_found(school):
+    school.configure(review=True)
+    hopeless = "def g(a, b, c)\n    return str(a).upper().split(b)[c]\n"
+    answer = school.post("ann", "/v1/repair", TASK | {"code": hopeless})
+    assert answer.json()["status"] == "failed" and "def g(a, b, c):" not in answer.text
 
 
 def test_a_lower_hint_level_is_no_way_round_a_decision(school):

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.serving.live import KNOTTED, SIMPLE, WRONG
+from tests.serving.school import BUGGY
 from tests.serving.web.actions import button, follow, heading, send, write
 from unknot.serving.jobs import runs
 
@@ -102,6 +103,13 @@ def test_a_student_practises_and_the_instructor_sees_their_mark(visit, live):
     page.get_by_label("Your words").fill("As in week 2.")
     press(page, "Control+Enter")
     expect(first.locator(".lesson")).to_have_text("As in week 2.")
+
+
+def test_a_likely_bug_is_shown_on_its_line(visit):
+    page = visit("bob", "simplify?assignment=sign")
+    send(page, BUGGY)
+    expect(heading(page, "Possible bug on line 2")).to_be_visible()
+    expect(page.locator(".line.marked")).to_contain_text("n == 1 or 2")
 
 
 def test_compare_runs_both_versions_of_an_assignment(visit):

@@ -1,7 +1,7 @@
 """The only way from a stored answer to a reply. It asks `visible` each time an answer is read,
 so a decision also holds for the answers that were made before it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from unknot.core.source import Source
@@ -10,12 +10,14 @@ from unknot.course.assignment import Assignment
 from unknot.course.hints import HintLevel
 from unknot.course.lessons import CourseLessons
 from unknot.course.release import Limit
+from unknot.eval.teaching import bug_lesson
 from unknot.feedback.audience import Audience, audience_for, strictest
-from unknot.feedback.items import AdviceItem, ItemKind, advice_items
+from unknot.feedback.items import AdviceItem, advice_items
 from unknot.feedback.review import Review
 from unknot.feedback.visibility import visible, waiting
 from unknot.peers.identities import authors_of
 from unknot.refactor.results import Refactoring, Status
+from unknot.repair.hinting import hint_lesson
 from unknot.repair.results import Repair, up_to
 from unknot.serving.access.people import Caller
 from unknot.serving.courses.catalog import Course, read
@@ -89,7 +91,7 @@ class Reader:
             return stored
         answered = seen_by(replace(audience, practice=False)) if audience.practice else shown
         notes = [n for n in whole.notes if n in (answers.ENGINE_DOWN, answers.MODEL_STOPPED)]
-        if practice := shown != answered:
+        if practice := _has_code(answered) and not _has_code(shown):
             notes.append(PRACTICE)
         marks = self.data.opinions.marks(**_student(job)) if job.course else {}
         served: Json = vars(shown) | {
@@ -173,27 +175,28 @@ def _student(job: Job) -> dict[str, str]:
     return {"course": job.course or "", "assignment": job.assignment or "", "user": job.user}
 
 
+def _has_code(answer: Refactoring | Repair) -> bool:
+    if isinstance(answer, Repair):
+        return bool(answer.diff)
+    return bool(answer.steps) or any(tip.diff for tip in answer.tips)
+
+
 def _reachable_cc(shown: Refactoring | Repair, answered: Refactoring | Repair) -> int | None:
     is_held_back = answered.status is Status.IMPROVED and shown.status is not Status.IMPROVED
     after = answered.after if isinstance(answered, Refactoring) else None
     return after.cc if is_held_back and after else None
 
 
-def _items_of(shown: Refactoring | Repair, items: Sequence[AdviceItem]) -> list[AdviceItem]:
+def _items_of(shown: Refactoring | Repair, items: Sequence[AdviceItem]) -> Iterator[AdviceItem]:
     """Those of the whole answer that are shown, in the order in which they are shown."""
     if isinstance(shown, Repair):
-        left, found = list(items), []
         for hint in shown.hints:
-            found.append(
-                next(i for i in left if (i.line, i.end_line) == (hint.line, hint.end_line))
-            )
-            left.remove(found[-1])
-        return found
-    found, left = list(items[: len(shown.steps)]), list(items[len(shown.steps) :])
+            there = [i for i in items if (i.line, i.end_line) == (hint.line, hint.end_line)]
+            yield next((i for i in there if i.lesson == hint_lesson(hint.mistake)), there[0])
+        return
+    yield from items[: len(shown.steps)]
     for tip in shown.tips:
-        alike = (item for item in left if item.lesson == tip.name)
-        if tip.diff:
-            found.append(next(i for i in alike if i.kind is ItemKind.TIP and i.diff == tip.diff))
-        else:
-            found.append(next(item for item in alike if item.line == tip.line))
-    return found
+        alike = (item for item in items[len(shown.steps) :] if item.lesson == tip.name)
+        yield next(i for i in alike if (i.diff == tip.diff if tip.diff else i.line == tip.line))
+    for bug in shown.likely_bugs:
+        yield next(i for i in items if (i.lesson, i.line) == (bug_lesson(bug.name), bug.line))

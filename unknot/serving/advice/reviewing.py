@@ -23,6 +23,8 @@ class ReviewedItem(AdviceItem):
     owner: str
     """An account, or a folder in `submissions`."""
     imported: bool
+    code: str | None
+    """The program, for a suggestion that has no diff."""
     decision: ReviewDecision | None
     mark: Mark | None
 
@@ -81,7 +83,12 @@ def assignment_review(data: ServerData, course: Course, name: str) -> Assignment
             decision = decisions.of(item)
             grouped[item.lesson].append(
                 ReviewedItem(
-                    **vars(item), owner=each.author, imported=not sent, decision=decision, mark=mark
+                    **vars(item),
+                    owner=each.author,
+                    imported=not sent,
+                    code=None if item.diff else each.source.code,
+                    decision=decision,
+                    mark=mark,
                 )
             )
     lessons = {each.name: each for each in lesson_list(course.folder)}

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from unknot.course.hints import HintLevel
+from unknot.course.hints import FOR_STAFF, HintLevel
 from unknot.course.release import Limit
 from unknot.refactor.results import Refactoring
 from unknot.repair.results import Repair
 from unknot.sandbox.advice import cures
 from unknot.serving.jobs.records import Json
 from unknot.serving.opinions import Mark
-from unknot.serving.refusals import FOR_STAFF
 
 ENGINE_DOWN = "The model is not available just now, so this answer was made without it."
 MODEL_STOPPED = "The model took too much time or memory, so this answer was made without it."
@@ -43,7 +42,7 @@ class Served:
     practice: bool = False
     """Code is held back until the student asks for it with `reveal`."""
     items: tuple[ShownItem, ...] = ()
-    """One for each step and then for each tip, or one for each hint."""
+    """One for each step, then each tip, then each likely bug; or one for each hint."""
 
 
 @dataclass(frozen=True)

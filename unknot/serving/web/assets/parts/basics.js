@@ -6,6 +6,7 @@ export const html = htm.bind(h);
 
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 export const words = (name) => name.replace(/[-_]/g, " ").replace(/^./, (first) => first.toUpperCase());
+export const lessonTitle = (name) => words(name.replace(/^(hint|bug)-/, "$1: "));
 /** A lesson's name is English, so a heading in another language goes without it. */
 export const named = (heading, lesson) => (language() === "en" ? `${heading}: ${words(lesson)}` : heading);
 export const place = ({ line, end_line: end = line }) => (line === end ? t("Line {n}", { n: line }) : t("Lines {n} to {end}", { n: line, end }));

@@ -1,6 +1,6 @@
 // A course's own words for its lessons, the rules that it uses, its language, and its students' marks.
 import { call, get, path } from "../api.js";
-import { Badge, Check, Choice, Field, html, Loaded, Problem, useAction, useLoad, words } from "../parts/basics.js";
+import { Badge, Check, Choice, Field, html, Loaded, Problem, useAction, useLoad, lessonTitle } from "../parts/basics.js";
 import { Lesson } from "../parts/markdown.js";
 import { MarkTotals } from "../parts/marks.js";
 import { WordingForm } from "../parts/wording.js";
@@ -13,12 +13,12 @@ function Entry({ lesson: { name, text, wording, off, marks }, change }) {
   const reword = useRef();
   const close = () => (setEditing(false), reword.current.focus());
   const save = (typed) => change(name, { wording: typed === text ? "" : typed }, close);
-  return html`<li class="stack tight" aria-label=${words(name)}>
+  return html`<li class="stack tight" aria-label=${lessonTitle(name)}>
     <div class="row">
-      <strong>${words(name)}</strong>${wording && html`<${Badge} tone="named">Your words<//>`}<${MarkTotals} marks=${marks} />
+      <strong>${lessonTitle(name)}</strong>${wording && html`<${Badge} tone="named">Your words<//>`}<${MarkTotals} marks=${marks} />
       <div class="row end">
-        <button type="button" class="plain" aria-label="Reword ${words(name)}" ref=${reword} onClick=${() => setEditing(true)}>Reword</button>
-        <${Check} label="In use" aria-label="In use: ${words(name)}" checked=${!off} set=${(on) => change(name, { off: !on })} />
+        <button type="button" class="plain" aria-label="Reword ${lessonTitle(name)}" ref=${reword} onClick=${() => setEditing(true)}>Reword</button>
+        <${Check} label="In use" aria-label="In use: ${lessonTitle(name)}" checked=${!off} set=${(on) => change(name, { off: !on })} />
       </div>
     </div>
     ${editing
@@ -30,11 +30,11 @@ function Entry({ lesson: { name, text, wording, off, marks }, change }) {
 export function Lessons({ course, route, reloadMe }) {
   const url = path`v1/courses/${course}`;
   const found = useLoad(() => get(`${url}/lessons`), []);
-  const [search, setSearch] = useState(route.lesson ? words(route.lesson) : "");
+  const [search, setSearch] = useState(route.lesson ? lessonTitle(route.lesson) : "");
   const action = useAction();
   const put = (route, body, then) => action.run(() => call("PUT", url + route, body).then(then).finally(found.reload))();
   const change = (name, body, then) => put(path`/lessons/${name}`, body, then);
-  const matches = ({ name, text, wording }) => `${words(name)} ${wording ?? text}`.toLowerCase().includes(search.trim().toLowerCase());
+  const matches = ({ name, text, wording }) => `${lessonTitle(name)} ${wording ?? text}`.toLowerCase().includes(search.trim().toLowerCase());
   return html`<div><h1>Lessons</h1><p class="quiet">For the whole course. Those that students marked as unclear or wrong come first.</p></div>
     <${Problem} error=${action.error} />
     <${Loaded} from=${found}>${({ language, languages, lessons }) => html`

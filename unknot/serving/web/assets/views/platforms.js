@@ -2,6 +2,7 @@
 import { call, get, path } from "../api.js";
 import { useDraft } from "../drafts.js";
 import { Choice, Field, html, Loaded, Problem, Table, useAction, useLoad } from "../parts/basics.js";
+import { Sample } from "../parts/tests.js";
 import { useEffect, useRef } from "../vendor/libraries.js";
 
 const ADDRESSES = { "Launch and redirect address": "lti/launch", "Login address": "lti/login", "Public key set": "lti/keys" };
@@ -87,7 +88,7 @@ export function Platforms({ me }) {
           empty="A course is listed here once somebody has opened Unknot from it." />
       </section>
       <section class="card stack tight"><h2>What to enter in the course system</h2>
-        <dl class="changes">${Object.entries(ADDRESSES).map(([label, route]) => html`<dt>${label}</dt><dd>${new URL(route, location).href}</dd>`)}</dl>
+        ${Object.entries(ADDRESSES).map(([label, route]) => html`<${Sample} label=${label} text=${new URL(route, location).href} />`)}
         <details class="prose"><summary>The public key, for a system that cannot fetch it</summary><pre>${publicKey}</pre></details>
       </section>`}
     <//>`;

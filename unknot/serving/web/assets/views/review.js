@@ -1,9 +1,10 @@
 // Staff go through an assignment's advice, a lesson at a time, and approve, edit or withhold it.
 import { get, path } from "../api.js";
-import { Badge, Check, Choice, count, html, Loaded, Problem, useLoad, words } from "../parts/basics.js";
+import { Badge, Check, Choice, count, html, Loaded, Problem, useLoad, lessonTitle } from "../parts/basics.js";
 import { Patch } from "../parts/diff.js";
 import { Lesson } from "../parts/markdown.js";
 import { MARK_TONES, MarkTotals } from "../parts/marks.js";
+import { Listing } from "../parts/syntax.js";
 import { WordingForm } from "../parts/wording.js";
 import { go, link } from "../route.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/libraries.js";
@@ -35,7 +36,7 @@ function Suggestion({ item, current, choose, actions, form }) {
       <span class="end"><${State} decision=${decision} /></span>
     </div>
     ${form || html`<${Lesson} text=${decision?.text || item.text} />`}
-    <${Patch} diff=${item.diff} />
+    ${item.diff ? html`<${Patch} diff=${item.diff} />` : html`<${Listing} code=${item.code} marked=${[line]} />`}
     ${!form && html`<div class="row">
       ${action("a", "Approve")}${action("e", "Edit")}${action("w", "Withhold")}${decision && action("u", "Undo")}
     </div>`}
@@ -102,14 +103,14 @@ function Groups({ course, groups, decide }) {
   return html`<div class="review" onKeyDown=${pressed}>
     <div class="card groups" role="group" aria-label="Lessons">${groups.map((each) => html`
       <button type="button" aria-pressed=${each === group} onClick=${() => turnTo(each)}>
-        <strong>${words(each.lesson)}</strong><small>${summary(each)}</small>
+        <strong>${lessonTitle(each.lesson)}</strong><small>${summary(each)}</small>
       </button>`)}
     </div>
     <div class="card group-choice"><${Choice} label="Lesson" value=${lesson} set=${(name) => turnTo(groups.find((each) => each.lesson === name))}
-      options=${groups.map((each) => [each.lesson, `${words(each.lesson)}: ${summary(each)}`])} /></div>
+      options=${groups.map((each) => [each.lesson, `${lessonTitle(each.lesson)}: ${summary(each)}`])} /></div>
     <div class="stack tight" tabindex="-1" ref=${list}>
       <section class="card stack tight" aria-label="The whole lesson">
-        <div class="row"><h2>${words(lesson)}</h2><${MarkTotals} marks=${group.marks} />
+        <div class="row"><h2>${lessonTitle(lesson)}</h2><${MarkTotals} marks=${group.marks} />
           <a class="end small" href=${link("lessons", { course, lesson })}>Reword or switch off for the course</a>
         </div>
         ${editing === GROUP

@@ -1,5 +1,5 @@
 // What to teach next: the class's commonest lessons and mistakes, as a list or one at a time for a lecture.
-import { html, words } from "../parts/basics.js";
+import { html, lessonTitle } from "../parts/basics.js";
 import { Diff } from "../parts/diff.js";
 import { Lesson } from "../parts/markdown.js";
 import { MarkTotals } from "../parts/marks.js";
@@ -8,7 +8,7 @@ import { Sample } from "../parts/tests.js";
 import { useEffect, useRef, useState } from "../vendor/libraries.js";
 
 const percent = (share) => Math.round(100 * share);
-const titleOf = ({ name }) => words(name.replace(/^hint-/, ""));
+const titleOf = ({ name }) => lessonTitle(name.replace(/^hint-/, ""));
 
 function trend(change) {
   const points = percent(change);
@@ -46,8 +46,8 @@ function Lecture({ topics, students, titles, close }) {
   return html`<dialog class="lecture" aria-label="Lecture" ref=${dialog} onClose=${close} onKeyDown=${pressed}><div class="stack">
     <div class="row">
       <span class="quiet">${at + 1} of ${topics.length}</span>
-      <button type="button" class="end" aria-disabled=${at === 0} onClick=${() => turn(-1)}>← Back</button>
-      <button type="button" class="primary" autofocus aria-disabled=${at === topics.length - 1} onClick=${() => turn(1)}>Next →</button>
+      <button type="button" class="end" aria-disabled=${at === 0} onClick=${() => turn(-1)}>Back</button>
+      <button type="button" class="primary" autofocus aria-disabled=${at === topics.length - 1} onClick=${() => turn(1)}>Next</button>
       <button type="button" onClick=${() => dialog.current.close()}>Close</button>
     </div>
     <div aria-live="polite"><h2>${titleOf(topic)}</h2><p class="quiet">${topic.students} of ${students} students</p></div>
