@@ -71,11 +71,16 @@ def test_an_instructor_adds_a_link_that_opens_the_assignment(course_page, edx, l
     expect(frame.get_by_role("row", name="max Instructor")).to_be_visible()
 
 
-def test_a_launch_in_its_own_tab_outlasts_a_reload(tab, edx, register):
-    tab.goto(edx.login_url("kim", assignment="sign"))
-    expect(button(tab, "Simplify")).to_be_visible()
-    tab.reload()
-    expect(tab.get_by_label("Assignment")).to_have_value("sign")
+def test_a_frame_that_can_keep_nothing_offers_a_tab_which_outlasts_a_reload(browser, edx, register):
+    page = browser.new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    page.add_init_script("Object.defineProperty(document, 'cookie', {get: () => '', set() {}})")
+    page.goto(f"{edx.url}/course?user=kim&assignment=sign")
+    with page.context.expect_page(timeout=PATIENCE_MS) as opened:
+        follow(page.frame_locator("iframe"), "Open Unknot in a new tab")
+    expect(button(opened.value, "Simplify")).to_be_visible()
+    opened.value.reload(timeout=PATIENCE_MS)
+    expect(opened.value.get_by_label("Assignment")).to_have_value("sign")
 
 
 def test_bad_launches_are_refused(course_page, edx, register, monkeypatch):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tests.serving.live import KNOTTED, SIMPLE, WRONG
 from tests.serving.school import BUGGY
 from tests.serving.web.actions import button, follow, heading, send, write
+from tests.serving.web.conftest import PATIENCE_MS
 from unknot.serving.jobs import runs
 
 PHONE = 375
@@ -123,6 +124,7 @@ def test_compare_runs_both_versions_of_an_assignment(visit):
 
 def test_the_browser_chooses_the_language_unless_the_course_has(browser, live):
     page = browser.new_page(locale="es-MX")
+    page.set_default_timeout(PATIENCE_MS)
     page.request.post(f"{live.url}/v1/session", data={"key": live.keys["bob"]})
     page.goto(f"{live.url}/#simplify?assignment=sign")
     write(page, WRONG, "Tu programa")

@@ -179,6 +179,7 @@ class Accounts:
         """From one course; or with None, altogether."""
         if course:
             self._database.change(members.delete().filter_by(user=user, course=course))
+            self._database.change(lti_sessions.delete().filter_by(user=user, course=course))
         else:
             self._database.change(users.delete().filter_by(name=user))
 
