@@ -231,3 +231,9 @@ def test_restores(original, candidate, expected):
 
 def test_a_candidate_that_does_not_compile_gives_the_original():
     assert restore("x = 1\n", "x = = 1") == "x = 1\n"
+
+
+def test_a_comprehension_gets_its_own_variable_back_though_another_uses_the_new_name():
+    rest = "print([d * 2 for d in xs])\n"
+    restored = restore("g(len([n for n in xs if n]))\n" + rest, "g(any(d for d in xs))\n" + rest)
+    assert restored == "g(any(n for n in xs))\n" + rest

@@ -6,6 +6,8 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from unknot.change.comment_fates import without_stale_comments
+from unknot.change.description import sentences_for
 from unknot.change.edits import Change
 from unknot.change.functions import functions, splice
 from unknot.change.lessons import lesson_for
@@ -86,6 +88,10 @@ def test_any_candidate_keeps_its_meaning_and_gets_the_students_notes(original, c
     restored = restore(original, candidate)
     assert meaning(restored) == meaning(undo_renames(original, candidate))
     assert notes(restored) == notes(original)
+    shown = without_stale_comments(original, restored)
+    assert ast.dump(ast.parse(shown)) == ast.dump(ast.parse(restored))
+    assert without_stale_comments(original, shown) == shown
+    assert without_stale_comments(original, original) == original
 
 
 @quick
@@ -96,7 +102,7 @@ def test_edits_lead_from_one_program_to_the_other(before, after):
     assert change.apply([]) == before
     assert change.apply(every) == after
     assert sorted(index for group in change.groups for index in group) == every
-    assert lesson_for(before, after).text
+    assert all(each.text for each in sentences_for(lesson_for(before, after), before, after))
 
 
 @quick

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from unknot.change.alignment import by_scope, equal_pairs
 from unknot.program.effects import SEE_VARIABLES
-from unknot.program.nodes import nodes_of
+from unknot.program.nodes import COMPREHENSIONS, nodes_of
 from unknot.program.pieces import Piece, ProgramText, read
 from unknot.program.renaming import Renaming, renamed
 from unknot.program.scopes import Names, Variable, parameters
@@ -54,7 +54,8 @@ def _votes(
         for old_node, node, weight in _counterparts(old, new):
             was = old_names.variable_at.get(old_node, (None, ""))
             scope, name = names.variable_at.get(node, (None, ""))
-            fresh = scope and ((scope.path, name) not in known or weight == _DECISIVE)
+            is_free = weight == _DECISIVE or (scope and isinstance(scope.node, COMPREHENSIONS))
+            fresh = scope and (is_free or (scope.path, name) not in known)
             if fresh and was[0] and name != was[1] and name != "_":
                 votes[(scope, name), was[1]] += weight
     return votes
@@ -64,8 +65,9 @@ def _counterparts(old: list[Piece], new: list[Piece]) -> Iterator[tuple[ast.AST,
     shapes = ([_SPELLED.sub("", piece.key) for piece in side] for side in (old, new))
     for i, j in equal_pairs(*shapes):
         yield from ((a, b, 1) for a, b in zip(old[i].nodes(), new[j].nodes(), strict=False))
-    targets = dict(_loops(old))
-    for source, target in _loops(new):
+    same = {piece.key for piece in old} & {piece.key for piece in new}
+    targets = dict(_loops(old)) | dict(_loops([piece for piece in old if piece.key not in same]))
+    for source, target in _loops([piece for piece in new if piece.key not in same]):
         if source in targets and type(target) is type(targets[source]):
             pairs = zip(ast.walk(targets[source]), ast.walk(target), strict=False)
             yield from ((a, b, 1) for a, b in pairs)

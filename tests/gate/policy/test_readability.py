@@ -28,6 +28,7 @@ def reason(*bodies):
             "None",
         ),
         (BY_INDEX, "g([a[i] + b[i] for i in range(len(a))])", "counts positions"),
+        (BY_INDEX, "for i, j in combinations(range(len(a)), 2):\n g(a[i], a[j])", "positions"),
         (BY_INDEX, "for i, item in enumerate(a):\n x = item\n g(i, x)", "only copies"),
         (LADDER, "if a > 90:\n g('A')\nelse:\n g('B' if a > 50 else 'C')", "ladder"),
         (TRUTHS, "if a < 0 or b < 0:\n return True\nreturn a == b", "ladder"),

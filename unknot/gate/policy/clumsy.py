@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import pairwise
 
@@ -13,6 +13,7 @@ from unknot.program.nodes import (
     called,
     contains,
     is_literal,
+    names,
     nodes_of,
     walk,
 )
@@ -25,7 +26,7 @@ class Clumsy(Enum):
     DOUBLE_NEGATIVE = "puts `not` before a condition that is negative already"
     BOOLEAN_CONDITIONAL = "chooses between conditions with `a if b else c`, not with `and` or `or`"
     NONE_FIRST = "writes `None if ... else ...`, which puts the missing value first"
-    INDEX_COMPREHENSION = "has a comprehension that counts positions only to look up the items"
+    POSITIONS_ONLY = "counts positions in new code only to look up the items"
     COPIED_ITEM = "only copies a loop's variable to another name"
 
 
@@ -69,8 +70,10 @@ def _at(node: ast.AST) -> Iterator[Clumsy]:
             yield Clumsy.BOOLEAN_CONDITIONAL
         case ast.For() if _copies_its_item(node):
             yield Clumsy.COPIED_ITEM
-        case _ if isinstance(node, COMPREHENSIONS) and _only_looks_up(node):
-            yield Clumsy.INDEX_COMPREHENSION
+        case ast.For(iter=items) if called(items) != "range" and _only_looks_up(node, [node]):
+            yield Clumsy.POSITIONS_ONLY
+        case _ if isinstance(node, COMPREHENSIONS) and _only_looks_up(node, node.generators):
+            yield Clumsy.POSITIONS_ONLY
 
 
 def _is_boolean(node: ast.AST | None) -> bool:
@@ -115,15 +118,19 @@ def _copies_its_item(loop: ast.For) -> bool:
     return False
 
 
-def _only_looks_up(node: ast.AST) -> bool:
-    for loop in vars(node)["generators"]:
-        match loop.target, loop.iter:
-            case ast.Name(index), ast.Call(ast.Name("range"), [*start, ast.Call(ast.Name("len"))]):
-                if not any(getattr(each, "value", True) for each in start):
-                    uses = {name for name in nodes_of(node, ast.Name) if name.id == index}
-                    keys = {each.slice for each in nodes_of(node, ast.Subscript)}
-                    if len(uses) > 1 and uses - {loop.target} <= keys:
-                        return True
+def _only_looks_up(node: ast.AST, loops: Sequence[ast.For | ast.comprehension]) -> bool:
+    for loop in loops:
+        items, counters = loop.iter, names(loop.target)
+        if isinstance(items, ast.Call) and called(items) == "combinations" and items.args:
+            items = items.args[0]
+        match items:
+            case ast.Call(ast.Name("range"), [*start, ast.Call(ast.Name("len"))]):
+                uses = {n for n in nodes_of(node, ast.Name) if n.id in counters}
+                uses -= {*ast.walk(loop.target)}
+                reads = (e for e in nodes_of(node, ast.Subscript) if isinstance(e.ctx, ast.Load))
+                is_from_zero = not any(getattr(each, "value", True) for each in start)
+                if is_from_zero and uses and uses <= {each.slice for each in reads}:
+                    return True
     return False
 
 
