@@ -16,7 +16,6 @@ from unknot.sandbox.jobs import run_case
 
 ROWS = Path(__file__).parents[1].joinpath("data", "suggestions.jsonl").read_text("utf-8")
 CASES = {row["name"]: row for row in map(json.loads, ROWS.splitlines())}
-CASES = {name: row for name, row in CASES.items() if "witness" not in row}
 FAULTS = {
     "or-constant-bug": r"True|if True|\A(?!.*answer == \"y\" or \"Y\":)",
     "or-constant-menu": r"True|\A(?!.*if day == \"Sat\" or \"Sun\":)",

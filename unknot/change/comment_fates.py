@@ -12,7 +12,7 @@ from itertools import pairwise
 from unknot.change.alignment import Alignment
 from unknot.change.comments import FOR_THE_INTERPRETER
 from unknot.change.contrast import identity
-from unknot.change.polarity import is_inverted
+from unknot.change.polarity import is_inverted, is_still_asked
 from unknot.core.errors import SourceError
 from unknot.core.source import lines
 from unknot.program.nodes import JUMPS, LOOPS, names
@@ -20,13 +20,16 @@ from unknot.program.pieces import Piece, ProgramText, indent_of, is_comment, rea
 
 _BRANCHES = frozenset({"if", "elif", "else", "except", "case"})
 _MOST_STACKED = 2  # statements whose comments may meet at one new statement
+_STARTING_VALUE = r"= *(\[\]|\{\}|''|\"\"|-?\d+)$"
 _MECHANICS = {
     r"\b(loop|iterat)\w*": r"\b(for|while)\b",
-    r"\b(empty (list|dict|string|set)|initiali[sz]|init\b)\w*": r"= *(\[\]|\{\}|''|\"\"|-?\d+)$",
+    r"\b(empty (list|dict|string|set)|initial|init\b|assum)": _STARTING_VALUE,
+    r"\b(start|begin)\w* (at|with|from)\b": _STARTING_VALUE + "|range",
     r"\b(append|increment|increase)\w*": r"append|\+=",
     r"\b(flag|break|continue)\b": r"\b(True|False|break|continue)\b",
 }
 """Words for how code works, each with a pattern for code that still works so."""
+_ASKS = re.compile(r"\b(if|when|whether)\b|\?", re.IGNORECASE)
 
 
 class Fate(Enum):
@@ -158,7 +161,8 @@ class _Judge:
         if self._is_merged_case(was):
             return Fate.HOMELESS if _survives(piece, written) else Fate.GONE
         heir = self._new[self._alignment.anchor(was).place]
-        return Fate.GONE if self._tells_of_what_went(remark, heir) else Fate.STAYS
+        is_stale = self._tells_of_a_lost_test(remark) or self._tells_of_what_went(remark, heir)
+        return Fate.GONE if is_stale else Fate.STAYS
 
     def _of_kept(self, remark: Remark) -> Fate:
         """The statement may have been merged with its twin, or parted from its comment."""
@@ -219,6 +223,21 @@ class _Judge:
         anchor, scope = self._alignment.anchor(test), self._old[test].scope
         has_fewer = _branch_count(self._new, scope) < _branch_count(self._old, scope)
         return has_fewer or not (anchor.merged and self._new[anchor.place].is_header)
+
+    def _tells_of_a_lost_test(self, remark: Remark) -> bool:
+        """It is on or under an `if` that nothing asks any more. A heading may outlive that."""
+        test = remark.owner
+        if self._old[test].keyword != "if":
+            test = _header_of(self._old, test) or 0
+        header = self._old[test]
+        if header.keyword != "if" or test in self._kept:
+            return False
+        written = self._written[header.scope]
+        if is_still_asked(header, written) or any(p.keyword in ("if", "elif") for p in written):
+            return False
+        outer = _header_of(self._old, test)
+        is_heading = remark.row < header.rows.start and (outer is None or outer in self._kept)
+        return not is_heading or bool(_ASKS.search(remark.text))
 
     def _tells_of_what_went(self, remark: Remark, heir: Piece) -> bool:
         """It speaks of a loop, a starting value or a variable that the new statement lacks."""

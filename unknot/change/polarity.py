@@ -4,11 +4,16 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from unknot.program.nodes import FUNCTIONS, JUMPS, blocks, walk
+from unknot.program.nodes import FUNCTIONS, JUMPS, blocks, called, nodes_of, walk
 from unknot.program.pieces import Piece
 
-_OPPOSITE_OF = {ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.IsNot: ast.Is}
-_OPPOSITE_OF_ORDER = {ast.GtE: ast.Lt, ast.LtE: ast.Gt}
+_OPPOSITE_OF: dict[type[ast.cmpop], type[ast.cmpop]] = {
+    ast.NotEq: ast.Eq,
+    ast.NotIn: ast.In,
+    ast.IsNot: ast.Is,
+    ast.GtE: ast.Lt,
+    ast.LtE: ast.Gt,
+}
 
 _Claim = tuple[str, bool]
 """An expression, and whether it is asked for or its opposite is."""
@@ -18,9 +23,19 @@ _Outcomes = dict[bool, set[str]]
 
 def is_inverted(header: Piece, written: Iterable[Piece]) -> bool:
     """Whether the new statements ask only for the opposite of a part of this header's test."""
-    new = {claim for piece in written for part in piece.parts for claim in _claims(part)}
-    old = _claims(vars(header.node)["test"], inside=False)
+    old, new = _asked(header, written)
     return any((what, not sign) in new and (what, sign) not in new for what, sign in old)
+
+
+def is_still_asked(header: Piece, written: Iterable[Piece]) -> bool:
+    """Whether the new statements ask some part of this header's test."""
+    old, new = _asked(header, written)
+    return not old.isdisjoint(new)
+
+
+def _asked(header: Piece, written: Iterable[Piece]) -> tuple[set[_Claim], set[_Claim]]:
+    new = {claim for piece in written for part in piece.parts for claim in _claims(part)}
+    return set(_claims(vars(header.node)["test"], inside=False)), new
 
 
 def _claims(node: ast.AST, sign: bool = True, inside: bool = True) -> Iterator[_Claim]:
@@ -30,9 +45,13 @@ def _claims(node: ast.AST, sign: bool = True, inside: bool = True) -> Iterator[_
             yield from _claims(operand, not sign, inside)
             return
         case ast.Compare(left, [op], [right]):
-            opposite = {**_OPPOSITE_OF, **_OPPOSITE_OF_ORDER}.get(type(op))
-            text = f"{ast.dump(left)} {(opposite or type(op)).__name__} {ast.dump(right)}"
-            yield text, sign != bool(opposite)
+            sides = [ast.dump(left), ast.dump(right)]
+            plain = _OPPOSITE_OF.get(type(op), type(op))
+            if plain is ast.Eq:
+                sides.sort()
+            elif plain is ast.Gt:
+                plain, sides = ast.Lt, sides[::-1]
+            yield f"{plain.__name__} {sides}", sign != (type(op) in _OPPOSITE_OF)
         case ast.Name() | ast.Call() | ast.Attribute() | ast.Subscript() | ast.BinOp():
             yield ast.dump(node), sign
     if inside or isinstance(node, ast.BoolOp):
@@ -51,6 +70,42 @@ def turned_flags(before: ast.Module, after: ast.Module) -> Iterator[str]:
         same = len(yes & new[flag][True]) + len(no & new[flag][False])
         if len(no & new[flag][True]) + len(yes & new[flag][False]) > same:
             yield flag[1]
+
+
+def turned_filters(before: ast.Module, after: ast.Module) -> Iterator[str]:
+    """Variables that keep their names, and now collect or count the items that they left out."""
+    old, new = _filters(before), _filters(after)
+    for name in sorted(old.keys() & new.keys()):
+        opposite = {(what, not sign) for what, sign in old[name]} - old[name]
+        if opposite & new[name] and not old[name] & new[name]:
+            yield name
+
+
+def _filters(tree: ast.Module) -> dict[str, set[_Claim]]:
+    """What an item must pass to be added to each variable."""
+    found: dict[str, set[_Claim]] = defaultdict(set)
+    for node in ast.walk(tree):
+        match node:
+            case ast.If(test, body, orelse):
+                for statement in (*body, *orelse):
+                    for name in _added_to(statement):
+                        found[name].update(_claims(test, statement in body, inside=False))
+            case ast.Assign([ast.Name(name)], value):
+                for test in (t for loop in nodes_of(value, ast.comprehension) for t in loop.ifs):
+                    found[name].update(_claims(test, inside=False))
+                if called(value) == "sum":
+                    for counted in nodes_of(value, ast.GeneratorExp):
+                        found[name].update(_claims(counted.elt, inside=False))
+    return found
+
+
+def _added_to(statement: ast.stmt) -> list[str]:
+    match statement:
+        case ast.AugAssign(ast.Name(name), ast.Add()):
+            return [name]
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "add"))):
+            return [name]
+    return []
 
 
 def _outcomes(tree: ast.Module) -> dict[tuple[str, str], _Outcomes]:

@@ -11,8 +11,15 @@ KINDS = tomllib.loads(files("unknot.gate.policy").joinpath("bugs.toml").read_tex
 TASK = assignment([("", "")])
 BUGS = {
     "or-constant": "return a == 'y' or 'Y'",
-    "and-constant": "if 'x' and 'y' in a:\n g()",
-    "always-unequal": "while a != 'y' or a != 'n':\n a = g()",
+    "bare-value": "if 'x' and 'y' in a:\n g()",
+    "joined-values": "return a == ('x' or 'y')",
+    "text-as-test": "if 'quit':\n g()",
+    "test-twice": "return a == 1 or a == 1",
+    "negative-length": "if len(a) < 0:\n g()",
+    "text-and-number": "c = input()\nif c == 5:\n g()",
+    "wrong-case": "return a.lower() == 'Y'",
+    "never-reached": "if a:\n return 1\nelse:\n return 2\nprint(a)",
+    "always-one": "while a != 'y' or a != 'n':\n a = g()",
     "never-both": "if a < 0 and a > 100:\n g()",
     "function-not-called": "if a.isdigit:\n g()",
     "repeated-test": "if a >= 50:\n g()\nelif a >= 90:\n h()",
@@ -48,7 +55,7 @@ def test_each_kind_is_found_and_may_not_be_tidied_away(name):
     code = function(BUGS[name])
     [bug] = likely_bugs(code)
     assert bug.name == name
-    assert not any(f"{{{key}}}" in bug.message for key in ("code", "name", "value", "jump"))
+    assert not any(f"{{{key}}}" in bug.message for key in ("code", "name", "value", "test"))
     assert "likely bug" in objection(code, function("return g(a)"), TASK)
     assert objection(code, code + "print(1)\n", TASK) is None
 
@@ -71,6 +78,10 @@ def test_each_kind_is_found_and_may_not_be_tidied_away(name):
         "import os\nb = os.remove(a)",
         "return '{a} items'.format(a=b)",
         "...",
+        "return a < 0 or a > 9",
+        "debug = 1\nif a > 0 and debug:\n g()",
+        "return a.lower() == 'y'",
+        "if a > 9:\n return 1\nif a > 5:\n return 2\nreturn 2",
     ],
 )
 def test_code_that_only_looks_like_a_bug_is_not_reported(body):

@@ -45,6 +45,8 @@ def reason(*bodies):
         ),
         (EVENS, "evens = sum(x % 2 == 0 for x in a)\nreturn evens", "name `evens`"),
         ("for i in range(len(a)):\n g(a[i])", "for i in a:\n g(i)", "name `i`"),
+        (EVENS, "evens = [x for x in a if x % 2 != 0]\nreturn len(evens)", "meaning of `evens`"),
+        ("largest = max(-x for x in a)", "largest = min(a)", "name `largest`"),
         (EVENS, "f = [x for x in a if x % 2 == 0]\nreturn len(f)", "name `f`"),
     ],
 )

@@ -11,7 +11,8 @@ from unknot.change.contrast import identity
 from unknot.change.sentences import Sentence, brief
 from unknot.core.files import read_toml
 from unknot.core.unparsing import unparse
-from unknot.gate.policy.bug_patterns import suspects
+from unknot.gate.policy.bugs_in_statements import faulty_statements
+from unknot.gate.policy.bugs_in_tests import faulty_tests
 from unknot.gate.policy.ruff import ruff_findings
 from unknot.program.model import ProgramModel
 from unknot.program.pieces import Piece, read
@@ -62,7 +63,7 @@ def _at_fault(pieces: tuple[Piece, ...], bug: LikelyBug) -> Iterator[Piece]:
 
 def _by_pattern(code: str) -> Iterator[tuple[str, int, dict[str, str]]]:
     program = ProgramModel(code)
-    for name, node, quotes in suspects(program):
+    for name, node, quotes in (*faulty_tests(program), *faulty_statements(program)):
         yield name, node.lineno, {key: _quoted(program, each) for key, each in quotes.items()}
 
 

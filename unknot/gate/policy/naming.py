@@ -9,13 +9,18 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from unknot.program.model import ProgramModel
-from unknot.program.nodes import DEFINITIONS, called
+from unknot.program.nodes import DEFINITIONS, called, nodes_of
 from unknot.program.pieces import read
 from unknot.program.scopes import Names
 
 _EMPTY = re.compile(r"_*(value|helper|temp|tmp|var|foo|func|[a-z]|)\d*|\w*[a-z]\d+", re.IGNORECASE)
 _POSITIONS = re.compile(r"[ijk]|i?n?de?x|ind|pos|position|\w+_(index|idx|pos)")
 _BUILT_IN = set(dir(builtins)) - {"_"}
+_NOT_FOR = {
+    "min": "^(max|largest|biggest|highest|longest|greatest|oldest)",
+    "max": "^(min(_|$|imum)|smallest|lowest|shortest|youngest)",
+    "Div": "^(total|sum|count)s?$",
+}
 _FLAGS = re.compile("flag|found|check|^(is|has|ok)")
 
 
@@ -65,6 +70,18 @@ def _misleads(name: str, was: _Kinds, now: _Kinds) -> bool:
     if now == {Holds.ITEM}:
         return bool(_POSITIONS.fullmatch(name))
     return not (Holds.TRUTH in now and _FLAGS.search(name)) and not _IN_LOOPS & (was | now)
+
+
+def contradicted(tree: ast.Module) -> set[str]:
+    """Names such as `largest` for a `min`, and `total` for a quotient."""
+    found = set()
+    for node in nodes_of(tree, ast.Assign):
+        match node:
+            case ast.Assign([ast.Name(name)], value):
+                made = called(value) or type(getattr(value, "op", None)).__name__
+                if made in _NOT_FOR and re.search(_NOT_FOR[made], name.lower()):
+                    found.add(name)
+    return found
 
 
 def says_nothing(name: str) -> bool:

@@ -7,10 +7,10 @@ from functools import lru_cache
 from itertools import chain
 
 from unknot.change.contrast import identity
-from unknot.change.polarity import turned_flags
+from unknot.change.polarity import turned_filters, turned_flags
 from unknot.change.sentences import brief
 from unknot.gate.policy.clumsy import Clumsy, clumsiness, density, has_half_a_ladder, is_unrolled
-from unknot.gate.policy.naming import misnamed
+from unknot.gate.policy.naming import contradicted, misnamed
 from unknot.program.nodes import FUNCTIONS, called, names, nodes_of
 from unknot.program.pieces import ProgramText, read
 
@@ -86,7 +86,9 @@ def _types_checked(tree: ast.AST) -> set[str]:
 
 
 def _names(original: str, candidate: str) -> Iterator[str]:
-    for name in turned_flags(read(original).tree, read(candidate).tree):
+    trees = read(original).tree, read(candidate).tree
+    for name in (*turned_flags(*trees), *turned_filters(*trees)):
         yield f"turns the meaning of `{name}` round, and keeps its name"
-    for name in misnamed(original, candidate):
+    belied = sorted(contradicted(trees[1]) - contradicted(trees[0]))
+    for name in chain(belied, misnamed(original, candidate)):
         yield f"uses the name `{name}` for something that it does not describe"
