@@ -50,6 +50,7 @@ def test_a_likely_bug_is_shown_and_the_model_may_not_tidy_it_away(tmp_path):
         ("value = sum(marks)\nreturn value", ("model", "peers"), "says nothing"),
         ("total = 0\nreturn sum(marks)", ("model", "peers"), "nothing uses"),
         ("return sum(list(tuple(marks[:] + marks[:0])), 0)", ("model", "peers"), "longer"),
+        ("if marks:\n    if marks:\n        return 1", ("model", "peers"), "more deeply"),
         ("return sum(marks) % 997", ("peers",), "number"),
         ("return g(marks)", ("peers",), "no one thing"),
     ],

@@ -87,7 +87,7 @@ def _of_tests(
         return
     new_tests = [piece for piece in new if piece.keyword in ("if", "elif")]
     yield "branch-to-conditional", change.more("IfExp")
-    yield "branch-to-lookup", change.more("Dict") and (change.more("lookup") or function == "get")
+    yield "branch-to-lookup", change.more("Dict", "table")
     yield "branch-to-call", function and function not in (*_SAY_LITTLE, "bool")
     is_joined = change.more("join") or change.more("in") or change.more("chain")
     yield "tests-merged", len(tests) == 2 and len(new_tests) == 1 and is_joined

@@ -49,6 +49,8 @@ def unfit(before: str, after: str, source: ProposerName) -> str | None:
 def _untidy(before: str, after: str, change: Contrast) -> Iterator[str]:
     if _size(change.new) > _size(change.old) + _SLACK:
         yield "makes the program longer"
+    if _depth(change.new.pieces, change) > _depth(change.old.pieces, change):
+        yield "nests the code more deeply"
     old, new = (_unused(each) for each in (change.old, change.new))
     for name in sorted(new - old):
         yield f"leaves `{name}` behind, which nothing uses"
@@ -75,6 +77,12 @@ def _another_solution(before: str, after: str) -> Iterator[str]:
 def _size(program: ProgramFacts) -> int:
     nodes = (node for piece in program.pieces if not piece.is_import for node in piece.nodes())
     return sum(isinstance(node, ast.expr | ast.stmt) for node in nodes)
+
+
+def _depth(pieces: list[Piece], change: Contrast) -> int:
+    """The most blocks that lie one inside another, in the functions that changed."""
+    changed = {scope for scope, _ in (*change.lost, *change.gained)}
+    return max((p.depth - len(p.scope) for p in pieces if p.scope in changed), default=0)
 
 
 def _unused(program: ProgramFacts) -> set[str]:

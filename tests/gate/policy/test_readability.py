@@ -47,6 +47,11 @@ def reason(*bodies):
         ("for i in range(len(a)):\n g(a[i])", "for i in a:\n g(i)", "name `i`"),
         (EVENS, "evens = [x for x in a if x % 2 != 0]\nreturn len(evens)", "meaning of `evens`"),
         ("largest = max(-x for x in a)", "largest = min(a)", "name `largest`"),
+        (
+            "if a < 0:\n if b:\n  g()\n else:\n  h()\nelse:\n if a:\n  h()\n else:\n  g()",
+            "if a < 0:\n if b:\n  g()\n else:\n  h()\nelif a:\n h()\nelse:\n g()",
+            "mirror",
+        ),
         (EVENS, "f = [x for x in a if x % 2 == 0]\nreturn len(f)", "name `f`"),
     ],
 )

@@ -17,6 +17,7 @@ from unknot.program.nodes import (
     nodes_of,
     walk,
 )
+from unknot.program.spans import has_elif
 
 
 class Clumsy(Enum):
@@ -28,6 +29,7 @@ class Clumsy(Enum):
     NONE_FIRST = "writes `None if ... else ...`, which puts the missing value first"
     POSITIONS_ONLY = "counts positions in new code only to look up the items"
     COPIED_ITEM = "only copies a loop's variable to another name"
+    LOPSIDED = "writes two cases that mirror each other at different depths"
 
 
 _NEGATIVE = (ast.NotEq, ast.NotIn, ast.IsNot)
@@ -68,12 +70,18 @@ def _at(node: ast.AST) -> Iterator[Clumsy]:
             yield Clumsy.NONE_FIRST
         case ast.IfExp(_, body, orelse) if _chooses_a_condition([body, orelse]):
             yield Clumsy.BOOLEAN_CONDITIONAL
+        case ast.If(_, [ast.If() as inner], [ast.If() as other]) if has_elif(node):
+            yield from [Clumsy.LOPSIDED] if inner.orelse and _mirrors(inner, other) else []
         case ast.For() if _copies_its_item(node):
             yield Clumsy.COPIED_ITEM
         case ast.For(iter=items) if called(items) != "range" and _only_looks_up(node, [node]):
             yield Clumsy.POSITIONS_ONLY
         case _ if isinstance(node, COMPREHENSIONS) and _only_looks_up(node, node.generators):
             yield Clumsy.POSITIONS_ONLY
+
+
+def _mirrors(one: ast.AST, other: ast.AST) -> bool:
+    return [*map(type, ast.walk(one))] == [*map(type, ast.walk(other))]
 
 
 def _is_boolean(node: ast.AST | None) -> bool:
