@@ -71,8 +71,14 @@ class AdviceSheet:
         return f"{text} {_('It was translated by a machine.')}" if self.translator.machine else text
 
     @property
+    def patch_title(self) -> str:
+        _ = self.translator.gettext
+        return _("A fix")
+
+    @property
     def answer_label(self) -> str:
-        return self.translator.gettext("Try it yourself first, then look at the answer")
+        _ = self.translator.gettext
+        return _("Try it yourself first, then look at the answer")
 
 
 def file_advice(
@@ -136,7 +142,8 @@ def _details(shown: Refactoring | Repair, translator: Translator) -> list[tuple[
     found = [(_("Message"), shown.message or None)]
     if failure:
         labels = _("Input"), _("Expected"), _("Your program gave")
-        found[:0] = zip(labels, (failure.input, failure.expected, failure.got), strict=True)
+        got = failure.got if shown.verdict is Verdict.WRONG_ANSWER else failure.got or None
+        found[:0] = zip(labels, (failure.input, failure.expected, got), strict=True)
     return [(label, text.removesuffix("\n")) for label, text in found if text is not None]
 
 

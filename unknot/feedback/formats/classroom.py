@@ -41,7 +41,8 @@ def _markdown(sheet: AdviceSheet, patches: dict[str, str]) -> Iterator[str]:
                 own = "".join(lines(file.source.code)[point.line - 1 : point.end_line])
                 yield _fenced(own.removesuffix("\n"), "python")
             yield from _answer(sheet, point.diff)
-        yield from _answer(sheet, file.patch)
+        if file.patch:
+            yield from (f"### {sheet.patch_title}", *_answer(sheet, file.patch))
         yield from map(_prose, file.notes)
         if name := patches.get(file.path):
             yield _("To make these changes, run `git apply {patch}`.").format(patch=name)

@@ -22,7 +22,7 @@ def opening(file: FileAdvice) -> Iterator[str]:
 def changes(sheet: AdviceSheet, file: FileAdvice) -> Iterator[str]:
     """Every diff, for a layout that keeps them apart from their lessons."""
     diffs = [f"{point.title}:\n{point.diff}" for point in file.points if point.diff]
-    diffs += [f"{file.suggestion_title}:\n{file.patch}"] if file.patch else []
+    diffs += [f"{sheet.patch_title}:\n{file.patch}"] if file.patch else []
     if diffs and sheet.practice:
         yield f"{sheet.answer_label}:"
     yield from diffs
