@@ -280,3 +280,10 @@ def test_the_command_reuses_an_evaluation_with_its_sources(me):
     ):
         with pytest.raises(InputError, match=cause):
             unknot("feedback", me.course, "-o", output)
+
+
+def test_a_file_says_that_a_machine_translated_it(me):
+    me.imports({"Ann Lee.py": CLUMSY})
+    me.writes(language="ja")
+    page = me.everything()
+    assert '<html lang="ja">' in page and "ステップ 1" in page and "機械翻訳" in page

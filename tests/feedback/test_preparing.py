@@ -11,6 +11,7 @@ from unknot.feedback.answers import imported_authors, saved_work
 from unknot.feedback.forgetting import forget_students
 from unknot.feedback.preparing import prepare
 from unknot.feedback.review import Review, ReviewState
+from unknot.feedback.wording import switch_rule
 
 SLIP = BEST.replace("max", "min")
 
@@ -78,3 +79,16 @@ def test_an_answer_goes_when_its_lender_opts_out_or_is_deleted(tmp_path):
     assert forget_students(course, ["Ann"]) == 2
     kept = b"".join(path.read_bytes() for path in (course / ".feedback").iterdir())
     assert b"lent_by_ann" not in kept and b"Archer" not in kept
+
+
+def test_a_rule_that_is_switched_off_is_not_applied(tmp_path):
+    course = write_course(tmp_path / "cs1", {"ann": CLUMSY})
+
+    def lessons():
+        prepare(course, by_rules())
+        (work,) = saved_work(course)
+        return [part.name for part in (*work.answer.steps, *work.answer.tips)]
+
+    first = lessons()[0]
+    switch_rule(course, first, on=False)
+    assert first not in lessons()

@@ -227,3 +227,12 @@ def test_likely_bugs_are_reviewed_too(cs1):
     assert cs1.sees(given).likely_bugs == ()
     cs1.review.decide_lesson("larger", "bug-or-constant", APPROVED)
     assert cs1.sees(given).likely_bugs == given[0].likely_bugs != ()
+
+
+def test_the_courses_language_comes_before_the_readers_and_code_is_not_translated(cs1):
+    assignment, given = load_assignment(cs1.course / "larger"), with_sentences()
+    browser = audience_for(assignment, ["ann"], ["ja"])
+    assert "比較" in visible(*repair(), browser).hints[0].text
+    set_language(cs1.course, "es")
+    (bug,) = visible(*given, audience_for(assignment, ["ann"], ["ja"])).likely_bugs
+    assert bug.message.startswith("`input() == 'a' or 'b'` siempre es verdadero")

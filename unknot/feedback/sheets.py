@@ -68,7 +68,8 @@ class AdviceSheet:
     def footer(self) -> str:
         _ = self.translator.gettext
         text = _("This advice was made by a program, Unknot.")
-        return f"{text} {_('It was translated by a machine.')}" if self.translator.machine else text
+        notice = _("It was translated by a machine.")
+        return f"{text} {notice}" if self.translator.machine else text
 
     @property
     def patch_title(self) -> str:
