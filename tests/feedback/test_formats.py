@@ -244,7 +244,8 @@ def test_a_course_from_the_last_release_is_told_to_import_again(me):
         shutil.copytree(release / name, me.root / name)
     with pytest.raises(InputError, match="Run the same `unknot import` again"):
         me.writes("moodle", only=["double"])
-    assert me.writes(only=["double"]).assignments[0].students == 2
+    pages = me.writes(only=["double"])
+    assert pages.assignments[0].students == 2 and "`unknot import` again" in pages.notes[0]
     before, events = sorted(me.course.rglob("*.py")), []
     import_export(release / "moodle", me.course, ImportOptions("double"), events.append)
     assert sorted(me.course.rglob("*.py")) == before and "now ready" in repr(events)

@@ -17,6 +17,7 @@ from unknot.feedback.formats.packing import OutputFile, encoded
 from unknot.feedback.gathering import gather
 from unknot.feedback.output import check_output, replace_output
 from unknot.feedback.preparing import Prepared, prepare
+from unknot.importers.layouts import Layout
 from unknot.importers.lookup import ImportLookup, open_lookup
 from unknot.importers.receipts import Receipt
 from unknot.importers.worksheets import Row, Worksheet, read_worksheet
@@ -27,6 +28,7 @@ IMPORT_AGAIN = (
     "it was imported before Unknot kept what this format needs. Run the same `unknot import` "
     "again, which adds only that"
 )
+_WITH_RECEIPTS = (*FeedbackFormat, Layout.PLAIN)
 _REPORT_TITLE = ": Unknot report</title>"
 
 
@@ -117,6 +119,9 @@ def _plans(options: FeedbackOptions, course: Path, summary: FeedbackSummary) -> 
             if receipts and len(faults) == len(receipts):
                 summary.skipped[name] = next(iter(faults.values()))
                 continue
+            old = (a for a, receipt in receipts.items() if not (receipt or a in faults))
+            if any(lookup.layout(author) in _WITH_RECEIPTS for author in old):
+                summary.notes.append(f"{name}: programs may show pseudonyms, since {IMPORT_AGAIN}")
             summary.skipped |= {f"{name}/submissions/{a}": fault for a, fault in faults.items()}
             plans[name] = _Plan(folder, {a: r for a, r in receipts.items() if a not in faults})
     if not plans:
