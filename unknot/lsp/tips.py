@@ -46,6 +46,8 @@ def tips(code: str, assignment: Assignment | None) -> tuple[QuickFix, ...]:
     deadline = time.thread_time() + _CPU_SECONDS
     with suppress(InputError):
         for each in rewrites(Source(code).code):
+            if each.rule.name in (assignment or _NO_RULES).rules_off:
+                continue
             is_sound = each.safe and _commented(each.code) == _commented(code)
             no_worse = is_sound and complexity(each.code) <= complexity(code)
             if no_worse and not objection(code, each.code, assignment or _NO_RULES):

@@ -9,10 +9,11 @@ from unknot.program.effects import CONSUMERS, PURE_FUNCTIONS, PURE_LIBRARY, PURE
 from unknot.program.inference import Inference
 from unknot.program.nodes import FUNCTIONS, Code, called, last_name, nodes_of, root_name, walk
 from unknot.program.scopes import Names, bound_name
-from unknot.program.types import COLLECTIONS, IMMUTABLE
+from unknot.program.types import COLLECTIONS, FILLING, IMMUTABLE
 
 _NEED_AN_ARGUMENT = ("get", "join", "count", "index", "find")
 """Without one it is another class's method, such as a queue's `get` or a thread's `join`."""
+_NOTICED = (ast.Raise, ast.Assert, ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal, ast.With)
 
 
 class Alterations:
@@ -21,6 +22,7 @@ class Alterations:
     ) -> None:
         self._parent, self._names, self._inference = parent, names, inference
         self._tree = names.module.node
+        self._computes: dict[ast.AST, bool] = {}
         self._changes: dict[ast.AST, set[str]] = {}
 
     def is_pure(self, call: ast.Call) -> bool:
@@ -39,11 +41,42 @@ class Alterations:
             return imported.startswith(PURE_LIBRARY)
         match function:
             case ast.Name(name):
-                return name in PURE_FUNCTIONS and not self._is_own(function)
+                if self._is_own(function):
+                    sources = self._inference.reaching(function)
+                    return len(sources) == 1 and self._only_computes(sources[0])
+                return name in PURE_FUNCTIONS
             case ast.Attribute(receiver, name) if name in PURE_METHODS:
                 kind = self._kind(receiver)
                 return kind in COLLECTIONS or not (kind or self._inference.is_own_member(name))
         return isinstance(function, ast.Lambda)
+
+    def _only_computes(self, function: ast.AST) -> bool:
+        """Whether a student's function uses nothing but its arguments, and alters nothing."""
+        if not isinstance(function, ast.FunctionDef) or function.decorator_list:
+            return False
+        if function not in self._computes:
+            self._computes[function] = False  # so a function that calls itself is not one
+            self._computes[function] = all(self._is_quiet(node) for node in walk(function.body))
+        return self._computes[function]
+
+    def _is_quiet(self, node: ast.AST) -> bool:
+        if isinstance(node, ast.Name):
+            scope, _ = self._names.variable_at[node]
+            is_global = scope is not None and scope.node not in self._around(node)
+            sources = self._inference.reaching(node) if is_global else []
+            return not is_global or [type(each) for each in sources] in (
+                [ast.FunctionDef],
+                [ast.alias],
+            )
+        if isinstance(node, ast.Call) and not self.is_pure(node):
+            return called(node) in FILLING and self.is_new(getattr(node.func, "value", node))
+        return not isinstance(node, _NOTICED) and all(map(self.is_new, self._altered_by(node)))
+
+    def _around(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The nodes that it is in, up to its function."""
+        while not isinstance(node, ast.FunctionDef):
+            node = self._parent[node]
+            yield node
 
     def _is_own(self, function: ast.expr) -> bool:
         """Whether calling it may run the program's own code."""
@@ -99,7 +132,11 @@ class Alterations:
             case ast.Subscript(holder) | ast.Attribute(holder) if type(node.ctx) is not ast.Load:
                 return [holder]
             case ast.AugAssign(ast.Name() as target, _, value):
-                return [] if self._kind(value) in (int, float) else [target]
+                is_value = self._kind(value) in (int, float) or self._kind(target) in (
+                    *IMMUTABLE,
+                    tuple,
+                )
+                return [] if is_value else [target]
             case ast.Call(function, given) if not self.is_pure(node):
                 receiver = [function.value] if isinstance(function, ast.Attribute) else []
                 only_keeps = last_name(function) in ("print", "append", "add", "insert", "remove")

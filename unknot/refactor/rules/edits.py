@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 @dataclass(frozen=True)
 class Block:
-    """An `if`, `for` or `while` with other contents."""
+    """An `if`, `for` or `while` with other contents, or a new `def`."""
 
     header: str | ast.If | ast.For | ast.While
     """New text, without the colon, or the statement whose first line is kept."""

@@ -142,7 +142,8 @@ def skippable(program: Subject, code: Code) -> Safety:
 
 def _may_have_effect(program: Subject, call: ast.Call) -> bool:
     """A value of unknown type may be an iterator, or have a method with a familiar name."""
-    suspects = list(call.args) if called(call) in CONSUMERS else []
+    is_own = isinstance(call.func, ast.Name) and program.is_shadowed(call.func)
+    suspects = list(call.args) if is_own or called(call) in CONSUMERS else []
     if isinstance(call.func, ast.Attribute) and call.func.attr in _OF_MANY_CLASSES:
         suspects.append(call.func.value)
     return any(root_name(each) and program.kind(each) is None for each in suspects)

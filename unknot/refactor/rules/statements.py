@@ -231,6 +231,9 @@ class _Editor:
             node = node.with_changes(
                 body=cst.IndentedBlock(self._pieces(block.body, change, notes))
             )
+        if isinstance(node, cst.FunctionDef):
+            gap = 2 if self._program.parent[change.old[0]] is self._program.tree else 1
+            return _under([cst.EmptyLine(indent=False) for _ in range(gap)], node)
         return node.with_changes(orelse=self._else(self._pieces(block.orelse, change, notes), node))
 
     @staticmethod

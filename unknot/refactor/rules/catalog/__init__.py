@@ -22,8 +22,8 @@ _ORDER = """
     opposite-ifs empty-is-false one-comparison use-in chain-comparisons one-test-for-many
     pick-with-max-min use-abs use-dict-get needless-lookup lookup-table loop-over-table
     loop-condition narrow-range needless-list needless-loop-else unused-variable same-branches
-    shared-test use-sum use-prod sum-of-tests use-join use-comprehension use-extend merge-nested-ifs
-    needless-else conditional-expression while-to-for loop-over-items use-enumerate
+    shared-test shared-check use-sum use-prod sum-of-tests use-join use-comprehension use-extend
+    merge-nested-ifs needless-else conditional-expression while-to-for loop-over-items use-enumerate
     throwaway-variable needless-conversion needless-boolean-logic use-or-default compare-to-true
     use-f-string added-text range-from-zero needless-pass unused-import
 """

@@ -58,7 +58,7 @@ def _pair(program: Subject, test: ast.BoolOp, first: int, last: int) -> Iterator
             safety.append(eager(program, [right.right]))
             left, right = [*right.sides()][1], [*left.sides()][1]
         low, middle, high = map(program.text, (left.left, left.right, right.right))
-        new = f"{'not ' * is_or}{low} {left.sign} {middle} {right.sign} {high}"
+        new = f"{'not ' if is_or else ''}{low} {left.sign} {middle} {right.sign} {high}"
         kept: list[ast.expr | str] = [*parts[:first], new, *skipped, *parts[last + 1 :]]
         yield [Swap(test, joined(program, "or" if is_or else "and", kept)), *safety]
 

@@ -10,7 +10,11 @@ from unknot.refactor.rules.edits import Edit, Swap
 from unknot.refactor.rules.preconditions import skippable
 from unknot.refactor.rules.subject import Subject
 
-_COUNTS = ("sum([1 for X in S if T])", "len([E for X in S if T])")
+_COUNTS = (
+    "sum([1 for X in S if T])",
+    "sum([1 if T else 0 for X in S])",
+    "len([E for X in S if T])",
+)
 
 
 def find(program: Subject, call: ast.Call) -> Iterator[Edit]:

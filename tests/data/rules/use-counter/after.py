@@ -1,0 +1,4 @@
+from collections import Counter
+
+def f(s):
+    return dict(Counter(s))

@@ -1,0 +1,4 @@
+from math import prod
+
+def f(xs):
+    return prod(xs)
