@@ -39,7 +39,7 @@ def offered(code):
 
 
 def by_rule(name, code):
-    return [rewrite.code for rewrite in offered(code) if rewrite.rule.name == name]
+    return [rewrite.code for rewrite in rewrites(code, rules=[RULES[NAMES.index(name)]])]
 
 
 @cache

@@ -1,7 +1,7 @@
 """The model-free proposer: small named rewrites, each with a lesson. See docs/rules.md."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from unknot.core.errors import SourceError
@@ -18,26 +18,30 @@ _COMPARE_TO_TRUE = next(rule for rule in RULES if rule.name == "compare-to-true"
 _TO_TRUE = re.compile(r"[=!]= *(True|False)\b")
 
 
-def rewrites(code: str, tick: Callable[[], None] = lambda: None) -> Iterator[Rewrite]:
+def rewrites(
+    code: str, tick: Callable[[], None] = lambda: None, rules: Sequence[Rule] = RULES
+) -> Iterator[Rewrite]:
     """Every rewrite of `code` that its preconditions allow, the most valuable first.
 
     `tick` is called at each place that a rule looks at, and what it raises ends the work.
     """
     program = Subject(code)
     seen = {code}
-    for rewrite in _candidates(program, tick):
+    for rewrite in _candidates(program, rules, tick):
         tick()
         if rewrite.code not in seen and presentable(code, rewrite.code):
             seen.add(rewrite.code)
             yield rewrite
 
 
-def _candidates(program: Subject, tick: Callable[[], None]) -> Iterator[Rewrite]:
-    for rule in RULES:
+def _candidates(
+    program: Subject, rules: Sequence[Rule], tick: Callable[[], None]
+) -> Iterator[Rewrite]:
+    for rule in rules:
         for rewrite in _applied(rule, program, program.places(*rule.kinds), tick):
             yield from _tidied(program.code, rewrite)
             yield rewrite
-    yield from ruff_fixes(program, RULES)
+    yield from ruff_fixes(program, rules)
 
 
 def _applied(

@@ -11,6 +11,7 @@ from unknot.program.nodes import (
     called,
     contains,
     is_literal,
+    last_name,
     names,
     nodes_of,
     number_value,
@@ -77,6 +78,22 @@ def of_item_kind(program: Subject, collection: ast.expr, *kinds: type) -> Safety
     """Items of other types that cannot change, such as floats and tuples, are left to the gate."""
     kind = program.item_kind(collection)
     return min(proven_if(kind in kinds), unless(kind in (list, dict, set, object)))
+
+
+def may_be_none(program: Subject, value: ast.expr) -> bool:
+    """Whether the program itself gives this variable or attribute None somewhere."""
+    if program.kind(value) or not (name := last_name(value)):
+        return False
+    given = [
+        (parameter.arg, default)
+        for listed in program.every(ast.arguments)
+        for parameter, default in zip(listed.args[::-1], listed.defaults[::-1], strict=False)
+    ]
+    given += [
+        (last_name(x), line.value) for line in program.every(ast.Assign) for x in line.targets
+    ]
+    values = (each for target, each in given if target == name)
+    return any(program.fits(each, "None", "D.get(K)") for each in values)
 
 
 def ordered(program: Subject, *values: ast.expr) -> Safety:

@@ -16,7 +16,7 @@ from unknot.refactor.rules.subject import Subject
 def ruff_fixes(program: Subject, rules: Iterable[Rule]) -> Iterator[Rewrite]:
     """In the order of the rules and their ruff codes, then of lines."""
     ruff_codes = {each: rule for rule in rules for each in rule.ruff_codes}
-    findings = ruff_findings(program.code, ruff_codes)
+    findings = ruff_findings(program.code, ruff_codes) if ruff_codes else []
     for ruff_code, rule in ruff_codes.items():
         for found in findings:
             if found["code"] == ruff_code and found["fix"]:

@@ -23,7 +23,7 @@ def h(a):
 
 
 def k(xs, n: int):
-    if n > 3 and n > 0:
+    if n != 0 and n > 3:
         return n % 4 == 0 and n % 2 == 0
     for i in range(len(xs)):
         if i >= 0 and xs[i]:

@@ -45,3 +45,7 @@ def another_name(xs):
         same.append(1)
         if len(xs) == 0:
             return 1
+
+
+def another_sign_was_meant(a):
+    return a > 0 and a > 3

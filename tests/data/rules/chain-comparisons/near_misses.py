@@ -4,3 +4,7 @@ def f(a, b, c):
 
 def g(xs):
     return 0 < xs.pop() and xs.pop() < 3
+
+
+def never_true(a):
+    return a > 3 and a < 1

@@ -29,3 +29,9 @@ def negative_counts_too(n):
     if n > 0:
         total += n
     return total
+
+
+def guards_against_none(xs=None):
+    if xs:
+        for x in xs:
+            print(x)

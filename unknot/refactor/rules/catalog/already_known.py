@@ -7,8 +7,10 @@ from collections.abc import Iterator
 
 from unknot.program.facts import facts
 from unknot.program.flow import leaves
-from unknot.refactor.rules.conditions import with_run
+from unknot.program.nodes import names
+from unknot.refactor.rules.conditions import ORDER_SIGNS, comparison, with_run
 from unknot.refactor.rules.edits import Edit, Replace, Safety, Swap
+from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.preconditions import eager, settled, skippable
 from unknot.refactor.rules.subject import Subject
 
@@ -36,7 +38,16 @@ def _operands(program: Subject, test: ast.BoolOp) -> Iterator[Edit]:
         for later in test.values[index + 1 : index + 2]:
             if eager(program, [later], part) is not Safety.UNSAFE:
                 known = [*known, (later, is_and)]
+        if any(_may_be_a_slip(part, other) for other in test.values if other is not part):
+            known = facts(program, test)
         outcome, safety = settled(program, part, known)
         if outcome is is_and and settled(program, part, [])[0] is None:
             shorter = with_run(program, test, index, index + 1)
             yield [Swap(test, shorter), safety, skippable(program, part)]
+
+
+def _may_be_a_slip(part: ast.expr, other: ast.expr) -> bool:
+    """In `x > 0 and x > 0` or `x > 0 and x > 9`, another name or sign was probably meant."""
+    one, two = comparison(part), comparison(other)
+    is_order = one and two and one.sign in ORDER_SIGNS and two.sign in ORDER_SIGNS
+    return same(part, other) or bool(is_order and names(part) == names(other))

@@ -10,7 +10,7 @@ from unknot.program.nodes import contains, names
 from unknot.refactor.rules.conditions import OPPOSITE, Relation, comparison, joined, with_run
 from unknot.refactor.rules.edits import Edit, Safety, Swap
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.preconditions import eager, ordered, skippable, unless
+from unknot.refactor.rules.preconditions import eager, ordered, settled, skippable, unless
 from unknot.refactor.rules.subject import Subject
 
 _MOST_SKIPPED = 3
@@ -43,9 +43,11 @@ def _all_equal(tests: list[ast.expr]) -> list[ast.expr]:
 def _pair(program: Subject, test: ast.BoolOp, first: int, last: int) -> Iterator[Edit]:
     parts, is_or = test.values, isinstance(test.op, ast.Or)
     one, other = comparison(parts[first]), comparison(parts[last])
-    if not one or not other:
+    if not one or not other or names(parts[first]).isdisjoint(names(parts[last])):
         return
-    safety = [skippable(program, parts[first : last + 1])]
+    # Two tests that can never both hold, or never both fail, are a likely mistake.
+    is_fixed = settled(program, ast.BoolOp(test.op, [parts[first], parts[last]]), [])[0] is not None
+    safety = [skippable(program, parts[first : last + 1]), unless(is_fixed)]
     if skipped := parts[first + 1 : last]:
         safety += [eager(program, [parts[last]], parts[first]), Safety.UNPROVEN]
     if is_or:

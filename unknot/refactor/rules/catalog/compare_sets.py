@@ -5,6 +5,7 @@ items at once: `set(a) <= set(b)` means that everything in `a` is also in `b`.
 import ast
 from collections.abc import Iterator
 
+from unknot.program.types import COLLECTIONS
 from unknot.refactor.rules.comprehensions import match_over
 from unknot.refactor.rules.edits import Edit, Swap
 from unknot.refactor.rules.indexes import uses
@@ -30,6 +31,7 @@ def find(program: Subject, call: ast.Call) -> Iterator[Edit]:
         yield [
             Swap(call, form.format(A=_as_set(program, items), B=_as_set(program, whole))),
             kinds,
+            of_kind(program, items, *COLLECTIONS),
             of_kind(program, whole, str, list, tuple, set, dict),
             of_item_kind(program, whole, int, str),
             min(eager(program, [whole]), skippable(program, call)),

@@ -53,7 +53,8 @@ def find(program: Subject, branch: ast.If | ast.Match) -> Iterator[Edit]:
         if table.spots and (default := _default(program, switch, table.spots[0])):
             old = [*old, *([] if switch.otherwise else default[1])]
             new = table.line(f"{name}.get({subject}, {program.text(default[0])})")
-        place = _table_place(program, branch, table.spots)
+        keys = [key for case in switch.cases for key in case.keys if not last_name(key).isupper()]
+        place = _table_place(program, branch, [*table.spots, *keys])
         edits = [Replace([place], [listed, place]), Replace(old, [new])]
         safety = switch.safety, of_kind(program, switch.subject, int, str, float, tuple)
         yield [

@@ -14,7 +14,7 @@ from unknot.refactor.rules.conditions import OPPOSITE, comparison, operands, wit
 from unknot.refactor.rules.edits import Edit, Replace, Safety, Swap
 from unknot.refactor.rules.folding import EMPTY, NOT_POSITIVE, SpecialRun
 from unknot.refactor.rules.patterns import same
-from unknot.refactor.rules.preconditions import eager, of_kind, skippable
+from unknot.refactor.rules.preconditions import eager, may_be_none, of_kind, skippable, unless
 from unknot.refactor.rules.subject import Subject
 
 _SPECIAL = {
@@ -67,7 +67,8 @@ def _cases(program: Subject, test: ast.expr, holds: bool) -> Iterator[tuple[Spec
             value = "''" if value == EMPTY and program.kind(variable) is str else value
             wanted = COLLECTIONS if value in ("''", EMPTY) else (int,)
             # Even a known type leaves the types of the values that it is combined with open.
-            safety = min(of_kind(program, variable, *wanted), Safety.UNPROVEN)
+            is_for_none = variable is test and may_be_none(program, variable)
+            safety = min(of_kind(program, variable, *wanted), unless(is_for_none), Safety.UNPROVEN)
             yield SpecialRun(program, variable, value), safety
     yield from _by_difference(program, test, holds)
 

@@ -40,7 +40,7 @@ def _counted(scan: Scan) -> Iterator[Edit]:
     # A list of one value for each number of a range is a roundabout way to count.
     if index_range(program, scan.loop.iter) and not scan.swaps:
         return
-    if scan.is_item(equal[0]):
+    if scan.is_item(equal[0]) and not scan.source.startswith("reversed("):
         values, safety = scan.source, _has_count(program, scan.collection, equal[1])
     else:
         values, safety = scan.unfiltered().listed(equal[0]), Safety.UNPROVEN

@@ -5,7 +5,7 @@ or a dictionary, adds them all in one call.
 import ast
 from collections.abc import Iterator
 
-from unknot.refactor.rules.edits import Edit
+from unknot.refactor.rules.edits import Edit, Safety
 from unknot.refactor.rules.loops import appended, scans
 from unknot.refactor.rules.preconditions import eager, is_built_in, of_kind, proven_if
 from unknot.refactor.rules.subject import Subject
@@ -22,6 +22,8 @@ def find(program: Subject, loop: ast.For) -> Iterator[Edit]:
         values = program.text(found["S"]) if copied else scan.ready(found["E"])
         kind = dict if copied else list if added else set
         safety = of_kind(program, found["L"], kind), proven_if(program.is_pure(loop.iter))
+        if copied and of_kind(program, copied["S"], dict) is Safety.UNSAFE:
+            continue
         if values and is_built_in(program, found["L"], "append" if added else "add", kind):
             line = f"{program.text(found['L'])}.{'extend' if added else 'update'}({values})"
             is_plain = not copied and scan.is_item(found["E"])
