@@ -23,7 +23,7 @@ def h(a):
 
 
 def k(xs, n: int):
-    if n != 0 and n > 3:
+    if n > 3:
         return n % 4 == 0
     for i in range(len(xs)):
         if xs[i]:
