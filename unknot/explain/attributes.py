@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from unknot.explain import cpp_types
 from unknot.explain.bodies.hoisting import is_fresh, is_kept
 from unknot.explain.bodies.pairing import Pairing, T
 from unknot.explain.bodies.renames import replaced_variables
@@ -170,9 +171,14 @@ class Attributes:
             self.findings.append(
                 finding(ChangeType.MODIFY_STATEMENT, f"{what} for {variable.name}", *at, scope)
             )
-        is_shared = is_fresh(variable.value) and any(is_kept(each.own, each.name) for each in uses)
-        if is_shared and not attribute.home.is_cpp:
-            why = f"its uses {'now' if is_new else 'no longer'} share one object"
+        if attribute.home.is_cpp:
+            why = cpp_types.loss(cpp_types.type_of(variable.value, lambda _: ""), variable.type)
+        else:
+            is_shared = is_fresh(variable.value) and any(is_kept(u.own, u.name) for u in uses)
+            why = (
+                f"its uses {'now' if is_new else 'no longer'} share one object" if is_shared else ""
+            )
+        if why:
             self.findings.append(mistake(variable.name, why, *at, scope))
         else:
             kind = RefactoringType.EXTRACT_ATTRIBUTE if is_new else RefactoringType.INLINE_ATTRIBUTE

@@ -25,6 +25,7 @@ from unknot.explain.moved_code import find_moved_code
 from unknot.explain.references.arguments import stale_calls
 from unknot.explain.references.breaches import with_breaches
 from unknot.explain.references.definitions import Definitions
+from unknot.explain.references.members import StaleMembers
 from unknot.explain.references.names import StaleNames
 from unknot.explain.references.order import early_uses
 from unknot.explain.signatures import compare_signatures
@@ -43,12 +44,16 @@ def compare(old: Snapshot, new: Snapshot) -> list[Finding]:
         _compare_bodies(Pairing(a, b), inlined, extracted, match)
         for a, b in (*top_levels, *match.functions)
     ]
-    signatures = {p: SignatureChange(p.old, p.new, compare_signatures(p, match)) for p in pairings}
+    spliced = inlined.used | extracted.used
+    signatures = {
+        p: SignatureChange(p.old, p.new, compare_signatures(p, match, spliced)) for p in pairings
+    }
     equivalences = equivalences_of(match, list(signatures.values()))
-    found = list(_findings(match, signatures, equivalences, inlined.used | extracted.used))
+    found = list(_findings(match, signatures, equivalences, spliced))
     before, after = Definitions(old), Definitions(new)
     breaches = (
         *StaleNames(before, after, match, pairings).breaches(),
+        *StaleMembers(before, after, match, equivalences).breaches(pairings),
         *stale_calls(before, after, list(signatures.values())),
         *early_uses(before, after, equivalences),
     )

@@ -52,6 +52,13 @@ def loss(old: str, new: str) -> str:
     return ""
 
 
+def is_text_for_number(old: str, new: str) -> bool:
+    """Or the reverse. `+`, `<` and reading input all mean something else then."""
+    return any(
+        "string" in a and not _numbers(a) and _numbers(b) for a, b in ((old, new), (new, old))
+    )
+
+
 def gains_fraction(old: str, new: str) -> bool:
     pairs = zip(_numbers(old), _numbers(new), strict=False)
     return any(now.has_fraction and not was.has_fraction for was, now in pairs)

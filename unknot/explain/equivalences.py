@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from unknot.explain.bodies.calls import arguments
+from unknot.explain.calling import arguments
 from unknot.explain.matching.programs import Match
 from unknot.explain.model import Container, Function, Variable
 from unknot.explain.trees import Form, Node, member

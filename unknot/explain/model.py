@@ -53,6 +53,7 @@ class Variable(Declaration):
     """The type is not declared: it is the class that the value calls."""
     star: str = ""
     """`*` or `**` for a parameter that gathers arguments."""
+    is_keyword_only: bool = False
     is_copy: bool = False
     """It holds a copy of what it is given, as a C++ variable without `&` or `*` does."""
 
@@ -115,6 +116,12 @@ class Statement:
             yield from child.subtree()
 
 
+def _defines(statement: Statement, variable: Node) -> bool:
+    """Not so `x += 1`; nor in C++ an assignment that is no declaration."""
+    is_assignment = statement.node.form is Form.ASSIGN and variable in statement.assigns
+    return variable not in statement.reads and (bool(statement.declares) or not is_assignment)
+
+
 class Body:
     """A function's statements in the order of the text, and where each one stands."""
 
@@ -137,7 +144,7 @@ class Body:
     def defined(self) -> set[Node]:
         """The names that it gives a value which does not come from their last."""
         bindings = ((v, found) for v, found in self.bindings.items() if not v.is_field)
-        return {v for v, found in bindings if any(v not in each.reads for each in found)}
+        return {v for v, found in bindings if any(_defines(each, v) for each in found)}
 
     def _holders(self, nodes: Callable[[Statement], Iterable[Node]]) -> dict[Node, list[Statement]]:
         found: dict[Node, list[Statement]] = {}
@@ -181,6 +188,10 @@ class Function(Declaration):
     inner: "Container | None" = None
     doc: str = ""
     is_constructor: bool = False
+    has_wrong_self: bool = False
+    """A Python method lacks `self`, or has it though it is static."""
+    imports: dict[str, Statement] = field(default_factory=dict)
+    """Those that stand in it, by the name that each one binds."""
     prototypes: list[Place] = field(default_factory=list)
     """Where C++ declares it apart from its definition."""
 

@@ -18,13 +18,21 @@ def consequence(old: Declaration, new: Declaration, users: Sequence[Function]) -
         found = (function.variable(variable) for function in users)
         return next((each.type for each in found if each), "")
 
+    is_constant = any(each.type.startswith("const ") for each in (old, new))
     if isinstance(old, Variable) and isinstance(new, Variable) and old.is_copy != new.is_copy:
-        is_constant = any(each.type.startswith("const ") for each in (old, new))
-        changes = (
-            s for s in statements for v in spellings if new not in s.declares and may_change(s, v)
-        )
-        if not is_constant and any(changes):
+        others = [each for each in statements if new not in each.declares]
+        if not is_constant and any(may_change(s, v) for s in others for v in spellings):
             return f"changes to {word} {'no longer' if new.is_copy else 'now'} reach the original"
+        if new.value.is_variable and any(may_change(s, new.value) for s in others):
+            return (
+                f"changes to {new.value.label} {'no longer' if new.is_copy else 'now'} reach {word}"
+            )
+    elif isinstance(new, Function) and not is_constant and ("&" in old.type) != ("&" in new.type):
+        return "a caller can change the original only through a reference"
+    operations = (p for s in statements for p in s.parts if p.form in (Form.OPERATOR, Form.COMPARE))
+    is_operand = any(p.label != "<<" and p.children[-1] in spellings for p in operations)
+    if is_operand and cpp_types.is_text_for_number(old.type, new.type):
+        return "text and numbers are read, added and compared differently"
     was, now = (
         cpp_types.type_of(each.value, declared)
         if isinstance(each, Variable) and each.type == "auto"

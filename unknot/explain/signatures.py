@@ -1,24 +1,31 @@
 """What happened to a function as a whole: its name, its home and its parameters."""
 
+from collections.abc import Collection
+
 from unknot.explain.bodies.pairing import Pairing
 from unknot.explain.declarations import compare_declarations
 from unknot.explain.findings import RefactoringType, finding
 from unknot.explain.matching.candidates import equal_pairs
 from unknot.explain.matching.programs import Match
-from unknot.explain.model import Variable
+from unknot.explain.model import Function, Variable
 from unknot.explain.trees import Form, name
 
 Parameters = dict[Variable, Variable]
 
 
-def compare_signatures(pairing: Pairing, match: Match) -> Parameters:
-    """Reports to `pairing`, and returns the parameters that are kept."""
+def compare_signatures(pairing: Pairing, match: Match, spliced: Collection[Function]) -> Parameters:
+    """Reports to `pairing`, and returns the parameters that are kept.
+
+    `spliced` has the functions that were extracted or inlined.
+    """
     old, new = pairing.old, pairing.new
     kind = _kind_of_change(pairing, match)
     if kind is RefactoringType.RENAME_METHOD:
         what = f"{old.name} to {new.name}"
         pairing.findings.append(finding(kind, what, [old.place], [new.place], new.owner.title))
-    elif kind:
+    elif kind and not (
+        kind is RefactoringType.MOVE_METHOD and _went_with_its_holder(pairing, spliced)
+    ):
         what = f"{old.address} to {new.address}"
         pairing.findings.append(finding(kind, what, [old.extent], [new.extent]))
     pairing.findings += compare_declarations(old, new, "Method", new.title, [new])
@@ -31,6 +38,11 @@ def compare_signatures(pairing: Pairing, match: Match) -> Parameters:
         pairing.report(RefactoringType.REORDER_PARAMETER, what, [old.place], [new.place])
     _report_the_rest(pairing, kept)
     return kept
+
+
+def _went_with_its_holder(pairing: Pairing, spliced: Collection[Function]) -> bool:
+    """It is nested in the code that was extracted or inlined."""
+    return any(each.inner in (pairing.old.owner, pairing.new.owner) for each in spliced)
 
 
 def _kind_of_change(pairing: Pairing, match: Match) -> RefactoringType | None:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from unknot.explain.bodies.extractions import CallSite
 from unknot.explain.bodies.liveness import ends_function
 from unknot.explain.bodies.pairing import Edits, View, edited, joined, with_edits, with_values
+from unknot.explain.calling import arguments
 from unknot.explain.findings import Place, RefactoringType, finding
 from unknot.explain.matching.programs import Match
 from unknot.explain.matching.statements import Mapping
@@ -53,18 +54,6 @@ class Callees:
         return min(self._by_name.get(call.called, ()), key=distance, default=None)
 
 
-def arguments(call: Node, function: Function) -> dict[str, Node]:
-    """What a call gives for each parameter that it names or reaches."""
-    given = call.children[1:]
-    names = [each.name for each in function.parameters if not each.star]
-    positional = (each for each in given if each.form is not Form.KEYWORD)
-    found = dict(zip(names, positional, strict=False))
-    keywords = (each for each in given if each.form is Form.KEYWORD)
-    return found | {
-        each.label[:-1]: each.children[0] for each in keywords if each.label[:-1] in names
-    }
-
-
 @dataclass(eq=False)
 class _Splice:
     site: Statement
@@ -85,7 +74,8 @@ class _Splice:
             assignment = Node(Form.ASSIGN, "", (self.result, self.call))
             inner = replace(self, site=Statement(assignment, site.place, site.text), result=None)
             return [*inner.statements(view), site]
-        if self.in_caller(view).swallowed_returns():  # which is told as a mistake of its own
+        if self.site.node == self.call and self.in_caller(view).swallowed_returns():
+            # That mistake is told once, and not again for each statement that it affects.
             site = replace(self.site, node=Node(Form.RETURN, "", (self.call,)))
             return replace(self, site=site).statements(view)
         is_site_kept = not returns or (not is_expression and bool(self.site.body))

@@ -4,7 +4,7 @@ A region is first shown to branch as it did. Only then is the difference given a
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -133,7 +133,9 @@ def _exact_names(
     region: Region, lost: list[Statement], gained: list[Statement]
 ) -> Iterator[_Named]:
     old, new = list(reached(region.old)), list(reached(region.new))
-    if any(each.is_rewritten for each in (*old, *new)):
+    if any(each.is_rewritten for each in (*old, *new)) or _outline(region.old) == _outline(
+        region.new
+    ):
         return
     names = list(_standard_names(region.mapping, old, new))
     if not names and (_ifs(lost + gained) or not region.temporaries):
@@ -143,6 +145,10 @@ def _exact_names(
         is_old = statement in region.mapping.old.index
         kind = RefactoringType.INLINE_VARIABLE if is_old else RefactoringType.EXTRACT_VARIABLE
         yield kind, lost, gained
+
+
+def _outline(block: Sequence[Statement]) -> list[object]:
+    return [(each.node, _outline(each.body), _outline(each.orelse)) for each in block]
 
 
 def _ifs(statements: list[Statement]) -> list[Statement]:

@@ -7,6 +7,7 @@ from unknot.explain import cpp_types
 from unknot.explain.bodies.effects import effects, may_change
 from unknot.explain.bodies.liveness import ends_function, is_read_after, reads_first
 from unknot.explain.bodies.pairing import View
+from unknot.explain.calling import misfit
 from unknot.explain.findings import Finding, mistake
 from unknot.explain.model import Function, Statement
 from unknot.explain.trees import NOTHING, Form, Node, name, similarity
@@ -28,19 +29,39 @@ class CallSite:
         return [each for each in self.callee.body.all if each.node.form is Form.RETURN]
 
     def swallowed_returns(self) -> list[Statement]:
-        """The other version's `return`s that are the callee's, if the caller ignores the call."""
-        if self.statement.node != self.call:
+        """The other version's `return`s that are the callee's, and are not passed on."""
+        is_ignored = self.statement.node == self.call
+        if not (is_ignored or self.statement.node.is_assignment):
             return []
         is_last = ends_function(self.view.own, self.statement)
-        own = [each.node.substitute(self.values) for each in self.returns]
+        returns = self.returns if is_ignored else self.returns[:-1]
+        own = [each.node.substitute(self.values) for each in returns]
         own = [each for each in own if each.children != (NOTHING,) or not is_last]
+        if not is_ignored and self._is_returned_after:
+            return []
         theirs = self.view.pairing.mapping.changed(self.view.other.all)
         theirs = [each for each in theirs if each.node.form is Form.RETURN]
         return [s for s in theirs if any(similarity(s.node, each) >= 0.7 for each in own)]
 
+    @property
+    def _is_returned_after(self) -> bool:
+        """The caller may hand the result on, or look at it and return."""
+        body, site = self.view.own, self.statement
+        following = body.all[body.index[site] + 1 :][:1]
+        is_test = any(each.node.form is Form.IF for each in following)
+        is_handed = any(each.node.children == site.node.children[:1] for each in following)
+        return is_test or is_handed
+
     def mistakes(self, sources: Sequence[Statement]) -> list[Finding]:
         """`sources` are the other version's statements that the callee is made of."""
-        checks = (self._returns, self._results, self._inputs, self._arguments, self._types)
+        checks = (
+            self._call,
+            self._returns,
+            self._results,
+            self._inputs,
+            self._arguments,
+            self._types,
+        )
         held = dict.fromkeys(each for source in sources for each in source.subtree())
         sources = self.view.pairing.mapping.changed(held)
         return [found for check in checks for found in check(sources)][:1]
@@ -49,6 +70,15 @@ class CallSite:
         old, new = self.view.ordered(own or self.statement, other)
         scope = self.callee.title if own and self.view.of_new else self.view.pairing.new.title
         return mistake(new.text, why, [old.place], [new.place], scope)
+
+    def _call(self, sources: Sequence[Statement]) -> Iterator[Finding]:
+        is_unqualified = self.call.children[0].form is Form.NAME and not self.callee.owner.is_cpp
+        if is_unqualified and self.callee.owner.is_class:
+            yield self._mistake(
+                f"{self.callee.name} is a method, and is called without its object", sources[0]
+            )
+        elif self.view.of_new and (why := misfit(self.call, self.callee)):
+            yield self._mistake(why, sources[0])
 
     def _returns(self, sources: Sequence[Statement]) -> Iterator[Finding]:
         callee, caller = self.callee.name, self.view.function.title
@@ -84,25 +114,31 @@ class CallSite:
         view, site = self.view, self.statement
         for inside in self._own_variables():
             variable = self.values.get(inside, inside)
-            writers = [each for each in sources if may_change(each, variable)]
-            writers = [s for s in writers if variable in s.assigns or self.callee.owner.is_cpp]
-            if not writers or variable in site.assigns:
-                continue
-            is_shared = variable in view.own.globals or (
-                view.function is view.function.owner.code
-                and variable in view.function.owner.used_by_functions
-            )
-            is_needed = site.node.form is not Form.RETURN and is_read_after(
-                view.own, site, variable
-            )
-            if is_shared or is_needed:
+            writers = [each for each in sources if self._rebinds(each, variable)]
+            if writers and variable not in site.assigns and self._is_needed(variable):
                 view.pairing.lost.add(variable)
-                word, callee = variable.label, self.callee.name
+                word, callee = inside.label, self.callee.name
                 why = view.select(
-                    f"this changes the caller's {word}, and {callee} changed only its own",
+                    f"this changes the caller's value, and {callee} changed only its own {word}",
                     f"{callee} changes only its own {word}, and the result is lost",
                 )
                 yield self._mistake(why, writers[0])
+
+    def _rebinds(self, statement: Statement, variable: Node) -> bool:
+        """`variable` may be an item or an attribute that is given as an argument."""
+        node = statement.node
+        if node.form is Form.ASSIGN and node.children[0] == variable:
+            return not (node.label == "+" and node.children[1][:2] == (Form.SEQUENCE, "[]"))
+        if self.callee.owner.is_cpp:
+            return may_change(statement, variable)
+        return variable in statement.assigns
+
+    def _is_needed(self, variable: Node) -> bool:
+        body, caller, site = self.view.own, self.view.function, self.statement
+        is_global = caller is caller.owner.code and variable in caller.owner.used_by_functions
+        if variable.form is not Form.NAME or variable in body.globals or is_global:
+            return site.node.children[:1] != (variable,)
+        return site.node.form is not Form.RETURN and is_read_after(body, site, variable)
 
     def _inputs(self, sources: Sequence[Statement]) -> Iterator[Finding]:
         """Variables of the caller that the callee uses, and was not given."""

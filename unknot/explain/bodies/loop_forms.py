@@ -1,12 +1,15 @@
 """A loop that does the same with another head: `while` as `for`, or items in place of positions."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from unknot.explain.bodies.decisions import is_same_test, negated
+from unknot.explain.bodies.effects import may_change, written
 from unknot.explain.bodies.idioms import increment
+from unknot.explain.bodies.liveness import is_read_after
 from unknot.explain.bodies.pairing import Edits, Pairing, edited, with_values
 from unknot.explain.bodies.pipelines import counted
-from unknot.explain.findings import RefactoringType
+from unknot.explain.findings import RefactoringType, mistake
 from unknot.explain.matching.candidates import likely_pairs
 from unknot.explain.model import Body, Statement
 from unknot.explain.trees import BREAK, ONE, TRUE, ZERO, Form, Node, name
@@ -24,8 +27,47 @@ def undo_loop_forms(pairing: Pairing) -> None:
             taken.add(other)
             what = f"`{loop.text}` to `{other.text}`"
             places = sorted(s.place for s in found)
-            pairing.report(RefactoringType.CHANGE_LOOP_FORM, what, places, [other.place])
+            if why := _obstacle(pairing, loop, other):
+                pairing.findings.append(
+                    mistake(other.text, why, places, [other.place], pairing.new.title)
+                )
+            else:
+                pairing.report(RefactoringType.CHANGE_LOOP_FORM, what, places, [other.place])
     pairing.edit_old(edits)
+
+
+def _obstacle(pairing: Pairing, loop: Statement, other: Statement) -> str:
+    """Why `other`, a `for` loop, does not do what the counting `loop` did. Empty if it does."""
+    counting = _counting(pairing.before, loop)
+    if not counting or other.node.form is not Form.FOR:
+        return ""
+    (counter, items, _), (target, source) = counting, other.node.children
+    inside = list(other.subtree())[1:]
+    if _bounds(source) is None:
+        item = target.targets()[-1]
+        is_copy = any(each.is_copy for each in other.declares)
+        if any(
+            may_change(s, item) if is_copy else not other.declares and item in s.assigns
+            for s in inside
+        ):
+            return f"a change to {item.label} does not reach the item that it came from"
+    is_live = loop.node.form is not Form.FOR  # its test is worked out again in each round
+    limits = {part for part in items.children[-1].walk() if part.is_variable} - {counter}
+    resized = {each for statement in inside for each in _resized(statement)}
+    if (changed := sorted(limits & resized)) and is_live != (_bounds(source) is None):
+        return f"the loop changes {changed[0].label}, and so runs another number of times"
+    is_left = is_live or counter not in other.binds
+    if is_left and not loop.declares and is_read_after(pairing.after, other, counter):
+        return f"{counter.label} is read after the loop, and has another value there"
+    return ""
+
+
+def _resized(statement: Statement) -> Iterable[Node]:
+    """What it writes to, other than by assigning an item."""
+    is_item = (
+        statement.node.form is Form.ASSIGN and statement.node.children[0].form is not Form.NAME
+    )
+    return statement.assigns if is_item else written(statement)
 
 
 def undo_loop_else(pairing: Pairing) -> None:

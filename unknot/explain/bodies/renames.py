@@ -110,7 +110,7 @@ def _is_plausible(
     if new == _UNUSED:
         return old in first.binds
     is_evidence = len(first.parts) > 2 or kind is not RefactoringType.RENAME_VARIABLE
-    return len(sites) > 1 or (is_evidence and pairing.mapping.strength[first] >= 0.8)
+    return len(sites) > 1 or (is_evidence and pairing.mapping.strength[first] == 1)
 
 
 def _is_throughout(
@@ -131,6 +131,7 @@ def _is_throughout(
     is_fresh = is_fresh or _covers(before.uses.get(new, []), was_new)
     if VariableRole.ATTRIBUTE in roles:
         is_bound = not old.is_field and any(old in a.binds and new in b.binds for a, b in sites)
+        is_bound = is_bound and new.label not in pairing.old.owner.attributes
         return is_gone and is_fresh and (is_bound or _attribute_came_or_went(pairing, old, new))
     return is_gone and is_fresh
 

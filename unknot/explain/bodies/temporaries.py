@@ -145,7 +145,8 @@ def _holds(
     if view.pairing.mapping.is_kept(source) or source.node == value:
         return False
     if source.parts.count(value) > user.parts.count(value):
-        return value.form is not Form.NAME or source.node.form is not Form.ASSIGN
+        is_alias = value.form is Form.NAME and source.node.form is Form.ASSIGN
+        return not is_alias or source.node == user.node.substitute({temporary.variable: value})
     replaced = (a for a, b in replacements(source.node, user.node) if b == temporary.variable)
     return any(_is_nearly(trial.masked(part), trial.masked(value)) for part in replaced)
 

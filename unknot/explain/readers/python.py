@@ -156,16 +156,17 @@ class _PythonReader:
                 origin = member(alias.name, name("." * node.level + (node.module or "")))
             bound = alias.asname or alias.name
             key = f"{origin.children[0].label}.*" if bound == "*" else bound
-            self.home.module.imports[key] = self._statement(origin, node)
+            statement = self.home.module.imports[key] = self._statement(origin, node)
+            self.home.code.imports[key.partition(".")[0] if key[-1] != "*" else key] = statement
 
     def _function(self, node: _Definition) -> None:
         found = parameters_of(node)
         annotations = self._annotations(node.decorator_list)
         trees = self.trees
-        if self.home.is_class and found and not found[0][2]:
-            is_static = any(each.name == "staticmethod" for each in annotations)
-            if not is_static or found[0][0].arg == "self":
-                trees = PythonTrees(trees.file, found.pop(0)[0].arg)
+        is_static = any(each.name == "staticmethod" for each in annotations)
+        first = found[0][0].arg if found else ""
+        if self.home.is_class and found and not found[0][2] and (not is_static or first == "self"):
+            trees = PythonTrees(trees.file, found.pop(0)[0].arg)
         last = max([node.lineno, *(arg.lineno for arg, _, _ in found)])
         function = Function(
             name=node.name,
@@ -175,20 +176,29 @@ class _PythonReader:
             type=_text(node.returns),
             modifiers=("async",) if isinstance(node, ast.AsyncFunctionDef) else (),
             annotations=annotations,
-            parameters=[self._parameter(*each) for each in found],
+            parameters=[self._parameter(*each, node.args) for each in found],
+            has_wrong_self=self.home.is_class and first == ("self" if is_static else ""),
             doc=ast.get_docstring(node) or "",
             is_constructor=node.name == "__init__",
         )
         inner = new_inner(function, node.name)
         function.block = replace(self, home=inner, trees=trees).block(node.body)
+        function.imports = inner.code.imports
         function.inner = inner if inner.functions or inner.children else None
         self.home.functions.append(function)
 
-    def _parameter(self, arg: ast.arg, default: ast.expr | None, star: str) -> Variable:
+    def _parameter(
+        self, arg: ast.arg, default: ast.expr | None, star: str, among: ast.arguments
+    ) -> Variable:
         place = Place(self.file, arg.lineno, arg.lineno, arg.arg)
         value = self.trees.of(default)
         return Variable(
-            name=arg.arg, place=place, type=_text(arg.annotation), value=value, star=star
+            name=arg.arg,
+            place=place,
+            type=_text(arg.annotation),
+            value=value,
+            star=star,
+            is_keyword_only=arg in among.kwonlyargs,
         )
 
     def _class(self, node: ast.ClassDef) -> None:
@@ -240,9 +250,7 @@ def _declare_fields(made: Container) -> None:
 
 def _declare_globals(module: Container) -> None:
     """What only a script's own top level works with is a variable, and the rest an attribute."""
-    bodies = (function.body for function in module.all_functions())
-    shared = {each for body in bodies for each in body.uses.keys() - body.bindings.keys()}
-    top = module.code.body
+    shared, top = module.used_by_functions, module.code.body
     for statement in top.block:
         for variable in statement.declares:
             node = name(variable.name)

@@ -18,6 +18,11 @@ class Breach:
     """What the old version had for it to reach."""
 
 
+def nothing(_: Finding) -> bool:
+    """For a use that may be of something else."""
+    return False
+
+
 def of_name(word: str) -> Callable[[Finding], bool]:
     """The refactorings that gave, took or moved this name."""
 

@@ -1,7 +1,7 @@
 """What a name, a member or a call refers to in one version, in either language."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
@@ -49,17 +49,12 @@ class Definitions:
         for statement in function.body.all:
             for word in _defined(statement, function):
                 found[word].append(statement)
-        if home and not home.parent:
-            for word, statement in home.imports.items():
-                found[word.partition(".")[0]].append(statement)
-            for variable in (v for each in home.all_functions() for v in each.body.globals):
-                found[variable.label] += (
-                    s
-                    for f in home.all_functions()
-                    if variable in f.body.globals
-                    for s in f.body.bindings.get(variable, ())
-                )
-        return {word: definitions for word, definitions in found.items() if definitions}
+        for word, statement in function.imports.items():
+            found[word].append(statement)
+        for each in home.all_functions() if home and not home.parent else ():
+            for variable in each.body.globals & each.body.defined:
+                found[variable.label] += each.body.bindings[variable]
+        return dict(found)
 
     def scope_of(self, word: str, function: Function) -> Function | None:
         """Whose name it is, seen from `function`. None for a built-in or an unknown name."""
@@ -158,7 +153,7 @@ class Definitions:
         classes = self._classes.get(types.pop(), []) if len(types) == 1 else []
         return classes[0] if len(classes) == 1 else None
 
-    def member(self, node: Node, function: Function) -> list[Declaration]:
+    def member(self, node: Node, function: Function, is_called: bool = True) -> list[Declaration]:
         """What `x.m` may be. If the class of `x` is unknown, any class's member of that name."""
         (receiver,) = node.children
         if receiver.called == "super" and function.owner.is_class:
@@ -166,30 +161,37 @@ class Definitions:
             return next((each[node.label] for each in above if node.label in each), [])
         if made := self.class_of(receiver, function):
             return self.members(made).get(node.label, [])
-        if node.label in _BUILT_IN_MEMBERS or self._is_from_outside(receiver, function):
+        may_be_built_in = node.label in _BUILT_IN_MEMBERS and (is_called or function.owner.is_cpp)
+        if may_be_built_in or self._is_imported(receiver, function):
             return []
         return self.by_member.get(node.label, [])
 
-    def _is_from_outside(self, node: Node, function: Function) -> bool:
+    def _is_imported(self, node: Node, function: Function) -> bool:
         while node.children:
             node = node.children[0]
-        imports = function.owner.module.imports.values()
-        return any(each in imports for each in self.lookup(node.label, function))
+        scope = self.scope_of(node.label, function)
+        return scope is not None and node.label in scope.imports
+
+    def callees(self, call: Node, function: Function) -> list[Function]:
+        """The program's functions that a call may reach. Several if classes share a method name."""
+        node = call.children[0]
+        found: Sequence[Definition | None] = [target := self.target(node, function)]
+        if isinstance(target, Container):
+            made = [f for home in self.lineage(target) for f in home.functions if f.is_constructor]
+            return made[:1] if not (target.is_cpp and made[1:]) else []
+        if not target and node.form is Form.MEMBER:
+            found = self.member(node, function)
+            if not function.owner.is_cpp and isinstance(
+                self.target(node.children[0], function), Container
+            ):
+                return []  # `Base.method(self)` is given its object as an argument
+            if function.owner.is_cpp and found[1:]:
+                return []  # overloads are told apart by types
+        return [each for each in found if isinstance(each, Function)]
 
     def callee(self, call: Node, function: Function) -> Function | None:
-        """The one function of the program that a call reaches."""
-        node = call.children[0]
-        found = self.target(node, function)
-        if isinstance(found, Container):
-            made = [f for home in self.lineage(found) for f in home.functions if f.is_constructor]
-            return made[0] if made and not (found.is_cpp and made[1:]) else None
-        if not found and node.form is Form.MEMBER:
-            is_unbound = isinstance(self.target(node.children[0], function), Container)
-            members = self.member(node, function)
-            found = members[0] if len(members) == 1 else None
-            if is_unbound and found and not (found.annotations or function.owner.is_cpp):
-                return None
-        return found if isinstance(found, Function) else None
+        found = self.callees(call, function)
+        return found[0] if len(found) == 1 else None
 
 
 def _type_name(definition: Definition) -> str:

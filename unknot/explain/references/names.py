@@ -1,15 +1,17 @@
-"""Uses of a name or a member that reach nothing now, or something else."""
+"""Uses of a name that reach nothing now, or something else."""
 
 import builtins
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from unknot.explain.bodies.pairing import Pairing
 from unknot.explain.matching.programs import Match
-from unknot.explain.model import Function, Statement, base_name
-from unknot.explain.references.breaches import Breach, of_modifiers, of_name
+from unknot.explain.model import Container, Function, Statement
+from unknot.explain.references.breaches import Breach, nothing, of_name
 from unknot.explain.references.definitions import Definitions
-from unknot.explain.trees import Form, Node
+from unknot.explain.trees import Form, Node, free_variables, name
 
 
 class StaleNames:
@@ -17,146 +19,115 @@ class StaleNames:
         self, old: Definitions, new: Definitions, match: Match, pairings: Sequence[Pairing]
     ) -> None:
         self._old, self._new, self._match = old, new, match
-        self._origins = {each.new: each.old for each in pairings}
-        self._renames = {each.new: each.renames for each in pairings}
+        self._pairings = {each.new: each for each in pairings}
         self._told = {variable.label for each in pairings for variable in each.lost}
-        for module in match.new.context:
-            self._origins |= {
-                f: f for home in module.subtree() for f in (home.code, *home.functions)
-            }
 
     def breaches(self) -> Iterator[Breach]:
         for function, statement in self._new.statements():
-            for word, why in (
-                *self._names(function, statement),
-                *self._members(function, statement),
-            ):
-                yield Breach(statement.text, statement.place, function.title, why, of_name(word))
-        yield from self._bases()
-        yield from self._imports()
-        yield from self._overrides()
+            for variable in sorted(each for each in statement.reads if not each.is_field):
+                if why := self._change(variable, function, statement):
+                    disproves = of_name(variable.label)
+                    yield Breach(statement.text, statement.place, function.title, why, disproves)
+        for home in self._new.containers:
+            yield from self._heads(home)
+            yield from self._redefinitions(home)
+        for module in self._new.modules:
+            yield from self._imports(module)
+
+    @cached_property
+    def _undefined(self) -> set[str]:
+        """The names that the old version takes from outside the program, or fails to define."""
+        old = self._old
+        used = (
+            (f, {v.label for s in f.body.all for v in s.reads if not v.is_field})
+            for f in old.functions
+        )
+        return {
+            word for function, words in used for word in words if not old.scope_of(word, function)
+        }
 
     @cached_property
     def _defined(self) -> set[str]:
-        """The names that the old version defines somewhere, and nowhere takes from outside."""
-        old = self._old
-        found = {word for function in old.functions for word in old.locals(function)}
-        for function in old.functions:
-            used = {v.label for s in function.body.all for v in s.reads if not v.is_field} & found
-            found -= {word for word in used if not old.scope_of(word, function)}
-        return found - self._told
+        return {word for function in self._old.functions for word in self._old.locals(function)}
 
-    def _names(self, function: Function, statement: Statement) -> Iterator[tuple[str, str]]:
-        origin = self._origins.get(function)
-        for variable in sorted(each for each in statement.reads if not each.is_field):
-            word, is_defined = variable.label, bool(self._new.scope_of(variable.label, function))
-            users = origin.body.uses.get(variable, ()) if origin else ()
-            is_kept = origin and any(each.node == statement.node for each in users)
-            was_defined = bool(origin and self._old.scope_of(word, origin))
-            is_own = variable in function.body.bindings or function.parameter(variable)
-            is_called = function.owner.is_cpp and any(p.called == word for p in statement.parts)
-            if word in vars(builtins) or is_called:  # it has a meaning without the program
-                if is_kept and is_defined != was_defined:
-                    yield (
-                        word,
-                        f"{word} is {'now' if is_defined else 'no longer'} the program's own",
-                    )
-            elif not is_defined and word in self._defined and not self._has_new_star(function):
-                yield word, f"{word} is no longer defined here"
-            elif is_kept and variable in self._renames.get(function, ()) and not is_own:
-                yield word, f"{word} now means the outer {word}"
-
-    def _has_new_star(self, function: Function) -> bool:
+    def _is_lost(self, word: str, function: Function) -> bool:
+        if self._new.scope_of(word, function) or word in vars(builtins) or word in self._told:
+            return False
         module = function.owner.module
         had = self._match.origins.get(module, module).imports
-        return any(word.endswith("*") and word not in had for word in module.imports)
+        has_new_star = any(each.endswith("*") and each not in had for each in module.imports)
+        return word in self._defined and word not in self._undefined and not has_new_star
 
-    @cached_property
-    def _lost_members(self) -> set[str]:
-        """Those that some class or module has no longer."""
-        found: set[str] = set()
-        for old, new in self._match.containers.items():
-            if old.is_class:
-                found |= self._old.members(old).keys() - self._new.members(new).keys()
-            else:
-                found |= self._old.locals(old.code).keys() - self._new.locals(new.code).keys()
-        return found
+    def _change(self, variable: Node, function: Function, statement: Statement) -> str:
+        word = variable.label
+        may_be_standard = function.owner.is_cpp and any(p.called == word for p in statement.parts)
+        if not may_be_standard and self._is_lost(word, function):
+            return f"{word} is no longer defined here"
+        pairing = self._pairings.get(function)
+        users = pairing.old.body.uses.get(variable, ()) if pairing else ()
+        if not pairing or all(each.node != statement.node for each in users):
+            return ""
+        was, now = self._old.scope_of(word, pairing.old), self._new.scope_of(word, function)
+        if bool(was) != bool(now) and (may_be_standard or word in vars(builtins)):
+            return f"{word} is {'now' if now else 'no longer'} the program's own"
+        if was is pairing.old and now not in (None, function) and variable in pairing.renames:
+            return f"{word} now means the outer {word}"
+        is_hidden = (
+            now is function
+            and not function.parameter(variable)
+            and variable in function.body.defined
+        )
+        return (
+            f"a local {word} now hides the outer one"
+            if is_hidden and was not in (None, pairing.old)
+            else ""
+        )
 
-    def _members(self, function: Function, statement: Statement) -> Iterator[tuple[str, str]]:
-        if not (self._lost_members and (origin := self._origins.get(function))):
-            return
-        for part in statement.parts:
-            if part.form is Form.MEMBER and part.label in self._lost_members:
-                if _is_found(self._old, part, origin) and not _is_found(self._new, part, function):
-                    yield part.label, f"{part.label} is no longer defined here"
-            elif part.form is Form.CALL:
-                yield from self._fields(part, function)
-
-    def _fields(self, call: Node, function: Function) -> Iterator[tuple[str, str]]:
-        """The keywords given to a class without a constructor, such as a dataclass."""
-        given = {each.label[:-1] for each in call.children if each.form is Form.KEYWORD}
-        made = self._new.class_of(call, function) if given & self._lost_members else None
-        if made and not self._new.callee(call, function):
-            for word in sorted(given & self._lost_members - self._new.members(made).keys()):
-                yield word, f"{made.name} no longer has {word}"
-
-    def _bases(self) -> Iterator[Breach]:
-        for made in self._new.containers:
-            for word in (each for each in made.bases if each == base_name(each)):
-                if word in self._defined and not self._new.scope_of(word, made.code):
+    def _heads(self, home: Container) -> Iterator[Breach]:
+        """Bases, decorators, defaults and annotations."""
+        for declared in () if home.is_cpp else (home, *home.functions):
+            parameters = declared.parameters if isinstance(declared, Function) else []
+            texts = [declared.type, *(each.type for each in parameters)]
+            texts += home.bases if declared is home else ()
+            words = re.findall(r"(?<![\w.'\"])[A-Za-z_]\w*(?![\w=])", " ".join(texts))
+            words += sorted(
+                v.label for p in parameters for v in free_variables(p.value) if not v.is_field
+            )
+            uses = [(word, declared.name, declared.place) for word in words]
+            uses += [(a.name.partition(".")[0], a.text, a.place) for a in declared.annotations]
+            for word, text, place in uses:
+                if self._is_lost(word, home.code):
                     why = f"{word} is no longer defined here"
-                    yield Breach(made.name, made.place, made.module.title, why, of_name(word))
+                    yield Breach(text, place, home.title, why, of_name(word))
 
-    def _imports(self) -> Iterator[Breach]:
-        for module in self._new.modules:
-            for statement in (each for each in module.imports.values() if each.node.children):
-                word, source = (each.label for each in statement.parts)
-                if _offers(self._old, source, word) and _offers(self._new, source, word) is False:
-                    why = f"{source} no longer has {word}"
-                    yield Breach(statement.text, statement.place, module.title, why, of_name(word))
+    def _redefinitions(self, home: Container) -> Iterator[Breach]:
+        """In Python, the second function of a name replaces the first."""
+        origin = self._match.origins.get(home)
+        if origin and not home.is_cpp:
+            had = Counter(each.name for each in origin.functions)
+            seen = set()
+            for each in (each for each in home.functions if not each.annotations):
+                if each.name in seen and had[each.name] < 2:
+                    why = f"it replaces the {each.name} above it"
+                    yield Breach(each.name, each.place, home.title, why, of_name(each.name))
+                seen.add(each.name)
 
-    def _overrides(self) -> Iterator[Breach]:
-        """Methods that are called without their names being written: by a base, or by Python."""
-        for old, new in self._match.functions:
-            if not (old.owner.is_class and new.owner.is_class):
-                continue
-            if old.name != new.name and any(f.name.endswith("__") for f in (old, new)):
-                why = (
-                    f"Python calls {old.name if old.name.endswith('__') else new.name} by its name"
-                )
-                yield Breach(
-                    new.name, new.place, new.owner.title, why, of_name(old.name), old.place
-                )
-            elif ("virtual" in old.modifiers) != ("virtual" in new.modifiers):
-                if self._is_overridden(new) and not _inherited(self._new, new):
-                    why = "`virtual` decides whether its overrides are called"
-                    yield Breach(
-                        new.name, new.place, new.owner.title, why, of_modifiers(new), old.place
-                    )
-            elif (was := _inherited(self._old, old)) and not _inherited(self._new, new):
-                renamed = (b for a, b in self._match.functions if a is was)
-                if any(each.name != new.name for each in renamed):
-                    why = f"it no longer overrides a method of {was.owner.name}"
-                    yield Breach(
-                        new.name, new.place, new.owner.title, why, of_name(old.name), old.place
-                    )
+    def _imports(self, module: Container) -> Iterator[Breach]:
+        origin = self._match.origins.get(module, module)
+        has_stars = any(each.endswith("*") for each in origin.imports)
+        for word, statement in module.imports.items():
+            at = statement.text, statement.place, module.title
+            if word not in origin.imports and not has_stars and self._was_missing(word, origin):
+                yield Breach(*at, f"{word} was not defined before", nothing)
+            if statement.node.form is Form.MEMBER:
+                taken, source = (each.label for each in statement.parts)
+                if _offers(self._old, source, taken) and _offers(self._new, source, taken) is False:
+                    yield Breach(*at, f"{source} no longer has {taken}", of_name(taken))
 
-    def _is_overridden(self, method: Function) -> bool:
-        others = (each for each in self._new.functions if each.name == method.name)
-        return any(method.owner in self._new.lineage(each.owner)[1:] for each in others)
-
-
-def _is_found(definitions: Definitions, node: Node, function: Function) -> bool:
-    module = definitions.imported_module(node.children[0], function)
-    if module:
-        return node.label in definitions.locals(module.code)
-    if node.is_field and any(  # a subclass may supply it
-        function.owner in definitions.lineage(each) and node.label in definitions.members(each)
-        for each in definitions.containers
-        if each.bases
-    ):
-        return True
-    return bool(definitions.member(node, function))
+    def _was_missing(self, word: str, module: Container) -> bool:
+        functions = (f for home in module.subtree() for f in (home.code, *home.functions))
+        users = (f for f in functions if any(name(word) in s.reads for s in f.body.all))
+        return word not in vars(builtins) and any(not self._old.scope_of(word, f) for f in users)
 
 
 def _offers(definitions: Definitions, source: str, word: str) -> bool | None:
@@ -165,8 +136,3 @@ def _offers(definitions: Definitions, source: str, word: str) -> bool | None:
     if not module or any(each.endswith("*") for each in module.imports):
         return None
     return word in definitions.locals(module.code)
-
-
-def _inherited(definitions: Definitions, method: Function) -> Function | None:
-    above = (f for home in definitions.lineage(method.owner)[1:] for f in home.functions)
-    return next((f for f in above if f.name == method.name and not f.is_constructor), None)
