@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from unknot.explain.findings import ChangeType, Finding, Place, RefactoringType, explained, finding
 from unknot.explain.matching.candidates import equal_pairs
-from unknot.explain.model import Declaration, Function, Variable
+from unknot.explain.model import Container, Declaration, Function, Variable
 from unknot.explain.retyping import consequence
 
 
@@ -23,8 +23,8 @@ def compare_declarations(
         kind = ChangeType.MODIFY_METHOD if is_of_a_head else ChangeType.MODIFY_STATEMENT
         return explained(finding(kind, what, [old.place], [new.place], scope), why)
 
-    def found(kind: str, what: str, before: Place = old.place, after: Place = new.place) -> Finding:
-        return finding(RefactoringType(kind), what, [before], [after], scope)
+    def found(kind: str, what: str) -> Finding:
+        return finding(RefactoringType(kind), what, [old.place], [new.place], scope)
 
     of = "" if subject in ("Class", "Method") else f" of {new.name}"
     if _is_retyped(old, new):
@@ -43,7 +43,10 @@ def compare_declarations(
             else:
                 yield found(f"{verb} {subject} Modifier", word + of)
     for verb, what, before, after in _annotations(old, new):
-        yield found(f"{verb} {subject} Annotation", what, before, after)
+        where = old.title if verb == "Remove" and isinstance(old, Function | Container) else scope
+        yield finding(
+            RefactoringType(f"{verb} {subject} Annotation"), what, [before], [after], where
+        )
 
 
 def _is_retyped(old: Declaration, new: Declaration) -> bool:

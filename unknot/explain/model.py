@@ -91,7 +91,7 @@ class Statement:
     @cached_property
     def reads(self) -> frozenset[Node]:
         """The variables whose values it uses, without those of its comprehensions and lambdas."""
-        return frozenset(free_variables(self.node))
+        return frozenset(free_variables(self.node) if self.node[:2] != GLOBAL else ())
 
     @cached_property
     def assigns(self) -> list[Node]:

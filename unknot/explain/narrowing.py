@@ -26,8 +26,12 @@ def modifications(
 ) -> list[Finding]:
     """`node` is the old statement with its new names."""
     rows: list[tuple[_Row | None, _Row | None]] = []
-    for a, b in _differences(node, new.node, is_same):
-        rows += _in_long_string(a, b) or [(_row(a, b, old), _row(b, a, new))]
+    differences = list(_differences(node, new.node, is_same))
+    for a, b in differences:
+        are_swapped = (b, a) in differences
+        rows += _in_long_string(a, b) or [
+            (_row(a, b, old, are_swapped), _row(b, a, new, are_swapped))
+        ]
     distinct = list({after or before: (before, after) for before, after in rows}.values())
     whole = (old.place, old.text), (new.place, new.text)
     is_unplaced = any(
@@ -55,7 +59,7 @@ def _leaves(node: Node) -> list[Leaf]:
     return [each for each in node.walk() if isinstance(each, Leaf)]
 
 
-def _row(part: Node, other: Node, statement: Statement) -> _Row | None:
+def _row(part: Node, other: Node, statement: Statement, are_swapped: bool) -> _Row | None:
     """The one line that holds a part, or else the whole statement. None for no part."""
     if part == NOTHING:
         return None
@@ -68,7 +72,9 @@ def _row(part: Node, other: Node, statement: Statement) -> _Row | None:
         is_passed = other.form is Form.NAME and other.label in re.findall(
             r"\w+", _line(leaves[0], line)[1]
         )
-        is_argument = not is_passed and not (part.children and part.children == other.children)
+        is_argument = (are_swapped or not is_passed) and not (
+            part.children and part.children == other.children
+        )
         if (is_inside and len(place.lines) > 1) or (
             not is_inside and (is_argument or not statement.origin)
         ):

@@ -103,7 +103,8 @@ def _report_the_rest(pairing: Pairing, kept: Parameters) -> None:
             kind, place = RefactoringType.LOCALIZE_PARAMETER, bindings[0].place
         else:
             kind, place = RefactoringType.REMOVE_PARAMETER, new.place
-        pairing.report(kind, each.name or each.type, [each.place], [place])
+        scope = old.title if kind is RefactoringType.REMOVE_PARAMETER else new.title
+        pairing.findings.append(finding(kind, each.name or each.type, [each.place], [place], scope))
     for each in new.parameters:
         if each in taken or name(each.name) in pairing.renames.values():
             continue

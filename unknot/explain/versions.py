@@ -1,5 +1,7 @@
 """Reads two versions of a program, and explains the change between them."""
 
+import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from importlib.util import decode_source
 
@@ -7,7 +9,7 @@ from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import MIB
 from unknot.core.source import plain_text
 from unknot.explain.compare import compare
-from unknot.explain.findings import Explanation, Finding, RefactoringType, Skipped
+from unknot.explain.findings import Explanation, Finding, RefactoringType, Skipped, finding
 from unknot.explain.matching.programs import Snapshot
 from unknot.explain.model import Container
 from unknot.explain.readers.python import read_python
@@ -54,7 +56,29 @@ def explain(
                 old += found[0]
                 new += found[1]
         findings += _compare(old, new, context, language)
-    return _explanation(findings, skipped)
+    return _explanation(_with_moves_joined(findings, before, after), skipped)
+
+
+def _with_moves_joined(
+    findings: list[Finding], before: Mapping[str, str], after: Mapping[str, str]
+) -> list[Finding]:
+    """Files that went unchanged from one folder to another are one move, with all their classes."""
+    moves: dict[tuple[str, ...], list[Finding]] = defaultdict(list)
+    rest = []
+    for each in findings:
+        is_move = each.type is RefactoringType.MOVE_CLASS
+        if is_move and before[each.before[0].file] == after[each.after[0].file]:
+            moves[
+                tuple(posixpath.dirname(side[0].file) for side in (each.before, each.after))
+            ].append(each)
+        else:
+            rest.append(each)
+    for folders, group in moves.items():
+        old, new = ([each.before[0] for each in group], [each.after[0] for each in group])
+        files = dict.fromkeys(posixpath.basename(place.file) for place in new)
+        what = f"{', '.join(files)} from {folders[0] or '.'}/ to {folders[1] or '.'}/"
+        rest.append(finding(RefactoringType.MOVE_CLASS, what, old, new) if group[1:] else group[0])
+    return rest
 
 
 def explain_texts(

@@ -144,6 +144,11 @@ def _holds(
     """`source`, on the other side, has the value, or nearly, where `user` has the name."""
     if view.pairing.mapping.is_kept(source) or source.node == value:
         return False
+    is_assigned = source.node.is_assignment and source.node.children[1] == value
+    if (
+        is_assigned and user.node.form is not Form.ASSIGN
+    ):  # it is the definition, under another name
+        return False
     if source.parts.count(value) > user.parts.count(value):
         is_alias = value.form is Form.NAME and source.node.form is Form.ASSIGN
         return not is_alias or source.node == user.node.substitute({temporary.variable: value})
@@ -164,5 +169,5 @@ def _report(view: View, definition: Statement, variable: Node, found: Sites) -> 
         word = variable.label.strip()
         own = [replace(definition.place, name=word), *(user.place for user, _ in found)]
         places = view.ordered(own, [source.place for _, source in found])
-        scope = view.select(None, definition.origin) or view.pairing.new
+        scope = definition.origin or view.function
         view.pairing.findings.append(finding(kind, word, *places, scope.title))

@@ -37,7 +37,7 @@ def _breaches(
             continue
         why = misfit(call, callee) or (call in earlier and _shifted(call, change))
         if why := why or _other_value(change, twin[2] if twin else None, call):
-            disproves = of_signature(callee, with_names="keyword" in why) if is_sure else nothing
+            disproves = of_signature(change, with_names="keyword" in why) if is_sure else nothing
             why = why if is_sure else f"if it calls {callee.title}, {why}"
             was = twin[1].place if twin else None
             yield Breach(statement.text, statement.place, caller.title, why, disproves, was)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from unknot.explain.equivalences import SignatureChange
 from unknot.explain.findings import ChangeType, Finding, Place, RefactoringType, explained, mistake
 from unknot.explain.model import Function
 
@@ -45,16 +46,15 @@ _OF_NAMES = (
 )
 
 
-def of_signature(function: Function, with_names: bool) -> Callable[[Finding], bool]:
-    """The refactorings that changed how it is called. Renames count only `with_names`."""
+def of_signature(change: SignatureChange, with_names: bool) -> Callable[[Finding], bool]:
+    """The refactorings that changed how a function is called. Renames count only `with_names`."""
 
     def disproves(found: Finding) -> bool:
+        if found.scope not in (change.old.title, change.new.title):
+            return False
         if found.type is RefactoringType.RENAME_PARAMETER:
-            return with_names and found.scope == function.title
-        is_of_calls = found.type.endswith(
-            ("Parameter", "Method Annotation")
-        ) or found.type.startswith("Parameterize")
-        return is_of_calls and found.scope == function.title
+            return with_names
+        return "Parameter" in found.type or found.type.endswith("Method Annotation")
 
     return disproves
 
