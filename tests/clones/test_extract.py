@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 import sys
+from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
@@ -202,6 +203,8 @@ DECLINED = {
     "must stay one": "match x:  #<\n case @: print()  #>",
     "no `yield from`": "async def g():\n yield @  #< #>",
     "would be freed": "t = TemporaryDirectory()  #<\nx = t.name  #>\nprint(x)",
+    "`t` would be freed": "t = open(x, 'w')  #<\nt.write('@')  #>\nprint(open(x).read())",
+    "branches have comments": "if x % 2:  #<\n print(@)  # odd @\nelse:\n # even @\n print()  #>",
     "shares its first line": "if x:\n print(\n 0); print(@)  #< #>",
     "within its own class": "class A:\n def g(self):\n  print(self.__x, @)  #< #>",
 }
@@ -211,6 +214,81 @@ DECLINED = {
 def test_it_declines_with_the_reason(reason):
     with pytest.raises(Declined, match=re.escape(reason)):
         extracted(twice(f"def f@(x):\n{indent(DECLINED[reason], '    ')}\n"))
+
+
+CASES = Path(__file__).parents[1] / "data" / "clones"
+
+
+def first_group_extracted(case):
+    files = {"a.py": (CASES / case / "before.py").read_text()}
+    return files["a.py"], extract_finding(files, find_clones(files)[0]).files["a.py"]
+
+
+def test_a_global_that_is_set_after_the_first_call_is_not_passed():
+    with pytest.raises(Declined, match="`best_time` may be unbound"):
+        first_group_extracted("extract-unbound-global")
+
+
+def test_each_copy_keeps_the_comments_that_are_true_only_of_it():
+    before, after = first_group_extracted("extract-first-copy-comments")
+    function, caller = after.split("def fees")
+    assert "#" not in function and "kids" not in function
+    assert "# children under 5 go free\n    # child ticket\n    total = " in caller
+    assert "# carers under 21 go free\n    # adult ticket\n    total = " in caller
+    assert printed(after) == printed(before)
+
+
+def test_only_what_every_copy_says_at_one_place_moves():
+    template = """
+        def f@(x):
+            for y in x:  # each  #<
+                "round @"
+                if y:
+                    'none @'
+                # item @
+                print("#", y)  # noqa: T201  #>
+        """
+    after = extracted(twice(template))
+    assert after.lstrip().startswith(
+        "def helper(x):\n    for y in x:  # each\n        if y:\n            pass\n"
+        '        print("#", y)  # noqa: T201\n'
+    )
+    assert "    # round 2\n    # none 2\n    # item 2\n    helper(x)" in after
+
+
+SHOW = "def f@(x):\n    if x: print(g@)  #< #>\n"
+SET = "g1 = g2 = 0\n"
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        f"f2(0)\n{SET}",
+        f"def main(): f1(0)\nmain()\n{SET}",
+        f"class A:\n def m(self): f1(0)\nA().m()\n{SET}",
+        f"calls = [f1]\ncalls[0](0)\n{SET}",
+        f"@lambda f: f()\ndef main(): f1(0)\n{SET}",
+        f"{SET}del g1\nf1(0)\n{SET}",
+        f"for n in 0, 1:\n f1(n)\n {SET}{SET}",
+    ],
+)
+def test_a_global_must_have_its_value_whenever_the_function_may_run(end):
+    with pytest.raises(Declined, match="may be unbound"):
+        extracted(twice(SHOW, end))
+    before = twice(SHOW, f"def main(): f1(1)\n{SET}main()")
+    assert printed(extracted(before)) == printed(before) == "0\n"
+
+
+@pytest.mark.parametrize(
+    ("copy", "end"),
+    [
+        ("yield  #<\n    print(g@)  #>", f"{SET}run = f1()\nnext(run)\ng1 = 5\nlist(run)"),
+        ("reset()  #<\n    print(g@)  #>", f"{SET}def reset(): globals()['g1'] = 5\nf1()"),
+    ],
+)
+def test_a_global_that_may_change_during_the_copy_is_not_passed(copy, end):
+    with pytest.raises(Declined, match="could be stale"):
+        extracted(twice(f"def f@():\n    {copy}\n", end))
 
 
 @pytest.mark.parametrize("name", ["", "class", "2x", "a b", "exams", "max", "__x"])
@@ -296,3 +374,36 @@ def test_random_programs_behave_as_before_or_are_declined():
             assert printed(after) == printed(before), f"{before}\n{after}"
             done += 1
     assert done > 35
+
+
+STEPS = ["print(G)", "if x: print(G)", "print(x or G)", "G = x", "G += 1", "bump()", "x = 1 // x"]
+STEPS += ["print(bump(), G)", "keep.append(lambda: G)", "x = G", "if x: return", "assert x, G"]
+AROUND = ["if 1:|", "try:|except Exception:", "try:|finally:", "for _ in 1, 2:|"]
+EVENTS = ["f1(0)", "f1(1)", "f2(0)", "f2(1)", "main()", "g1 = 1", "g2 = 2", "g1 = g2 = 3", "del g1"]
+
+
+def random_module(seed):
+    """Two functions with a copy each, and a top level that sets their globals at any time."""
+    dice = random.Random(seed)
+    first, *rest = dice.choices(STEPS, k=dice.randint(1, 3))
+    copy = "\n".join([f"{first}  #<", *rest]) + "  #>"
+    head, handler = dice.choice(AROUND).split("|")
+    body = f"{head}\n{indent(copy, ' ')}\n" + (f"{handler}\n print(x)\n" if handler else "")
+    body = dice.choice(["", "global G\n"]) + body + "print(x)\n"
+    variable = dice.choice(["g@", "g@", "g1"])
+    functions = twice(f"def f@(x):\n{indent(body.replace('G', variable), ' ')}")
+    bump = dice.choice(["print('bump')", "global g1; g1 = 9", "global g2; del g2"])
+    events = [*dice.choices(EVENTS, k=4), "g1 = g2 = 4", *dice.choices(EVENTS[:5], k=2)]
+    helpers = f"keep = []\ndef bump(): {bump}\ndef main(): f2(0)\n"
+    return helpers + functions + "\n".join(events) + "\nprint(g1, [each() for each in keep])\n"
+
+
+def test_random_modules_behave_as_before_or_are_declined():
+    done = 0
+    for seed in range(150):
+        before = random_module(seed)
+        with contextlib.suppress(Declined):
+            after = extracted(before)
+            assert printed(after) == printed(before), f"{before}\n{after}"
+            done += 1
+    assert done > 30

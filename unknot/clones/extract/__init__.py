@@ -1,7 +1,8 @@
 """Extract Method: one function in place of every copy, or the reason why not.
 
 `matching` compares the copies node by node; `control` and `signature` find the jumps and variables
-that enter and leave them; `placing` chooses where the function goes; `writing` writes it.
+that enter and leave them; `placing` chooses where the function goes; `comments` chooses what goes
+with it; `writing` writes it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

@@ -76,6 +76,9 @@ class Namer:
             return self._fresh("kind")
         if getattr(self._site.module.parent[mentions[0]], "func", None) is mentions[0]:
             return self._fresh("function")
+        is_visited = getattr(self._site.module.parent[mentions[0]], "iter", None) is mentions[0]
+        if is_visited and len(set(names)) > 1:
+            return self._fresh("items")
         return own if alone and scope and not own.isupper() else self._fresh("value")
 
     def literal(self, nodes: Sequence[ast.AST]) -> str:

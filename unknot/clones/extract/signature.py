@@ -10,6 +10,7 @@ from unknot.clones.extract.control import Control
 from unknot.clones.extract.matching import Column, Matching
 from unknot.clones.extract.modules import Modules
 from unknot.clones.extract.sites import Site
+from unknot.clones.extract.timing import first_runs
 from unknot.core.unparsing import unparse
 from unknot.program.flow import reach
 from unknot.program.nodes import LOOPS, called
@@ -41,7 +42,7 @@ def signature(matching: Matching, control: Control, modules: Modules) -> Signatu
         for column in (*found.parameters, *found.locals):
             _check_captured(site, column[place])
         for column in found.parameters:
-            _check_passed(site, column[place])
+            _check_passed(site, column[place], control)
     if found.results and control.jumps:
         jump, name = control.jumps[0], found.results[0][0][1]
         raise sites[0].decline(f"it has `{unparse(jump)}` and also hands on `{name}`", jump)
@@ -162,7 +163,9 @@ def _is_kept_alive(site: Site, target: ast.AST) -> bool:
     value = getattr(site.module.parent[target], "value", target)
     names = (getattr(node, "id", "") or called(node) for node in ast.walk(site.scope.node))
     weak = any(name.startswith(("weakref", "Weak")) for name in names)
-    return weak or "Temporary" in called(value)
+    is_left_open = called(value) == "open" and "close" not in map(called, site.nodes)
+    has_finaliser = isinstance(value, ast.Call) and "__del__" in site.module.bindings
+    return weak or is_left_open or has_finaliser or "Temporary" in called(value)
 
 
 def _check_captured(site: Site, variable: Variable) -> None:
@@ -178,7 +181,7 @@ def _check_captured(site: Site, variable: Variable) -> None:
         raise site.decline(f"a closure in it holds `{name}`, which is assigned again later")
 
 
-def _check_passed(site: Site, variable: Variable) -> None:
+def _check_passed(site: Site, variable: Variable, control: Control) -> None:
     scope, name = variable
     module = site.module
     if scope is None:
@@ -186,8 +189,18 @@ def _check_passed(site: Site, variable: Variable) -> None:
             raise site.decline(f"`{name}` may be unbound where it would be passed")
         return
     bindings = module.assignments(variable)
-    rebound = scope is not site.scope and scope.parent and len(bindings) > 1
-    if rebound or any(module.runs_later(each, scope) for each in bindings):
+    # The module's own statements run during a copy only while that is suspended.
+    is_running = scope.parent or control.yields or control.awaits
+    rebound = (
+        scope is not site.scope
+        and is_running
+        and (
+            len(bindings) > 1
+            or any(isinstance(module.around(each.node, *LOOPS), LOOPS) for each in bindings)
+        )
+    )
+    by_name = not scope.parent and (None, "globals") in module.names.variables
+    if rebound or by_name or any(module.runs_later(each, scope) for each in bindings):
         raise site.decline(f"another function assigns `{name}`, so an argument could be stale")
     flow = module.flow(scope)
     if scope is site.scope:
@@ -195,6 +208,6 @@ def _check_passed(site: Site, variable: Variable) -> None:
     elif scope.parent:
         places = next(flow.after[node] for node in site.around if node in flow.after)
     else:
-        places = [flow.end]
+        places = first_runs(site)
     if not flow.is_bound(name, places):
         raise site.decline(f"`{name}` may be unbound where it would be passed")

@@ -2,24 +2,25 @@
 
 import ast
 import copy
-import re
 from collections.abc import Mapping, Sequence
 
+from unknot.clones.extract.comments import Remark
 from unknot.clones.extract.sites import Site, SourceModule
 from unknot.core.source import lines
 from unknot.core.unparsing import unparse
 from unknot.program.nodes import is_prose
 from unknot.program.pieces import ended, indent_of
 from unknot.program.spans import spliced
-from unknot.program.tokens import comments, tokens
+from unknot.program.tokens import tokens
 
 _WIDTH = 88
-_DIRECTIVE = re.compile(r"#\s*(noqa|type:|pragma|pylint:|fmt:|nosec)")
 
 
-def body_of(site: Site, replaced: Mapping[ast.AST, str], indent: str) -> str:
+def body_of(
+    site: Site, replaced: Mapping[ast.AST, str], without: Sequence[Remark], indent: str
+) -> str:
     """The copy at another indentation, with these nodes' text replaced."""
-    spans, splices = site.module.spans, []
+    spans, splices = site.module.spans, [_removal(site, each) for each in without]
     for node, new in _outermost(site, replaced).items():
         start, end = spans.of(node)
         left, right = (" " if spans.code[at : at + 1].isalnum() else "" for at in (start - 1, end))
@@ -31,6 +32,23 @@ def body_of(site: Site, replaced: Mapping[ast.AST, str], indent: str) -> str:
         row if number in quoted or not row.strip() else _shifted(row, site.indent, indent)
         for number, row in enumerate(lines(text))
     )
+
+
+def _removal(site: Site, remark: Remark) -> tuple[int, int, str]:
+    """With its lines, if it has them to itself."""
+    module, spans, string = site.module, site.module.spans, remark.string
+    if isinstance(string, ast.stmt):
+        (start, end), last = spans.of(string), vars(string)["end_lineno"]
+        is_alone = (
+            not spans.before(string).strip()
+            and not spans.code[end : spans.offset(last + 1)].strip()
+        )
+        if not is_alone or all(map(is_prose, module.block(string))):
+            return start, end, "pass"
+        return spans.offset(remark.line), spans.offset(last + 1), ""
+    row, start = module.rows[remark.line - 1], spans.offset(remark.line)
+    code = row.rstrip().removesuffix(remark.rows[0]).rstrip()
+    return start + len(code), start + len(row.rstrip("\r\n") if code else row), ""
 
 
 def _shifted(row: str, old: str, new: str) -> str:
@@ -70,16 +88,6 @@ def literal_text(module: SourceModule, node: ast.AST) -> str:
     text = unparse(node)
     doubled = module.code.count('"') > module.code.count("'") and '"' not in text
     return text.replace("'", '"') if doubled and text.count("'") == 2 else text
-
-
-def remarks(site: Site, moved: str) -> list[str]:
-    """Its comments and loose strings that are not in `moved`. They stay above the call."""
-    own = "".join(site.module.rows[site.fragment.start - 1 : site.fragment.end])
-    kept = set(comments(moved))
-    lost = [each for each in comments(own) if each not in kept and not _DIRECTIVE.match(each)]
-    strings = (vars(node)["value"].value for node in site.nodes if is_prose(node))
-    rows = (row.strip() for string in strings for row in string.splitlines())
-    return lost + [f"# {row}" for row in rows if row not in moved and row.isprintable()]
 
 
 def listed(opening: str, items: Sequence[str], closing: str, indent: str, step: str) -> str:

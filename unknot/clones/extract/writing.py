@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from unknot.clones.extract import text
+from unknot.clones.extract.comments import Remark, remarks, unshared
 from unknot.clones.extract.control import Control
 from unknot.clones.extract.matching import Column, Matching
 from unknot.clones.extract.modules import Modules
@@ -71,6 +72,10 @@ class FunctionWriter:
         return {values: self._namer.literal(places[0]) for values, places in found}
 
     @cached_property
+    def _unshared(self) -> list[list[Remark]]:
+        return unshared(self.matching.sites)
+
+    @cached_property
     def _indent(self) -> str:
         line = vars(self._first.scope.node)["lineno"] if self.receiver else 0
         return indent_of(self._first.module.rows[line - 1]) if line else ""
@@ -83,7 +88,7 @@ class FunctionWriter:
             replaced |= {nodes[0]: name for nodes in self.matching.literals[values]}
         replaced |= dict.fromkeys(self.control.jumps, "return True")
         indent = self._indent + text.usual_step(self._first)
-        body = text.body_of(self._first, replaced, indent)
+        body = text.body_of(self._first, replaced, self._unshared[0], indent)
         if shared := [column[0][1] for column in self.signature.globals]:
             body = f"{indent}global {', '.join(shared)}\n{body}"
         if results := [self._names[column] for column in self.signature.results]:
@@ -123,9 +128,9 @@ class FunctionWriter:
             closing += f":\n{site.indent}{step}{unparse(control.jumps[0])}"
         elif results := [column[place][1] for column in self.signature.results]:
             call = f"{', '.join(results)} = {call}"
-        moved = "" if place and self.repeat_comments else self._body
-        remarks = "".join(f"{site.indent}{each}\n" for each in text.remarks(site, moved))
-        new = remarks + text.listed(call, arguments, closing, site.indent, step)
+        kept = remarks(site) if place and self.repeat_comments else self._unshared[place]
+        new = "".join(f"{site.indent}{row}\n" for each in kept for row in each.rows)
+        new += text.listed(call, arguments, closing, site.indent, step)
         return site.fragment.start - 1, site.fragment.end, new
 
 
