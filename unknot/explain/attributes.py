@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from unknot.explain import cpp_types
 from unknot.explain.bodies.hoisting import is_fresh, is_kept
 from unknot.explain.bodies.pairing import Pairing, T
-from unknot.explain.bodies.renames import replaced_variables
+from unknot.explain.bodies.renames import Sites, replaced_variables
 from unknot.explain.declarations import compare_declarations
 from unknot.explain.equivalences import Equivalences
 from unknot.explain.findings import ChangeType, Finding, RefactoringType, finding, mistake
 from unknot.explain.matching.programs import Match
 from unknot.explain.model import Container, Function, Statement, Variable, base_name
-from unknot.explain.trees import Form, Node, is_nearly_literal, member, replacements
+from unknot.explain.trees import NOTHING, Form, Node, is_nearly_literal, member, replacements
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Attributes:
                 home = owner if old.is_field or not pairing.old.name else owner.module
                 while not home.attributes and home.parent:
                     home = home.parent
-                if old.form is new.form:
+                if old.form is new.form and _is_supported(pairing, old, new, sites):
                     counts[home, old.label, new.label] += len(sites)
         for (home, old_word, new_word), count in counts.most_common():
             now = self._match.containers.get(home)
@@ -202,6 +202,20 @@ class Attributes:
                 self._equivalences.accessors |= dict.fromkeys(names, was)
 
 
+def _is_supported(pairing: Pairing, old: Node, new: Node, sites: Sites) -> bool:
+    """One assignment with another name and another value is no sign of a rename."""
+    is_exact = any(
+        pairing.mapping.strength[was] == 1 or was.node.substitute({old: new}) == now.node
+        for was, now in sites
+    )
+    return (
+        is_exact
+        or len(sites) > 1
+        or old.label.strip("_") == new.label.strip("_")
+        or old not in sites[0][0].binds
+    )
+
+
 def _only(
     containers: Sequence[Container], partners: dict[Container, Container]
 ) -> dict[tuple[Container, str], Attribute]:
@@ -233,4 +247,5 @@ def _is_hidden(old: Variable, new: Variable) -> bool:
 def _is_a_constant(attribute: Attribute) -> bool:
     """Its value means the same in every function."""
     variable = attribute.variable
-    return attribute.home.declares(variable) or variable.value.form is Form.LITERAL
+    is_declared = attribute.home.declares(variable) and variable.value != NOTHING
+    return is_declared or variable.value.form is Form.LITERAL

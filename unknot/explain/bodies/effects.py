@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from unknot.explain.model import Function, Statement
-from unknot.explain.trees import Form, Node
+from unknot.explain.trees import Form, Node, name
 from unknot.program.effects import PURE_FUNCTIONS, PURE_METHODS, WITH_EFFECTS
 
 _CPP_CALLS = "rand push push_back pop_back erase getline getchar scanf printf"
@@ -13,36 +13,45 @@ _STEPS = ("++", "--", "x++", "x--", "<<", ">>")
 # Only a call's last name is known here, so `map` and most methods may be anything.
 _PURE = PURE_FUNCTIONS - {"map"} | {"split", "size"}
 _READERS = _PURE | PURE_METHODS | {"length", "empty", "substr", "to_string", "printf"}
-_OWN_EFFECT = "effect"
-"""The label of a call of one of the program's own functions that has an effect."""
+# The labels of calls of the program's own functions
+_ACTS = "acts"  # it reads input, prints, or draws a random number
+_CHANGES = "changes"  # it changes an argument, an attribute or a global
 
 
 def mark_own_effects(functions: Sequence[Function], tops: Sequence[Function]) -> None:
     """Labels the calls of those `functions` that have an effect, themselves or through a call."""
-    callers: dict[str, list[str]] = defaultdict(list)
+    callers: dict[str, set[str]] = defaultdict(set)
     for function in functions:
         for word in {part.called for each in function.body.all for part in each.parts}:
-            callers[word].append(function.name)
-    waiting = [each.name for each in functions if not each.is_constructor and _has_effect(each)]
-    found = set(waiting)
-    while waiting:
-        new = set(callers[waiting.pop()]) - found
-        found |= new
-        waiting += new
+            callers[word].add(function.name)
+    own = [(each.name, _effect_of(each)) for each in functions if not each.is_constructor]
+    labels: dict[str, str] = {}
+    for label in (_CHANGES, _ACTS):
+        waiting = [word for word, effect in own if effect == label]
+        while waiting:
+            if (word := waiting.pop()) not in labels:
+                labels[word] = label
+                waiting += callers[word]
 
     def marked(node: Node) -> Node:
-        return node._replace(label=_OWN_EFFECT) if node.called in found else node
+        return node._replace(label=labels[node.called]) if node.called in labels else node
 
     for statement in (each for function in (*functions, *tops) for each in function.body.all):
-        if any(part.called in found for part in statement.parts):
+        if any(part.called in labels for part in statement.parts):
             statement.set(statement.node.rewrite(marked))
 
 
-def _has_effect(function: Function) -> bool:
-    body = function.body
-    own = {each for each in body.bindings if not each.is_field} - body.globals
-    changed = (each for statement in body.all for each in written(statement))
-    return any(each not in own for each in changed)
+def _effect_of(function: Function) -> str:
+    body, module = function.body, function.owner.module
+    own = {each for each in body.defined if not function.parameter(each)} - body.globals
+    changed = {each for statement in body.all for each in written(statement)} - own
+    rebound = {each for s in body.all for each in s.assigns if function.parameter(each)}
+    data = {*map(name, function.parameter_names), *body.globals, *module.code.body.bindings}
+    if any(
+        each.is_field or each in data for each in changed - (set() if module.is_cpp else rebound)
+    ):
+        return _CHANGES
+    return _ACTS if changed - rebound else ""
 
 
 def effects(node: Node) -> list[Node]:
@@ -52,7 +61,7 @@ def effects(node: Node) -> list[Node]:
 
 def _is_an_effect(node: Node) -> bool:
     is_step = node.form is Form.OPERATOR and node.label in _STEPS
-    is_marked = node[:2] in ((Form.OTHER, "Delete"), (Form.CALL, _OWN_EFFECT))
+    is_marked = node[:2] in ((Form.OTHER, "Delete"), (Form.CALL, _ACTS), (Form.CALL, _CHANGES))
     return is_step or is_marked or node.called in _EFFECTS
 
 
@@ -86,8 +95,8 @@ def may_change(statement: Statement, variable: Node) -> bool:
 
 
 def reached_by_calls(statement: Statement) -> list[Node] | None:
-    """What it hands to the program's own functions with effects. None if it calls none."""
-    calls = [part for part in statement.parts if part[:2] == (Form.CALL, _OWN_EFFECT)]
+    """What it hands to the program's own functions that change data. None if it calls none."""
+    calls = [part for part in statement.parts if part[:2] == (Form.CALL, _CHANGES)]
     return [p for call in calls for p in call.walk() if p.is_variable] if calls else None
 
 

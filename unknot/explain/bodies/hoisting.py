@@ -84,7 +84,7 @@ class _Hoisting:
         for statement in self._between:
             changed = set(written(statement))
             if (handed := reached_by_calls(statement)) is not None:
-                changed |= {*handed, *shared}
+                changed |= {*handed, *(each for each in shared if not each.label.isupper())}
             if found := sorted(each.label for each in read & changed):
                 return f"{found[0]} may change between where {self._word} is set and its use"
         return ""

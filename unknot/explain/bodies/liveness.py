@@ -15,9 +15,10 @@ def reads_first(block: Sequence[Statement], variable: Node) -> bool | None:
         if variable in statement.assigns or statement.node.form is Form.RETURN:
             return False
         arms = [reads_first(arm, variable) for arm in (statement.body, statement.orelse)]
-        is_one_way = statement.node.form is Form.BLOCK and arms[0] is False
-        if any(arms) or arms == [False, False] or is_one_way:
-            return any(arms)
+        if arms[0] is False and (arms[1] is False or statement.node.form is Form.BLOCK):
+            return False
+        if any(arms):
+            return True
     return None
 
 

@@ -31,7 +31,9 @@ def undo_temporaries(view: View) -> None:
         each for variable in _one_sided(view) for each in _live_ranges(view.own, variable)
     ]
     proven = _proven(view, candidates) if candidates else {}
-    obstacles = {each: obstacle(view, each, proven) for each in proven}
+    # A user that the other side lacks is a change of its own, and no obstacle.
+    shared = {each: _in_both(each, proven) for each in proven}
+    obstacles = {each: obstacle(view, shared[each], shared.values()) for each in proven}
     if proven:
         view.remap(_expanded(view.own, list(proven))[0])
     for each, found in proven.items():
@@ -41,6 +43,13 @@ def undo_temporaries(view: View) -> None:
             view.pairing.findings.append(mistake(new.text, obstacles[each], *at, scope))
         else:
             _report(view, each.definition, each.variable, found)
+
+
+def _in_both(temporary: Temporary, proven: dict[Temporary, Sites]) -> Temporary:
+    known = {user for user, _ in proven[temporary]} | {each.definition for each in proven}
+    return replace(
+        temporary, users=[each for each in temporary.users if each in known] or temporary.users
+    )
 
 
 def _proven(view: View, candidates: list[Temporary]) -> dict[Temporary, Sites]:

@@ -5,6 +5,7 @@ They get their name, and their statements stay behaviour changes.
 
 from collections import Counter
 
+from unknot.explain.bodies.effects import written
 from unknot.explain.bodies.pairing import Pairing, extent
 from unknot.explain.findings import RefactoringType
 from unknot.explain.matching.candidates import best_pairs, likely_pairs
@@ -35,9 +36,20 @@ def name_rewritten_loops(pairing: Pairing) -> None:
     loops = [s for s in loops if kept.isdisjoint(s.subtree())]
     steps = [s for s in new if not s.is_loop and gained & _PIPELINES & _words(s)]
     pairs = likely_pairs(loops, steps, _variables)
-    scored = ((len(_variables(a) & _variables(b)), a, b) for a, b in pairs)
+    scored = ((len(_variables(a) & _variables(b)), a, b) for a, b in pairs if _has_same_ends(a, b))
     for loop, step in best_pairs(scored).items():
         _report(pairing, RefactoringType.REPLACE_LOOP_WITH_PIPELINE, loop, step)
+
+
+def _has_same_ends(loop: Statement, step: Statement) -> bool:
+    """The step takes what the loop's head took, and gives its result where the loop did."""
+    inside = list(loop.subtree())
+    called = {part.children[0] for each in inside for part in each.parts if part.form is Form.CALL}
+    bound = {variable for each in inside for variable in each.assigns}
+    taken = {v for each in inside if each.is_loop for v in each.reads} - called
+    results = {variable for each in inside for variable in written(each)}
+    gives = step.node.form is not Form.ASSIGN or not results.isdisjoint(step.variables)
+    return gives and (not taken - bound or not taken.isdisjoint(step.reads))
 
 
 def name_lookup_tables(pairing: Pairing) -> None:

@@ -162,11 +162,11 @@ class Definitions:
         if made := self.class_of(receiver, function):
             return self.members(made).get(node.label, [])
         may_be_built_in = node.label in _BUILT_IN_MEMBERS and (is_called or function.owner.is_cpp)
-        if may_be_built_in or self._is_imported(receiver, function):
+        if may_be_built_in or self.is_imported(receiver, function):
             return []
         return self.by_member.get(node.label, [])
 
-    def _is_imported(self, node: Node, function: Function) -> bool:
+    def is_imported(self, node: Node, function: Function) -> bool:
         while node.children:
             node = node.children[0]
         scope = self.scope_of(node.label, function)

@@ -26,8 +26,11 @@ class StaleMembers:
         for home in (home for module in self._match.new.context for home in module.subtree()):
             origins |= {each: each for each in (home.code, *home.functions)}
         for function, origin in origins.items() if self._lost else ():
+            earlier = {
+                _spelled_out(p).label for s in origin.body.all for p in s.parts if p.children
+            }
             for statement in function.body.all:
-                yield from self._uses(statement, function, origin)
+                yield from self._uses(statement, function, origin, earlier)
                 yield from self._keywords(statement, function)
         for old, new in self._match.functions:
             if old.owner.is_class and new.owner.is_class:
@@ -51,7 +54,10 @@ class StaleMembers:
         )
         return found - {each.children[-2].label.strip("'") for each in setters}
 
-    def _uses(self, statement: Statement, function: Function, origin: Function) -> Iterator[Breach]:
+    def _uses(
+        self, statement: Statement, function: Function, origin: Function, earlier: set[str]
+    ) -> Iterator[Breach]:
+        """`earlier` has the members that `origin`, the old version of `function`, mentions."""
         at = statement.text, statement.place, function.title
         called = {part.children[0] for part in statement.parts if part.form is Form.CALL}
         for node in map(_spelled_out, statement.parts):
@@ -59,7 +65,7 @@ class StaleMembers:
                 continue
             had = _found(self._old, node, origin, node in called)
             has = _found(self._new, node, function, node in called)
-            if had and not has:
+            if had and not has and (node.is_field or word in earlier):
                 yield Breach(*at, f"{word} is no longer defined here", of_name(word))
             elif has < had and not node.is_field and self._is_renamed_alone(word):
                 yield Breach(*at, f"one of the classes with {word} has it no longer", nothing)

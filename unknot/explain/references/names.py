@@ -12,6 +12,9 @@ from unknot.explain.model import Container, Function, Statement
 from unknot.explain.references.breaches import Breach, nothing, of_name
 from unknot.explain.references.definitions import Definitions
 from unknot.explain.trees import Form, Node, free_variables, name
+from unknot.program.tokens import STRING
+
+_OWN_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?![\w=])")  # no attribute, and no keyword
 
 
 class StaleNames:
@@ -85,18 +88,21 @@ class StaleNames:
 
     def _heads(self, home: Container) -> Iterator[Breach]:
         """Bases, decorators, defaults and annotations."""
-        for declared in () if home.is_cpp else (home, *home.functions):
+        origin = self._match.origins.get(home) or self._match.origins.get(home.module)
+        if home.is_cpp or not origin:
+            return
+        for declared in (home, *home.functions):
             parameters = declared.parameters if isinstance(declared, Function) else []
             texts = [declared.type, *(each.type for each in parameters)]
             texts += home.bases if declared is home else ()
-            words = re.findall(r"(?<![\w.'\"])[A-Za-z_]\w*(?![\w=])", " ".join(texts))
+            words = _OWN_NAME.findall(re.sub(STRING, "", " ".join(texts)))
             words += sorted(
                 v.label for p in parameters for v in free_variables(p.value) if not v.is_field
             )
             uses = [(word, declared.name, declared.place) for word in words]
             uses += [(a.name.partition(".")[0], a.text, a.place) for a in declared.annotations]
             for word, text, place in uses:
-                if self._is_lost(word, home.code):
+                if self._is_lost(word, home.code) and self._old.scope_of(word, origin.code):
                     why = f"{word} is no longer defined here"
                     yield Breach(text, place, home.title, why, of_name(word))
 
