@@ -64,6 +64,17 @@ def trials(code: str, dice: random.Random):
             yield "rewritten and mutated: a behaviour change", changes, broken
 
 
+def programs(course: Path, count: int, dice: random.Random):
+    """A sample of the submissions, without those that do not parse."""
+    files = [file for each in assignment_folders(course) for file in submissions(each)]
+    for file in dice.sample(files, min(count, len(files))):
+        try:
+            parse(code := Source.read(file).code)
+        except InputError:
+            continue
+        yield file, code
+
+
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("course", type=Path)
@@ -72,12 +83,7 @@ def main() -> None:
     parser.add_argument("--errors", action="store_true", help="show each claim that fails")
     options = parser.parse_args()
     dice, tried, held = random.Random(options.seed), Counter(), Counter()
-    files = [file for each in assignment_folders(options.course) for file in submissions(each)]
-    for file in dice.sample(files, min(options.programs, len(files))):
-        try:
-            parse(code := Source.read(file).code)
-        except InputError:
-            continue
+    for file, code in programs(options.course, options.programs, dice):
         for claim, holds, other in trials(code, dice):
             tried[claim] += 1
             held[claim] += bool(holds)

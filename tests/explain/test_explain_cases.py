@@ -91,3 +91,27 @@ def test_a_rename_misses_a_use_in_a_file_that_did_not_change(user, line):
     found = explain(before, before | {"shapes.py": shapes.replace("area", "square")})
     (change,) = found.behavior_changes
     assert (found.refactorings, change.after[0].file, change.lines) == ((), "main.py", (line,))
+
+
+def test_files_that_move_together_unchanged_are_one_finding():
+    files = {
+        f"{word}.py": f"class {word.title()}:\n    {word}_count = 0\n" for word in ("ant", "bee")
+    }
+    found = explain(files, {f"zoo/{path}": text for path, text in files.items()})
+    (move,) = found.refactorings
+    assert (move.description, found.behavior_changes) == ("ant.py, bee.py from ./ to zoo/", ())
+
+
+def test_a_change_at_the_end_of_a_long_line_is_shown():
+    before = f"xs = {list(range(60))}\n"
+    (change,) = explain_texts(before, before.replace("58", "85")).behavior_changes
+    assert "57, 58, 59]` to `" in change.description and "57, 85, 59]`" in change.description
+
+
+@pytest.mark.parametrize(("call", "is_change"), [("show(n)", False), ("show(n); show(n)", True)])
+def test_code_that_moves_into_a_function_must_run_as_often(call, is_change):
+    moved = "    print('=' * 20, end='')\n    print('report', n)\n"
+    program = "def show(n):\n{}    print(n * n)\ndef main(n):\n{}    {}\n"
+    found = explain_texts(program.format("", moved, call), program.format(moved, "", call))
+    assert [each.type for each in found.refactorings] == ["Move Code"]
+    assert bool(found.behavior_changes) == is_change

@@ -4,16 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unknot.explain import cpp_types
-from unknot.explain.bodies.hoisting import is_fresh, is_kept
-from unknot.explain.bodies.pairing import Pairing, T
+from unknot.explain.bodies.pairing import Pairing
 from unknot.explain.bodies.renames import Sites, replaced_variables
+from unknot.explain.constants import Constant, in_use
 from unknot.explain.declarations import compare_declarations
 from unknot.explain.equivalences import Equivalences
-from unknot.explain.findings import ChangeType, Finding, RefactoringType, finding, mistake
+from unknot.explain.findings import Finding, RefactoringType, finding, mistake
 from unknot.explain.matching.programs import Match
-from unknot.explain.model import Container, Function, Statement, Variable, base_name
-from unknot.explain.trees import NOTHING, Form, Node, is_nearly_literal, member, replacements
+from unknot.explain.model import Container, Function, Variable, base_name
+from unknot.explain.trees import Form, Node, member
 
 
 @dataclass(frozen=True)
@@ -24,16 +23,6 @@ class Attribute:
     @property
     def title(self) -> str:
         return self.home.qualify(self.variable.name)
-
-
-@dataclass(frozen=True)
-class _Use:
-    """One version has an attribute's name where the other has a value."""
-
-    name: Node
-    value: Node
-    own: Statement
-    other: Statement
 
 
 class Attributes:
@@ -130,60 +119,17 @@ class Attributes:
         return RefactoringType.MOVE_ATTRIBUTE if is_near and is_same else None
 
     def _extracted(self) -> None:
-        """A value and the name of a new attribute with that value; or the reverse."""
-        lost, gained = (
-            {
-                a.variable.name: a
-                for a in side.values()
-                if a.variable not in self.accounted and _is_a_constant(a)
-            }
-            for side in (self._lost, self._gained)
-        )
-        uses: dict[tuple[Attribute, bool], list[_Use]] = defaultdict(list)
-        for pairing in self._pairings if lost or gained else ():
-            for old, new in pairing.mapping.pairs.items():
-                for a, b in replacements(old.node, new.node):
-                    if b.label in gained and b.form is not Form.LITERAL:
-                        uses[gained[b.label], True].append(_Use(b, a, new, old))
-                    if a.label in lost and a.form is not Form.LITERAL:
-                        uses[lost[a.label], False].append(_Use(a, b, old, new))
-        for (attribute, is_new), found in uses.items():
-            value = attribute.variable.value
-            exact = [each for each in found if each.value == value]
-            is_retyped = all(
-                each.value == found[0].value and is_nearly_literal(each.value, value)
-                for each in found
-            )
-            if exact or is_retyped:
-                self._report_extracted(attribute, is_new, exact or found)
-
-    def _report_extracted(self, attribute: Attribute, is_new: bool, uses: list[_Use]) -> None:
-        variable, scope, first = attribute.variable, attribute.home.title, uses[0]
-
-        def ordered(own: T, other: T) -> tuple[T, T]:
-            return (other, own) if is_new else (own, other)
-
-        self.accounted.add(variable)
-        self._equivalences.equal.update(ordered(each.name, each.value) for each in uses)
-        at = ordered([variable.place], [first.other.place])
-        if first.value != variable.value:
-            what = " to ".join(ordered(variable.value.label, first.value.label))
-            self.findings.append(
-                finding(ChangeType.MODIFY_STATEMENT, f"{what} for {variable.name}", *at, scope)
-            )
-        if attribute.home.is_cpp:
-            why = cpp_types.loss(cpp_types.type_of(variable.value, lambda _: ""), variable.type)
-        else:
-            is_shared = is_fresh(variable.value) and any(is_kept(u.own, u.name) for u in uses)
-            why = (
-                f"its uses {'now' if is_new else 'no longer'} share one object" if is_shared else ""
-            )
-        if why:
-            self.findings.append(mistake(variable.name, why, *at, scope))
-        else:
-            kind = RefactoringType.EXTRACT_ATTRIBUTE if is_new else RefactoringType.INLINE_ATTRIBUTE
-            places = ordered([variable.place, first.own.place], [first.other.place])
-            self.findings.append(finding(kind, variable.name, *places, scope))
+        sides = ((False, self._lost), (True, self._gained))
+        free = [
+            Constant(each.home, each.variable, is_new)
+            for is_new, side in sides
+            for each in side.values()
+            if each.variable not in self.accounted
+        ]
+        for constant in in_use(free, self._pairings):
+            self.accounted.add(constant.variable)
+            self._equivalences.equal.update(constant.replacements)
+            self.findings += constant.findings()
 
     def _encapsulated(self) -> None:
         accessors: dict[tuple[Container, str], list[Function]] = defaultdict(list)
@@ -242,10 +188,3 @@ def _is_hidden(old: Variable, new: Variable) -> bool:
     if old.access:
         return old.access == "public" != new.access
     return new.name.startswith("_") and not old.name.startswith("_")
-
-
-def _is_a_constant(attribute: Attribute) -> bool:
-    """Its value means the same in every function."""
-    variable = attribute.variable
-    is_declared = attribute.home.declares(variable) and variable.value != NOTHING
-    return is_declared or variable.value.form is Form.LITERAL

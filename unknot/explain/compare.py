@@ -55,7 +55,7 @@ def compare(old: Snapshot, new: Snapshot) -> list[Finding]:
         *StaleNames(before, after, match, pairings).breaches(),
         *StaleMembers(before, after, match, equivalences).breaches(pairings),
         *stale_calls(before, after, list(signatures.values())),
-        *early_uses(before, after, equivalences),
+        *early_uses(before, after, equivalences, {v.label for each in pairings for v in each.lost}),
     )
     return with_breaches(found, breaches)
 

@@ -118,8 +118,8 @@ class Statement:
 
 def _defines(statement: Statement, variable: Node) -> bool:
     """Not so `x += 1`; nor in C++ an assignment that is no declaration."""
-    is_assignment = statement.node.form is Form.ASSIGN and variable in statement.assigns
-    return variable not in statement.reads and (bool(statement.declares) or not is_assignment)
+    is_declaration = bool(statement.declares) or statement.node.form is not Form.ASSIGN
+    return is_declaration and variable in statement.assigns and variable not in statement.reads
 
 
 class Body:

@@ -18,6 +18,7 @@ from unknot.explain.trees import NOTHING, Form, Leaf, Node, Replacement, aligned
 _MAX_LINES = 8  # with more changed lines than this, the statement as a whole has changed
 _CONTEXT = 30  # characters shown before the first difference in a long line
 _Row = tuple[Place, str]
+_Change = tuple[_Row | None, _Row | None]
 _Same = Callable[[Node, Node], bool]
 
 
@@ -25,24 +26,23 @@ def modifications(
     old: Statement, node: Node, new: Statement, is_same: _Same, scope: str
 ) -> list[Finding]:
     """`node` is the old statement with its new names."""
-    rows: list[tuple[_Row | None, _Row | None]] = []
     differences = list(_differences(node, new.node, is_same))
+    swaps = {(b, a) for a, b in differences}
+    rows: list[_Change] = []
     for a, b in differences:
-        are_swapped = (b, a) in differences
-        rows += _in_long_string(a, b) or [
-            (_row(a, b, old, are_swapped), _row(b, a, new, are_swapped))
-        ]
-    distinct = list({after or before: (before, after) for before, after in rows}.values())
-    whole = (old.place, old.text), (new.place, new.text)
-    is_unplaced = any(
-        after == whole[1] or (before, after) == (whole[0], None) for before, after in distinct
-    )
-    if not distinct or is_unplaced or len(distinct) > _MAX_LINES:
-        befores = {before for before, _ in rows}
-        before = befores.pop() if len(befores) == 1 else None
-        before = before if before and before != whole[0] else _in_full(old, node)
-        return [_finding(before, _in_full(new, new.node), scope)]
-    return [_finding(before, after, scope) for before, after in distinct]
+        are_swapped = (a, b) in swaps
+        pair = _row(a, b, old, are_swapped), _row(b, a, new, are_swapped)
+        rows += _in_long_string(a, b) or [pair]
+    by_row = {after or before: (before, after) for before, after in rows}
+    if 0 < len(by_row) <= _MAX_LINES and by_row.keys().isdisjoint(map(_whole, (old, new))):
+        return [_finding(before, after, scope) for before, after in by_row.values()]
+    only, *others = {before for before, _ in rows} or {None}
+    is_placed = not others and only not in (None, _whole(old))
+    return [_finding(only if is_placed else _in_full(old, node), _in_full(new, new.node), scope)]
+
+
+def _whole(statement: Statement) -> _Row:
+    return statement.place, statement.text
 
 
 def _differences(old: Node, new: Node, is_same: _Same) -> Iterator[Replacement]:
@@ -56,7 +56,8 @@ def _differences(old: Node, new: Node, is_same: _Same) -> Iterator[Replacement]:
 
 
 def _leaves(node: Node) -> list[Leaf]:
-    return [each for each in node.walk() if isinstance(each, Leaf)]
+    """Before Python 3.12, a part of an f-string may claim a line that the file lacks."""
+    return [p for p in node.walk() if isinstance(p, Leaf) and p.lines[-1] <= len(p.file.rows)]
 
 
 def _row(part: Node, other: Node, statement: Statement, are_swapped: bool) -> _Row | None:
@@ -65,33 +66,28 @@ def _row(part: Node, other: Node, statement: Statement, are_swapped: bool) -> _R
         return None
     leaves, place = _leaves(part), statement.place
     lines = {(leaf.file.path, line) for leaf in leaves for line in leaf.lines}
-    if len(lines) == 1 and not (part.form is other.form is Form.MEMBER):
-        ((file, line),) = lines
-        is_inside = file == place.file and line in place.lines
-        # In an extracted function, the wrong sign or parameter is no fault of the call.
-        is_passed = other.form is Form.NAME and other.label in re.findall(
-            r"\w+", _line(leaves[0], line)[1]
-        )
-        is_argument = (are_swapped or not is_passed) and not (
-            part.children and part.children == other.children
-        )
-        if (is_inside and len(place.lines) > 1) or (
-            not is_inside and (is_argument or not statement.origin)
-        ):
-            return _line(leaves[0], line)
-    return place, statement.text
+    if len(lines) != 1 or part.form is other.form is Form.MEMBER:
+        return _whole(statement)
+    row = _line(leaves[0], leaves[0].lines[0])
+    if row[0].file == place.file and row[0].start in place.lines:
+        return row if place.lines[1:] else _whole(statement)
+    # In an extracted function, the wrong sign or the wrong parameter is no fault of the call.
+    is_a_sign = bool(part.children) and part.children == other.children
+    is_passed = other.form is Form.NAME and other.label in re.findall(r"\w+", row[1])
+    is_of_callee = statement.origin and (is_a_sign or (is_passed and not are_swapped))
+    return _whole(statement) if is_of_callee else row
 
 
 def _line(leaf: Leaf, line: int) -> _Row:
     return Place(leaf.file.path, line, line), leaf.file.rows[line - 1]
 
 
-def _in_long_string(old: Node, new: Node) -> list[tuple[_Row | None, _Row | None]]:
+def _in_long_string(old: Node, new: Node) -> list[_Change]:
     if not (isinstance(old, Leaf) and isinstance(new, Leaf) and old.lines[1:] and new.lines[1:]):
         return []
     before, after = ([_line(leaf, line) for line in leaf.lines] for leaf in (old, new))
     was, now = ([text for _, text in side] for side in (before, after))
-    found: list[tuple[_Row | None, _Row | None]] = []
+    found: list[_Change] = []
     for tag, i, k, j, m in SequenceMatcher(None, was, now).get_opcodes():
         if tag != "equal":
             found += zip_longest(before[i:k], after[j:m])

@@ -14,7 +14,7 @@ from unknot.explain.bodies.pairing import Pairing, View
 from unknot.explain.equivalences import Equivalences
 from unknot.explain.findings import ChangeType, Finding, RefactoringType, finding
 from unknot.explain.model import Statement
-from unknot.explain.trees import ONE, ZERO, Form, Node, name, similarity
+from unknot.explain.trees import ONE, ZERO, Form, Node, name, replacements, similarity
 
 _MAX_CHANGES = 10  # a function with more was rewritten
 _MAX_PARTS = 80  # of a statement
@@ -23,6 +23,9 @@ _MAX_WORK = 2400  # trials times statements
 _SIGNS = (("<", "<=", ">", ">="), ("==", "!="), ("in", "not in"), ("is", "is not"))
 _REWORDINGS = (RefactoringType.REWRITE_EXPRESSION, RefactoringType.SIMPLIFY_CONDITIONAL)
 _OPPOSITES = {"max": "min", "min": "max", "any": "all", "all": "any"}
+_Path = tuple[int, ...]
+_Guess = Callable[[Node, Sequence[Node]], Iterator[Node]]
+"""What a part may have been meant as, given the parts that only the old version has."""
 
 
 @dataclass(frozen=True)
@@ -36,30 +39,49 @@ class _Slip:
 
 
 def with_slip_undone(start: Pairing, undo: Callable[[Pairing], None]) -> Pairing:
-    """`start` after `undo`; with one edit taken back first, if that leaves fewer changes."""
+    """`start` after `undo`; with one edit taken back first, if that explains more."""
     undo(best := start.fork())
     changes = _changes(best)
-    is_tangled = any(each.type is not ChangeType.MODIFY_STATEMENT for each in changes)
-    if not (1 < len(changes) <= _MAX_CHANGES and is_tangled):
+    if not 0 < len(changes) <= _MAX_CHANGES:
         return best
     old, new = (start.mapping.changed(body.all) for body in (start.before, start.after))
-    fewest, trials = len(changes) - 1, _MAX_WORK // (len(start.before.all) + len(start.after.all))
-    for slip in islice(_slips(old, new), min(trials, _MAX_TRIALS)):
+    if changes[1:] and any(each.type is not ChangeType.MODIFY_STATEMENT for each in changes):
+        slips = _slips(old, new, (_near_matches, _other_signs, _other_logic, _other_values))
+    else:  # only a condition in other words can be hidden
+        slips = _slips(old, [each for each in new if _is_reworded(start, each)], (_other_signs,))
+    score = len(changes), -len(_named(best))
+    for slip in islice(slips, _trials(start)):
         trial = start.fork()
         View(trial, of_new=True).edit({slip.statement: [replace(slip.statement, node=slip.node)]})
         undo(trial)
-        is_named = any(_is_restructuring(each) for each in trial.findings[len(start.findings) :])
-        if is_named and (left := len(_changes(trial))) < fewest:
-            trial.findings.append(_finding(slip, old, trial))
-            best, fewest = trial, left
-        if not fewest:
-            break
+        trial.findings.append(_finding(slip, old, trial))
+        named = _named(trial)[len(_named(start)) :]
+        # Any other edit may itself have put the statement in other words.
+        is_sign = slip.part.form is Form.COMPARE and _is_reworded(start, slip.statement)
+        found = len(_changes(trial)), -len(_named(trial))
+        is_better = found < score if is_sign else found[0] < score[0]
+        if is_better and any(is_sign or each.type not in _REWORDINGS for each in named):
+            best, score = trial, found
+            if score[0] == 1:
+                break
     return best
 
 
-def _is_restructuring(found: Finding) -> bool:
-    """One statement in other words does not count: the edit itself may have put it so."""
-    return isinstance(found.type, RefactoringType) and found.type not in _REWORDINGS
+def _trials(pairing: Pairing) -> int:
+    """A trial costs more in a long function, and most of all in a long `elif` chain."""
+    sides = pairing.before, pairing.after
+    depth = max(len(list(body.ancestors(each))) for body in sides for each in body.all)
+    return min(_MAX_TRIALS, _MAX_WORK // (sum(len(body.all) for body in sides) + depth**2))
+
+
+def _is_reworded(pairing: Pairing, statement: Statement) -> bool:
+    """It differs from its old self in more than one place."""
+    old = pairing.mapping.back.get(statement)
+    return old is not None and len(list(replacements(old.node, statement.node))) > 1
+
+
+def _named(pairing: Pairing) -> list[Finding]:
+    return [each for each in pairing.findings if isinstance(each.type, RefactoringType)]
 
 
 def _changes(pairing: Pairing) -> list[Finding]:
@@ -78,27 +100,34 @@ def _finding(slip: _Slip, old: Sequence[Statement], pairing: Pairing) -> Finding
     return finding(ChangeType.MODIFY_STATEMENT, what, [was.place], [now.place], pairing.new.title)
 
 
-def _slips(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[_Slip]:
+def _slips(
+    old: Sequence[Statement], new: Sequence[Statement], guesses: Sequence[_Guess]
+) -> Iterator[_Slip]:
     """The likeliest first: what the old version has in the same surroundings."""
     old, new = ([s for s in side if len(s.parts) <= _MAX_PARTS] for side in (old, new))
     had, has = (dict.fromkeys(p for s in side for p in s.parts) for side in (old, new))
     lost = [part for part in had if part not in has]
     seen = set()
-    for guess in (_near_matches, _other_logic, _other_values) if old else ():
+    for guess in guesses if old else ():
         for statement in new:
-            for part, rebuild in _places(statement.node):
-                for meant in guess(part, lost) if part not in had else ():
-                    if (key := (statement, rebuild(meant))) not in seen:
+            for part, path in _places(statement.node):
+                for meant in guess(part, lost) if part not in had or guess is _other_signs else ():
+                    if (key := (statement, _with_part(statement.node, path, meant))) not in seen:
                         seen.add(key)
                         yield _Slip(statement, part, meant, key[1])
 
 
-def _places(node: Node) -> Iterator[tuple[Node, Callable[[Node], Node]]]:
-    """Each part, the innermost first, and what makes the whole with another in its place."""
+def _places(node: Node, path: _Path = ()) -> Iterator[tuple[Node, _Path]]:
+    """Each part, the innermost first, with the numbers of the children that lead to it."""
     for at, child in enumerate(node.children):
-        for part, rebuild in _places(child):
-            yield part, lambda new, at=at, rebuild=rebuild: _with_child(node, at, rebuild(new))  # type: ignore[misc]
-    yield node, lambda new: new
+        yield from _places(child, (*path, at))
+    yield node, path
+
+
+def _with_part(node: Node, path: _Path, part: Node) -> Node:
+    if not path:
+        return part
+    return _with_child(node, path[0], _with_part(node.children[path[0]], path[1:], part))
 
 
 def _with_child(node: Node, at: int, child: Node) -> Node:
@@ -116,11 +145,13 @@ def _near_matches(part: Node, lost: Sequence[Node]) -> Iterator[Node]:
                 yield other
 
 
+def _other_signs(part: Node, lost: Sequence[Node]) -> Iterator[Node]:
+    for kin in _SIGNS if part.form is Form.COMPARE else ():
+        yield from (part._replace(label=each) for each in kin if each != part.label in kin)
+
+
 def _other_logic(part: Node, lost: Sequence[Node]) -> Iterator[Node]:
     match part:
-        case Node(Form.COMPARE, sign):
-            kin = next((each for each in _SIGNS if sign in each), ())
-            yield from (part._replace(label=each) for each in kin if each != sign)
         case Node(Form.AND | Form.OR):
             yield Node(Form.OR if part.form is Form.AND else Form.AND, "", part.children)
         case Node(Form.NOT, _, (test,)):

@@ -130,6 +130,7 @@ SELF = Node(Form.SELF)
 TRUE, FALSE = Node(Form.LITERAL, "True"), Node(Form.LITERAL, "False")
 ZERO, ONE = Node(Form.LITERAL, "0"), Node(Form.LITERAL, "1")
 BREAK, CONTINUE = Node(Form.JUMP, "break"), Node(Form.JUMP, "continue")
+ENDLESS = (Node(Form.WHILE, "", (TRUE,)), Node(Form.WHILE, "", (ONE,)))
 ITEM = Node(Form.NAME, "(item)")
 """A loop's variable, where the code gives it no name."""
 GLOBAL = (Form.OTHER, "global")

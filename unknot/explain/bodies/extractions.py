@@ -146,12 +146,16 @@ class CallSite:
         theirs = {each for source in sources for each in source.reads if not each.is_field}
         theirs &= {*caller.body.bindings, *map(name, caller.parameter_names)} - caller.body.globals
         own = set(self._own_variables())
+        outermost = [each for each in sources if self.view.other.parent.get(each) not in sources]
+        outermost.sort(key=self.view.other.index.__getitem__)
         for variable in (each for each in callee.body.uses if each in theirs):
             if callee.parameter(variable) or not reads_first(callee.block, variable):
                 continue
             source = next(each for each in sources if variable in each.reads)
             why = f"{callee.name} is not given {variable.label}"
             is_visible = caller is caller.owner.code or callee.owner is self.view.function.inner
+            if variable in own and not reads_first(outermost, variable):
+                continue
             if variable in own:
                 yield self._mistake(why, source)
             elif not is_visible and (caller.variable(variable) or not callee.owner.is_cpp):

@@ -1,6 +1,6 @@
 """The preconditions of Extract Variable and Inline Variable: a value is worked out elsewhere."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from unknot.explain import cpp_types
@@ -37,14 +37,27 @@ class Temporary:
         return self.definition.node.children[1]
 
 
-def obstacle(view: View, temporary: Temporary, others: Collection[Temporary]) -> str:
-    """Why the variable and its value cannot stand for each other. Empty if they can."""
-    found = _Hoisting(view, temporary, others)
-    return found.sharing() or found.staleness() or found.effects() or found.guard() or found.type()
+def obstacles(view: View, temporaries: Sequence[Temporary]) -> Iterator[str]:
+    """For each, why the variable and its value cannot stand for each other. Empty if they can."""
+    shared = (
+        {each for each in view.pairing.shared if not each.label.isupper()} if temporaries else set()
+    )
+    by_definition = {each.definition: each for each in temporaries}
+    for each in temporaries:
+        found = _Hoisting(view, each, by_definition)
+        yield (
+            found.sharing()
+            or found.staleness(shared)
+            or found.effects()
+            or found.guard()
+            or found.type()
+        )
 
 
 class _Hoisting:
-    def __init__(self, view: View, temporary: Temporary, others: Collection[Temporary]) -> None:
+    def __init__(
+        self, view: View, temporary: Temporary, others: Mapping[Statement, Temporary]
+    ) -> None:
         self._view, self._temporary, self._others = view, temporary, others
         self._word = temporary.variable.label.strip()
         body, definition, last = view.own, temporary.definition, temporary.users[-1]
@@ -77,14 +90,15 @@ class _Hoisting:
             )
         return ""
 
-    def staleness(self) -> str:
+    def staleness(self, shared: set[Node]) -> str:
+        """`shared` has the variables that other functions may change."""
         definition = self._temporary.definition
         called = {part.children[0] for part in definition.parts if part.form is Form.CALL}
-        read, shared = definition.reads - called, self._view.pairing.shared
+        read = definition.reads - called
         for statement in self._between:
             changed = set(written(statement))
             if (handed := reached_by_calls(statement)) is not None:
-                changed |= {*handed, *(each for each in shared if not each.label.isupper())}
+                changed |= {*handed, *(read & shared)}
             if found := sorted(each.label for each in read & changed):
                 return f"{found[0]} may change between where {self._word} is set and its use"
         return ""
@@ -96,7 +110,8 @@ class _Hoisting:
             return ""
         if self._is_repeated or body.parent.get(last) is not body.parent.get(temporary.definition):
             return f"the value of {self._word} has an effect, which happens another number of times"
-        peers = {each.definition: each.variable for each in self._others if each.users == [last]}
+        others = filter(None, map(self._others.get, self._between))
+        peers = {each.definition: each.variable for each in others if each.users == [last]}
         at = last.parts.index
         with_effects = (s for s in self._between if effects(s.node))
         if all(s in peers and at(peers[s]) > at(temporary.variable) for s in with_effects):

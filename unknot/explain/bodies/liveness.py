@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import Form, Node
+from unknot.explain.trees import ENDLESS, Form, Node
 
 
 def reads_first(block: Sequence[Statement], variable: Node) -> bool | None:
@@ -15,7 +15,8 @@ def reads_first(block: Sequence[Statement], variable: Node) -> bool | None:
         if variable in statement.assigns or statement.node.form is Form.RETURN:
             return False
         arms = [reads_first(arm, variable) for arm in (statement.body, statement.orelse)]
-        if arms[0] is False and (arms[1] is False or statement.node.form is Form.BLOCK):
+        is_entered = statement.node.form is Form.BLOCK or statement.node in ENDLESS
+        if arms[0] is False and (arms[1] is False or is_entered):
             return False
         if any(arms):
             return True
@@ -25,13 +26,18 @@ def reads_first(block: Sequence[Statement], variable: Node) -> bool | None:
 def is_read_after(body: Body, statement: Statement, variable: Node) -> bool:
     """By the statements that follow, or by the next round of a loop."""
     for each in (statement, *body.ancestors(statement)):
-        is_repeated = each is not statement and each.is_loop
-        if is_repeated and reads_first([each], variable):
+        if each is not statement and each.is_loop and _next_round_reads(each, variable):
             return True
         rest = body.block_of(each)[body.position[each] + 1 :]
         if (found := reads_first(rest, variable)) is not None:
             return found
     return False
+
+
+def _next_round_reads(loop: Statement, variable: Node) -> bool:
+    if loop.node.form is Form.FOR:  # it works out its items only once
+        return variable not in loop.assigns and bool(reads_first(loop.body, variable))
+    return bool(reads_first([loop], variable))
 
 
 def ends_function(body: Body, statement: Statement) -> bool:

@@ -12,7 +12,7 @@ from unknot.explain.bodies.pipelines import counted
 from unknot.explain.findings import RefactoringType, mistake
 from unknot.explain.matching.candidates import likely_pairs
 from unknot.explain.model import Body, Statement
-from unknot.explain.trees import BREAK, ONE, TRUE, ZERO, Form, Node, name
+from unknot.explain.trees import BREAK, ENDLESS, ONE, ZERO, Form, Node, name
 
 
 def undo_loop_forms(pairing: Pairing) -> None:
@@ -84,8 +84,7 @@ def undo_loop_else(pairing: Pairing) -> None:
 
 def _as_while(loop: Statement, other: Statement) -> Edits:
     """`while True: if done: break` as `while not done`, with `:=` for a first assignment."""
-    is_endless = loop.node in (Node(Form.WHILE, "", (value,)) for value in (TRUE, ONE))
-    if not is_endless or other.node.form is not Form.WHILE or other.orelse:
+    if loop.node not in ENDLESS or other.node.form is not Form.WHILE or other.orelse:
         return {}
     block, test = list(loop.body), other.node.children[0]
     if block and block[0].node.form is Form.ASSIGN and block[0].node in other.parts:

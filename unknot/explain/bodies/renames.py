@@ -1,12 +1,12 @@
 """Finds the variables that took another name or another role, from the replacements."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from unknot.explain.bodies.pairing import Pairing, with_values
-from unknot.explain.findings import Place, RefactoringType, finding
+from unknot.explain.bodies.pairing import Pairing
+from unknot.explain.findings import Place, RefactoringType
 from unknot.explain.model import Body, Function, Statement
 from unknot.explain.trees import Form, Node, name, replacements
 
@@ -72,7 +72,23 @@ def undo_renames(pairing: Pairing) -> None:
                 local[statement][rename.old] = rename.new
         if rename.reach is None:
             pairing.renames[rename.old] = rename.new
-    pairing.edit_old({s: [with_values(s, values)] for s, values in local.items()})
+    kept = (
+        {v for s in pairing.after.all for part in s.parts for v in part.own_variables}
+        if local
+        else ()
+    )
+    pairing.edit_old(
+        {s: [replace(s, node=_renamed(s.node, names, kept))] for s, names in local.items()}
+    )
+
+
+def _renamed(node: Node, names: dict[Node, Node], kept: Collection[Node]) -> Node:
+    """A comprehension's own variable keeps its name, if that is one of `kept`."""
+    if node in names or not node.children:
+        return names.get(node, node)
+    hidden = [each for each in node.own_variables if each in kept and names.get(each) not in kept]
+    inner = {old: new for old, new in names.items() if old not in hidden}
+    return node._replace(children=tuple(_renamed(each, inner, kept) for each in node.children))
 
 
 def _renames(pairing: Pairing) -> Iterator[_Rename]:
@@ -110,6 +126,8 @@ def _is_plausible(
     if new == _UNUSED:
         return old in first.binds
     is_evidence = len(first.parts) > 2 or kind is not RefactoringType.RENAME_VARIABLE
+    if old.is_field or new.is_field:  # a use has to follow, if there was one
+        is_evidence = len(pairing.before.uses[old]) == 1
     return len(sites) > 1 or (is_evidence and pairing.mapping.strength[first] == 1)
 
 
@@ -123,7 +141,7 @@ def _is_throughout(
 ) -> bool:
     """The old name is gone and the new one fresh, unless names were passed round."""
     before, after = pairing.before, pairing.after
-    is_gone = _is_gone(old, after, roles[0]) and not pairing.new.parameter(old)
+    is_gone = _is_gone(pairing, old, roles[0]) and not pairing.new.parameter(old)
     is_fresh = new not in before.uses and not pairing.old.parameter(new)
     became_old = [site for (_, b), pairs in swaps.items() if b == old for _, site in pairs]
     was_new = [site for (a, _), pairs in swaps.items() if a == new for site, _ in pairs]
@@ -136,9 +154,11 @@ def _is_throughout(
     return is_gone and is_fresh
 
 
-def _is_gone(variable: Node, body: Body, was: VariableRole) -> bool:
+def _is_gone(pairing: Pairing, variable: Node, was: VariableRole) -> bool:
     """Nothing gives it a value any longer. A use that is left is one that the rename missed."""
-    return variable not in (body.uses if was is VariableRole.ATTRIBUTE else body.defined)
+    was_defined = was is VariableRole.PARAMETER or variable in pairing.before.defined
+    is_own = was_defined and was is not VariableRole.ATTRIBUTE
+    return variable not in (pairing.after.defined if is_own else pairing.after.uses)
 
 
 def _attribute_came_or_went(pairing: Pairing, old: Node, new: Node) -> bool:
@@ -185,7 +205,8 @@ def _mentions(variable: Node, function: Function, statements: Sequence[Statement
 
 def _report(pairing: Pairing, rename: _Rename) -> None:
     old, new = zip(*rename.sites, strict=True)
+    if old[0].origin or new[0].origin:  # to name a function's variables is part of extracting it
+        return
     what = f"{rename.old.label.strip()} to {rename.new.label}"
     before, after = _mentions(rename.old, pairing.old, old), _mentions(rename.new, pairing.new, new)
-    scope = (new[0].origin or pairing.new).title
-    pairing.findings.append(finding(rename.kind, what, before, after, scope))
+    pairing.report(rename.kind, what, before, after)

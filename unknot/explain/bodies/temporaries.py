@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from unknot.explain.bodies.hoisting import Temporary, obstacle
+from unknot.explain.bodies.hoisting import Temporary, obstacles
 from unknot.explain.bodies.pairing import View, edited, with_values
 from unknot.explain.bodies.renames import Sites, VariableRole, role
 from unknot.explain.findings import RefactoringType, finding, mistake
@@ -32,24 +32,24 @@ def undo_temporaries(view: View) -> None:
     ]
     proven = _proven(view, candidates) if candidates else {}
     # A user that the other side lacks is a change of its own, and no obstacle.
-    shared = {each: _in_both(each, proven) for each in proven}
-    obstacles = {each: obstacle(view, shared[each], shared.values()) for each in proven}
+    definitions = {each.definition for each in proven}
+    in_both = [_in_both(each, found, definitions) for each, found in proven.items()]
+    reasons = dict(zip(proven, obstacles(view, in_both), strict=True))
     if proven:
         view.remap(_expanded(view.own, list(proven))[0])
     for each, found in proven.items():
-        if obstacles[each]:
+        if reasons[each]:
             old, new = view.ordered(each.definition, found[0][1])
             at, scope = ([old.place], [new.place]), view.pairing.new.title
-            view.pairing.findings.append(mistake(new.text, obstacles[each], *at, scope))
+            view.pairing.findings.append(mistake(new.text, reasons[each], *at, scope))
         else:
             _report(view, each.definition, each.variable, found)
 
 
-def _in_both(temporary: Temporary, proven: dict[Temporary, Sites]) -> Temporary:
-    known = {user for user, _ in proven[temporary]} | {each.definition for each in proven}
-    return replace(
-        temporary, users=[each for each in temporary.users if each in known] or temporary.users
-    )
+def _in_both(temporary: Temporary, found: Sites, definitions: set[Statement]) -> Temporary:
+    known = {user for user, _ in found}
+    users = [each for each in temporary.users if each in known or each in definitions]
+    return replace(temporary, users=users or temporary.users)
 
 
 def _proven(view: View, candidates: list[Temporary]) -> dict[Temporary, Sites]:
@@ -172,11 +172,11 @@ def _is_nearly(old: Node, new: Node) -> bool:
 
 
 def _report(view: View, definition: Statement, variable: Node, found: Sites) -> None:
-    is_an_argument = not definition.origin and all(source.origin for _, source in found)
-    if not definition.is_rewritten and not is_an_argument:
+    """Not one that only serves an extracted or inlined function, as its own or as its argument."""
+    is_of_a_callee = definition.origin or all(source.origin for _, source in found)
+    if not definition.is_rewritten and not is_of_a_callee:
         kind = view.select(RefactoringType.INLINE_VARIABLE, RefactoringType.EXTRACT_VARIABLE)
         word = variable.label.strip()
         own = [replace(definition.place, name=word), *(user.place for user, _ in found)]
         places = view.ordered(own, [source.place for _, source in found])
-        scope = definition.origin or view.function
-        view.pairing.findings.append(finding(kind, word, *places, scope.title))
+        view.pairing.findings.append(finding(kind, word, *places, view.function.title))

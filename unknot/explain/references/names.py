@@ -54,7 +54,7 @@ class StaleNames:
         return {word for function in self._old.functions for word in self._old.locals(function)}
 
     def _is_lost(self, word: str, function: Function) -> bool:
-        if self._new.scope_of(word, function) or word in vars(builtins) or word in self._told:
+        if self._new.scope_of(word, function) or word in vars(builtins):
             return False
         module = function.owner.module
         had = self._match.origins.get(module, module).imports
@@ -62,7 +62,8 @@ class StaleNames:
         return word in self._defined and word not in self._undefined and not has_new_star
 
     def _change(self, variable: Node, function: Function, statement: Statement) -> str:
-        word = variable.label
+        if (word := variable.label) in self._told:
+            return ""
         may_be_standard = function.owner.is_cpp and any(p.called == word for p in statement.parts)
         if not may_be_standard and self._is_lost(word, function):
             return f"{word} is no longer defined here"

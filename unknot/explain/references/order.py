@@ -1,7 +1,7 @@
 """Uses that now run before the definition that they need."""
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from unknot.explain.equivalences import Equivalences
 from unknot.explain.findings import Place
@@ -11,10 +11,13 @@ from unknot.explain.references.definitions import Definition, Definitions
 from unknot.explain.trees import Form
 
 
-def early_uses(old: Definitions, new: Definitions, equivalences: Equivalences) -> Iterator[Breach]:
+def early_uses(
+    old: Definitions, new: Definitions, equivalences: Equivalences, told: Collection[str]
+) -> Iterator[Breach]:
+    """`told` has the names whose loss is a behaviour change already."""
     if not (found := list(_early(new))):
         return
-    known = {word for word, *_ in _early(old)}
+    known = {*told, *(word for word, *_ in _early(old))}
     known |= {now for was, now in equivalences.renames if was in known}
     for word, text, place, scope in found:
         if word not in known:
@@ -59,26 +62,36 @@ def _not_yet_run(
             for b in made.bases
             if starts.get(b, 0) > made.place.start
         )
-    last = max(starts.values(), default=0)
-    for statement in scope.body.all:
-        loops = [each for each in scope.body.ancestors(statement) if each.is_loop]
-        end = (
-            max(each.place.end for top in loops[-1:] for each in top.subtree())
-            if loops
-            else statement.place.end
-        )
-        for word in _needed(definitions, scope, statement) if end < last else ():
+    last, seen = max(starts.values(), default=0), {scope}
+    for statement, end in _with_ends(scope.block):
+        for word in _needed(definitions, scope, statement, seen) if end < last else ():
             if starts.get(word, 0) > end:
                 yield word, statement.text, statement.place, scope
+
+
+def _with_ends(block: Sequence[Statement]) -> Iterator[tuple[Statement, int]]:
+    """Each statement, and the last line that may run before it: in a loop, the loop's last."""
+    for statement in block:
+        if statement.is_loop:
+            end = max(each.place.end for each in statement.subtree())
+            yield from ((each, end) for each in statement.subtree())
+        else:
+            yield statement, statement.place.end
+            yield from _with_ends([*statement.body, *statement.orelse])
 
 
 def _start(definition: Definition) -> int:
     return 0 if isinstance(definition, Variable) else definition.place.start
 
 
-def _needed(definitions: Definitions, scope: Function, first: Statement) -> Iterator[str]:
-    """The names of `scope` that a statement reads, or that a function which it calls reads."""
-    waiting, seen = [(scope, first)], {scope}
+def _needed(
+    definitions: Definitions, scope: Function, first: Statement, seen: set[Function]
+) -> Iterator[str]:
+    """The names of `scope` that a statement reads, or that a function which it calls reads.
+
+    `seen` gathers the functions that have been followed, for this statement or an earlier one.
+    """
+    waiting = [(scope, first)]
     for function, statement in waiting:
         for variable in sorted(each for each in statement.reads if not each.is_field):
             if definitions.scope_of(variable.label, function) is scope:
