@@ -75,13 +75,17 @@ def programs(course: Path, count: int, dice: random.Random):
         yield file, code
 
 
-def main() -> None:
-    parser = parser_for(__doc__)
+def parse_options(description: str):
+    parser = parser_for(description)
     parser.add_argument("course", type=Path)
     parser.add_argument("--programs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--errors", action="store_true", help="show each claim that fails")
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options(__doc__)
     dice, tried, held = random.Random(options.seed), Counter(), Counter()
     for file, code in programs(options.course, options.programs, dice):
         for claim, holds, other in trials(code, dice):

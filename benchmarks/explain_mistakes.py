@@ -3,7 +3,8 @@
     python -m benchmarks explain_mistakes COURSE [--programs N] [--seed N] [--errors]
 
 A correct version should give a refactoring and no behaviour change. A mistake should give one
-behaviour change, on its line. No program is run: the mistakes are made so as to be real.
+behaviour change, on its line. No program is run: a few mistakes are harmless, such as dropping a
+list that `+=` has changed in place.
 """
 
 import ast
@@ -12,10 +13,8 @@ import re
 from collections import Counter
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 
-from benchmarks.explain_course import OTHER, programs
-from benchmarks.support.arguments import parser_for
+from benchmarks.explain_course import OTHER, parse_options, programs
 from unknot.change.diffs import diff
 from unknot.clones import Declined
 from unknot.clones.extract import extract
@@ -180,12 +179,7 @@ def trials(code, dice):
 
 
 def main():
-    parser = parser_for(__doc__)
-    parser.add_argument("course", type=Path)
-    parser.add_argument("--programs", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--errors", action="store_true", help="show each claim that fails")
-    options = parser.parse_args()
+    options = parse_options(__doc__)
     dice, tried, held = random.Random(options.seed), Counter(), Counter()
     for file, code in programs(options.course, options.programs, dice):
         plain = ast.unparse(parse(code))

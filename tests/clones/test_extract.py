@@ -365,17 +365,6 @@ def random_program(seed):
     return f"from contextlib import suppress\nkeep = []\n{code}print([each() for each in keep])\n"
 
 
-def test_random_programs_behave_as_before_or_are_declined():
-    done = 0
-    for seed in range(250):
-        before = random_program(seed)
-        with contextlib.suppress(Declined):
-            after = extracted(before)
-            assert printed(after) == printed(before), f"{before}\n{after}"
-            done += 1
-    assert done > 35
-
-
 STEPS = ["print(G)", "if x: print(G)", "print(x or G)", "G = x", "G += 1", "bump()", "x = 1 // x"]
 STEPS += ["print(bump(), G)", "keep.append(lambda: G)", "x = G", "if x: return", "assert x, G"]
 AROUND = ["if 1:|", "try:|except Exception:", "try:|finally:", "for _ in 1, 2:|"]
@@ -398,12 +387,13 @@ def random_module(seed):
     return helpers + functions + "\n".join(events) + "\nprint(g1, [each() for each in keep])\n"
 
 
-def test_random_modules_behave_as_before_or_are_declined():
+@pytest.mark.parametrize(("made_from", "seeds"), [(random_program, 250), (random_module, 150)])
+def test_random_programs_behave_as_before_or_are_declined(made_from, seeds):
     done = 0
-    for seed in range(150):
-        before = random_module(seed)
+    for seed in range(seeds):
+        before = made_from(seed)
         with contextlib.suppress(Declined):
             after = extracted(before)
             assert printed(after) == printed(before), f"{before}\n{after}"
             done += 1
-    assert done > 30
+    assert done > 35
