@@ -1,20 +1,26 @@
 """The model-free proposer: small named rewrites, each with a lesson. See docs/rules.md."""
 
+import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from unknot.core.errors import SourceError
+from unknot.core.source import parse
+from unknot.program.metrics import cyclomatic
+from unknot.program.nodes import nodes_of
 from unknot.refactor.rules.catalog import RULES, Rewrite, Rule
 from unknot.refactor.rules.edits import Safety, safety_of
 from unknot.refactor.rules.preconditions import in_context
 from unknot.refactor.rules.render import presentable, render
+from unknot.refactor.rules.respellings import respellings
 from unknot.refactor.rules.ruff_fixes import ruff_fixes
 from unknot.refactor.rules.subject import Place, Subject
 
 __all__ = ["RULES", "Rewrite", "Rule", "rewrites"]
 
 _COMPARE_TO_TRUE = next(rule for rule in RULES if rule.name == "compare-to-true")
+_LOOPS: tuple[type[ast.For | ast.While], ...] = (ast.For, ast.While)
 _TO_TRUE = re.compile(r"[=!]= *(True|False)\b")
 
 
@@ -41,7 +47,33 @@ def _candidates(
         for rewrite in _applied(rule, program, program.places(*rule.kinds), tick):
             yield from _tidied(program.code, rewrite)
             yield rewrite
+    for loop in program.places(*_LOOPS):
+        yield from _respelt(program, loop, rules, tick)
     yield from ruff_fixes(program, rules)
+
+
+def _respelt(
+    program: Subject, loop: ast.For | ast.While, rules: Sequence[Rule], tick: Callable[[], None]
+) -> Iterator[Rewrite]:
+    """What the rules make of the loop in another spelling, if that has fewer decisions."""
+    for edit in respellings(program, loop):
+        safety = min(safety_of(edit), in_context(program, loop))
+        code = None if safety is Safety.UNSAFE else render(program, edit)
+        if not code or not presentable(program.code, code):
+            continue
+        other = Subject(code)
+        place = other.places(*_LOOPS)[program.places(*_LOOPS).index(loop)]
+        for rule in (rule for rule in rules if ast.For in rule.kinds):
+            for each in _applied(rule, other, [place], tick):
+                if presentable(code, each.code) and _has_lost_a_loop(other, each.code):
+                    yield Rewrite(rule, each.code, loop.lineno, each.safe and safety is Safety.SAFE)
+
+
+def _has_lost_a_loop(before: Subject, code: str) -> bool:
+    """And with it a decision, which a comprehension in its place would keep."""
+    after = parse(code)
+    is_gone = len(nodes_of(after, *_LOOPS)) < len(before.every(*_LOOPS))
+    return is_gone and cyclomatic(after) < cyclomatic(before.tree)
 
 
 def _applied(

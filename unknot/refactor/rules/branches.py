@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from typing import cast
 
@@ -68,8 +69,7 @@ class Choice:
 def choices(program: Subject, branch: ast.If | ast.IfExp) -> Iterator[Choice]:
     """Each reading of it as a choice, from the smallest pair of values to the largest."""
     if isinstance(branch, ast.IfExp):
-        swap = lambda text: [Swap(branch, text), Safety.SAFE]  # noqa: E731
-        found = [Choice(branch.test, branch.body, branch.orelse, swap)]
+        found = [Choice(branch.test, branch.body, branch.orelse, partial(_swapped, branch))]
     elif both := two_branches(program, branch):
         found = list(_between(program, both))
     else:
@@ -132,9 +132,15 @@ def _update(program: Subject, branch: ast.If) -> Iterator[Choice]:
         case ast.If(test, [ast.Assign([target], value)], []) if not program.is_elif(branch):
             olds = [node for node in nodes_of(test, ast.expr) if same(node, target)]
             if olds and root_name(target) and program.is_pure(target):
-                start = f"{program.written(target)} ="
-                edit = lambda text: [Replace([branch], [f"{start} {text}"]), Safety.SAFE]  # noqa: E731
-                yield Choice(test, value, olds[0], edit)
+                yield Choice(test, value, olds[0], partial(_stored, program, branch, target))
+
+
+def _swapped(choice: ast.IfExp, text: str) -> Edit:
+    return [Swap(choice, text), Safety.SAFE]
+
+
+def _stored(program: Subject, branch: ast.If, target: ast.expr, text: str) -> Edit:
+    return [Replace([branch], [f"{program.written(target)} = {text}"]), Safety.SAFE]
 
 
 def differences(

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from typing import Any
 
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
@@ -119,7 +120,7 @@ class SpecialRun:
                 return expression("{}")
         if isinstance(node, (*COMPREHENSIONS, ast.Lambda)):
             return node
-        fields = {field: self._part(part) for field, part in ast.iter_fields(node)}
+        fields: dict[str, Any] = {field: self._part(part) for field, part in ast.iter_fields(node)}
         return self._folded(type(node)(**fields))
 
     def _part(self, part: object) -> object:

@@ -18,3 +18,16 @@ def leave_a_loop(xs):
         if x % 7 == 0:
             break
         print(x)
+
+
+def last_case_differs(n):
+    if n > 4:
+        return "A"
+    if n > 3:
+        return "B"
+    if n > 2:
+        return "C"
+    if n > 1:
+        return "D"
+    if n > 0:
+        return str(n)

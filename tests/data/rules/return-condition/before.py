@@ -27,3 +27,22 @@ def k(a, xs):
     else:
         xs.append(True)
     return found, xs
+
+
+def leap(n):
+    if n % 2 == 0:
+        if n % 4 == 0 and n % 8 != 0:
+            return False
+        return True
+    return False
+
+
+def in_turn(a, b):
+    if a == 0:
+        return True
+    elif b == 0:
+        return False
+    elif a < b:
+        return True
+    else:
+        return False

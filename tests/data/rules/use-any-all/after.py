@@ -23,3 +23,7 @@ def long_line(pairs, a):
 
 def k(xs, a):
     return a in xs, not any(x > a for x in xs)
+
+
+def with_a_temporary(pairs):
+    return any(pair[0] - pair[1] > 1 for pair in pairs)

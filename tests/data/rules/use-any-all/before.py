@@ -32,3 +32,11 @@ def long_line(pairs, a):
 
 def k(xs, a):
     return any(x == a for x in xs), len([x for x in xs if x > a]) == 0
+
+
+def with_a_temporary(pairs):
+    for pair in pairs:
+        gap = pair[0] - pair[1]
+        if gap > 1:
+            return True
+    return False

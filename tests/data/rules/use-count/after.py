@@ -9,3 +9,7 @@ def g(pairs, a):
 
 def h(xs, s: str):
     return xs.count(1), s.count("a")
+
+
+def k(xs, a):
+    return xs.count(a)

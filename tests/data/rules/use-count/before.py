@@ -16,3 +16,13 @@ def g(pairs, a):
 
 def h(xs, s: str):
     return sum(x == 1 for x in xs), len([c for c in s if c == "a"])
+
+
+def k(xs, a):
+    hits = 0
+    i = 0
+    while i < len(xs):
+        if xs[i] == a:
+            hits += 1
+        i += 1
+    return hits

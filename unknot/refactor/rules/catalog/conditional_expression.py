@@ -32,7 +32,7 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     )
     if not found or same(found["A"], found["B"]) or previous_case(program, branch):
         return
-    if all(program.fits(found[hole], "True", "False") for hole in "AB"):
+    if any(program.fits(found[hole], "True", "False") for hole in "AB"):
         return  # the condition itself says it better
     if program.is_pure([branch.test, *found.values()]):
         yes, test, no = map(program.text, (found["A"], branch.test, found["B"]))

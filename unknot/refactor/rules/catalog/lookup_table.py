@@ -109,7 +109,10 @@ def _tables(program: Subject, switch: Switch) -> Iterator[_Table]:
         is_early = program.is_elif(switch.statements[0]) and names(spots)
         needs = [unless(is_stored or is_early), eager(program, spots), proven_if(not names(spots))]
         values = [program.text(spot) for spot in spots]
-        line = lambda lookup: program.written(lines[0], {spots[0]: lookup})  # noqa: E731
+
+        def line(lookup: str) -> str:
+            return program.written(lines[0], {spots[0]: lookup})
+
         yield _Table(_name(program, switch, spots[0]), values, line, needs, spots)
     else:
         yield from _operations(program, lines, spots or lines)

@@ -17,6 +17,7 @@ def find(program: Subject, loop: ast.While) -> Iterator[Edit]:
     if not program.fits(loop.test, "True", "1") or loop.orelse:
         return
     stored = loop.body[0] if program.fits(loop.body[0], "N = V") else None
+    after: list[ast.stmt]
     match loop.body[1:] if stored else loop.body:
         case [ast.If(test, [ast.Break()], orelse), *rest]:
             stays, body, after = False, [*orelse, *rest], []

@@ -9,9 +9,16 @@ from typing import TypeGuard
 
 from unknot.core.unparsing import unparse
 from unknot.program.flow import jumps, leaves
-from unknot.program.nodes import SIGNS, blocks, is_literal, last_name, walk
+from unknot.program.nodes import SIGNS, blocks, contains, is_literal, last_name, walk
 from unknot.program.spans import position
-from unknot.refactor.rules.branches import Pairs, differences, ladder, next_case, statements_of
+from unknot.refactor.rules.branches import (
+    Pairs,
+    differences,
+    ladder,
+    next_case,
+    previous_case,
+    statements_of,
+)
 from unknot.refactor.rules.conditions import ORDER_SIGNS
 from unknot.refactor.rules.edits import Block, Edit, Replace
 from unknot.refactor.rules.preconditions import eager, undisturbed
@@ -25,7 +32,9 @@ _TESTED: dict[type, str] = {ast.Mod: "divisor", ast.BitAnd: "flag"}
 def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     cases = _alike(program, branch)
     columns = _columns(program, cases) if _WORTH_IT <= len(cases) < REACH else None
-    if not columns or program.fits(branch.test, "A == B", B=columns[0][0][0]):
+    if not columns or _is_half_done(program, cases):
+        return
+    if program.fits(branch.test, "A == B") and not contains(branch.test, ast.Mod, ast.BitAnd):
         return  # keys belong in a dictionary
     is_ladder = next_case(program, branch) is not None
     # Three plain thresholds read as well as a table does.
@@ -52,6 +61,17 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     ]
 
 
+def _is_half_done(program: Subject, cases: list[ast.If]) -> bool:
+    """Whether a case with a test of the same shape would be left beside the table."""
+    beside = (previous_case(program, cases[0]), next_case(program, cases[-1]))
+    found = (differences(cases[0].test, case.test, _are_constant) for case in beside if case)
+    return any(all(_are_constant(*pair) for pair in pairs or ()) for pairs in found)
+
+
+def _are_constant(*pair: ast.expr) -> bool:
+    return all(is_literal(each) or last_name(each).isupper() for each in pair)
+
+
 def _row(values: tuple[str, ...]) -> str:
     return values[0] if len(values) == 1 else f"({', '.join(values)})"
 
@@ -73,12 +93,8 @@ def _alike(program: Subject, first: ast.If) -> list[ast.If]:
 
 def _constants(program: Subject, first: ast.If, other: ast.If) -> Pairs | None:
     """The pairs in which two cases differ, if all are constants."""
-
-    def are_constant(*pair: ast.expr) -> bool:
-        return all(is_literal(each) or last_name(each).isupper() for each in pair)
-
-    pairs = differences([first.test, *first.body], [other.test, *other.body], are_constant)
-    if pairs is None or not all(are_constant(*pair) for pair in pairs):
+    pairs = differences([first.test, *first.body], [other.test, *other.body], _are_constant)
+    if pairs is None or not all(_are_constant(*pair) for pair in pairs):
         return None
     is_text = any(isinstance(program.parent[spot], ast.JoinedStr) for spot, _ in pairs)
     is_stored = any(isinstance(getattr(spot, "ctx", None), ast.Store) for spot, _ in pairs)

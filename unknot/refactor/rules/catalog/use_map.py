@@ -19,7 +19,7 @@ def find(program: Subject, node: ast.ListComp | ast.GeneratorExp) -> Iterator[Ed
     if names(function) & {found["X"].id, "print", "next"} or contains(function, ast.Subscript):
         return
     # `list(map(...))` would be no simpler than the comprehension was.
-    if is_read_once(program, node) and "\n" not in program.written(found["S"]):
+    if is_read_once(program, node) and found["S"].lineno == node.lineno:
         mapped = f"map({program.text(function)}, {program.text(found['S'])})"
         is_built_in = isinstance(function, ast.Name) and not program.is_shadowed(function)
         yield [in_place_of(program, node, mapped), proven_if(is_built_in)]
