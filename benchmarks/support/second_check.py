@@ -6,7 +6,7 @@ types. Bad ones have a token, line or argument spoilt. A difference is of one of
 valid     on a valid input
 handled   on a bad input for which the original raises, exits, catches, or runs lines of its own
 survived  on a bad input that the original only happens to get through
-argument  only in that the original changes an argument and the other does not
+spacing   only in white space at the ends of lines, which the assignments' `compare` ignores
 """
 
 import ast

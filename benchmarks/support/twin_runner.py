@@ -185,6 +185,14 @@ def raising_lines(code):
     return found
 
 
+def trimmed(left):
+    """Without the spaces and empty lines at the ends of what was printed."""
+    ((*log, printed, errors), *rest), altered = left
+    if isinstance(printed, str):
+        printed = [line.rstrip() for line in printed.rstrip().split("\n")]
+    return log, printed, errors, rest, altered
+
+
 def compare(task):
     found = [{} for _ in task["after"]]
     usual, compared, slow = set(), 0, 0
@@ -203,9 +211,8 @@ def compare(task):
                 continue
             theirs = Run(code, task, given, traced=False).left()
             if ours != theirs and Run(task["before"], task, given, traced=False).left() == ours:
-                spared = ours[0] == theirs[0] and not theirs[1]
                 shown = {"input": given, "before": repr(ours)[:500], "after": repr(theirs)[:500]}
-                kinds.setdefault("argument" if spared else kind, shown)
+                kinds.setdefault("spacing" if trimmed(ours) == trimmed(theirs) else kind, shown)
     return {"compared": compared, "found": found}
 
 
