@@ -288,3 +288,14 @@ def test_a_file_says_that_a_machine_translated_it(me):
     me.writes(language="ja")
     page = me.everything()
     assert '<html lang="ja">' in page and "ステップ 1" in page and "機械翻訳" in page
+
+
+def test_an_assignment_that_is_a_link_follows_the_decisions_of_the_course_that_holds_it(me):
+    me.imports({"Ann Lee.py": CLUMSY})
+    (me.course / "lab").symlink_to((me.course / "lab").rename(me.root / "elsewhere"))
+    assert me.writes().assignments[0].with_suggestions == 1
+    (work,) = saved_work(me.course)
+    items = [(work.author, item.id) for item in advice_items(work.answer, work.source)]
+    Review(me.course).decide("lab", items, ReviewState.WITHHELD)
+    write_feedback(FeedbackOptions(me.course / "lab", me.output), by_rules())
+    assert [*me.files()] == ["lab/Ann Lee.html"] and "max(" not in me.everything()

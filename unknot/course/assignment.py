@@ -176,6 +176,8 @@ class Assignment:
     """Source of what decides about an output, where many are right."""
     rules_off: tuple[str, ...] = ()
     """The names of the refactoring rules that the course has switched off."""
+    in_course: Path | None = field(default=None, compare=False)
+    """Its path in the course that it was read from. That is `folder`, unless it is a link."""
 
     def __post_init__(self) -> None:
         if not self.tests:

@@ -65,7 +65,8 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assign
     data = {file.path: file for file in (*project.data(tests), *_given_files(folder, settings))}
     examples = read_selection(own_file(folder, FILE_NAME))
     home = folder.resolve()
-    code["rules_off"] = tuple(sorted(set(read_lessons(home.parent).off)))
+    code["in_course"] = folder.parent.resolve() / folder.name if folder.is_symlink() else home
+    code["rules_off"] = tuple(sorted(set(read_lessons(code["in_course"].parent).off)))
     assignment = Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
     return placed(replace(assignment, files=tuple(data.values())), project)
 

@@ -32,9 +32,9 @@ def audience_for(
     The course's language comes before the reader's `languages`.
     """
     settings, lessons, decisions = assignment.settings, CourseLessons(), Decisions()
-    if assignment.folder:
-        lessons = read_lessons(assignment.folder.parent)
-        decisions = Review(assignment.folder.parent).decisions(assignment.name, owners)
+    if place := assignment.in_course:
+        lessons = read_lessons(place.parent)
+        decisions = Review(place.parent).decisions(place.name, owners)
     return Audience(
         settings.limit(),
         HintRules(hint_level=settings.hint_level, show_rewrites=settings.show_rewrites),

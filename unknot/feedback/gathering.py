@@ -38,22 +38,23 @@ class Gathered:
 def gather(
     assignment: Assignment, lookup: ImportLookup, language: str | None = None
 ) -> Iterator[Gathered]:
-    assert assignment.folder
-    attempts = latest_attempts(assignment.folder)
-    saved = sorted(saved_work(assignment.folder.parent, assignment.name), key=lambda w: w.author)
+    folder = assignment.in_course
+    assert folder
+    attempts = latest_attempts(folder)
+    saved = sorted(saved_work(folder.parent, folder.name), key=lambda w: w.author)
     for author, group in groupby(saved, lambda work: work.author):
         works, audience = list(group), audience_for(assignment, [author])
         if language:
             audience = replace(audience, translator=translator([language]))
         audience = _without_classmates_names(audience, works, lookup)
-        receipt, people = lookup.receipt(assignment.name, author), lookup.people(author)
+        receipt, people = lookup.receipt(folder.name, author), lookup.people(author)
         # A file cannot ask for the answer, so it holds the answer, and its format folds it away.
         revealed = replace(audience, practice=False)
         files = _files(assignment, works, attempts[author], receipt, revealed)
         names = tuple(person.name or person.identity for person in people) or (author,)
         sheet = AdviceSheet(
             *(author, names, people[0].number if people else "", receipt),
-            *(assignment.settings.title or assignment.name, tuple(files)),
+            *(assignment.settings.title or folder.name, tuple(files)),
             *(audience.practice, audience.translator),
         )
         yield Gathered(sheet, sum(waiting(w.answer, w.source, audience) for w in works))

@@ -1,7 +1,8 @@
 """`unknot feedback`: from a course to the files that its course system takes."""
 
+import glob
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from unknot.core.errors import InputError
@@ -83,6 +84,9 @@ def write_feedback(
     options: FeedbackOptions, settings: Settings, progress: Progress = lambda _: None
 ) -> FeedbackSummary:
     """Whatever can be refused is refused before any program is run."""
+    link = options.course
+    if link.is_symlink() and course_folder(link) != link.resolve():  # to one assignment
+        options = replace(options, course=link.parent, only=[glob.escape(link.name)])
     course, summary = course_folder(options.course), FeedbackSummary(options.format.value)
     check_output(options.output, course)
     if options.report:
