@@ -52,6 +52,7 @@ def reason(*bodies):
             "if a < 0:\n if b:\n  g()\n else:\n  h()\nelif a:\n h()\nelse:\n g()",
             "mirror",
         ),
+        (BY_INDEX, "for i, x in enumerate(a):\n g(x, a[i - 1])", "still looks up"),
         (EVENS, "f = [x for x in a if x % 2 == 0]\nreturn len(f)", "name `f`"),
     ],
 )

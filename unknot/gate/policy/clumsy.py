@@ -29,6 +29,7 @@ class Clumsy(Enum):
     NONE_FIRST = "writes `None if ... else ...`, which puts the missing value first"
     POSITIONS_ONLY = "counts positions in new code only to look up the items"
     COPIED_ITEM = "only copies a loop's variable to another name"
+    HALF_ENUMERATED = "takes one item from `enumerate`, and still looks up the others by position"
     LOPSIDED = "writes two cases that mirror each other at different depths"
 
 
@@ -72,8 +73,16 @@ def _at(node: ast.AST) -> Iterator[Clumsy]:
             yield Clumsy.BOOLEAN_CONDITIONAL
         case ast.If(_, [ast.If() as inner], [ast.If() as other]) if has_elif(node):
             yield from [Clumsy.LOPSIDED] if inner.orelse and _mirrors(inner, other) else []
+        case _:
+            yield from _in_loop(node)
+
+
+def _in_loop(node: ast.AST) -> Iterator[Clumsy]:
+    match node:
         case ast.For() if _copies_its_item(node):
             yield Clumsy.COPIED_ITEM
+        case ast.For(iter=ast.Call(ast.Name("enumerate"), [items])) if _looks_into(node, items):
+            yield Clumsy.HALF_ENUMERATED
         case ast.For(iter=items) if called(items) != "range" and _only_looks_up(node, [node]):
             yield Clumsy.POSITIONS_ONLY
         case _ if isinstance(node, COMPREHENSIONS) and _only_looks_up(node, node.generators):
@@ -124,6 +133,11 @@ def _copies_its_item(loop: ast.For) -> bool:
                 if all(name.id != copy for name in nodes_of(above, ast.Name)):
                     return True
     return False
+
+
+def _looks_into(loop: ast.For, items: ast.expr) -> bool:
+    reads = (each for each in nodes_of(loop.body, ast.Subscript) if type(each.ctx) is ast.Load)
+    return any(ast.dump(each.value) == ast.dump(items) for each in reads)
 
 
 def _only_looks_up(node: ast.AST, loops: Sequence[ast.For | ast.comprehension]) -> bool:
