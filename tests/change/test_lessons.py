@@ -45,6 +45,7 @@ STEPS = {
     "builtin-function": ("return len([x for x in a if x == b])", "return a.count(b)"),
     "loop-to-extend": ("for x in a:\n b.append(x)", "b.extend(a)"),
     "same-value-for-keys": ("return {x: 0 for x in a}", "return dict.fromkeys(a, 0)"),
+    "direct-comprehension": ("return set(-x for x in a)", "return {-x for x in a}"),
     "empty-branch": ("if a:\n pass\nelse:\n g()", "if not a:\n g()"),
     "overwritten-value": ("c = 0\nc = g()\nreturn c", "c = g()\nreturn c"),
     "needless-loop": ("for x in a:\n b.add(x)\nreturn b", "return b"),

@@ -45,13 +45,17 @@ def lesson_for(before: str, after: str, refactorings: Collection[str] = ()) -> L
     change = Contrast(before, after)
     findings = (f for look in (_removals, _loops, _branches, _others) for f in look(change))
     fitting = [name for name, evidence in findings if evidence]
-    explained = {name for each in refactorings for name in TEXTS["explains"].get(each, ())}
+    explained = lessons_about(refactorings)
     main = [name for name in fitting if name not in VAGUE and name != "fewer-variables"]
     side = [name for name in _ON_EXPLAINS_WORD if name in explained]
     if change.new.cc < change.old.cc:  # moving a value about does not account for that
         side = [name for name in side if name == "handlers-merged"]
     name = [*(name for name in main if name in explained), *main, *side, *fitting][0]
     return Lesson(name, TEXTS["lessons"][name])
+
+
+def lessons_about(refactorings: Collection[str]) -> set[str]:
+    return {name for each in refactorings for name in TEXTS["explains"].get(each, ())}
 
 
 def is_true_of(lesson: Lesson, before: str, after: str) -> bool:
@@ -68,6 +72,8 @@ def is_true_of(lesson: Lesson, before: str, after: str) -> bool:
         return any(isinstance(piece.node, ast.Continue) for piece in touched)
     if re.search(r"\breads this variable\b", text):
         return not _is_overwritten(change)
+    if _drops_a_wrapper(change):
+        return False
     return brought.isdisjoint(_TELLING - said) or not brought.isdisjoint(named)
 
 
@@ -105,6 +111,7 @@ def _loops(change: Contrast) -> Iterator[_Finding]:
         yield "loop-to-unpacking", change.more("Starred")
         yield "loop-to-builtin", calls
         yield "loop-to-formula", _is_one_formula(change)
+    yield "direct-comprehension", _drops_a_wrapper(change)
     yield "same-value-for-keys", change.fewer("DictComp") and "dict.fromkeys" in change.new_calls
     yield "while-to-for", change.fewer("While") and change.more("For")
     yield "loop-condition", change.fewer("endless", "Break") and change.same("While")
@@ -120,7 +127,8 @@ def _branches(change: Contrast) -> Iterator[_Finding]:
         looks_up = change.more("lookup") or ".get" in change.new_calls
         yield "chain-to-lookup", change.more("table") and looks_up
         yield "library-function", _from_library(change)
-        yield "branch-to-builtin", [name for name in change.new_calls if name in _MAKE_A_CHOICE]
+        keeps_loops = not any(piece.keyword in ("for", "while") for piece in change.lost_pieces)
+        yield "branch-to-builtin", keeps_loops and _MAKE_A_CHOICE.intersection(change.new_calls)
         yield "conditional-expression", change.more("IfExp")
         yield "branches-merged", _is_written_once(change)
         yield "conditions-merged", change.more("join")
@@ -171,6 +179,12 @@ def _is_overwritten(change: Contrast) -> bool:
     is_read = not any(map(change.old.is_unused, lost))
     is_to_a_name = not any(contains(p.node, ast.Subscript, ast.Attribute) for p in lost)
     return bool(lost) and not change.gained and is_start and is_read and is_to_a_name
+
+
+def _drops_a_wrapper(change: Contrast) -> bool:
+    """`set(x for x in xs)` has become `{x for x in xs}`."""
+    is_direct = any(change.more(kind) for kind in ("ListComp", "SetComp", "DictComp"))
+    return is_direct and change.fewer("Call") and change.same("comprehension", "loop", "If")
 
 
 def _loses_only_idle_code(change: Contrast) -> bool:

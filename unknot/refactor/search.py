@@ -1,6 +1,6 @@
 """The search for the simplest version of one program."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -20,6 +20,7 @@ from unknot.program.metrics import cognitive, cyclomatic, similarity
 from unknot.program.shapes import bare
 from unknot.program.tokens import tokens
 from unknot.refactor.finishing import finished
+from unknot.refactor.rules import Rewrite, rewrites
 from unknot.refactor.teaching import unfit
 
 Complexity = tuple[int, int]
@@ -79,6 +80,12 @@ class RefactorSearch(Search):
         """Rules on `code` as it would be shown."""
         return TOO_FAR if self.too_far(code, source) else super().check(self.shown(code), source)
 
+    def rewrites(self, code: str) -> Iterator[Rewrite]:
+        """Those that keep the course's rules. No other is reported, or reaches the gate."""
+        found = rewrites(code, self.check_time)
+        found = (each for each in found if each.rule.name not in self.assignment.rules_off)
+        return (each for each in found if not self.constraints.breach(each.code))
+
     def shown(self, code: str) -> str:
         """Without the comments that it has made false."""
         return without_stale_comments(self.original.code, code)
@@ -91,7 +98,7 @@ class RefactorSearch(Search):
         code, parent = candidate.code, candidate.parent
         if candidate.lesson and parent:
             if (before := (parent.code, code)) not in self._finished:
-                self._finished[before] = finished(self.original.code, *before, self.check_time)
+                self._finished[before] = finished(self.original.code, *before, self.rewrites)
             code = self._finished[before]
         return replace(candidate, code=self.shown(code))
 

@@ -8,7 +8,7 @@ from itertools import chain
 
 from unknot.change.contrast import Contrast, ProgramFacts
 from unknot.change.description import sentences_for
-from unknot.change.lessons import VAGUE, Lesson, is_true_of, lesson_for
+from unknot.change.lessons import VAGUE, Lesson, is_true_of, lesson_for, lessons_about
 from unknot.change.sentences import Sentence
 from unknot.core.settings import ProposerName
 from unknot.explain import RefactoringType, refactoring_names
@@ -42,7 +42,7 @@ def unfit(before: str, after: str, source: ProposerName) -> str | None:
     change = Contrast(before, after)
     reasons = _untidy(before, after, change)
     if source == "peers":
-        reasons = chain(_too_much(change), reasons, _another_solution(before, after))
+        reasons = chain(_too_much(change), reasons, _another_solution(before, after, change))
     return next((f"The change {reason}." for reason in reasons), None)
 
 
@@ -60,18 +60,25 @@ def _untidy(before: str, after: str, change: Contrast) -> Iterator[str]:
 
 def _too_much(change: Contrast) -> Iterator[str]:
     """A classmate did not start from the student's program, so most of theirs is just different."""
-    written = [piece for piece in change.gained_pieces if not piece.is_import]
+    written = _written(change)
     if len(written) > _MOST_WRITTEN:
         yield "rewrites too much at once"
     if _numbers(written) - _numbers(change.old.pieces) - _PLAIN_NUMBERS:
         yield "brings in a number that nothing explains"
 
 
-def _another_solution(before: str, after: str) -> Iterator[str]:
-    if lesson_for(before, after).name in VAGUE:
+def _another_solution(before: str, after: str, change: Contrast) -> Iterator[str]:
+    """A change of several statements needs `explain` to agree on what it is."""
+    found = explained(before, after)
+    name = lesson_for(before, after, found).name
+    if name in VAGUE or (len(_written(change)) > 1 and name not in lessons_about(found)):
         yield "is another way to solve the task, and teaches no one thing"
-    if _RENAMES & {*explained(before, after)}:
+    if _RENAMES & {*found}:
         yield "renames what the student named"
+
+
+def _written(change: Contrast) -> list[Piece]:
+    return [piece for piece in change.gained_pieces if not piece.is_import]
 
 
 def _size(program: ProgramFacts) -> int:

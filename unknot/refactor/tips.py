@@ -10,7 +10,6 @@ from unknot.change.restore import meaning
 from unknot.change.sentences import text_of
 from unknot.loop.search import Candidate
 from unknot.refactor.results import Tip
-from unknot.refactor.rules import rewrites
 from unknot.refactor.search import RefactorSearch, complexity
 from unknot.refactor.teaching import teach
 
@@ -26,9 +25,8 @@ def tips(search: RefactorSearch, best: Candidate) -> Iterator[Tip]:
     if "rules" not in search.settings.sources:
         return
     told, taken, cc = set[str](), set[int](), complexity(best.code)[0]
-    found = (each for each in rewrites(best.code, search.check_time) if each.rule.name not in told)
-    allowed = (each for each in found if not search.constraints.breach(each.code))
-    neutral = (each for each in allowed if complexity(each.code)[0] == cc)
+    found = (each for each in search.rewrites(best.code) if each.rule.name not in told)
+    neutral = (each for each in found if complexity(each.code)[0] == cc)
     for rewrite in islice(neutral, _MOST_CHECKS):
         lesson = Lesson(rewrite.rule.name, rewrite.rule.lesson)
         code = search.ready(Candidate(rewrite.code, "rules", best, lesson)).code

@@ -53,6 +53,11 @@ def reason(*bodies):
             "mirror",
         ),
         (BY_INDEX, "for i, x in enumerate(a):\n g(x, a[i - 1])", "still looks up"),
+        (
+            "if a and b:\n return 1\nif a and g():\n return 2",
+            "if a:\n if b:\n  return 1\n if g():\n  return 2",
+            "nesting branches",
+        ),
         (EVENS, "f = [x for x in a if x % 2 == 0]\nreturn len(f)", "name `f`"),
     ],
 )

@@ -9,8 +9,10 @@ from itertools import chain
 from unknot.change.contrast import identity
 from unknot.change.polarity import turned_filters, turned_flags
 from unknot.change.sentences import brief
+from unknot.core.unparsing import unparse
 from unknot.gate.policy.clumsy import Clumsy, clumsiness, density, has_half_a_ladder, is_unrolled
 from unknot.gate.policy.naming import contradicted, misnamed
+from unknot.program.metrics import cognitive
 from unknot.program.nodes import FUNCTIONS, called, names, nodes_of
 from unknot.program.pieces import ProgramText, read
 
@@ -48,6 +50,8 @@ def _function_by_function(old: ProgramText, new: ProgramText) -> Iterator[str]:
         was, now = before[scope], after[scope]
         if has_half_a_ladder(was, now):
             yield "turns some branches of a ladder into an expression, and leaves the others"
+        if _nested_ifs(now) > _nested_ifs(was) and _cognitive(now) > _cognitive(was):
+            yield "saves a test only by nesting branches, which is harder to follow"
         if is_unrolled(was, now):
             yield "writes one computation out several times, in place of a loop"
         if _calls(now, "ord") < _calls(was, "ord") and _letter_codes(now) - _letter_codes(was):
@@ -62,6 +66,16 @@ def _functions(program: ProgramText) -> dict[tuple[str, ...], ast.AST]:
     found = {piece.scope: piece.node for piece in program.pieces if piece.keyword == "def"}
     outside = [each for each in program.tree.body if not nodes_of(each, *FUNCTIONS)]
     return {**found, (): ast.Module(outside, [])}
+
+
+def _nested_ifs(tree: ast.AST) -> int:
+    return sum(
+        isinstance(inner, ast.If) for outer in nodes_of(tree, ast.If) for inner in outer.body
+    )
+
+
+def _cognitive(tree: ast.AST) -> int:
+    return cognitive(unparse(tree))
 
 
 def _calls(tree: ast.AST, name: str) -> int:
