@@ -12,10 +12,10 @@ from unknot.lsp.tips import tips
 from unknot.refactor.rules import rewrites
 from unknot.refactor.search import complexity
 
-DATA = Path(__file__).parents[2] / "data/hazards"
+DATA = Path(__file__).parents[2] / "data"
 ROWS = {
     row["name"]: row
-    for file in sorted(DATA.glob("*.jsonl"))
+    for file in (DATA / "quick-fixes.jsonl", DATA / "suggestions.jsonl")
     for row in map(json.loads, file.read_text(encoding="utf-8").splitlines())
 }
 

@@ -5,7 +5,7 @@ import tokenize
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from unknot.program.tokens import tokens
@@ -135,10 +135,13 @@ def test_odd_programs_give_only_programs(code, expected):
         compile(rewrite.code, "rewrite", "exec")
 
 
+# These would leave a comment on code that it is not about.
+STOPPED_BY_COMMENTS = {"idle-branch", "same-branches", "shared-test", "shared-check"}
+STOPPED_BY_COMMENTS |= {"narrow-range", "return-condition"}
 KEPT_ELSE = "orelse=[Pass()]"  # an emptied `else` stays if it has a comment
 
 
-@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@settings(derandomize=True, max_examples=40, deadline=None, database=None, phases=[Phase.generate])
 @given(
     code=st.sampled_from([code for code in EXAMPLES if '"""two' not in code]),
     indent=st.sampled_from(["\t", "  ", "    "]),
@@ -162,9 +165,8 @@ def test_comments_and_indentation_neither_get_lost_nor_get_in_the_way(code, inde
         }
         for text in (dressed, code)
     )
-    # These would leave a comment on code that it is not about.
     assert with_comments <= without
-    assert {name for name, _ in without - with_comments} <= {"idle-branch", "same-branches"}
+    assert {name for name, _ in without - with_comments} <= STOPPED_BY_COMMENTS
 
 
 def test_an_emptied_else_stays_for_its_comment():

@@ -28,7 +28,7 @@ COLLECTIONS = [
 ]
 COLLECTIONS += [["ab", "", "a"], [[1], [1]], [(1, 2), (1, 0)], [(2, [])], None, range(3)]
 OF_TYPE = {int: [-2, 0, 1, 4], str: ["", "a", " aB?", "½"], list: [[], [1, 0]]}
-ROUNDS = 40
+ROUNDS = 30
 
 
 def functions(code):

@@ -40,6 +40,7 @@ def test_a_change_that_reads_no_better_is_not_offered(name, code):
         ("use-comprehension", FIRST.format(SORTED, "top.append(xs2[i])"), "return xs2[:n]"),
         ("use-comprehension", FIRST.format(SORTED, "top = top + [xs2[i],]"), "return xs2[:n]"),
         ("use-comprehension", FIRST.format("", "top.append(xs[i])"), "return list(xs[:n])"),
+        ("use-in", "x = a and (b == 2 or b == 3)\n", "x = a and b in (2, 3)"),
     ],
 )
 def test_new_code_is_as_a_teacher_would_write_it(name, code, ending):

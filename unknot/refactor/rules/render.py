@@ -2,13 +2,14 @@
 
 import ast
 import builtins
+import re
 import tokenize
 
 from unknot.change.comments import FOR_THE_INTERPRETER
 from unknot.core.errors import SourceError
 from unknot.core.source import parse
 from unknot.program.nodes import preamble
-from unknot.program.spans import line_range
+from unknot.program.spans import Span, line_range, spliced
 from unknot.program.tokens import comments
 from unknot.refactor.rules.brackets import grouped, settle
 from unknot.refactor.rules.edits import Edit, Import, Replace, Swap
@@ -16,6 +17,7 @@ from unknot.refactor.rules.statements import replace_statements
 from unknot.refactor.rules.subject import Subject
 from unknot.refactor.rules.wrapping import MAX_COLUMNS
 
+_JOINED = re.compile(r"\b(and|or)\b")
 _BETTER_NAMES = {
     "sum": ("total", "subtotal"),
     "max": ("largest", "maximum"),
@@ -26,8 +28,8 @@ _BETTER_NAMES = {
 
 def render(program: Subject, edit: Edit) -> str | None:
     """None if the edit cannot be written down here."""
-    swaps = {swap.old: grouped(swap.new) for swap in edit if isinstance(swap, Swap)}
-    code: str | None = settle(program.spans.replaced(swaps))
+    swaps = [(*_place(program, x), grouped(x.new)) for x in edit if isinstance(x, Swap)]
+    code: str | None = settle(spliced(program.code, swaps))
     changes = [change for change in edit if isinstance(change, Replace)]
     try:
         if code and changes:
@@ -39,6 +41,15 @@ def render(program: Subject, edit: Edit) -> str | None:
         return code and _unshadowed(program, code)
     except SourceError:
         return None
+
+
+def _place(program: Subject, swap: Swap) -> Span:
+    """With the brackets around an `or` inside an `and`, which its replacement may not need."""
+    start, end = program.spans.of(swap.old)
+    is_inner = isinstance(program.parent[swap.old], ast.BoolOp | ast.UnaryOp)
+    is_inner = is_inner and isinstance(swap.old, ast.BoolOp) and not _JOINED.search(swap.new)
+    is_closed = program.code[start - 2 : start] + program.code[end : end + 1] == " ()"
+    return (start - 1, end + 1) if is_inner and is_closed else (start, end)
 
 
 def presentable(before: str, after: str) -> bool:

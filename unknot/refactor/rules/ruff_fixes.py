@@ -31,6 +31,8 @@ def _rewrite(program: Subject, rule: Rule, found: dict[str, Any]) -> Iterator[Re
         safety = min(rule.safety(program, node), in_context(program, node))
         if safety is not Safety.UNSAFE:
             code = spliced(program.code, splices)
+            if not program.code.startswith("\n"):  # the gap below a first import goes with it
+                code = code.lstrip("\n")
             yield Rewrite(rule, code, found["location"]["row"], safety is Safety.SAFE)
 
 

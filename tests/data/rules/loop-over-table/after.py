@@ -7,12 +7,12 @@ def f(n):
 
 
 def g(n):
-    sounds = ""
-    divisors = [(2, "Pling"), (3, "Plang"), (5, "Plong")]
+    factors = ""
+    divisors = [(2, "two "), (3, "three "), (5, "five ")]
     for divisor, value in divisors:
         if n % divisor == 0:
-            sounds += value
-    return sounds
+            factors += value
+    return factors
 
 
 def h(n):

@@ -12,14 +12,14 @@ def f(n):
 
 
 def g(n):
-    sounds = ""
+    factors = ""
     if n % 2 == 0:
-        sounds += "Pling"
+        factors += "two "
     if n % 3 == 0:
-        sounds += "Plang"
+        factors += "three "
     if n % 5 == 0:
-        sounds += "Plong"
-    return sounds
+        factors += "five "
+    return factors
 
 
 def h(n):

@@ -17,7 +17,7 @@ def k(a, xs):
     return found, xs
 
 
-def leap(n):
+def nested(n):
     return n % 2 == 0 and (n % 4 != 0 or n % 8 == 0)
 
 

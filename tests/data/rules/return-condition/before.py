@@ -29,7 +29,7 @@ def k(a, xs):
     return found, xs
 
 
-def leap(n):
+def nested(n):
     if n % 2 == 0:
         if n % 4 == 0 and n % 8 != 0:
             return False

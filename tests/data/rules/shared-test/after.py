@@ -1,9 +1,9 @@
 def f(s):
-    if s.isupper():
-        if s.endswith("?"):
-            return "calm down"
-        return "whoa"
-    return "whatever"
+    if "a" in s:
+        if len(s) > 2:
+            return "long"
+        return "short"
+    return "none"
 
 
 def g(a, b, c):

@@ -1,9 +1,9 @@
 def f(s):
-    if s.isupper() and s.endswith("?"):
-        return "calm down"
-    if s.isupper():
-        return "whoa"
-    return "whatever"
+    if "a" in s and len(s) > 2:
+        return "long"
+    if "a" in s:
+        return "short"
+    return "none"
 
 
 def g(a, b, c):
