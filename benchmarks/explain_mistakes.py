@@ -121,8 +121,8 @@ def extraction_drops_its_result(code, dice):
     runs = [run for run in runs if not contains(run, ast.Import, ast.ImportFrom)]
     for run in dice.sample(runs, min(len(runs), 6)):
         with suppress(Declined):
-            right = extract(modules, [lines_of(module, run)], "helper").files["a.py"]
-            call = re.search(r"(?m)^ *([\w, ]+ = )(self\.)?helper\(.*\)$", right)
+            right = extract(modules, [lines_of(module, run)], "new_part").files["a.py"]
+            call = re.search(r"(?m)^ *([\w, ]+ = )(self\.)?new_part\(.*\)$", right)
             if call and not call[1].isupper():  # a constant is returned even if nothing reads it
                 wrong = right[: call.start(1)] + right[call.end(1) :]
                 return right, wrong, right[: call.start()].count("\n") + 1

@@ -115,3 +115,11 @@ def test_code_that_moves_into_a_function_must_run_as_often(call, is_change):
     found = explain_texts(program.format("", moved, call), program.format(moved, "", call))
     assert [each.type for each in found.refactorings] == ["Move Code"]
     assert bool(found.behavior_changes) == is_change
+
+
+def test_a_long_line_is_quoted_from_its_own_version():
+    before = "\n" * 9 + f"xs = {list(range(60))}\nprint(xs)\n"
+    after = before.lstrip().replace("xs", "ys").replace("58", "85")
+    (change,) = explain_texts(before, after).behavior_changes
+    assert (change.before[0].start, change.lines) == (10, (1,))
+    assert change.description.startswith("`xs = [0, 1")

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from functools import cached_property
 
 from unknot.explain.findings import Place
-from unknot.explain.trees import GLOBAL, NOTHING, Form, Node, free_variables, name
+from unknot.explain.trees import GLOBAL, NOTHING, Form, Node, SourceFile, free_variables, name
 from unknot.program.languages import Language
 
 _SHOWN = 80
@@ -69,6 +69,8 @@ class Statement:
     declares: Sequence[Variable] = ()
     origin: "Function | None" = None
     """Set on a copy that stands in for a call: the function that it comes from."""
+    file: SourceFile | None = None
+    """Set on those that hold a value."""
     is_rewritten: bool = False
     """It stands in for a loop, whose refactoring has been named."""
 

@@ -32,13 +32,13 @@ def modifications(
     for a, b in differences:
         are_swapped = (a, b) in swaps
         pair = _row(a, b, old, are_swapped), _row(b, a, new, are_swapped)
-        rows += _in_long_string(a, b) or [pair]
+        rows += _in_long_string(_leaves(a, old), _leaves(b, new)) or [pair]
     by_row = {after or before: (before, after) for before, after in rows}
     if 0 < len(by_row) <= _MAX_LINES and by_row.keys().isdisjoint(map(_whole, (old, new))):
         return [_finding(before, after, scope) for before, after in by_row.values()]
     only, *others = {before for before, _ in rows} or {None}
     is_placed = not others and only not in (None, _whole(old))
-    return [_finding(only if is_placed else _in_full(old, node), _in_full(new, new.node), scope)]
+    return [_finding(only if is_placed else _in_full(old), _in_full(new), scope)]
 
 
 def _whole(statement: Statement) -> _Row:
@@ -55,21 +55,23 @@ def _differences(old: Node, new: Node, is_same: _Same) -> Iterator[Replacement]:
         yield old, new
 
 
-def _leaves(node: Node) -> list[Leaf]:
-    """Before Python 3.12, a part of an f-string may claim a line that the file lacks."""
-    return [p for p in node.walk() if isinstance(p, Leaf) and p.lines[-1] <= len(p.file.rows)]
+def _leaves(node: Node, statement: Statement) -> list[Leaf]:
+    """Those of its own file and version: undoing a refactoring brings in others."""
+    own = (p for p in node.walk() if isinstance(p, Leaf) and p.file is statement.file)
+    # Before Python 3.12, a part of an f-string may claim a line that the file lacks.
+    return [each for each in own if each.lines[-1] <= len(each.file.rows)]
 
 
 def _row(part: Node, other: Node, statement: Statement, are_swapped: bool) -> _Row | None:
     """The one line that holds a part, or else the whole statement. None for no part."""
     if part == NOTHING:
         return None
-    leaves, place = _leaves(part), statement.place
-    lines = {(leaf.file.path, line) for leaf in leaves for line in leaf.lines}
+    leaves, place = _leaves(part, statement), statement.place
+    lines = {line for leaf in leaves for line in leaf.lines}
     if len(lines) != 1 or part.form is other.form is Form.MEMBER:
         return _whole(statement)
     row = _line(leaves[0], leaves[0].lines[0])
-    if row[0].file == place.file and row[0].start in place.lines:
+    if row[0].start in place.lines:
         return row if place.lines[1:] else _whole(statement)
     # In an extracted function, the wrong sign or the wrong parameter is no fault of the call.
     is_a_sign = bool(part.children) and part.children == other.children
@@ -82,10 +84,10 @@ def _line(leaf: Leaf, line: int) -> _Row:
     return Place(leaf.file.path, line, line), leaf.file.rows[line - 1]
 
 
-def _in_long_string(old: Node, new: Node) -> list[_Change]:
-    if not (isinstance(old, Leaf) and isinstance(new, Leaf) and old.lines[1:] and new.lines[1:]):
+def _in_long_string(old: list[Leaf], new: list[Leaf]) -> list[_Change]:
+    if not all(len(side) == 1 and side[0].lines[1:] for side in (old, new)):
         return []
-    before, after = ([_line(leaf, line) for line in leaf.lines] for leaf in (old, new))
+    before, after = ([_line(leaf, line) for line in leaf.lines] for leaf in (*old, *new))
     was, now = ([text for _, text in side] for side in (before, after))
     found: list[_Change] = []
     for tag, i, k, j, m in SequenceMatcher(None, was, now).get_opcodes():
@@ -94,14 +96,12 @@ def _in_long_string(old: Node, new: Node) -> list[_Change]:
     return found
 
 
-def _in_full(statement: Statement, node: Node) -> _Row:
+def _in_full(statement: Statement) -> _Row:
     """With all of its line, if its text is cut short."""
     place = statement.place
-    if statement.text.endswith("...") and place.start == place.end:
-        own = (each for each in _leaves(node) if each.file.path == place.file)
-        if leaf := next(own, None):
-            return place, leaf.file.rows[place.start - 1]
-    return place, statement.text
+    if statement.file and statement.text.endswith("...") and place.start == place.end:
+        return place, statement.file.rows[place.start - 1]
+    return _whole(statement)
 
 
 def _finding(before: _Row | None, after: _Row | None, scope: str) -> Finding:

@@ -154,7 +154,9 @@ def _is_neutral(read: LoopSummary, first: Node, value: Node) -> bool:
 
 
 def _rewritten(loop: Statement, read: LoopSummary, start: Statement | None, value: Node) -> Edits:
-    made = Statement(value, extent([loop])[0], loop.text, origin=loop.origin, is_rewritten=True)
+    made = Statement(
+        value, extent([loop])[0], loop.text, origin=loop.origin, file=loop.file, is_rewritten=True
+    )
     if read.result is None:
         test = Node(Form.IF, "", (value,))
         return {loop: [replace(made, node=test, body=read.found, orelse=loop.orelse)]}

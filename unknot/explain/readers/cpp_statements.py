@@ -189,7 +189,9 @@ class Statements:
         if node.type in ("for_statement", "for_range_loop"):
             shown += ")"
         held = [statement for body in bodies for statement in self.block(body)]
-        return Statement(head, place_of(self.file, node, last), one_line(shown), held)
+        return Statement(
+            head, place_of(self.file, node, last), one_line(shown), held, file=self.file
+        )
 
 
 def _field_value(declared: Syntax) -> Syntax | None:

@@ -147,7 +147,8 @@ class _PythonReader:
     ) -> Statement:
         final = last or node
         text = self.spans.code[self.spans.of(node)[0] : self.spans.of(final)[1]]
-        return Statement(head, Place(self.file, node.lineno, line_range(final)[1]), one_line(text))
+        place = Place(self.file, node.lineno, line_range(final)[1])
+        return Statement(head, place, one_line(text), file=self.trees.file)
 
     def _imports(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
