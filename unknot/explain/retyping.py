@@ -49,7 +49,9 @@ class _Retyping:
         return ""
 
     def meaning(self) -> str:
-        operations = (p for p in self._parts if p.form in (Form.OPERATOR, Form.COMPARE))
+        """An operation with a quoted text in it was written for text."""
+        every = (p for p in self._parts if p.form in (Form.OPERATOR, Form.COMPARE))
+        operations = (p for p in every if not any(each.label[:1] == '"' for each in p.walk()))
         is_operand = any(p.label != "<<" and p.children[-1] in self._spellings for p in operations)
         if is_operand and cpp_types.is_text_for_number(self._was, self._now):
             return "text and numbers are read, added and compared differently"
