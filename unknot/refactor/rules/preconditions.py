@@ -1,7 +1,7 @@
 """The preconditions that rules share. Each gives a `Safety`, which the rule puts in its edit."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from unknot.program.effects import CONSUMERS, failure_points
@@ -153,6 +153,8 @@ def skippable(program: Subject, code: Code) -> Safety:
     is_guarded = first is not None and program.is_guarded(first)
     if not program.is_pure(code) or (is_guarded and failure_points(code)):
         return Safety.UNSAFE
+    if any(root_name(each) and program.kind(each) is Iterator for each in nodes_of(code, ast.expr)):
+        return Safety.UNSAFE  # going through it uses it up
     is_doubtful = any(_may_have_effect(program, call) for call in nodes_of(code, ast.Call))
     return proven_if(not is_doubtful and (not is_guarded or _are_values(program, code)))
 
@@ -171,6 +173,9 @@ def eager(program: Subject, values: Sequence[ast.expr], done: Code = ()) -> Safe
     points = (point for point in failure_points(values) if isinstance(point, ast.expr))
     if not program.is_pure(values) or not all(occurrences(point, done) for point in points):
         return Safety.UNSAFE
+    tested = names(done) if occurrences(ast.Constant(None), done) else set()
+    if any(root_name(each) & tested for each in nodes_of(values, ast.Attribute)):
+        return Safety.UNSAFE  # None has no such attribute
     if not all(_is_bound(program, name) for name in nodes_of(values, ast.Name)):
         return Safety.UNSAFE
     return proven_if(all(occurrences(x, done) or _cannot_fail(program, x) for x in values))

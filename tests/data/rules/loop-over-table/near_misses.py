@@ -31,3 +31,14 @@ def last_case_differs(n):
         return "D"
     if n > 0:
         return str(n)
+
+
+def in_the_wrong_order(n):
+    if n > 0:
+        return "D"
+    if n > 1:
+        return "C"
+    if n > 2:
+        return "B"
+    if n > 3:
+        return "A"

@@ -18,3 +18,12 @@ def g(xs, any):
         if x < 0:
             return True
     return False
+
+
+def uses_up_an_iterator(xs):
+    rest = iter(xs)
+    found = False
+    for x in rest:
+        if x > 0:
+            found = True
+    return found, list(rest)

@@ -4,3 +4,7 @@ def second_may_fail(a, xs):
 
 def guarded(a, xs):
     return a == 0 or not xs or a == max(xs)
+
+
+def may_be_none(a):
+    return a == None or a == a.real

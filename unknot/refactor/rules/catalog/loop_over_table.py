@@ -8,20 +8,20 @@ from itertools import takewhile
 from typing import TypeGuard
 
 from unknot.core.unparsing import unparse
+from unknot.program.facts import facts
 from unknot.program.flow import jumps, leaves
-from unknot.program.nodes import SIGNS, blocks, contains, is_literal, last_name, walk
+from unknot.program.nodes import SIGNS, blocks, contains, is_literal, last_name, names, walk
 from unknot.program.spans import position
 from unknot.refactor.rules.branches import (
     Pairs,
     differences,
     ladder,
     next_case,
-    previous_case,
     statements_of,
 )
 from unknot.refactor.rules.conditions import ORDER_SIGNS
 from unknot.refactor.rules.edits import Block, Edit, Replace
-from unknot.refactor.rules.preconditions import eager, undisturbed
+from unknot.refactor.rules.preconditions import eager, settled, undisturbed
 from unknot.refactor.rules.subject import REACH, Subject
 
 _WORTH_IT = 3
@@ -36,6 +36,8 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
         return
     if program.fits(branch.test, "A == B") and not contains(branch.test, ast.Mod, ast.BitAnd):
         return  # keys belong in a dictionary
+    if any(settled(program, case.test, facts(program, case))[0] is not None for case in cases):
+        return  # cases in the wrong order are a likely mistake
     is_ladder = next_case(program, branch) is not None
     # Three plain thresholds read as well as a table does.
     if is_ladder and len(cases) == _WORTH_IT and not isinstance(branch.test, ast.BoolOp):
@@ -62,10 +64,9 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
 
 
 def _is_half_done(program: Subject, cases: list[ast.If]) -> bool:
-    """Whether a case with a test of the same shape would be left beside the table."""
-    beside = (previous_case(program, cases[0]), next_case(program, cases[-1]))
-    found = (differences(cases[0].test, case.test, _are_constant) for case in beside if case)
-    return any(all(_are_constant(*pair) for pair in pairs or ()) for pairs in found)
+    """Whether a later case about the same values would be left beside the table."""
+    later = next_case(program, cases[-1])
+    return later is not None and names(later.test) <= names([case.test for case in cases])
 
 
 def _are_constant(*pair: ast.expr) -> bool:
