@@ -15,6 +15,7 @@ from unknot.core.writing import locked, write_file
 from unknot.course.lessons import CourseLessons, lessons_file, read_lessons
 from unknot.eval.teaching import bug_lesson
 from unknot.gate.policy import bugs
+from unknot.refactor.by_extraction import LESSON as EXTRACTION
 from unknot.refactor.rules import RULES
 from unknot.repair import hinting
 from unknot.repair.results import Mistake
@@ -33,7 +34,7 @@ class CourseLesson:
 
 def lesson_texts() -> dict[str, str]:
     """Every lesson by its name: for rules, other changes, likely bugs and hints."""
-    rules = {rule.name: rule.lesson for rule in RULES}
+    rules = _rules()
     others = {name: text for name, text in derived.TEXTS["lessons"].items() if name not in rules}
     kinds = read_toml(Path(bugs.__file__).with_suffix(".toml"))
     likely = {bug_lesson(name): kind["text"] for name, kind in kinds.items()}
@@ -41,8 +42,12 @@ def lesson_texts() -> dict[str, str]:
     return rules | others | likely | hints
 
 
+def _rules() -> dict[str, str]:
+    return {rule.name: rule.lesson for rule in RULES} | {EXTRACTION.name: EXTRACTION.text}
+
+
 def lesson_list(course: Path) -> list[CourseLesson]:
-    own, rules = read_lessons(course), {rule.name for rule in RULES}
+    own, rules = read_lessons(course), _rules()
     return [
         CourseLesson(name, text, own.wording.get(name), name in rules, name in own.off)
         for name, text in lesson_texts().items()
