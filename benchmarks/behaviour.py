@@ -98,10 +98,11 @@ def mutant_rows(runtime: Runtime, assignment: Assignment, code: str, turn: int) 
     written = ((kind, write()) for kind, write in found[:TRIED])
     passing = list(islice((m for m in written if judge.screen(m[1]).accepted), KEPT))
     truths = passing and differences(runtime.sandbox, assignment, code, [m[1] for m in passing])
-    if not truths:
+    wrong = [pair for pair in zip(passing, truths or (), strict=False) if pair[1].keys() & REAL]
+    if not wrong:
         return
     baseline = Baseline(runtime.sandbox, tested, code)
-    for (kind, mutant), truth in zip(passing, truths, strict=True):
+    for (kind, mutant), truth in wrong:
         evidence = baseline.check(mutant)
         gate = "accepted" if evidence.same else "refused" if evidence.unreached else "caught"
         yield {"kind": kind, "tests": tests, "gate": gate, "truth": truth, "code": mutant}
@@ -119,8 +120,6 @@ def mutants(runtime: Runtime, course: str, count: str, out: str, seed: str = "0"
         for name in sorted({mutant[group] for mutant in wrong}):
             print(name, dict(Counter(m["gate"] for m in wrong if m[group] == name)))
     print(len(wrong), "that differ:", dict(Counter(mutant["gate"] for mutant in wrong)))
-    same = [mutant["gate"] for mutant in every if not mutant["truth"]]
-    print(len(same), "with no known difference:", dict(Counter(same)))
 
 
 def patched(code: str, diff: str) -> str:

@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.support.arguments import parser_for
+from unknot.change.sentences import brief
 from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, submissions
 from unknot.program.tokens import tokens
@@ -44,7 +45,10 @@ def comments(source):
 
 
 def lost_comments(row):
-    return (comments(Source.read(Path(row["file"]))) - comments(Source(row["code"]))).total()
+    """A comment that a step quotes was taken out with its code, and the student is told."""
+    gone = comments(Source.read(Path(row["file"]))) - comments(Source(row["code"]))
+    told = " ".join(step["lesson"] for step in row["steps"])
+    return sum(count for text, count in gone.items() if brief(text.strip()) not in told)
 
 
 def summary(rows):
