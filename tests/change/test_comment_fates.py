@@ -15,6 +15,8 @@ STAYS, GONE, INVERTED, HOMELESS = Fate
         ("if a < 0:\n a = -a  #\nreturn a", "return abs(a)  #", GONE),
         ("# its size\nif a < 0:\n a = -a\nreturn a", "# its size\nreturn abs(a)", STAYS),
         ("for x in a:\n #\n if x < 4:\n  return 0", "#\nreturn all(4 <= x for x in a)", INVERTED),
+        ("#\nif not a:\n t = ''\nelse:\n t = g(a)", "#\nt = g(a)", STAYS),
+        ("#\nif not a:\n return 0\nreturn g(a)", "#\nreturn g(a)", GONE),
         ("unused = 0  #\ng()", "#\ng()", GONE),
         ("if a:\n #\n pass\nelse:\n g()", "#\nif not a:\n g()", GONE),
         ("if a < 1:  #\n pass\nelse:\n g()", "if a >= 1:  #\n g()", INVERTED),

@@ -76,3 +76,8 @@ def test_shared_checks_are_named_for_what_they_check_and_not_for_one_caller():
     code = "class Account:\n" + method.format("deposit", "self.balance += amount")
     code += method.format("withdraw", "return self.take(amount)")
     assert next(_extractions(code)).count("self._check_amount(amount)") == 2
+
+
+def test_trading_a_list_comprehension_for_map_is_no_step():
+    before, after = "g([h(x) for x in xs])\n", "g(list(map(h, xs)))\n"
+    assert "only trades" in unfit(before, after, "model")

@@ -4,19 +4,19 @@ import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from unknot.change.alignment import Alignment
-from unknot.change.comments import FOR_THE_INTERPRETER
 from unknot.change.contrast import identity
 from unknot.change.polarity import is_inverted, is_still_asked
+from unknot.change.remarks import Remark, remarks
 from unknot.core.errors import SourceError
 from unknot.core.source import lines
 from unknot.program.nodes import JUMPS, LOOPS, names
-from unknot.program.pieces import Piece, ProgramText, indent_of, is_comment, read
+from unknot.program.pieces import Piece, ProgramText, is_comment, read
 
 _BRANCHES = frozenset({"if", "elif", "else", "except", "case"})
 _MOST_STACKED = 2  # statements whose comments may meet at one new statement
@@ -40,17 +40,6 @@ class Fate(Enum):
     """The test that it described now asks the opposite."""
     HOMELESS = auto()
     """Its code is still there, but shares a line with other code, or is not where it now stands."""
-
-
-@dataclass(frozen=True)
-class Remark:
-    """One `#` comment."""
-
-    text: str
-    row: int
-    """Counted from 0."""
-    owner: int
-    """The place of the piece that it is about, or -1 if that is the whole program."""
 
 
 @lru_cache(maxsize=256)
@@ -83,27 +72,6 @@ def _setting(program: ProgramText, remark: Remark, code: str) -> tuple[str, str,
     """Tells comments with the same words apart."""
     key = program.pieces[remark.owner].key if remark.owner >= 0 else ""
     return remark.text, key, is_comment(lines(code)[remark.row])
-
-
-def remarks(program: ProgramText) -> list[Remark]:
-    """A comment on an `else` is about the first statement under it."""
-    pieces, found = program.pieces, []
-    for place, piece in enumerate(pieces):
-        owner = place + 1 if piece.keyword == "else" else place
-        for row, line in enumerate(piece.above, piece.rows.start - len(piece.above)):
-            if is_comment(line):
-                closes = place and len(indent_of(line)) > len(piece.indent)
-                closes = closes and pieces[place - 1].depth > piece.depth
-                is_title = not place or FOR_THE_INTERPRETER.match(line)
-                about = -1 if is_title else place - 1 if closes else owner
-                found.append(Remark(line.strip(), row, about))
-        found += [Remark(text.strip(), piece.rows.start + row, owner) for row, text in piece.inner]
-        if piece.trailing_comment:
-            found.append(Remark(piece.trailing_comment.strip(), piece.rows.stop - 1, owner))
-    for row, line in enumerate(program.ending, pieces[-1].rows.stop if pieces else 0):
-        if is_comment(line):
-            found.append(Remark(line.strip(), row, len(pieces) - 1 if indent_of(line) else -1))
-    return found
 
 
 class _Judge:
@@ -156,6 +124,8 @@ class _Judge:
             return Fate.INVERTED
         if piece.keyword == "elif" and was + 1 in self._kept and not self._has_lost_twin(was + 1):
             return Fate.STAYS
+        if self._heads_what_is_left(remark):
+            return Fate.STAYS
         if _is_bookkeeping(piece) or not self._alignment.anchor(was).merged:
             return Fate.GONE
         if self._is_merged_case(was):
@@ -163,6 +133,15 @@ class _Judge:
         heir = self._new[self._alignment.anchor(was).place]
         is_stale = self._tells_of_a_lost_test(remark) or self._tells_of_what_went(remark, heir)
         return Fate.GONE if is_stale else Fate.STAYS
+
+    def _heads_what_is_left(self, remark: Remark) -> bool:
+        """It stood above an `if` that has gone, tells of no test, and the work is still there."""
+        header = self._old[was := remark.owner]
+        if header.keyword != "if" or remark.row >= header.rows.start or _ASKS.search(remark.text):
+            return False
+        inside = {*ast.walk(header.node)}
+        left = (self._old[at] for at in self._kept if at > was and self._old[at].node in inside)
+        return any(not piece.is_header and not _is_bookkeeping(piece) for piece in left)
 
     def _of_kept(self, remark: Remark) -> Fate:
         """The statement may have been merged with its twin, or parted from its comment."""

@@ -14,7 +14,7 @@ from unknot.program.nodes import COMPREHENSIONS, JUMPS
 from unknot.program.pieces import Piece, read
 from unknot.program.spans import Spans
 
-_SAY_LITTLE = ("list", "tuple", "str", "len", "range", "set", "int", "map")
+_SAY_LITTLE = ("list", "tuple", "str", "len", "range", "set", "int")
 _Choice = tuple[str, object]
 """A key of the `change` texts, and anything true if that text fits."""
 
@@ -88,7 +88,7 @@ def _of_tests(
     new_tests = [piece for piece in new if piece.keyword in ("if", "elif")]
     yield "branch-to-conditional", change.more("IfExp")
     yield "branch-to-lookup", change.more("Dict", "table")
-    yield "branch-to-call", function and function not in (*_SAY_LITTLE, "bool")
+    yield "branch-to-call", function and function not in (*_SAY_LITTLE, "bool", "map")
     is_joined = change.more("join") or change.more("in") or change.more("chain")
     yield "tests-merged", len(tests) == 2 and len(new_tests) == 1 and is_joined
     is_value = change.fewer("Constant") and any(_gives_a_boolean(p) for p in change.lost_pieces)

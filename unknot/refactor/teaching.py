@@ -49,6 +49,8 @@ def unfit(before: str, after: str, source: ProposerName) -> str | None:
 def _untidy(before: str, after: str, change: Contrast) -> Iterator[str]:
     if _size(change.new) > _size(change.old) + _SLACK:
         yield "makes the program longer"
+    if change.fewer("ListComp") and set(change.new_calls) == {"list", "map"}:
+        yield "only trades a comprehension for `map`"
     if _depth(change.new.pieces, change) > _depth(change.old.pieces, change):
         yield "nests the code more deeply"
     old, new = (_unused(each) for each in (change.old, change.new))

@@ -58,6 +58,7 @@ def reason(*bodies):
             "if a:\n if b:\n  return 1\n if g():\n  return 2",
             "nesting branches",
         ),
+        (SEARCH, "g(sorted(list(a)))", "makes a list"),
         (EVENS, "f = [x for x in a if x % 2 == 0]\nreturn len(f)", "name `f`"),
     ],
 )

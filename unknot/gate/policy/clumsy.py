@@ -30,6 +30,7 @@ class Clumsy(Enum):
     POSITIONS_ONLY = "counts positions in new code only to look up the items"
     COPIED_ITEM = "only copies a loop's variable to another name"
     HALF_ENUMERATED = "takes one item from `enumerate`, and still looks up the others by position"
+    NEEDLESS_LIST = "makes a list only to hand it to a function that takes any items"
     LOPSIDED = "writes two cases that mirror each other at different depths"
 
 
@@ -74,11 +75,13 @@ def _at(node: ast.AST) -> Iterator[Clumsy]:
         case ast.If(_, [ast.If() as inner], [ast.If() as other]) if has_elif(node):
             yield from [Clumsy.LOPSIDED] if inner.orelse and _mirrors(inner, other) else []
         case _:
-            yield from _in_loop(node)
+            yield from _over_items(node)
 
 
-def _in_loop(node: ast.AST) -> Iterator[Clumsy]:
+def _over_items(node: ast.AST) -> Iterator[Clumsy]:
     match node:
+        case ast.Call(ast.Name("sorted" | "set"), [ast.Call(ast.Name("list"), [_])]):
+            yield Clumsy.NEEDLESS_LIST
         case ast.For() if _copies_its_item(node):
             yield Clumsy.COPIED_ITEM
         case ast.For(iter=ast.Call(ast.Name("enumerate"), [items])) if _looks_into(node, items):
