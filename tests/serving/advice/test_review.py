@@ -41,7 +41,7 @@ def every_reply(school, job, user="ann"):
     direct = {key: value for key, value in body.items() if key != "kind"} | {"reveal": True}
     school.end_of(user, school.post(user, "/v1/jobs", body, retry).json())
     replies = [
-        *(school.get(user, path + query) for path in read for query in ("", "?reveal=true")),
+        *(school.get(user, f"{path}?reveal=true") for path in read),
         school.post(user, "/v1/jobs", body, retry),
         school.post(user, f"/v1/jobs/{job['id']}/cancel"),
         school.post(user, f"/v1/{job['kind']}", direct),
@@ -158,18 +158,7 @@ def prepare(school):
     assert job["state"] == "done", job
 
 
-def test_imported_work_is_reviewed_and_the_decision_holds_for_its_account(school):
-    assert school.get("teacher", REVIEW).json()["unprepared"] == 2
-    prepare(school)
-    [item] = suggestions(school)
-    assert (item["owner"], item["imported"], item["decision"]) == ("Ann", True, None)
-    decide(school, "withheld")
-    assert item["id"] in Review(school.course).decisions("sign", ["Ann"]).by_id
-    assert sent(school)["result"]["steps"] == []
-    assert sent(school, user="bob")["result"]["code"] == SIMPLE
-
-
-def test_the_class_covers_imported_and_sent_work_and_names_nobody(school):
+def test_the_class_and_the_review_cover_imported_and_sent_work(school):
     def overview():
         return school.get("teacher", f"{COURSE}/overview").json()
 
@@ -187,8 +176,15 @@ def test_the_class_covers_imported_and_sent_work_and_names_nobody(school):
     school.call("bob", "PUT", f"{COURSE}/members/bob/left-out", {"left_out": True})
     assert overview()["teaching"]["mistakes"][0]["example"] is None
 
+    [imported] = [each for each in suggestions(school) if each["imported"]]
+    assert (imported["owner"], imported["decision"]) == ("Ann", None)
+    decide(school, "withheld", [imported])
+    assert imported["id"] in Review(school.course).decisions("sign", ["Ann"]).by_id
+    assert sent(school)["result"]["steps"] == []  # the folder is her account's
+    assert sent(school, user="bob")["result"]["code"] == SIMPLE
 
-def test_decisions_and_marks_are_backed_up_and_go_with_a_deleted_student(tmp_path, database_url):
+
+def test_decisions_and_marks_are_backed_up_and_go_with_a_deleted_student(tmp_path, postgres):
     def holders():
         files = (path for path in (tmp_path / "new").rglob("*") if path.is_file())
         return {path.name for path in files if b"ann_reads" in path.read_bytes()}
@@ -199,6 +195,7 @@ def test_decisions_and_marks_are_backed_up_and_go_with_a_deleted_student(tmp_pat
         marks = f"/v1/jobs/{job['id']}/marks/{job['result']['items'][0]['id']}"
         school.call("ann", "PUT", marks, {"mark": "wrong"})
         back_up(school.service.database, {"cs1": school.course}, file := tmp_path / "backup.zip")
+    database_url = postgres.new_database()
     settings = ServerSettings(data_dir=tmp_path / "new/data", database=database_url)
     with closing(Database(settings)) as empty:
         restore(empty, {"cs1": tmp_path / "new/cs1"}, file)

@@ -242,7 +242,8 @@ def test_deleting_a_student_removes_their_identity_and_sessions(school, edx):
         assert not school.service.database.rows(select(table).filter_by(user="leaver"))
 
 
-def test_a_restored_server_knows_the_platform_and_its_people(school, edx, tmp_path, database_url):
+def test_a_restored_server_knows_the_platform_and_its_people(school, edx, tmp_path, postgres):
+    database_url = postgres.new_database()
     enter(school, used := launch(school, edx))
     back_up(school.service.database, {}, file := tmp_path / "backup.zip")
     settings = ServerSettings(data_dir=tmp_path / "data", database=database_url)

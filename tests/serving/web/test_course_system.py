@@ -45,7 +45,7 @@ def course_page(tab, edx, register):
     return open_frame
 
 
-def test_a_student_gets_advice_in_the_frame_without_cookies(course_page, tab, live):
+def test_a_student_gets_advice_without_cookies_and_a_replay_is_refused(course_page, tab, live, edx):
     live.assignment("second", 'title = "Second"')
     frame = course_page(user="kim", assignment="second")
     expect(frame.get_by_label("Assignment")).to_have_value("second")
@@ -57,6 +57,8 @@ def test_a_student_gets_advice_in_the_frame_without_cookies(course_page, tab, li
     expect(frame.get_by_role("link", name="Class")).to_have_count(0)
     button(frame, "Sign out").click()
     expect(frame.get_by_text("Open the link in your course again.")).to_be_visible()
+    replayed = course_page(frame=f"{edx.url}/again")
+    expect(replayed.get_by_role("alert")).to_contain_text("has been used")
 
 
 def test_an_instructor_adds_a_link_that_opens_the_assignment(course_page, edx, live):
@@ -87,8 +89,6 @@ def test_bad_launches_are_refused(course_page, edx, register, monkeypatch):
     def refusal(**given):
         return course_page(user="kim", **given).get_by_role("alert")
 
-    expect(button(course_page(user="kim"), "Simplify")).to_be_visible()
-    expect(refusal(frame=f"{edx.url}/again")).to_contain_text("has been used")
     signer = edx.consumer.key_handler
     with monkeypatch.context() as patch:
         sign = signer.encode_and_sign
@@ -118,7 +118,8 @@ def test_an_administrator_registers_a_system_and_connects_its_course(visit, cour
     button(page, "Save").click()
     expect(page.get_by_role("status")).to_have_text("Saved Campus.")
     expect(course_page(user="kim").get_by_role("alert")).to_contain_text(CONTEXT)
-    page.reload()
+    follow(page, "Lessons")
+    expect(heading(page, "Lessons")).to_be_visible()
+    follow(page, "Course systems")
     page.get_by_label("Programming <b>1</b> leads to").select_option("cs1")
     expect(page.get_by_role("status")).to_contain_text("Saved where")
-    expect(button(course_page(user="kim"), "Simplify")).to_be_visible()

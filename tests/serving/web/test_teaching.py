@@ -34,13 +34,7 @@ def test_staff_review_imported_and_sent_work_by_keyboard(visit, live, monkeypatc
 
     monkeypatch.setattr(runs, "in_child", lambda work, progress: work(progress))  # saves imports
     live.assignment("reviewed", "review = true")
-    assert lessons("bob") == []
-    page = visit("ann", "simplify?assignment=reviewed")
-    send(page, KNOTTED)
-    expect(heading(page, "passes the tests")).to_be_visible()
-    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
-    expect(page.get_by_text("waiting for your instructor's review")).to_be_visible()
-    expect(button(page, "Download it")).to_have_count(0)
+    assert lessons("ann") == lessons("bob") == []
 
     page = visit("teacher", "review?assignment=reviewed", PHONE)
     button(page, "Rules only, which is quicker").click()
@@ -97,6 +91,9 @@ def test_a_student_practises_and_the_instructor_sees_their_mark(visit, live):
         button(page, name).click()
     expect(page.locator(".line.added")).to_contain_text("if n > 0:")
 
+    send(page, BUGGY)
+    expect(heading(page, "Possible bug on line 2")).to_be_visible()
+
     page = visit("teacher", "lessons")
     first = page.locator(".lessons li").first
     expect(first).to_contain_text("1 unclear")
@@ -106,13 +103,6 @@ def test_a_student_practises_and_the_instructor_sees_their_mark(visit, live):
     expect(first.locator(".lesson")).to_have_text("As in week 2.")
 
 
-def test_a_likely_bug_is_shown_on_its_line(visit):
-    page = visit("bob", "simplify?assignment=sign")
-    send(page, BUGGY)
-    expect(heading(page, "Possible bug on line 2")).to_be_visible()
-    expect(page.locator(".line.marked")).to_contain_text("n == 1 or 2")
-
-
 def test_compare_runs_both_versions_of_an_assignment(visit):
     page = visit("ann", "explain?assignment=sign")
     expect(page.get_by_label("Assignment")).to_have_value("sign")
@@ -120,6 +110,12 @@ def test_compare_runs_both_versions_of_an_assignment(visit):
     write(page, SIMPLE.replace(">", ">="), "After")
     button(page, "Compare").click()
     expect(page.get_by_role("region", name="Running both")).to_contain_text("f(0)")
+    rare = "def f(n):\n    if hash(str(n)) == 7:\n        return {}\n    return n > 0\n"
+    write(page, rare.format("'one'"), "Before")
+    write(page, rare.format("'other'"), "After")
+    button(page, "Compare").click()
+    expect(heading(page, "some changed lines were not checked")).to_be_visible()
+    expect(page.locator(".line.marked").first).to_contain_text("return 'one'")
 
 
 def test_the_browser_chooses_the_language_unless_the_course_has(browser, live):

@@ -31,12 +31,13 @@ function Steps({ code, answer: { steps, items = [], code: simplest }, fileName, 
   const step = steps[at - 1];
   const before = steps[at - 2]?.code ?? code;
   const sources = { rules: t("From a rule"), model: t("From the model"), peers: t("From a classmate's idea") };
+  const labels = [t("All changes"), ...steps.map((_, index) => index + 1)];
   const move = (to, label, kind) => html`<button type="button" class=${kind} aria-disabled=${to < 0 || to > steps.length}
     onClick=${() => to >= 0 && to <= steps.length && setAt(to)}>${label}</button>`;
   return html`<div class="card stack">
     <div class="row">
       <div class="steps" role="group" aria-label=${t("Steps")}>
-        ${[t("All changes"), ...steps.map((_, index) => index + 1)].map((label, index) => html`
+        ${labels.map((label, index) => html`
           <button type="button" aria-pressed=${index === at} aria-label=${index ? t("Step {n}", { n: index }) : undefined}
             onClick=${() => setAt(index)}>${label}</button>`)}
       </div>
@@ -84,6 +85,7 @@ export function Answer({ answer, job, request, canMark, reviewed, fileName, edit
   const [headline, detail] = verdict(answer, Boolean(job.result), reviewed);
   const marks = useMarks(canMark && job.id);
   const measures = { cc: t("Complexity (CC)"), cognitive: t("Cognitive"), loc: t("Lines") };
+  const aboutMeasures = t("CC, or cyclomatic complexity, is one plus the number of decisions in a program: each `if`, loop, `and` and `or`. Cognitive complexity also counts how deeply they are nested.");
   const { code } = request;
   return html`<div class="card verdict good">
       <span class="emblem" aria-hidden="true">✓</span>
@@ -98,7 +100,5 @@ export function Answer({ answer, job, request, canMark, reviewed, fileName, edit
     ${answer.practice
       ? html`<${Practice} id=${job.id} request=${request} answer=${answer} marks=${marks} reveal=${reveal} />`
       : answer.tips.length > 0 && html`<${Tips} answer=${answer} marks=${marks} />`}
-    <p class="quiet small">
-      ${withCode(t("CC, or cyclomatic complexity, is one plus the number of decisions in a program: each `if`, loop, `and` and `or`. Cognitive complexity also counts how deeply they are nested."))}
-    </p>`;
+    <p class="quiet small">${withCode(aboutMeasures)}</p>`;
 }

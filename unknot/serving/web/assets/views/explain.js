@@ -110,7 +110,7 @@ function Run({ id, refusal }) {
   if (!job?.result) return html`<${Progress} job=${job} offline=${offline} error=${refusal ?? error} />`;
   const [tone, finding] = findingOf(job.result);
   return html`<section class="card stack" aria-label=${t("Running both versions")}>
-    <h2 class="notice ${tone}" role="status">${finding}</h2>
+    <h2 class="notice ${tone}" aria-live="polite">${finding}</h2>
     <${Verification} found=${job.result} codes=${request} titles=${{ before: t("Before"), after: t("After") }} />
   </section>`;
 }

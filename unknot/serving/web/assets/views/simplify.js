@@ -128,9 +128,10 @@ function Workspace({ course, name, chooser, route, staff }) {
 
 export function Simplify({ course, staff, route }) {
   const listed = useLoad(() => (course ? get(path`v1/courses/${course}/assignments`) : []), [course]);
+  const typedIn = t("Tests that I type in");
   return html`<h1 class="spoken">${t("Simplify a program")}</h1><${Loaded} from=${listed}>${(assignments) => {
     const options = assignments.filter((each) => !each.problem).map((each) => [each.name, each.title || each.name]);
-    if (staff || !options.length || route.assignment === OWN_TESTS) options.push([OWN_TESTS, t("Tests that I type in")]);
+    if (staff || !options.length || route.assignment === OWN_TESTS) options.push([OWN_TESTS, typedIn]);
     const name = route.assignment ?? options[0][0];
     const chooser = html`<${Choice} label=${t("Assignment")} options=${options} value=${name} class="large"
       set=${(assignment) => go("simplify", { course, assignment })} />`;
