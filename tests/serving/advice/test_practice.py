@@ -1,4 +1,4 @@
-"""Trying a change before seeing it, and marking a suggestion."""
+"""Trying a change before seeing it, marking a suggestion, and reading it in another language."""
 
 import pytest
 
@@ -65,3 +65,13 @@ def test_a_student_marks_their_own_suggestion_and_staff_see_it_by_lesson(school)
     assert totals() == {job["result"]["steps"][0]["name"]: {"unclear": 1}}
     assert school.post("ann", "/v1/refactor", TASK).json()["items"][0]["mark"] == "unclear"
     assert (mark("ann", None), totals()) == (204, {})
+
+
+def test_a_lesson_is_in_the_browsers_language_unless_the_course_has_one(school):
+    def lesson(language):
+        headers = {"Accept-Language": language}
+        return school.post("ann", "/v1/refactor", TASK, headers).json()["steps"][0]["lesson"]
+
+    english, spanish = lesson("fr, en;q=0.5"), lesson("es-MX")
+    school.call("teacher", "PUT", "/v1/courses/cs1/language", {"language": "ja"})
+    assert len({english, spanish, lesson("es-MX")}) == 3 and english.isascii()
