@@ -114,6 +114,12 @@ def test_the_map_is_private_and_holds_no_formula(desk):
     assert [path.stat().st_mode & 0o077 for path in private] == [0] * len(private)
 
 
+def test_an_undated_program_that_equals_an_earlier_attempt_gets_a_note(desk):
+    for turn, code in enumerate((A, A + "print()\n", A + "print()\n", A)):
+        desk.run(desk.zip({"Ann Archer_7_assignsubmission_file/a.py": code}))
+        assert ("same as an earlier attempt" in desk.notes) == (turn == 3)
+
+
 def test_keys_cannot_go_in_the_course_or_among_other_files(desk):
     export = desk.folder({"ann.py": A})
     for keys in (desk.course / "keys", desk.folder({"thesis.txt": "mine"}, "papers")):

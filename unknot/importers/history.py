@@ -74,6 +74,12 @@ def merge(
     return Merged(timeline, [programs[entry.stored] for entry in timeline], added)
 
 
+def is_an_earlier_one(attempt: ImportedAttempt, merged: Merged) -> bool:
+    """With no date, nothing tells an old export from a student who went back to an old text."""
+    known = [entry.given for entry in merged.entries if entry.given]
+    return attempt.when is None and fingerprint(attempt.files) in set(known) - set(known[-1:])
+
+
 def write(merged: Merged, old: Path, new: Path) -> None:
     """Writes the whole of the author's folder `old`, as it is to be, to `new`."""
     numbered = {path.name for path in _numbered(old)}

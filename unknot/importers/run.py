@@ -29,6 +29,11 @@ from unknot.importers.staging import StagingArea, staged
 from unknot.importers.tasks import given_task, stage_task, words_in_tests
 from unknot.peers.identities import keys_folder
 
+_EARLIER = (
+    "is the same as an earlier attempt, and has no date, so the later one still counts as the "
+    "latest. If the student went back to this one, delete the later one from the course"
+)
+
 
 @dataclass(frozen=True)
 class ImportOptions:
@@ -184,6 +189,8 @@ class _Import:
         merged = history.merge(old, ledger, attempts, lambda attempt: self._scrub(attempt, names))
         if merged.added:
             history.write(merged, old, self.stage.new / place)
+        elif history.is_an_earlier_one(attempts[-1], merged):
+            self.export.note(attempts[-1].origin, _EARLIER)
         if merged.entries != ledger:
             self.keys.ledger.record(assignment, pseudonym, merged.entries)
         if receipt := receipt_for(self.layout.value, merged, attempts, names):
