@@ -15,6 +15,7 @@ WRONG_TOKENS = ("x", "2.5", "")
 _ODD_TEXTS = ("", " ", "a", "Z", "7", "-3", "1.5", "a b", "?!", "_", "é", "ß", "²", "ΣΑΣ")
 _ALPHABETS = ("abcxyz", "ABCXYZ", "0123456789", "aB3", " .,-_!?'")
 _WRONG_VALUES: tuple[Any, ...] = (None, "x", "", "5", 2.5, 7, 0, -1, True, [], (), {})
+_WRONG_ITEMS: tuple[Any, ...] = (None, "x", 2.5, -1, [])
 _TOKEN = re.compile(r"[^\s,;:/]+")
 
 
@@ -72,7 +73,7 @@ def odd_input(text: str, rng: InputRandom) -> str:
     line = "".join(lines[at : at + 1])
     other = odd_input(line, rng) if line.strip() and rng.chance(0.5) else odd_text(line, rng)
     other = other.removesuffix("\n")
-    edits = ([other], [other], [other, line], [other, other, line], [line, line], [])
+    edits = [[other], [other], [other, line], [other, other, line], [line, line], []]
     return _joined([*lines[:at], *rng.choice(edits), *lines[at + 1 :]])
 
 
@@ -130,7 +131,7 @@ def _odd_items(items: list[Any], alike: list[Any], rng: InputRandom) -> list[Any
         at = rng.randrange(len(items))
         return [*items[:at], odd_value(items[at], items, rng), *items[at + 1 :]]
     part = alike[rng.randint(0, len(alike) // 2) :][: rng.randint(1, len(alike) + 1)]
-    edits = (items[:at] + items[end:], items[:end] + items[at:], items[::-1], items[:1], [])
+    edits = [items[:at] + items[end:], items[:end] + items[at:], items[::-1], items[:1], []]
     return rng.choice((*edits, alike, part, items[:at] + alike + items[at:]) if alike else edits)
 
 
@@ -141,7 +142,7 @@ def wrong_values(value: Any, words: Sequence[str]) -> Iterator[Any]:
     yield from (wrong for wrong in _WRONG_VALUES if repr(wrong) != repr(value))
     if isinstance(value, SEQUENCES) and value:
         yield (tuple if isinstance(value, list) else list)(value)
-        yield from (type(value)([*value[:-1], wrong]) for wrong in (None, "x", 2.5, -1, []))
+        yield from (type(value)([*value[:-1], wrong]) for wrong in _WRONG_ITEMS)
 
 
 def _ends(items: list[Any]) -> list[Any]:

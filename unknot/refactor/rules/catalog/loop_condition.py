@@ -30,8 +30,8 @@ def find(program: Subject, loop: ast.While) -> Iterator[Edit]:
     swaps = _stored_in_test(program, stored, test) if stored else {}
     if body and swaps is not None and not (after and jumps(body, ast.Break)):
         header = program.text(test, swaps) if stays else negated(program, test, swaps)
-        new = [Block(f"while {header}", body), *after]
-        yield [Replace([loop], new), Safety.SAFE if stays else negation(program, test)]
+        new = Replace([loop], [Block(f"while {header}", body), *after])
+        yield [new, Safety.SAFE if stays else negation(program, test)]
 
 
 def _stored_in_test(program: Subject, line: ast.stmt, test: ast.expr) -> dict[ast.expr, str] | None:

@@ -54,10 +54,9 @@ def find(program: Subject, branch: ast.If) -> Iterator[Edit]:
     otherwise = cases[-1].orelse
     loop = Block(f"for {', '.join(given)} in {table}", [test], otherwise if stops else [])
     listed = f"{table} = [{', '.join(_row(row) for row in rows)}]"
-    new = [listed, loop, *([] if stops else otherwise)]
     values = [value for _, column in columns for value in column]
     yield [
-        Replace(statements_of(program, cases), new),
+        Replace(statements_of(program, cases), [listed, loop, *([] if stops else otherwise)]),
         eager(program, values),
         undisturbed(program, values, cases),
     ]

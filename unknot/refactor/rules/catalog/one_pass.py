@@ -43,10 +43,11 @@ def _fused(program: Subject, first: Holes, whole: _Outer) -> str | None:
     if names(first["X"]) & (names(rest) - {clause.target.id}):
         return None
     swaps = dict.fromkeys(places, program.text(first["E"]))
-    tests = [first["T"], *(grouped(program.written(test, swaps)) for test in clause.ifs)]
+    later = [grouped(program.written(test, swaps)) for test in clause.ifs]
+    test = joined(program, "and", [first["T"], *later])
     source = f"for {program.written(first['X'])} in {program.text(first['S'])}"
     value = program.text(whole.elt, swaps)
-    return f"{ends[0]}{value} {source} if {joined(program, 'and', tests)}{ends[1]}"
+    return f"{ends[0]}{value} {source} if {test}{ends[1]}"
 
 
 def _users(program: Subject, items: ast.AST) -> Iterator[tuple[_Outer, Edit]]:
