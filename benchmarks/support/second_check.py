@@ -6,7 +6,7 @@ types. Bad ones have a token, line or argument spoilt. A difference is of one of
 valid     on a valid input
 handled   on a bad input for which the original raises, exits, catches, or runs lines of its own
 survived  on a bad input that the original only happens to get through
-spacing   only in white space at the ends of lines, which the assignments' `compare` ignores
+allowed   only in what the assignment ignores: spaces that end a line, or digits past its tolerance
 """
 
 import ast
@@ -172,7 +172,7 @@ def differences(
         "after": list(after),
         "module": assignment.settings.module,
         "prelude": assignment.prelude,
-        "tolerant": 5 if assignment.settings.tolerances else None,
+        "tolerances": assignment.settings.tolerances,
         "inputs": inputs_for(assignment),
     }
     plain = Assignment((Case("1", Kind.INPUT, "", ""),))

@@ -1,14 +1,16 @@
 """Runs in the jail: two programs on the same inputs, compared without any of the gate's code.
 
-Standard input is JSON, with `before`, `after`, `module`, `prelude`, `tolerant` and `inputs`. For
-each kind of difference, the first input that shows one is printed.
+Standard input is JSON, with `before`, `after`, `module`, `prelude`, `tolerances` and `inputs`.
+For each kind of difference, the first input that shows one is printed.
 """
 
 import ast
 import contextlib
 import functools
 import io
+import itertools
 import json
+import math
 import random
 import re
 import signal
@@ -64,8 +66,6 @@ class Run:
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
             self.attempt(task, given, traced)
         self.log += [stream.buffer.getvalue().decode() for stream in (out, err)]
-        if task["tolerant"] is not None:
-            self.log[-2] = self.rounded(self.log[-2], task["tolerant"])
 
     def attempt(self, task, given, traced):
         names = vars(self.module)
@@ -132,13 +132,6 @@ class Run:
         shared = [[result is one for one in given] for result in self.results]
         return [self.log, changed, picture(self.results, {}), shared], altered
 
-    @staticmethod
-    def rounded(text, digits):
-        """Where the assignment allows it, a number's last digits and spacing do not count."""
-        number = re.compile(r"-?\d+(\.\d*)?(e[-+]?\d+)?")
-        words = text.split()
-        return [f"{float(w) + 0.0:.{digits}g}" if number.fullmatch(w) else w for w in words]
-
 
 def tester(run):
     """In place of `unittest.TestCase`. Its assertions note their values, and assert nothing."""
@@ -185,12 +178,27 @@ def raising_lines(code):
     return found
 
 
-def trimmed(left):
-    """Without the spaces and empty lines at the ends of what was printed."""
-    ((*log, printed, errors), *rest), altered = left
-    if isinstance(printed, str):
-        printed = [line.rstrip() for line in printed.rstrip().split("\n")]
-    return log, printed, errors, rest, altered
+def is_allowed(ours, theirs, tolerances):
+    """Whether they differ only in what the assignment says does not count in printed text."""
+    ((*log, printed, errors), *rest), altered = ours
+    ((*other_log, other, other_errors), *other_rest), other_altered = theirs
+    if (log, errors, rest, altered) != (other_log, other_errors, other_rest, other_altered):
+        return False
+    if not tolerances:
+        return trimmed(printed) == trimmed(other)
+    pairs = itertools.zip_longest(printed.split(), other.split(), fillvalue="")
+    return all(one == two or is_close(one, two, *tolerances) for one, two in pairs)
+
+
+def trimmed(printed):
+    return [line.rstrip() for line in printed.rstrip().split("\n")]
+
+
+def is_close(one, other, absolute, relative):
+    try:
+        return math.isclose(float(one), float(other), rel_tol=relative, abs_tol=absolute)
+    except ValueError:
+        return False
 
 
 def compare(task):
@@ -212,7 +220,8 @@ def compare(task):
             theirs = Run(code, task, given, traced=False).left()
             if ours != theirs and Run(task["before"], task, given, traced=False).left() == ours:
                 shown = {"input": given, "before": repr(ours)[:500], "after": repr(theirs)[:500]}
-                kinds.setdefault("spacing" if trimmed(ours) == trimmed(theirs) else kind, shown)
+                allowed = is_allowed(ours, theirs, task["tolerances"])
+                kinds.setdefault("allowed" if allowed else kind, shown)
     return {"compared": compared, "found": found}
 
 
