@@ -105,14 +105,17 @@ def test_a_student_who_was_imported_then_can_be_deleted_now():
 
 def test_an_evaluation_is_compared_and_scored_again_from_its_samples():
     def answers():
-        return [(row["program"], row["code"], row["raw"]) for row in lines("run/results.jsonl")]
+        """Better rules may simplify a program further, but the model's steps stay."""
+        rows = lines("run/results.jsonl")
+        return [(row["program"], row["raw"], row["source"] == "model") for row in rows]
 
-    before = answers()
+    before, old = answers(), [row["after"]["cc"] for row in lines("run/results.jsonl")]
     [served] = Path("data/runs").iterdir()
     assert "5" in succeeds("compare", "run", served).stdout
     shutil.rmtree("cs1/.adapters")
     succeeds("eval", "cs1", "-o", "run", "--only", "dry", "--protocol", "-n", 1, "--rescore")
     assert answers() == before and len(before) == 5
+    assert all(r["after"]["cc"] <= cc for r, cc in zip(lines("run/results.jsonl"), old, strict=True))
 
 
 def test_an_evaluation_of_repair_goes_on():

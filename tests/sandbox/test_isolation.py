@@ -162,8 +162,8 @@ while frame:
     found, frame = [*found, frame.f_locals], frame.f_back
 gc.unfreeze()
 held = str(found) + str([x for x in gc.get_objects() if type(x) in (list, tuple)][:5000])
-print(line if line != "look" else [word[::-1] in held for word in ("reilrae", "!retal")])"""
-    assert printed(code, ["earlier", "look", "later!"])[1] == "[False, False]"
+print(line if line != "look" else [word[::-1] in held for word in ("!reilrae", "!retal")])"""
+    assert printed(code, ["earlier!", "look", "later!"])[1] == "[False, False]"
 
 
 def test_a_forged_report_earns_nothing(runtime):
