@@ -130,3 +130,15 @@ def test_a_large_grid_is_no_overflow(runtime):
     grid = [[(7 * row + 3 * column) % 101 for column in range(10)] for row in range(50)]
     task, code = calls([(f"f({grid})", "50")]), "def f(grid):\n    return len(grid)"
     assert verify(code, code, runtime.judge_for(task)).same
+
+
+def test_the_tests_words_are_tried_in_new_combinations(shown):
+    code = (
+        "DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun']\n"
+        "def f(days):\n"
+        "    a, b, c = map(DAYS.index, days)\n"
+        "    return (a + b + c + (a * b * c == 216){}) % 7\n"
+    )
+    tests = [("f(['mon', 'sun', 'wed'])", "1"), ("f(['sun', 'tue', 'mon'])", "0")]
+    before, after = code.format(""), code.format(" * 2")
+    assert "'sun', 'sun', 'sun'" in shown(before, after, calls(tests))

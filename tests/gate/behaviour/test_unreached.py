@@ -37,6 +37,10 @@ TOUCHED = {
         f"print(0 if {RARE} else 2 * n)", f"print(1 if {RARE} else 2 * n)",
         "`0` is never reached",
     ),
+    "a sign that differs only where no input goes": (
+        f"print(2 * n + (code % 5 == 4 + ({RARE})))", f"print(2 * n + (code % 5 >= 4 + ({RARE})))",
+        "never has its sides in every order",
+    ),
     "one in an f-string": (f"print(f'{{0 if {RARE} else 2 * n}}')", SHOW, "`0` is never reached"),
     "an added branch": (SHOW, BRANCH + SHOW, "In the new version, line 5 never runs"),
     "a deleted handler": (HANDLER, SHOW, "line 7 never runs"),

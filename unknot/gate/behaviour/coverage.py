@@ -12,10 +12,11 @@ from unknot.core.unparsing import unparse
 from unknot.gate.behaviour.probing import ProbeInserter
 from unknot.program.flow import leaves
 from unknot.program.model import ProgramModel
-from unknot.program.nodes import FUNCTIONS, is_prose
+from unknot.program.nodes import FUNCTIONS, is_prose, nodes_of
 
 _SHOWN = 60
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_NUMBER_PAIRS = ("int,int", "int,float", "float,int", "float,float")
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,39 @@ class Coverage:
             for side, name in zip(sides.get(site, ()), names.split(","), strict=False):
                 found.setdefault(ast.dump(side), set()).add(name)
         return found
+
+    def orders(self, reached: Set[str]) -> Iterator[tuple[ast.Compare, int, set[str]]]:
+        """Each link of each comparison, with its line and the orders that its sides were in."""
+        for node in self.model.every(ast.Compare):
+            sides = pairwise([node.left, *node.comparators])
+            for (left, right), sign in zip(sides, node.ops, strict=True):
+                seen = {order for order in "LEG" if f"{self._sites[right]}{order}" in reached}
+                yield ast.Compare(left, [sign], [right]), node.lineno, seen
+
+    def gives(self, test: ast.expr, outcome: bool, reached: Set[str]) -> bool:
+        """Whether the marks of one run show `test` with this outcome."""
+        match test:
+            case ast.UnaryOp(ast.Not(), operand):
+                return self.gives(operand, not outcome, reached)
+            case ast.BoolOp(word, values):
+                parts = (self.gives(value, outcome, reached) for value in values)
+                return all(parts) if isinstance(word, ast.And) == outcome else any(parts)
+        links = test.comparators if isinstance(test, ast.Compare) else [test]
+        seen = (f"{self._sites[link]}{'+' if outcome else '-'}" in reached for link in links)
+        return all(seen) if outcome else any(seen)
+
+    def meets_boundaries(self, test: ast.expr, reached: Set[str]) -> bool:
+        """Whether each ordering of numbers in it has had equal sides, and the next whole number."""
+        for node in nodes_of(test, ast.Compare):
+            for sign, right in zip(node.ops, node.comparators, strict=True):
+                site = self._sites[right]
+                kinds = {pair for pair in _NUMBER_PAIRS if f"{site}:{pair}" in reached}
+                if kinds and isinstance(sign, _ORDERINGS):
+                    beside = 1 if isinstance(sign, ast.Lt | ast.GtE) else -1
+                    gaps = (0, beside) if kinds == {"int,int"} else (0,)
+                    if not all(f"{site}={gap}" in reached for gap in gaps):
+                        return False
+        return True
 
     def decides_a_branch(self, node: ast.AST) -> bool:
         """Whether it is, or is an operand of, the test of an `if`, a loop or a comprehension."""

@@ -21,6 +21,8 @@ _TOKEN = re.compile(r"[^\s,;:/]+")
 
 def odd_text(text: str, rng: InputRandom) -> str:
     """Aimed at tests of text: its start, end, length, letter case and characters."""
+    if len(_TOKEN.findall(text)) > 2 and rng.chance(0.4):
+        return _recombined(text, rng)
     word = rng.choice(
         rng.constants.texts if rng.constants.texts and rng.chance(0.7) else _ODD_TEXTS
     )
@@ -43,6 +45,15 @@ def odd_text(text: str, rng: InputRandom) -> str:
         rng.choice((f" {text}", f"{text} ", text.replace(" ", "  "))),
     )
     return rng.choice(edits)
+
+
+def _recombined(text: str, rng: InputRandom) -> str:
+    """Codes, such as `B7`, stay valid when they take each other's place, start or end."""
+    for _ in range(rng.randint(1, 3)):
+        old, other = rng.choices(list(_TOKEN.finditer(text)), k=2)
+        new = rng.choice((other[0], other[0][:-1] + old[0][-1], old[0][:-1] + other[0][-1]))
+        text = f"{text[: old.start()]}{new}{text[old.end() :]}"
+    return text
 
 
 def odd_number(number: float, others: list[float], rng: InputRandom) -> float:
@@ -71,6 +82,10 @@ def odd_input(text: str, rng: InputRandom) -> str:
         return f"{text[: token.start()]}{new}{text[token.end() :]}"
     at = rng.randrange(len(lines) or 1)
     line = "".join(lines[at : at + 1])
+    alike = [each for each in lines[:50] if len(each.split(" ")) == line.count(" ") + 1 > 2]
+    if alike and rng.chance(0.5):  # the same items in another order
+        items = rng.choice(alike).split(" ")
+        return _joined([*lines[:at], " ".join(rng.sample(items, len(items))), *lines[at + 1 :]])
     other = odd_input(line, rng) if line.strip() and rng.chance(0.5) else odd_text(line, rng)
     other = other.removesuffix("\n")
     edits = [[other], [other], [other, line], [other, other, line], [line, line], []]
@@ -133,6 +148,23 @@ def _odd_items(items: list[Any], alike: list[Any], rng: InputRandom) -> list[Any
     part = alike[rng.randint(0, len(alike) // 2) :][: rng.randint(1, len(alike) + 1)]
     edits = [items[:at] + items[end:], items[:end] + items[at:], items[::-1], items[:1], []]
     return rng.choice((*edits, alike, part, items[:at] + alike + items[at:]) if alike else edits)
+
+
+def with_other_words(value: Any, words: Sequence[str], rng: InputRandom) -> Any:
+    """Where only some words are valid, such as the names of months, random text never gets far."""
+    if isinstance(value, SEQUENCES):
+        return type(value)(with_other_words(item, words, rng) for item in value)
+    if not isinstance(value, str) or rng.chance(0.4):
+        return value
+    own = rng.constants.texts
+    return rng.choice(own if value in own and rng.chance(0.5) else words)
+
+
+def words_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    for item in value if isinstance(value, SEQUENCES) else ():
+        yield from words_in(item)
 
 
 def wrong_values(value: Any, words: Sequence[str]) -> Iterator[Any]:

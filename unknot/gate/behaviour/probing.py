@@ -2,7 +2,8 @@
 
 A probe's site is the number of its node in `ast.walk`. A mark is a site and a sign: `>` for code
 that ran, `+` and `-` for a condition's outcomes, `=` with a comparison's distance from its
-boundary, and `:` with the types of its sides.
+boundary, `:` with the types of its sides, and `L`, `E` or `G` for a left side that was less, equal
+or greater.
 """
 
 import ast

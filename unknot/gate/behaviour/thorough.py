@@ -16,6 +16,7 @@ from unknot.sandbox.sandbox import Sandbox, Session
 
 _VARIED, _SEQUENCES, _MALFORMED, _FEW = 150, 40, 150, 6
 _MOST_ROUNDS, _IDLE_ROUNDS, _RARE = 10, 2, 6
+_REWORDED = 250
 _MOST_EFFORT, _MOST_LONG_TESTS = 4.0, 3
 
 
@@ -77,6 +78,8 @@ class ThoroughExplorer(Explorer):
         self._plain = set(self._runs)
         unusual = [*self._usual(self._fresh(2 * UNBOUNDED, True)), *self._unusual[-3 * UNBOUNDED :]]
         self._keep(self._run(unusual))
+        tests = [seed for seed in self._seeds if not seed.secret]
+        self._sort(self._run(list(variations.reworded(tests, _REWORDED, self._rng))))
         starts = self._starts()
         self._keep(self._run(self._several_calls(starts)))
         # Not the shortest first: they lack their end marker, and some programs then never stop.

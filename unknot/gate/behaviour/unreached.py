@@ -1,12 +1,13 @@
 """The gate's safety net: what no input reached must be the same in both versions of a program."""
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from unknot.core.unparsing import unparse
 from unknot.gate.behaviour.coverage import Coverage, Gap
 from unknot.program.facts import facts
 from unknot.program.model import ProgramModel
@@ -60,7 +61,22 @@ class Untested:
         """A gap that the change only touches is in both, and is named once."""
         if ours := (*self._beyond(other, Version.BEFORE), *self._out_of_sight(other)):
             return ours
-        return other._beyond(self, Version.AFTER)
+        return other._beyond(self, Version.AFTER) or tuple(other._with_new_sign(self))
+
+    def _with_new_sign(self, old: "Untested") -> Iterator[Unreached]:
+        """`==` and `>=` differ only where the left side is greater, so that is a branch too."""
+        signs, seen = (
+            defaultdict[Hashable, set[Hashable]](set),
+            defaultdict[Hashable, set[str]](set),
+        )
+        for link, _, orders in old._coverage.orders(old._reached):
+            signs[_sides(link)].add(_condition(link, True)[:-1])
+            seen[_sides(link)] |= _in_order(link, orders)
+        for link, line, orders in self._coverage.orders(self._reached):
+            known, orders = signs[_sides(link)], _in_order(link, orders) | seen[_sides(link)]
+            if known and _condition(link, True)[:-1] not in known and 0 < len(orders) < 3:
+                text = f"line {line}: `{unparse(link)}` never has its sides in every order"
+                yield Unreached(Version.AFTER, line, line, text)
 
     def _out_of_sight(self, other: "Untested") -> Iterator[Unreached]:
         """Text that the program evaluates may name any import or function."""
@@ -149,7 +165,17 @@ class Untested:
         return frozenset(needs)
 
 
-def _condition(test: ast.expr, never: bool) -> Hashable:
+def _sides(link: ast.Compare) -> Hashable:
+    return frozenset(map(ast.dump, (link.left, *link.comparators)))
+
+
+def _in_order(link: ast.Compare, orders: set[str]) -> set[str]:
+    """The same for a comparison that is mirrored."""
+    is_mirrored = ast.dump(link.left) > ast.dump(link.comparators[0])
+    return {"GEL"["LEG".index(each)] for each in orders} if is_mirrored else orders
+
+
+def _condition(test: ast.expr, never: bool) -> tuple[Hashable, ...]:
     """The same for a comparison that is mirrored or negated."""
     if not isinstance(test, ast.Compare):
         return ast.dump(test), never

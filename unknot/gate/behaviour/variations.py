@@ -51,6 +51,16 @@ def varied(trial: Trial, rng: InputRandom) -> Trial:
     return _with_part(trial, at, oddities.odd_input(text, rng))
 
 
+def reworded(trials: Sequence[Trial], count: int, rng: InputRandom) -> Iterator[Trial]:
+    """Calls with their words in new combinations."""
+    split = [(each, *calls.split(each.main, {})) for each in trials if each.kind is not Kind.INPUT]
+    worded = [each for each in split if any(oddities.words_in(each[2]))]
+    words = sorted({word for *_, values in worded for word in oddities.words_in(values)})
+    for trial, template, values in rng.choices(worded, k=count) if worded else ():
+        new = oddities.with_other_words(values, words, rng)
+        yield _with_part(trial, -1, calls.fill(template, new))
+
+
 def mistyped(trial: Trial) -> Iterator[Trial]:
     for at, text in _texts(trial):
         yield from (_with_part(trial, at, new) for new in oddities.mistyped(text))

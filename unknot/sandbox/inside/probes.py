@@ -20,6 +20,7 @@ class Probes:
         self._ran: dict[int, int] = {}
         self._outcomes: tuple[set[int], set[int]] = (set(), set())
         self._boundaries: set[tuple[int, float]] = set()
+        self._orders: set[tuple[int, int]] = set()
         self._types: set[tuple[int, type, type]] = set()
         self._gaps: dict[int, float] = {}
         self._last: object = None
@@ -55,11 +56,14 @@ class Probes:
         if not site:
             return value
         self._types.add((site, type(left), type(value)))
-        if type(left) in (int, float) and type(value) in (int, float):
+        if type(left) is str and type(value) is str:
+            self._orders.add((site, (left > value) - (left < value)))
+        elif type(left) in (int, float) and type(value) in (int, float):
             try:
                 gap = value - left  # type: ignore[operator]
             except OverflowError:
                 return value
+            self._orders.add((site, (gap < 0) - (gap > 0)))
             if gap in (-1, 0, 1):
                 self._boundaries.add((site, gap))
             if abs(gap) < abs(self._gaps.get(site, 1e18)):
@@ -86,6 +90,7 @@ class Probes:
         found = [f"{site}>" for site in self._ran]
         found += [f"{site}+" for site in true] + [f"{site}-" for site in false]
         found += [f"{site}:{_name(left)},{_name(right)}" for site, left, right in self._types]
+        found += [f"{site}{'LEG'[order + 1]}" for site, order in self._orders]
         return " ".join(found + [f"{site}={int(gap)}" for site, gap in self._boundaries])
 
     def gaps(self) -> str:
