@@ -11,13 +11,13 @@ from scipy.stats import chisquare
 from tests.engine.tiny import PROGRAM, ask, random_adapter, random_model
 from tests.engine.vllm_server import SMALL_MODEL
 from unknot.core.engine_settings import EngineSettings
-from unknot.core.errors import CancelledError
+from unknot.core.errors import CancelledError, SamplingStoppedError
 from unknot.engine import models
 from unknot.engine.adapters import read_adapter
 from unknot.engine.base import Finish
 from unknot.engine.local import kernels, sampler
 from unknot.engine.local.answers import TokenisedRequest
-from unknot.engine.local.decoder import Decoder
+from unknot.engine.local.decoder import FAMILIES, Batch, Decoder
 from unknot.engine.local.model import load
 
 EXACT = EngineSettings(precision="float32")
@@ -53,10 +53,48 @@ def test_greedy_output_equals_that_of_generate(small):
     assert "total" in samples[0].text
 
 
-@pytest.mark.parametrize("family", ["llama", "qwen2"])
-@pytest.mark.parametrize("targets", [None, "all-linear", ["q_proj", "v_proj"]])
+QUIRKS = {
+    "granite": {
+        "embedding_multiplier": 3.0,
+        "residual_multiplier": 0.4,
+        "attention_multiplier": 0.1,
+        "logits_scaling": 4.0,
+    },
+    "qwen3": {"head_dim": 32},
+    "smollm3": {"no_rope_layers": [1, 0], "pad_token_id": 2},
+}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family_gives_the_logits_that_transformers_gives(tmp_path, family):
+    folder, tokens = random_model(tmp_path, family, **QUIRKS.get(family, {})), [5, 90, 7, 311, 42]
+    network = transformers.AutoModelForCausalLM.from_pretrained(folder).requires_grad_(False)
+    expected, places = network(torch.tensor([tokens])).logits[0], list(range(len(tokens)))
+    decoder = Decoder(network, kernels.Arithmetic("cpu", torch.float32), 8)
+    hidden = decoder.run(Batch(tokens, places, places, torch.ones(5, 5, dtype=torch.bool).tril()))
+    torch.testing.assert_close(decoder.logits(hidden), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_samples_that_are_finished_come_back_when_the_time_is_up(small):
+    def tick(finished):
+        if finished:
+            raise SamplingStoppedError
+
+    request = ask(n=16, temperature=1.5, max_tokens=6)
+    early, whole = small.sample(request, tick), run(small, request)
+    assert 0 < len(early) < len(whole) and set(early) <= set(whole)
+
+
+@pytest.mark.parametrize(
+    ("family", "targets"),
+    [
+        ("llama", None),
+        ("llama", ["q_proj", "v_proj"]),
+        *((each, "all-linear") for each in FAMILIES),
+    ],
+)
 def test_each_family_equals_generate_with_and_without_an_adapter(tmp_path, family, targets, passes):
-    folder = random_model(tmp_path / "model", family)
+    folder = random_model(tmp_path / "model", family, **QUIRKS.get(family, {}))
     request = ask(n=1, temperature=0, max_tokens=12)
     adapter = targets and read_adapter(
         random_adapter(tmp_path / "lora", folder, target_modules=targets, lora_alpha=16)

@@ -31,3 +31,7 @@ class PromptTooLongError(EngineError):
 
 class CancelledError(UnknotError):
     """The caller no longer wants the answer."""
+
+
+class SamplingStoppedError(CancelledError):
+    """The caller can wait no longer, and still wants the samples that are finished."""

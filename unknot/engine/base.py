@@ -64,7 +64,10 @@ class Engine(Protocol):
         """Loads or launches the model now, and waits until it is ready. `sample` calls it."""
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
-        """Exactly `request.n` samples, or `PromptTooLongError`, or another `EngineError`."""
+        """Exactly `request.n` samples, or `PromptTooLongError`, or another `EngineError`.
+
+        When `tick` raises `SamplingStoppedError`, an engine may return those that are finished.
+        """
 
     def close(self) -> None: ...
 

@@ -1,6 +1,7 @@
 """A request in tokens: its prompt, and the rule that says when an answer to it has ended."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from jinja2 import TemplateError
@@ -12,6 +13,13 @@ from unknot.engine.local.drafts import spell
 # A sample is in a loop once it ends in this many copies of something, and this many tokens of it.
 _LOOP_COPIES = 4
 _LOOP_TOKENS = 48
+_TEMPLATE_OPTIONS = {
+    "add_generation_prompt": True,
+    "tokenize": False,
+    "enable_thinking": False,
+    # Some templates write today's date, which would change the samples from day to day.
+    "strftime_now": date(2026, 1, 1).strftime,
+}
 
 
 class TokenisedRequest:
@@ -68,7 +76,7 @@ def _chat(messages: tuple[Message, ...], tokenizer: Any) -> str:
         return "".join(f"{message.content}\n\n" for message in messages)
     try:
         turns = [vars(message) for message in messages]
-        return str(tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False))
+        return str(tokenizer.apply_chat_template(turns, **_TEMPLATE_OPTIONS))
     except TemplateError:
         if len(messages) < 2 or messages[0].role != "system":
             raise

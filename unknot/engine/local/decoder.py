@@ -1,4 +1,4 @@
-"""The Llama and Qwen2 forward pass, over one key-value cache that all samples share.
+"""The forward pass of Llama and its relatives, over one key-value cache that all samples share.
 
 The cache is a pool of slots in no particular order. A mask says which slots each token may see,
 so one pass can extend many different continuations of the same prompt.
@@ -14,10 +14,12 @@ from torch.nn.functional import rms_norm, scaled_dot_product_attention, silu
 from unknot.engine.local.kernels import Arithmetic, Linear
 from unknot.engine.local.lora import Factors
 
+FAMILIES = ("llama", "granite", "qwen2", "qwen3", "smollm3")
+
 
 def covers(config: Any) -> bool:
     return (
-        config.model_type in ("llama", "qwen2")
+        config.model_type in FAMILIES
         and config.hidden_act == "silu"
         and not getattr(config, "use_sliding_window", False)
         and not getattr(config, "quantization_config", None)
@@ -44,6 +46,10 @@ class _Layer:
     mlp_norm: Tensor
     gate_up: Linear
     down: Linear
+    rotates: bool
+    """SmolLM3 gives some layers no positions."""
+    head_norms: Tensor | None
+    """Qwen3 normalises each head's query and key. A row for each head."""
 
 
 class _Projection:
@@ -80,6 +86,11 @@ class Decoder:
         self.pass_cost = arithmetic.pass_cost
         self._heads, self._kv_heads = config.num_attention_heads, config.num_key_value_heads
         self._head_size = body.layers[0].self_attn.head_dim
+        self._attention_scale = body.layers[0].self_attn.scaling
+        # Granite scales its embeddings, what each layer adds, and its logits.
+        self._embedding_scale = getattr(config, "embedding_multiplier", 1)
+        self._residual_scale = getattr(config, "residual_multiplier", 1)
+        self._logit_divisor = getattr(config, "logits_scaling", 1)
         self._epsilon = config.rms_norm_eps
         self._embed, self._rotary = body.embed_tokens, body.rotary_emb
         self._norm = body.norm.weight.to(self._device, self._dtype)
@@ -102,6 +113,7 @@ class Decoder:
     def run(self, batch: Batch) -> Tensor:
         """Stores the tokens' keys and values, and returns their last hidden states."""
         x: Tensor = self._embed(torch.tensor(batch.tokens)).to(self._device, self._dtype)
+        x = x * self._embedding_scale
         angles = self._rotary(x, torch.tensor([batch.positions], device=self._device))
         cos, sin = (part[0, :, None] for part in angles)
         slots = torch.tensor(batch.slots, device=self._device)
@@ -111,15 +123,19 @@ class Decoder:
             qkv = layer.qkv(self._normed(x, layer.attention_norm))
             qkv = qkv.view(len(x), -1, self._head_size)
             qk = qkv[:, : -self._kv_heads]
-            first, second = qk.chunk(2, -1)
-            qk.copy_(qk * cos + torch.cat((-second, first), -1) * sin)
-            x = x + layer.out(self._attend(qkv.transpose(0, 1), cache, slots, mask))
+            if layer.head_norms is not None:
+                qk.copy_(rms_norm(qk, [self._head_size], None, self._epsilon) * layer.head_norms)
+            if layer.rotates:
+                first, second = qk.chunk(2, -1)
+                qk.copy_(qk * cos + torch.cat((-second, first), -1) * sin)
+            attended = layer.out(self._attend(qkv.transpose(0, 1), cache, slots, mask))
+            x = x.add(attended, alpha=self._residual_scale)
             gate, up = layer.gate_up(self._normed(x, layer.mlp_norm)).chunk(2, -1)
-            x = x + layer.down(silu(gate) * up)
+            x = x.add(layer.down(silu(gate) * up), alpha=self._residual_scale)
         return x
 
     def logits(self, hidden: Tensor) -> Tensor:
-        return self._head(self._normed(hidden, self._norm))
+        return self._head(self._normed(hidden, self._norm)).div_(self._logit_divisor)
 
     def _layer(self, layer: Any, number: int) -> _Layer:
         path = f"model.layers.{number}."
@@ -130,7 +146,15 @@ class Decoder:
             layer.post_attention_layernorm.weight.to(self._device, self._dtype),
             self._joined(layer, path, "mlp.gate_proj", "mlp.up_proj"),
             self._joined(layer, path, "mlp.down_proj"),
+            bool(getattr(layer.self_attn, "use_rope", True)),
+            self._head_norms(layer.self_attn),
         )
+
+    def _head_norms(self, attention: Any) -> Tensor | None:
+        if not hasattr(attention, "q_norm"):
+            return None
+        rows = [attention.q_norm.weight] * self._heads + [attention.k_norm.weight] * self._kv_heads
+        return torch.stack(rows).to(self._device, self._dtype)
 
     def _joined(self, owner: Any, path: str, *names: str) -> _Projection:
         parts = {path + name: owner.get_submodule(name) for name in names}
@@ -145,5 +169,6 @@ class Decoder:
         keys, values = cache[:, None, :, : mask.shape[1]]
         # Heads that share keys go in as further rows of one head, so the cache is not copied.
         queries = qkv[: self._heads].reshape(1, self._kv_heads, -1, self._head_size)
-        mixed = scaled_dot_product_attention(queries, keys, values, mask)
+        scale = self._attention_scale
+        mixed = scaled_dot_product_attention(queries, keys, values, mask, scale=scale)
         return mixed.reshape(self._heads, len(slots), -1).transpose(0, 1).flatten(1)

@@ -1,11 +1,13 @@
 """One batched call of transformers' `generate`, for models that the sampler does not cover."""
 
+from contextlib import suppress
 from typing import Any
 
 import torch
 from torch import Tensor
 from transformers import GenerationConfig
 
+from unknot.core.errors import SamplingStoppedError
 from unknot.engine.base import Sample, Tick
 from unknot.engine.local.answers import TokenisedRequest
 
@@ -26,7 +28,7 @@ def generate(model: Any, job: TokenisedRequest, tick: Tick) -> list[Sample]:
     model.generation_config = GenerationConfig()  # type: ignore[no-untyped-call]
     sampling = {"do_sample": True, "temperature": float(request.temperature), "top_k": 0}
     prompts = torch.tensor([job.prompt] * rows, device=model.device)
-    with torch.random.fork_rng():
+    with torch.random.fork_rng(), suppress(SamplingStoppedError):
         torch.manual_seed(request.seed)
         model.generate(
             input_ids=prompts,
@@ -35,4 +37,4 @@ def generate(model: Any, job: TokenisedRequest, tick: Tick) -> list[Sample]:
             stopping_criteria=[stopping],
             **(sampling if request.temperature else {}),
         )
-    return [ended[index % rows] for index in range(request.n)]
+    return [ended[index % rows] for index in range(request.n) if index % rows in ended]

@@ -7,6 +7,7 @@ position. A guess decides which distributions are ready in time, never what is d
 """
 
 import random
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, islice
 from os.path import commonprefix
@@ -14,6 +15,7 @@ from os.path import commonprefix
 import torch
 from torch import Tensor
 
+from unknot.core.errors import SamplingStoppedError
 from unknot.engine.base import Finish, Sample, Tick
 from unknot.engine.local.answers import TokenisedRequest
 from unknot.engine.local.decoder import Batch, Decoder
@@ -55,18 +57,22 @@ class Sampler:
 
     def __call__(self, job: TokenisedRequest, tick: Tick) -> list[Sample]:
         request = job.request
-        self._prefill(job.prompt[:-1], tick)
         answers = [_Answer(random.Random(f"{request.seed}/{i}")) for i in range(request.n)]
+        with suppress(SamplingStoppedError):
+            self._prefill(job.prompt[:-1], tick)
+            self._write(job, answers, tick)
+        return [job.sample(answer.tokens, answer.finish) for answer in answers if answer.finish]
+
+    def _write(self, job: TokenisedRequest, answers: list[_Answer], tick: Tick) -> None:
         at_once = max(1, ANSWER_SLOTS // job.max_tokens)
         while unfinished := [answer for answer in answers if answer.finish is None]:
-            tick(request.n - len(unfinished))
+            tick(len(answers) - len(unfinished))
             branches = self._branches(job, unfinished[:at_once], answers)
             logits = self._decoder.logits(self._decoder.run(_batch(job, branches)))
             parts = torch.split(logits, [len(branch.tokens) for branch in branches])
             for branch, part in zip(branches, parts, strict=True):
                 _advance(job, branch, part)
-        tick(request.n)
-        return [job.sample(answer.tokens, answer.finish) for answer in answers if answer.finish]
+        tick(len(answers))
 
     def _prefill(self, prompt: list[int], tick: Tick) -> None:
         """Only whole chunks are reused, so that rounding does not depend on earlier requests."""
@@ -87,6 +93,8 @@ class Sampler:
         groups: dict[str, list[_Answer]] = {}
         for answer in live:
             groups.setdefault(spell(answer.tokens), []).append(answer)
+        # A wider pass would be no quicker a token, and no answer would be ready before the rest.
+        groups = dict(islice(groups.items(), self._decoder.pass_cost + 1))
         start = job.spelt_prompt[-4:]
         written = dict.fromkeys(start + spell(answer.tokens) for answer in answers)
         drafter = Drafter([job.spelt_prompt, *written])

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from unknot.core.cache import digest
 from unknot.core.engine_settings import EngineSettings
-from unknot.core.errors import EngineError, PromptTooLongError
+from unknot.core.errors import EngineError, PromptTooLongError, SamplingStoppedError
 from unknot.core.files import read_toml
 from unknot.core.shipped import CONFIGS
 from unknot.engine.adapters import Adapter
@@ -85,9 +85,12 @@ class RemoteEngine:
 
         waiting()
         while len(samples) < request.n:  # once, unless the server ignores `n`
-            choices = self._choices(request, len(samples), waiting)
-            samples += map(_sample, choices[: request.n - len(samples)])
-            waiting()
+            try:
+                choices = self._choices(request, len(samples), waiting)
+                samples += map(_sample, choices[: request.n - len(samples)])
+                waiting()
+            except SamplingStoppedError:
+                break
         return samples
 
     def close(self) -> None:

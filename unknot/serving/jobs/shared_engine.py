@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from unknot.core.errors import CancelledError
+from unknot.core.errors import CancelledError, SamplingStoppedError
 from unknot.engine.adapters import Adapter
 from unknot.engine.base import Request, Sample, Tick
 from unknot.serving.jobs.channel import Channel
@@ -32,6 +32,8 @@ class SharedEngine:
             try:
                 if tick:
                     tick(finished)
+            except SamplingStoppedError:
+                raise
             except Exception as error:
                 raised = error
                 raise CancelledError("stopped") from None
