@@ -52,6 +52,7 @@ def serve(settings: Settings) -> None:
         if "model" in settings.refactor.sources:
             _start_engine(app.state.service)
         app.openapi()  # FastAPI prepares routes on first use, and every request would wait
+        listener.listen()  # whoever reads the address may connect at once
         log_as_json()
         address = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
         if sys.stderr.isatty():
