@@ -1,14 +1,16 @@
 """The gate's batches, and the time budget, on a clock that the tests move themselves."""
 
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
 from tests.support import ScriptedEngine, calls
+from unknot.core.errors import SamplingStoppedError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
 from unknot.gate.gate import Decision, Gate, Ruling, each, policy_ruling
-from unknot.loop import search
+from unknot.loop import budget
 from unknot.loop.runtime import Runtime
 from unknot.loop.search import OUT_OF_TIME
 from unknot.peers import Classmates, Peer
@@ -38,7 +40,7 @@ def test_a_gate_asks_each_check_once_and_only_about_what_passed_the_earlier_ones
 @pytest.fixture
 def clock(monkeypatch):
     time = SimpleNamespace(now=0)
-    monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: time.now))
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: time.now))
     return time
 
 
@@ -75,15 +77,44 @@ def test_with_no_time_no_proposer_does_anything(source, work, code):
     assert (answer.code, answer.notes, engine.requests) == (code, (OUT_OF_TIME,), [])
 
 
-def test_samples_that_come_late_are_still_checked_but_no_prompt_follows(clock):
-    def late(_):
-        clock.now += 100
-        return ["def f(xs):\n    a = sum(xs)\n" + LOOP.format("b") + "    return a + b\n"]
+HALF_DONE = "def f(xs):\n    a = sum(xs)\n" + LOOP.format("b") + "    return a + b\n"
 
-    engine = ScriptedEngine(late)
+
+class SlowEngine(ScriptedEngine):
+    """Each sample takes 20 seconds, and the first start takes `starting`."""
+
+    def __init__(self, clock, starting=0):
+        super().__init__([HALF_DONE])
+        self.clock, self.starting = clock, starting
+
+    def start(self):
+        self.clock.now += self.starting
+        self.starting = 0
+
+    def sample(self, request, tick=None):
+        [sample], started, done = super().sample(request), self.clock.now, 0
+        with suppress(SamplingStoppedError):
+            while done < request.n:
+                tick(done)
+                self.clock.now += 1
+                done = int(self.clock.now - started) // 20
+        return [sample] * done
+
+
+def test_the_budget_is_a_deadline_and_finished_samples_count(clock):
+    engine = SlowEngine(clock)
     with Runtime(load_settings(refactor={"sources": "model"}), engine) as runtime:
         answer = refactor(Source(TWO_LOOPS), TASK, runtime)
-    assert (answer.after.cc, answer.notes, len(engine.requests)) == (2, (OUT_OF_TIME,), 1)
+        assert (answer.after.cc, answer.notes, len(engine.requests)) == (2, (OUT_OF_TIME,), 1)
+        assert 50 < clock.now <= 60
+        refactor(Source(TWO_LOOPS), TASK, runtime)
+    assert len(engine.requests) == 2  # neither the samples nor the answer were cached
+
+
+def test_a_download_does_not_use_up_the_budget(clock):
+    with Runtime(load_settings(refactor={"sources": "model"}), SlowEngine(clock, 600)) as runtime:
+        assert refactor(Source(TWO_LOOPS), TASK, runtime).after.cc == 2
+    assert clock.now <= 600 + 30
 
 
 def test_a_repair_that_there_is_no_time_to_trim_is_still_given(clock):

@@ -142,7 +142,7 @@ def test_rules_carry_on_from_the_models_candidate():
     model = "def f(xs):\n    if len(xs) > 1:\n        return True\n    return False\n"
     answer = run([model], code, calls([("f([1, 2])", "True")]), sources="model,rules")
     assert answer.code == "def f(xs):\n    return len(xs) > 1\n"
-    assert (answer.steps[0].source, answer.steps[-1].source) == ("model", "rules")
+    assert [step.source for step in answer.steps[-2:]] == ["model", "rules"]
 
 
 def test_a_rewrite_that_only_reads_better_is_a_tip():
@@ -174,3 +174,68 @@ def test_answers_are_cached_by_content_and_seed():
     assert run(engine) == run(engine)
     assert measure(run(engine, seed=1).code).cc == 2
     assert [request.seed for request in engine.requests] == [0, 1]
+
+
+SHAPES = """\
+class Box:
+    def __init__(self, sides):
+        if not sides:
+            raise ValueError("no sides")
+        self.sides = sides
+
+    def girth(self):
+        '''All the way round.'''
+        total = 0
+        for side in self.sides:  # each once
+            total += side
+        return total
+
+
+def girth(sides):
+    return Box(sides).girth()
+"""
+
+
+def test_only_functions_that_can_get_simpler_are_shown_and_without_their_prose():
+    engine = ScriptedEngine([" girth(self):\n    return sum(self.sides)\n"])
+    answer = run(engine, SHAPES, calls([("girth([4, 2])", "6")]))
+    (request,) = engine.requests
+    assert request.answer_start.endswith("\ndef")
+    shown = "def girth(self):\n    total = 0\n    for side in self.sides:\n        total += side\n"
+    assert shown in request.messages[-1].content
+    assert "sum(self.sides)" in answer.code and "All the way round." in answer.code
+
+
+def test_the_model_starts_where_the_rules_stop_and_their_steps_come_first():
+    engine, early = ScriptedEngine([]), []
+    settings = load_settings(refactor={"sources": "model,rules"})
+    with Runtime(settings, engine) as runtime:
+        tell = lambda steps: early.append((steps, len(engine.requests)))  # noqa: E731
+        answer = refactor(
+            Source(PROGRAM + "if best > 9:\n    print()\n"), assignment(TESTS), runtime, early=tell
+        )
+    assert early == [(answer.steps, 0)] and answer.steps
+    assert "max(xs)" in engine.requests[0].messages[-1].content
+
+
+def test_no_sample_is_drawn_once_the_rules_have_left_no_decision():
+    engine = ScriptedEngine([SIMPLE])
+    assert run(engine, SHAPES, calls([("girth([4, 2])", "6")]), sources="model,rules").steps
+    assert engine.requests == []
+
+
+@pytest.mark.parametrize(("sample", "drawn"), [("print(0)", [5]), (PROGRAM, [5]), (SIMPLE, [5, 5])])
+def test_a_slow_engine_stops_half_way_if_no_rewrite_passes(sample, drawn):
+    engine = ScriptedEngine([sample])
+    engine.concurrency = 1
+    run(engine)
+    assert [request.n for request in engine.requests] == drawn
+
+
+def test_a_long_line_from_the_model_is_wrapped():
+    name = "every_measurement_that_was_taken_today"
+    code = f"def f({name}):\n    found = []\n    for measurement in {name}:\n"
+    code += "        if measurement > 0:\n            found.append(measurement)\n    return found\n"
+    line = f"[measurement for measurement in {name} if measurement > 0]"
+    answer = run([f"def f({name}):\n    return {line}\n"], code, calls([("f([1, -2])", "[1]")]))
+    assert answer.steps and max(map(len, answer.code.split("\n"))) <= 100

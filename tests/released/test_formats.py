@@ -115,7 +115,8 @@ def test_an_evaluation_is_compared_and_scored_again_from_its_samples():
     shutil.rmtree("cs1/.adapters")
     succeeds("eval", "cs1", "-o", "run", "--only", "dry", "--protocol", "-n", 1, "--rescore")
     assert answers() == before and len(before) == 5
-    assert all(r["after"]["cc"] <= cc for r, cc in zip(lines("run/results.jsonl"), old, strict=True))
+    new = [row["after"]["cc"] for row in lines("run/results.jsonl")]
+    assert all(now <= was for now, was in zip(new, old, strict=True))
 
 
 def test_an_evaluation_of_repair_goes_on():

@@ -10,7 +10,7 @@ from unknot.course.assignment import Assignment, AssignmentSettings, Case
 from unknot.gate.checks import NOT_SEEN
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-from unknot.refactor.pipeline import refactor
+from unknot.refactor.pipeline import Early, refactor
 from unknot.refactor.results import Refactoring
 
 OWN_REFERENCE = (
@@ -26,7 +26,11 @@ def without_tests(samples: Sequence[Case]) -> Assignment:
 
 
 def refactor_alone(
-    source: Source, sampled: Assignment, runtime: Runtime, progress: Progress = lambda _: None
+    source: Source,
+    sampled: Assignment,
+    runtime: Runtime,
+    progress: Progress = lambda _: None,
+    early: Early | None = None,
 ) -> Refactoring:
     """`sampled` has inputs, and this program's own results become the expected ones."""
     parse(source.code)
@@ -34,7 +38,7 @@ def refactor_alone(
     recorder = Recorder(runtime, sampled, source.code, "the program")
     samples = with_longer_sample(runtime.sandbox, sampled, source.code).tests
     assignment = replace(sampled, tests=tuple(map(recorder.answer, samples)))
-    answer = refactor(source, assignment, runtime, progress=progress)
+    answer = refactor(source, assignment, runtime, progress=progress, early=early)
     details = (candidate.detail.partition(NOT_SEEN)[2] for candidate in answer.candidates)
     unseen = [f"{_ADD_A_SAMPLE}{gap}" for gap in filter(None, details)][:1]
     return replace(answer, notes=(OWN_REFERENCE, *answer.notes, *unseen))

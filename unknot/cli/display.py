@@ -3,7 +3,7 @@
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from unknot.cli.options import printable
 from unknot.cli.reports import judgement_text
 from unknot.core.source import Source
 from unknot.loop.sampling import Progress
-from unknot.refactor.results import Refactoring, Status
+from unknot.refactor.results import Refactoring, Status, Step
 
 _QUIET_SECONDS = 10  # between lines of progress in a log
 _MEASURES = {"cc": "CC", "cognitive": "cognitive", "loc": "lines", "tokens": "tokens"}
@@ -62,7 +62,16 @@ class _Screen:
         self.console.print(coloured, soft_wrap=True, end="")
 
 
-def show_refactoring(file: Path, answer: Refactoring) -> None:
+def show_first_steps(file: Path, steps: Sequence[Step]) -> None:
+    if steps:
+        screen = _Screen()
+        screen.write(f"{file}: found so far, while the model looks for more", "bold", wrap=False)
+        _show_steps(screen, steps)
+        screen.write("")
+
+
+def show_refactoring(file: Path, answer: Refactoring, shown: Sequence[Step] = ()) -> None:
+    """Steps that are already `shown` are left out, if the answer starts with them."""
     screen = _Screen()
     write = screen.write
     if answer.status is Status.INPUT_FAILS:
@@ -73,7 +82,11 @@ def show_refactoring(file: Path, answer: Refactoring) -> None:
         write(f"\nPossible bug on line {bug.line}", "bold yellow")
         write(bug.message)
     if answer.steps:
-        _show_steps(screen, answer)
+        is_kept = [*answer.steps[: len(shown)]] == [*shown]
+        _show_steps(screen, answer.steps, len(shown) if is_kept else 0)
+        screen.console.print("", _table(answer))
+        tried = f" and behaves as the original on {answer.inputs_tried} inputs"
+        write(f"It passes the tests{tried}." if answer.inputs_tried else "It passes the tests.")
     for tip in answer.tips:
         write(f"\nTip for line {tip.line}: {tip.name}", "bold")
         write(tip.lesson)
@@ -84,18 +97,15 @@ def show_refactoring(file: Path, answer: Refactoring) -> None:
         write("Candidates: " + ", ".join(f"{n} {name}" for name, n in counts.most_common()), "dim")
 
 
-def _show_steps(screen: _Screen, answer: Refactoring) -> None:
+def _show_steps(screen: _Screen, steps: Sequence[Step], start: int = 0) -> None:
     write = screen.write
-    for number, step in enumerate(answer.steps, 1):
+    for number, step in enumerate(steps[start:], start + 1):
         change = f"CC {step.cc_change:+}" if step.cc_change else "less nesting"
         write(f"\nStep {number}: {step.name} ({change}, {step.source})", "bold")
         if step.refactorings:
             write("Refactoring: " + ", ".join(step.refactorings), "dim")
         write(step.lesson)
         screen.write_diff(step.diff)
-    screen.console.print("", _table(answer))
-    tried = f" and behaves as the original on {answer.inputs_tried} inputs"
-    write(f"It passes the tests{tried}." if answer.inputs_tried else "It passes the tests.")
 
 
 def _headline(answer: Refactoring) -> str:

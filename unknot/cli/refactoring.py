@@ -33,22 +33,28 @@ def refactor(
     With --input or --call in place of -a, each program is its own reference.
     """
     from unknot.authoring.own_reference import refactor_alone
-    from unknot.cli.display import progress_line, save, show_refactoring
+    from unknot.cli.display import progress_line, save, show_first_steps, show_refactoring
     from unknot.cli.files import for_each
     from unknot.core.source import Source
     from unknot.course.submission import by_file
     from unknot.gate.verify import check_again
     from unknot.loop.runtime import Runtime
     from unknot.refactor import pipeline
-    from unknot.refactor.results import Refactoring, Status
+    from unknot.refactor.results import Refactoring, Status, Step
 
     def work(file: Path) -> tuple[Source, Refactoring]:
         source = Source.read(file)
         label = f"{places[file]}/{len(files)} {file.name}" if len(files) > 1 else file.name
         told = lambda text: progress(f"{label}: {text}")  # noqa: E731
+        early = show_early if len(files) == 1 and not as_json else None
         if assignment is None:
-            return source, refactor_alone(source, task, runtime, told)
-        return source, pipeline.refactor(source, tasks[file], runtime, progress=told)
+            return source, refactor_alone(source, task, runtime, told, early)
+        return source, pipeline.refactor(source, tasks[file], runtime, progress=told, early=early)
+
+    def show_early(steps: tuple[Step, ...]) -> None:
+        progress("")
+        show_first_steps(files[0], steps)
+        shown.extend(steps)
 
     def show(file: Path, result: tuple[Source, Refactoring]) -> bool:
         source, answer = result
@@ -56,14 +62,14 @@ def refactor(
         if as_json:
             say_json(answer, file=str(file))
         else:
-            show_refactoring(file, answer)
+            show_refactoring(file, answer, shown)
         if write and answer.status is Status.IMPROVED:
             if tasks[file].files and (now := by_file(task, given)[file]) != tasks[file]:
                 check_again(source.code, Source(answer.code).code, runtime.judge_for(now))
             save(file, source, answer.code)
         return answer.status is not Status.INPUT_FAILS
 
-    settings = flags.settings()
+    settings, shown = flags.settings(), list[Step]()
     task = _task(assignment, inputs or [], calls or [], level)
     tasks = by_file(task, files) if assignment else dict.fromkeys(files, task)
     given, files = files, [*tasks] if any(map(Path.is_dir, files)) else files

@@ -12,10 +12,15 @@ from unknot.eval.tasks import StoredSamples
 
 
 class ReplayEngine:
-    concurrency = 1
+    concurrency = 2
+    """Not 1, or a hopeless prompt would get fewer than the n samples that pass@k needs."""
 
-    def __init__(self, stored: StoredSamples, engines: Sequence[Engine]) -> None:
-        self._stored, self._engines = stored, engines
+    def __init__(
+        self, stored: StoredSamples, engines: Sequence[Engine], any_prompt: bool = False
+    ) -> None:
+        """With `any_prompt` and no engine, a new prompt gets the samples of all stored ones."""
+        self._stored, self._engines, self._any_prompt = stored, engines, any_prompt
+        self.substituted = False
         self.identity = uuid.uuid4().hex
         """Unique, because samples that came from the shared cache would not be recorded."""
         self.drawn: StoredSamples = {}
@@ -26,8 +31,9 @@ class ReplayEngine:
         key = digest(asdict(request))
         if key not in self._stored and key not in self.drawn:
             if not self._engines:
-                self.missed = True
-                return []
+                self.substituted = self._any_prompt and any(self._stored.values())
+                self.missed = not self.substituted
+                return [s for each in self._stored.values() for s in each if self.substituted]
             self.drawn[key] = self._draw(request, tick)
         if not (samples := (self._stored | self.drawn)[key]):
             raise PromptTooLongError("the prompt is too long")

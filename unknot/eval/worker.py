@@ -21,13 +21,15 @@ from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import sample
 from unknot.peers import Classmates
 from unknot.refactor.pipeline import refactor
-from unknot.refactor.prompts import request_for, when_tuned
+from unknot.refactor.prompts import request_for, untuned_request_for, when_tuned
 from unknot.refactor.results import Status
+from unknot.refactor.units import Unit
 from unknot.repair.pipeline import repair
 from unknot.repair.text.outline import syntax_error
 
 _SHOTS = {EvalStage.ZERO_SHOT: 0, EvalStage.ONE_SHOT: 1}
 _PROBE = Request((Message("user", "Say hello."),), n=1, temperature=0, seed=0, max_tokens=1)
+_OTHER_PROMPTS = "A prompt has no kept samples, so those of the other prompts were used."
 _NO_SAMPLES = "a prompt has no kept samples; run again without --rescore to draw them"
 
 
@@ -45,7 +47,7 @@ class BatchWorker:
     def run(self, task: WorkItem) -> WorkResult:
         """Raises only if the jail or the engine works for nobody. Other faults are the task's."""
         engines = [self._engine(each) for each in task.engines]
-        replay = ReplayEngine(task.stored, engines)
+        replay = ReplayEngine(task.stored, engines, task.stage is EvalStage.ANSWER)
         task = replace(task, classmates=self._indexed(task.classmates))
         work = {EvalStage.SCREEN: _screen, EvalStage.ANSWER: _answer, EvalStage.REPAIR: repair_row}
         try:
@@ -56,6 +58,8 @@ class BatchWorker:
             self._runtime.check_open()
             self._check_health(error, task, engines)
             return WorkResult(None, replay.drawn, f"{type(error).__name__}: {error}")
+        if row and replay.substituted:
+            row["notes"] = [*row["notes"], _OTHER_PROMPTS]
         if not replay.missed or task.stage is EvalStage.FIRST_ROUND:
             return WorkResult(row, replay.drawn)
         if row:
@@ -137,5 +141,8 @@ def _samples(task: WorkItem, runtime: Runtime) -> dict[str, Any] | None:
     scored = ScoredSamples((ScoredSample(),) * settings.n)
     with suppress(PromptTooLongError):
         samples = sample(runtime, request, lambda _: None)
+        if not samples and task.stage is EvalStage.FIRST_ROUND:
+            request = untuned_request_for(Unit(None, task.source.code), settings, task.assignment)
+            samples = sample(runtime, request, lambda _: None)
         scored = score(task.source.code, samples, runtime.judge_for(task.assignment))
     return asdict(scored) if scored.samples else None

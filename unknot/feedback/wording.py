@@ -16,7 +16,7 @@ from unknot.course.lessons import CourseLessons, lessons_file, read_lessons
 from unknot.eval.teaching import bug_lesson
 from unknot.gate.policy import bugs
 from unknot.refactor.by_extraction import LESSON as EXTRACTION
-from unknot.refactor.rules import RULES
+from unknot.refactor.rules import RULES, shrinks
 from unknot.repair import hinting
 from unknot.repair.results import Mistake
 
@@ -43,7 +43,8 @@ def lesson_texts() -> dict[str, str]:
 
 
 def _rules() -> dict[str, str]:
-    return {rule.name: rule.lesson for rule in RULES} | {EXTRACTION.name: EXTRACTION.text}
+    others = {lesson.name: lesson.text for lesson in (*shrinks.LESSONS, EXTRACTION)}
+    return {rule.name: rule.lesson for rule in RULES} | others
 
 
 def lesson_list(course: Path) -> list[CourseLesson]:

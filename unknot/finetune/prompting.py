@@ -13,8 +13,8 @@ from unknot.engine.base import Request
 from unknot.finetune.job import Exercise
 from unknot.finetune.pairs import Pair, Task
 from unknot.loop.runtime import Runtime
-from unknot.refactor.by_model import Unit, units
 from unknot.refactor.prompts import request_for, when_tuned
+from unknot.refactor.units import Unit, units
 from unknot.repair import training
 
 

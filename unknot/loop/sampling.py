@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 
 from unknot.core.cache import digest
+from unknot.core.errors import SamplingStoppedError
 from unknot.core.source import plain_text
 from unknot.engine.base import Engine, Finish, Message, Request, Sample
+from unknot.loop.budget import Budget
 from unknot.loop.runtime import Runtime
 
 Progress = Callable[[str], None]
@@ -39,21 +41,38 @@ def fenced(code: str) -> str:
 
 
 def sample(
-    runtime: Runtime, request: Request, progress: Progress, engine: Engine | None = None
+    runtime: Runtime,
+    request: Request,
+    progress: Progress,
+    engine: Engine | None = None,
+    budget: Budget | None = None,
 ) -> list[Sample]:
-    """`engine` is one from `runtime.engine_for`, which uses a course's adapter."""
+    """`engine` is one from `runtime.engine_for`, which uses a course's adapter.
+
+    When the `budget` runs out, only the samples that are finished come back.
+    """
+    engine, budget = engine or runtime.engine, budget or Budget(10**9)
+    stopped = False
 
     def tick(finished: int) -> None:
+        nonlocal stopped
         runtime.check_open()
         progress(f"writing candidates, {finished} of {request.n} done")
+        if stopped := finished < request.n and not budget.allows_sampling:
+            raise SamplingStoppedError("the time is up")
 
-    engine = engine or runtime.engine
     key = digest("samples", engine.identity, asdict(request))
     if rows := runtime.cache.get(key):
         return [Sample(row["text"], Finish(row["finish"])) for row in rows]
-    tick(0)
-    samples = engine.sample(request, tick)
-    runtime.cache.put(key, [asdict(each) for each in samples])
+    try:
+        tick(0)
+        with budget.starting_model():
+            engine.start()
+        samples = engine.sample(request, tick)
+    except SamplingStoppedError:
+        return []
+    if not stopped:
+        runtime.cache.put(key, [asdict(each) for each in samples])
     return samples
 
 

@@ -1,6 +1,5 @@
 """The one loop: proposers offer candidates, the gate rules on them, and the best one is kept."""
 
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
@@ -11,13 +10,13 @@ from unknot.core.settings import ProposerName
 from unknot.engine.base import Request, Sample
 from unknot.gate.gate import Gate, Ruling, policy_ruling
 from unknot.gate.policy.disclosure import Disclosure
+from unknot.loop.budget import Budget
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress, sample
 from unknot.peers import Classmates
 from unknot.sandbox.judge import Judge
 
 OUT_OF_TIME = "The time budget ran out, so a better answer may be possible."
-_OVERTIME = 0.25  # of the budget
 
 
 class OutOfTimeError(Exception):
@@ -83,8 +82,7 @@ class Search:
         self.original, self.gate, self.rank = Candidate(original), gate, rank
         self.runtime, self.judge = context.runtime, context.judge
         self._progress, self.classmates = context.progress, context.classmates
-        self._seconds = seconds
-        self._deadline = self._last_prompt = time.monotonic() + seconds
+        self.budget = Budget(seconds)
         self.assignment = context.judge.assignment
         self.disclosure = Disclosure(self.assignment, original)
         self.kept: list[Candidate] = []
@@ -99,10 +97,6 @@ class Search:
     def best(self) -> Candidate:
         """The original, until a candidate is kept."""
         return min(self.kept, key=self.rank, default=self.original)
-
-    @property
-    def time_left(self) -> float:
-        return self._deadline - time.monotonic()
 
     @property
     def repeatable(self) -> bool:
@@ -131,16 +125,12 @@ class Search:
 
     def check_time(self) -> None:
         self.runtime.check_open()
-        if self.time_left <= 0:
+        if self.budget.left <= 0:
             raise OutOfTimeError
 
     def progress(self, doing: str) -> None:
         self.check_time()
         self._progress(doing)
-
-    def allow_overtime(self) -> None:
-        """Time to finish what was begun: to check samples, or to present the answer."""
-        self._deadline = max(self._deadline, time.monotonic() + _OVERTIME * self._seconds)
 
     def offer(self, candidates: Iterable[Candidate]) -> Candidate | None:
         """Keeps the first that passes. Those after it are not checked."""
@@ -160,11 +150,9 @@ class Search:
         return self.gate.check([code])[0]
 
     def ask_model(self, requests: Iterable[Request], task: str) -> list[Sample] | None:
-        """The samples for the first request that fits the model, or None if none does.
-
-        A prompt that was sent in time is answered, however long that takes.
-        """
-        if time.monotonic() >= self._last_prompt:
+        """The samples for the first request that fits the model, or None if none does."""
+        if not self.budget.allows_sampling:
+            self.notes.append(OUT_OF_TIME)
             raise OutOfTimeError
         tuned = (self.runtime.is_tuned(self.assignment, each) for each in ("refactor", "repair"))
         if self.examples_by or any(tuned):
@@ -172,9 +160,10 @@ class Search:
         engine = self.runtime.engine_for(self.assignment, task)
         for request in requests:
             try:
-                samples = sample(self.runtime, request, self._progress, engine)
+                samples = sample(self.runtime, request, self._progress, engine, self.budget)
             except PromptTooLongError:
                 continue
-            self.allow_overtime()
+            if len(samples) < request.n and not self.budget.allows_sampling:
+                self.notes.append(OUT_OF_TIME)
             return samples
         return None

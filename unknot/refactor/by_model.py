@@ -1,48 +1,33 @@
 """The `model` proposer: one round of sampling, and the candidates that the samples give."""
 
 import ast
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
-from unknot.change.functions import functions, splice
+from unknot.change.functions import splice
 from unknot.change.restore import restore
 from unknot.core.errors import LimitError, SourceError
 from unknot.core.parallel import in_order
-from unknot.core.source import Source, lines, parse
+from unknot.core.settings import RefactorSettings
+from unknot.core.source import Source, parse
 from unknot.engine.base import Finish, Sample
 from unknot.gate.gate import Decision, Ruling
 from unknot.loop.sampling import extract_code
-from unknot.loop.search import Candidate
-from unknot.refactor.prompts import request_for
+from unknot.loop.search import Candidate, OutOfTimeError
+from unknot.refactor.prompts import request_for, untuned_request_for
+from unknot.refactor.rules.wrapping import with_long_lines_wrapped
 from unknot.refactor.salvage import salvage, trimmed
 from unknot.refactor.search import RefactorSearch, complexity
+from unknot.refactor.units import Unit
 
-_MOST_KEPT = 3
-_LONG_PROGRAM = 15  # lines from which a small model does better on one function at a time
-
-
-@dataclass(frozen=True)
-class Unit:
-    """What the model is shown: one function, or with no name the whole program."""
-
-    function: str | None
-    code: str
-
-
-def units(code: str) -> list[Unit]:
-    """The most complex first, since time may run out."""
-    every = functions(code)
-    branching = sorted((each for each in every if each.cc > 1), key=lambda each: -each.cc)
-    if len(lines(code)) < _LONG_PROGRAM or len(every) < 2 or not branching:
-        return [Unit(None, code)]
-    outside = complexity(code)[0] - 1 - sum(each.cc - 1 for each in branching)
-    whole = [Unit(None, code)] if outside > 1 else []
-    return [*(Unit(each.name, each.code) for each in branching), *whole]
+_MOST_KEPT, _FEWEST = 3, 4
 
 
 def propose(search: RefactorSearch, base: Candidate, unit: Unit, round_: int) -> list[Candidate]:
     """The model's versions of `base` that pass the gate and are simpler, the best first."""
-    read = [_read(search, each, base.code, unit) for each in _samples(search, unit)]
+    read = list(_answers(search, base.code, unit))
     search.progress("checking candidates")
     codes = list(dict.fromkeys(code for code in read if isinstance(code, str)))
     workers = search.runtime.settings.sandbox.workers
@@ -70,9 +55,24 @@ def propose(search: RefactorSearch, base: Candidate, unit: Unit, round_: int) ->
     return sorted(fit, key=search.rank)[:_MOST_KEPT]
 
 
-def _samples(search: RefactorSearch, unit: Unit) -> list[Sample]:
-    tries = (search.settings, search.settings.model_copy(update={"shots": 0}))
-    requests = (request_for(unit.code, s, search.assignment, search.examples) for s in tries)
+def _answers(search: RefactorSearch, base: str, unit: Unit) -> Iterator[str | Ruling]:
+    """A slow engine writes the second half only if a rewrite in the first passes the tests."""
+    settings, is_slow = search.settings, search.runtime.engine.concurrency == 1
+    half = settings.n // 2 if is_slow and settings.n >= 2 * _FEWEST else 0
+    first = _samples(search, unit, settings.model_copy(update={"n": settings.n - half}))
+    yield from (read := [_read(search, each, base, unit) for each in first])
+    if half and any(isinstance(code, str) and search.test(code).passed for code in read):
+        with suppress(OutOfTimeError):
+            rest = settings.model_copy(update={"n": half, "seed": settings.seed + 1})
+            yield from (_read(search, each, base, unit) for each in _samples(search, unit, rest))
+
+
+def _samples(search: RefactorSearch, unit: Unit, settings: RefactorSettings) -> list[Sample]:
+    tuned, given = search.runtime.is_tuned(search.assignment), (search.assignment, search.examples)
+    requests = (
+        request_for(unit.code, each, *given) if tuned else untuned_request_for(unit, each, *given)
+        for each in (settings, settings.model_copy(update={"shots": 0}))
+    )
     samples = search.ask_model(dict.fromkeys(requests), "refactor")
     if samples is None:
         search.notes.append(f"{unit.function or 'The program'} is too long for the model.")
@@ -84,13 +84,13 @@ def _read(search: RefactorSearch, each: Sample, base: str, unit: Unit) -> str | 
     if each.finish is Finish.CUT_OFF:
         return Ruling(Decision.CUT_OFF)
     try:
-        answer = search.anonymous(Source(extract_code(each.text)).code, "model")
+        answer = search.anonymous(Source(extract_code(unit.whole(each.text))).code, "model")
         if not parse(answer).body:
             return Ruling(Decision.SYNTAX_ERROR, "There is no code in it.")
         code = splice(base, unit.function, answer) if unit.function else answer
         if code is None:
             return Ruling(Decision.BREAKS_POLICY, f"It does not define {unit.function}.")
-        code = restore(base, code)
+        code = with_long_lines_wrapped(restore(base, code), base)
         same = ast.dump(parse(code)) == ast.dump(parse(base))
     except (SourceError, LimitError) as error:
         return Ruling(Decision.SYNTAX_ERROR, str(error))

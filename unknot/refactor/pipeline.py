@@ -31,9 +31,11 @@ from unknot.refactor.salvage import combine
 from unknot.refactor.search import RefactorSearch, complexity
 from unknot.refactor.teaching import explained, teach
 from unknot.refactor.tips import tips
+from unknot.refactor.units import units
+
+Early = Callable[[tuple[Step, ...]], None]
 
 _ANSWERS = TypeAdapter(tuple[Refactoring, set[str]])
-_SIMPLEST = (1, 0)
 _MOST_MINED = 8
 
 
@@ -45,11 +47,12 @@ def refactor(
     progress: Progress = lambda _: None,
     classmates: Classmates | None = None,
     lenders: set[str] | None = None,
+    early: Early | None = None,
 ) -> Refactoring:
     """The simplest version that passes the gate, or else the student's own text.
 
     `classmates` replaces those that the settings lead to. The authors whose code the answer drew
-    on are added to `lenders`.
+    on are added to `lenders`. `early` gets the steps that are found before the model is asked.
     """
     settings = settings or runtime.settings.refactor
     judge = runtime.judge_for(assignment)
@@ -74,7 +77,8 @@ def refactor(
         search.for_student = True
         if classmates is not None and not classmates:
             search.notes.append("There are no classmates' programs to learn from.")
-        search.run(simplify, extract_duplicates)
+        tell = early and (lambda _: early(tuple(_steps(search, search.best, source))))
+        search.run(partial(simplify, before_model=tell), extract_duplicates)
         answer, authors = _present(search, source), search.lenders(search.best)
         if search.repeatable:
             runtime.cache.put(key, _ANSWERS.dump_python((answer, authors), mode="json"))
@@ -90,15 +94,20 @@ def programs_in_flight(runtime: Runtime) -> int:
     return runtime.settings.sandbox.workers + 1
 
 
-def simplify(search: RefactorSearch) -> None:
+def simplify(search: RefactorSearch, before_model: Proposer[RefactorSearch] | None = None) -> None:
     """Gives each proposer its turn, the cheapest first."""
-    proposers: dict[str, Proposer[RefactorSearch]]
-    proposers = {"rules": apply_rules, "peers": borrow, "model": ask_the_model}
+    proposers: dict[str, Proposer[RefactorSearch]] = {
+        "rules": apply_rules,
+        "peers": borrow,
+        "model": partial(ask_the_model, first=before_model),
+    }
     search.run(*(proposers[name] for name in proposers if name in search.settings.sources))
 
 
-def ask_the_model(search: RefactorSearch) -> None:
-    if complexity(search.original.code) > _SIMPLEST:
+def ask_the_model(search: RefactorSearch, first: Proposer[RefactorSearch] | None = None) -> None:
+    if units(search.best.code):
+        if first:
+            first(search)
         _prepare_prompts(search)
         _rounds(search)
 
@@ -144,7 +153,7 @@ def _nearest_pairs(search: RefactorSearch) -> Iterator[Example]:
         if search.disclosure.hidden_values(peer.code):
             continue
         given, authors = (Source(peer.code), search.assignment, search.runtime), {peer.author}
-        in_time = settings.model_copy(update={"time_budget": search.time_left})
+        in_time = settings.model_copy(update={"time_budget": search.budget.left})
         answer = refactor(*given, in_time, classmates=search.classmates, lenders=authors)
         search.check_time()
         if answer.before and answer.after and answer.after.cc < answer.before.cc:
@@ -153,11 +162,11 @@ def _nearest_pairs(search: RefactorSearch) -> Iterator[Example]:
 
 
 def _rounds(search: RefactorSearch) -> None:
-    """The model sees the student's program, then the best so far for as long as CC falls."""
-    base, shown = search.original, set[str]()
+    """The model sees the best version so far, for as long as CC falls."""
+    base, shown = search.best, set[str]()
     for round_ in range(1, search.settings.rounds + 1):
-        for unit in by_model.units(base.code):
-            if unit.code not in shown and complexity(base.code) > _SIMPLEST:
+        for unit in units(base.code):
+            if unit.code not in shown:
                 shown.add(unit.code)
                 _gather(search, partial(by_model.propose, search, base, unit, round_), round_)
         if complexity(search.best.code)[0] >= complexity(base.code)[0]:
@@ -178,7 +187,7 @@ def _gather(search: RefactorSearch, propose: Callable[[], list[Candidate]], roun
 
 
 def _present(search: RefactorSearch, source: Source) -> Refactoring:
-    search.allow_overtime()
+    search.budget.allow_overtime()
     best = search.best
     steps = tuple(_steps(search, best, source))
     evidence = search.gate.check([best.code])[0].evidence if steps else None
@@ -212,7 +221,7 @@ def _reports(search: RefactorSearch, best: Candidate) -> Iterator[CandidateRepor
 def _steps(search: RefactorSearch, best: Candidate, source: Source) -> Iterator[Step]:
     for old, new in pairwise(best.trail):
         before, after = old.code, new.code
-        named = explained(before, after) if search.time_left > 0 else ()
+        named = explained(before, after) if search.budget.left > 0 else ()
         name, said = teach(before, after, new.lesson, named)
         change = complexity(after)[0] - complexity(before)[0]
         shown, saved = diff(before, after), source.as_saved(after)

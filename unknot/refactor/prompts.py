@@ -1,6 +1,7 @@
 """The prompt: an instruction, the course's rules, worked examples, then the student's program."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from unknot.gate.policy.levels import in_words
 from unknot.gate.policy.starter import fixed_lines
 from unknot.gate.policy.usage import usage
 from unknot.loop.sampling import Example, chat, fenced
+from unknot.refactor.units import Unit
 
 _DATA = read_toml(Path(__file__).with_name("prompts.toml"))
 _COURSE = read_toml(Path(__file__).with_name("prompts_course.toml"))
@@ -41,6 +43,14 @@ def request_for(
     # Code takes about a token for three bytes. An answer far longer than that is no simpler.
     max_tokens = 64 + len(code.encode()) * 2 // 3
     return Request(messages, settings.n, settings.temperature, settings.seed, max_tokens)
+
+
+def untuned_request_for(
+    unit: Unit, settings: RefactorSettings, assignment: Assignment, nearest: Sequence[Example] = ()
+) -> Request:
+    """A tuned model gets what it was trained on instead: `request_for` the unit's own text."""
+    request = request_for(unit.without_prose, settings, assignment, nearest)
+    return replace(request, answer_start=request.answer_start + unit.opening)
 
 
 def when_tuned(settings: RefactorSettings) -> RefactorSettings:

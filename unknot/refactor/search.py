@@ -1,6 +1,6 @@
 """The search for the simplest version of one program."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -57,6 +57,7 @@ class RefactorSearch(Search):
         self.for_student = False
         """Whether a model's or a classmate's change counts only in steps that are fit to show."""
         self._finished: dict[tuple[str, str], str] = {}
+        self.shrinks_tried: set[Hashable] = set()
         self.examples: tuple[Example, ...] = ()
         """Classmates' pairs, which the model sees before any general example."""
         self.floors: dict[ProposerName, float] = {"peers": settings.min_similarity}

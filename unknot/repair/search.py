@@ -112,7 +112,7 @@ class RepairSearch(Search):
                 if not self._only_seems_to_work(chain.from_iterable(versions)):
                     break
         except OutOfTimeError:
-            self.allow_overtime()
+            self.budget.allow_overtime()
             self.offer(_each_version(wholes.values(), versions))
             raise
         self.offer(_each_version(wholes.values(), versions))

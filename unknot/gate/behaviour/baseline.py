@@ -11,7 +11,7 @@ from unknot.course.assignment import Assignment
 from unknot.gate.behaviour import supplied
 from unknot.gate.behaviour.coverage import Coverage
 from unknot.gate.behaviour.differences import Differences, described
-from unknot.gate.behaviour.explore import NUMBER, Explorer, explore, with_number
+from unknot.gate.behaviour.explore import NUMBER, Explorer, NewExplorer, explore, with_number
 from unknot.gate.behaviour.probing import code_marks
 from unknot.gate.behaviour.runs import STOPPED, Outcome, Trial, outcomes
 from unknot.gate.behaviour.shape import Fit
@@ -57,18 +57,23 @@ class Baseline:
     """Safe to share between threads."""
 
     def __init__(
-        self, sandbox: Sandbox, assignment: Assignment, code: str, own: bool = True
+        self,
+        sandbox: Sandbox,
+        assignment: Assignment,
+        code: str,
+        own: bool = True,
+        explorer: NewExplorer = ThoroughExplorer,
     ) -> None:
         """Without `own`, the others are someone else's: what the tests leave open may differ."""
         self._sandbox, self._assignment, self._code, self._own = sandbox, assignment, code, own
         self._differs = Differences(assignment, own)
-        self._explored = explore(sandbox, assignment, code, ThoroughExplorer if own else Explorer)
-        self._seconds = max(0.5, 5 * self._explored.seconds)
+        self.explored = explore(sandbox, assignment, code, explorer if own else Explorer)
+        self._seconds = max(0.5, 5 * self.explored.seconds)
         self._distinguishing: list[Trial] = []
         self._lock = threading.Lock()
 
     def check(self, code: str, shrink: bool = False) -> Evidence:
-        runs, coverage = self._explored.runs, Coverage(code)
+        runs, coverage = self.explored.runs, Coverage(code)
         with self._lock:  # candidates tend to share their mistakes
             trials = list(dict.fromkeys([*self._distinguishing, *runs]))
         agreed: dict[Trial, Outcome] = {}
@@ -99,9 +104,9 @@ class Baseline:
         """Hidden tests count, but the lines are named without them: those would spell them out."""
 
         def changed(trials: Iterable[Trial]) -> tuple[Unreached, ...]:
-            pairs = [(self._explored.runs[trial], agreed[trial]) for trial in trials]
+            pairs = [(self.explored.runs[trial], agreed[trial]) for trial in trials]
             ours, theirs = (_marks(pair[side] for pair in pairs) for side in (0, 1))
-            return Untested(self._explored.coverage, ours).changed_in(Untested(coverage, theirs))
+            return Untested(self.explored.coverage, ours).changed_in(Untested(coverage, theirs))
 
         if not changed(agreed):
             return evidence
@@ -115,7 +120,7 @@ class Baseline:
     @cached_property
     def _unsteady(self) -> set[Trial]:
         """Those on which the original varies, and all that take the same way through it."""
-        runs = self._explored.runs
+        runs = self.explored.runs
         ways = {trial: code_marks(outcome.marks) for trial, outcome in runs.items()}
         samples = list({way: trial for trial, way in reversed(ways.items())}.values())[-40:]
         repeats = max(2, min(_REPEATS, 80 // len(samples)))
@@ -133,7 +138,7 @@ class Baseline:
     ) -> Evidence | None:
         """A difference counts once it shows in forks of its own, on an input that is valid."""
         if trial in self._distinguishing and not shrink:
-            return self._against(trial, self._explored.runs[trial], seen)
+            return self._against(trial, self.explored.runs[trial], seen)
         if not self._in_scope(trial):
             return None
         with self._sandbox.session(self._code, self._assignment) as original:
@@ -147,14 +152,14 @@ class Baseline:
                     break
                 trial = smaller
             if not shrink:
-                return self._against(trial, self._explored.runs[trial], seen)
+                return self._against(trial, self.explored.runs[trial], seen)
             before, after = (next(self._run(each, [trial])) for each in (original, session))
         return self._against(trial, before, after)
 
     def _first_difference(
         self, trials: Sequence[Trial], original: Session, other: Session
     ) -> Trial | None:
-        before = zip(trials, outcomes(original, trials, self._explored.seconds), strict=True)
+        before = zip(trials, outcomes(original, trials, self.explored.seconds), strict=True)
         working = {trial: outcome for trial, outcome in before if not outcome.crashed}
         with Checker(self._sandbox, self._assignment) as checker:
             for trial, after in zip(working, self._run(other, list(working)), strict=True):
@@ -168,19 +173,19 @@ class Baseline:
         """An input on which the instructor's own solution raises is not part of the assignment."""
         if not self._assignment.reference:
             return True
-        if trial in self._explored.runs:
+        if trial in self.explored.runs:
             return trial not in self._out_of_scope
         return not supplied.failed_by_reference(self._sandbox, self._assignment, [trial])
 
     @cached_property
     def _out_of_scope(self) -> set[Trial]:
         """Not those that the original has code for: its author meant them to be handled."""
-        runs = self._explored.runs
+        runs = self.explored.runs
         failed = supplied.failed_by_reference(self._sandbox, self._assignment, list(runs))
         if not self._own:
             return failed
         usual = _marks(runs[trial] for trial in runs if trial not in failed)
-        usual -= self._explored.coverage.failures
+        usual -= self.explored.coverage.failures
         return {t for t in failed if not runs[t].error and code_marks(runs[t].marks) <= usual}
 
     def _smaller(self, trial: Trial) -> list[Trial]:

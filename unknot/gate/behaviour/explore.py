@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from unknot.course.assignment import Assignment
@@ -21,6 +21,7 @@ _MOST_TEST_SIZE = 20_000
 _ROUND_EFFORT, _LEAST_INPUTS = 0.6, 16
 
 Run = tuple[Trial, Outcome]
+NewExplorer = Callable[[Sandbox, Session, list[Trial], Coverage], "Explorer"]
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def seeds_for(sandbox: Sandbox, assignment: Assignment, code: str) -> list[Trial
 
 
 def explore(
-    sandbox: Sandbox, assignment: Assignment, code: str, kind: "type[Explorer] | None" = None
+    sandbox: Sandbox, assignment: Assignment, code: str, kind: NewExplorer | None = None
 ) -> Exploration:
     coverage, seeds = Coverage(code), seeds_for(sandbox, assignment, code)
     with sandbox.session(coverage.probed, assignment) as session:
@@ -50,12 +51,14 @@ def explore(
 class Explorer:
     """Finds inputs like the tests', on which the program works. Any right program takes them."""
 
+    seed = 0
+
     def __init__(
         self, sandbox: Sandbox, session: Session, seeds: list[Trial], coverage: Coverage
     ) -> None:
         self._sandbox, self._assignment, self._session = sandbox, session.assignment, session
         self._seeds, self._coverage = seeds, coverage
-        self._rng = InputRandom(0, Constants.of(coverage.model.tree))
+        self._rng = InputRandom(self.seed, Constants.of(coverage.model.tree))
         self._tried: set[Trial] = set()
         self._runs: dict[Trial, Outcome] = {}
         self._marks: Counter[str] = Counter()

@@ -4,7 +4,10 @@ import ast
 from itertools import pairwise
 
 from unknot.core.errors import SourceError
+from unknot.core.source import lines
+from unknot.program.layout import usual_step
 from unknot.program.nodes import COMPREHENSIONS
+from unknot.program.pieces import read
 from unknot.refactor.rules.brackets import settle
 from unknot.refactor.rules.subject import Subject
 
@@ -42,6 +45,18 @@ def wrapped(line: str, room: int, indent: str) -> str:
     cuts.sort()
     inner = [indent + code[first:last].strip() for first, last in pairwise(cuts)]
     return "\n".join([code[len(_FUNCTION) : start + 1], *inner, code[end - 1 :]])
+
+
+def with_long_lines_wrapped(code: str, own: str) -> str:
+    """Lines that are in `own` stay as they are. Raises `SourceError`."""
+    rows, kept, pieces = lines(code), set(map(str.strip, lines(own))), read(code).pieces
+    for piece in reversed(pieces):
+        is_plain = len(piece.rows) == 1 and not (piece.keyword or piece.packed)
+        if is_plain and piece.text not in kept:
+            new = wrapped(piece.text, MAX_COLUMNS - len(piece.indent), usual_step(pieces) or "    ")
+            at = piece.rows.start
+            rows[at] = rows[at].replace(piece.text, new.replace("\n", f"\n{piece.indent}"), 1)
+    return "".join(rows)
 
 
 def _one_item_a_line(program: Subject, table: ast.Dict | ast.List, indent: str) -> str:
