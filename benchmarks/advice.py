@@ -2,7 +2,7 @@
 
     python -m benchmarks advice COURSE -o answers.jsonl [--answers 50] [--seed 0] [--not-in FILE...]
 
-Programs are drawn from each assignment in turn, and refactored by the rules and classmates. Every
+Programs are drawn from each assignment in turn, and refactored with the `--sources`. Every
 program tried is kept in the output file, from which a stopped run goes on. `--not-in` takes the
 files of earlier runs, whose programs are then left out. docs/results.md has the figures.
 """
@@ -45,12 +45,13 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--answers", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--sources", default="rules,peers")
     parser.add_argument("--not-in", type=Path, nargs="+", default=[])
     options = parser.parse_args()
     rows = saved_rows.read(options.output)
     earlier = [row for file in options.not_in for row in saved_rows.read(file)]
     done = {row["file"] for row in (*rows, *earlier)}
-    asked = {"sources": "rules,peers", "time_budget": _NO_HURRY}
+    asked = {"sources": options.sources, "time_budget": _NO_HURRY}
     with (
         TemporaryDirectory() as cache,
         Runtime(load_settings(cache_dir=cache, refactor=asked)) as runtime,

@@ -32,10 +32,10 @@ from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import extract_code, sample
 from unknot.peers import load_classmates
 from unknot.program.metrics import similarity
-from unknot.refactor.by_model import units
 from unknot.refactor.pipeline import refactor
 from unknot.refactor.prompts import request_for
 from unknot.refactor.search import complexity
+from unknot.refactor.units import units
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 MINING = {

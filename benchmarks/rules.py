@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.support.arguments import parser_for
+from benchmarks.support.cuts import cut_in_cc
 from unknot.change.sentences import brief
 from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, submissions
@@ -62,7 +63,11 @@ def summary(rows):
         after = mean((row.get("after") or row["before"])[metric] for row in accepted)
         change = round(100 * (after - before) / before, 1) if before else 0.0
         figures[metric] = {"before": round(before, 2), "after": round(after, 2), "percent": change}
-    return {**figures, "comments_lost": sum(map(lost_comments, improved))}
+    return {
+        **figures,
+        "cut": cut_in_cc(accepted),
+        "comments_lost": sum(map(lost_comments, improved)),
+    }
 
 
 def main():
