@@ -120,3 +120,10 @@ def test_every_shrink_compiles_and_has_fewer_decisions():
     )
     found = [each.code() for each in shrinks(code)]
     assert len(found) == 8 and all(complexity(each)[0] < complexity(code)[0] for each in found)
+
+
+def test_a_case_stays_if_it_changes_what_an_object_holds(runtime):
+    code = "class Box:\n    def fill(self, n):\n"
+    code += "        self.odd = [k for k in range(n % 9) if k % 2]\n\n\n"
+    code += function("Box().fill(n)", "return n")
+    assert not covered(runtime, code, "k % 2", False)

@@ -29,6 +29,7 @@ _MECHANICS = {
     r"\b(flag|break|continue)\b": r"\b(True|False|break|continue)\b",
 }
 """Words for how code works, each with a pattern for code that still works so."""
+_OF_A_FLAG = re.compile(r"\b(not?|yet|true|false|default|until|unless|so far)\b", re.IGNORECASE)
 _ASKS = re.compile(r"\b(if|when|whether)\b|\?", re.IGNORECASE)
 
 
@@ -126,7 +127,9 @@ class _Judge:
             return Fate.STAYS
         if self._heads_what_is_left(remark):
             return Fate.STAYS
-        if _is_bookkeeping(piece) or not self._alignment.anchor(was).merged:
+        if not self._alignment.anchor(was).merged:
+            return Fate.GONE
+        if _is_bookkeeping(piece) and not self._heads_a_flags_work(remark):
             return Fate.GONE
         if self._is_merged_case(was):
             return Fate.HOMELESS if _survives(piece, written) else Fate.GONE
@@ -142,6 +145,14 @@ class _Judge:
         inside = {*ast.walk(header.node)}
         left = (self._old[at] for at in self._kept if at > was and self._old[at].node in inside)
         return any(not piece.is_header and not _is_bookkeeping(piece) for piece in left)
+
+    def _heads_a_flags_work(self, remark: Remark) -> bool:
+        """It stood above `found = False`, says nothing of that value, and `found` is still set."""
+        flag, heir = self._old[remark.owner], self._new[self._alignment.anchor(remark.owner).place]
+        match flag.node, heir.node:
+            case ast.Assign([ast.Name(name)]), ast.Assign([ast.Name(other)]) if name == other:
+                return remark.row < flag.rows.start and not _OF_A_FLAG.search(remark.text)
+        return False
 
     def _of_kept(self, remark: Remark) -> Fate:
         """The statement may have been merged with its twin, or parted from its comment."""
@@ -221,8 +232,14 @@ class _Judge:
     def _tells_of_what_went(self, remark: Remark, heir: Piece) -> bool:
         """It speaks of a loop, a starting value or a variable that the new statement lacks."""
         words = remark.text.lower()
-        if any(re.search(w, words) and not re.search(c, heir.text) for w, c in _MECHANICS.items()):
-            return True
+        piece = self._old[remark.owner]
+        is_alone = (
+            sum(count for (scope, _), count in self._lost.items() if scope == piece.scope) == 1
+        )
+        for word, code in _MECHANICS.items():
+            was_so = not is_alone or re.search(code, piece.text)
+            if was_so and re.search(word, words) and not re.search(code, heir.text):
+                return True
         left = {name for p in self._new if p.scope == heir.scope for name in names(p.parts)}
         gone = names(self._old[remark.owner].parts) - left
         return any(re.search(rf"\b{name}\b", remark.text) for name in gone if "_" in name[1:])

@@ -172,3 +172,14 @@ def test_comments_and_indentation_neither_get_lost_nor_get_in_the_way(code, inde
 def test_an_emptied_else_stays_for_its_comment():
     code = "for x in xs:\n    if x:\n        f(x)\n    else:  # no data\n        continue\n"
     assert first(code, "idle-branch").code == code.replace("continue", "pass")
+
+
+def test_removed_code_leaves_one_gap_and_none_at_the_start_of_a_block():
+    guard, work = "    if not xs:\n        return 0\n\n", "    return sum(xs)\n"
+    for head in ("def f(xs):\n", 'def f(xs):\n    """Adds."""\n\n'):
+        assert first(head + guard + work, "needless-empty-check").code == head + work
+
+
+def test_no_new_line_ends_in_a_backslash():
+    loop = "found = False\nfor x in xs:\n    if x > 9 or \\\n    x < y:\n        found = True\n"
+    assert "use-any-all" not in {each.rule.name for each in rewrites(loop + "print(found)\n")}

@@ -1,7 +1,6 @@
 """A request in tokens: its prompt, and the rule that says when an answer to it has ended."""
 
 from collections.abc import Sequence
-from datetime import date
 from typing import Any
 
 from jinja2 import TemplateError
@@ -13,13 +12,7 @@ from unknot.engine.local.drafts import spell
 # A sample is in a loop once it ends in this many copies of something, and this many tokens of it.
 _LOOP_COPIES = 4
 _LOOP_TOKENS = 48
-_TEMPLATE_OPTIONS = {
-    "add_generation_prompt": True,
-    "tokenize": False,
-    "enable_thinking": False,
-    # Some templates write today's date, which would change the samples from day to day.
-    "strftime_now": date(2026, 1, 1).strftime,
-}
+_TEMPLATE_OPTIONS = {"add_generation_prompt": True, "tokenize": False, "enable_thinking": False}
 
 
 class TokenisedRequest:

@@ -64,7 +64,9 @@ def _watched(code: str, place: Span) -> tuple[ast.Module, ast.expr]:
     while has_elif(up := model.parent[statement]) and statement in vars(up)["orelse"]:
         statement = cast(ast.stmt, up)
     if not jumps([statement], ast.Return, ast.Break, ast.Continue):
-        kept = (name for name in model.changed(statement) if model.used_after([name], statement))
+        given = {each.arg for each in nodes_of(model.around(test, *FUNCTIONS), ast.arg)}
+        changed = model.changed(statement)
+        kept = (name for name in changed if name in given or model.used_after([name], statement))
         values = ", ".join(f"locals().get({name!r})" for name in sorted(kept))
         block = model.block(statement)
         block.insert(block.index(statement) + 1, parse_fragment(f"__note__([{values}])").body[0])

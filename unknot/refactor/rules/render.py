@@ -53,8 +53,12 @@ def _place(program: Subject, swap: Swap) -> Span:
 
 
 def presentable(before: str, after: str) -> bool:
-    """Whether `after` compiles, has the same comments and has no new overlong line."""
+    """Whether `after` compiles, has the same comments and has no new overlong or continued line."""
     new_lines = set(after.split("\n")) - set(before.split("\n"))
+    continued = {line.strip() for line in before.split("\n") if line.endswith("\\")}
+    is_continued = any(line.endswith("\\") and line.strip() not in continued for line in new_lines)
+    if is_continued and after.count("\n") != before.count("\n"):
+        return False
     if any(len(line.expandtabs(4)) > MAX_COLUMNS for line in new_lines):
         return False
     try:

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from tokenize import COMMENT
 from typing import Any
 
@@ -98,6 +99,13 @@ def _under(lines: Sequence[cst.EmptyLine], node: _Node) -> _Node:
     return node.with_changes(leading_lines=[*lines, *node.leading_lines]) if lines else node
 
 
+def _closer(node: _Node, above: _Lines, is_first: bool) -> _Node:
+    """The blank lines on both sides of removed code do not add up, or come to open a block."""
+    spare = len(node.leading_lines) if is_first else sum(not line.comment for line in above)
+    blank = len([*takewhile(lambda line: not line.comment, node.leading_lines)])
+    return node.with_changes(leading_lines=node.leading_lines[min(spare, blank) :])
+
+
 class _Editor:
     def __init__(self, program: Subject, module: cst.Module, changes: Sequence[Replace]) -> None:
         self._program, self._module = program, module
@@ -142,7 +150,8 @@ class _Editor:
                 new = [line]
             waiting += above
             if new:
-                done += [_under(waiting, new[0]), *new[1:]]
+                is_first = not done and statement is not statements[0] and statement.col_offset > 0
+                done += [_under(waiting, _closer(new[0], waiting, is_first)), *new[1:]]
                 waiting = []
             waiting += below
             previous = line
