@@ -14,7 +14,7 @@ from unknot.program.nodes import COMPREHENSIONS, JUMPS
 from unknot.program.pieces import Piece, read
 from unknot.program.spans import Spans
 
-_SAY_LITTLE = ("list", "tuple", "str", "len", "range", "set", "int")
+_SAY_LITTLE = ("list", "tuple", "str", "len", "range", "set", "int", "keys", "values", "items")
 _Choice = tuple[str, object]
 """A key of the `change` texts, and anything true if that text fits."""
 
