@@ -42,13 +42,13 @@ TRIANGLE = function("if n == 2:", "    return 3", "return n * (n + 1) // 2")
     [
         (TRIANGLE, function("return n * (n + 1) // 2"), "needless-check"),
         (
-            function("if len(str(n)) > 1 and n > 9:", "    return 'long'", "return str(n)"),
+            function("if abs(n) > 3 and n > 9:", "    return 'long'", "return str(n)"),
             function("if n > 9:", "    return 'long'", "return str(n)"),
             "simpler-condition",
         ),
         (
-            function("return sum(k * k for k in range(n % 50) if k != 0)"),
-            function("return sum(k * k for k in range(n % 50))"),
+            function("return '-' * (2 * n - 1 if n != 0 else 0)"),
+            function("return '-' * (2 * n - 1)"),
             "needless-check",
         ),
     ],
@@ -88,6 +88,7 @@ def test_a_boundary_that_no_input_meets_keeps_the_case(runtime):
     [
         function("if n not in seen:", "    seen[n] = slow(n)", "return seen[n]"),
         function("for k in range(n):", "    if k * k > n:", "        break", "    n %= k"),
+        function("if n > 2:", "    slow(n)", "return n"),
         function("while n:", "    if n % 2:", "        n -= 1", "    n //= 2"),
         function("for k in n:", "    if k > 9:", "        continue", "    f(k)"),
     ],
@@ -119,7 +120,7 @@ def test_every_shrink_compiles_and_has_fewer_decisions():
         "return n",
     )
     found = [each.code() for each in shrinks(code)]
-    assert len(found) == 8 and all(complexity(each)[0] < complexity(code)[0] for each in found)
+    assert len(found) == 6 and all(complexity(each)[0] < complexity(code)[0] for each in found)
 
 
 def test_a_case_stays_if_it_changes_what_an_object_holds(runtime):
@@ -127,3 +128,12 @@ def test_a_case_stays_if_it_changes_what_an_object_holds(runtime):
     code += "        self.odd = [k for k in range(n % 9) if k % 2]\n\n\n"
     code += function("Box().fill(n)", "return n")
     assert not covered(runtime, code, "k % 2", False)
+
+
+def test_a_case_stays_that_only_inputs_which_the_reference_fails_on_need(runtime):
+    top = "return [max(xs) for _ in range(k)]\n"
+    code = f"def f(xs, k):\n    if xs == []:\n        return []\n    {top}"
+    tests = calls(
+        [("f([1, 4], 1)", "[4]"), ("f([], 0)", "[]")], reference=f"def f(xs, k):\n    {top}"
+    )
+    assert "xs == []" in refactor(Source(code), tests, runtime).code

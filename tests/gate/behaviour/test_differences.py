@@ -142,3 +142,16 @@ def test_the_tests_words_are_tried_in_new_combinations(shown):
     tests = [("f(['mon', 'sun', 'wed'])", "1"), ("f(['sun', 'tue', 'mon'])", "0")]
     before, after = code.format(""), code.format(" * 2")
     assert "'sun', 'sun', 'sun'" in shown(before, after, calls(tests))
+
+
+def test_a_guard_for_empty_text_is_there_for_none_too(shown):
+    work = "    return ''.join(sorted(text))\n"
+    before = "def f(text):\n    if not text:\n        return ''\n" + work
+    tests = calls([("f('ba')", "'ab'"), ("f('')", "''")])
+    assert "f(None)" in shown(before, "def f(text):\n" + work, tests)
+
+
+def test_a_check_that_refuses_a_row_of_lists_must_go_on_doing_so(shown):
+    code = "def f(rows):\n    for row in rows:\n        if {}:\n            raise ValueError\n"
+    before, after = code.format("any(c not in ['a'] for c in row)"), code.format("set(row) - {'a'}")
+    assert "raises TypeError" in shown(before, after, calls([("f(['a', 'aa'])", "None")]))

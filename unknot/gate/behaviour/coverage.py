@@ -90,6 +90,15 @@ class Coverage:
             f"{self._sites[node]}>" for node in (*handled, *self.model.every(ast.Raise))
         )
 
+    def has_false_argument(self, marks: str) -> bool:
+        """Whether a parameter that stands alone as a condition was false in this run."""
+        return not self._false_arguments.isdisjoint(marks.split())
+
+    @cached_property
+    def _false_arguments(self) -> set[str]:
+        given = {each.arg for each in self.model.every(ast.arg)}
+        return {f"{self._sites[name]}-" for name in self.model.every(ast.Name) if name.id in given}
+
     def types(self, reached: Set[str]) -> dict[str, set[str]]:
         """For each side of a comparison, as `ast.dump` has it, the types that it has had."""
         sides = {

@@ -1,7 +1,7 @@
 """A second look at a version that leaves out one case, with inputs that are aimed at that case."""
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
@@ -46,7 +46,8 @@ def is_covered(sandbox: Sandbox, assignment: Assignment, code: str, case: Droppe
     tree, test = _watched(code, case.test)
     site, before = [*ast.walk(tree)].index(test), unparse(tree)
     explorer = partial(_CaseExplorer, site, case.outcome)
-    baseline = Baseline(sandbox, assignment, before, explorer=explorer)
+    # The student wrote code for this case, so it counts even where the reference fails on it.
+    baseline = Baseline(sandbox, replace(assignment, reference=""), before, explorer=explorer)
     coverage, runs = baseline.explored.coverage, baseline.explored.runs.values()
     probed, marks = _node_at(coverage, site), [set(run.marks.split()) for run in runs]
     has_run = any(coverage.gives(probed, case.outcome, each) for each in marks)
@@ -111,6 +112,9 @@ class _CaseExplorer(ThoroughExplorer):
             chosen = self._rng.choices(starts, k=_VARIED) if starts else ()
             trials = [variations.varied(trial, self._rng) for trial in chosen]
             self._sort(run for run in self._run(trials) if self._is_in(run[1]))
+
+    def _is_meant(self, trial: Trial, outcome: Outcome) -> bool:
+        return self._is_in(outcome) or super()._is_meant(trial, outcome)
 
     def _is_in(self, run: Outcome) -> bool:
         return self._coverage.gives(self._test, self._outcome, set(run.marks.split()))

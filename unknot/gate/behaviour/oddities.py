@@ -15,7 +15,7 @@ WRONG_TOKENS = ("x", "2.5", "")
 _ODD_TEXTS = ("", " ", "a", "Z", "7", "-3", "1.5", "a b", "?!", "_", "é", "ß", "²", "ΣΑΣ")
 _ALPHABETS = ("abcxyz", "ABCXYZ", "0123456789", "aB3", " .,-_!?'")
 _WRONG_VALUES: tuple[Any, ...] = (None, "x", "", "5", 2.5, 7, 0, -1, True, [], (), {})
-_WRONG_ITEMS: tuple[Any, ...] = (None, "x", 2.5, -1, [])
+_WRONG_ITEMS: tuple[Any, ...] = (None, "x", 2.5, -1, [], [[]])
 _TOKEN = re.compile(r"[^\s,;:/]+")
 
 

@@ -90,8 +90,14 @@ class ThoroughExplorer(Explorer):
         self._vary()
         handled = self._coverage.failures | (self._broken_marks - set(self._marks))
         for trial, outcome in self._broken:
-            if outcome.error or handled & code_marks(outcome.marks):
+            if handled & code_marks(outcome.marks) or self._is_meant(trial, outcome):
                 self._runs[trial] = outcome
+
+    def _is_meant(self, trial: Trial, outcome: Outcome) -> bool:
+        """`if not text` is there for None too, though an empty text takes the same way."""
+        if outcome.error:
+            return True
+        return variations.passes_none(trial) and self._coverage.has_false_argument(outcome.marks)
 
     def _starts(self) -> list[Trial]:
         """A small test of each shape, then other inputs that each went a way of their own."""

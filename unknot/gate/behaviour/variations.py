@@ -25,6 +25,11 @@ def keeps_structure(trial: Trial, fractions: bool) -> bool:
     return any(trial.shape and trial.shape.fit(text) is not Fit.BROKEN for text in texts)
 
 
+def passes_none(trial: Trial) -> bool:
+    values = calls.split(trial.main, {})[1] if trial.kind is not Kind.INPUT else []
+    return any(value is None for value in values)
+
+
 def _with_part(trial: Trial, at: int, text: str) -> Trial:
     parts = trial.frame.split(trial.text)
     parts[at] = text.replace(BETWEEN, "")

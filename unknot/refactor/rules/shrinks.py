@@ -1,7 +1,6 @@
 """Versions of a program with one decision left out. Most are wrong, and only runs can tell."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -31,7 +30,6 @@ LESSONS = _CHECK, _LAST_CASE, _OPERAND = tuple(
     Lesson(name, TEXTS["lessons"][name])
     for name in ("needless-check", "last-case-else", "simpler-condition")
 )
-_GONE = "\0"
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,6 @@ def shrinks(code: str) -> Iterator[Shrink]:
     found = (
         *(each for node in program.places(ast.If) for each in _without_branch(program, node)),
         *(each for node in program.places(ast.IfExp) for each in _without_choice(program, node)),
-        *(each for node in program.places(*COMPREHENSIONS) for each in _unfiltered(program, node)),
         *(each for node in program.places(ast.BoolOp) for each in _without_operand(program, node)),
     )
     return filter(_is_worth_trying, found)
@@ -79,6 +76,8 @@ def _without_branch(program: Subject, branch: ast.If) -> Iterator[Shrink]:
     if branch.orelse or is_elif or len(program.block(branch)) > 1:
         work = [*branch.orelse, *(rest if leaves(branch.body) else [])]
         yield Shrink(program, branch.test, True, Replace([branch], branch.orelse), _CHECK, work)
+    if program.impure_calls(branch.body) or contains(branch.body, *LOOPS):
+        return  # a test that spares such work says when it is needed
     unreachable = rest if leaves(branch.body) and not is_elif else []
     lesson = _LAST_CASE if is_elif and not branch.orelse else _CHECK
     edit = Replace([branch, *unreachable], branch.body)
@@ -88,13 +87,6 @@ def _without_branch(program: Subject, branch: ast.If) -> Iterator[Shrink]:
 def _without_choice(program: Subject, choice: ast.IfExp) -> Iterator[Shrink]:
     for outcome, other in ((True, choice.orelse), (False, choice.body)):
         yield Shrink(program, choice.test, outcome, Swap(choice, program.text(other)), _CHECK)
-
-
-def _unfiltered(program: Subject, whole: ast.expr) -> Iterator[Shrink]:
-    for test in (test for clause in vars(whole)["generators"] for test in clause.ifs):
-        text = re.sub(rf"\s*\bif\s*{_GONE}", "", program.written(whole, {test: _GONE}))
-        if _GONE not in text:
-            yield Shrink(program, test, False, Swap(whole, text), _CHECK)
 
 
 def _without_operand(program: Subject, test: ast.BoolOp) -> Iterator[Shrink]:
