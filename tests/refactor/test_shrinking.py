@@ -47,8 +47,8 @@ TRIANGLE = function("if n == 2:", "    return 3", "return n * (n + 1) // 2")
             "simpler-condition",
         ),
         (
-            function("return 0 if n == 0 else n * (n + 3) // 2"),
-            function("return n * (n + 3) // 2"),
+            function("return 0 if n == 0 else int(n * (n + 3) / 2)"),
+            function("return int(n * (n + 3) / 2)"),
             "needless-check",
         ),
     ],

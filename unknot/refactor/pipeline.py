@@ -77,7 +77,7 @@ def refactor(
         search.for_student = True
         if classmates is not None and not classmates:
             search.notes.append("There are no classmates' programs to learn from.")
-        tell = early and (lambda _: early(tuple(_steps(search, search.best, source))))
+        tell = partial(_tell, early, source) if early else None
         search.run(partial(simplify, before_model=tell), extract_duplicates)
         answer, authors = _present(search, source), search.lenders(search.best)
         if search.repeatable:
@@ -184,6 +184,10 @@ def _gather(search: RefactorSearch, propose: Callable[[], list[Candidate]], roun
         proposed = [*proposed, combined]
     for version in proposed if "rules" in search.settings.sources else ():
         apply_rules(search, version, round_)
+
+
+def _tell(early: Early, source: Source, search: RefactorSearch) -> None:
+    early(tuple(_steps(search, search.best, source)))
 
 
 def _present(search: RefactorSearch, source: Source) -> Refactoring:

@@ -132,6 +132,6 @@ def _saves_time(program: Subject, test: ast.expr, work: Sequence[ast.stmt]) -> b
     calls = {called(call) for call in nodes_of(function, ast.Call)}
     is_recursive = getattr(function, "name", None) in calls
     is_repeated = is_recursive or program.around(test, *LOOPS) is not program.tree
-    own = {each.name for each in program.every(*FUNCTIONS)}
+    own = {each.name for each in program.every(ast.FunctionDef)}
     calls_own = any(called(call) in own for call in nodes_of(work, ast.Call))
     return is_repeated and (calls_own or contains(work, *LOOPS, *COMPREHENSIONS))
