@@ -86,7 +86,7 @@ def test_a_programs_output_cannot_steer_the_terminal(folder):
         ("refactor wrong.py -a t", 1, "must pass its tests first"),
         ("refactor clean.py -a t -n 0", 2, "refactor.n"),
         ("refactor clean.py -a t --sources magic", 2, "'rules'"),
-        ("refactor clean.py -a t --model ./absent", 3, "absent"),
+        ("refactor clean.py -a t --sources model --model ./absent", 3, "absent"),
         ("doctor --model ./absent", 3, "FAIL  model"),
     ],
 )

@@ -96,7 +96,7 @@ def test_the_protocol_selects_examples_and_scores_again_with_no_model(tmp_path, 
 
     lacking = run(course, out, server, rescore=True, score=ExampleScore.CC, save=False, **asked)
     assert lacking.assignments[0].examples[0] == "zip"
-    assert lacking.errors == 2
+    assert lacking.errors == 1 and "other prompts" in results(out)[0]["notes"][-1]
     assert "no kept samples" in table(out / "skipped.csv")[0]["reason"]
     assert load_assignment(course / "larger").examples == chosen
 

@@ -55,7 +55,7 @@ def test_a_classmates_way_round_a_ban_is_not_passed_on():
 def test_one_function_is_swapped_when_the_whole_program_is_no_simpler():
     sign = "def sign(n):\n    return (n > 0) - (n < 0)\n"
     size = "def size(n):\n    return abs(n)\n"
-    long_sign = "def sign(n):\n    if n:\n        return (n > 0) - (n < 0)\n    return 0\n"
+    long_sign = "def sign(n):\n    if n != 0:\n        return (n > 0) - (n < 0)\n    return 0\n"
     long_size = "def size(n):\n    if n < 0:\n        return -n\n    return abs(n)\n"
     tests = [("sign(-4)", "-1"), ("sign(0)", "0"), ("size(-4)", "4"), ("size(2)", "2")]
     answer = run(long_sign + size, calls(tests), Classmates([Peer("bo", sign + long_size)]))

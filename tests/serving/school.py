@@ -19,6 +19,9 @@ SIMPLE = "def f(n):\n    return n > 0\n"
 BUGGY = "def f(n):\n    if n == 1 or 2:\n        return n > 0\n"
 TESTS = [{"call": "f(3)", "output": "True"}, {"call": "f(-3)", "output": "False"}]
 TASK = {"code": CODE, "assignment": "sign", "course": "cs1"}
+REST = "def g(n):\n    return n if n % 3 else -n\n"
+"""A decision that the rules leave, so that the model is asked."""
+FOR_MODEL = TASK | {"code": CODE + REST}
 SECRET = "918273"
 SIGN = {
     "sign/assignment.toml": 'hidden = ["3"]\n',

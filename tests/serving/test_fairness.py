@@ -8,7 +8,7 @@ from multiprocessing.context import ForkServerProcess
 import psutil
 import pytest
 
-from tests.serving.school import CODE, SIMPLE, TASK, Held, open_school
+from tests.serving.school import CODE, FOR_MODEL, REST, SIMPLE, TASK, Held, open_school
 from tests.serving.slow_jobs import HUGE_EXPLAIN, SLEEPING, has_ended, wait_until
 from tests.support import ScriptedEngine
 from unknot.serving.jobs import runs
@@ -104,11 +104,11 @@ def test_the_deadline_stops_the_model_and_the_rules_answer(tmp_path, route):
 
     with open_school(tmp_path, Endless([]), "model,rules") as school:
         if route == "jobs":
-            answer = school.end_of("ann", school.submit("ann"))["result"]
+            answer = school.end_of("ann", school.submit("ann", **FOR_MODEL))["result"]
         else:
-            answer = school.post("ann", "/v1/refactor", TASK).json()
+            answer = school.post("ann", "/v1/refactor", FOR_MODEL).json()
         assert school.get(None, "/readyz").json()["status"] == "ok"
-    assert (answer["code"], answer["degraded"]) == (SIMPLE, True)
+    assert (answer["code"], answer["degraded"]) == (SIMPLE + REST, True)
     assert "too much time" in answer["notes"][-1]
 
 

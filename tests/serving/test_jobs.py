@@ -6,7 +6,7 @@ import logging
 import pytest
 from sqlalchemy import event, select
 
-from tests.serving.school import CODE, SIMPLE, TASK, TESTS, Held, open_school
+from tests.serving.school import CODE, FOR_MODEL, REST, SIMPLE, TASK, TESTS, Held, open_school
 from tests.support import ScriptedEngine
 from unknot.core.errors import EngineError
 from unknot.serving.jobs import breaker
@@ -42,11 +42,13 @@ def test_the_rules_answer_while_the_model_works_and_others_wait_in_line(tmp_path
     engine = ScriptedEngine(held)
     engine.concurrency = 1
     with open_school(tmp_path, engine, "model,rules", jobs_per_user=1) as school:
-        first = school.until("ann", school.submit("ann"), lambda job: "writing" in job["progress"])
-        assert first["preview"]["code"] == SIMPLE
-        second = school.until("bob", school.submit("bob"), lambda job: job["preview"])
+        first = school.until(
+            "ann", school.submit("ann", **FOR_MODEL), lambda job: "writing" in job["progress"]
+        )
+        assert first["preview"]["code"] == SIMPLE + REST
+        second = school.until("bob", school.submit("bob", **FOR_MODEL), lambda job: job["preview"])
         assert (second["state"], second["position"]) == ("queued", 1)
-        refused = school.post("bob", "/v1/refactor", TASK)
+        refused = school.post("bob", "/v1/refactor", FOR_MODEL)
         assert refused.status_code == 429 and int(refused.headers["Retry-After"]) > 0
         school.post("ann", f"/v1/jobs/{first['id']}/cancel")
         held.released.set()
@@ -61,15 +63,15 @@ def test_with_the_engine_down_the_rules_answer_and_say_so(tmp_path, monkeypatch)
 
     monkeypatch.setattr(breaker, "_PAUSE_SECONDS", 0)
     with open_school(tmp_path, engine := ScriptedEngine(down), "model,rules") as school:
-        answer = school.post("ann", "/v1/refactor", TASK).json()
-        assert (answer["code"], answer["degraded"]) == (SIMPLE, True)
+        answer = school.post("ann", "/v1/refactor", FOR_MODEL).json()
+        assert (answer["code"], answer["degraded"]) == (SIMPLE + REST, True)
         assert "not available" in answer["notes"][-1]
         assert school.get(None, "/readyz").json()["status"] == "degraded"
         assert 'unknot_up{part="engine"} 0.0' in school.get("admin", "/metrics").text
         hopeless = school.post("ann", "/v1/repair", TASK | {"code": "import os\n"}).json()
         assert (hopeless["status"], hopeless["degraded"]) == ("failed", True)
         engine.script = lambda _: [SIMPLE]
-        assert not school.post("ann", "/v1/refactor", TASK).json()["degraded"]
+        assert not school.post("ann", "/v1/refactor", FOR_MODEL).json()["degraded"]
         assert school.get(None, "/readyz").json()["status"] == "ok"
 
 

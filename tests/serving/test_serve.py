@@ -13,7 +13,7 @@ import pytest
 
 from tests.engine.mock_server import MockServer
 from tests.engine.vllm_server import COMMAND, CPU_ARGUMENTS, CPU_ENVIRONMENT
-from tests.serving.school import CODE, SIMPLE, TESTS, Held, open_school
+from tests.serving.school import CODE, REST, SIMPLE, TESTS, Held, open_school
 from tests.serving.slow_jobs import HUGE_EXPLAIN, SLEEPING, has_ended, wait_until
 from tests.support import SMALL_MODEL, UNKNOT, ScriptedEngine
 from unknot.core.errors import InputError
@@ -64,13 +64,15 @@ def test_another_server_finishes_the_job_of_one_that_was_killed(tmp_path, postgr
     threading.Thread(target=engine.serve_forever, daemon=True).start()
     shared = {"UNKNOT_SERVER__DATABASE": url, "UNKNOT_SERVER__LEASE": "1"}
     with engine, serving("--engine-url", engine.url, **shared) as (server, client):
-        job = client.post("/v1/jobs", json={"kind": "refactor", "code": CODE, "tests": TESTS})
+        job = client.post(
+            "/v1/jobs", json={"kind": "refactor", "code": CODE + REST, "tests": TESTS}
+        )
         assert held.entered.wait(200)
         server.kill()
         held.released.set()
         engine.shutdown()
     with open_school(tmp_path, ScriptedEngine([SIMPLE]), "model,rules", database=url) as other:
-        assert other.end_of("admin", job.json())["result"]["code"] == SIMPLE
+        assert other.end_of("admin", job.json())["result"]["code"] == SIMPLE + REST
         assert "unknot_jobs_recovered_total 1.0" in other.get("admin", "/metrics").text
 
 

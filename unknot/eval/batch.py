@@ -18,7 +18,7 @@ from unknot.eval.programs import CourseListing, ListedProgram
 from unknot.eval.results import PlannedAssignment, RunPlan, RunResults
 from unknot.eval.runner import BatchRunner
 from unknot.eval.store import RunStore
-from unknot.eval.tasks import FIRST_ROUND, SCREEN, Condition, WorkItem
+from unknot.eval.tasks import SCREEN, Condition, WorkItem
 from unknot.eval.worker import BatchWorker
 from unknot.loop.sampling import Progress
 from unknot.peers import Classmates, classmates_for
@@ -51,7 +51,7 @@ class CourseBatch:
             plan.key(p, condition): (p, condition) for condition in conditions for p in programs
         }
         label = " and ".join(dict.fromkeys(condition.stage for condition in conditions))
-        engines = None if conditions[0] in (SCREEN, FIRST_ROUND) else self.engines
+        engines = None if conditions[0] == SCREEN else self.engines
         self.runner.run(label, jobs, self._task, engines, later, lambda job: finished(job[0]))
 
     def _task(self, job: tuple[ListedProgram, Condition]) -> WorkItem:

@@ -25,7 +25,7 @@ class EvalStage(StrEnum):
     ANSWER = "answer"
     """The product's whole pipeline."""
     FIRST_ROUND = "first-round"
-    """The raw samples of the whole program, where the pipeline has drawn them anyway."""
+    """The raw samples of the student's own program, where it is short enough to be shown whole."""
     REPAIR = "repair"
 
 

@@ -21,9 +21,9 @@ from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import sample
 from unknot.peers import Classmates
 from unknot.refactor.pipeline import refactor
-from unknot.refactor.prompts import request_for, untuned_request_for, when_tuned
+from unknot.refactor.prompts import request_for, when_tuned
 from unknot.refactor.results import Status
-from unknot.refactor.units import Unit
+from unknot.refactor.units import Unit, units
 from unknot.repair.pipeline import repair
 from unknot.repair.text.outline import syntax_error
 
@@ -133,7 +133,9 @@ def repair_row(task: WorkItem, runtime: Runtime) -> dict[str, Any]:
 
 
 def _samples(task: WorkItem, runtime: Runtime) -> dict[str, Any] | None:
-    settings = runtime.settings.refactor
+    settings, code = runtime.settings.refactor, task.source.code
+    if task.stage is EvalStage.FIRST_ROUND and Unit(None, code) not in units(code):
+        return None
     if task.stage is EvalStage.FIRST_ROUND and runtime.is_tuned(task.assignment):
         settings = when_tuned(settings)
     settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
@@ -141,8 +143,5 @@ def _samples(task: WorkItem, runtime: Runtime) -> dict[str, Any] | None:
     scored = ScoredSamples((ScoredSample(),) * settings.n)
     with suppress(PromptTooLongError):
         samples = sample(runtime, request, lambda _: None)
-        if not samples and task.stage is EvalStage.FIRST_ROUND:
-            request = untuned_request_for(Unit(None, task.source.code), settings, task.assignment)
-            samples = sample(runtime, request, lambda _: None)
         scored = score(task.source.code, samples, runtime.judge_for(task.assignment))
     return asdict(scored) if scored.samples else None

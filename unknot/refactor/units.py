@@ -14,6 +14,7 @@ from unknot.program.metrics import cyclomatic
 from unknot.program.nodes import nodes_of
 from unknot.program.shapes import bare
 
+_MOSTLY_CODE = 0.75
 _LONG_PROGRAM = 15  # lines from which a small model does better on one function at a time
 
 
@@ -26,9 +27,10 @@ class Unit:
 
     @property
     def without_prose(self) -> str:
-        """To copy comments and docstrings takes the model time, and they are put back anyway."""
+        """Long comments and docstrings take the model time to copy, and are put back anyway."""
+        code = bare(self.code) + "\n"
         with suppress(SourceError, ValueError):
-            if meaning(code := bare(self.code) + "\n") == meaning(self.code):
+            if len(code) < _MOSTLY_CODE * len(self.code) and meaning(code) == meaning(self.code):
                 return code
         return self.code
 

@@ -8,6 +8,7 @@ from typing import cast
 from unknot.core.source import parse_fragment
 from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment
+from unknot.course.comparison import Comparison
 from unknot.gate.behaviour import variations
 from unknot.gate.behaviour.baseline import Baseline
 from unknot.gate.behaviour.coverage import Coverage
@@ -46,8 +47,7 @@ def is_covered(sandbox: Sandbox, assignment: Assignment, code: str, case: Droppe
     tree, test = _watched(code, case.test)
     site, before = [*ast.walk(tree)].index(test), unparse(tree)
     explorer = partial(_CaseExplorer, site, case.outcome)
-    # The student wrote code for this case, so it counts even where the reference fails on it.
-    baseline = Baseline(sandbox, replace(assignment, reference=""), before, explorer=explorer)
+    baseline = Baseline(sandbox, _strict(assignment), before, explorer=explorer)
     coverage, runs = baseline.explored.coverage, baseline.explored.runs.values()
     probed, marks = _node_at(coverage, site), [set(run.marks.split()) for run in runs]
     has_run = any(coverage.gives(probed, case.outcome, each) for each in marks)
@@ -55,6 +55,14 @@ def is_covered(sandbox: Sandbox, assignment: Assignment, code: str, case: Droppe
         return False
     evidence = baseline.check(unparse(_Forced(test, not case.outcome).visit(tree)))
     return (evidence.same or bool(evidence.unreached)) and not evidence.notes
+
+
+def _strict(assignment: Assignment) -> Assignment:
+    """The student wrote code for the case. So it counts where the reference fails on it, and so
+    does a space or a digit that the tests would let pass."""
+    exact = Comparison.model_validate({"compare": "exact"})
+    settings = assignment.settings.model_copy(update=vars(exact))
+    return replace(assignment, reference="", settings=settings)
 
 
 def _watched(code: str, place: Span) -> tuple[ast.Module, ast.expr]:
