@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo install test test-vllm lint lock docs
+.PHONY: demo install test test-vllm test-platforms lint lock docs
 
 demo: install
 	$(BIN)/unknot demo
@@ -15,6 +15,9 @@ test: .venv/installed-dev
 test-vllm: .venv/installed-dev
 	scripts/vllm-cpu.sh
 	$(BIN)/pytest -m vllm
+
+test-platforms: .venv/installed-dev
+	scripts/platforms.sh
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -4,7 +4,9 @@ import huggingface_hub
 import psutil
 import pytest
 
-from unknot.core.engine_settings import EngineSettings, VllmSettings
+from unknot.core.engine_settings import EngineSettings
+from unknot.engine import models
+from unknot.engine.remote import server as server_module
 from unknot.engine.checks import check_engine
 
 
@@ -42,12 +44,69 @@ def test_a_model_that_cannot_be_fetched_fails(monkeypatch):
     assert "cannot be fetched" in failures(model="example/not-downloaded")["model"]
 
 
-@pytest.mark.parametrize(("mebibytes", "failed"), [("", True), ("1024", True), ("24576", False)])
-def test_the_gpu_profile_needs_vllm_and_a_large_enough_gpu(llama, tmp_path, mebibytes, failed):
-    (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\necho {mebibytes}\n")
-    (tmp_path / "nvidia-smi").chmod(0o755)
-    found = failures(model=str(llama), vllm=VllmSettings(launch=True, command="no-such-vllm"))
-    assert found.keys() == ({"vllm", "gpu"} if failed else {"vllm"})
+def install(folder, name, text=""):
+    (folder / name).write_text(f"#!/bin/sh\n{text}\n")
+    (folder / name).chmod(0o755)
+
+
+def cards(folder, *gibibytes, free=1, driver="580.65", capability="8.6"):
+    rows = [f"{g * 1024}, {int(g * 1024 * free)}, {driver}, {capability}" for g in gibibytes]
+    install(folder, "nvidia-smi", "\n".join(f"echo {n}, GPU-a{n}, {r}" for n, r in enumerate(rows)))
+
+
+@pytest.fixture
+def on_vllm(llama, tmp_path, monkeypatch):
+    """A machine with all that vLLM needs but a card, and a model of 15 GB with 4 heads."""
+    for module in (models, server_module):
+        monkeypatch.setattr(module, "weight_bytes", lambda _: 15 * 10**9)
+    monkeypatch.delenv("CC", raising=False)
+    install(tmp_path, "gcc"), install(tmp_path, "vllm")
+    install(tmp_path, "python3", f"echo {tmp_path}; echo 0.32.0")
+    (tmp_path / "Python.h").touch()
+    return {"model": str(llama), "vllm": {"launch": True, "command": str(tmp_path / "vllm")}}
+
+
+@pytest.mark.parametrize(
+    ("sizes", "used"),
+    [((), 0), ((16,), 0), ((24,), 1), ((24, 24), 1), ((12, 12), 2), ((12, 6), 0), ((8, 8, 8), 0)],
+)
+def test_the_model_is_spread_over_as_few_cards_as_hold_it(on_vllm, llama, tmp_path, sizes, used):
+    cards(tmp_path, *sizes)
+    assert failures(**on_vllm).keys() == (set() if used else {"gpu"})
+    line = " ".join(server_module.arguments(EngineSettings(**on_vllm), llama, None))
+    assert ("--tensor-parallel-size 2" in line) == (used == 2) and "--max-loras 8" in line
+
+
+@pytest.mark.parametrize(("visible", "fits"), [("1", True), ("GPU-a1", True), ("0", 0), ("", 0)])
+def test_only_visible_cards_count(on_vllm, tmp_path, monkeypatch, visible, fits):
+    cards(tmp_path, 8, 24)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert ("gpu" not in failures(**on_vllm)) == fits
+
+
+@pytest.mark.parametrize(
+    ("card", "missing", "said"),
+    [
+        ({"driver": "570.133"}, "", "too old for CUDA 13"),
+        ({"capability": "7.0"}, "", "compute capability 7.0"),
+        ({"free": 0.8}, "", "vLLM claims 92%"),
+        ({}, "gcc", "C compiler"),
+        ({}, "Python.h", "Python.h"),
+        ({}, "vllm", "there is no program"),
+    ],
+)
+def test_each_thing_that_vllm_needs_is_named(on_vllm, tmp_path, card, missing, said):
+    cards(tmp_path, 24, **card)
+    if missing:
+        (tmp_path / missing).unlink()
+    [detail] = failures(**on_vllm).values()
+    assert said in detail
+
+
+def test_a_lower_share_of_the_card_is_believed(on_vllm, tmp_path):
+    cards(tmp_path, 24, free=0.8)
+    on_vllm["vllm"]["arguments"] = ["--gpu-memory-utilization=0.75"]
+    assert failures(**on_vllm) == {}
 
 
 def test_a_server_must_answer_and_have_the_named_model(server):

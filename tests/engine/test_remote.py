@@ -86,7 +86,7 @@ def test_passing_faults_are_retried_a_bounded_number_of_times(server):
     ("reply", "message"),
     [
         ((401, {}), "api_key"),
-        ((400, "bad role"), "bad role"),
+        ((403, "bad role"), "bad role"),
         ((200, "<html>"), "OpenAI API"),
         ((200, {"choices": []}), "OpenAI API"),
     ],
@@ -159,3 +159,38 @@ def test_a_server_that_cannot_take_the_adapter_says_why(server, lora, tmp_path):
 def test_a_malformed_url_is_a_settings_error(url):
     with pytest.raises(ValidationError):
         EngineSettings(url=url)
+
+
+@pytest.mark.parametrize("words", ["n_cmpl cannot be greater than the slots", "1 <= value <= 4"])
+def test_a_server_that_refuses_n_is_asked_for_fewer(server, words):
+    server.script = [(400, words)] * 2
+    assert len(set(engine_for(server).sample(ask(n=10)))) == 10
+    assert [body["n"] for _, body in server.posts] == [10, 5, 2, 2, 2, 2, 2]
+
+
+DRAFTED = "Perhaps\n```python\nprint('draft')\n```\n</think>\n\n```python\nprint(1)\n```"
+
+
+@pytest.mark.parametrize("opening", ["<think>\n", ""])
+def test_a_draft_in_a_thought_is_not_the_answer(server, opening):
+    server.cards, server.script = [], [completion(opening + DRAFTED)]
+    assert texts(engine_for(server).sample(ask(n=1))) == ["```python\nprint(1)\n```"]
+
+
+@pytest.mark.parametrize("refusal", [[], [(400, "unknown field")]])
+@pytest.mark.parametrize(
+    "message", [{"content": "<think>\n```\nx\n```\n"}, {"content": "", "reasoning": "Well"}]
+)
+def test_a_model_that_thinks_past_the_cap_is_told_not_to_and_gets_room(server, message, refusal):
+    thought = 200, {"choices": [{"message": message, "finish_reason": "length"}]}
+    server.cards, server.script = [], [thought, *refusal]
+    assert engine_for(server).sample(ask(n=1)) == [Sample("print(0)\n", Finish.STOP)]
+    assert server.posts[1][1]["reasoning_effort"] == "none"
+    last = server.posts[-1][1]
+    assert last["max_tokens"] > 4000 and ("reasoning_effort" in last) != bool(refusal)
+
+
+def test_a_cap_that_cuts_only_the_explanation_loses_no_sample(server):
+    server.cards = []
+    server.script = [completion("```python\nx = 1\n```\nThis is", "```python\nx", finish="length")]
+    assert [each.finish for each in engine_for(server).sample(ask(n=2))] == list(Finish)

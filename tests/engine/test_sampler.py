@@ -17,8 +17,9 @@ from unknot.engine.adapters import read_adapter
 from unknot.engine.base import Finish
 from unknot.engine.local import kernels, sampler
 from unknot.engine.local.answers import TokenisedRequest
-from unknot.engine.local.decoder import FAMILIES, Batch, Decoder
+from unknot.engine.local.decoder import Batch, Decoder
 from unknot.engine.local.model import load
+from unknot.engine.local.weights import FAMILIES, convert
 
 EXACT = EngineSettings(precision="float32")
 
@@ -70,7 +71,8 @@ def test_each_family_gives_the_logits_that_transformers_gives(tmp_path, family):
     folder, tokens = random_model(tmp_path, family, **QUIRKS.get(family, {})), [5, 90, 7, 311, 42]
     network = transformers.AutoModelForCausalLM.from_pretrained(folder).requires_grad_(False)
     expected, places = network(torch.tensor([tokens])).logits[0], list(range(len(tokens)))
-    decoder = Decoder(network, kernels.Arithmetic("cpu", torch.float32), 8)
+    arithmetic = kernels.Arithmetic("cpu", torch.float32)
+    decoder = Decoder(convert(network, arithmetic), arithmetic, 8)
     hidden = decoder.run(Batch(tokens, places, places, torch.ones(5, 5, dtype=torch.bool).tril()))
     torch.testing.assert_close(decoder.logits(hidden), expected, atol=1e-4, rtol=1e-4)
 

@@ -14,7 +14,8 @@ import pytest
 
 from tests.engine import mock_server
 from tests.engine.tiny import ask
-from unknot.core.errors import EngineError
+from unknot.core.errors import EngineError, EnginePausedError, UnknotError
+from unknot.serving.jobs.child import in_child
 from unknot.core.settings import load_settings
 from unknot.engine.adapters import read_adapter
 from unknot.engine.factory import open_engine
@@ -121,3 +122,42 @@ os.kill(os.getpid(), 9)
 def test_a_missing_vllm_names_the_cure(settings):
     with pytest.raises(EngineError, match=r"engine\.vllm\.command"):
         open_engine(settings(command="no-such-vllm")).start()
+
+
+def test_a_pause_frees_the_card_and_vllm_returns_at_its_address(settings, starts):
+    with closing(open_engine(settings())) as engine:
+        shared = open_engine(engine.ready().settings)
+        with engine.paused():
+            assert all_gone(starts()[0])
+            with pytest.raises(EnginePausedError):
+                engine.sample(ask())
+            assert len(starts()) == 1
+        engine.start()
+        assert len(engine.sample(ask())) == len(shared.sample(ask())) == 4
+    assert len(starts()) == 2
+
+
+def test_requests_do_not_wait_for_the_start_after_a_pause(settings):
+    with closing(open_engine(settings())) as engine:
+        engine.start()
+        with engine.paused():
+            settings("hang")
+        with pytest.raises(EnginePausedError):
+            engine.sample(ask())
+
+
+def crashes_while_training(parent):
+    with parent.engine_paused():
+        parent("training")
+        os._exit(1)
+
+
+def test_vllm_returns_when_a_training_run_dies(settings, starts):
+    def progress(text):
+        assert text != "training" or all_gone(starts()[0])
+
+    with closing(open_engine(settings())) as engine:
+        engine.start()
+        with pytest.raises(UnknotError, match="was killed"):
+            in_child(crashes_while_training, progress, engine)
+        assert eventually(lambda: len(starts()) == 2)

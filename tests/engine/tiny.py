@@ -33,7 +33,7 @@ def random_model(folder, family, **changes):
     tokenizer = transformers.AutoTokenizer.from_pretrained(models.fetch(SMALL_MODEL))
     ends = {"bos_token_id": 1, "eos_token_id": 2}
     config = transformers.AutoConfig.for_model(
-        family, vocab_size=len(tokenizer), initializer_range=0.2, **ends, **sizes | changes
+        family, vocab_size=len(tokenizer), **ends, **{"initializer_range": 0.2} | sizes | changes
     )
     torch.manual_seed(0)
     model = transformers.AutoModelForCausalLM.from_config(config)

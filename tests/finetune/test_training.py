@@ -8,6 +8,8 @@ import torch
 import transformers
 from safetensors.torch import load_file
 
+from tests.engine.tiny import random_model
+from unknot.engine.local.weights import FAMILIES
 from tests.finetune.course import COUNTING, LOOP, SUM, write_course
 from tests.support import SMALL_MODEL, ScriptedEngine
 from unknot.core.engine_settings import EngineSettings
@@ -74,8 +76,19 @@ def test_a_few_steps_change_what_the_small_model_writes(tmp_path, small, four_bi
     )
 
 
-def test_a_packed_row_has_the_loss_of_separate_answers_and_none_for_prompts(llama):
-    model = transformers.AutoModelForCausalLM.from_pretrained(llama)
+NOT_PACKED = {
+    "mistral": {"sliding_window": 3},
+    "qwen2 windowed": {"use_sliding_window": True, "sliding_window": 3, "max_window_layers": 0},
+    "gemma3_text": {"sliding_window": 3, "head_dim": 16},
+    "lfm2": {"layer_types": ["conv", "full_attention"]},
+}
+
+
+@pytest.mark.parametrize("family", [*FAMILIES, *NOT_PACKED])
+def test_rows_have_the_loss_of_separate_answers_and_none_for_prompts(tmp_path, family):
+    quirks = {"pad_token_id": 2} | NOT_PACKED.get(family, {})
+    job = job_for(random_model(tmp_path, family.split()[0], **quirks), int8=False)
+    model = transformers.AutoModelForCausalLM.from_pretrained(tmp_path)
     expected = sum(
         len(each.answer)
         * model(
@@ -84,7 +97,7 @@ def test_a_packed_row_has_the_loss_of_separate_answers_and_none_for_prompts(llam
         ).loss.item()
         for each in EXAMPLES
     )
-    for most, count in ((100, 1), (8, 2)):
+    for most, count in ((network.row_limit(job), 1 if family in FAMILIES else 2), (8, 2)):
         losses = [network.summed_loss(model, row, "cpu").item() for row in rows(EXAMPLES, most)]
         assert len(losses) == count and sum(losses) == pytest.approx(expected, rel=1e-4)
 

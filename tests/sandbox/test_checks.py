@@ -5,6 +5,7 @@ import pytest
 from tests.support import assignment, write_files
 from unknot.core.settings import SandboxSettings, load_settings
 from unknot.loop.runtime import Runtime
+from unknot.sandbox import jail
 from unknot.sandbox.cgroups import cgroup_options
 from unknot.sandbox.checks import check_sandbox, cures
 
@@ -49,3 +50,14 @@ def test_a_named_interpreter_brings_its_packages(runtime):
     assert "ModuleNotFoundError" in runtime.judge_for(task).judge(code).message
     with Runtime(load_settings(sandbox={"python": sys.executable})) as other:
         assert other.judge_for(task).judge(code).accepted
+
+
+def test_a_python_that_fails_in_the_jail_is_not_blamed_on_the_machine(monkeypatch):
+    monkeypatch.setattr(jail, "_BOOTSTRAP", "import os; os.no_such_call")
+    (check,) = check_sandbox(SandboxSettings())
+    assert "no_such_call" in check.detail and "sandbox.python" in check.cure
+
+
+def test_a_python_without_pidfd_open_judges(monkeypatch):
+    monkeypatch.setattr(jail, "_BOOTSTRAP", "import os; vars(os).pop('pidfd_open', 0)" + jail._BOOTSTRAP)
+    assert check_sandbox(SandboxSettings())[0].ok

@@ -20,7 +20,7 @@ def train_here(recipe, folder, progress):
 def test_a_course_trains_an_adapter_switches_to_it_and_learns_whose_work_is_in_it(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(runs, "in_child", lambda work, progress: work(progress))
+    monkeypatch.setattr(runs, "in_child", lambda work, progress, _: work(progress))
     monkeypatch.setattr(run, "launch", train_here)  # each process would import torch again
     threading.Thread(target=(vllm := MockServer()).serve_forever, daemon=True).start()
     vllm.cards[0]["root"] = model = str(random_model(tmp_path / "model", "llama"))

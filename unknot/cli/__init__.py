@@ -62,6 +62,7 @@ app.command("login")(login)
 app.command("bundle")(expanded(bundling.bundle))
 app.add_typer(administering.app, name="admin")
 app.command("doctor")(expanded(running.doctor))
+app.command("selftest")(expanded(running.selftest))
 
 
 def _print_version(wanted: bool) -> None:

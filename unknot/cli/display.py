@@ -16,7 +16,7 @@ from unknot.cli.options import printable
 from unknot.cli.reports import judgement_text
 from unknot.core.source import Source
 from unknot.loop.sampling import Progress
-from unknot.refactor.results import Refactoring, Status, Step
+from unknot.refactor.results import NO_ANSWER, Refactoring, Status, Step
 
 _QUIET_SECONDS = 10  # between lines of progress in a log
 _MEASURES = {"cc": "CC", "cognitive": "cognitive", "loc": "lines", "tokens": "tokens"}
@@ -110,6 +110,8 @@ def _show_steps(screen: _Screen, steps: Sequence[Step], start: int = 0) -> None:
 
 def _headline(answer: Refactoring) -> str:
     assert answer.before and answer.after
+    if answer.status is Status.UNCHANGED and NO_ANSWER in answer.notes:
+        return f"unchanged, the model gave no answer (CC {answer.before.cc})"
     if answer.status is Status.UNCHANGED:
         return f"unchanged, no simpler version found (CC {answer.before.cc})"
     if answer.before.cc == answer.after.cc:

@@ -49,8 +49,11 @@ Only = Annotated[
     list[str] | None, option("--only", "NAME", "An assignment, or a pattern. Repeatable.")
 ]
 AsJson = Annotated[bool, option("--json", None, "Print one JSON object a line.")]
-Profile = Annotated[str | None, option("--profile", "NAME", "cpu (default) or gpu.")]
+Profile = Annotated[str | None, option("--profile", "NAME", "cpu (default), gpu or gpu-small.")]
 Config = Annotated[Path | None, option("--config", "FILE", "A settings file.")]
+RecipeName = Annotated[
+    str | None, option("--recipe", "NAME", "cpu, gpu, multi-gpu or a file. By default, as the profile.")
+]
 Model = Annotated[str | None, option("--model", "NAME", "A hub name or a folder.")]
 
 

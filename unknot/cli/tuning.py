@@ -106,10 +106,7 @@ def finetune(
     course: Annotated[
         Path | None, option("--course", "DIR", "The course of a pairs file with no card.")
     ] = None,
-    recipe: Annotated[
-        str | None,
-        option("--recipe", "NAME", "cpu, gpu, multi-gpu or a file. By default, as the profile."),
-    ] = None,
+    recipe: options.RecipeName = None,
     four_bit: Annotated[
         bool | None, option("--four-bit/--no-four-bit", None, "QLoRA: the base in 4 bits.")
     ] = None,
@@ -202,6 +199,17 @@ def merge(
 
     merging.merge(adapter, output, model)
     say(f"The merged model is in {output}. Give it with --model.")
+
+
+@adapters.command("gguf")
+def write_gguf(
+    adapter: Annotated[Path, typer.Argument(metavar="DIR", help="An adapter's folder.")],
+    model: options.Model = None,
+) -> None:
+    """Write an adapter in the format of llama.cpp's server, into its own folder."""
+    from unknot.finetune.gguf_export import export
+
+    say(f"Start llama-server with --lora {export(adapter, model)}, and keep the file's name.")
 
 
 @adapters.command("forget")

@@ -36,6 +36,10 @@ class EngineSettings(SettingsTable):
     concurrency: int = Field(default=32, ge=1)
     vllm: VllmSettings = VllmSettings()
 
+    @property
+    def requests_at_once(self) -> int:
+        return self.concurrency if self.url or self.vllm.launch else 1
+
     @field_validator("url")
     @classmethod
     def _is_a_base_url(cls, url: str | None) -> str | None:

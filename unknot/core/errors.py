@@ -29,6 +29,10 @@ class PromptTooLongError(EngineError):
     """The prompt leaves the model no room to answer. A shorter one may work."""
 
 
+class EnginePausedError(EngineError):
+    """The model has given its GPU to a training run, and comes back by itself."""
+
+
 class CancelledError(UnknotError):
     """The caller no longer wants the answer."""
 

@@ -11,3 +11,7 @@ MAX_TEST_BYTES = 8 * MIB
 MAX_TESTS = 1000
 MAX_SAMPLES = 64
 MAX_BODY_BYTES = 2 * MIB
+
+
+def in_gib(size: float) -> str:
+    return f"{size / GIB:.1f} GiB"

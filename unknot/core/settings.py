@@ -126,6 +126,10 @@ class Settings(SettingsTable):
     peers: PeersSettings = Field(default_factory=PeersSettings)
     server: ServerSettings = Field(default_factory=ServerSettings)
 
+    @property
+    def weight_cache(self) -> Path | None:
+        return self.cache_dir.expanduser() / "weights" if self.cache_size else None
+
 
 def load_settings(
     profile: str | None = None, config: Path | None = None, **flags: object

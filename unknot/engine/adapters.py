@@ -20,6 +20,7 @@ WEIGHTS = "adapter_model.safetensors"
 CARD = "unknot.json"
 NO_ADAPTER = "none"
 """In place of a folder, it asks for the base model even where a course has chosen an adapter."""
+NAME_PREFIX = "unknot-"
 _READS_HIDDEN_STATE = re.compile(r"\.layers\.(\d+)\.\w+\.(?:q|k|v|gate|up)_proj\.lora_A\.")
 
 
@@ -73,7 +74,7 @@ def read_adapter(path: str | None) -> Adapter | None:
     ranks = [shape[0] for key, shape in shapes.items() if ".lora_A." in key]
     if not ranks or config.get("use_dora") or config.get("lora_bias"):
         raise InputError(f"the adapter {folder} is not plain LoRA, the only kind that Unknot loads")
-    name = f"unknot-{digest(config, content)[:16]}"
+    name = NAME_PREFIX + digest(config, content)[:16]
     base = str(config.get("base_model_name_or_path") or "")
     return Adapter(folder, name, base, max(ranks), shapes, tasks)
 

@@ -76,3 +76,9 @@ class Engine(Protocol):
 class Adaptable(Protocol):
     def with_adapter(self, adapter: "Adapter | None") -> Engine:
         """The same model or server with another adapter. Closing this engine closes that one."""
+
+
+@runtime_checkable
+class Preloadable(Protocol):
+    def preload(self) -> None:
+        """Begins what `start` does, and returns at once."""

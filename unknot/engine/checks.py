@@ -1,8 +1,7 @@
 """What `unknot doctor` says about the model. Quick: nothing is loaded or downloaded."""
 
 import os
-import shutil
-import subprocess
+from importlib.metadata import distributions
 from pathlib import Path
 
 import psutil
@@ -10,14 +9,14 @@ import psutil
 from unknot.core.check import Check
 from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import UnknotError
-from unknot.core.limits import GIB, MIB
+from unknot.core.limits import in_gib
 from unknot.engine import models
 from unknot.engine.adapters import read_adapter
+from unknot.engine.gpus import WORKING_MEMORY, visible_gpus
+from unknot.engine.remote.checks import check_driver, check_vllm
 from unknot.engine.remote.client import RemoteEngine
-from unknot.engine.remote.server import HOW_TO_INSTALL, find_command
 
 _SECONDS = 5
-_WORKING_MEMORY = 2 * GIB  # beside the weights: libraries, activations, the key-value cache
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _SMALLER = "or choose a smaller model with --model"
 
@@ -28,8 +27,8 @@ def check_engine(settings: EngineSettings) -> list[Check]:
     model, folder, size = _model(settings.model)
     checks = [model, *_adapter(settings, settings.model, folder)]
     if settings.vllm.launch:
-        return [*checks, _vllm(settings), _gpu(size, needed=True), _memory(0)]
-    return [*checks, _gpu(size, needed=False), _memory(size)]
+        return [*checks, *check_vllm(settings, folder, size), _memory(0)]
+    return [*checks, *_in_process(settings, size)]
 
 
 def _server(settings: EngineSettings) -> Check:
@@ -56,7 +55,7 @@ def _model(model: str) -> tuple[Check, Path | None, int]:
         size = models.download_bytes(model, _SECONDS)
     except UnknotError as error:
         return Check("model", False, str(error), models.HOW_TO_GET), None, 0
-    amount = f" ({_gib(size)})" if size else ""
+    amount = f" ({in_gib(size)})" if size else ""
     return Check("model", True, f"{model} will be downloaded on first use{amount}"), None, size
 
 
@@ -70,39 +69,19 @@ def _adapter(settings: EngineSettings, model: str | None, folder: Path | None) -
     return [Check("adapter", True, f"LoRA of rank {adapter.rank}")] if adapter else []
 
 
-def _vllm(settings: EngineSettings) -> Check:
-    if command := find_command(settings):
-        return Check("vllm", True, command)
-    return Check("vllm", False, f"there is no program {settings.vllm.command!r}", HOW_TO_INSTALL)
+def _in_process(settings: EngineSettings, weights: int) -> list[Check]:
+    """The model goes on the first card, if torch can use one."""
+    gpus, need = visible_gpus()[:1], weights + WORKING_MEMORY
+    if not gpus or settings.precision == "int8" or not _torch_has_cuda():
+        why = "not used by this precision, or by torch's CPU build" if gpus else "none"
+        return [Check("gpu", True, f"{why}; the model runs on the CPU"), _memory(weights)]
+    detail = f"{in_gib(gpus[0].free)} free; the model needs about {in_gib(need)}"
+    cure = "" if gpus[0].free >= need else f"set CUDA_VISIBLE_DEVICES=, {_SMALLER}"
+    return [check_driver(gpus), Check("gpu", not cure, detail, cure), _memory(0)]
 
 
-def _gpu(weights: int, needed: bool) -> Check:
-    sizes = _gpu_sizes()
-    if not sizes and not needed:
-        return Check("gpu", True, "none; the model runs on the CPU")
-    if not sizes:
-        cure = "install NVIDIA's driver (in a container, pass the GPU in), or use --profile cpu"
-        return Check("gpu", False, "nvidia-smi finds no GPU", cure)
-    detail, need = f"{len(sizes)} with {_gib(sum(sizes))}", weights + _WORKING_MEMORY
-    if sum(sizes) < need:
-        cure = "use a larger GPU" if needed else "set CUDA_VISIBLE_DEVICES="
-        detail += f"; the model needs about {_gib(need)}"
-        return Check("gpu", False, detail, f"{cure}, {_SMALLER}")
-    return Check("gpu", True, detail)
-
-
-def _gpu_sizes() -> list[int]:
-    program = shutil.which("nvidia-smi")
-    if not program or os.environ.get("CUDA_VISIBLE_DEVICES") == "":
-        return []
-    query = [program, "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
-    try:
-        output = subprocess.check_output(query, stderr=subprocess.DEVNULL, timeout=_SECONDS)
-    except (OSError, subprocess.SubprocessError):
-        return []
-    # A GPU that shares the machine's memory reports "[N/A]".
-    shared = psutil.virtual_memory().total
-    return [int(word) * MIB if word.isdigit() else shared for word in output.split()]
+def _torch_has_cuda() -> bool:
+    return any(not each.version.endswith("+cpu") for each in distributions(name="torch"))
 
 
 def free_memory() -> int:
@@ -112,11 +91,7 @@ def free_memory() -> int:
 
 
 def _memory(weights: int) -> Check:
-    free, need = free_memory(), weights + _WORKING_MEMORY
-    detail = f"{_gib(free)} available; the engine needs about {_gib(need)}"
+    free, need = free_memory(), weights + WORKING_MEMORY
+    detail = f"{in_gib(free)} available; the engine needs about {in_gib(need)}"
     cure = "" if free >= need else f"free some memory or raise the container's limit, {_SMALLER}"
     return Check("memory", free >= need, detail, cure)
-
-
-def _gib(size: int) -> str:
-    return f"{size / GIB:.1f} GiB"

@@ -100,6 +100,11 @@ def fingerprint(model: str) -> str:
     return digest([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
 
 
+def weight_files(folder: Path) -> list[Path]:
+    """The weights, and the settings that say how they are used."""
+    return sorted([*folder.glob(_WEIGHTS), *folder.glob("config.json"), *folder.glob("gen*.json")])
+
+
 def weight_bytes(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.glob(_WEIGHTS))
 

@@ -94,7 +94,7 @@ class BatchWorker:
     def _engine(self, settings: EngineSettings) -> Engine:
         with self._lock:
             if settings not in self._engines:
-                self._engines[settings] = open_engine(settings)
+                self._engines[settings] = open_engine(settings, self._runtime.settings.weight_cache)
             return self._engines[settings]
 
 

@@ -9,6 +9,8 @@ from unknot.finetune.storing import Record
 
 JOB, CHECKPOINT, ADAPTER, OUTCOME = "job.json", "checkpoint.pt", "adapter", "outcome.json"
 """The names in a run's working folder."""
+WHOLE_CARD = "whole-card"
+"""With a file of this name, the memory check counts what vLLM will give up."""
 
 
 class Exercise(Record):

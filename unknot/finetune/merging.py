@@ -10,15 +10,19 @@ from unknot.finetune import storing
 
 
 def merge(adapter_folder: Path, output: Path, model: str | None = None) -> None:
+    storing.check_vacant(output)
+    adapter, base = adapter_and_base(adapter_folder, model)
+    with storing.new_folder(output) as draft:
+        _write(base, adapter, draft)
+
+
+def adapter_and_base(adapter_folder: Path, model: str | None) -> tuple[Adapter, Path]:
     """`model` is the base, where the adapter's own word for it will not do."""
     adapter = read_adapter(str(adapter_folder.absolute()))
     assert adapter
     if not (model := model or adapter.base):
         raise InputError(f"{adapter_folder} does not name its base model; give --model")
-    storing.check_vacant(output)
-    base = fetch_base(model, adapter)
-    with storing.new_folder(output) as draft:
-        _write(base, adapter, draft)
+    return adapter, fetch_base(model, adapter)
 
 
 def _write(base: Path, adapter: Adapter, folder: Path) -> None:

@@ -2,9 +2,11 @@
 
 import shlex
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from unknot.core.cache import digest
@@ -13,11 +15,21 @@ from unknot.core.writing import private_folder
 from unknot.course.assignment import Assignment
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.engine import models
+from unknot.engine.gpus import visible_gpus
 from unknot.engine.registry import AdapterRegistry
+from unknot.engine.remote.supervisor import SupervisedEngine
 from unknot.eval.store import open_store
 from unknot.finetune import prompting, storing
 from unknot.finetune.card import PLOT, AdapterCard, read_adapter_card, write_adapter_card
-from unknot.finetune.job import ADAPTER, JOB, OUTCOME, Exercise, TrainingRecord, TrainingSpec
+from unknot.finetune.job import (
+    ADAPTER,
+    JOB,
+    OUTCOME,
+    WHOLE_CARD,
+    Exercise,
+    TrainingRecord,
+    TrainingSpec,
+)
 from unknot.finetune.launching import launch
 from unknot.finetune.mining import mine
 from unknot.finetune.options import TuningOptions
@@ -37,6 +49,9 @@ from unknot.finetune.trial import run_trial
 from unknot.finetune.workspace import workspace, workspace_of
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
+
+Pause = Callable[[], AbstractContextManager[object]]
+"""In its block, the vLLM that serves the model has left the GPU."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +79,18 @@ class Tuned:
 
 
 def finetune(
-    options: TuningOptions, runtime: Runtime, progress: Progress = lambda _: None
+    options: TuningOptions,
+    runtime: Runtime,
+    progress: Progress = lambda _: None,
+    pause: Pause | None = None,
 ) -> Tuned:
-    """Checks memory, mines, trains and holds the trial. The same call resumes a stopped run."""
-    usual = "gpu" if runtime.settings.engine.vllm.launch else "cpu"
+    """Checks memory, mines, trains and holds the trial. The same call resumes a stopped run.
+
+    `pause` is for a vLLM that another process of Unknot's has started.
+    """
+    if isinstance(runtime.engine, SupervisedEngine):
+        pause = partial(_paused, runtime.engine)
+    usual = "gpu" if runtime.settings.engine.vllm.launch and visible_gpus() else "cpu"
     recipe, course = load_recipe(options.recipe or usual, options.changes), _course(options)
     place = _asked_place(options, course)
     model = runtime.settings.engine.model
@@ -75,7 +98,7 @@ def finetune(
     folder = models.fetch(model)
     job = TrainingSpec(base=models.hub_name(model) or str(folder), folder=folder, recipe=recipe)
     if given is None:
-        _check_memory(job, progress)
+        _check_memory(job, progress, whole_card=pause is not None)
         mined = mine(options.data, runtime, replace(options.mining, test_targets=False), progress)
     known = {author for pair in given or () for author in pair.authors}
     refused = refused_authors(course, options.mining.without, known)  # mining can take an hour
@@ -92,8 +115,16 @@ def finetune(
             return Tuned(place, card, registered_in)
     if given is None:
         write_pairs(_pairs_file(place), pairs, mined.card)
-    card = _make(place, job, pairs, assignments, options.trial_size, runtime, progress)
-    return Tuned(place, card, registered_in)
+    given_to = (pairs, assignments, options.trial_size, runtime, progress, pause or nullcontext)
+    return Tuned(place, _make(place, job, *given_to), registered_in)
+
+
+@contextmanager
+def _paused(engine: SupervisedEngine) -> Iterator[None]:
+    with engine.paused() as was_running:
+        yield
+    if was_running:
+        engine.start()
 
 
 def _make(
@@ -104,6 +135,7 @@ def _make(
     trial_size: int,
     runtime: Runtime,
     progress: Progress,
+    pause: Pause,
 ) -> AdapterCard:
     """The adapter is in its place before the trial starts, so a trial that fails loses nothing."""
     taught = [pair for pair in pairs if pair.split is Split.TRAIN]
@@ -112,7 +144,8 @@ def _make(
         made = (folder / ADAPTER).exists() or place.exists()
         if not (made and (folder / OUTCOME).exists()):
             storing.check_vacant(place)
-            launch(job.recipe, folder, progress)
+            with pause():
+                launch(job.recipe, folder, progress)
         card = AdapterCard(
             base=job.base,
             created=datetime.now(UTC).replace(microsecond=0),
@@ -172,10 +205,12 @@ def _pairs_file(place: Path) -> Path:
     return place.with_name(f"{place.name}.pairs.jsonl")
 
 
-def _check_memory(job: TrainingSpec, progress: Progress) -> None:
+def _check_memory(job: TrainingSpec, progress: Progress, whole_card: bool) -> None:
     """Mining can take an hour, so a run that cannot fit is refused before it."""
     with tempfile.TemporaryDirectory() as folder:
         storing.save(job, Path(folder) / JOB)
+        if whole_card:
+            (Path(folder) / WHOLE_CARD).touch()
         launch(job.recipe, Path(folder), lambda _: progress("checking memory"))
 
 

@@ -36,7 +36,7 @@ PRAGMA secure_delete = ON;
 """
 ROSTER = "SELECT spelling, pseudonym FROM json_each(?) CROSS JOIN spellings ON spelling = value"
 _ENROL = """
-INSERT INTO people VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+INSERT INTO people VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (pseudonym, identity) DO UPDATE SET
     name = coalesce(nullif(excluded.name, ''), name),
     number = coalesce(nullif(excluded.number, ''), number),
     email = coalesce(nullif(excluded.email, ''), email)
@@ -120,10 +120,10 @@ class ImportLedger:
 
     def _delete(self, pseudonym: str) -> list[str]:
         """Returns the hashes of its spellings, so that they still leave classmates' comments."""
-        for table in ("people", "histories", "receipts"):
+        query = "SELECT spelling FROM spellings WHERE pseudonym = ?"
+        rows = self._db.execute(query, (pseudonym,)).fetchall()
+        for table in ("people", "histories", "receipts", "spellings"):
             self._db.execute(f"DELETE FROM {table} WHERE pseudonym = ?", (pseudonym,))
-        query = "DELETE FROM spellings WHERE pseudonym = ? RETURNING spelling"
-        rows = self._db.execute(query, (pseudonym,))
         return [self._sign("erased", "spelling", spelling) for (spelling,) in rows]
 
     def _identified(self, layout: str, assignment: str, person: Person) -> Person:

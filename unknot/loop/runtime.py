@@ -41,7 +41,7 @@ class Runtime:
         with self._lock:
             self.check_open()
             if self._engine is None:
-                self._engine = open_engine(self.settings.engine)
+                self._engine = open_engine(self.settings.engine, self.settings.weight_cache)
             return self._engine
 
     def adapter_for(self, assignment: Assignment, task: str = "refactor") -> "Adapter | None":

@@ -63,7 +63,7 @@ def _answers(search: RefactorSearch, base: str, unit: Unit) -> Iterator[str | Ru
     yield from (read := [_read(search, each, base, unit) for each in first])
     if half and any(isinstance(code, str) and search.test(code).passed for code in read):
         with suppress(OutOfTimeError):
-            rest = settings.model_copy(update={"n": half, "seed": settings.seed + 1})
+            rest = settings.model_copy(update={"n": half, "seed": settings.seed + settings.n - half})
             yield from (_read(search, each, base, unit) for each in _samples(search, unit, rest))
 
 

@@ -14,6 +14,7 @@ from unknot.core.errors import SourceError
 from unknot.core.settings import RefactorSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
+from unknot.engine.base import Preloadable
 from unknot.gate.gate import Decision
 from unknot.gate.policy.bugs import likely_bugs
 from unknot.loop.runtime import Runtime
@@ -26,7 +27,7 @@ from unknot.refactor.by_extraction import extract_duplicates
 from unknot.refactor.by_rules import apply_rules
 from unknot.refactor.closeness import floor_for_model
 from unknot.refactor.prompts import when_tuned
-from unknot.refactor.results import CandidateReport, Refactoring, Status, Step, Tip
+from unknot.refactor.results import NO_ANSWER, CandidateReport, Refactoring, Status, Step, Tip
 from unknot.refactor.salvage import combine
 from unknot.refactor.search import RefactorSearch, complexity
 from unknot.refactor.teaching import explained, teach
@@ -72,6 +73,8 @@ def refactor(
     if row := runtime.cache.get(key):
         answer, authors = _ANSWERS.validate_python(row)
     else:
+        if engine and units(source.code):
+            _preload(runtime, assignment)
         context = Context(runtime, judge, progress, classmates or Classmates())
         search = RefactorSearch(source.code, settings, context)
         search.for_student = True
@@ -110,12 +113,20 @@ def ask_the_model(search: RefactorSearch, first: Proposer[RefactorSearch] | None
             first(search)
         _prepare_prompts(search)
         _rounds(search)
+        if _is_unanswered(search):
+            search.notes.append(NO_ANSWER)
 
 
 def borrow(search: RefactorSearch, classmates: Classmates | None = None) -> None:
     classmates = search.classmates if classmates is None else classmates
     for propose in (by_peers.whole_programs, by_peers.single_functions, by_peers.single_edits):
         _gather(search, partial(propose, search, classmates), 1)
+
+
+def _preload(runtime: Runtime, assignment: Assignment) -> None:
+    """The model loads while the rules run."""
+    if isinstance(engine := runtime.engine_for(assignment), Preloadable):
+        engine.preload()
 
 
 def _classmates(
@@ -159,6 +170,11 @@ def _nearest_pairs(search: RefactorSearch) -> Iterator[Example]:
         if answer.before and answer.after and answer.after.cc < answer.before.cc:
             search.examples_by |= authors
             yield Example("classmate", peer.code, answer.code)
+
+
+def _is_unanswered(search: RefactorSearch) -> bool:
+    fates = {ruling.decision for each, ruling in search.log if each.source == "model"}
+    return bool(fates) and fates <= {Decision.CUT_OFF, Decision.SYNTAX_ERROR}
 
 
 def _rounds(search: RefactorSearch) -> None:

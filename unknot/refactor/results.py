@@ -10,6 +10,9 @@ from unknot.gate.policy.bugs import LikelyBug
 from unknot.program.metrics import Metrics
 from unknot.sandbox.judge import Failure, Verdict
 
+NO_ANSWER = "The model gave no whole program, so a better answer may be possible."
+"""Every sample was cut off, or was a refusal or other text."""
+
 
 class Status(StrEnum):
     IMPROVED = "improved"

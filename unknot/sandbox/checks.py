@@ -22,6 +22,14 @@ _CONTAINER = """\
 This is a container, whose default profiles forbid new namespaces and mounts.
 Start it with the security options in compose.yaml (see docs/deployment.md).
 It does not need --privileged."""
+_OTHER_PYTHON = "The jail starts, but this Python fails in it. Name another as sandbox.python."
+_SIGNS = {
+    "traceback (most recent": _OTHER_PYTHON,
+    "fatal python error": _OTHER_PYTHON,
+    "error while loading shared libraries": _OTHER_PYTHON,
+    "could not compile policy": "This nsjail refuses the seccomp policy. Unset sandbox.nsjail.",
+}
+"""Words in the log of a jail that the machine did allow."""
 _SWITCHES = {"user.max_user_namespaces": 15000, "kernel.unprivileged_userns_clone": 1}
 
 
@@ -39,7 +47,8 @@ def check_sandbox(settings: SandboxSettings) -> list[Check]:
             raise SandboxError(f"a trial program ended with status {run.exit_code}")
     except SandboxError as error:
         detail = str(error).replace("; run `unknot doctor`", "")
-        return [Check("jail", False, detail, "\n".join(cures(nsjail)))]
+        own = [cure for sign, cure in _SIGNS.items() if sign in detail.lower()]
+        return [Check("jail", False, detail, "\n".join(own[:1] or cures(nsjail)))]
     limits = "rlimits and cgroups" if sandbox.cgroups else "rlimits (no cgroup is writable)"
     python = sandbox.interpreter.version.split()[0]
     return [Check("jail", True, f"nsjail runs Python {python}, limited by {limits}")]

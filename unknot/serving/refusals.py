@@ -9,6 +9,7 @@ from sqlalchemy import exc
 from unknot.core.errors import (
     CancelledError,
     EngineError,
+    EnginePausedError,
     InputError,
     LimitError,
     SandboxError,
@@ -75,6 +76,7 @@ _ABOUT_THE_REQUEST = (NotSignedInError, ForbiddenError, NotFoundError, BusyError
 _NOT_SET_UP = "the course is not set up properly for this; please tell your instructor"
 _PART_IS_DOWN = (
     (SandboxError, "the server cannot run programs just now; please tell your instructor"),
+    (EnginePausedError, "the model is being trained just now"),
     (EngineError, "the model is not available just now"),
 )
 

@@ -9,7 +9,7 @@ import pytest
 from unknot.core.translation import LANGUAGES, messages, translator
 from unknot.serving import web
 from unknot.serving.advice.reader import PRACTICE
-from unknot.serving.jobs.answers import ENGINE_DOWN, MODEL_STOPPED
+from unknot.serving.jobs.answers import WITHOUT_MODEL
 
 ASSETS = Path(web.__file__).with_name("assets")
 SCRIPTS = [path for path in ASSETS.rglob("*.js") if path.parent.name != "vendor"]
@@ -27,7 +27,7 @@ def placeholders(text):
 @pytest.mark.parametrize("language", sorted(set(LANGUAGES) - {"en"}))
 def test_every_text_is_translated_and_keeps_its_placeholders(language):
     found = messages(language, "page")
-    assert set(found) == TEXTS >= {PRACTICE, ENGINE_DOWN, MODEL_STOPPED}
+    assert set(found) == TEXTS >= {PRACTICE, *WITHOUT_MODEL}
     for english, forms in found.items():
         for form in [forms] if isinstance(forms, str) else forms:
             assert placeholders(form) == placeholders(english), english

@@ -8,11 +8,12 @@ from jinja2 import TemplateError
 from unknot.core.errors import PromptTooLongError
 from unknot.engine.base import MIN_ANSWER_TOKENS, Finish, Message, Request, Sample
 from unknot.engine.local.drafts import spell
+from unknot.engine.thinking import NO_THINKING, with_thought_closed
 
 # A sample is in a loop once it ends in this many copies of something, and this many tokens of it.
 _LOOP_COPIES = 4
 _LOOP_TOKENS = 48
-_TEMPLATE_OPTIONS = {"add_generation_prompt": True, "tokenize": False, "enable_thinking": False}
+_TEMPLATE_OPTIONS = {"add_generation_prompt": True, "tokenize": False, **NO_THINKING}
 
 
 class TokenisedRequest:
@@ -60,7 +61,7 @@ class TokenisedRequest:
 
 
 def prompt_tokens(request: Request, tokenizer: Any) -> list[int]:
-    text = _chat(request.messages, tokenizer) + request.answer_start
+    text = with_thought_closed(_chat(request.messages, tokenizer)) + request.answer_start
     return list(tokenizer.encode(text, add_special_tokens=not tokenizer.chat_template))
 
 

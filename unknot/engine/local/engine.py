@@ -2,13 +2,14 @@
 
 import os
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unknot import __version__
 from unknot.core.cache import digest
 from unknot.core.engine_settings import EngineSettings
-from unknot.core.errors import EngineError
+from unknot.core.errors import EngineError, UnknotError
 from unknot.engine import models
 from unknot.engine.adapters import Adapter, fetch_base
 from unknot.engine.base import TICK_SECONDS, Request, Sample, Tick
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 class _Holder:
     """The one copy of the model, which uses the adapter of whoever has the turn."""
 
-    def __init__(self, settings: EngineSettings) -> None:
-        self.settings = settings
+    def __init__(self, settings: EngineSettings, cache: Path | None) -> None:
+        self.settings, self.cache = settings, cache
         self.turn = threading.RLock()
         self.model: Model | None = None
         self.closed = False
@@ -49,16 +50,20 @@ class _Holder:
             os.environ.setdefault("GOMP_SPINCOUNT", "1000")
         from unknot.engine.local.model import load
 
-        return load(folder, adapter, self.settings)
+        return load(folder, adapter, self.settings, cache=self.cache, tick=self.check_open)
 
 
 class LocalEngine:
     concurrency = 1
 
     def __init__(
-        self, settings: EngineSettings, adapter: Adapter | None, holder: _Holder | None = None
+        self,
+        settings: EngineSettings,
+        adapter: Adapter | None,
+        cache: Path | None = None,
+        holder: _Holder | None = None,
     ) -> None:
-        self._adapter, self._holder = adapter, holder or _Holder(settings)
+        self._adapter, self._holder = adapter, holder or _Holder(settings, cache)
         self.identity = digest(
             __version__,
             models.fingerprint(settings.model),
@@ -70,6 +75,17 @@ class LocalEngine:
     def start(self) -> None:
         if self._holder.model is None:
             self._holder.with_adapter(self._adapter)
+
+    def preload(self) -> None:
+        """A download is left until it is known to be needed, and so is the report of a fault."""
+
+        def load() -> None:
+            with suppress(UnknotError):
+                if models.find(self._holder.settings.model):
+                    self.start()
+
+        if self._holder.model is None:
+            threading.Thread(target=load, daemon=False).start()  # torch aborts if it is cut off
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
         def step(finished: int) -> None:
@@ -85,7 +101,7 @@ class LocalEngine:
             self._holder.turn.release()
 
     def with_adapter(self, adapter: Adapter | None) -> "LocalEngine":
-        return LocalEngine(self._holder.settings, adapter, self._holder)
+        return LocalEngine(self._holder.settings, adapter, holder=self._holder)
 
     def close(self) -> None:
         self._holder.closed = True

@@ -14,8 +14,9 @@ from unknot.core.engine_settings import EngineSettings
 from unknot.core.errors import EngineError
 from unknot.engine.adapters import Adapter
 from unknot.engine.base import Request, Sample, Tick
-from unknot.engine.local import decoder, kernels, lora, plain
+from unknot.engine.local import kernels, lora, plain, weight_cache, weights
 from unknot.engine.local.answers import TokenisedRequest
+from unknot.engine.local.decoder import Decoder
 from unknot.engine.local.sampler import ANSWER_SLOTS, Sampler
 from unknot.engine.models import gist
 
@@ -49,32 +50,50 @@ class Model:
 
 
 def load(
-    folder: Path, adapter: Adapter | None, settings: EngineSettings, fast: bool = True
+    folder: Path,
+    adapter: Adapter | None,
+    settings: EngineSettings,
+    fast: bool = True,
+    cache: Path | None = None,
+    tick: Callable[[], None] = lambda: None,
 ) -> Model:
-    """With `fast` off, any model uses `generate`: the baseline for tests and benchmarks."""
+    """With `fast` off, any model uses `generate`: the baseline for tests and benchmarks.
+
+    Weights that are converted to 8 bits are kept in the folder `cache`. What `tick` raises ends
+    the loading.
+    """
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     arithmetic = kernels.choose(settings.precision)
+    sampler: Callable[[TokenisedRequest, Tick], list[Sample]]
+    tick()
     try:
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        fast = fast and decoder.covers(config) and lora.fits_decoder(adapter)
-        network = _network(folder, *((None, "auto") if fast else (adapter, arithmetic.dtype)))
-        ends = network.generation_config.eos_token_id
-        end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         context = min(
             settings.context, getattr(config, "max_position_embeddings", settings.context)
         )
-        sampler: Callable[[TokenisedRequest, Tick], list[Sample]] = (
-            Sampler(decoder.Decoder(network, arithmetic, context + ANSWER_SLOTS))
-            if fast
-            else partial(plain.generate, network.to(arithmetic.device))
-        )
+        if fast and weights.covers(config) and lora.fits_decoder(adapter):
+            converted = _converted(folder, arithmetic, cache, tick)
+            ends = converted.architecture.end_tokens
+            sampler = Sampler(Decoder(converted, arithmetic, context + ANSWER_SLOTS, tick))
+        else:
+            network = _network(folder, adapter, arithmetic.dtype).to(arithmetic.device)
+            ends, sampler = weights.end_tokens(network), partial(plain.generate, network)
     except Exception as error:  # a damaged or foreign folder fails in too many ways to list
         raise EngineError(f"cannot load the model in {folder}: {gist(error)}") from error
-    model = Model(tokenizer, end_tokens - {None}, context, sampler)
+    model = Model(tokenizer, {tokenizer.eos_token_id, *ends} - {None}, context, sampler)
     model.set_adapter(adapter)
     return model
+
+
+def _converted(folder: Path, arithmetic: kernels.Arithmetic, cache: Path | None, tick: Callable[[], None]) -> weights.Weights:
+    def convert() -> weights.Weights:
+        return weights.convert(_network(folder, None, "auto"), arithmetic, tick)
+
+    if cache and arithmetic.int8:
+        return weight_cache.cached(cache, folder, arithmetic, convert)
+    return convert()
 
 
 def _network(folder: Path, adapter: Adapter | None, dtype: torch.dtype | str) -> Any:

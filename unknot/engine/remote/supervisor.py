@@ -1,14 +1,16 @@
 """The engine that owns its vLLM: starts it, starts it again when it dies, and stops it."""
 
+import secrets
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from pydantic import SecretStr
 
 from unknot.core.cache import digest
 from unknot.core.engine_settings import EngineSettings
-from unknot.core.errors import EngineError, PromptTooLongError
+from unknot.core.errors import EngineError, EnginePausedError, PromptTooLongError
 from unknot.engine import models
 from unknot.engine.adapters import Adapter, fetch_base
 from unknot.engine.base import TICK_SECONDS, Request, Sample, Tick
@@ -16,6 +18,7 @@ from unknot.engine.remote.client import RemoteEngine
 from unknot.engine.remote.server import HOW_TO_INSTALL, VllmProcess, arguments, find_command, log
 
 _DYING_SECONDS = 2  # between a broken connection and the exit that explains it
+_PAUSED = "the model is away while its GPU trains an adapter"
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class SupervisedEngine:
         self._settings, self._adapter = settings, adapter
         self._supervisor = supervisor or _Supervisor(settings, adapter)
         self.ready, self.close = self._supervisor.ready, self._supervisor.close
+        self.paused = self._supervisor.paused
         self.concurrency = settings.concurrency
         self.identity = digest(
             models.fingerprint(settings.model),
@@ -48,6 +52,7 @@ class SupervisedEngine:
         self._client(self.ready()).start()
 
     def sample(self, request: Request, tick: Tick | None = None) -> list[Sample]:
+        self._supervisor.check_back()
         launch = self.ready(tick)
         try:
             return self._client(launch).sample(request, tick)
@@ -75,7 +80,9 @@ class _Supervisor:
         self._command: list[str] = []
         self._launch: Launch | None = None
         self._lock = threading.Lock()
-        self._closed = False
+        self._closed = self._paused = False
+        self._returning: VllmProcess | None = None
+        self._key = secrets.token_urlsafe()
 
     def close(self) -> None:
         self._closed = True
@@ -83,6 +90,28 @@ class _Supervisor:
             if self._launch:
                 self._launch.client.close()
                 self._launch.server.stop()
+
+    @contextmanager
+    def paused(self) -> Iterator[bool]:
+        """vLLM holds no memory in this block. Gives whether it was running, and so starts again."""
+        with self._lock:
+            self._paused, launch = True, self._launch
+        try:
+            if launch:
+                launch.server.stop()
+            yield launch is not None
+        finally:
+            with self._lock:
+                self._paused = False
+                if launch and not self._closed:
+                    self._returning = self._launched().server
+
+    def check_back(self) -> None:
+        """A request does not wait for the start that follows a pause, which takes minutes."""
+        with self._lock:
+            server = self._returning
+            if self._paused or (server and not (server.ready.is_set() or server.ended.is_set())):
+                raise EnginePausedError(_PAUSED)
 
     def ready(self, tick: Tick | None = None) -> Launch:
         """A server that answers, launched now if there is none."""
@@ -104,18 +133,26 @@ class _Supervisor:
         with self._lock:
             if self._closed:
                 raise EngineError("the engine is closed")
+            if self._paused:
+                raise EnginePausedError(_PAUSED)
             if self._launch is None or self._launch.server.ended.is_set():
-                server = VllmProcess(self._command, self._settings.vllm.start_timeout)
-                address = {"url": server.url, "api_key": SecretStr(server.key)}
-                shared = self._settings.model_copy(update=address)
-                threading.Thread(target=self._supervise, args=[server], daemon=True).start()
-                self._launch = Launch(server, RemoteEngine(shared, self.adapter), shared)
+                return self._launched()
             return self._launch
+
+    def _launched(self) -> Launch:
+        """At the last address, so that other processes that share the server find it again."""
+        port = self._launch.server.port if self._launch else 0
+        server = VllmProcess(self._command, self._settings.vllm.start_timeout, self._key, port)
+        address = {"url": server.url, "api_key": SecretStr(server.key)}
+        shared = self._settings.model_copy(update=address)
+        threading.Thread(target=self._supervise, args=[server], daemon=True).start()
+        self._launch = Launch(server, RemoteEngine(shared, self.adapter), shared)
+        return self._launch
 
     def _supervise(self, server: VllmProcess) -> None:
         server.run()
         # One that never came up is left until the next request, or it would loop for ever.
-        if server.ready.is_set() and not self._closed:
+        if server.ready.is_set() and not server.stopping.is_set():
             log.warning("%s\nStarting it again.", server.failure)
             with suppress(EngineError):
                 self._current()

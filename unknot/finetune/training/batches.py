@@ -3,6 +3,8 @@
 Every prompt opens with the same instruction, which is a large part of a short example. A mask
 lets each example see that start and itself, and its positions go on from the start. The loss is
 therefore the one that separate rows would give, with no padding and no repeated work.
+
+A sliding window or a recurrent layer does not keep to such a mask. There a row is one example.
 """
 
 import random
@@ -32,7 +34,8 @@ class TokenisedExample:
 class PackedRow:
     tokens: Tensor
     positions: Tensor
-    visible: Tensor
+    visible: Tensor | None
+    """None for one example, which the model masks in its own way."""
     asked: Tensor
     """The places whose next token is part of an answer. No other has a loss."""
     labels: Tensor
@@ -55,7 +58,7 @@ def batches(
 
 
 def rows(batch: Sequence[TokenisedExample], most: int) -> Iterator[PackedRow]:
-    """As few as hold the batch with at most `most` tokens in each."""
+    """As few as hold the batch with at most `most` tokens in each, or one example."""
     group: list[TokenisedExample] = []
     for example in batch:
         grown = [*group, example]
@@ -81,7 +84,7 @@ def _row(group: Sequence[TokenisedExample]) -> PackedRow:
         owners += [number] * len(own)
         asked += range(len(tokens) - len(example.answer), len(tokens))
     owner = torch.tensor(owners)
-    visible = ((owner[:, None] == owner) | (owner == -1)).tril()
+    visible = ((owner[:, None] == owner) | (owner == -1)).tril() if len(group) > 1 else None
     labels = [token for example in group for token in example.answer]
     tensor = torch.tensor
     return PackedRow(tensor(tokens), tensor(positions), visible, tensor(asked), tensor(labels))

@@ -19,6 +19,7 @@ from unknot.finetune.job import (
     ADAPTER,
     CHECKPOINT,
     OUTCOME,
+    WHOLE_CARD,
     TrainingEvent,
     TrainingRecord,
     TrainingSpec,
@@ -36,7 +37,7 @@ def train(job: TrainingSpec, folder: Path, report: Callable[[TrainingEvent], Non
         raise EngineError("torch finds no GPU; use --recipe cpu")
     half = network.weight_type(recipe.device) == torch.bfloat16
     accelerator = Accelerator(cpu=recipe.device == "cpu", mixed_precision="bf16" if half else "no")
-    memory.check(job, accelerator.device, accelerator.num_processes)
+    memory.check(job, accelerator.device, accelerator.num_processes, (folder / WHOLE_CARD).exists())
     if not job.exercises:
         return
     examples = _examples(job)
@@ -68,7 +69,7 @@ def _examples(job: TrainingSpec) -> list[TokenisedExample]:
 class _Run:
     def __init__(self, job: TrainingSpec, accelerator: Accelerator, steps: int, file: Path) -> None:
         self._recipe, self._accelerator = job.recipe, accelerator
-        self._steps, self._file = steps, file
+        self._steps, self._file, self._row_limit = steps, file, network.row_limit(job)
         self.plain = network.load(job, accelerator.device)
         self._weights = {n: p for n, p in self.plain.named_parameters() if p.requires_grad}
         self._optimiser = torch.optim.AdamW(self._weights.values(), weight_decay=0, fused=True)
@@ -83,7 +84,7 @@ class _Run:
         started, accelerator = time.monotonic(), self._accelerator
         processes, total = accelerator.num_processes, torch.zeros((), device=accelerator.device)
         tokens = sum(len(example.answer) for example in batch)
-        own = list(rows(batch[accelerator.process_index :: processes], self._recipe.max_tokens))
+        own = list(rows(batch[accelerator.process_index :: processes], self._row_limit))
         for row in own:
             with nullcontext() if row is own[-1] else accelerator.no_sync(self._model):
                 loss = network.summed_loss(self._model, row, accelerator.device) / tokens

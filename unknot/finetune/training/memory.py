@@ -4,7 +4,7 @@ import torch
 import transformers
 
 from unknot.core.errors import EngineError
-from unknot.core.limits import GIB
+from unknot.core.limits import GIB, in_gib
 from unknot.engine.checks import free_memory
 from unknot.finetune.job import TrainingSpec
 from unknot.finetune.training.network import weight_type
@@ -13,21 +13,32 @@ _LIBRARIES = GIB // 2
 _NF4_BYTES = 0.52  # a weight, with its share of the scales
 
 
-def check(job: TrainingSpec, device: torch.device, sharing: int) -> None:
+def check(job: TrainingSpec, device: torch.device, sharing: int, whole_card: bool = False) -> None:
     """`sharing` processes use this machine's memory. Each has a GPU to itself."""
     on_gpu = device.type == "cuda"
     need = needed(job) * (1 if on_gpu else sharing)
-    free = torch.cuda.mem_get_info(device)[0] if on_gpu else free_memory()
-    if need > free:
-        cures = [] if job.recipe.four_bit else ["--four-bit"]
-        if not job.recipe.gradient_checkpointing:
-            cures.append("gradient_checkpointing in the recipe")
-        cures += ["a lower max_tokens in the recipe", "a smaller --model"]
-        memory = "GPU memory" if on_gpu else "memory"
-        raise EngineError(
-            f"training needs about {need / GIB:.1f} GiB of {memory}, and "
-            f"{free / GIB:.1f} GiB is free; try {', or '.join(cures)}"
-        )
+    free, cures = _free(device, whole_card), []
+    if need <= free:
+        return
+    if on_gpu and need <= _free(device, whole_card=True):
+        cures.append("stopping what nvidia-smi lists, or another card by CUDA_VISIBLE_DEVICES")
+    if not job.recipe.four_bit:
+        cures.append("--four-bit")
+    if not job.recipe.gradient_checkpointing:
+        cures.append("gradient_checkpointing in the recipe")
+    cures += ["a lower max_tokens in the recipe", "a smaller --model"]
+    raise EngineError(
+        f"training needs about {in_gib(need)} of {'GPU memory' if on_gpu else 'memory'}, and "
+        f"{in_gib(free)} is free; try {', or '.join(cures)}"
+    )
+
+
+def _free(device: torch.device, whole_card: bool) -> int:
+    if device.type != "cuda":
+        return free_memory()
+    if whole_card:
+        return int(torch.cuda.get_device_properties(device).total_memory)
+    return torch.cuda.mem_get_info(device)[0]
 
 
 def needed(job: TrainingSpec) -> float:

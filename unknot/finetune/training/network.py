@@ -6,7 +6,8 @@ import torch
 import transformers
 from peft import LoraConfig, get_peft_model
 
-from unknot.engine.local.kernels import cpu_has
+from unknot.engine.local.kernels import cpu_has, has_int8
+from unknot.engine.local.weights import covers
 from unknot.finetune.job import TrainingSpec
 from unknot.finetune.training import int8
 from unknot.finetune.training.batches import PackedRow
@@ -16,6 +17,12 @@ def weight_type(device: str) -> torch.dtype:
     """Without instructions for it, bfloat16 is emulated and far slower than float32."""
     native = torch.cuda.is_bf16_supported(False) if device == "cuda" else cpu_has("avx512_bf16")
     return torch.bfloat16 if native else torch.float32
+
+
+def row_limit(job: TrainingSpec) -> int:
+    """The most tokens that examples may share a row in. 0 where they would see each other."""
+    config = transformers.AutoConfig.from_pretrained(job.folder, trust_remote_code=False)
+    return job.recipe.max_tokens if covers(config) else 0
 
 
 def load(job: TrainingSpec, device: torch.device) -> Any:
@@ -33,7 +40,7 @@ def load(job: TrainingSpec, device: torch.device) -> Any:
         job.folder,
         dtype=dtype,
         device_map={"": device},
-        attn_implementation="sdpa",  # it takes a mask of our own
+        attn_implementation="sdpa" if row_limit(job) else None,  # it takes a mask of our own
         trust_remote_code=False,
         use_safetensors=True,
         **nf4,
@@ -50,7 +57,7 @@ def load(job: TrainingSpec, device: torch.device) -> Any:
     model = get_peft_model(base, lora)
     lora.base_model_name_or_path = job.base  # a hub name, and not its place in this cache
     plain = recipe.device == "cpu" and not recipe.four_bit and dtype == torch.float32
-    if recipe.int8 and plain and cpu_has("avx2"):
+    if recipe.int8 and plain and has_int8():
         int8.quantise(model)
     return model.train()
 
@@ -59,7 +66,7 @@ def summed_loss(model: Any, row: PackedRow, device: torch.device) -> torch.Tenso
     logits = model(
         input_ids=row.tokens[None].to(device),
         position_ids=row.positions[None].to(device),
-        attention_mask=row.visible[None, None].to(device),
+        attention_mask=None if row.visible is None else row.visible[None, None].to(device),
         logits_to_keep=row.asked.to(device),
         use_cache=False,
     ).logits[0]

@@ -10,7 +10,7 @@ import resource
 
 THREADS = 32
 PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 4, 22, 2
-CLONE_THREAD = 0x10000
+CLONE_THREAD, PIDFD_OPEN = 0x10000, 434
 CLONE, VFORK = {"x86_64": (56, 58), "aarch64": (220, 0xFFFF)}.get(os.uname().machine, (0, 0))
 
 # Threads and processes share RLIMIT_NPROC, so only a filter on clone's flags tells them apart.
@@ -37,6 +37,16 @@ class _Pointer(_ctypes._SimpleCData):  # type: ignore[type-arg]
     _type_ = "z"
 
 
+def _from_libc(name: str) -> _Function:
+    return _Function(_ctypes.dlsym(_ctypes.dlopen(None), name))  # type: ignore
+
+
+def pidfd_open(pid: int, syscall: _Function = _from_libc("syscall")) -> int:  # noqa: B008
+    """A Python that was built for old kernels, as conda-forge's is, has no `os.pidfd_open`."""
+    handle: int = syscall(PIDFD_OPEN, pid, 0)
+    return handle
+
+
 class Confinement:
     def __init__(self, limits: dict[str, int]) -> None:
         self.output = limits["output"]
@@ -47,7 +57,7 @@ class Confinement:
             (resource.RLIMIT_FSIZE, (self.output + 1,) * 2),
             (resource.RLIMIT_NPROC, (tasks + 1,) * 2),  # the supervisor counts too
         )
-        self._prctl = _Function(_ctypes.dlsym(_ctypes.dlopen(None), "prctl"))  # type: ignore
+        self._prctl = _from_libc("prctl")
         self._steps = _Pointer(b"".join(_struct.pack("HBBI", *step) for step in _THREADS_ONLY))
         self._filter = _struct.pack("HP", len(_THREADS_ONLY), *_struct.unpack("P", self._steps))
         self._prctl(PR_SET_DUMPABLE, 0, None, None, None)

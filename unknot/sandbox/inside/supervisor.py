@@ -95,7 +95,7 @@ def prepare(size: int, program: runner.LoadedProgram) -> int:
 
 
 def wait(pid: int, seconds: float) -> bool:
-    handle = os.pidfd_open(pid)
+    handle = confine.pidfd_open(pid)
     ready = select.select([handle, FROM_HOST], [], [], seconds)[0]
     os.close(handle)
     if FROM_HOST in ready:  # the host is gone; the kernel ends the jail with its process 1

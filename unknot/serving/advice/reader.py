@@ -90,7 +90,7 @@ class Reader:
         if answers.was_cut(stored) and shown == whole:
             return stored
         answered = seen_by(replace(audience, practice=False)) if audience.practice else shown
-        notes = [n for n in whole.notes if n in (answers.ENGINE_DOWN, answers.MODEL_STOPPED)]
+        notes = [n for n in whole.notes if n in answers.WITHOUT_MODEL]
         if practice := _has_code(answered) and not _has_code(shown):
             notes.append(PRACTICE)
         marks = self.data.opinions.marks(**_student(job)) if job.course else {}

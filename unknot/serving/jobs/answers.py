@@ -13,7 +13,9 @@ from unknot.serving.jobs.records import Json
 from unknot.serving.opinions import Mark
 
 ENGINE_DOWN = "The model is not available just now, so this answer was made without it."
+MODEL_TRAINING = "The model is being trained just now, so this answer was made without it."
 MODEL_STOPPED = "The model took too much time or memory, so this answer was made without it."
+WITHOUT_MODEL = (ENGINE_DOWN, MODEL_TRAINING, MODEL_STOPPED)
 _ANSWERS: dict[str, TypeAdapter[Refactoring] | TypeAdapter[Repair]] = {
     "refactor": TypeAdapter(Refactoring),
     "repair": TypeAdapter(Repair),

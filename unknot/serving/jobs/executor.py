@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from unknot.core.errors import EngineError
+from unknot.core.errors import EngineError, EnginePausedError
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.serving.bodies import RefactorBody, RepairBody
@@ -55,9 +55,14 @@ class JobExecutor:
         others = sources - {"model"}
         if claim.order.lane is Lane.JAIL:
             return answer(others) if "model" in sources else _final(answer(others))
+        note = answers.ENGINE_DOWN
         if self.engine.may_try() or not others:
             try:
                 found = answer(sources)
+            except EnginePausedError:
+                if not others:
+                    raise
+                note = answers.MODEL_TRAINING
             except EngineError as error:
                 self.engine.report(up=False)
                 if not others:
@@ -67,7 +72,7 @@ class JobExecutor:
                 if claim.preview or isinstance(found, Preview):  # or the engine was never asked
                     self.engine.report(up=True)
                 return _final(found)
-        return _degraded(claim.preview or _final(answer(others)), answers.ENGINE_DOWN)
+        return _degraded(claim.preview or _final(answer(others)), note)
 
 
 def _degraded(answer: Json, note: str) -> Json:

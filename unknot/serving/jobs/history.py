@@ -76,7 +76,8 @@ class History:
     def delete(self, *where: ColumnElement[bool]) -> None:
         """A worker that is at one of them stops when it next renews its claim."""
         with self._database.writing() as connection:
-            ids = list(connection.scalars(jobs.delete().where(*where).returning(jobs.c.id)))
+            ids = list(connection.scalars(select(jobs.c.id).where(*where)))
+            connection.execute(jobs.delete().where(*where))
         for job_id in ids:
             shutil.rmtree(self.folder(job_id), ignore_errors=True)
         if ids:

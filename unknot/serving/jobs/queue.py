@@ -90,7 +90,8 @@ class Queue:
                 told = jobs.update().where(_RUNNING, jobs.c.claim == token)
                 connection.execute(told, {"progress": text})
             change = jobs.update().where(*ours).values(lease=time.time() + self._settings.lease)
-            return set(connection.scalars(change.returning(jobs.c.claim)))
+            connection.execute(change)
+            return set(connection.scalars(select(jobs.c.claim).where(*ours)))
 
     def settle(
         self, claim: Claim, outcome: Json | Preview | Problem | None, seconds: float = 0

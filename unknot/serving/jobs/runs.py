@@ -6,15 +6,13 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from pydantic import SecretStr
-
 from unknot.core.settings import Settings
 from unknot.engine.remote.supervisor import SupervisedEngine
 from unknot.finetune.options import MiningOptions, TuningOptions
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.serving.courses.catalog import Course
-from unknot.serving.jobs.child import in_child
+from unknot.serving.jobs.child import Parent, in_child
 from unknot.serving.jobs.kinds import EvaluationJob, FeedbackJob, TrainingJob
 from unknot.serving.jobs.records import Json
 
@@ -29,27 +27,26 @@ def run(
     progress: Progress,
 ) -> Json:
     folder.mkdir(parents=True, exist_ok=True)
-    settings = _sharing_vllm(runtime)
+    settings, vllm = runtime.settings, _own_vllm(runtime)
+    if vllm:  # a second would not fit on the GPU
+        shared = vllm.ready(lambda _: progress("waiting for the model")).settings
+        settings = settings.model_copy(update={"engine": shared})
     if isinstance(body, EvaluationJob):
         settings = settings.model_copy(update={"refactor": body.settings(settings)})
         result = in_child(partial(_evaluate, body, course, folder, settings), progress)
     elif isinstance(body, FeedbackJob):
         result = in_child(partial(_prepare, body, course, settings), progress)
     else:
-        result = in_child(partial(_train, body, course, folder, settings), progress)
+        result = in_child(partial(_train, body, course, folder, settings), progress, vllm)
     return result | {"files": sorted(p.name for p in folder.iterdir() if p.suffix in _SHOWN)}
 
 
-def _sharing_vllm(runtime: Runtime) -> Settings:
-    """A second vLLM would not fit on the GPU."""
-    settings = runtime.settings
-    if "model" in settings.refactor.sources and isinstance(runtime.engine, SupervisedEngine):
-        server = runtime.engine.ready().server
-        engine = settings.engine.model_copy(
-            update={"url": server.url, "api_key": SecretStr(server.key)}
-        )
-        return settings.model_copy(update={"engine": engine})
-    return settings
+def _own_vllm(runtime: Runtime) -> SupervisedEngine | None:
+    if "model" in runtime.settings.refactor.sources and isinstance(
+        runtime.engine, SupervisedEngine
+    ):
+        return runtime.engine
+    return None
 
 
 def _evaluate(
@@ -80,7 +77,7 @@ def _prepare(body: FeedbackJob, course: Course, settings: Settings, progress: Pr
 
 
 def _train(
-    body: TrainingJob, course: Course, folder: Path, settings: Settings, progress: Progress
+    body: TrainingJob, course: Course, folder: Path, settings: Settings, parent: Parent
 ) -> Json:
     """The adapter joins the course's. An instructor reads its trial, and chooses it or not."""
     from unknot.finetune.card import PLOT
@@ -91,7 +88,8 @@ def _train(
         course.folder, changes={"steps": body.steps}, mining=mining, trial_size=body.trial
     )
     with Runtime(settings) as runtime:
-        tuned = finetune(order, runtime, progress)
+        pause = parent.engine_paused if settings.engine.vllm.launch else None
+        tuned = finetune(order, runtime, parent, pause)
     for name in (PLOT, "README.md"):
         shutil.copy(tuned.folder / name, folder)
     card = tuned.card

@@ -10,7 +10,7 @@ import { useState } from "../vendor/libraries.js";
 import { t, tn } from "../words.js";
 import { Practice } from "./practice.js";
 
-function verdict({ status, steps, tips, practice, waiting, inputs_tried: inputs, likely_bugs: bugs }, final, reviewed) {
+function verdict({ status, steps, tips, notes, practice, waiting, inputs_tried: inputs, likely_bugs: bugs }, final, reviewed) {
   const passes = t("Your program passes the tests");
   if (status === "improved") {
     const same = tn("It passes the tests, and behaves as yours does on {n} input.", "It passes the tests, and behaves as yours does on {n} inputs.", inputs);
@@ -21,7 +21,7 @@ function verdict({ status, steps, tips, practice, waiting, inputs_tried: inputs,
     return [tn("It passes, and there is {n} tip", "It passes, and there are {n} tips", tips.length), t("Try them yourself, and send it again.")];
   }
   if (waiting) return [passes, t("You can open this answer again under My work.")];
-  if (reviewed || bugs?.length) return [passes, t("There is no simpler version to show you.")];
+  if (reviewed || bugs?.length || notes.length) return [passes, t("There is no simpler version to show you.")];
   if (!final) return [passes, t("The rules found nothing to simplify.")];
   return [t("Already simple"), t("Your program passes the tests, and Unknot has no simpler version to show you.")];
 }
