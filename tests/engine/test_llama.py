@@ -28,7 +28,7 @@ def model(tmp_path_factory):
 @pytest.fixture(scope="module")
 def adapters(tmp_path_factory):
     base = models.fetch(SMALL_MODEL)
-    return [random_adapter(tmp_path_factory.mktemp("a"), base, n, lora_alpha=3) for n in (0, 1)]
+    return [random_adapter(tmp_path_factory.mktemp("a"), base, n, lora_alpha=10) for n in (0, 1)]
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def url(model, adapters):
 
 
 def test_more_samples_than_it_has_slots(url):
-    samples = open_engine(EngineSettings(url=url)).sample(ask(n=10, max_tokens=80))
+    samples = open_engine(EngineSettings(url=url)).sample(ask(n=10, max_tokens=80, temperature=1.2))
     assert len(samples) == 10 and len(set(samples)) > 4
     assert any(sample.finish is Finish.STOP and "total" in sample.text for sample in samples)
     assert not any("```" in sample.text for sample in samples)

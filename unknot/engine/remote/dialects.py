@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, RootModel
 
 from unknot.core.errors import EngineError, PromptTooLongError
 from unknot.engine.adapters import NAME_PREFIX, Adapter
-from unknot.engine.base import Finish, Request, Sample
+from unknot.engine.base import MIN_ANSWER_TOKENS, Finish, Request, Sample
 from unknot.engine.remote.connection import Connection, RefusedError
 from unknot.engine.thinking import NO_THINKING, after_thought, with_thought_closed
 
@@ -158,8 +158,17 @@ class VllmDialect(Dialect):
         ]
 
 
+class _Slot(BaseModel):
+    n_ctx: int
+
+
 class _Properties(BaseModel):
     total_slots: int = Field(ge=1)
+    default_generation_settings: _Slot
+
+
+class _Tokens(BaseModel):
+    tokens: list[int]
 
 
 class _Prompt(BaseModel):
@@ -178,8 +187,8 @@ class LlamaDialect(Dialect):
     def __init__(self, connection: Connection, model: str, waiting: Waiting) -> None:
         super().__init__(connection, model)
         self._query = urlencode({"model": model})  # for a server that has several
-        properties = connection.call(f"../props?{self._query}", None, waiting)
-        self.most = connection.read(_Properties, properties).total_slots
+        has = connection.read(_Properties, connection.call(f"../props?{self._query}", None, waiting))
+        self.most, self._context = has.total_slots, has.default_generation_settings.n_ctx
         self._adapter: Adapter | None = None
 
     def use(self, adapter: Adapter | None, listed: list[str], waiting: Waiting) -> None:
@@ -191,10 +200,19 @@ class LlamaDialect(Dialect):
         asked = chat | {"chat_template_kwargs": NO_THINKING}
         reply = self._connection.call("../apply-template", asked, waiting)
         prompt = with_thought_closed(self._connection.read(_Prompt, reply).prompt)
-        more: Body = {"prompt": prompt + request.answer_start, "stop": _stops(request)}
+        prompt += request.answer_start
+        more: Body = {"prompt": prompt, "stop": _stops(request)}
         more |= {"top_k": 0, "min_p": 0, "repeat_penalty": 1, "lora": self._scales(waiting)}
-        choices = self._complete("completions", request, more, waiting)
+        choices = self._complete("completions", self._fitted(request, prompt, waiting), more, waiting)
         return [Sample(each.content, each.finish) for each in choices]
+
+    def _fitted(self, request: Request, prompt: str, waiting: Waiting) -> Request:
+        """Slots may share one context. With `n` above 1, a prompt past it aborts the server."""
+        reply = self._connection.call("../tokenize", {"model": self.model, "content": prompt}, waiting)
+        room = self._context - len(self._connection.read(_Tokens, reply).tokens)
+        if room < MIN_ANSWER_TOKENS:
+            raise PromptTooLongError(f"the prompt is too long for a context of {self._context}")
+        return replace(request, n=max(1, min(request.n, room // request.max_tokens)))
 
     def _scales(self, waiting: Waiting) -> list[Body]:
         """The server applies all its adapters unless told otherwise, and a restart renumbers them.
