@@ -13,10 +13,14 @@ from unknot.sandbox.judge import Judge, Judgement
 NOT_SEEN = "It changes code that was not seen to run."
 
 
-def refactoring_gate(judge: Judge, original: str) -> Gate:
-    """Holds other versions to one accepted program."""
+def refactoring_gate(judge: Judge, original: str, must_reach: bool = True) -> Gate:
+    """Holds other versions to one accepted program.
+
+    Without `must_reach`, another gate has seen the changed code run.
+    """
     policy = each(lambda code: policy_ruling(objection(original, code, judge.assignment)))
-    return Gate([each(compiles), policy, passes_tests(judge), SameBehaviour(judge, original)])
+    same = SameBehaviour(judge, original, must_reach=must_reach)
+    return Gate([each(compiles), policy, passes_tests(judge), same])
 
 
 def compiles(code: str) -> Ruling:
@@ -45,8 +49,9 @@ class SameBehaviour:
     Without `own` it is someone else's program, so a candidate need not share its text.
     """
 
-    def __init__(self, judge: Judge, original: str, own: bool = True) -> None:
+    def __init__(self, judge: Judge, original: str, own: bool = True, must_reach: bool = True) -> None:
         self._judge, self._original, self._own = judge, original, own
+        self._must_reach = must_reach
         self._baseline: Baseline | None = None
         self._lock = threading.Lock()
 
@@ -59,7 +64,7 @@ class SameBehaviour:
 
     def _compare(self, baseline: Baseline, code: str) -> Ruling:
         evidence = baseline.check(code)
-        if evidence.same:
+        if evidence.same or (evidence.unreached and not self._must_reach):
             return Ruling(evidence=evidence, repeatable=evidence.repeatable)
         if evidence.unreached:
             detail = f"{NOT_SEEN} {evidence.unreached[0]}"

@@ -56,6 +56,10 @@ class Gate:
         self._checks = checks
         self._rulings: dict[str, Ruling] = {}
 
+    def take_over(self, earlier: "Gate", code: str) -> None:
+        """With the `earlier` gate's ruling on `code`, to which this one holds other programs."""
+        self._rulings[code], self.repeatable = earlier.check([code])[0], earlier.repeatable
+
     def check(self, codes: Sequence[str]) -> list[Ruling]:
         """For each program, its first refusal or else the last check's ruling. Memoised."""
         new = {code: Ruling() for code in codes if code not in self._rulings}

@@ -40,6 +40,8 @@ class Candidate:
     """The one function that its proposer worked on."""
     place: int | None = None
     """In the search's log."""
+    excerpt: tuple[str, str] | None = None
+    """In a long program, the part that changed, before and after."""
 
     @property
     def trail(self) -> list["Candidate"]:
@@ -48,6 +50,10 @@ class Candidate:
         while parent := versions[-1].parent:
             versions.append(parent)
         return versions[::-1]
+
+    @property
+    def is_by_excerpts(self) -> bool:
+        return any(version.excerpt for version in self.trail)
 
     @property
     def sources(self) -> set[ProposerName]:

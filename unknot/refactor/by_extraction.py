@@ -26,6 +26,8 @@ _MOST_PARAMETERS, _MOST_RESULTS = 4, 2
 
 def extract_duplicates(search: RefactorSearch) -> None:
     """From the best version so far: any earlier, a new function would hide rewrites of the rest."""
+    if search.best.is_by_excerpts:  # each try would take a check of the whole, long program
+        return
     while "rules" in search.settings.sources and LESSON.name not in search.assignment.rules_off:
         search.check_time()
         best = search.best

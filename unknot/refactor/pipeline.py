@@ -23,6 +23,8 @@ from unknot.loop.search import Candidate, Context, Proposer
 from unknot.peers import Classmates, classmates_for
 from unknot.program.metrics import Metrics, measure, similarity
 from unknot.refactor import by_model, by_peers
+from unknot.refactor.by_excerpts import apply_rules_by_excerpts
+from unknot.refactor.excerpts import excerpts
 from unknot.refactor.by_extraction import extract_duplicates
 from unknot.refactor.by_rules import apply_rules
 from unknot.refactor.closeness import floor_for_model
@@ -100,7 +102,7 @@ def programs_in_flight(runtime: Runtime) -> int:
 def simplify(search: RefactorSearch, before_model: Proposer[RefactorSearch] | None = None) -> None:
     """Gives each proposer its turn, the cheapest first."""
     proposers: dict[str, Proposer[RefactorSearch]] = {
-        "rules": apply_rules,
+        "rules": _rules,
         "peers": borrow,
         "model": partial(ask_the_model, first=before_model),
     }
@@ -121,6 +123,13 @@ def borrow(search: RefactorSearch, classmates: Classmates | None = None) -> None
     classmates = search.classmates if classmates is None else classmates
     for propose in (by_peers.whole_programs, by_peers.single_functions, by_peers.single_edits):
         _gather(search, partial(propose, search, classmates), 1)
+
+
+def _rules(search: RefactorSearch) -> None:
+    if parts := excerpts(search.original.code, search.assignment):
+        apply_rules_by_excerpts(search, parts)
+    else:
+        apply_rules(search)
 
 
 def _preload(runtime: Runtime, assignment: Assignment) -> None:
@@ -212,7 +221,8 @@ def _present(search: RefactorSearch, source: Source) -> Refactoring:
     steps = tuple(_steps(search, best, source))
     evidence = search.gate.check([best.code])[0].evidence if steps else None
     found: list[Tip] = []
-    search.run(lambda _: found.extend(tips(search, best)))
+    if not best.is_by_excerpts:  # each tip would take a check of the whole, long program
+        search.run(lambda _: found.extend(tips(search, best)))
     return Refactoring(
         status=Status.IMPROVED if steps else Status.UNCHANGED,
         code=steps[-1].code if steps else source.saved,
@@ -240,11 +250,11 @@ def _reports(search: RefactorSearch, best: Candidate) -> Iterator[CandidateRepor
 
 def _steps(search: RefactorSearch, best: Candidate, source: Source) -> Iterator[Step]:
     for old, new in pairwise(best.trail):
-        before, after = old.code, new.code
+        before, after = new.excerpt or (old.code, new.code)
         named = explained(before, after) if search.budget.left > 0 else ()
         name, said = teach(before, after, new.lesson, named)
         change = complexity(after)[0] - complexity(before)[0]
-        shown, saved = diff(before, after), source.as_saved(after)
+        shown, saved = diff(old.code, new.code), source.as_saved(new.code)
         yield Step(name, text_of(said), new.source, change, shown, saved, named, said)
 
 

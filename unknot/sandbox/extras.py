@@ -95,6 +95,7 @@ def setup(
     }
 
 
+@lru_cache(maxsize=16)
 def _imports(code: str) -> set[str]:
     names: set[str] = set()
     for node in ast.walk(parse(code)):
