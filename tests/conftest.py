@@ -19,6 +19,7 @@ def own_cache_and_no_settings(monkeypatch, tmp_path_factory):
     for name in [name for name in os.environ if name.startswith("UNKNOT_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("UNKNOT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("UNKNOT_SANDBOX__ENVIRONMENTS", str(tmp_path_factory.mktemp("packages")))
     monkeypatch.setenv("UNKNOT_SERVER__DATA_DIR", str(tmp_path_factory.mktemp("data")))
 
 

@@ -16,7 +16,7 @@ from unknot.gate.verify import Verification, verify
 from unknot.loop.runtime import Runtime
 from unknot.program import metrics as _metrics
 from unknot.program.metrics import Metrics
-from unknot.refactor.pipeline import refactor
+from unknot.refactor.pipeline import refactor, with_passing_parts
 from unknot.refactor.results import Refactoring
 from unknot.repair.pipeline import repair
 from unknot.repair.results import Repair
@@ -33,6 +33,7 @@ __all__ = [
     "Unknot",
     "UnknotError",
     "Verification",
+    "as_notebook",
     "load_assignment",
     "metrics",
 ]
@@ -45,6 +46,11 @@ def load_assignment(folder: Path | str) -> Assignment:
 
 def metrics(code: str) -> Metrics:
     return _metrics.measure(Source(code).code)
+
+
+def as_notebook(notebook: str, code: str) -> str:
+    """The text of a notebook, with the cells of `code`, which is from an answer about it."""
+    return Source(notebook).as_file(code)
 
 
 class Unknot:
@@ -65,7 +71,8 @@ class Unknot:
         return verify(Source(before).code, Source(after).code, self._runtime.judge_for(assignment))
 
     def refactor(self, code: str, assignment: Assignment) -> Refactoring:
-        return refactor(Source(code), assignment, self._runtime)
+        given = Source(code), assignment, self._runtime
+        return with_passing_parts(refactor(*given), *given)
 
     def repair(self, code: str, assignment: Assignment) -> Repair:
         """The whole answer, whatever the assignment's `hint_level`."""

@@ -6,7 +6,10 @@ from pathlib import Path
 from unknot.authoring.check_rules import check_rules
 from unknot.authoring.check_runs import Runs
 from unknot.authoring.check_tests import check_tests
-from unknot.authoring.findings import Flaw, Severity, error
+from unknot.authoring.findings import Flaw, Severity, error, warning
+from unknot.authoring.surveying import package_problem
+from unknot.sandbox.advice import PACKAGES_CURE
+from unknot.course.suites import functions
 from unknot.core.errors import InputError
 from unknot.course.folder import load_assignment
 from unknot.course.listing import entries
@@ -28,8 +31,12 @@ def check(folder: Path, runtime: Runtime) -> Review:
     entries(folder)
     tests, found = 0, list[Flaw]()
     try:
-        assignment = load_assignment(folder)
-        tests = len(assignment.tests)
+        assignment = runtime.judge_for(load_assignment(folder)).assignment
+        tests = sum(len(functions(test.given)) or 1 if test.path else 1 for test in assignment.tests)
+        cure = "If it is meant to be run, see docs/tests.md."
+        found += (warning("not-run", f"Not run: {each}.", cure) for each in assignment.left_out)
+        if problem := package_problem(runtime, assignment):
+            found.append(error("missing-package", problem, PACKAGES_CURE))
         found += check_rules(assignment)
         found += check_tests(assignment, runtime.settings.sandbox)
         request_for("", runtime.settings.refactor, assignment)  # examples.toml may name any

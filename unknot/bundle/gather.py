@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unknot import __version__
+from unknot.authoring.installing import download_packages
 from unknot.bundle import install
 from unknot.bundle.wheels import gather_wheels
 from unknot.core.engine_settings import EngineSettings
@@ -37,8 +38,9 @@ def make_bundle(
     adapters: Sequence[str] = (),
     extras: Sequence[str] = (),
     progress: Callable[[str], None] = lambda _: None,
+    courses: Sequence[Path] = (),
 ) -> Bundle:
-    """`folder` appears only when the bundle is whole."""
+    """`folder` appears only when the bundle is whole. It gets the packages of these `courses`."""
     check_vacant(folder)
     named = _by_name([engine.adapter, *adapters], engine.model)
     model = models.fetch(engine.model)
@@ -58,6 +60,8 @@ def make_bundle(
         gather_wheels(
             draft / "wheels", sorted({*extras, "gpu"} if engine.vllm.launch else {*extras})
         )
+        for course in courses:
+            download_packages(course, draft / "packages")
         progress("copying the model")
         _copy(model, draft / "models" / model_name)
         for name, adapter in named.items():

@@ -19,13 +19,14 @@ from unknot.cli import (
     explaining,
     feedback,
     importing,
+    packaging,
     refactoring,
     repairing,
     running,
     slimming,
     tuning,
 )
-from unknot.cli.options import Exit, complain, expanded
+from unknot.cli.options import Exit, complain, expanded, fault_report
 from unknot.cli.remote import login, or_on_a_server
 from unknot.core.errors import InputError, UnknotError
 
@@ -46,6 +47,7 @@ app.command("metrics")(checking.metrics)
 app.command("clones")(deduplicating.clones)
 app.command("slim")(slimming.slim)
 app.command("init")(authoring.init)
+app.command("packages")(packaging.packages)
 app.command("record")(authoring.record)
 app.command("check")(authoring.check)
 app.command("level")(authoring.level)
@@ -99,3 +101,6 @@ def main() -> None:
             sys.stdout.flush()
             os._exit(Exit.INTERRUPTED)
         raise
+    except Exception as error:
+        complain(fault_report(error))
+        sys.exit(Exit.BROKEN)

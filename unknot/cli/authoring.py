@@ -1,11 +1,11 @@
 """`unknot init`, `record`, `check` and `level`: an instructor's commands."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
-from unknot.cli.options import AsJson, Config, Profile, choice, open_runtime, option, say, say_json
+from unknot.cli.options import AsJson, Config, Exit, Profile, choice, open_runtime, option, say, say_json
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="An assignment.")]
 Folders = Annotated[list[Path], typer.Argument(metavar="DIR...", help="Assignments.")]
@@ -30,13 +30,22 @@ def init(
     ] = None,
     level: LevelName = None,
     as_json: AsJson = False,
+    profile: Profile = None,
+    config: Config = None,
 ) -> None:
-    """Start an assignment, or add settings to a folder of tests. Nothing is overwritten."""
+    """Start an assignment, or add settings to a folder of tests. Nothing is overwritten.
+
+    In a course's repository it writes nothing, and says which exercises are ready.
+    """
     from shlex import quote
 
     from unknot.authoring.starting import start
+    from unknot.authoring.surveying import exercises
     from unknot.course.rules import Level
 
+    found = [*exercises(folder)] if folder.is_dir() and not (reference or starter or level) else []
+    if found and found != [folder]:
+        _survey(found, as_json, profile, config)
     started = start(folder, reference, starter, choice(Level, level, "level") if level else None)
     if as_json:
         say_json(started, assignment=str(folder))
@@ -51,6 +60,29 @@ def init(
             "" if started.has_reference else f"save your solution as {folder / 'reference.py'}; "
         )
         say(f"Next: {first}unknot record {name} --input FILE   (or --call 'f(1, 2)')")
+
+
+def _survey(folders: list[Path], as_json: bool, profile: str | None, config: Path | None) -> NoReturn:
+    from textwrap import indent
+
+    from unknot.authoring.surveying import readiness
+    from unknot.core.parallel import in_order
+
+    ready = 0
+    with open_runtime(profile, config) as runtime:
+        for found in in_order(lambda each: readiness(each, runtime), folders, runtime.settings.sandbox.workers):
+            ready += found.ready
+            if as_json:
+                say_json(found)
+                continue
+            program = f" ({found.program})" if found.program else ""
+            say(f"{'ready    ' if found.ready else 'not ready'}  {found.exercise}{program}")
+            details = [found.reason, *(f"Not run: {each}" for each in found.left_out)]
+            for line in filter(None, details):
+                say(indent(line, " " * 11))
+    if not as_json:
+        say(f"{ready} of {len(folders)} exercises are ready.")
+    raise typer.Exit(Exit.DONE if ready == len(folders) else Exit.NO)
 
 
 def record(

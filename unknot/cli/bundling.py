@@ -15,6 +15,9 @@ def bundle(
     extras: Annotated[
         list[str] | None, option("--extra", "NAME", "postgres or cluster. Repeatable.")
     ] = None,
+    courses: Annotated[
+        list[Path] | None, option("--packages", "DIR", "A course whose packages to take. Repeatable.")
+    ] = None,
     as_json: options.AsJson = False,
     *,
     flags: options.ModelFlags,
@@ -26,7 +29,7 @@ def bundle(
 
     engine = flags.settings().engine
     with progress_line() as progress:
-        made = make_bundle(output, engine, adapters or (), extras or (), progress)
+        made = make_bundle(output, engine, adapters or (), extras or (), progress, courses or ())
     if as_json:
         return say_json(made)
     say(f"{made.folder}: {made.files} files, {made.bytes // MIB:,} MiB")

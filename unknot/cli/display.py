@@ -13,10 +13,10 @@ from rich.table import Table
 from rich.text import Text
 
 from unknot.cli.options import printable
-from unknot.cli.reports import judgement_text
+from unknot.cli.reports import judgement_text, tests_text
 from unknot.core.source import Source
 from unknot.loop.sampling import Progress
-from unknot.refactor.results import NO_ANSWER, Refactoring, Status, Step
+from unknot.refactor.results import NO_ANSWER, Refactoring, Status, Step, Tip
 
 _QUIET_SECONDS = 10  # between lines of progress in a log
 _MEASURES = {"cc": "CC", "cognitive": "cognitive", "loc": "lines", "tokens": "tokens"}
@@ -75,7 +75,7 @@ def show_refactoring(file: Path, answer: Refactoring, shown: Sequence[Step] = ()
     screen = _Screen()
     write = screen.write
     if answer.status is Status.INPUT_FAILS:
-        write(f"{file} must pass its tests first: {judgement_text(answer)}", wrap=False)
+        _show_failing(screen, file, answer)
         return
     write(f"{file}: {_headline(answer)}", "bold", wrap=False)
     for bug in answer.likely_bugs:
@@ -87,21 +87,38 @@ def show_refactoring(file: Path, answer: Refactoring, shown: Sequence[Step] = ()
         screen.console.print("", _table(answer))
         tried = f" and behaves as the original on {answer.inputs_tried} inputs"
         write(f"It passes the tests{tried}." if answer.inputs_tried else "It passes the tests.")
-    for tip in answer.tips:
-        write(f"\nTip for line {tip.line}: {tip.name}", "bold")
-        write(tip.lesson)
-        screen.write_diff(tip.diff)
-    for note in answer.notes:
+    _show_tips(screen, answer.tips)
+    for note in (*answer.notes, *tests_text(answer)):
         write(note)
     if counts := Counter(candidate.fate.replace("_", " ") for candidate in answer.candidates):
         write("Candidates: " + ", ".join(f"{n} {name}" for name, n in counts.most_common()), "dim")
+
+
+def _show_failing(screen: _Screen, file: Path, answer: Refactoring) -> None:
+    if not answer.passing:
+        screen.write(f"{file} must pass its tests first: {judgement_text(answer)}", wrap=False)
+        return
+    screen.write(f"{file}: these pass their tests: {', '.join(answer.passing)}", "bold")
+    _show_steps(screen, answer.steps)
+    _show_tips(screen, answer.tips)
+    screen.write(f"\nThese must pass their tests first: {', '.join(answer.failing)}", "bold")
+    screen.write(f"{judgement_text(answer)}\n`unknot repair` gives hints for them.", wrap=False)
+
+
+def _show_tips(screen: _Screen, tips: Sequence[Tip]) -> None:
+    for tip in tips:
+        place = f"cell {tip.cell}" if tip.cell else f"line {tip.line}"
+        screen.write(f"\nTip for {place}: {tip.name}", "bold")
+        screen.write(tip.lesson)
+        screen.write_diff(tip.diff)
 
 
 def _show_steps(screen: _Screen, steps: Sequence[Step], start: int = 0) -> None:
     write = screen.write
     for number, step in enumerate(steps[start:], start + 1):
         change = f"CC {step.cc_change:+}" if step.cc_change else "less nesting"
-        write(f"\nStep {number}: {step.name} ({change}, {step.source})", "bold")
+        cell = f", in cell {step.cell}" if step.cell else ""
+        write(f"\nStep {number}{cell}: {step.name} ({change}, {step.source})", "bold")
         if step.refactorings:
             write("Refactoring: " + ", ".join(step.refactorings), "dim")
         write(step.lesson)

@@ -161,3 +161,17 @@ def say_json(result: Any, **first: object) -> None:
 
 def complain(error: object) -> None:
     typer.echo(printable(f"unknot: {error}"), err=True)
+
+
+def fault_report(error: Exception) -> str:
+    """For a fault of Unknot's own. The details may quote a program, so their file is private."""
+    import tempfile
+    import traceback
+
+    said = f"a fault in Unknot itself ({type(error).__name__})"
+    try:
+        with tempfile.NamedTemporaryFile("w", prefix="unknot-fault-", suffix=".txt", errors="replace", delete=False) as file:
+            traceback.print_exception(error, file=file)
+    except OSError:
+        return said
+    return f"{said}; the details, for a bug report, are in {file.name}"

@@ -49,7 +49,8 @@ def refactor(
         early = show_early if len(files) == 1 and not as_json else None
         if assignment is None:
             return source, refactor_alone(source, task, runtime, told, early)
-        return source, pipeline.refactor(source, tasks[file], runtime, progress=told, early=early)
+        answer = pipeline.refactor(source, tasks[file], runtime, progress=told, early=early)
+        return source, pipeline.with_passing_parts(answer, source, tasks[file], runtime)
 
     def show_early(steps: tuple[Step, ...]) -> None:
         progress("")
@@ -63,7 +64,7 @@ def refactor(
             say_json(answer, file=str(file))
         else:
             show_refactoring(file, answer, shown)
-        if write and answer.status is Status.IMPROVED:
+        if write and answer.steps:
             if tasks[file].files and (now := by_file(task, given)[file]) != tasks[file]:
                 check_again(source.code, Source(answer.code).code, runtime.judge_for(now))
             save(file, source, answer.code)

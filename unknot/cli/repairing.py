@@ -1,6 +1,6 @@
 """`unknot repair`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -90,6 +90,7 @@ def _text(file: Path, answer: "Repair", offer: bool) -> str:
     if answer.status is RepairStatus.ALREADY_PASSES:
         return "\n".join([f"{file}: it already passes the tests.", *offered])
     judgement = Judgement(answer.verdict, answer.message, answer.failure)
+    judgement = replace(judgement, tests_run=answer.tests_run, left_out=answer.left_out)
     parts = [f"{file}: {judgement_text(judgement)}", ""]
     for hint in answer.hints:
         where = (

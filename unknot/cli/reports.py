@@ -22,7 +22,13 @@ def judgement_text(judgement: "Judgement | Refactoring") -> str:
         parts += [_block(name, text) for name, text in shown.items() if text is not None]
     if judgement.message:
         parts += [indent(text, "  ") for text in (judgement.message, *cures(judgement.message))]
-    return "\n".join([*parts, *map(_mark_text, getattr(judgement, "tests", ()))])
+    marks = map(_mark_text, getattr(judgement, "tests", ()))
+    return "\n".join([*parts, *marks, *(f"  {line}" for line in tests_text(judgement))])
+
+
+def tests_text(answer: "Judgement | Refactoring") -> list[str]:
+    ran = [f"Tests run: {answer.tests_run}."] if answer.tests_run else []
+    return [*ran, *(f"Not run: {each}." for each in answer.left_out)]
 
 
 def _mark_text(mark: "CaseVerdict") -> str:

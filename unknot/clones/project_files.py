@@ -68,6 +68,6 @@ class ProjectFiles:
         if Source.read(Path(name), old.limit) != old:
             raise InputError(f"{name} has changed meanwhile, so no file is written")
         try:
-            return old.as_saved(code).encode(old.encoding)
+            return old.as_file(old.as_saved(code)).encode(old.encoding)
         except UnicodeError as error:
             raise InputError(f"cannot write {name}: {error}") from error

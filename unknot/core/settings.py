@@ -44,6 +44,7 @@ class SandboxSettings(SettingsTable):
     nsjail: Path | None = None
     python: Path | None = None
     pythons: dict[str, Path] = Field(default_factory=dict)
+    environments: Path = Field(default_factory=lambda: user_data_path("unknot") / "packages")
     cgroups: bool = True
     workers: int = Field(default_factory=_cores, ge=1)
     max_time_limit: float = Field(10, gt=0)

@@ -14,6 +14,7 @@ from typing import Any
 
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import KIB, MAX_NESTING, MAX_SOURCE_BYTES
+from unknot.core.notebooks import MAX_NOTEBOOK_BYTES, SUFFIX, Notebook, is_notebook
 from unknot.core.writing import replacing
 
 BOM = "\ufeff"
@@ -46,16 +47,24 @@ def lines(text: str) -> list[str]:
 @dataclass(frozen=True)
 class Source:
     saved: str
-    """Every character of the file, with its byte order mark and line ends."""
+    """Every character of the file, with its byte order mark and line ends. Given a notebook's
+    text, this becomes the program in its cells."""
     encoding: str = "utf-8"
     limit: int = field(default=MAX_SOURCE_BYTES, compare=False, repr=False)
+    notebook: str = field(default="", repr=False)
+    """The notebook's own text, if the program came as one."""
 
     def __post_init__(self) -> None:
+        if is_notebook(text := self.saved):
+            vars(self).update(notebook=text, saved=Notebook(text, compiles).program)
         if len(self.saved.encode(self.encoding, "replace")) > self.limit:
             raise LimitError(f"the program is larger than the limit of {self.limit // KIB} KiB")
 
     @classmethod
     def read(cls, path: Path, limit: int = MAX_SOURCE_BYTES) -> "Source":
+        if path.suffix.lower() == SUFFIX:
+            text = _notebook_text(path)
+            return cls(Notebook(text, compiles).program, limit=limit, notebook=text)
         data = read_bytes(path, limit)
         try:
             encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
@@ -79,6 +88,10 @@ class Source:
             edited[new : new + size] = saved[old : old + size]
         return (BOM if self.saved.startswith(BOM) else "") + "".join(edited)
 
+    def as_file(self, saved: str) -> str:
+        """The file's whole text with this version of the program, which is `as_saved`."""
+        return Notebook(self.notebook, compiles).with_program(saved) if self.notebook else saved
+
     def replace(self, path: Path, saved: str) -> Path:
         """Puts `saved` in the file that this was read from, all at once and in its encoding.
 
@@ -87,12 +100,31 @@ class Source:
         if Source.read(path, self.limit) != self:
             raise InputError(f"{path} has changed meanwhile, so it is left as it is")
         try:
-            data = saved.encode(self.encoding)
+            data = self.as_file(saved).encode(self.encoding)
         except UnicodeError as error:
             raise InputError(f"cannot write {path}: {error}") from error
         with replacing(path) as draft:
             draft.write_bytes(data)
             return _keep_copy(path)
+
+
+def read_notebook(path: Path) -> Notebook:
+    return Notebook(_notebook_text(path), compiles)
+
+
+def _notebook_text(path: Path) -> str:
+    try:
+        return read_bytes(path, MAX_NOTEBOOK_BYTES).decode()
+    except UnicodeError as error:
+        raise SourceError(f"{path} is not UTF-8, as every notebook is") from error
+
+
+def compiles(code: str) -> bool:
+    try:
+        parse(code)
+    except SourceError:
+        return False
+    return True
 
 
 def _keep_copy(path: Path) -> Path:

@@ -20,7 +20,7 @@ from unknot.course.literals import read_literal
 from unknot.course.release import Release
 from unknot.course.rules import CourseRules
 
-MAX_FILES, MAX_FILES_BYTES = 400, 4 * MIB  # beside the program, and again for each test
+MAX_FILES, MAX_FILES_BYTES = 400, 24 * MIB  # beside the program, and again for each test
 _FOR_SUITES = {"processes": 4, "time_limit": 5}  # they start programs, and were given no limit
 
 
@@ -178,6 +178,12 @@ class Assignment:
     """The names of the refactoring rules that the course has switched off."""
     in_course: Path | None = field(default=None, compare=False)
     """Its path in the course that it was read from. That is `folder`, unless it is a link."""
+    left_out: tuple[str, ...] = field(default=(), compare=False)
+    """What looks like a test and is not run, each with the reason."""
+    module_in_doubt: bool = field(default=False, compare=False)
+    """The tests' text does not say which module is the student's, so a run of them decides."""
+    origins: tuple[str, ...] = field(default=(), compare=False)
+    """The files that ok's, otter's and nbgrader's tests were read from."""
 
     def __post_init__(self) -> None:
         if not self.tests:

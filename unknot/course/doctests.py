@@ -7,19 +7,22 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from unknot.core.errors import SourceError
-from unknot.core.source import parse
+from unknot.core.source import compiles, parse
+from unknot.course.consoles import AS_OK, UNCHECKED, holds_for_ok, read_console
 
 
 @lru_cache(maxsize=256)
 def examples(text: str) -> tuple[doctest.Example, ...]:
     """Those that are not skipped. Raises `ValueError` for a text that is malformed."""
-    found = doctest.DocTestParser().get_examples(text, "its text")
+    console = read_console(text)
+    found = console.examples if console else doctest.DocTestParser().get_examples(text, "its text")
     return tuple(example for example in found if not example.options.get(doctest.SKIP))
 
 
 @lru_cache(maxsize=256)
 def code_of(text: str) -> str:
-    return "".join(example.source for example in examples(text) if _compiles(example.source))
+    cells = dict(console.cells) if (console := read_console(text)) else {}
+    return "".join(filter(_compiles, [*cells.values(), *(one.source for one in examples(text))]))
 
 
 def examples_only(text: str) -> str:
@@ -50,15 +53,15 @@ def _docstrings(
 
 def _compiles(source: str) -> bool:
     """An example may show a `SyntaxError`."""
-    try:
-        parse(source)
-    except SourceError:
-        return False
-    return "__future__" not in source
+    return compiles(source) and "__future__" not in source
 
 
 def holds(example: doctest.Example, shown: str, raised: str) -> bool:
     """`raised` is the last line of a traceback, if there was one."""
+    if UNCHECKED in example.options:
+        return not raised
+    if AS_OK in example.options:
+        return holds_for_ok(example, shown, raised)
     flags = sum(flag for flag, chosen in example.options.items() if chosen)
     same = doctest.OutputChecker().check_output
     if not raised:

@@ -8,6 +8,9 @@ from typing import Any
 
 from unknot.core.errors import InputError, SourceError
 from unknot.core.files import read_text
+from unknot.core.notebooks import SUFFIX
+from unknot.course import check50
+from unknot.course.left_out import FoundTests, unused_tests
 from unknot.core.source import Source, parse
 from unknot.course.assignment import (
     Assignment,
@@ -42,33 +45,36 @@ _NAMES_A_PAIR = re.compile(r"""\.in["']""")
 _READS_FILES = re.compile(r"\b(open|i?glob|Path|listdir|walk)\b|\.txt\b")
 
 
-def load_assignment(folder: Path, tests: Sequence[Case] | None = None) -> Assignment:
+def load_assignment(folder: Path, tests: Sequence[Case] | None = None, seen: Sequence[str] = ()) -> Assignment:
     """`folder` is an assignment, a bare folder of tests, or a repository with test files.
 
-    `tests` take the place of the folder's own.
+    `tests` take the place of the folder's own. `seen` is as in `Project`.
     """
     settings = read_settings(settings_path := settings_file(folder))
     code: dict[str, Any] = {name: _code(own_file(folder, f"{name}.py")) for name in CODE}
     code["starter"] = Source.read(path).code if (path := own_file(folder, "starter.py")) else ""
     code["statement"] = read_text(path) if (path := own_file(folder, "statement.md")) else ""
-    found, project = read_tests(folder, settings, unanswered=tests is not None)
+    read, project = read_tests(folder, settings, tests is not None, seen)
+    found = read.tests
     if found and tests is None and (patterns := _meant_patterns(found, settings)):
         paired = (name for parts in grouped(folder, lenient=True) for name in parts.names)
-        names = [*(test.name for test in found), *paired, *project.names()]
+        names = [*(name for test in found for name in (test.name, test.name.partition(",")[0])), *paired, *project.names()]
         check_patterns(settings_path, patterns, names)
     if not (tests := tuple(found if tests is None else tests)):
         raise InputError(
             f"{inner(folder, 'tests') or folder} holds no tests: pairs such as 01.in and 01.out, "
             "or 01.call and 01.out; doctests; or unittest and pytest files named as test_NAME.py "
             "is. `unknot import` reads those of GitHub Classroom, Kattis and CodeRunner"
+            + "".join(f"\nNot run: {reason}" for reason in read.left_out)
         )
     data = {file.path: file for file in (*project.data(tests), *_given_files(folder, settings))}
     examples = read_selection(own_file(folder, FILE_NAME))
     home = folder.resolve()
     code["in_course"] = folder.parent.resolve() / folder.name if folder.is_symlink() else home
     code["rules_off"] = tuple(sorted(set(read_lessons(code["in_course"].parent).off)))
+    code |= {"left_out": tuple(read.left_out), "origins": tuple(sorted(read.read))}
     assignment = Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
-    return placed(replace(assignment, files=tuple(data.values())), project)
+    return placed(replace(assignment, files=tuple(data.values())), project, read.sources)
 
 
 def _meant_patterns(tests: Sequence[Case], settings: AssignmentSettings) -> list[str]:
@@ -82,24 +88,57 @@ def _meant_patterns(tests: Sequence[Case], settings: AssignmentSettings) -> list
 
 
 def read_tests(
-    folder: Path, settings: AssignmentSettings, unanswered: bool = False
-) -> tuple[list[Case], Project]:
+    folder: Path, settings: AssignmentSettings, unanswered: bool = False, seen: Sequence[str] = ()
+) -> tuple[FoundTests, Project]:
     """The tests, and the files that are no part of a pair."""
     groups = grouped(folder, True, unanswered)
-    project = _project(folder, groups, settings)
+    project = _project(folder, groups, settings, seen)
     if not project.suites:
         groups = grouped(folder, unanswered=unanswered)
     elif (own := _not_data(groups, "\n".join(project.suites.values()))) != groups:
-        groups, project = own, _project(folder, own, settings)
+        groups, project = own, _project(folder, own, settings, seen)
     tests = list(read_pairs(groups, settings.hidden))
     for name, path in project.doctests.items():
         hidden = matches(settings.hidden, *names_below_home(name))
         tests.append(Case(path.stem, Kind.DOCTEST, read_text(path), "", hidden))
     tests = [project.with_files(test) if test.kind is Kind.DOCTEST else test for test in tests]
     tests += project.cases()
-    if settings.doctests or (settings.doctests is None and not tests):
+    found = _of_other_tools(project, settings)
+    tests += found.tests
+    if settings.doctests or (settings.doctests is None and not tests and not found.read):
         tests += _docstring_tests(project, settings)
-    return tests, project
+    used = {module.path for test in tests for module in test.uses} | found.read | {*project.suites}
+    used |= {file.path.removeprefix(check50.HOME) for test in tests for file in test.files}
+    unused = sorted(unused_tests(project.files, used | OWN_CODE))
+    return replace(found, tests=tests, left_out=[*found.left_out, *unused]), project
+
+
+def is_graded_by_a_tool(folder: Path) -> bool:
+    """Whether ok, otter-grader or nbgrader has tests in the folder itself."""
+    homes = {"": folder, "tests/": inner(folder, "tests")}
+    there = {at + p.name: p for at, home in homes.items() if home for p in entries(home).values()}
+    project = Project({name: path for name, path in there.items() if path.is_file()}, ())
+    return bool(_of_other_tools(project, AssignmentSettings.model_validate({})).read)
+
+
+def _of_other_tools(project: Project, settings: AssignmentSettings) -> FoundTests:
+    """ok, otter-grader and nbgrader."""
+    if not any(path.endswith((".ok", SUFFIX)) or "test" in path.lower() for path in project.files):
+        return FoundTests()
+    # `doctest` is slow to import.
+    from unknot.course.graded_notebooks import notebook_module, notebooks_in, read_notebook_tests
+    from unknot.course.ok import read_ok
+
+    found = read_ok(project.files)
+    handed_in = [path for path in found.sources or notebooks_in(project.files) if path.endswith(SUFFIX)]
+    in_cells = read_notebook_tests(project.files, with_metadata=not found.tests)
+    own = tuple(map(notebook_module, handed_in)) if len(handed_in) == 1 else ()
+    tests = []
+    for test in (*found.tests, *in_cells.tests):
+        hidden = test.hidden or matches(settings.hidden, test.name, test.name.partition(",")[0])
+        tests.append(project.with_files(replace(test, uses=test.uses or own, hidden=hidden)))
+    left_out = [*found.left_out, *in_cells.left_out]
+    return FoundTests(tests, left_out, found.read | in_cells.read, found.sources)
 
 
 def _not_data(groups: list[Parts], test_code: str) -> list[Parts]:
@@ -110,8 +149,9 @@ def _not_data(groups: list[Parts], test_code: str) -> list[Parts]:
     return usual if _READS_FILES.search(test_code) else groups
 
 
-def _project(folder: Path, groups: Sequence[Parts], settings: AssignmentSettings) -> Project:
-    return Project(walk(folder, [path for one in groups for path in one.values()]), settings.hidden)
+def _project(folder: Path, groups: Sequence[Parts], settings: AssignmentSettings, seen: Sequence[str]) -> Project:
+    paired = [path for one in groups for path in one.values()]
+    return Project(walk(folder, paired), settings.hidden, seen)
 
 
 def assignment_folders(course: Path) -> list[Path]:
@@ -123,7 +163,7 @@ def submissions(assignment: Path) -> Iterator[Path]:
     folder = entries(assignment).get("submissions")
     for author in entries(folder).values() if folder else ():
         if author.is_dir():
-            yield from (path for name, path in entries(author).items() if name.endswith(".py"))
+            yield from (path for name, path in entries(author).items() if name.endswith((".py", SUFFIX)))
 
 
 def folder_submissions(assignment: Path) -> Iterator[Path]:

@@ -19,9 +19,11 @@ from unknot.course.assignment import Assignment, File, Module, module_name, modu
 _LIBRARIES = re.compile(
     r"_?pytest\w*|gradescope_utils|mock|nose2?|hypothesis|parameterized|ddt|timeout_decorator"
     r"|func_timeout|pexpect|freezegun|numpy|pandas|scipy|matplotlib|sympy|sklearn|networkx|PIL"
+    r"|check50|otter|IPython|seaborn|statsmodels|lxml|nbformat"
     r"|requests|yaml|pylint|pycodestyle|flake8|python_ta|colorama|typing_extensions|six|__main__"
 )
 _SCRIPT = re.compile(r"(?<![\w*{}./-])(?:/autograder/\w+/|\.{1,2}/)*((?:[\w-]+/)*[\w-]+\.py)\b")
+_DOTTED = re.compile(r"[A-Za-z_]\w*(\.\w+)+")
 TEST_FOLDER = re.compile(r"(^|/)(unit_?)?tests?/", re.I)
 _IMPORT_LINE = re.compile(r"^[ \t]*(?:import|from)\b.*", re.M)  # also where it does not compile
 _LOADERS = re.compile(r"import_module|__import__|run_module|importorskip|find_spec")
@@ -116,6 +118,8 @@ class Tree:
                 yield from self._find(name, [*folders, *self.roots]) or [
                     Module(name, home_of(path) + script)
                 ]
+            if _DOTTED.fullmatch(text):  # for `import_module`, as in `exercise = "src.sums"`
+                yield from self._find(text, [*folders, *self.roots])
 
     def _find(self, name: str, roots: Sequence[str]) -> list[Module]:
         """The module, and the packages that hold it."""

@@ -32,6 +32,10 @@ def entries(folder: Path) -> dict[str, Path]:
     return found
 
 
+def is_litter(name: str) -> bool:
+    return name in _LITTER
+
+
 def inner(folder: Path, name: str) -> Path | None:
     """The folder of this name in it, in any letter case."""
     path = entries(folder).get(name)
@@ -57,7 +61,7 @@ def walk(folder: Path, skipped: Iterable[Path] = ()) -> dict[str, Path]:
 
 def _below(folder: Path, prefix: str, skipped: frozenset[Path]) -> Iterator[tuple[str, Path]]:
     for name, path in entries(folder).items():
-        if name in _LITTER or path in skipped or path.is_symlink() or not name.isprintable():
+        if is_litter(name) or path in skipped or path.is_symlink() or not name.isprintable():
             continue
         if name == "submissions" and not prefix and path.is_dir():
             continue

@@ -9,8 +9,9 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from unknot.core.errors import LimitError
+from unknot.core.limits import MIB
 from unknot.core.source import read_bytes
-from unknot.course import slicing, suites
+from unknot.course import check50, slicing, suites
 from unknot.course.assignment import MAX_FILES, MAX_FILES_BYTES, Case, File, Kind, Module
 from unknot.course.imports import (
     TEST_FOLDER,
@@ -22,17 +23,18 @@ from unknot.course.imports import (
     strings_in,
 )
 from unknot.course.listing import OWN_CODE, matches_path, path_names, read_file
-from unknot.course.privacy import DataPrivacy, Mentions, is_named_as_secret
+from unknot.course.privacy import DataPrivacy, Mentions, is_named_as_secret, is_solution
 from unknot.course.stand_ins import without_solutions
 
 _NOT_DATA = re.compile(
-    r".*\.(py[cw]?|ipynb|zip|tar|t?gz|7z|pdf|lock|diff|patch|bak|orig|doctest)|.*~"
-    r"|run_autograder|(setup|make_autograder)\.sh|Pipfile"
+    r".*\.(py[cw]?|ipynb|ok|zip|tar|tgz|tar\.\w+|7z|pdf|lock|diff|patch|bak|orig|doctest)|.*~"
+    r"|run_autograder|ok|(setup|make_autograder)\.sh|Pipfile"
     r"|(.*/)?(assignment\.toml[^/]*|opt[-_ ]?outs?\.[^/]*)|examples\.toml|statement\.md"
     r"|(.*/)?[^/]*(solution|answer_?key)[^/]*(/.*)?",
     re.I,
 )
 _DATA_FILES, _DATA_BYTES = MAX_FILES * 3 // 4, MAX_FILES_BYTES * 3 // 4  # modules need room too
+_UNNAMED_BYTES = 3 * MIB  # of data that no code names; it is copied for every run
 _FOR_PROGRAMS = ("statement.md", "starter.py", "reference.py", "prelude.py")
 _CONFIGS = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
 _RUNNER_VISIBILITY = re.compile(r"JSONTestRunner\([^)]*\bvisibility *= *['\"](\w+)")
@@ -40,12 +42,15 @@ _DOCTEST_TEXT = re.compile(r"((doc)?tests?/.*|.*/.*test.*)\.(txt|rst|md)", re.I)
 
 
 class Project:
-    def __init__(self, files: Mapping[str, Path], hidden: Sequence[str]) -> None:
+    def __init__(self, files: Mapping[str, Path], hidden: Sequence[str], seen: Sequence[str] = ()) -> None:
+        """`seen` has the names of modules that a run of the tests asked for."""
         self.files = files = {_as_meant(path, files): file for path, file in files.items()}
-        self._hidden = hidden
+        self._hidden, self._seen = hidden, seen
         self.doctests = {name: path for name, path in files.items() if _is_doctest(name, path)}
         named = {path: read_code(files[path]) for path in files if suites.is_named_as_suite(path)}
         self.suites = {path: code for path, code in named.items() if suites.holds_tests(code, path)}
+        if checks := check50.read_checks(files):  # any other test file is one that they include
+            self.suites, self.doctests = {check50.CHECKS: checks}, {}
 
     @cached_property
     def tree(self) -> Tree:
@@ -77,7 +82,9 @@ class Project:
             name = path if twins else name
             whole = Case(name, Kind.SUITE, code, "", path=path)
             shown = self._shown(path)
-            if shown is not None:
+            if shown is not None and check50.is_check50(code):  # students run these themselves
+                yield self.with_files(replace(whole, given=shown))
+            elif shown is not None:
                 yield _without_solutions(self.with_files(replace(whole, given=shown)))
             if shown != code:
                 yield self.with_files(replace(whole, hidden=True))
@@ -112,8 +119,14 @@ class Project:
 
     def with_files(self, case: Case) -> Case:
         """With the modules that its code needs."""
+        if case.path and check50.is_check50(code := self.suites[case.path]):
+            shown = {p: f for p, f in self.files.items() if case.hidden or not self._is_hidden(p)}
+            own = check50.own_files(code, {p: f for p, f in shown.items() if not is_solution(p)})
+            return replace(case, files=own, uses=check50.handed_in(code, self.files))
         setups = self._setups(case.path) if case.path else []
-        uses = self.tree.reached(case.code, case.path, scripts=True)
+        uses = [*case.uses, *self.tree.reached(case.code, case.path, scripts=True)]
+        for name in self._seen if case.path else ():
+            uses += self.tree.reached(f"__import__({name!r})", case.path)
         for path in setups:
             uses += self.tree.reached(read_code(self.files[path]), path, scripts=True)
         paths = [*setups, *(module.path for module in uses if module.path in self.files)]
@@ -136,7 +149,11 @@ class Project:
     @cached_property
     def given_modules(self) -> set[str]:
         starters = (file for path, file in self.files.items() if path.lower() == "starter.py")
-        return {one.path for file in starters for one in self.tree.reached(read_code(file), "")}
+        given = {one.path for file in starters for one in self.tree.reached(read_code(file), "")}
+        # Students have TMC's own package, and the whole of an assignment for ok.
+        is_whole = any(re.fullmatch(r"[^/]+\.ok", path) for path in self.files)
+        theirs = (path for path in self.files if is_whole or re.match(r"(.*/)?tmc/", path))
+        return given | {p for p in theirs if not (is_named_as_secret(p) or self._is_hidden(p))}
 
     def data(self, tests: Sequence[Case]) -> list[File]:
         """What is neither code nor hidden, and lies near these test files or is named by them."""
@@ -173,14 +190,14 @@ class Project:
 
     def _data(self, paths: list[str], tests: Sequence[Case]) -> list[File]:
         """If not all of it fits, what the test files name goes first."""
-        tests = [test for test in tests if test.path]
-        codes = [
-            f.data.decode(errors="replace") for t in tests for f in t.files if f.path[-3:] == ".py"
-        ]
+        tests = [test for test in tests if _brings_data(test)]
+        modules = {file for test in tests for file in test.files if file.path.endswith(".py")}
+        codes = [file.data.decode(errors="replace") for file in modules]
+        in_notebooks = any(test.given.startswith(("[otter]", "[nbgrader]", "[ok]\n[case ")) for test in tests)
         words = set(
             re.findall(r"[\w-]+(?:\.[\w-]+)*", "\n".join([*codes, *(t.given for t in tests)]))
         )
-        homes = tuple({home_of(test.path) for test in tests})
+        homes = tuple({home_of(test.path) for test in tests if test.path or in_notebooks})
         sizes = {
             path: self.files[path].stat().st_size
             for path in paths
@@ -191,7 +208,9 @@ class Project:
         kept: list[File] = []
         room = _DATA_BYTES
         for path in sorted(sizes, key=lambda p: (posixpath.basename(p) not in words, sizes[p])):
-            if sizes[path] <= room and len(kept) < _DATA_FILES:
+            is_named = posixpath.basename(path) in words or bool(words & {*path.split("/")[-2:-1]})
+            spare = room if is_named or in_notebooks else room - _DATA_BYTES + _UNNAMED_BYTES
+            if sizes[path] <= spare and len(kept) < _DATA_FILES:
                 kept.append(read_file(path, self.files[path]))
                 room -= sizes[path]
             elif posixpath.basename(path) in words and len(homes) == 1:
@@ -200,6 +219,13 @@ class Project:
                     f"of {_DATA_FILES} files and {_DATA_BYTES >> 20} MiB"
                 )
         return kept
+
+
+def _brings_data(test: Case) -> bool:
+    """The tools that run these start them in the assignment's own folder."""
+    if test.path:
+        return not check50.is_check50(test.given)
+    return test.kind is Kind.DOCTEST and test.given.startswith(("[ok]\n", "[otter]\n", "[nbgrader]\n"))
 
 
 def _without_solutions(case: Case) -> Case:
@@ -219,6 +245,8 @@ def _as_meant(path: str, files: Mapping[str, Path]) -> str:
 def under_test(tests: Sequence[Case]) -> list[Module]:
     """The modules that may be the student's, likeliest first."""
     counts = Counter(module for test in tests for module in test.uses if not _is_support(module))
+    for test in tests:  # a check may be about the student's own test file
+        counts.update(test.uses[:1] if test.path and check50.is_check50(test.given) else ())
     there = {file.path for test in tests for file in test.files}
     return sorted(counts, key=lambda m: (m.path.endswith("__.py"), -counts[m], m.path in there))
 
@@ -226,7 +254,7 @@ def under_test(tests: Sequence[Case]) -> list[Module]:
 def _is_support(module: Module) -> bool:
     path = module.path
     named = suites.is_named_as_suite(path) or path.endswith("conftest.py")
-    return named or path in OWN_CODE or bool(TEST_FOLDER.search(path))
+    return named or path in OWN_CODE or bool(TEST_FOLDER.search(path) or re.match(r"(.*/)?tmc/", path))
 
 
 def _is_doctest(name: str, path: Path) -> bool:

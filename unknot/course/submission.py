@@ -11,7 +11,9 @@ from pathlib import Path
 from unknot.core.errors import InputError
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
-from unknot.course.assignment import Assignment, Case, File, Kind, Module, module_name, module_path
+from unknot.course.assignment import Assignment, AssignmentSettings, Case, File, Kind, Module, module_name, module_path
+from unknot.core.notebooks import SUFFIX
+from unknot.course.check50 import is_check50
 from unknot.course.imports import TEST_FOLDER, Tree, folders_above, home_of, read_code
 from unknot.course.listing import OWN_CODE, matches, read_file, walk
 from unknot.course.privacy import is_named_as_secret, is_solution
@@ -30,9 +32,14 @@ class SubmittedFile:
     assignment: Assignment
 
 
-def placed(assignment: Assignment, project: Project) -> Assignment:
-    """For a program of any name: it stands in for the module that the tests use."""
-    wanted = under_test(assignment.tests)
+def placed(assignment: Assignment, project: Project, handed_in: Sequence[str] = ()) -> Assignment:
+    """For a program of any name: it stands in for the module that the tests use.
+
+    `handed_in` has the paths that the course's own tool takes for the student's.
+    """
+    wanted = sorted(under_test(assignment.tests), key=lambda one: one.path not in handed_in)
+    is_open = any(test.path and not is_check50(test.given) for test in assignment.tests)
+    assignment = replace(assignment, module_in_doubt=is_open and len(wanted) != 1 and not _is_named(assignment))
     if _is_named(assignment):
         name = assignment.settings.module
         used = [module for test in assignment.tests for module in test.uses]
@@ -45,12 +52,18 @@ def placed(assignment: Assignment, project: Project) -> Assignment:
     return _with_files(_aimed(assignment, wanted[0]), beside)
 
 
+def as_module(assignment: Assignment, module: Module) -> Assignment:
+    """With the program in the place of this module, which a run of the tests has pointed to."""
+    settings = AssignmentSettings.model_validate(assignment.settings.model_dump(exclude_unset=True) | {"module": module.name})
+    return replace(assignment, settings=settings, place=module.path, module_in_doubt=False)
+
+
 def _check_is_used(assignment: Assignment) -> None:
     """Tests that run only the folder's own modules would accept any program."""
     name, tests = assignment.settings.module, assignment.tests
     there = {file.path for test in tests for file in test.files}
     own = [module.name for module in under_test(tests) if module.path in there]
-    if own and all(test.path and name.rpartition(".")[2] not in test.given for test in tests):
+    if own and _is_named(assignment) and all(test.path and name.rpartition(".")[2] not in test.given for test in tests):
         raise InputError(
             f'assignment.toml has module = "{name}", but the tests use {", ".join(own[:5])}'
         )
@@ -63,7 +76,7 @@ def programs(assignment: Assignment, path: Path) -> list[SubmittedFile]:
     files = _Modules(path)
     entries = [name for name in files if _wanted_as(assignment, path / name)]
     entries = entries or [_only_entry(path, files, assignment)]
-    whole = assignment
+    whole = assignment = replace(assignment, module_in_doubt=False)
     if not assignment.has_suites or len(entries) == 1:
         whole = _aimed(assignment, _wanted_as(assignment, path / entries[0]) or _entry(assignment))
     places: dict[str, str] = {}
@@ -106,6 +119,7 @@ def fitted(assignment: Assignment, file: Path) -> Assignment:
         helping = _as_helper(assignment, file)
         nearest = _nearest(assignment, file) if helping is assignment else None
         return _about(nearest, assignment) if nearest else helping
+    assignment = replace(assignment, module_in_doubt=False)
     depth = module.name.count(".") + module.path.endswith("__init__.py")
     root = file.resolve().parents[min(depth, len(file.resolve().parents) - 1)]
     if assignment.folder and file.resolve() == assignment.folder / module.path:
@@ -117,7 +131,16 @@ def fitted(assignment: Assignment, file: Path) -> Assignment:
         places = {name: at for name, at in places.items() if not _is_secret(name, assignment)}
         assignment = _as_own_repository(assignment)
     beside = [read_file(place, files[name]) for name, place in places.items()]
-    return _with_files(_about(module, assignment), beside)
+    return _with_files(_about(module, assignment), [*beside, *_also_checked(assignment, file)])
+
+
+def _also_checked(assignment: Assignment, file: Path) -> Iterator[File]:
+    """check50's checks may ask for more files, such as the student's own tests."""
+    for test in assignment.tests:
+        for module in test.uses if test.path and is_check50(test.given) else ():
+            other = file.parent / module.path
+            if other != file and other.is_file() and not other.is_symlink():
+                yield read_file(module.path, other)
 
 
 def _as_own_repository(assignment: Assignment) -> Assignment:
@@ -140,11 +163,14 @@ def _is_secret(path: str, assignment: Assignment) -> bool:
 def _about(module: Module, assignment: Assignment) -> Assignment:
     """Of a repository with many exercises, the tests and the data of one."""
     tests = tuple(test for test in assignment.tests if _concerns(test, module, assignment))
+    if others := [test.name for test in assignment.tests if test not in tests]:
+        names = ", ".join(others[:5]) + (f" and {len(others) - 5} more" if others[5:] else "")
+        assignment = replace(assignment, left_out=(*assignment.left_out, f"{names}: about other modules"))
     if assignment.folder and tests != assignment.tests and all(t.path for t in assignment.tests):
         there = walk(assignment.folder)
         project = Project(there, assignment.settings.hidden)
-        others = [file for file in assignment.files if file.path not in there]
-        assignment = replace(assignment, tests=tests, files=(*project.data(tests), *others))
+        given = [file for file in assignment.files if file.path not in there]
+        assignment = replace(assignment, tests=tests, files=(*project.data(tests), *given))
         if module.path in there:
             assignment = _with_files(assignment, _imported_by(module.path, project))
     return _aimed(replace(assignment, tests=tests), module)
@@ -184,8 +210,11 @@ def _entry(assignment: Assignment) -> Module:
 def _wanted_as(assignment: Assignment, file: Path) -> Module | None:
     """Of the modules that have this file's name, the one whose folders agree most with its own."""
 
+    named = file.resolve()
+    named = named.with_name(re.sub(r"[^\w-]", "_", named.stem) + ".py") if named.suffix == SUFFIX else named
+
     def agreement(module: Module) -> int:
-        pairs = zip(reversed(module.path.split("/")), reversed(file.resolve().parts), strict=False)
+        pairs = zip(reversed(module.path.split("/")), reversed(named.parts), strict=False)
         return [*(ours == theirs for ours, theirs in pairs), False].index(False)
 
     best = max([_entry(assignment), *under_test(assignment.tests)], key=agreement)

@@ -12,11 +12,12 @@ from unknot.core.source import lines, parse
 from unknot.core.unparsing import unparse
 from unknot.course import slicing
 from unknot.course.assignment import Case
+from unknot.course.check50 import is_check50
 from unknot.course.listing import matches
 from unknot.program.spans import line_range
 
 _NAME = re.compile(r"(?i:(unit_?)?test.*|.*[_.-]tests?)\.py|.*Tests?\.py")
-_HOLDS_CASES = re.compile(r"^[ \t]*(async +)?def +test|^class +\w+\(.*Test.*\):", re.M)
+_HOLDS_CASES = re.compile(r"^[ \t]*(async +)?def +test|^class +\w+\(.*Test.*\):|^@check50\.check", re.M)
 _ASSERTS = re.compile(r"^[ \t]*assert\b", re.M)
 _USES_PYTEST = re.compile(r"^[ \t]*(import|from)\b.*\bpytest\b", re.M)
 
@@ -66,7 +67,7 @@ def _functions(node: ast.AST, scope: tuple[str, ...], usual: str = "") -> Iterat
     usual = (isinstance(node, ast.ClassDef) and _visibility(node)) or usual
     for inner in ast.iter_child_nodes(node):
         if isinstance(inner, ast.FunctionDef | ast.AsyncFunctionDef):
-            if inner.name.startswith("test"):
+            if inner.name.startswith("test") or "check50.check(" in _marks(inner):
                 yield WrittenCase(
                     "::".join((*scope, inner.name)), inner, _visibility(inner) or usual
                 )
@@ -75,9 +76,13 @@ def _functions(node: ast.AST, scope: tuple[str, ...], usual: str = "") -> Iterat
             yield from _functions(inner, scope + named, usual)
 
 
+def _marks(node: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
+    return " ".join(map(unparse, node.decorator_list))
+
+
 def _visibility(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> str:
     calls = [unparse(one) for one in node.decorator_list if isinstance(one, ast.Call)]
-    if any(re.match(r"(\w+\.)*hide_errors\(", call) for call in calls):
+    if any(re.match(r"(\w+\.)*hide_errors\(|check50\.hidden\(", call) for call in calls):
         return "hidden"
     said = (re.fullmatch(r"(?:\w+\.)*visibility\((?:val=)?'?(.*?)'?\)", call) for call in calls)
     return next((found[1] for found in said if found), "")
@@ -85,6 +90,8 @@ def _visibility(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> 
 
 def uses_pytest(test: Case) -> bool:
     """unittest is far quicker to start, and runs a file whose tests are all in its classes."""
+    if is_check50(test.given):
+        return "pytest" in test.given
     modules = (file for file in test.files if file.path.endswith(".py"))
     configured = any(
         file.path.endswith("conftest.py") or _USES_PYTEST.search(file.data.decode("latin-1"))

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from unknot.core.errors import InputError, LimitError, SourceError
+from unknot.core.notebooks import MAX_NOTEBOOK_BYTES, SUFFIX
 from unknot.core.source import read_bytes
 from unknot.explain.findings import Explanation
 from unknot.explain.versions import MAX_FILE_BYTES, decoded, explain, explain_texts
@@ -34,7 +35,7 @@ def _files(before: Path, after: Path) -> Explanation:
     language, texts = languages.pop(), []
     for path in (before, after):
         try:
-            texts.append(decoded(read_bytes(path, MAX_FILE_BYTES), language))
+            texts.append(decoded(_read(path), language))
         except SourceError as error:
             raise SourceError(f"{path}: {error}") from error
     return explain_texts(texts[0], texts[1], language, (str(before), str(after)))
@@ -50,12 +51,16 @@ def _folders(before: Path, after: Path) -> Explanation:
         for path in paths:
             name = path.relative_to(folder).as_posix()
             try:
-                texts[name] = decoded(read_bytes(path, MAX_FILE_BYTES), language_of(name))
+                texts[name] = decoded(_read(path), language_of(name))
             except InputError as error:
                 unread[name] = str(error)
     if not any(sides) and not unread:
         raise InputError(f"there is no Python or C++ file in {before} or {after}")
     return explain(sides[0], sides[1], unread)
+
+
+def _read(path: Path) -> bytes:
+    return read_bytes(path, MAX_NOTEBOOK_BYTES if path.suffix == SUFFIX else MAX_FILE_BYTES)
 
 
 def _sources(folder: Path) -> Iterator[Path]:

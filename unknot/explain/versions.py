@@ -7,7 +7,8 @@ from importlib.util import decode_source
 
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import MIB
-from unknot.core.source import plain_text
+from unknot.core.source import Source, plain_text
+from unknot.core.notebooks import is_notebook
 from unknot.explain.compare import compare
 from unknot.explain.findings import Explanation, Finding, RefactoringType, Skipped, finding
 from unknot.explain.matching.programs import Snapshot
@@ -108,6 +109,8 @@ def refactoring_names(before: str, after: str) -> tuple[str, ...]:
 
 
 def _read(path: str, text: str, language: Language) -> Container:
+    if language is Language.PYTHON and is_notebook(text):
+        text = Source(text, limit=MAX_FILE_BYTES).code
     if len(text) > MAX_FILE_BYTES:
         raise LimitError(f"{path} is larger than the limit of {MAX_FILE_BYTES // MIB} MiB")
     if language is Language.PYTHON:

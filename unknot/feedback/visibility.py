@@ -25,12 +25,14 @@ BEFORE_RELEASE = {
     Limit.TIPS: "Until the release date you get tips, and no code.",
     Limit.RULES: "Until the release date only the rules make suggestions.",
 }
+_OF_THE_TESTS = ("verdict", "message", "failure", "tests_run", "left_out", "passing", "failing")
 _WITHOUT_CODE = (Limit.NOTHING, Limit.TIPS)
 
 
 def visible(answer: Answer, source: Source, audience: Audience) -> Answer:
     """The whole `answer`, cut down to what `audience` may see, and in the course's words."""
-    if answer.status is RepairStatus.ALREADY_PASSES or answer.status is Status.INPUT_FAILS:
+    fails = answer.status is Status.INPUT_FAILS
+    if answer.status is RepairStatus.ALREADY_PASSES or (fails and not getattr(answer, "passing", ())):
         return answer
     items = advice_items(answer, source)
     shown: Refactoring | Repair
@@ -122,12 +124,15 @@ def _rebuilt(
     """Built from nothing, so that no field of the answer gets through unnoticed."""
     in_order = tuple(sorted(dict.fromkeys(tips), key=lambda tip: (tip.line, tip.name)))
     shown = Refactoring(Status.UNCHANGED, source.saved, answer.before, answer.before, tips=in_order)
+    shown = replace(shown, **{name: getattr(answer, name) for name in _OF_THE_TESTS})
+    fails = answer.status is Status.INPUT_FAILS
+    shown = replace(shown, status=answer.status) if fails else shown
     if not steps:
         return shown
     code, is_whole = plain_text(steps[-1].code), len(steps) == len(answer.steps)
     return replace(
         shown,
-        status=Status.IMPROVED,
+        status=answer.status if fails else Status.IMPROVED,
         code=steps[-1].code,
         after=measure(code),
         source=min(step.source for step in steps),

@@ -18,7 +18,8 @@ from unknot.core.limits import MAX_SOURCE_BYTES, MAX_TEST_BYTES, MAX_TESTS
 from unknot.core.source import read_bytes
 from unknot.course import suites
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
-from unknot.course.folder import load_assignment
+from unknot.course import check50
+from unknot.course.folder import is_graded_by_a_tool, load_assignment
 from unknot.course.listing import OWN_CODE, matches, names_below_home, own_file, walk
 from unknot.course.pairs import SUFFIXES, Parts, grouped, read_pairs
 from unknot.course.project import Project
@@ -37,7 +38,9 @@ def is_tests_folder(folder: Path) -> bool:
     files = {path.name: path for one in {folder, inner} for path in entries(one) if path.is_file()}
     with suppress(InputError):
         project = Project(files, ())
-        return bool(project.suites or project.doctests or grouped(folder, lenient=True))
+        if project.suites or project.doctests or grouped(folder, lenient=True):
+            return True
+        return is_graded_by_a_tool(folder)
     return True  # reading it names the cause
 
 
@@ -98,6 +101,7 @@ def project_files(folder: Path, assignment: Assignment, pairs: Iterable[str]) ->
         file.path for files in (assignment.files, *(t.files for t in others)) for file in files
     }
     wanted = (wanted | {test.path for test in others}) - {assignment.program_path}
+    wanted = {path.removeprefix(check50.HOME) for path in wanted} | {*assignment.origins}
     texts = Project(there, ()).doctests
     if not texts and not assignment.has_suites:  # then doctests are in that copy's docstrings
         wanted |= {module.path for test in others if test.name not in pairs for module in test.uses}

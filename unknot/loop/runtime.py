@@ -28,7 +28,7 @@ class Runtime:
         self.sandbox = Sandbox(settings.sandbox)
         self.cache = Cache(settings.cache_dir, settings.cache_size)
         judges = lru_cache(maxsize=16)(self._new_judge)
-        self.judge_for: Callable[[Assignment], Judge] = lambda task: judges(task, task.folder)
+        self.judge_for: Callable[[Assignment], Judge] = lambda task: judges(task, task.folder, task.left_out, task.module_in_doubt)
         self._engine = engine
         self._adapted: dict[str, Engine] = {}
         self._lock = threading.Lock()
@@ -112,6 +112,6 @@ class Runtime:
             return AdapterRegistry(assignment.folder.parent).chosen()
         return None
 
-    def _new_judge(self, assignment: Assignment, _: Path | None) -> Judge:
+    def _new_judge(self, assignment: Assignment, *_: object) -> Judge:
         """Equal assignments of two courses lead to other classmates, and another adapter."""
         return Judge(self.sandbox, assignment, self.cache)

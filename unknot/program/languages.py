@@ -11,7 +11,7 @@ class Language(StrEnum):
 
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++")
 SUFFIXES = {
-    ".py": Language.PYTHON,
+    **dict.fromkeys((".py", ".ipynb"), Language.PYTHON),
     **dict.fromkeys((".cpp", ".cc", ".cxx", ".c++", ".c", ".tpp", ".ipp", *HEADERS), Language.CPP),
 }
 

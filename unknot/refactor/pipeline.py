@@ -11,6 +11,8 @@ from unknot.change.diffs import diff
 from unknot.change.sentences import text_of
 from unknot.core.cache import digest
 from unknot.core.errors import SourceError
+from unknot.core.notebooks import changed_cell
+from unknot.refactor.unfinished import PartialSearch, divide
 from unknot.core.settings import RefactorSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
@@ -63,10 +65,7 @@ def refactor(
     judgement = judge.judge(source.code)
     if not judgement.accepted:
         metrics = _metrics(source.code)
-        failed = Refactoring(Status.INPUT_FAILS, source.saved, metrics, metrics)
-        return replace(
-            failed, verdict=judgement.verdict, message=judgement.message, failure=judgement.failure
-        )
+        return judgement.told_in(Refactoring(Status.INPUT_FAILS, source.saved, metrics, metrics))
     classmates = _classmates(source, assignment, runtime, settings, classmates)
     engine = runtime.engine_for(assignment).identity if "model" in settings.sources else None
     options = settings.model_dump(exclude={"time_budget"}) | {"sources": sorted(settings.sources)}
@@ -89,7 +88,27 @@ def refactor(
             runtime.cache.put(key, _ANSWERS.dump_python((answer, authors), mode="json"))
     if lenders is not None:
         lenders.update(authors)
-    return answer
+    return judgement.told_in(answer)
+
+
+def with_passing_parts(
+    answer: Refactoring, source: Source, assignment: Assignment, runtime: Runtime, settings: RefactorSettings | None = None
+) -> Refactoring:
+    """The answer to a failing program, with the rules' steps for the functions that pass."""
+    settings = settings or runtime.settings.refactor
+    if answer.status is not Status.INPUT_FAILS or "rules" not in settings.sources:
+        return answer
+    if not (parts := divide(source.code, runtime.judge_for(assignment))):
+        return answer
+    judge = runtime.judge_for(parts.assignment)
+    if not judge.judge(source.code).accepted:
+        return answer
+    context = Context(runtime, judge, lambda _: None, Classmates())
+    search = PartialSearch(source.code, settings, context, parts.passing)
+    search.run(apply_rules)
+    of_tests = ("status", "verdict", "message", "failure", "tests_run", "left_out")
+    told = {name: getattr(answer, name) for name in of_tests}
+    return replace(_present(search, source), passing=parts.passing, failing=parts.failing, **told)
 
 
 def programs_in_flight(runtime: Runtime) -> int:
@@ -255,7 +274,7 @@ def _steps(search: RefactorSearch, best: Candidate, source: Source) -> Iterator[
         name, said = teach(before, after, new.lesson, named)
         change = complexity(after)[0] - complexity(before)[0]
         shown, saved = diff(old.code, new.code), source.as_saved(new.code)
-        yield Step(name, text_of(said), new.source, change, shown, saved, named, said)
+        yield Step(name, text_of(said), new.source, change, shown, saved, named, said, changed_cell(old.code, new.code))
 
 
 def _metrics(code: str) -> Metrics | None:

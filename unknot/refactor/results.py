@@ -44,6 +44,8 @@ class Step:
     """As `unknot explain` names them."""
     sentences: tuple[Sentence, ...] = ()
     """`lesson` in parts. The one whose id is `name` holds nothing of the student's."""
+    cell: int | None = None
+    """In a notebook, the first cell that it changes, counted from 1 among all cells."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Tip:
     line: int
     diff: str
     sentences: tuple[Sentence, ...] = ()
+    cell: int | None = None
 
 
 @dataclass(frozen=True)
@@ -80,3 +83,9 @@ class Refactoring:
     """Of `code` to the student's program: one minus the edit distance over the longer length."""
     likely_bugs: tuple[LikelyBug, ...] = ()
     """In the student's program. No step or tip touches them."""
+    tests_run: int = 0
+    """With `left_out`, as in `Judgement`."""
+    left_out: tuple[str, ...] = ()
+    passing: tuple[str, ...] = ()
+    """In a program that fails some tests: the functions that pass theirs, and so may have steps."""
+    failing: tuple[str, ...] = ()

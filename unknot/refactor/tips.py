@@ -8,6 +8,7 @@ from unknot.change.edits import Change
 from unknot.change.lessons import Lesson
 from unknot.change.restore import meaning
 from unknot.change.sentences import text_of
+from unknot.core.notebooks import cell_at
 from unknot.loop.search import Candidate
 from unknot.refactor.results import Tip
 from unknot.refactor.search import RefactorSearch, complexity
@@ -38,6 +39,6 @@ def tips(search: RefactorSearch, best: Candidate) -> Iterator[Tip]:
             search.notes += ruling.evidence.notes if ruling.evidence else ()
             name, said = teach(best.code, code, lesson)
             told.add(name)
-            yield Tip(name, text_of(said), rewrite.line, diff(best.code, code), said)
+            yield Tip(name, text_of(said), rewrite.line, diff(best.code, code), said, cell_at(best.code, rewrite.line))
             if len(told) == _MOST_TIPS:
                 return

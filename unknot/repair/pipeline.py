@@ -52,7 +52,7 @@ def repair(
     progress("running the tests")
     judgement = judge.judge(source.code)
     if judgement.accepted:
-        return Repair(RepairStatus.ALREADY_PASSES, source.saved)
+        return judgement.told_in(Repair(RepairStatus.ALREADY_PASSES, source.saved))
     if classmates is None:
         classmates = classmates_for(assignment, runtime.settings.peers).others(source.code)
     with open_search(
@@ -61,10 +61,7 @@ def repair(
         search.run(mend_syntax, mend_logic)
     if lenders is not None:
         lenders.update(search.lenders(search.best))
-    answer = _present(search, source)
-    return replace(
-        answer, verdict=judgement.verdict, message=judgement.message, failure=judgement.failure
-    )
+    return judgement.told_in(_present(search, source))
 
 
 def programs_in_flight(runtime: Runtime) -> int:

@@ -82,6 +82,9 @@ class Repair:
     checked_against: CheckedAgainst | None = None
     inputs_tried: int = 0
     notes: tuple[str, ...] = ()
+    tests_run: int = 0
+    """With `left_out`, as in `Judgement`."""
+    left_out: tuple[str, ...] = ()
 
 
 def up_to(answer: Repair, level: HintLevel, rewrites: bool = True) -> Repair:

@@ -12,6 +12,7 @@ PROMPTS = {
     Prompts.ECHOED: "The expected output holds the prompts of input(), and what is typed.",
 }
 WITHHELD = "This test uses the instructor's own code or data, so what went wrong is not shown."
+PACKAGES_CURE = "Run `unknot packages` on the course's folder."
 _NO_FILES = "This assignment gives the program no files to read."
 _NO_MODULE = re.compile(r"^ModuleNotFoundError: No module named '([\w.]+)'.*\Z", re.M)
 _NO_FILE = re.compile(r"^FileNotFoundError: .*: '[^/].*'\Z", re.M)
@@ -22,19 +23,31 @@ _CURES = {
     },
     r"The program is .* here, and there is no module `(.*)`\.": (
         r"If the program should be `\1`, set `module` in assignment.toml; "
-        "for a package, choose an interpreter that has it."
+        r"if it is a package, run `unknot packages COURSE --add \1`."
     ),
+    r"The package `.*` is not installed here\.": PACKAGES_CURE,
     re.escape(_NO_FILES): "Files for programs to read go in the assignment's files/ folder.",
     re.escape(WITHHELD): "Modules and data that students may see go in the assignment's files/.",
 }
 
 
 def missing(message: str, assignment: Assignment) -> str:
+    if package := missing_package(message):
+        return f"The package `{package}` is not installed here."
     if found := _NO_MODULE.search(message):
         return (
             f"The program is {assignment.program_path} here, and there is no module `{found[1]}`."
         )
     return _NO_FILES if _NO_FILE.search(message) and not assignment.files else ""
+
+
+def missing_package(message: str) -> str:
+    """A well-known one that the message says is not there. A test's helper may wrap the error."""
+    if found := re.search(r"No module named '(\w+)", message):
+        from unknot.course.requirements import BY_IMPORT  # it is slow to import
+
+        return BY_IMPORT.get(found[1], "")
+    return ""
 
 
 def cures(message: str) -> Iterator[str]:

@@ -2,12 +2,13 @@
 
 import ast
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from unknot.core.errors import SandboxError
+from unknot.core.errors import SandboxError, SourceError
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment, Kind, module_path
 from unknot.course.suites import uses_pytest
@@ -18,10 +19,12 @@ _PRELOADED = frozenset(
     "array bisect cmath collections copy dataclasses datetime decimal enum fractions functools "  # noqa: SIM905
     "heapq itertools json math numpy operator random re statistics string textwrap typing".split()
 )
+# These take longer to import than a test may run.
+_SLOW = re.compile(r"(numpy|pandas|scipy|sklearn|matplotlib|seaborn|statsmodels|sympy|networkx)\b")
 _PYTEST = ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py")
 _LIBRARIES = "/opt/testing"
 _GRADESCOPE = {"source": "/tmp", "submission": "/tmp/.submission", "results": "/tmp/.results"}
-_HARNESS = {Kind.DOCTEST: ("examples",), Kind.SUITE: ("suites",)}
+_HARNESS = {Kind.DOCTEST: ("examples",), Kind.SUITE: ("suites", "checks")}
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,8 @@ class JailExtras:
     harness: tuple[str, ...]
     packages: tuple[str, ...]
     preload: tuple[str, ...]
-    seeded: frozenset[str]
-    """`random` gets its fixed seed only if it is there before the fork."""
+    early: frozenset[str]
+    """The tests' slow imports, and `random`: it gets its fixed seed only before the fork."""
 
 
 @lru_cache(maxsize=32)
@@ -44,9 +47,14 @@ def jail_extras(assignment: Assignment, interpreter: Interpreter) -> JailExtras:
     modules = (*assignment.files, *(file for test in assignment.tests for file in test.files))
     texts = [file.data for file in modules if file.path.endswith(".py")]
     texts += [test.code.encode() for test in assignment.tests]
-    seeded = frozenset({"random"} if any(b"random" in text for text in texts) else ())
+    early = frozenset({"random"} if any(b"random" in text for text in texts) else ())
+    own = {assignment.program_path}
+    public = (f.data.decode("latin-1") for f in modules if f.path[-3:] == ".py" and f.path not in own)
+    for text in {*public, *(test.code for test in assignment.tests)} if packages else ():
+        with suppress(SourceError):
+            early |= set(filter(_SLOW.match, _imports(text)))
     if Kind.SUITE not in kinds:
-        return JailExtras(interpreter, (), harness, packages, (), seeded)
+        return JailExtras(interpreter, (), harness, packages, (), early)
     links = {f"/autograder/{name}": target for name, target in _GRADESCOPE.items()}
     links |= {f"/usr/bin/{name}": in_jail(interpreter.executable) for name in ("python", "python3")}
     options = [f"--symlink={target}:{link}" for link, target in links.items() if link != target]
@@ -55,7 +63,7 @@ def jail_extras(assignment: Assignment, interpreter: Interpreter) -> JailExtras:
         options += [f"--bindmount_ro={path}:{_LIBRARIES}/{path.name}" for path in pytest_files()]
         packages += (_LIBRARIES,)
     preload = ("unittest", "pytest") if with_pytest else ("unittest",)
-    return JailExtras(interpreter, tuple(options), harness, packages, preload, seeded)
+    return JailExtras(interpreter, tuple(options), harness, packages, preload, early)
 
 
 @cache
@@ -80,7 +88,8 @@ def setup(
     root = entry[1] if entry else ""
     # A module of the course's own may have the name of one in the standard library.
     own = {path.rpartition("/")[2].removesuffix(".py") for path in (place, *files)}
-    wanted = (_imports(code) | _imports(assignment.prelude)) & _PRELOADED | extras.seeded
+    imported = _imports(code) | _imports(assignment.prelude)
+    wanted = {name for name in imported if name in _PRELOADED or _SLOW.match(name)} | extras.early
     return {
         "code": code,
         "prelude": assignment.prelude,
@@ -102,5 +111,6 @@ def _imports(code: str) -> set[str]:
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            names.add(node.module or "")
+            names.add(module := node.module or "")
+            names.update(f"{module}.{alias.name}" for alias in node.names if _SLOW.match(module))
     return names

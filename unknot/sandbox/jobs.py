@@ -85,10 +85,17 @@ def _reported(run: ForkResult, token: str = "") -> CaseRun:
     return CaseRun(run, error, value, rows, token)
 
 
-def _examples(text: str, module: str) -> tuple[list[str], bool]:
-    """The examples' code, and whether the first imports the program by itself."""
-    from unknot.course.doctests import examples  # `doctest` is slow to import
+def _examples(text: str, module: str) -> dict[str, object]:
+    """The examples' code, and how the program is run before them."""
+    from unknot.course.consoles import read_console  # `doctest` is slow to import
+    from unknot.course.doctests import examples
 
-    sources = [example.source for example in examples(text)]
+    sources, console = [example.source for example in examples(text)], read_console(text)
     imports = re.compile(rf"(import|from) +{re.escape(module)}\b")
-    return sources, any(map(imports.match, sources[:1]))
+    return {
+        "sources": sources,
+        "imports_it": any(map(imports.match, sources[:1])),
+        "echoes_inside": not console or console.tool == "otter",
+        "cells": dict(console.cells) if console else {},
+        "until": console.at if console else "",
+    }

@@ -15,6 +15,7 @@ from unknot.sandbox.checker import Checker
 from unknot.sandbox.disclosure import disclosed, findings
 from unknot.sandbox.marking import Marker
 from unknot.sandbox.sandbox import Sandbox
+from unknot.sandbox.watching import with_watched_module
 from unknot.sandbox.verdicts import SHOWN, CaseVerdict, Failure, Judgement, Verdict, clip, line_in
 
 __all__ = ["SHOWN", "CaseVerdict", "Failure", "Judge", "Judgement", "Verdict"]
@@ -27,7 +28,7 @@ class Judge:
 
     def __init__(self, sandbox: Sandbox, assignment: Assignment, cache: Cache) -> None:
         self.sandbox = sandbox
-        self.assignment = assignment
+        self.assignment = assignment = with_watched_module(sandbox, assignment)
         self._cache = cache
         self._failures: Counter[str] = Counter()
         self._lock = threading.Lock()
@@ -57,7 +58,7 @@ class Judge:
     def _cached(self, order: str, code: str, tests: Iterable[Case]) -> Judgement:
         key = digest("verdict", self.identity, order, code)
         if row := self._cache.get(key):
-            return _stored(row)
+            return self._told(_stored(row))
         try:
             with ExitStack() as stack:
                 session = stack.enter_context(self.sandbox.session(code, self.assignment, True))
@@ -67,7 +68,10 @@ class Judge:
             return Judgement(Verdict.SYNTAX_ERROR, str(error))
         if judgement.repeatable:
             self._cache.put(key, asdict(judgement))
-        return judgement
+        return self._told(judgement)
+
+    def _told(self, judgement: Judgement) -> Judgement:
+        return replace(judgement, left_out=(*self.assignment.left_out, *judgement.left_out))
 
     def _judgement(self, marker: Marker, tests: Iterable[Case], order: str) -> Judgement:
         judgement, marks, repeatable = Judgement(Verdict.ACCEPTED), [], True
@@ -85,10 +89,13 @@ class Judge:
         if judgement.accepted and all(mark.skipped for mark in marks):
             judgement = Judgement(Verdict.WRONG_ANSWER, "every test was skipped")
         listed = tuple(marks) if order == _EVERY_TEST else ()
-        return replace(judgement, repeatable=repeatable, tests=listed)
+        skipped = tuple(f"{mark.name} was skipped" for mark in marks if mark.skipped)
+        counts = {"tests_run": len(marks) - len(skipped), "left_out": skipped}
+        return replace(judgement, repeatable=repeatable, tests=listed, **counts)  # type: ignore[arg-type]
 
 
 def _stored(row: dict[str, Any]) -> Judgement:
     failure = row["failure"] and Failure(**row["failure"])
     marks = (CaseVerdict(**mark | {"verdict": Verdict(mark["verdict"])}) for mark in row["tests"])
-    return Judgement(Verdict(row["verdict"]), row["message"], failure, tests=tuple(marks))
+    said = Verdict(row["verdict"]), row["message"], failure, True
+    return Judgement(*said, tuple(marks), row["tests_run"], tuple(row["left_out"]))

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from unknot.core.notebooks import MARKER
 from unknot.course.assignment import Case, Kind
 from unknot.course.comparison import Prompts
 from unknot.sandbox import advice
@@ -46,7 +47,7 @@ class Marker:
                 test.name, *fault, shown_input(test), expected, got, not run.timed_out
             )
         if test.kind is Kind.DOCTEST:
-            return _examples(test, result)
+            return _examples(test, result, bool(MARKER.search(self.session.code)))
         return self._answer(test, got) or self._files(test, result) or CaseOutcome(test.name)
 
     def _answer(self, test: Case, got: str) -> CaseOutcome | None:
@@ -120,8 +121,8 @@ def with_parts(given: str, parts: dict[str, str]) -> str:
     return given
 
 
-def _examples(test: Case, result: CaseRun) -> CaseOutcome:
-    """By the rules of Python's `doctest`."""
+def _examples(test: Case, result: CaseRun, has_cells: bool) -> CaseOutcome:
+    """In a notebook, the cause of a failure may be a cell that failed before."""
     from unknot.course.doctests import examples, holds  # `doctest` is slow to import
 
     every = examples(test.given)
@@ -133,8 +134,9 @@ def _examples(test: Case, result: CaseRun) -> CaseOutcome:
             return CaseOutcome(test.name, Verdict.RUNTIME_ERROR, message, code, example.want, "")
         (shown, _), (raised, trace) = answers[count - 1]
         if not holds(example, shown, raised):
-            verdict = (
-                Verdict.RUNTIME_ERROR if raised and not example.exc_msg else Verdict.WRONG_ANSWER
-            )
-            return CaseOutcome(test.name, verdict, tidy(trace), code, example.want, shown + raised)
+            crashed = raised and not (example.exc_msg or raised.startswith("AssertionError"))
+            verdict = Verdict.RUNTIME_ERROR if crashed else Verdict.WRONG_ANSWER
+            earlier = result.run.stderr.decode(errors="replace") if has_cells else ""
+            message = tidy(earlier + trace)
+            return CaseOutcome(test.name, verdict, message, code, example.want, shown + raised)
     return CaseOutcome(test.name, skipped=not every)

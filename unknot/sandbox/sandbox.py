@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 from unknot.core.cache import digest
@@ -15,11 +15,13 @@ from unknot.core.settings import SandboxSettings
 from unknot.course.assignment import Assignment
 from unknot.sandbox.cgroups import cgroup_options
 from unknot.sandbox.command import nsjail_command
+from unknot.sandbox.environments import environment_of
 from unknot.sandbox.extras import JailExtras, jail_extras, setup
 from unknot.sandbox.interpreter import Interpreter, in_jail
 from unknot.sandbox.jail import ForkResult, Jail, JailLostError, harness
 
-_CGROUP_SLACK = 128 * MIB  # the harness, and both scratch folders when full
+_CGROUP_SLACK = 256 * MIB  # the harness, and both scratch folders when full
+_WITH_ARRAYS = {"time_limit": 10, "memory_limit": 2048}  # pandas and scikit-learn need them
 _CGROUP_TASKS = 64
 _LEAST_SHARE = 0.04  # of a core; a program that got less was waiting, and not held back
 
@@ -59,7 +61,9 @@ class Sandbox:
     def interpreter_for(self, assignment: Assignment) -> Interpreter:
         """An assignment can only name one that the operator lists: asking it runs it unjailed."""
         if not (name := assignment.settings.python):
-            return self.interpreter
+            own = environment_of(self.settings, assignment.in_course or assignment.folder)
+            usual = self.interpreter
+            return replace(usual, packages=(own, *usual.packages)) if own else usual
         if name not in self.settings.pythons:
             listed = ", ".join(self.settings.pythons) or "none"
             raise InputError(
@@ -77,6 +81,11 @@ class Sandbox:
     def limits(self, assignment: Assignment) -> Limits:
         """What the assignment asks for, up to the operator's ceilings."""
         asked, most = assignment.limits, self.settings
+        if any((folder / "numpy").is_dir() for folder in self.interpreter_for(assignment).packages):
+            unset = _WITH_ARRAYS.keys() - assignment.settings.model_fields_set
+            asked = asked.model_copy(update={key: _WITH_ARRAYS[key] for key in unset})
+        beside = (*assignment.files, *(file for test in assignment.tests for file in test.files))
+        largest = max((len(file.data) for file in beside), default=0)  # a test may copy it
         longest = max(
             # A report spends up to six bytes on one of a file.
             len(test.expected.encode()) + 3 * sum(len(file.data) for file in test.writes)
@@ -85,7 +94,7 @@ class Sandbox:
         return Limits(
             cpu=min(asked.time_limit, most.max_time_limit),
             memory=min(asked.memory_limit, most.max_memory_limit) * MIB,
-            output=(4 + 2 * longest // MIB) * MIB,
+            output=max(4 + 2 * longest // MIB, 1 + largest // MIB) * MIB,
             processes=min(asked.processes, most.max_processes),
         )
 

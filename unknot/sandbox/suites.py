@@ -6,6 +6,7 @@ import secrets
 from dataclasses import dataclass
 
 from unknot.course.assignment import Case, module_name
+from unknot.course.check50 import is_check50
 from unknot.course.imports import folders_above, home_of
 from unknot.course.project import as_utf8
 from unknot.course.suites import functions, holds_cases, uses_pytest
@@ -15,6 +16,7 @@ from unknot.sandbox.sandbox import Session
 _SLACK = 3.0  # CPU seconds for starting pytest and finding the cases
 _MOST_CASES = 30  # whose time limits add up to a file's
 _STAND_INS = ".stand-ins"
+_BUFFERED = re.compile(rb"\bbuffer ?= ?True|\bsys\.std(out|err)\.getvalue")
 _SHELL = ".shell/sh.py"
 
 
@@ -33,7 +35,11 @@ def plan(session: Session, test: Case) -> Plan:
     sources = b"\n".join([*files.values(), *(f.data for f in test.files if f.path.endswith(".py"))])
     if b"gradescope_utils" in sources or b"/autograder" in sources:
         files |= _gradescope(session)
-    starts = re.search(rb"subprocess|os\.system|popen", sources)
+    runner = "check50" if is_check50(test.given) else "pytest" if uses_pytest(test) else "unittest"
+    if runner == "check50":
+        files[f"{_STAND_INS}/check50.py"] = inside_file("check50.py")
+        files[f"{_STAND_INS}/sitecustomize.py"] = inside_file("terminal.py")
+    starts = re.search(rb"subprocess|os\.system|popen|check50", sources)
     files |= {_SHELL: inside_file("shell.py")} if starts else {}
     wanted = [
         module.path.removesuffix("/__init__.py").removesuffix(".py").removesuffix(stem)
@@ -47,7 +53,9 @@ def plan(session: Session, test: Case) -> Plan:
         "token": token,
         "path": test.path,
         "name": _import_name(test),
-        "pytest": uses_pytest(test),
+        "runner": runner,
+        "buffer": bool(_BUFFERED.search(sources)),
+        "watch": session.assignment.module_in_doubt,
         "folder": _inside(home_of(test.path)),
         "shell": _inside(_SHELL) if starts else "",
         "roots": roots,
@@ -62,6 +70,8 @@ def plan(session: Session, test: Case) -> Plan:
 
 
 def _import_name(test: Case) -> str:
+    if is_check50(test.given):
+        return "checks"
     if not holds_cases(test.given):
         return "__main__"
     relative = "from ." in test.given and "." not in test.path.removesuffix(".py")

@@ -2,13 +2,18 @@
 
 import re
 import signal
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import TYPE_CHECKING, TypeVar
 
 from unknot.core.source import lines
 from unknot.sandbox.jail import ForkResult
 from unknot.sandbox.sandbox import Limits
 
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Answer = TypeVar("Answer", bound="DataclassInstance")
 SHOWN = 2000  # characters of an input or output that a failure keeps
 _FOLDER = re.compile(
     r"""(?<=["'(])/[^\n"'()]{0,300}?/(python3[.\w]*/((site|dist)-packages/)?|(site|dist)-packages/)"""
@@ -58,10 +63,19 @@ class Judgement:
     """False after a wall-clock time-out, which a busy machine can cause. Never cache those."""
     tests: tuple[CaseVerdict, ...] = ()
     """Only in a report, which does not stop at the first failure."""
+    tests_run: int = 0
+    """Each case of a test file counts, and a skipped one does not."""
+    left_out: tuple[str, ...] = ()
+    """What looks like a test and was not run, each with the reason."""
 
     @property
     def accepted(self) -> bool:
         return self.verdict is Verdict.ACCEPTED
+
+    def told_in(self, answer: Answer) -> Answer:
+        """An answer about the program, with this result of its tests."""
+        shared = ("verdict", "message", "failure", "tests_run", "left_out")
+        return replace(answer, **{name: getattr(self, name) for name in shared})
 
 
 @dataclass(frozen=True)
@@ -95,6 +109,8 @@ def over_limit(
 
 
 def crash(run: ForkResult, no_value: bool) -> tuple[Verdict, str] | None:
+    if run.exit_code == -signal.SIGSEGV:
+        return Verdict.RUNTIME_ERROR, "it crashed, perhaps by recursion past the stack's 8 MiB"
     if run.exit_code < 0:
         return (
             Verdict.RUNTIME_ERROR,

@@ -11,7 +11,10 @@ from unknot.core.unparsing import unparse
 from unknot.gate.behaviour.randomness import InputRandom
 from unknot.gate.behaviour.shape import Fit
 from unknot.gate.behaviour.slots import SEQUENCES, Slot, items_of
+from unknot.program.nodes import called
 
+ARRAY_MAKERS = ("array", "Series", "DataFrame")
+_DESCRIBE_A_TABLE = ("astype", "set_index", "rename_axis", "rename")
 _HOLE = "__hole__"
 _COLLECTIONS = (list, tuple, set, dict)
 
@@ -20,9 +23,15 @@ class _Holes(ast.NodeTransformer):
     def __init__(self, named: Mapping[str, Any], kept: Collection[str]) -> None:
         self.named, self.kept = named, kept
         self.values: list[Any] = []
+        self._of_arrays: set[ast.keyword] = set()
 
     def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Call) and called(node) in ARRAY_MAKERS:
+            self._of_arrays.update(node.keywords)
         if self._stays(node):
+            return node
+        if isinstance(node, ast.Call) and called(node) in _DESCRIBE_A_TABLE and is_array(node):
+            node.func = self.visit(node.func)
             return node
         if isinstance(node, ast.Subscript):  # the index picks from the result; it is no input
             node.value = self.visit(node.value)
@@ -38,9 +47,20 @@ class _Holes(ast.NodeTransformer):
         match node:
             case ast.JoinedStr() | ast.Lambda() | ast.Slice() | ast.pattern():
                 return True
+            case ast.keyword("dtype" | "columns" | "name") if node in self._of_arrays:
+                return True
             case ast.Call(ast.Name("__import__" | "open")) | ast.Name(ctx=ast.Store() | ast.Del()):
                 return True
         return isinstance(node, ast.Constant) and node.value in self.kept
+
+
+def is_array(node: ast.expr) -> bool:
+    """Whether it makes an array or a table, as the recorder writes one."""
+    while isinstance(node, ast.Call | ast.Attribute | ast.Subscript):
+        if called(node) in ARRAY_MAKERS:
+            return True
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return False
 
 
 def split(call: str, named: Mapping[str, Any], kept: Collection[str] = ()) -> tuple[str, list[Any]]:

@@ -4,6 +4,7 @@ import ast
 
 from unknot.core.source import parse_fragment
 from unknot.core.unparsing import unparse
+from unknot.gate.behaviour.calls import is_array
 
 _GUARD = """\
 try: pass
@@ -38,11 +39,11 @@ def watch_arguments(call: str, mode: str = "eval") -> str:
     def watched(value: ast.expr) -> ast.expr:
         mutable = ast.List | ast.Dict | ast.Set | ast.Name
         plain = isinstance(value, mutable | ast.Tuple)
-        if plain and any(isinstance(node, mutable) for node in ast.walk(value)):
+        if is_array(value) or (plain and any(isinstance(n, mutable) for n in ast.walk(value))):
             return _call("__argument__", value)
         return value
 
-    for node in [node for node in ast.walk(tree) if isinstance(node, ast.Call)]:
+    for node in [n for n in ast.walk(tree) if isinstance(n, ast.Call) and not is_array(n)]:
         node.args = [watched(value) for value in node.args]
         for keyword in node.keywords:
             keyword.value = watched(keyword.value)

@@ -9,6 +9,7 @@ from itertools import chain
 from unknot.change.comment_fates import Fate, fates, without_stale_comments
 from unknot.change.comments import LONG_LINE
 from unknot.change.sentences import brief
+from unknot.core.notebooks import MARKER, locked_cells
 from unknot.core.source import parse
 from unknot.course.assignment import Assignment, Case, Kind
 from unknot.gate.policy.bugs import tidied_away
@@ -26,6 +27,7 @@ def objection(original: str, candidate: str, assignment: Assignment) -> str | No
     old, new = _facts(original), _Facts(candidate)
     reasons = chain(
         _interface(old, new, assignment),
+        _cells(original, candidate),
         _bugs(original, candidate),
         _comments(original, candidate),
         _prose(old, new),
@@ -107,6 +109,13 @@ def _names_in_use(tests: tuple[Case, ...], prelude: str) -> frozenset[str]:
     sources = [prelude, *(test.given.strip() for test in tests if test.kind is Kind.CALL)]
     variables = (References(parse(source)).names.variables for source in sources)
     return frozenset(name for found in variables for scope, name in found if scope is None)
+
+
+def _cells(original: str, candidate: str) -> Iterator[str]:
+    if MARKER.findall(original) != MARKER.findall(candidate):
+        yield "loses or moves a cell of the notebook"
+    elif locked_cells(original) != locked_cells(candidate):
+        yield "changes a cell that the course has locked"
 
 
 def _bugs(original: str, candidate: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from enum import Enum
 
-from unknot.program.nodes import COMPREHENSIONS
+from unknot.program.nodes import COMPREHENSIONS, nodes_of
 from unknot.program.references import References
 
 
@@ -64,9 +64,12 @@ class _Finder:
             if isinstance(node, ast.Call) and node.args and "sum" in references.called(node)
             if isinstance(node.args[0], ast.GeneratorExp | ast.ListComp)
         }
+        self._masks = set(_masks(references.nodes))
 
     def at(self, node: ast.AST) -> Iterator[Trick]:
         match node:
+            case _ if node in self._masks:
+                return
             case ast.Call():
                 yield from self._call(node)
             case ast.Name() | ast.Attribute() if self._is_reflection(node):
@@ -193,6 +196,19 @@ class _Finder:
                     for source in sources
                 )
         return False
+
+
+def _masks(nodes: Collection[ast.AST]) -> Iterator[ast.AST]:
+    """With arrays, a condition in brackets, and `&` between conditions there, are the usual way."""
+    imports = (node.name for node in nodes if isinstance(node, ast.alias))
+    if {"numpy", "pandas"}.isdisjoint(imports):
+        return
+    for node in nodes:
+        match node:
+            case ast.Subscript(value, key) if not isinstance(value, (*_DISPLAYS, ast.Dict, ast.Constant)):
+                yield from (node, *nodes_of(key, ast.BinOp, ast.UnaryOp))
+            case ast.Call(ast.Attribute(attr="where"), [key, *_]) | ast.Attribute(key, "sum"):
+                yield from nodes_of(key, ast.BinOp, ast.UnaryOp)
 
 
 def _is_boolean(node: ast.AST) -> bool:

@@ -8,21 +8,19 @@ import sys
 from . import runner
 
 
-def run(
-    program: runner.LoadedProgram, job: tuple[list[str], bool], namespace: dict[str, runner.Plain]
-) -> None:
-    sources, imports_it = job
-    if imports_it:
+def run(program: runner.LoadedProgram, job: runner.Plain, namespace: dict[str, runner.Plain]) -> None:
+    if job["imports_it"] and not program.cells:
         del sys.modules[program.module]
         program.hook_prelude()
         scope = {"__name__": "__main__"}
     else:
-        scope = dict(program.start(namespace))
-    for source in sources:
+        scope = program.start(namespace, job["cells"], job["until"])
+        scope = scope if program.cells or job["until"] else dict(scope)
+    for source in job["sources"]:
         shown, raised, trace = io.StringIO(), "", ""
         usual, sys.stdout = sys.stdout, shown
         try:
-            exec(compile(source, "<test>", "single", 0, True), scope)
+            exec(_compiled(source, job["echoes_inside"]), scope)
         except MemoryError:
             raise
         except BaseException as fault:
@@ -31,6 +29,16 @@ def run(
             sys.stdout = usual
         runner.report("shown", shown.getvalue(), "")
         runner.report("raised", raised, trace)
+
+
+def _compiled(source: str, echoes_inside: bool) -> runner.Plain:
+    """Python's prompt also shows the values of expressions inside a loop, and ok does not."""
+    try:
+        compile(source, "<test>", "single" if echoes_inside else "eval", 0, True)
+    except SyntaxError:
+        if not echoes_inside:
+            return compile(source, "<test>", "exec", 0, True)
+    return compile(source, "<test>", "single", 0, True)
 
 
 def _described(fault: BaseException) -> tuple[str, str]:

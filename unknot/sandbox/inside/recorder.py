@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_ROWS, _MOST_CALLS, _MOST_TEXT = 3000, 60, 20_000
+_MOST_A_SIDE = 8  # of a large array, and rows of a table
 _LAID = 1_000_000_000  # as in `scratch`
 _VARARGS, _KEYWORDS = 4, 8
 _open, _write, _close, _read = os.open, os.write, os.close, os.read  # before a test patches them
@@ -241,7 +242,10 @@ def _library_value(value: Any) -> str:
     if module == "pathlib":
         return f"__import__('pathlib').Path({_text(str(value))})"
     if (module, name) == ("numpy", "ndarray"):
-        return f"__import__('numpy').array({_text(value.tolist())})"
+        corner = value[(slice(_MOST_A_SIDE),) * value.ndim] if value.size > 100 else value
+        return f"__import__('numpy').array({_plain(corner.tolist())}{_typed(value.dtype)})"
+    if module == "pandas" and name in ("Series", "DataFrame"):
+        return _table(value.head(_MOST_A_SIDE), name == "Series")
     if (own := getattr(value, "__module__", "")) in ("_operator", "math") and callable(value):
         return f"__import__({own!r}).{value.__name__}"
     if module == "numpy" and hasattr(value, "item"):
@@ -251,6 +255,38 @@ def _library_value(value: Any) -> str:
     if module in ("datetime", "decimal", "fractions", "collections") and "<" not in repr(value):
         return f"__import__({module!r}).{repr(value).removeprefix(module + '.')}"
     raise _UnwritableError
+
+
+def _plain(items: Any) -> str:
+    """As a literal, which can be varied. Among floats, None stands for NaN."""
+    if type(items) in (list, tuple):
+        inner = "".join(f"{_plain(item)}, " for item in items)
+        return f"[{inner}]" if type(items) is list else f"({inner})"
+    if type(items).__module__.startswith("pandas"):
+        return "None" if str(items) in ("NaT", "<NA>") else repr(str(items))
+    return "None" if items != items else _text(items)
+
+
+def _typed(dtype: Any) -> str:
+    return "" if dtype.kind in "US" else f", dtype={str(dtype)!r}"
+
+
+def _table(value: Any, is_series: bool) -> str:
+    """A small part of it. Rows are tuples, so that a new one has a value for each column."""
+    index = value.index
+    is_numbered = index.tolist() == [*range(len(index))] and index.name is None
+    if is_series and is_numbered:
+        items = _plain(value.tolist())
+        return f"__import__('pandas').Series({items}{_typed(value.dtype)}, name={_text(value.name)})"
+    table = value.to_frame("values") if is_series else value
+    labels = [] if is_numbered else [f"index {level}" for level in range(index.nlevels)]
+    table = table.rename_axis(labels).reset_index() if labels else table
+    rows = [*zip(*(column.tolist() for _, column in table.items()), strict=True)]
+    types = {name: str(column.dtype) for name, column in table.items()}
+    text = f"__import__('pandas').DataFrame({_plain(rows)}, columns={_text([*table])})"
+    text += f".astype({_text(types)})"
+    text += f".set_index({labels}).rename_axis({_text([*index.names])})" if labels else ""
+    return f"{text}['values'].rename({_text(value.name)})" if is_series else text
 
 
 sys.addaudithook(_opened)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import _thread
 import atexit
 import builtins
 import gc
 import io
 import marshal
 import os
+import resource
 import site
 import sys
 from _json import encode_basestring_ascii as quote
 
-from . import scratch
+from . import cells, scratch
 from .values import show
 
 TYPE_CHECKING = False
@@ -39,6 +41,8 @@ class LoadedProgram:
         self.code = compile(setup["code"], self.own_path, "exec", dont_inherit=True)
         if self.path != self.own_path:
             self.code = compile(self.files[setup["entry"]], self.path, "exec", dont_inherit=True)
+        self.cells = cells.split(setup["code"], self.own_path) if self.path == self.own_path else []
+        grant_stack_requests()
         sys.path += setup["packages"]
         for name in setup["preload"]:
             try:
@@ -50,14 +54,21 @@ class LoadedProgram:
         sys.path[:0] = setup["roots"]
         sys.setrecursionlimit(sys.getrecursionlimit() + HARNESS_FRAMES)
 
-    def start(self, namespace: dict[str, Plain]) -> dict[str, Plain]:
-        """Runs it, and returns its namespace."""
+    def start(
+        self, namespace: dict[str, Plain], given: dict[str, str] | None = None, until: str = ""
+    ) -> dict[str, Plain]:
+        """Runs it, and returns its namespace. The other arguments are as in `cells.run`."""
         if "." in namespace["__name__"] or self.path.endswith("/__init__.py"):
             return self._import(namespace["__name__"])
         if "." in self.module:
             namespace["__package__"] = self.module.rpartition(".")[0]
         exec(self.prelude, namespace)
-        exec(self.code, namespace)
+        if self.cells:
+            namespace["__name__"] = "__main__"
+        else:
+            exec(self.code, namespace)
+        if self.cells or given:
+            cells.run(self.cells, namespace, given or {}, until)
         return namespace
 
     def _import(self, name: str) -> dict[str, Plain]:
@@ -79,6 +90,16 @@ class LoadedProgram:
 
         if self.prelude.co_names:
             loader.exec_module = exec_module
+
+
+def grant_stack_requests(stack_size: Plain = _thread.stack_size, limit: Plain = resource.setrlimit) -> None:
+    """A program that asks for more stack than the jail has gets what there is, and no error."""
+
+    def thread_stack(size: int = 0) -> Plain:
+        return stack_size(min(size, resource.getrlimit(resource.RLIMIT_AS)[0] >> 22 << 20))
+
+    vars(_thread)["stack_size"] = thread_stack
+    vars(resource)["setrlimit"] = lambda kind, to: None if kind == resource.RLIMIT_STACK else limit(kind, to)
 
 
 KINDS: dict[str, Plain] = {}

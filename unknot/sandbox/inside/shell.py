@@ -89,6 +89,8 @@ def _become(words: list[str]) -> None:
         for path in arguments or [0]:  # type: ignore[list-item]
             with open(path, "rb") as file:
                 os.write(1, file.read())
+    elif name == "pytest":
+        os.execv(sys.executable, [sys.executable, "-m", name, "-pno:cacheprovider", *arguments])
     elif name.endswith(".py"):  # nothing in the program's folder may be executed
         os.execv(sys.executable, [sys.executable, *words])
     else:

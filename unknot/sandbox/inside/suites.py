@@ -46,6 +46,7 @@ class Reporter:
         if skips and involved.isdisjoint(self._own):
             return self.tell("skipped", name)
         shown = [frame for frame in frames if frame.filename.startswith(("/tmp/", "/autograder/"))]
+        shown = [frame for frame in shown if "/.stand-ins/" not in frame.filename]
         text = traceback.format_list(shown[-_MOST_FRAMES:]) + traceback.format_exception_only(fault)
         kind = type(fault).__name__
         wrong = isinstance(fault, AssertionError) or kind == "Failed"
@@ -68,13 +69,29 @@ def run(program: runner.LoadedProgram, job: dict[str, Any], namespace: dict[str,
     before = [dict(vars(judge)) for judge in judges]
     reporter = Reporter(program, job)
     _signal.setitimer(_signal.ITIMER_PROF, job["cpu"] + job["slack"])
-    (_with_pytest if job["pytest"] else _with_unittest)(reporter, namespace)
+    if job["watch"]:
+        sys.meta_path.append(_Wanted(reporter))  # type: ignore[arg-type]
+    RUNNERS[job["runner"]](reporter, namespace)
     _signal.setitimer(_signal.ITIMER_REAL, 0)
     for judge, was in zip(judges, before, strict=True):
         for name, value in was.items():
             if callable(value) and vars(judge).get(name) is not value:
                 reporter.tell("error", "", f"{judge.__name__}.{name} has been replaced")
     reporter.tell("done")
+
+
+class _Wanted:
+    """The last finder of modules. It tells which the course's code asks for in vain."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
+
+    def find_spec(self, name: str, *_: object) -> None:
+        frame: Any = sys._getframe(1)
+        while any(part in frame.f_code.co_filename for part in ("importlib", "runpy", "pkgutil", "mock")):
+            frame = frame.f_back
+        if frame.f_code.co_filename.startswith("/tmp/"):
+            self._reporter.tell("wanted", name)
 
 
 def _use_shell(shell: str) -> None:
@@ -96,7 +113,7 @@ def _use_shell(shell: str) -> None:
     os.system = lambda command: subprocess.call(command, shell=True) << 8
 
 
-def _load(job: dict[str, Any], namespace: dict[str, Any]) -> Any:
+def load(job: dict[str, Any], namespace: dict[str, Any]) -> Any:
     path = "/tmp/" + job["path"]
     module = sys.modules["__main__"]
     if job["name"] != "__main__":
@@ -114,13 +131,15 @@ def _with_unittest(reporter: Reporter, namespace: dict[str, Any]) -> None:
     import unittest
 
     try:
-        suite = unittest.defaultTestLoader.loadTestsFromModule(_load(reporter.job, namespace))
+        suite = unittest.defaultTestLoader.loadTestsFromModule(load(reporter.job, namespace))
     except BaseException as fault:
         return reporter.fault("", fault)
     reporter.tell("found", str(suite.countTestCases()))
     if reporter.job["name"] == "__main__" and not suite.countTestCases():
         reporter.tell("passed")
-    suite.run(type("Result", (_Results, unittest.TestResult), {"reporter": reporter})())
+    result = type("Result", (_Results, unittest.TestResult), {"reporter": reporter})()
+    result.buffer = reporter.job["buffer"]
+    suite.run(result)
     return None
 
 
@@ -130,6 +149,7 @@ class _Results:
     reporter: Reporter
 
     def startTest(self, test: Any) -> None:
+        super().startTest(test)  # type: ignore[misc]
         self.reporter.start(_name(test))
 
     def addSuccess(self, test: Any) -> None:
@@ -203,4 +223,5 @@ class _Plugin:
             self._reporter.tell("passed", name)
 
 
+RUNNERS: dict[str, Any] = {"pytest": _with_pytest, "unittest": _with_unittest}
 runner.KINDS["suite"] = run

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sys
 
+from .arrays import array_text, is_array, owner
 from .values import show
 
 TYPE_CHECKING = False
@@ -51,6 +52,10 @@ def _text(value: Any, seen: set[int]) -> str:
         return repr(value)
     if kind in (list, tuple) and _PLAIN.issuperset(map(type, value)):
         return repr(value)
+    if is_array(value):
+        return array_text(value)
+    if kind.__module__ == "numpy":
+        return repr(value)
     if isinstance(value, set | frozenset):
         return "{" + ", ".join(sorted([_text(item, seen) for item in value])) + "}"
     if kind is not tuple and id(value) in seen:
@@ -91,6 +96,10 @@ def _is_own(value: object) -> bool:
     return not callable(value) and str(getattr(module, "__file__", "")).startswith("/tmp/")
 
 
+def _can_change(value: object) -> bool:
+    return isinstance(value, list | dict | set) or _is_own(value) or is_array(value)
+
+
 class Storage:
     """Finds the places in arguments and results that hold one and the same changeable object."""
 
@@ -114,9 +123,9 @@ class Storage:
         for place, value in waiting:
             if type(value) in _PLAIN or len(waiting) > _MOST_PLACES:
                 continue
-            parts = _parts(value)
+            parts, value = _parts(value), owner(value)
             if not isinstance(value, tuple):
-                if not (parts or isinstance(value, list | dict | set) or _is_own(value)):
+                if not (parts or _can_change(value)):
                     continue
                 _, its_root, first = self._first.setdefault(id(value), (value, root, place))
                 if its_root != root or id(value) in visited:

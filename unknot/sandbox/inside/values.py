@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from .arrays import array_text, is_array
+
 MOST_ITEMS = 1000  # taken from an iterator, which may have no end
 _SCALARS: tuple[type, ...] = (bool, int, float, complex, str, bytes)
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
@@ -23,6 +25,8 @@ def describe(value: object, typed: bool) -> str:
             )
             named = typed and (kind is not base or kind is frozenset)
             return f"{kind.__name__}({text})" if named else text
+    if typed and is_array(value):
+        return array_text(value)
     return f"<{kind.__name__}{_contents(value) if typed else ' object'}>"
 
 

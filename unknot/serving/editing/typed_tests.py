@@ -133,7 +133,7 @@ class TypedTests:
 
     def _read(self) -> None:
         tests, project = read_tests(self._folder, AssignmentSettings.model_validate(self._kinds))
-        self._tests = {test.name: test for test in tests}
+        self._tests = {test.name: test for test in tests.tests}
         groups = grouped(self._folder, lenient=True)
         self._pairs = {parts.name: parts for parts in groups if parts.name in self._tests}
         self.files = [

@@ -15,7 +15,8 @@ from unknot.refactor.rules.subject import Place, Subject
 
 # Rules that remove whole loops come first, and those that would disturb their patterns last.
 _ORDER = """
-    unreachable-code use-max-min selection-sort swapping-sort drop-duplicates use-count use-counter
+    unreachable-code array-operation
+    use-max-min selection-sort swapping-sort drop-duplicates use-count use-counter
     compare-tuples return-condition use-any-all repeat-with-times print-unpacked
     whole-string use-string-method compare-sets flatten-loops build-directly
     copying-comprehension use-map one-pass needless-empty-check idle-branch already-known

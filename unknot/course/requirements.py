@@ -1,0 +1,99 @@
+"""The packages that a course needs, from its requirements files and its imports. Nothing is run."""
+
+import re
+import sys
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from unknot.core.errors import InputError
+from unknot.core.files import read_text, read_toml
+from unknot.course.imports import read_code
+from unknot.course.listing import entries, is_litter
+
+_TABLE = read_toml(Path(__file__).with_name("packages.toml"))
+BY_IMPORT: dict[str, str] = {name: name for name in _TABLE["same"]} | _TABLE["other"]
+_NOT_FOR_PROGRAMS = re.compile(_TABLE["tools"])
+_IMPORT = re.compile(r"^[ \t]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))", re.M)
+_DEEPEST = 8
+
+
+@dataclass(frozen=True)
+class Needs:
+    requirements: tuple[str, ...]
+    """With the versions that the course asks for."""
+    unknown: tuple[str, ...]
+    """Imports that are neither the course's own nor well known. A name alone installs nothing."""
+
+
+def needs_of(course: Path) -> Needs:
+    files = [*_files(course, 0)]
+    listed = {canonicalize_name(one.name): one for file in files for one in _listed(file)}
+    own = {part.removesuffix(".py") for file in files for part in file.relative_to(course).parts}
+    imported = {name for file in files for name in _imports(file)} - {*sys.stdlib_module_names}
+    for name in sorted(imported & BY_IMPORT.keys() - {file.stem for file in files}):
+        listed.setdefault(canonicalize_name(BY_IMPORT[name]), Requirement(BY_IMPORT[name]))
+    for name in [*listed]:
+        for helper in _TABLE["helpers"].get(name, ()):
+            listed.setdefault(canonicalize_name(helper), Requirement(helper))
+    wanted = [str(one) for name, one in listed.items() if not _NOT_FOR_PROGRAMS.fullmatch(name)]
+    unknown = (n for n in imported - own - BY_IMPORT.keys() if canonicalize_name(n) not in listed)
+    return Needs(tuple(sorted(wanted)), tuple(sorted(n for n in unknown if not _NOT_FOR_PROGRAMS.fullmatch(n))))
+
+
+def requirement(line: str) -> Requirement | None:
+    """None for anything but a name and versions: an address or an option could run code."""
+    with suppress(InvalidRequirement):
+        found = Requirement(line.partition("#")[0].strip())
+        return None if found.url else found
+    return None
+
+
+def _files(folder: Path, depth: int) -> Iterator[Path]:
+    yield from folder.glob(".cs50.y*ml")
+    for name, path in entries(folder).items():
+        if path.is_symlink() or is_litter(name):
+            continue
+        if path.is_file():
+            yield path
+        elif depth < _DEEPEST and not (path / "pyvenv.cfg").exists():
+            yield from _files(path, depth + 1)
+
+
+def _listed(file: Path) -> Iterator[Requirement]:
+    name, lines = file.name.lower(), list[Any]()
+    with suppress(InputError, yaml.YAMLError, tomllib.TOMLDecodeError, LookupError, TypeError, AttributeError):
+        if re.fullmatch(r"requirements.*\.txt", name):
+            lines = read_text(file).splitlines()
+        elif re.fullmatch(r"environment\.ya?ml", name):
+            lines = [*_from_conda(yaml.safe_load(read_text(file))["dependencies"])]
+        elif name.startswith(".cs50."):
+            lines = [*yaml.load(read_text(file), yaml.BaseLoader)["check50"]["dependencies"]]
+        elif name == "pyproject.toml":
+            lines = [*tomllib.loads(read_text(file))["project"]["dependencies"]]
+    yield from filter(None, (requirement(line) for line in lines if isinstance(line, str)))
+
+
+def _from_conda(dependencies: list[Any]) -> Iterator[str]:
+    """conda also lists compilers and system libraries, so of its own names only known ones count."""
+    known = set(map(canonicalize_name, BY_IMPORT.values()))
+    for each in dependencies:
+        if isinstance(each, dict):
+            yield from each.get("pip", ())
+        elif found := re.match(r"(?:.*::)?([\w.-]+?)(?:-base)?(?: *==?([\d.]*\d)|[ <>=]|$)", str(each)):
+            name, version = found.groups()
+            if canonicalize_name(name) in known:
+                yield f"{name}=={version}.*" if version else name
+
+
+def _imports(file: Path) -> Iterator[str]:
+    with suppress(InputError):
+        for whole, several in _IMPORT.findall(read_code(file)) if file.suffix in (".py", ".ipynb") else ():
+            yield from [whole] if whole else re.findall(r"(?:^|,) *(\w+)", several)
