@@ -45,10 +45,11 @@ _NAMES_A_PAIR = re.compile(r"""\.in["']""")
 _READS_FILES = re.compile(r"\b(open|i?glob|Path|listdir|walk)\b|\.txt\b")
 
 
-def load_assignment(folder: Path, tests: Sequence[Case] | None = None, seen: Sequence[str] = ()) -> Assignment:
+def load_assignment(folder: Path, tests: Sequence[Case] | None = None, seen: Sequence[str] = (), program: str = "") -> Assignment:
     """`folder` is an assignment, a bare folder of tests, or a repository with test files.
 
-    `tests` take the place of the folder's own. `seen` is as in `Project`.
+    `tests` take the place of the folder's own. `seen` is as in `Project`. `program` is the path
+    of the student's module, where a run of the tests has shown it.
     """
     settings = read_settings(settings_path := settings_file(folder))
     code: dict[str, Any] = {name: _code(own_file(folder, f"{name}.py")) for name in CODE}
@@ -74,7 +75,7 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None, seen: Seq
     code["rules_off"] = tuple(sorted(set(read_lessons(code["in_course"].parent).off)))
     code |= {"left_out": tuple(read.left_out), "origins": tuple(sorted(read.read))}
     assignment = Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
-    return placed(replace(assignment, files=tuple(data.values())), project, read.sources)
+    return placed(replace(assignment, files=tuple(data.values())), project, [program] if program else read.sources)
 
 
 def _meant_patterns(tests: Sequence[Case], settings: AssignmentSettings) -> list[str]:

@@ -52,12 +52,6 @@ def placed(assignment: Assignment, project: Project, handed_in: Sequence[str] = 
     return _with_files(_aimed(assignment, wanted[0]), beside)
 
 
-def as_module(assignment: Assignment, module: Module) -> Assignment:
-    """With the program in the place of this module, which a run of the tests has pointed to."""
-    settings = AssignmentSettings.model_validate(assignment.settings.model_dump(exclude_unset=True) | {"module": module.name})
-    return replace(assignment, settings=settings, place=module.path, module_in_doubt=False)
-
-
 def _check_is_used(assignment: Assignment) -> None:
     """Tests that run only the folder's own modules would accept any program."""
     name, tests = assignment.settings.module, assignment.tests

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from unknot.course.assignment import Assignment, Module
+from unknot.course.assignment import Assignment
 from unknot.course.folder import load_assignment
 from unknot.course.project import under_test
-from unknot.course.submission import as_module
 from unknot.sandbox.jobs import run_case
 from unknot.sandbox.sandbox import Sandbox
 
@@ -34,18 +33,19 @@ def with_watched_module(sandbox: Sandbox, assignment: Assignment) -> Assignment:
         seen += new
         known = replace(load_assignment(folder, seen=seen), module_in_doubt=True)
     modules = under_test(known.tests)[:_MOST_MODULES]
-    best = max(modules, key=lambda module: _evidence(sandbox, known, module), default=None)
-    if best is None or (best.path == assignment.program_path and not seen):
+    placings = [load_assignment(folder, seen=seen, program=module.path) for module in modules]
+    best = max(placings, key=lambda placing: _evidence(sandbox, placing), default=assignment)
+    if best.program_path == assignment.program_path and not seen:
         return replace(assignment, module_in_doubt=False)
-    return as_module(replace(known, settings=assignment.settings), best)
+    settings = assignment.settings.model_copy(update={"module": best.settings.module})
+    return replace(best, settings=settings, module_in_doubt=False)
 
 
-def _evidence(sandbox: Sandbox, assignment: Assignment, module: Module) -> tuple[bool, bool]:
+def _evidence(sandbox: Sandbox, placing: Assignment) -> tuple[bool, bool]:
     """Of equals, the first by the tests' text wins."""
-    events = _events(sandbox, as_module(assignment, module))
+    events = _events(sandbox, placing)
     failing = any(name and event in ("failed", "error") for event, name in events)
-    is_missing = all(file.path != module.path for test in assignment.tests for file in test.files)
-    return is_missing, failing
+    return not (placing.folder and (placing.folder / placing.program_path).exists()), failing
 
 
 def _events(sandbox: Sandbox, assignment: Assignment) -> list[tuple[str, str]]:
