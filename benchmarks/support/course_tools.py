@@ -83,7 +83,7 @@ def _in_jail(tools: Path, work: Path, script: str, names: dict) -> subprocess.Co
     path = f"{tools}/bin{os.pathsep}/usr/bin{os.pathsep}/bin"
     names |= {"PATH": path, "HOME": "/tmp", "LC_ALL": "C.UTF-8", "MPLBACKEND": "Agg"}
     names |= {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1}
-    mounts = ["-B", f"{work}:/tmp", "-T", "/dev", "-m", "devpts:/dev/pts:devpts:ptmxmode=666"]
+    mounts = ["-B", f"{work}:/tmp", "-m", "none:/dev:tmpfs:mode=755", "-m", "devpts:/dev/pts:devpts:ptmxmode=666"]
     mounts += ["-s", "pts/ptmx:/dev/ptmx", "-T", "/dev/shm", "-B", "/dev/null", "-R", "/dev/urandom"]
     command = [nsjail, "-Mo", "-Q", "--chroot", "/", *mounts, *users, "--cwd", "/tmp"]
     command += ["--disable_rlimits", "-t", str(_SECONDS), "--skip_setsid"]

@@ -1,6 +1,6 @@
 """What a server answers, under the JSON keys. Keys that a newer server adds are passed over."""
 
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from types import UnionType
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
@@ -45,6 +45,9 @@ class Judgement:
     verdict: Verdict
     message: str
     failure: Failure | None
+    tests_run: int = field(default=0, kw_only=True)
+    left_out: tuple[str, ...] = field(default=(), kw_only=True)
+    """Whatever looked like a test and did not run."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Step:
     cc_change: int
     diff: str
     code: str
+    cell: int | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,7 @@ class Tip:
     lesson: str
     line: int
     diff: str
+    cell: int | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,9 @@ class Refactoring(Judgement):
     degraded: bool
     """The model was down, and the rules answered."""
     likely_bugs: tuple[LikelyBug, ...] = ()
+    passing: tuple[str, ...] = ()
+    """In a program that fails some tests: the functions that pass theirs, and so may have steps."""
+    failing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

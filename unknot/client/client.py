@@ -28,6 +28,9 @@ class Task(TypedDict, total=False):
     course: str
     tests: Sequence[Test]
     rules: Mapping[str, object]
+    files: Mapping[str, str]
+    """The program's other modules, by path. `file` is then the path of the code itself."""
+    file: str
     background: bool
     """Batch work, which waits for students' work."""
 
@@ -68,6 +71,14 @@ class Client:
 
     def metrics(self, code: str) -> answers.Metrics:
         return decode(answers.Metrics, self._connection.call("v1/metrics", {"code": code}))
+
+    def program_in(self, notebook: str) -> str:
+        """The cells of a notebook's text, as the program that answers are about."""
+        return str(self._connection.call("v1/notebook", {"notebook": notebook})["code"])
+
+    def as_notebook(self, notebook: str, code: str) -> str:
+        """The notebook's text with the cells of `code`, which is from an answer about it."""
+        return str(self._connection.call("v1/notebook", {"notebook": notebook, "code": code})["notebook"])
 
     def user(self) -> str:
         """Whose key this is."""

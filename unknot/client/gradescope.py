@@ -11,6 +11,7 @@ from . import answers, texts
 from .answers import Job, Json, decode
 from .client import Client
 from .connection import ClientError
+from .modules import beside
 from .programs import ProgramFile
 
 RESULTS = Path("/autograder/results/results.json")
@@ -53,7 +54,7 @@ def served_advice(
             raise ClientError(0, f"the server gave no advice within {seconds:g} seconds")
 
     def advice(file: Path) -> str:
-        request = {**body, "code": ProgramFile.read(file).code}
+        request = {**body, "code": ProgramFile.read(file).program(client), **beside(file)}
         simpler = decode(answers.Refactoring, client.run("refactor", request, watch))
         if simpler.status != "input_fails":
             return texts.refactoring(simpler)

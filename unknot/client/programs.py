@@ -7,9 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from .client import Client
 from .connection import ClientError
 
-_MOST_KIB = 64
+_MOST_KIB, _MOST_NOTEBOOK_KIB = 64, 32 * 1024
+
+
+def is_notebook(path: Path) -> bool:
+    return path.suffix.lower() == ".ipynb"
 
 
 @dataclass(frozen=True)
@@ -21,11 +26,12 @@ class ProgramFile:
 
     @classmethod
     def read(cls, path: Path) -> "ProgramFile":
+        most = _MOST_NOTEBOOK_KIB if is_notebook(path) else _MOST_KIB
         try:
             with path.open("rb") as file:
-                data = file.read(_MOST_KIB * 1024 + 1)
-            if len(data) > _MOST_KIB * 1024:
-                raise ClientError(413, f"it is larger than the limit of {_MOST_KIB} KiB")
+                data = file.read(most * 1024 + 1)
+            if len(data) > most * 1024:
+                raise ClientError(413, f"it is larger than the limit of {most} KiB")
             encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
             return cls(path, data.decode(encoding), encoding)
         except OSError as error:
@@ -33,6 +39,9 @@ class ProgramFile:
         except (SyntaxError, UnicodeError, LookupError) as error:
             message = f"it is not in an encoding that Python reads ({error}); save it as UTF-8"
             raise ClientError(400, message) from error
+
+    def program(self, client: Client) -> str:
+        return client.program_in(self.code) if is_notebook(self.path) else self.code
 
     def replace(self, code: str) -> Path:
         """Saves `code` in its place. The answer is where a copy of the old text is."""

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
-from . import answers, texts
+from . import answers, modules, texts
 from .answers import Job, Json
 from .client import Client
 from .connection import ClientError, base_url
 from .keys import key_for, keys_file, save_key
-from .programs import ProgramFile
+from .programs import ProgramFile, is_notebook
 
 CHOICES = ("n", "seed", "sources", "level", "reveal")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -92,12 +92,13 @@ def choices(options: Mapping[str, Any]) -> dict[str, object]:
 def run_command(client: Client, command: Command) -> int:
     """One bad file is named and stops no other."""
     if command.kind == "verify":
-        before, after = (_read(file).code for file in command.files)
-        return _show(command, _run(client, command, before=before, after=after), {})
+        before, after = (_read(file).program(client) for file in command.files)
+        beside = modules.beside(command.files[0])
+        return _show(command, _run(client, command, before=before, after=after, **beside), {})
     status = 0
     for file in command.files:
         try:
-            status = max(status, _one_file(client, command, file))
+            status = max(status, _one_program(client, command, file))
         except ClientError as error:
             if error.status not in _ONE_FILES_FAULT:
                 raise
@@ -123,11 +124,19 @@ def _read(file: Path) -> ProgramFile:
         raise ClientError(error.status, f"{file}: {error}") from error
 
 
-def _one_file(client: Client, command: Command, file: Path) -> int:
+def _one_program(client: Client, command: Command, path: Path) -> int:
+    """A folder's modules are read again for each, since the one before may have been saved."""
+    if not path.is_dir():
+        return _one_file(client, command, path, modules.beside(path))
+    names = [*modules.in_folder(path)][: 1 if command.kind == "judge" else None]
+    return max(_one_file(client, command, path / name, modules.among(name, modules.in_folder(path))) for name in names)
+
+
+def _one_file(client: Client, command: Command, file: Path, beside: Mapping[str, object]) -> int:
     program = ProgramFile.read(file)
-    result = _run(client, command, code=program.code)
+    result = _run(client, command, code=program.program(client), **beside)
     status = _show(command, result, {"file": str(file)})
-    if not (command.write and result["status"] in ("improved", "repaired")):
+    if not (command.write and (result["status"] == "repaired" or result.get("steps"))):
         return status
     if not result["code"]:
         say(f"{file} is left as it is: the course gives hints, and not the fix.", sys.stderr)
@@ -136,12 +145,13 @@ def _one_file(client: Client, command: Command, file: Path) -> int:
         why = "the fix is mostly new code. To save it anyway, add --allow-rewrite."
         say(f"{file} is left as it is: {why}", sys.stderr)
         return 1
-    copy = program.replace(result["code"])
+    code = result["code"]
+    copy = program.replace(client.as_notebook(program.code, code) if is_notebook(file) else code)
     say(f"Saved {file}. Your program is kept as {copy}.", sys.stderr)
     return status
 
 
-def _run(client: Client, command: Command, **codes: str) -> Json:
+def _run(client: Client, command: Command, **codes: object) -> Json:
     def watch(job: Job | None) -> None:
         if sys.stderr.isatty():  # with no escape codes, which an old Windows console prints
             text = _CONTROLS.sub("", texts.progress(job))[:_STATUS_WIDTH] if job else ""

@@ -16,10 +16,14 @@ def judgement(answer: Judgement) -> str:
     if failure := answer.failure:
         headline += f" on {'hidden test' if failure.hidden else 'test'} {failure.test}"
         details = _samples(input=failure.input, expected=failure.expected, got=failure.got)
-    return "\n".join(filter(None, [headline, *details, indent(answer.message, "  ")]))
+    return "\n".join(filter(None, [headline, *details, indent(answer.message, "  "), *_counts(answer)]))
 
 
 def refactoring(answer: Refactoring) -> str:
+    if answer.passing:
+        parts = [f"these pass their tests: {', '.join(answer.passing)}", *_advice(answer)]
+        parts += [f"\nThese must pass their tests first: {', '.join(answer.failing)}", judgement(answer)]
+        return "\n".join(filter(None, [*parts, *answer.notes]))
     if answer.status == "input_fails" or not (answer.before and answer.after):
         return f"must pass its tests first: {judgement(answer)}"
     parts = [f"unchanged (CC {answer.before.cc})"]
@@ -27,15 +31,27 @@ def refactoring(answer: Refactoring) -> str:
         parts = [f"improved, less nesting at the same CC ({answer.after.cc})"]
     elif answer.status == "improved":
         parts = [f"improved, CC {answer.before.cc} -> {answer.after.cc}"]
+    return "\n".join(filter(None, [*parts, *_advice(answer), *answer.notes, *_counts(answer)]))
+
+
+def _counts(answer: Judgement) -> list[str]:
+    ran = [f"Tests run: {answer.tests_run}."] if answer.tests_run else []
+    return [*ran, *(f"Not run: {each}." for each in answer.left_out)]
+
+
+def _advice(answer: Refactoring) -> list[str]:
+    parts = []
     for bug in answer.likely_bugs:
         parts += ["\n" + fill(f"Possible bug on line {bug.line}: {bug.message}", 79)]
     for number, step in enumerate(answer.steps, 1):
         change = f"CC {step.cc_change:+}" if step.cc_change else "less nesting"
-        parts += [f"\nStep {number}: {step.name} ({change}, {step.source})"]
+        cell = f", in cell {step.cell}" if step.cell else ""
+        parts += [f"\nStep {number}{cell}: {step.name} ({change}, {step.source})"]
         parts += [fill(step.lesson, 79), _hunks(step.diff)]
     for tip in answer.tips:
-        parts += [f"\nTip for line {tip.line}: {tip.name}", fill(tip.lesson, 79), _hunks(tip.diff)]
-    return "\n".join(filter(None, [*parts, *answer.notes]))
+        place = f"cell {tip.cell}" if tip.cell else f"line {tip.line}"
+        parts += [f"\nTip for {place}: {tip.name}", fill(tip.lesson, 79), _hunks(tip.diff)]
+    return parts
 
 
 def repair(answer: Repair) -> str:

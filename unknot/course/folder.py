@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ from unknot.course.privacy import is_solution
 from unknot.course.project import Project
 from unknot.course.selection import FILE_NAME, read_selection
 from unknot.course.settings_file import check_patterns, read_settings, settings_file
-from unknot.course.submission import placed
+from unknot.course.submission import placed, programs
 
 _NAMES_A_PAIR = re.compile(r"""\.in["']""")
 _READS_FILES = re.compile(r"\b(open|i?glob|Path|listdir|walk)\b|\.txt\b")
@@ -174,6 +175,25 @@ def folder_submissions(assignment: Path) -> Iterator[Path]:
         if author.is_dir():
             inner = entries(author).items()
             yield from (path for name, path in inner if path.is_dir() and name != "__pycache__")
+
+
+def module_submissions(assignment: Path, name: str) -> Iterator[Path]:
+    """In the attempts of several modules, each file of this name."""
+    for attempt in folder_submissions(assignment):
+        with suppress(InputError):
+            yield from (file for file in walk(attempt).values() if file.name == name)
+
+
+def as_submitted(assignment: Assignment, author: str, code: str) -> Assignment:
+    """With the other modules of the author's attempt that holds `code`, if there is one."""
+    everyone = inner(assignment.folder, "submissions") if assignment.folder else None
+    is_there = author and everyone and (everyone / author).parent == everyone and (everyone / author).is_dir()
+    for attempt in entries(everyone / author).values() if everyone and is_there else ():
+        with suppress(InputError):
+            for one in programs(assignment, attempt) if attempt.is_dir() else ():
+                if Source.read(one.file).code == code:
+                    return one.assignment
+    return assignment
 
 
 def _given_files(folder: Path, settings: AssignmentSettings) -> Iterator[File]:

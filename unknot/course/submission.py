@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from unknot.core.errors import InputError
-from unknot.core.source import parse
+from unknot.core.source import Source, parse
 from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, File, Kind, Module, module_name, module_path
 from unknot.core.notebooks import SUFFIX
@@ -21,6 +22,8 @@ from unknot.course.project import Project, under_test
 from unknot.program.nodes import FUNCTIONS, is_prose
 
 _WITHHELD = re.compile(r"(^|/)(tests?/|submissions/|test_|conftest\.)|(^|[/_])tests?\.py$", re.I)
+_MODULE_PATH = re.compile(r"(?:\w[\w-]{0,60}/){0,8}\w[\w -]{0,60}\.py")
+_CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 _PLACEHOLDER = re.compile(r"pass|\.{3}|raise NotImplemented.*|return( None| 0| ''| \[])?")
 
 
@@ -80,6 +83,28 @@ def programs(assignment: Assignment, path: Path) -> list[SubmittedFile]:
     whole = _with_files(whole, [read_file(place, files[name]) for name, place in places.items()])
     order = dict.fromkeys([*entries, *places])
     return [SubmittedFile(files[name], _standing_in(whole, places[name])) for name in order]
+
+
+def among_modules(assignment: Assignment, name: str | None, code: str, others: Mapping[str, str]) -> Assignment:
+    """For the module `name` of a program that comes as texts. With no name, it runs first."""
+    name = name or assignment.program_path.rpartition("/")[2]
+    if name in others:
+        raise InputError(f"{name} is given twice: as the code, and among the other files")
+    texts = {name: code, **others}
+    if wrong := next((each for each in texts if not _MODULE_PATH.fullmatch(each)), None):
+        raise InputError(f"{wrong!r} is not a module's path, such as shapes.py or lib/shapes.py")
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch, "program")
+        for each, text in texts.items():
+            (folder / each).parent.mkdir(parents=True, exist_ok=True)
+            (folder / each).write_text(_CODING.sub(r"\1utf-8", Source(text).code), "utf-8")
+        try:
+            found = by_file(assignment, [folder])
+        except InputError as error:
+            raise InputError(str(error).replace(str(folder), "the program")) from error
+        if folder / name not in found:
+            raise InputError(f"{name} is no part of the program: no module that the tests use imports it")
+        return found[folder / name]
 
 
 def by_file(assignment: Assignment, paths: Iterable[Path]) -> dict[Path, Assignment]:

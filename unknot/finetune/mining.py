@@ -10,7 +10,7 @@ from pathlib import Path
 from unknot.core.errors import SourceError
 from unknot.core.parallel import in_order
 from unknot.course.assignment import Assignment
-from unknot.course.folder import load_assignment
+from unknot.course.folder import as_submitted, load_assignment
 from unknot.eval.programs import read_course
 from unknot.finetune import splitting
 from unknot.finetune.options import MiningOptions
@@ -35,7 +35,7 @@ def mine(
     root: Path, runtime: Runtime, options: MiningOptions, progress: Progress = lambda _: None
 ) -> Mined:
     """Splits the course, finds a target for each distinct accepted program, and counts the rest."""
-    course, seed = read_course(root, options.only), runtime.settings.refactor.seed
+    course, seed = read_course(root, options.only, with_folders=True), runtime.settings.refactor.seed
     left_out = Counter[str]()
     pools = splitting.split(course, options, seed, left_out)
     most = options.most or splitting.balanced_size(pools)
@@ -100,17 +100,18 @@ class _RefactoringMiner:
         def work(program: Peer) -> Target:
             if pool.split is Split.TEST and not self.options.test_targets:
                 return Target(source=Origin.NOT_SOUGHT)
+            own = as_submitted(assignment, program.author, program.code)
+            miner = Miner(self.runtime, own, self.options.sources, classmates, alive)
             return miner.target(program, pool.after(program))
 
         classmates, alive = Classmates(pool.attempts), lambda _: self.runtime.check_open()
-        miner = Miner(self.runtime, assignment, self.options.sources, classmates, alive)
         targets = in_order(work, programs, self.runtime.settings.sandbox.workers)
         for done, (program, target) in enumerate(zip(programs, targets, strict=True), 1):
             self.progress(f"mining {pool.assignment} ({pool.split}), {done} of {len(programs)}")
             yield program, target
 
     def _chosen(self, pool: SplitPrograms, assignment: Assignment) -> list[Peer]:
-        judge, novelty = self.runtime.judge_for(assignment), Novelty()
+        novelty = Novelty()
         seen = self.trained_on if pool.split is Split.TEST else set()
         chosen: list[Peer] = []
         seed = self.runtime.settings.refactor.seed
@@ -119,6 +120,7 @@ class _RefactoringMiner:
                 self.left_out[Reason.BALANCE] += 1
                 continue
             self.progress(f"judging {pool.assignment} ({pool.split}), {len(chosen)} accepted")
+            judge = self.runtime.judge_for(as_submitted(assignment, program.author, program.code))
             if not judge.screen(program.code).accepted:
                 self.left_out[Reason.NOT_ACCEPTED] += 1
             elif not novelty.admit(program.code):

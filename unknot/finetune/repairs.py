@@ -19,6 +19,8 @@ from unknot.repair.hinting import is_rewrite
 from unknot.repair.pipeline import mend_logic, mend_syntax
 from unknot.repair.search import RepairSearch, open_search
 from unknot.repair.text.patch import Patch
+from unknot.sandbox.judge import Judge
+from unknot.course.folder import as_submitted
 
 
 @dataclass(frozen=True)
@@ -40,20 +42,22 @@ class RepairMiner:
                 yield fix.pair(pool, wrong, Task.REPAIR)
 
     def _failing(self, pool: SplitPrograms, seen: set[str]) -> Iterator[Peer]:
-        judge, seed = self.runtime.judge_for(self.assignment), self.runtime.settings.refactor.seed
+        seed = self.runtime.settings.refactor.seed
         for attempt in pool.shuffled(seed):
             key = digest(pool.assignment, attempt.code.split())  # it may have no syntax tree
-            if key not in seen and not judge.screen(attempt.code).accepted:
+            if key not in seen and not self._judge(attempt).screen(attempt.code).accepted:
                 seen.add(key)
                 yield attempt
+
+    def _judge(self, attempt: Peer) -> Judge:
+        return self.runtime.judge_for(as_submitted(self.assignment, attempt.author, attempt.code))
 
     def _fix(self, wrong: Peer, later: list[Peer], classmates: Classmates) -> Target:
         """The author's own later fix if it passes the gate, or else what `repair` would find."""
         sources = self.options.sources
         proposers = frozenset({"rules", *map(str, sources - {TargetSource.HISTORY})})
         settings = self.runtime.settings.repair.model_copy(update={"sources": proposers})
-        judge = self.runtime.judge_for(self.assignment)
-        context = Context(self.runtime, judge, lambda _: None, classmates)
+        context = Context(self.runtime, self._judge(wrong), lambda _: None, classmates)
         with open_search(wrong.code, settings, context) as search:
             search.run(mend_syntax)
             if TargetSource.HISTORY in sources:

@@ -39,7 +39,10 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class SplitPrograms:
-    """One assignment's programs in one split. A pair is never made across two pools."""
+    """One assignment's programs, or versions of one module, in one split.
+
+    A pair is never made across two pools.
+    """
 
     assignment: str
     split: Split
@@ -96,15 +99,16 @@ def split(
     gone = among(authors, refused)
     held = held_out_authors(authors, options.test_share, seed)
     unseen = matching(course.folders, options.hold_out, course.root)
-    pools: dict[tuple[Split, str], list[Peer]] = defaultdict(list)
+    pools: dict[tuple[Split, str, str], list[Peer]] = defaultdict(list)
     for program in course.programs:
         if (author := program.author) in gone:
             left_out[Reason.OPTED_OUT] += 1
             continue
         side = Split.TEST if author in held or program.assignment in unseen else Split.TRAIN
-        pools[side, program.assignment].append(Peer(author, course.source(program).code))
+        module = Path(program.name).name if program.attempt else ""
+        pools[side, program.assignment, module].append(Peer(author, course.source(program).code))
     ordered = sorted(pools, key=lambda key: key[0] is Split.TEST)
-    return [SplitPrograms(name, side, tuple(pools[side, name])) for side, name in ordered]
+    return [SplitPrograms(name, side, tuple(pools[side, name, module])) for side, name, module in ordered]
 
 
 def held_out_authors(authors: set[str], share: float, seed: int) -> set[str]:

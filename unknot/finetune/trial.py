@@ -13,6 +13,7 @@ from unknot.core.cache import digest
 from unknot.core.shipped import fingerprint
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
+from unknot.course.folder import as_submitted
 from unknot.engine.adapters import NO_ADAPTER
 from unknot.eval import stats
 from unknot.eval.runner import BatchRunner
@@ -111,7 +112,8 @@ def run_trial(
 
     def task(pair: Pair) -> WorkItem:
         stage = EvalStage.REPAIR if pair.task is Task.REPAIR else EvalStage.ANSWER
-        return WorkItem(stage, Source(pair.before), assignments[pair.assignment], "")
+        own = as_submitted(assignments[pair.assignment], "".join(pair.authors[:1]), pair.before)
+        return WorkItem(stage, Source(pair.before), own, "")
 
     def attempts(name: str, model: _ModelAlone) -> list[TrialAttempt]:
         keys = [f"{name}/{model.key(task(pair))}" for pair in chosen]

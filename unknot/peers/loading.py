@@ -10,7 +10,7 @@ from unknot.core.errors import InputError
 from unknot.core.settings import PeersSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
-from unknot.course.folder import submissions
+from unknot.course.folder import module_submissions, submissions
 from unknot.peers.classmates import Classmates, Peer
 from unknot.peers.consent import among, opted_out
 
@@ -19,31 +19,41 @@ _LOADING = threading.Lock()
 
 def classmates_for(assignment: Assignment, settings: PeersSettings) -> Classmates:
     """From the folder in the settings, which may be a whole course, or else the assignment's."""
+    module = Path(assignment.program_path).name
     if settings.folder is None:
-        return load_classmates(assignment.folder) if assignment.folder else Classmates()
+        return load_classmates(assignment.folder, (), module) if assignment.folder else Classmates()
     if not assignment.name:  # a request's own tests belong to no course
         return Classmates()
     folder = settings.folder.expanduser()
     folder = folder / assignment.name if (folder / assignment.name).is_dir() else folder
-    if not any(submissions(folder)):
+    if not (any(submissions(folder)) or any(module_submissions(folder, module))):
         raise InputError(f"{folder} holds no submissions/AUTHOR/01.py of {assignment.name}")
-    return load_classmates(folder, opted_out(assignment.folder.parent) if assignment.folder else ())
+    return load_classmates(folder, opted_out(assignment.folder.parent) if assignment.folder else (), module)
 
 
-def load_classmates(folder: Path, without: Iterable[str] = ()) -> Classmates:
-    """All attempts, but for those of authors who opted out. Read again once a file changes."""
-    paths = list(submissions(folder))
+def load_classmates(folder: Path, without: Iterable[str] = (), module: str = "main.py") -> Classmates:
+    """All attempts, but for those of authors who opted out. Read again once a file changes.
+
+    Of an attempt of several files, only `module` counts.
+    """
+    paths = [*submissions(folder), *module_submissions(folder, module)]
     refused = [*without, *opted_out(folder.resolve().parent)]
     with _LOADING:
         everyone = _indexed(tuple(_stamps(paths)))
-    return everyone.without(among((path.parent.name for path in paths), refused))
+    return everyone.without(among(map(_author, paths), refused))
 
 
 def read_peers(paths: Iterable[Path]) -> Iterator[Peer]:
     """One classmate's unreadable file stops nobody else."""
     for path in paths:
         with suppress(InputError):
-            yield Peer(path.parent.name, Source.read(path).code)
+            yield Peer(_author(path), Source.read(path).code)
+
+
+def _author(path: Path) -> str:
+    """A lone file lies in its author's folder. A module lies deeper."""
+    homes = (each for each in path.parents if each.parent.name.lower() == "submissions")
+    return next(homes, path.parent).name
 
 
 def _stamps(paths: list[Path]) -> Iterator[tuple[Path, int, int]]:

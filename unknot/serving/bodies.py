@@ -1,5 +1,6 @@
 """Request bodies, and the programs and assignments that they stand for."""
 
+from abc import abstractmethod
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -13,6 +14,7 @@ from unknot.core.source import plain_text
 from unknot.course import hints
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
 from unknot.course.rules import CourseRules
+from unknot.course.submission import among_modules
 from unknot.serving.courses.catalog import Course
 
 
@@ -25,6 +27,12 @@ def _is_unicode(text: str) -> str:
 
 
 Text = Annotated[str, AfterValidator(_is_unicode)]
+MAX_FILES = 200
+Files = Annotated[
+    dict[Annotated[Text, Field(min_length=1, max_length=500)], Text],
+    Field(max_length=MAX_FILES, description="Texts by file name."),
+]
+Program = Annotated[Text, Field(description="Python, or the text of a Jupyter notebook.")]
 _Table = TypeVar("_Table", RefactorSettings, RepairSettings)
 
 
@@ -64,6 +72,12 @@ class TaskBody(RequestBody):
     course: Text | None = Field(default=None, description="Needed if the caller has several.")
     time_limit: float | None = Field(default=None, gt=0, description="Can only lower the limit.")
     memory_limit: int | None = Field(default=None, ge=32, description="Can only lower the limit.")
+    files: Files | None = Field(default=None, description="The program's other modules, by path.")
+    file: Text | None = Field(default=None, description="The path of the module to work on, among those.")
+
+    @property
+    @abstractmethod
+    def program(self) -> str: ...
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -75,6 +89,8 @@ class TaskBody(RequestBody):
 
     def load(self, course: Course | None) -> Assignment:
         found = course.assignment(self.assignment or "") if course else self._given()
+        if self.files:
+            found = among_modules(found, self.file, self.program, self.files)
         lowered = {
             name: min(asked, getattr(found.settings, name))
             for name in ("time_limit", "memory_limit")
@@ -99,14 +115,22 @@ class JudgeBody(TaskBody):
 
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
-    code: Text
+    code: Program
+
+    @property
+    def program(self) -> str:
+        return self.code
 
 
 class VerifyBody(TaskBody):
     """Looks for an input on which two programs behave differently."""
 
-    before: Text
-    after: Text
+    before: Program
+    after: Program
+
+    @property
+    def program(self) -> str:
+        return self.before
 
 
 class PracticeBody(VerifyBody):

@@ -20,7 +20,7 @@ from unknot.serving.meters import Meters
 from unknot.serving.refusals import BusyError, problem_for
 
 MAX_UPLOAD_BYTES = 64 * MIB
-_UPLOADS = re.compile(r"/v1/courses/[^/]+/uploads")
+_UPLOADS = re.compile(r"/v1/courses/[^/]+/uploads|/v1/notebook")
 _METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE")
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _GONE = 499

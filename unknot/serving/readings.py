@@ -9,16 +9,10 @@ from pydantic import Field, model_validator
 from unknot import clones, explain, slim
 from unknot.core.source import Source, plain_text
 from unknot.program.metrics import Metrics, measure
-from unknot.serving.bodies import EXAMPLE, RequestBody, Text
+from unknot.serving.bodies import EXAMPLE, Files, RequestBody, Text
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
-
-MAX_FILES = 200
-Files = Annotated[
-    dict[Annotated[Text, Field(min_length=1, max_length=500)], Text],
-    Field(max_length=MAX_FILES, description="Texts by file name."),
-]
 
 
 class ReadingBody(RequestBody):
@@ -52,8 +46,8 @@ class ExplainBody(ReadingBody):
 
     def answer(self) -> explain.Explanation:
         if isinstance(self.before, dict) and isinstance(self.after, dict):
-            return explain.explain(self.before, self.after)
-        return explain.explain_texts(str(self.before), str(self.after), self.language)
+            return explain.explain(*({name: _code(text) for name, text in side.items()} for side in (self.before, self.after)))
+        return explain.explain_texts(_code(str(self.before)), _code(str(self.after)), self.language)
 
 
 @dataclass(frozen=True)
@@ -76,7 +70,7 @@ class ClonesBody(ReadingBody):
 
     def answer(self) -> Clones:
         files = self.files or {"program.py": self.code or ""}
-        codes = {name: plain_text(text) for name, text in files.items()}
+        codes = {name: _code(text) for name, text in files.items()}
         return Clones(clones.find_clones(codes, self.settings))
 
 
@@ -89,4 +83,8 @@ class SlimBody(ReadingBody):
     language: slim.Language = slim.Language.PYTHON
 
     def answer(self) -> slim.Slimmed:
-        return slim.slim(plain_text(self.code), self.ratio, self.language, self.only)
+        return slim.slim(_code(self.code), self.ratio, self.language, self.only)
+
+
+def _code(text: str) -> str:
+    return Source(text, limit=len(text) * 4).code

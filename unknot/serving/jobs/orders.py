@@ -32,8 +32,8 @@ def order_for(
         raise ForbiddenError("you are in no course of this server")
     if not isinstance(body, bodies.TaskBody):  # it only reads code
         return replace(order, background=body.background)
-    for key in ("code", "before", "after"):
-        Source(request.get(key, ""))
+    for key in request.keys() & {"code", "before", "after"}:
+        request[key] = Source(request[key]).saved  # a notebook's outputs are not kept
     course = None if body.assignment is None else catalog.named(body.course, caller)
     assignment = body.load(course)
     helps = isinstance(body, bodies.Sampling)

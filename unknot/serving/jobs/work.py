@@ -9,7 +9,7 @@ from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
 from unknot.peers import Classmates, classmates_for
 from unknot.peers.identities import authors_of
-from unknot.refactor.pipeline import refactor
+from unknot.refactor.pipeline import refactor, with_passing_parts
 from unknot.refactor.results import Status
 from unknot.repair import results as repairs
 from unknot.repair.pipeline import repair
@@ -72,6 +72,8 @@ class Work:
             classmates = self._classmates(source, task, allowance)
         lenders: set[str] = set()
         found = refactor(source, task, self.runtime, settings, self.progress, classmates, lenders)
+        if not allowance.review:  # a failing program is reviewed as a repair
+            found = with_passing_parts(found, source, task, self.runtime, settings)
         shown = asdict(found) | {LENDERS: sorted(lenders)}
         return shown, found.status is Status.INPUT_FAILS
 

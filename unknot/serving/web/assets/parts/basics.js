@@ -9,7 +9,8 @@ export const words = (name) => name.replace(/[-_]/g, " ").replace(/^./, (first) 
 export const lessonTitle = (name) => words(name.replace(/^(hint|bug)-/, "$1: "));
 /** A lesson's name is English, so a heading in another language goes without it. */
 export const named = (heading, lesson) => (language() === "en" ? `${heading}: ${words(lesson)}` : heading);
-export const place = ({ line, end_line: end = line }) => (line === end ? t("Line {n}", { n: line }) : t("Lines {n} to {end}", { n: line, end }));
+export const place = ({ cell, line, end_line: end = line }) =>
+  cell ? t("Cell {n}", { n: cell }) : line === end ? t("Line {n}", { n: line }) : t("Lines {n} to {end}", { n: line, end });
 export const when = (time) => new Date(time).toLocaleString(language() === "en" ? [] : language(), { dateStyle: "medium", timeStyle: "short" });
 
 /** What `load` gives for these `keys`. `reload` keeps the old value on show meanwhile. */

@@ -1,7 +1,7 @@
 // Tests: shown, and typed in.
 import { Check, Choice, Field, html } from "./basics.js";
 import { visible } from "./syntax.js";
-import { t } from "../words.js";
+import { t, tn } from "../words.js";
 
 /** Text that a program reads or prints. `wrong` is the index of a line to point at. */
 export function Sample({ label, text, wrong }) {
@@ -17,6 +17,10 @@ export const Example = ({ test }) => html`<div class="samples">
   <${Sample} label=${{ input: t("Input"), call: t("Call") }[test.kind] ?? t("Test")} text=${test.call ?? test.input} />
   ${!["doctest", "suite"].includes(test.kind) && html`<${Sample} label=${test.kind === "call" ? t("Value") : t("Output")} text=${test.output} />`}
 </div>`;
+
+export const TestsRun = ({ answer: { tests_run: count, left_out: others = [] } }) => html`
+  ${count > 0 && html`<p class="quiet small">${tn("{n} test was run.", "{n} tests were run.", count)}</p>`}
+  ${others.length > 0 && html`<div class="notice"><p>${t("These were not run:")}</p><ul lang="en">${others.map((each) => html`<li>${each}</li>`)}</ul></div>`}`;
 
 export const BLANK_TEST = { kind: "input", given: "", output: "", hidden: false };
 

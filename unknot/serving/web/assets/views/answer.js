@@ -1,7 +1,6 @@
 // The answer to a program that passes its tests.
 import { Badge, Change, Figure, html, named, place } from "../parts/basics.js";
 import { Diff, Patch } from "../parts/diff.js";
-import { save } from "../parts/files.js";
 import { Lesson, withCode } from "../parts/markdown.js";
 import { useMarks } from "../parts/marks.js";
 import { Notes } from "../parts/notes.js";
@@ -26,7 +25,7 @@ function verdict({ status, steps, tips, notes, practice, waiting, inputs_tried: 
   return [t("Already simple"), t("Your program passes the tests, and Unknot has no simpler version to show you.")];
 }
 
-function Steps({ code, answer: { steps, items = [], code: simplest }, fileName, edit, marks }) {
+function Steps({ code, answer: { steps, items = [], code: simplest }, download, edit, marks }) {
   const [at, setAt] = useState(0); // 0 is the whole change
   const step = steps[at - 1];
   const before = steps[at - 2]?.code ?? code;
@@ -47,6 +46,7 @@ function Steps({ code, answer: { steps, items = [], code: simplest }, fileName, 
       <div class="row">
         <h3>${named(t("Step {n} of {all}", { n: at, all: steps.length }), step.name)}</h3>
         <${Badge} tone="good">${step.cc_change ? `CC ${String(step.cc_change).replace("-", "−")}` : t("Less nesting")}<//>
+        ${step.cell && html`<${Badge}>${place(step)}<//>`}
         <${Badge}>${sources[step.source] ?? step.source}<//>
         ${step.refactorings?.map((name) => html`<${Badge} tone="named"><span lang="en">${name}</span><//>`)}
       </div>
@@ -56,7 +56,7 @@ function Steps({ code, answer: { steps, items = [], code: simplest }, fileName, 
       titles=${step ? [t("Before this step"), t("After it")] : [t("Your program"), t("Simpler")]} />
     <div class="row">
       <button type="button" onClick=${() => edit(step?.code ?? simplest)}>${t("Put this version in the editor")}</button>
-      <button type="button" onClick=${() => save(fileName, step?.code ?? simplest)}>${t("Download it")}</button>
+      <button type="button" onClick=${() => download(step?.code ?? simplest)}>${t("Download it")}</button>
       <div class="end">${(step || steps.length === 1) && marks(items[Math.max(at - 1, 0)])}</div>
     </div>
   </div>`;
@@ -80,8 +80,24 @@ const LikelyBugs = ({ answer: { steps, tips, items = [], likely_bugs: bugs = [] 
     ${marks(items[steps.length + tips.length + at])}
   </div>`);
 
+const Advice = ({ answer, job, request, marks, download, edit, reveal }) => html`
+  ${answer.steps.length > 0 && html`<${Steps} key=${answer.code} code=${request.code} answer=${answer} download=${download} edit=${edit} marks=${marks} />`}
+  ${answer.practice
+    ? html`<${Practice} id=${job.id} request=${request} answer=${answer} marks=${marks} reveal=${reveal} />`
+    : answer.tips.length > 0 && html`<${Tips} answer=${answer} marks=${marks} />`}`;
+
+/** Of a program that fails, the functions that pass. Practice needs a program that passes. */
+export function PassingParts({ answer, canMark, ...rest }) {
+  const marks = useMarks(canMark && rest.job.id);
+  return answer.passing?.length > 0 && html`<div class="card verdict good">
+      <span class="emblem" aria-hidden="true">✓</span>
+      <div><h2>${t("These parts pass their tests")}</h2><p class="mono">${answer.passing.join(", ")}</p></div>
+    </div>
+    <${Advice} answer=${{ ...answer, practice: false }} marks=${marks} ...${rest} />`;
+}
+
 /** Until `job` has a result, `answer` is the rules' alone. */
-export function Answer({ answer, job, request, canMark, reviewed, fileName, edit, reveal }) {
+export function Answer({ answer, job, request, canMark, reviewed, ...actions }) {
   const [headline, detail] = verdict(answer, Boolean(job.result), reviewed);
   const marks = useMarks(canMark && job.id);
   const measures = { cc: t("Complexity (CC)"), cognitive: t("Cognitive"), loc: t("Lines") };
@@ -96,9 +112,6 @@ export function Answer({ answer, job, request, canMark, reviewed, fileName, edit
     </div>
     <${LikelyBugs} answer=${answer} code=${code} marks=${marks} />
     <${Notes} notes=${answer.notes} />
-    ${answer.steps.length > 0 && html`<${Steps} key=${answer.code} code=${code} answer=${answer} fileName=${fileName} edit=${edit} marks=${marks} />`}
-    ${answer.practice
-      ? html`<${Practice} id=${job.id} request=${request} answer=${answer} marks=${marks} reveal=${reveal} />`
-      : answer.tips.length > 0 && html`<${Tips} answer=${answer} marks=${marks} />`}
+    <${Advice} answer=${answer} job=${job} request=${request} marks=${marks} ...${actions} />
     <p class="quiet small">${withCode(aboutMeasures)}</p>`;
 }

@@ -101,7 +101,7 @@ export function Failing({ answer, request, fix, setFix, canMark, ...actions }) {
   const canAsk = hasHints && (!fix || error || ["failed", "cancelled"].includes(job?.state));
   return html`<div class="card verdict bad">
       <span class="emblem" aria-hidden="true">✕</span>
-      <div aria-live="polite"><h2>${headline}</h2><p>${verdicts()[verdict]} ${t("It has to pass before it can be simplified.")}</p></div>
+      <div aria-live="polite"><h2>${headline}</h2><p>${verdicts()[verdict]} ${answer.passing?.length ? t("Still to finish: {names}", { names: answer.failing.join(", ") }) : t("It has to pass before it can be simplified.")}</p></div>
       ${canAsk && html`<button type="button" class="primary" aria-busy=${action.busy} onClick=${ask}>${t("Give me a hint")}</button>`}
     </div>
     <${Problem} error=${action.error} />

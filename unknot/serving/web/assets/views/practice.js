@@ -36,12 +36,12 @@ function Checked({ checked: { status, before, after, message, verification }, co
 
 /** `id` and `request` are those of the job that `answer` belongs to. */
 export function Practice({ id, request, answer, marks, reveal }) {
-  const { code, course, assignment, tests } = request;
+  const { code, course, assignment, tests, file, files } = request;
   const [draft, setDraft] = useDraft(["practice", id], { code });
   const { job, request: tried, offline, error } = useJob(draft.job);
   const action = useAction();
   const check = action.run(async () => {
-    const made = await submit({ kind: "practice", before: code, after: draft.code, course, assignment, tests });
+    const made = await submit({ kind: "practice", before: code, after: draft.code, course, assignment, tests, file, files });
     setDraft((old) => ({ ...old, job: made.id }));
   });
   return html`<div class="columns">

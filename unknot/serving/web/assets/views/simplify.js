@@ -1,20 +1,21 @@
 // The student's view: an assignment, a program, and the answer to it.
-import { get, path, submit, useJob } from "../api.js";
+import { call, get, path, submit, useJob } from "../api.js";
 import { useDraft } from "../drafts.js";
 import { Arrival, Choice, html, Loaded, Problem, useAction, useLoad, when } from "../parts/basics.js";
 import { Editor } from "../parts/editor.js";
-import { FileButton, readText } from "../parts/files.js";
+import { FileButton, readText, save } from "../parts/files.js";
 import { Markdown } from "../parts/markdown.js";
 import { Progress } from "../parts/progress.js";
-import { BLANK_TEST, Example, fromRow, refuseBlank, TestRows, toRow } from "../parts/tests.js";
+import { BLANK_TEST, Example, fromRow, refuseBlank, TestRows, TestsRun, toRow } from "../parts/tests.js";
 import { go } from "../route.js";
 import { useEffect } from "../vendor/libraries.js";
-import { Answer } from "./answer.js";
+import { Answer, PassingParts } from "./answer.js";
 import { Failing } from "./failing.js";
 import { t, tn } from "../words.js";
 
 const OWN_TESTS = "/"; // no folder has this name
 const EXAMPLES = 3;
+const NOTEBOOK_BYTES = 32 * 1024 * 1024;
 const limits = (date) => ({
   nothing: t("Until {date}, there are no suggestions for this assignment.", { date }),
   tips: t("Until {date}, you get tips, without rewritten code.", { date }),
@@ -36,7 +37,8 @@ function Task({ assignment: { title, statement, tests, hidden_tests: hidden, lim
     </details>`;
 }
 
-const textOf = ({ code, rows }) => JSON.stringify([code, rows]);
+const textOf = ({ code, rows, files }) => JSON.stringify([code, rows, files ?? null]);
+const modulesOf = ({ file, files }) => (files ? { file, files } : {});
 
 /** The program and tests on show. What was typed and never sent is set aside, not overwritten. */
 function useProgram(key, starter) {
@@ -46,12 +48,30 @@ function useProgram(key, starter) {
   const typed = "rows" in saved || ![undefined, "", starter].includes(saved.code);
   const unsent = typed && textOf(draft) !== draft.copied;
   /** `isCopy`: the text is also somewhere else, such as in a file or a job. */
-  function load({ code, rows = draft.rows, ...more }, { isCopy = true, aside = draft.aside } = {}) {
-    const displaced = unsent && textOf(draft) !== textOf({ code, rows }) ? [{ code: draft.code, rows: draft.rows }] : [];
-    update({ code, rows, ...more, copied: isCopy ? textOf({ code, rows }) : null, aside: [...displaced, ...aside] });
+  function load(given, { isCopy = true, aside = draft.aside } = {}) {
+    const next = { ...draft, ...given, rows: given.rows ?? draft.rows };
+    const { code, rows, file, files, notebook } = draft;
+    const displaced = unsent && textOf(draft) !== textOf(next) ? [{ code, rows, file, files: files ?? null, notebook: notebook ?? null }] : [];
+    update({ ...given, rows: next.rows, copied: isCopy ? textOf(next) : null, aside: [...displaced, ...aside] });
+  }
+  /** Puts another module in the editor. The one that was there keeps its edits. */
+  function turnTo(file) {
+    const { [file]: code, ...others } = { ...draft.files, [draft.file]: draft.code };
+    const next = { file, code, files: others };
+    update({ ...next, copied: unsent ? null : textOf({ ...draft, ...next }) });
   }
   const bringBack = () => load(draft.aside[0], { isCopy: false, aside: draft.aside.slice(1) });
-  return { ...draft, unsent, update, load, bringBack };
+  return { ...draft, unsent, update, load, bringBack, turnTo };
+}
+
+/** A notebook becomes the program in its cells. Of several files, `first` goes in the editor. */
+async function opened(picked, first = "main.py") {
+  const file = picked.find((each) => each.name === first || /\.ipynb$/i.test(each.name)) ?? picked[0];
+  const others = await Promise.all(picked.filter((each) => each !== file).map(async (each) => [each.name, await readText(each)]));
+  const notebook = /\.ipynb$/i.test(file.name) ? await readText(file, NOTEBOOK_BYTES) : null;
+  const code = notebook === null ? await readText(file) : (await call("POST", "v1/notebook", { notebook })).code;
+  const name = notebook !== null && others.length ? first : file.name;
+  return { code, file: name, notebook: notebook && { name: file.name, text: notebook }, files: others.length ? Object.fromEntries(others) : null };
 }
 
 const Offer = ({ children, label, take }) => html`<div class="notice row">
@@ -67,22 +87,23 @@ function Workspace({ course, name, chooser, route, staff }) {
   const action = useAction();
 
   const isAnotherJob = Boolean(request) && job.id !== program.job;
-  const loadJob = () => program.load({ code: request.code, rows: request.tests?.map(toRow), job: job.id });
+  const loadJob = () => program.load({ code: request.code, rows: request.tests?.map(toRow), files: null, ...modulesOf(request), job: job.id });
   useEffect(() => void (isAnotherJob && !program.unsent && loadJob()), [job?.id]);
 
-  async function send(text) {
+  /** `modules` are those that go with `text`. */
+  async function send(text, modules = modulesOf(program)) {
     if (!text.trim()) throw new Error(t("Paste or open a program first."));
     if (own) refuseBlank(rows);
-    if (text !== code) program.load({ code: text });
+    if (text !== code) program.load({ code: text, files: null, ...modules });
     const task = own ? { tests: rows.map(fromRow) } : { course, assignment: name };
-    const { id } = await submit({ kind: "refactor", code: text, ...task });
-    program.update({ job: id, copied: textOf({ code: text, rows }) });
+    const { id } = await submit({ kind: "refactor", code: text, ...modules, ...task });
+    program.update({ job: id, copied: textOf({ code: text, rows, ...modules }) });
     go("simplify", { course, assignment: name, job: id });
   }
   const sendDraft = action.run(() => send(code));
-  const open = ([file]) => action.run(async () => program.load({ code: await readText(file), file: file.name }))();
+  const open = (picked) => action.run(async () => program.load(await opened(picked, assignment.value?.program ?? undefined)))();
   const edit = (text) => {
-    program.load({ code: text });
+    program.load({ code: text, files: null, ...modulesOf(request) });
     document.querySelector(".cm-content").focus();
     scrollTo(0, 0);
   };
@@ -92,7 +113,12 @@ function Workspace({ course, name, chooser, route, staff }) {
     go("simplify", { course, assignment: name, job: route.job, reveal: 1 });
     document.querySelector(".arrival").focus();
   };
-  const fileName = assignment.value?.program ?? program.file?.replace(/\.txt$/i, "").replace(/(\.py)?$/i, ".py") ?? "main.py";
+  const fileName = request?.file ?? assignment.value?.program ?? program.file?.replace(/\.(txt|ipynb)$/i, "").replace(/(\.py)?$/i, ".py") ?? "main.py";
+  const download = (text) => action.run(async () => {
+    if (!(program.notebook && /^"Notebook cell \d/m.test(text))) return save(fileName, text);
+    save(program.notebook.name, (await call("POST", "v1/notebook", { notebook: program.notebook.text, code: text })).notebook);
+  })();
+  const modules = program.files && [program.file, ...Object.keys(program.files)].sort().map((each) => [each, each]);
 
   return html`<div class="workspace">
       <section class="card stack" aria-label=${t("The task")}>
@@ -103,13 +129,14 @@ function Workspace({ course, name, chooser, route, staff }) {
       </section>
       <form class="card stack tight" onSubmit=${sendDraft}>
         <h2>${t("Your program")}</h2>
-        <${Editor} key=${name} label=${t("Your program")} placeholder=${t("Paste your Python program here.")} value=${code}
+        ${modules && html`<${Choice} label=${t("File to simplify")} options=${modules} value=${program.file} set=${program.turnTo} />`}
+        <${Editor} key=${`${name} ${modules && program.file}`} label=${t("Your program")} placeholder=${t("Paste your Python program here.")} value=${code}
           set=${(code) => program.update({ code })} onSubmit=${sendDraft} />
         ${program.aside.length > 0 && html`<${Offer} label=${t("Bring it back")} take=${program.bringBack}>${t("A draft that you had not sent was set aside.")}<//>`}
         <${Problem} error=${action.error} />
         <div class="row">
           <button class="primary" aria-busy=${action.busy} disabled=${assignment.value?.limit === "nothing"}>${t("Simplify")}</button>
-          <${FileButton} label=${t("Open a file…")} accept=".py,.txt" take=${open} />
+          <${FileButton} label=${t("Open a file…")} accept=".py,.txt,.ipynb" multiple take=${open} />
         </div>
       </form>
     </div>
@@ -119,10 +146,12 @@ function Workspace({ course, name, chooser, route, staff }) {
       <//>`}
       <${Progress} job=${job} offline=${offline} error=${error} />
       ${answer?.status === "input_fails"
-        ? html`<${Failing} answer=${answer} request=${request} edit=${edit} simplify=${(fixed) => action.run(() => send(fixed))()}
-            canMark=${canMark} fix=${route.fix} setFix=${(fix) => go("simplify", { course, assignment: name, job: route.job, fix })} />`
+        ? html`<${Failing} answer=${answer} request=${request} edit=${edit} simplify=${(fixed) => action.run(() => send(fixed, modulesOf(request)))()}
+            canMark=${canMark} fix=${route.fix} setFix=${(fix) => go("simplify", { course, assignment: name, job: route.job, fix })} />
+          <${PassingParts} answer=${answer} job=${job} request=${request} canMark=${canMark} reveal=${reveal} download=${download} edit=${edit} />`
         : answer && html`<${Answer} answer=${answer} job=${job} request=${request} canMark=${canMark} reveal=${reveal}
-            reviewed=${!staff && assignment.value?.review} fileName=${fileName} edit=${edit} />`}
+            reviewed=${!staff && assignment.value?.review} download=${download} edit=${edit} />`}
+      ${answer && html`<${TestsRun} answer=${answer} />`}
     <//>`}`;
 }
 
