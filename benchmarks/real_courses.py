@@ -107,11 +107,14 @@ def main() -> None:
     parser.add_argument("--programs", type=lambda text: Path(text).resolve(), help="the learner's")
     parser.add_argument("--suggest", action="store_true", help="also run the rules")
     parser.add_argument("--only", default="", help="a regular expression for exercises")
+    parser.add_argument("--sample", type=int, help="how many exercises to draw")
     given = parser.parse_args()
+    found = [each for each in exercises(given.course) if re.search(given.only, str(each))]
+    drawn = sorted(found, key=lambda each: digest(each.name))[: given.sample]
     done = {row["exercise"] for row in read(given.results)}
     with Runtime(load_settings(cache_size=0, refactor={"sources": "rules"})) as runtime:
-        for folder in exercises(given.course):
-            if str(folder) in done or not re.search(given.only, str(folder)):
+        for folder in sorted(drawn):
+            if str(folder) in done:
                 continue
             try:
                 task = runtime.judge_for(load_assignment(folder)).assignment

@@ -88,7 +88,8 @@ def test_functions_and_methods_are_simplified_in_steps_that_pass(runtime):
 def test_a_change_that_breaks_a_test_outside_its_excerpt_is_dropped(runtime):
     """Only the whole program shows that `other` finds `first` by its name."""
     flag = "def {}(n):\n    if n > 0:\n        return True\n    return False\n\n\n"
-    other = "def other():\n    return globals()['fir' + 'st'].__code__.co_consts.count(True)\n"
+    other = "def other():\n    name = 'fir' + 'st'\n    found = globals()[name].__code__\n"
+    other += "    return found.co_consts.count(True)\n"
     code = flag.format("first") + flag.format("second") + flag.format("third") + other
     tests = [(f"{f}({n})", str(n > 0)) for f in ("first", "second", "third") for n in (0, 1, 7)]
     answer = refactor(Source(code), calls([*tests, ("other()", "1")]), runtime, RULES)

@@ -40,8 +40,8 @@ def check(folder: Path, runtime: Runtime) -> Review:
         found += check_rules(assignment)
         found += check_tests(assignment, runtime.settings.sandbox)
         request_for("", runtime.settings.refactor, assignment)  # examples.toml may name any
-        if problem := opt_out_problem(folder.resolve().parent):
-            found.append(error("opt-out", problem, "Until then, no classmate's work is used."))
+        if unread := opt_out_problem(folder.resolve().parent):
+            found.append(error("opt-out", unread, "Until then, no classmate's work is used."))
         found += Runs(assignment, runtime).check(folder)
     except InputError as fault:
         found.append(error("unusable", str(fault), "Mend this, and check again."))

@@ -42,7 +42,7 @@ def apply_rules_by_excerpts(search: RefactorSearch, excerpts: Sequence[Excerpt])
             return None
         with suppress(SourceError):
             part = _ExcerptSearch(excerpt, search, seconds)
-            part.run(lambda _: part.test(excerpt.code).passed and apply_rules(part))
+            part.run(lambda _: apply_rules(part) if part.test(excerpt.code).passed else None)
             search.notes += part.notes
             search.gate.repeatable &= part.repeatable
             return part if part.kept else None

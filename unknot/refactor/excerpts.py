@@ -93,9 +93,8 @@ class _Cutter:
         comments = len(lines(re.match(r"(#!.*\n)?(#.*coding[:=].*\n)?", code)[0]))  # type: ignore[index]
         self._start = line_range(opening[-1])[1] if opening else comments
         self._spans = self._spans_of(self._body, self._start)
-        self._classes = {
-            member: node for node in self._body if self._is_long_class(node) for member in node.body
-        }
+        classes = (n for n in self._body if isinstance(n, ast.ClassDef) and self._is_long_class(n))
+        self._classes = {member: node for node in classes for member in node.body}
         for node in set(self._classes.values()):
             self._spans |= self._spans_of(node.body, line_range(node.body[0])[0] - 1)
         self._words = {node: set(re.findall(r"\w+", self._text([node]))) for node in self._body}

@@ -79,7 +79,7 @@ class Sweep:
             case ast.Attribute(ast.Name(self.row), column) if self.table and column != "name":
                 return f"{program.text(self.table)}[{program.quoted(column)}]"
         owner = self.owner(node)
-        return owner and program.text(owner)
+        return program.text(owner) if owner else None
 
     def owner(self, node: ast.expr) -> ast.expr | None:
         """The array, if `node` is its element at the index, as `a[i, j]` or `a[i][j]`."""

@@ -70,7 +70,7 @@ def run(program: runner.LoadedProgram, job: dict[str, Any], namespace: dict[str,
     reporter = Reporter(program, job)
     _signal.setitimer(_signal.ITIMER_PROF, job["cpu"] + job["slack"])
     if job["watch"]:
-        sys.meta_path.append(_Wanted(reporter))  # type: ignore[arg-type]
+        sys.meta_path.append(_Wanted(reporter))
     RUNNERS[job["runner"]](reporter, namespace)
     _signal.setitimer(_signal.ITIMER_REAL, 0)
     for judge, was in zip(judges, before, strict=True):

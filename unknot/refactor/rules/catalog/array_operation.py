@@ -86,4 +86,4 @@ def _assignment(sweep: Sweep, statement: ast.stmt, test: ast.expr | None) -> str
         place = f"{table}.loc[{mask}, {column}]" if test else f"{table}[{column}]"
         return settle(f"{place} {sign} {value}")
     owner = None if sweep.table else sweep.owner(target)
-    return owner and settle(f"{program.text(owner)}[{mask}] {sign} {value}")
+    return settle(f"{program.text(owner)}[{mask}] {sign} {value}") if owner else None
