@@ -73,3 +73,11 @@ class ScriptedEngine:
 
     def close(self):
         pass
+
+
+def notebook(*cells, **metadata):
+    """Each is a code cell's text, or a whole cell. Code cells have an output."""
+    shown = [{"output_type": "stream", "name": "stdout", "text": ["shown before"]}]
+    code = {"cell_type": "code", "metadata": {}, "outputs": shown}
+    whole = [code | {"source": c.splitlines(True)} if isinstance(c, str) else c for c in cells]
+    return json.dumps({"cells": whole, "metadata": metadata, "nbformat": 4}, indent=1)

@@ -6,10 +6,11 @@ from collections import Counter
 import pytest
 
 from tests.finetune.course import COUNTING, FORMULA, LOOP, SUM, write_course
-from tests.support import ScriptedEngine, rows, unknot
+from tests.support import ScriptedEngine, rows, unknot, write_files
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
-from unknot.course.folder import load_assignment
+from unknot.course.folder import as_submitted, load_assignment
+from unknot.peers import classmates_for
 from unknot.eval.programs import read_course
 from unknot.finetune.mining import mine
 from unknot.finetune.options import MiningOptions, TargetSource
@@ -137,3 +138,17 @@ def test_a_failing_attempt_is_paired_with_its_own_fix_or_with_a_repair(tmp_path,
         [taught] = exercises(pair, load_assignment(course / "total"), runtime)
         assert pair.before in taught.request.messages[-1].content
         assert taught.answer == pair.after + "```"
+
+
+def test_a_module_of_several_is_mined_among_its_own_and_is_lent_to_classmates(tmp_path, runtime):
+    files = {"1.in": "3\n", "1.out": "dots in the whole triangle: 6\n"}
+    files |= {"2.in": "10\n", "2.out": "dots in the whole triangle: 55\n"}
+    for author, code in {"al": COUNTING, "bo": FORMULA}.items():
+        files[f"submissions/{author}/01/main.py"] = "import dots\n"
+        files[f"submissions/{author}/01/dots.py"] = code
+    folder = write_files(tmp_path / "dots", files)
+    [pair] = mined(tmp_path, runtime).pairs
+    assert (pair.before, pair.source, pair.authors) == (COUNTING, "peers", ("al", "bo"))
+    task = as_submitted(load_assignment(folder), "al", COUNTING)
+    lent = classmates_for(task, runtime.settings.peers).without(["al"]).peers
+    assert [(each.author, each.code) for each in lent] == [("bo", FORMULA)]

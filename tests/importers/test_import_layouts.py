@@ -324,7 +324,8 @@ def test_a_notebook_becomes_its_code_cells(desk):
         {"cell_type": "code", "source": "print(x\n%x)"},
     ]
     desk.run(desk.folder({"ann.ipynb": json.dumps({"cells": cells}), "ben.ipynb": "{"}))
-    code = "# %matplotlib inline\nx = 5\n\n# %%bash\n# ls\n\nprint(x\n%x)\n"
+    code = '"Notebook cell 2"\n# (notebook) %matplotlib inline\nx = 5\n\n"Notebook cell 3"\n'
+    code += '# (notebook) %%bash\n# (notebook) ls\n\n"Notebook cell 4"\nprint(x\n%x)\n'
     assert desk.histories() == [[code]]
     assert "not valid JSON" in desk.skipped["ben.ipynb"]
 
