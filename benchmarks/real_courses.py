@@ -24,6 +24,7 @@ from unknot.core.settings import load_settings
 from unknot.core.source import Source, compiles, parse
 from unknot.course.assignment import Assignment
 from unknot.course.folder import load_assignment
+from unknot.course.left_out import OUTSIDE
 from unknot.course.project import under_test
 from unknot.course.submission import fitted
 from unknot.loop.runtime import Runtime
@@ -56,6 +57,8 @@ def with_slip(code: str) -> str | None:
 
 
 def measured(given, runtime: Runtime, folder: Path, task: Assignment, file: Path) -> dict:
+    if any(each.endswith(OUTSIDE) for each in task.left_out):  # as the message says
+        task = load_assignment(folder := folder.parent)
     source, own = Source.read(file), fitted(task, file)
     judge, kept = runtime.judge_for(own), Cache(given.results.with_name("tool-verdicts"), 64)
 

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from unknot.course.assignment import Assignment
+from unknot.course.imports import home_of
 from unknot.sandbox.command import nsjail_command
 from unknot.sandbox.interpreter import Interpreter
 
@@ -37,7 +38,7 @@ COMMANDS = {
     "check50": "cd work && check50 --dev --offline ../tests -o json",
     "nbgrader": _NBGRADER,
     "otter": _OTTER,
-    "pytest": "cd work && python -m pytest -q -x $TESTS",
+    "pytest": "cd work/$HERE && python -m pytest -q -x $TESTS",
 }
 
 
@@ -65,7 +66,8 @@ def accepts(tools: Path, folder: Path, task: Assignment, file: Path, text: str) 
         name = file.relative_to(folder) if is_inside else file.name
         Path(scratch, "work", name).write_text(text)
         subprocess.run(["chmod", "-R", "a+rwX", scratch], check=True)
-        names = {"NAME": file.stem, "FILE": name, "TESTS": " ".join({t.path for t in task.tests})}
+        names = {"NAME": file.stem, "FILE": name, "HERE": home_of(task.tests[0].path)}
+        names["TESTS"] = " ".join({f"/tmp/work/{test.path}" for test in task.tests})
         done = _in_jail(tools, Path(scratch), COMMANDS[tool], names)
     said = done.stdout + done.stderr
     if tool == "check50":

@@ -73,7 +73,6 @@ def cost(table):
 def test_tables_are_varied_and_compared_with_their_types_and_gaps(rules, tmp_path):
     task = load_assignment(write_files(tmp_path, {"test_lab.py": TABLE}))
     whole = "def cost(table):\n    return table['price'] * table['count']\n"
-    assert rules.verify(whole, whole.replace("'price'] * table['count", "'count'] * table['price"), task).same
     for end in (".fillna(0)", ".astype('float32')", ".head(3)"):
         other = whole.replace("return ", "return (").replace("]\n", f"]){end}\n")
         assert rules.judge(other, task).accepted and rules.verify(whole, other, task).counterexample

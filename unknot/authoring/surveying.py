@@ -10,6 +10,7 @@ from unknot.core.errors import InputError
 from unknot.course import check50
 from unknot.course.assignment import Assignment
 from unknot.course.folder import is_graded_by_a_tool, load_assignment
+from unknot.course.left_out import OUTSIDE
 from unknot.course.listing import SETTINGS, entries, is_litter
 from unknot.course.suites import is_named_as_suite
 from unknot.loop.runtime import Runtime
@@ -60,12 +61,13 @@ def readiness(folder: Path, runtime: Runtime) -> Readiness:
         judge = runtime.judge_for(assignment := load_assignment(folder))
         reason = package_problem(runtime, assignment)
         reason += f" {PACKAGES_CURE}" if reason else ""
+        reason = reason or next((f"Not run: {each}." for each in assignment.left_out if each.endswith(OUTSIDE)), "")
         if not reason and judge.judge("").accepted:
             reason = "An empty program passes every test."
     except InputError as error:
         return Readiness(str(folder), False, str(error))
     found = judge.assignment
-    return Readiness(str(folder), not reason, reason, found.program_path, len(found.tests), found.left_out)
+    return Readiness(str(folder), not reason, reason, found.program_path, len(found.tests), tuple(each for each in found.left_out if each not in reason))
 
 
 def package_problem(runtime: Runtime, assignment: Assignment) -> str:

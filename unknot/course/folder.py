@@ -11,7 +11,7 @@ from unknot.core.errors import InputError, SourceError
 from unknot.core.files import read_text
 from unknot.core.notebooks import SUFFIX
 from unknot.course import check50
-from unknot.course.left_out import FoundTests, unused_tests
+from unknot.course.left_out import FoundTests, out_of_reach, unused_tests
 from unknot.core.source import Source, parse
 from unknot.course.assignment import (
     Assignment,
@@ -112,7 +112,7 @@ def read_tests(
     used = {module.path for test in tests for module in test.uses} | found.read | {*project.suites}
     used |= {file.path.removeprefix(check50.HOME) for test in tests for file in test.files}
     unused = sorted(unused_tests(project.files, used | OWN_CODE))
-    return replace(found, tests=tests, left_out=[*found.left_out, *unused]), project
+    return replace(found, tests=tests, left_out=[*found.left_out, *unused, *out_of_reach(project.suites)]), project
 
 
 def is_graded_by_a_tool(folder: Path) -> bool:

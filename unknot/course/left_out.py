@@ -1,14 +1,16 @@
 """Files that look like tests and that nothing runs. No test is left out in silence."""
 
+import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from unknot.course.assignment import Case
-from unknot.course.imports import TEST_FOLDER
+from unknot.course.imports import TEST_FOLDER, strings
 from unknot.course.suites import is_named_as_suite
 
+OUTSIDE = "is outside the assignment; use the folder above as the assignment"
 _CHECKS = re.compile(
     rb"^[ \t]*(assert\b|(async )?def test|class \w+\(.*Test|test *= *\{|@check50|>>> )", re.M
 )
@@ -38,3 +40,13 @@ def unused_tests(files: Mapping[str, Path], used: Collection[str]) -> Iterator[s
                 yield f"{path} has no test case"
             elif _CHECKS.search(start):
                 yield f"{path} is not named as a test file is, such as test_NAME.py"
+
+
+def out_of_reach(suites: Mapping[str, str]) -> Iterator[str]:
+    """Data that test files name above the assignment's folder, where nothing is ever read."""
+    for path, code in suites.items():
+        names = (text for text in strings(code) if re.fullmatch(r"\.\./[\w./-]*\w/?", text))
+        for name in names:
+            if posixpath.normpath(posixpath.join(posixpath.dirname(path), name)).startswith("../"):
+                yield f"{path} with {name}, which {OUTSIDE}"
+                break

@@ -22,6 +22,7 @@ from unknot.course.imports import (
     strings,
     strings_in,
 )
+from unknot.course.known_packages import BY_IMPORT
 from unknot.course.listing import OWN_CODE, matches_path, path_names, read_file
 from unknot.course.privacy import DataPrivacy, Mentions, is_named_as_secret, is_solution
 from unknot.course.stand_ins import without_solutions
@@ -29,10 +30,10 @@ from unknot.course.stand_ins import without_solutions
 _NOT_DATA = re.compile(
     r".*\.(py[cw]?|ipynb|ok|zip|tar|tgz|tar\.\w+|7z|pdf|lock|diff|patch|bak|orig|doctest)|.*~"
     r"|run_autograder|ok|(setup|make_autograder)\.sh|Pipfile"
-    r"|(.*/)?(assignment\.toml[^/]*|opt[-_ ]?outs?\.[^/]*)|examples\.toml|statement\.md"
-    r"|(.*/)?[^/]*(solution|answer_?key)[^/]*(/.*)?",
+    r"|(.*/)?(assignment\.toml[^/]*|opt[-_ ]?outs?\.[^/]*)|examples\.toml|statement\.md",
     re.I,
 )
+_ANSWERS = re.compile("solution|answer_?key", re.I)  # no data, unless a test names the file
 _DATA_FILES, _DATA_BYTES = MAX_FILES * 3 // 4, MAX_FILES_BYTES * 3 // 4  # modules need room too
 _UNNAMED_BYTES = 3 * MIB  # of data that no code names; it is copied for every run
 _FOR_PROGRAMS = ("statement.md", "starter.py", "reference.py", "prelude.py")
@@ -125,6 +126,8 @@ class Project:
             return replace(case, files=own, uses=check50.handed_in(code, self.files))
         setups = self._setups(case.path) if case.path else []
         uses = [*case.uses, *self.tree.reached(case.code, case.path, scripts=True)]
+        if suites.is_for_learnpack(case.given):
+            uses += self.tree.reached("import app", case.path)
         for name in self._seen if case.path else ():
             uses += self.tree.reached(f"__import__({name!r})", case.path)
         for path in setups:
@@ -203,6 +206,7 @@ class Project:
             for path in paths
             if tests
             and not (_NOT_DATA.fullmatch(path) or path in self.doctests)
+            and (not _ANSWERS.search(path) or posixpath.basename(path) in words)
             and (path.startswith(homes) or path in _CONFIGS or words & set(path.split("/")))
         }
         kept: list[File] = []
@@ -248,7 +252,18 @@ def under_test(tests: Sequence[Case]) -> list[Module]:
     for test in tests:  # a check may be about the student's own test file
         counts.update(test.uses[:1] if test.path and check50.is_check50(test.given) else ())
     there = {file.path for test in tests for file in test.files}
-    return sorted(counts, key=lambda m: (m.path.endswith("__.py"), -counts[m], m.path in there))
+    own = [m for m in counts if m.path in there or m.name.partition(".")[0] not in BY_IMPORT]
+
+    def rank(m: Module) -> tuple[bool, int, bool, bool]:
+        return m.path.endswith("__.py"), -counts[m], not is_namesake(m.path, tests), m.path in there
+
+    return sorted(own or counts, key=rank)
+
+
+def is_namesake(path: str, tests: Sequence[Case]) -> bool:
+    """Whether a test file is named after the module, as `test_sums.py` is after `sums.py`."""
+    stem = PurePosixPath(path).stem
+    return any(PurePosixPath(t.path).stem in (f"test_{stem}", f"{stem}_test") for t in tests)
 
 
 def _is_support(module: Module) -> bool:

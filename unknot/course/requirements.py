@@ -16,11 +16,9 @@ from packaging.utils import canonicalize_name
 from unknot.core.errors import InputError
 from unknot.core.files import read_text, read_toml
 from unknot.course.imports import read_code
+from unknot.course.known_packages import BY_IMPORT, HELPERS, NOT_FOR_PROGRAMS
 from unknot.course.listing import entries, is_litter
 
-_TABLE = read_toml(Path(__file__).with_name("packages.toml"))
-BY_IMPORT: dict[str, str] = {name: name for name in _TABLE["same"]} | _TABLE["other"]
-_NOT_FOR_PROGRAMS = re.compile(_TABLE["tools"])
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))", re.M)
 _DEEPEST = 8
 
@@ -41,11 +39,11 @@ def needs_of(course: Path) -> Needs:
     for name in sorted(imported & BY_IMPORT.keys() - {file.stem for file in files}):
         listed.setdefault(canonicalize_name(BY_IMPORT[name]), Requirement(BY_IMPORT[name]))
     for name in [*listed]:
-        for helper in _TABLE["helpers"].get(name, ()):
+        for helper in HELPERS.get(name, ()):
             listed.setdefault(canonicalize_name(helper), Requirement(helper))
-    wanted = [str(one) for name, one in listed.items() if not _NOT_FOR_PROGRAMS.fullmatch(name)]
+    wanted = [str(one) for name, one in listed.items() if not NOT_FOR_PROGRAMS.fullmatch(name)]
     unknown = (n for n in imported - own - BY_IMPORT.keys() if canonicalize_name(n) not in listed)
-    return Needs(tuple(sorted(wanted)), tuple(sorted(n for n in unknown if not _NOT_FOR_PROGRAMS.fullmatch(n))))
+    return Needs(tuple(sorted(wanted)), tuple(sorted(n for n in unknown if not NOT_FOR_PROGRAMS.fullmatch(n))))
 
 
 def requirement(line: str) -> Requirement | None:

@@ -42,6 +42,7 @@ def placed(assignment: Assignment, project: Project, handed_in: Sequence[str] = 
     """
     wanted = sorted(under_test(assignment.tests), key=lambda one: one.path not in handed_in)
     is_open = any(test.path and not is_check50(test.given) for test in assignment.tests)
+    is_open &= len({home_of(test.path) for test in assignment.tests if test.path}) == 1  # one exercise
     assignment = replace(assignment, module_in_doubt=is_open and len(wanted) != 1 and not _is_named(assignment))
     if _is_named(assignment):
         name = assignment.settings.module
@@ -91,8 +92,8 @@ def among_modules(assignment: Assignment, name: str | None, code: str, others: M
     if name in others:
         raise InputError(f"{name} is given twice: as the code, and among the other files")
     texts = {name: code, **others}
-    if wrong := next((each for each in texts if not _MODULE_PATH.fullmatch(each)), None):
-        raise InputError(f"{wrong!r} is not a module's path, such as shapes.py or lib/shapes.py")
+    if not all(map(_MODULE_PATH.fullmatch, texts)):
+        raise InputError("a file's name is not a module's path, such as shapes.py or lib/shapes.py")
     with TemporaryDirectory() as scratch:
         folder = Path(scratch, "program")
         for each, text in texts.items():
@@ -184,7 +185,9 @@ def _about(module: Module, assignment: Assignment) -> Assignment:
     tests = tuple(test for test in assignment.tests if _concerns(test, module, assignment))
     if others := [test.name for test in assignment.tests if test not in tests]:
         names = ", ".join(others[:5]) + (f" and {len(others) - 5} more" if others[5:] else "")
-        assignment = replace(assignment, left_out=(*assignment.left_out, f"{names}: about other modules"))
+        homes = tuple({home_of(test.path) for test in assignment.tests} - {home_of(test.path) for test in tests} - {""})
+        near = (reason for reason in assignment.left_out if not reason.startswith(homes))
+        assignment = replace(assignment, left_out=(*near, f"{names}: about other modules"))
     if assignment.folder and tests != assignment.tests and all(t.path for t in assignment.tests):
         there = walk(assignment.folder)
         project = Project(there, assignment.settings.hidden)

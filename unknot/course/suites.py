@@ -150,3 +150,8 @@ def function_for(code: str, case: str) -> WrittenCase | None:
 def source_of(code: str, function: WrittenCase) -> str:
     first, last = line_range(function.node)
     return dedent("".join(lines(code)[first - 1 : last]))
+
+
+def is_for_learnpack(code: str) -> bool:
+    """LearnPack gives its tests the program `app.py` as a fixture, which no file of the course has."""
+    return "mark.it(" in code and bool(re.search(r"(?m)^def test\w*\(.*\bapp\b", code))

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 # Shares of the budget
 _FOR_CHECKING = 0.08
 _OVERTIME = 0.08
+_TO_FINISH = 0.04
 _FOR_STARTING = 0.5
 
 
@@ -19,6 +20,11 @@ class Budget:
     @property
     def left(self) -> float:
         return self._end + self._overtime - time.monotonic()
+
+    @property
+    def left_for_runs(self) -> float:
+        """A check that is under way gets a little longer. Then its run in the jail is ended."""
+        return self.left + _TO_FINISH * self._seconds
 
     @property
     def allows_sampling(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from unknot.change.lessons import Lesson
+from unknot.core.deadline import OutOfTimeError, deadline
 from unknot.core.errors import PromptTooLongError
 from unknot.core.settings import ProposerName
 from unknot.engine.base import Request, Sample
@@ -17,10 +18,6 @@ from unknot.peers import Classmates
 from unknot.sandbox.judge import Judge
 
 OUT_OF_TIME = "The time budget ran out, so a better answer may be possible."
-
-
-class OutOfTimeError(Exception):
-    """Ends a proposer's turn. `Search.run` catches it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,8 +121,9 @@ class Search:
     def run(self, *proposers: Proposer[Self]) -> None:
         """Gives each its turn, until the time is up. What was kept by then stands."""
         try:
-            for propose in proposers:
-                propose(self)
+            with deadline(lambda: self.budget.left_for_runs):
+                for propose in proposers:
+                    propose(self)
         except OutOfTimeError:
             self.notes.append(OUT_OF_TIME)
 

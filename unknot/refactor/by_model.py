@@ -15,7 +15,8 @@ from unknot.core.source import Source, parse
 from unknot.engine.base import Finish, Sample
 from unknot.gate.gate import Decision, Ruling
 from unknot.loop.sampling import extract_code
-from unknot.loop.search import Candidate, OutOfTimeError
+from unknot.core.deadline import OutOfTimeError
+from unknot.loop.search import Candidate
 from unknot.refactor.prompts import request_for, untuned_request_for
 from unknot.refactor.rules.wrapping import with_long_lines_wrapped
 from unknot.refactor.salvage import salvage, trimmed

@@ -16,7 +16,8 @@ from unknot.gate.gate import Gate, Ruling, each, policy_ruling
 from unknot.gate.policy.constraints import Constraints, uses_what_is_asked
 from unknot.gate.policy.disclosure import Disclosure
 from unknot.gate.policy.memorised import is_memorised
-from unknot.loop.search import Candidate, Context, OutOfTimeError, Search
+from unknot.core.deadline import OutOfTimeError
+from unknot.loop.search import Candidate, Context, Search
 from unknot.repair.hinting import is_rewrite
 from unknot.repair.text.outline import flaws, outline
 from unknot.repair.text.patch import Patch

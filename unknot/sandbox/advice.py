@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from unknot.course.assignment import Assignment
 from unknot.course.comparison import Prompts
+from unknot.course.known_packages import BY_IMPORT
 
 PROMPTS = {
     Prompts.SHOWN: "The expected output holds the prompts of input(), and not what is typed.",
@@ -44,8 +45,6 @@ def missing(message: str, assignment: Assignment) -> str:
 def missing_package(message: str) -> str:
     """A well-known one that the message says is not there. A test's helper may wrap the error."""
     if found := re.search(r"No module named '(\w+)", message):
-        from unknot.course.requirements import BY_IMPORT  # it is slow to import
-
         return BY_IMPORT.get(found[1], "")
     return ""
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 from unknot.core.cache import digest
+from unknot.core.deadline import OutOfTimeError, time_left
 from unknot.core.errors import CancelledError, InputError, SandboxError
 from unknot.core.limits import MIB
 from unknot.core.settings import SandboxSettings
@@ -225,8 +226,10 @@ class Session:
         with self._sandbox._slots:
             started = time.monotonic()
             try:
-                run = self._jail.run(mode, data, cpu, wall)
+                run = self._jail.run(mode, data, cpu, allowed := min(wall, time_left()))
             finally:
                 self._sandbox._check_open()  # a run that was interrupted has no verdict
+        if run.timed_out and allowed < wall:
+            raise OutOfTimeError
         self.effort += max(run.cpu, (time.monotonic() - started) / 10)
         return run

@@ -9,7 +9,7 @@ from unknot.course.assignment import Case, module_name
 from unknot.course.check50 import is_check50
 from unknot.course.imports import folders_above, home_of
 from unknot.course.project import as_utf8
-from unknot.course.suites import functions, holds_cases, uses_pytest
+from unknot.course.suites import functions, holds_cases, is_for_learnpack, uses_pytest
 from unknot.sandbox.jail import inside_file
 from unknot.sandbox.sandbox import Session
 
@@ -55,6 +55,7 @@ def plan(session: Session, test: Case) -> Plan:
         "name": _import_name(test),
         "runner": runner,
         "buffer": bool(_BUFFERED.search(sources)),
+        "learnpack": is_for_learnpack(test.given),
         "watch": session.assignment.module_in_doubt,
         "folder": _inside(home_of(test.path)),
         "shell": _inside(_SHELL) if starts else "",

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from unknot.course.assignment import Assignment
 from unknot.course.folder import load_assignment
-from unknot.course.project import under_test
+from unknot.course.project import is_namesake, under_test
 from unknot.sandbox.jobs import run_case
 from unknot.sandbox.sandbox import Sandbox
 
@@ -41,11 +41,12 @@ def with_watched_module(sandbox: Sandbox, assignment: Assignment) -> Assignment:
     return replace(best, settings=settings, module_in_doubt=False)
 
 
-def _evidence(sandbox: Sandbox, placing: Assignment) -> tuple[bool, bool]:
+def _evidence(sandbox: Sandbox, placing: Assignment) -> tuple[bool, bool, bool]:
     """Of equals, the first by the tests' text wins."""
     events = _events(sandbox, placing)
     failing = any(name and event in ("failed", "error") for event, name in events)
-    return not (placing.folder and (placing.folder / placing.program_path).exists()), failing
+    is_missing = not (placing.folder and (placing.folder / placing.program_path).exists())
+    return is_namesake(placing.program_path, placing.tests) and len(placing.tests) == 1, is_missing, failing
 
 
 def _events(sandbox: Sandbox, assignment: Assignment) -> list[tuple[str, str]]:

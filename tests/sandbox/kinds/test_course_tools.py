@@ -131,3 +131,43 @@ def test_a_survey_finds_the_exercises_and_says_why_one_is_not_ready(runtime, tmp
     assert (good.ready, good.program) == (True, "lab.py") and "checks.py" in good.left_out[0]
     assert not weak.ready and "empty program" in weak.reason
     assert not needy.ready and "`sklearn`" in needy.reason and "unknot packages" in needy.reason
+
+
+def test_data_that_a_test_names_is_there_whatever_it_is_called(judge_of):
+    test = "from lab import first\ndef test_it():\n    assert first('solutions.csv') == 'a'\n"
+    judge = judge_of({"test_lab.py": test, "solutions.csv": "a\n", "solution.txt": "secret"})
+    assert judge.judge("def first(path):\n    return open(path).read(1)\n").accepted
+    assert [file.path for file in judge.assignment.files] == ["solutions.csv"]
+
+
+@pytest.mark.parametrize(
+    "line", ["import bs4", "NAME = '%s.py' % 'x'", "def later():\n    import not_installed"]
+)
+def test_nothing_else_that_is_named_is_taken_for_the_students_module(judge_of, line):
+    test = "from lab import half\ndef test_it():\n    assert half(2) == 5\n"
+    judge = judge_of({"test_lab.py": test, "lab.py": f"{line}\n{HALF}"} if "%" not in line else {"test.py": f"{test}{line}\n", "lab.py": HALF})
+    assert judge.assignment.program_path == "lab.py"
+
+
+@pytest.mark.parametrize(
+    ("check", "right", "wrong"),
+    [
+        ("app()\n    assert capsys.readouterr().out == '3\\n'", "print(3)\n", "print(4)\n"),
+        ("assert app.half(2) == 5", HALF, HALF.replace("10", "8")),
+    ],
+)
+def test_learnpack_gives_the_program_as_a_fixture(judge_of, check, right, wrong):
+    test = f"import pytest\n@pytest.mark.it('works')\ndef test_it(capsys, app):\n    {check}\n"
+    judge = judge_of({"test.py": test, "app.py": "", "solution.hide.py": right})
+    assert [judge.judge(code).accepted for code in (right, wrong, "")] == [True, False, False]
+
+
+def test_data_above_an_exercise_is_named_and_comes_with_the_folder_above(runtime, tmp_path):
+    test = "from lab import read\ndef test_it():\n    assert read('../inputs/a.txt') == 'a'\n"
+    code = "def read(path):\n    return open(path).read()\n"
+    files = {"one/test.py": test, "one/lab.py": code, "inputs/a.txt": "a", "two/test_x.sh": ""}
+    write_files(tmp_path, files | {"two/test.py": "import other\ndef test_it():\n    assert other.x\n"})
+    alone = readiness(tmp_path / "one", runtime)
+    assert not alone.ready and "../inputs/a.txt, which is outside the assignment" in alone.reason
+    judgement = runtime.judge_for(fitted(load_assignment(tmp_path), tmp_path / "one/lab.py")).judge(code)
+    assert judgement.accepted and judgement.left_out == ("two/test.py: about other modules",)

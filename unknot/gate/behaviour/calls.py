@@ -15,6 +15,7 @@ from unknot.program.nodes import called
 
 ARRAY_MAKERS = ("array", "Series", "DataFrame")
 _DESCRIBE_A_TABLE = ("astype", "set_index", "rename_axis", "rename")
+_GAPS = 0.3  # the share of made tables in which a number may be missing
 _HOLE = "__hole__"
 _COLLECTIONS = (list, tuple, set, dict)
 
@@ -120,6 +121,20 @@ def _within(value: Any, other: Any) -> bool:
     return type(value) is int and isinstance(other, SEQUENCES) and 0 <= value <= len(other)
 
 
+def _with_gap(value: Any, rng: InputRandom) -> Any:
+    """One float of a column, or of a list of rows, becomes None, which pandas reads as NaN."""
+    if not (isinstance(value, SEQUENCES) and value):
+        return None if type(value) is float else value
+    at = rng.randrange(len(value))
+    return type(value)([*value[:at], _with_gap(value[at], rng), *value[at + 1 :]])
+
+
+def _without_gaps(value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    return [item for item in value if None not in (item if isinstance(item, tuple) else [item])]
+
+
 class CallShape:
     def __init__(
         self, template: str, rows: Sequence[Sequence[Any]], kept: Collection[str] = ()
@@ -127,6 +142,7 @@ class CallShape:
         """`kept` holds the strings that name files."""
         self._template, self._kept = template, kept
         self._slots = [Slot(column) for column in zip(*rows, strict=True)]
+        self._is_table = bool(re.search(r"\b(Series|DataFrame)\(", template))
         different = len(set(map(repr, rows)))
 
         def links(holds: Callable[[Any, Any], bool], evidence: int) -> list[tuple[int, int]]:
@@ -145,6 +161,8 @@ class CallShape:
             values[a] = rng.randint(0, len(values[b]))
         for a, b in self._counts:
             values[a] = len(values[b])
+        if self._is_table and rng.random() < _GAPS:
+            values = [_with_gap(v, rng) if isinstance(v, list) else v for v in values]
         return fill(self._template, values)
 
     def fit(self, text: str) -> Fit:
@@ -154,13 +172,16 @@ class CallShape:
             return Fit.BROKEN
         if (
             template != self._template
-            or not all(map(Slot.fits, self._slots, values))
+            or not all(map(self._fits, self._slots, values))
             or not all(_counts(values[a], values[b]) for a, b in self._counts)
             or not all(_matches(values[a], values[b]) for a, b in self._matches)
         ):
             return Fit.BROKEN
         usual = all(_within(values[a], values[b]) for a, b in self._within)
         return Fit.USUAL if usual else Fit.UNUSUAL
+
+    def _fits(self, slot: Slot, value: Any) -> bool:
+        return slot.fits(value) or (self._is_table and slot.fits(_without_gaps(value)))
 
     def shorter(self, text: str) -> Iterator[str]:
         template, values = split(text, {}, self._kept)

@@ -188,9 +188,31 @@ def _with_pytest(reporter: Reporter, _: dict[str, Any]) -> None:
     pytest.hookimpl(hookwrapper=True, tryfirst=True)(_Plugin.pytest_runtest_makereport)
     options = ["-qq", "--tb=no", "-oaddopts=", "-pno:cacheprovider", "-pno:faulthandler"]
     file = "/tmp/" + reporter.job["path"]
-    status = pytest.main([*options, "--rootdir=/tmp", file], [_Plugin(reporter)])
+    plugins = [_Plugin(reporter), *([_learnpack()] if reporter.job["learnpack"] else [])]
+    status = pytest.main([*options, "--rootdir=/tmp", file], plugins)
     if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
         reporter.tell("broken")
+
+
+def _learnpack() -> object:
+    """A plugin with its fixture `app`. A course's own fixture of that name comes first."""
+    import runpy
+
+    import pytest
+
+    class LearnPack:
+        @pytest.fixture
+        def app(self) -> Any:
+            """A way to run the program. If that has functions, its module, which has run."""
+            with open("app.py", "rb") as file:
+                has_functions = any(line.lstrip().startswith(b"def ") for line in file)
+            if not has_functions:
+                return lambda: runpy.run_path(os.path.abspath("app.py"), run_name="cached_app")
+            module = type(sys)("cached_app")
+            vars(module).update(runpy.run_path(os.path.abspath("app.py"), run_name="cached_app"))
+            return module
+
+    return LearnPack()
 
 
 class _Plugin:
