@@ -1,4 +1,4 @@
-"""Seconds a program for n samples: Unknot's sampler, plain `generate`, and vLLM's CPU build.
+"""Seconds a program for n samples: Unknot's sampler, `generate`, vLLM's CPU build, llama-server.
 
     python -m benchmarks sampling COURSE [COURSE ...] -o results.jsonl
 
@@ -12,7 +12,7 @@ import multiprocessing
 import os
 import random
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
@@ -35,7 +35,7 @@ from unknot.sandbox.judge import Judge
 from unknot.sandbox.sandbox import Sandbox
 
 VERSION = 1
-CONTENDERS = ("unknot", "unknot-bfloat16", "unknot-float32", "vllm", "generate")
+CONTENDERS = ("unknot", "unknot-bfloat16", "unknot-float32", "vllm", "generate", "llama")
 VLLM = str(Path(__file__).parents[1] / ".venv-vllm/bin/vllm")
 
 
@@ -84,7 +84,7 @@ def _accepted(course, options, sandbox):
 def compete(contender, paths, options):
     settings = load_settings(refactor={"n": options.n, "seed": options.seed}).refactor
     began = time.perf_counter()
-    sample, close = _open(contender, options.model)
+    sample, close = _open(contender, options)
     try:
         sample(replace(request_for("print(1)", settings), n=1, max_tokens=4))
         start_up = time.perf_counter() - began
@@ -111,13 +111,16 @@ def compete(contender, paths, options):
         close()
 
 
-def _open(contender, model):
+def _open(contender, options):
+    model = options.model
     settings = EngineSettings(model=model, context=2048, timeout=3600)
     if contender == "generate":
         from unknot.engine.local.model import load
 
         loaded = load(models.fetch(model), None, settings, fast=False)
         return lambda request: loaded.sample(request, lambda finished: None), lambda: None
+    if contender == "llama":
+        return _open_llama(options, settings)
     if contender == "vllm":
         os.environ.update(VLLM_CPU_KVCACHE_SPACE="4", VLLM_CPU_NUM_OF_RESERVED_CPU="0")
         from unknot.engine.local.kernels import choose
@@ -131,6 +134,20 @@ def _open(contender, model):
         changes = {"precision": contender.partition("-")[2] or "auto"}
     engine = open_engine(settings.model_copy(update=changes))
     return engine.sample, engine.close
+
+
+def _open_llama(options, settings):
+    """The same weights in Q8_0, which are kept beside the output. `llama-server` is on PATH."""
+    from benchmarks.support.llama_server import llama_server, write_model
+
+    file = options.output.with_name(f"{Path(options.model).name}-Q8_0.gguf")
+    if not file.exists():
+        write_model(models.fetch(options.model), file, "Q8_0")
+    stack = ExitStack()
+    url = stack.enter_context(llama_server(file, "-np", options.n, *options.llama.split()))
+    engine = open_engine(EngineSettings(url=url, timeout=settings.timeout))
+    stack.callback(engine.close)
+    return engine.sample, stack.close
 
 
 def _family():
@@ -184,6 +201,8 @@ def _figures(rows, judges):
         "start-up seconds": max(row["start_up_seconds"] for row in rows.values()),
         "peak GB": max(row["peak_bytes"] for row in rows.values()) / 1e9,
         "cores busy with other work": mean(row["other_cores"] for row in rows.values()),
+        "characters a second": sum(len(each["text"]) for each in samples)
+        / sum(row["seconds"] for row in rows.values()),
         "characters a sample": mean(len(sample["text"]) for sample in samples),
         "% of samples cut off": 100 * mean(sample["finish"] != "stop" for sample in samples),
         "% of samples that pass": 100 * sum(map(len, passing.values())) / len(samples),
@@ -216,6 +235,7 @@ def _options():
     parser.add_argument("--min-bytes", type=int, default=100)
     parser.add_argument("--max-bytes", type=int, default=1000)
     parser.add_argument("-n", type=int, default=10)
+    parser.add_argument("--llama", default="-c 8192 --kv-unified", help="llama-server's arguments")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--contenders", nargs="+", choices=CONTENDERS, default=["unknot", "vllm", "generate"]

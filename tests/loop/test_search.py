@@ -6,6 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support import ScriptedEngine, calls
+from unknot.core.deadline import OutOfTimeError, deadline
+from unknot.engine.base import Finish, Sample
+from unknot.refactor.results import NO_ANSWER
 from unknot.core.errors import SamplingStoppedError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
@@ -123,3 +126,29 @@ def test_a_repair_that_there_is_no_time_to_trim_is_still_given(clock):
     with Runtime(load_settings(repair={"sources": "peers"})) as runtime:
         answer = repair(Source(code), TASK, runtime, None, progress, classmates)
     assert answer.code == SIMPLE and OUT_OF_TIME in answer.notes
+
+
+def test_a_run_in_the_jail_is_ended_at_the_deadline_and_gives_no_verdict(runtime):
+    judge, sleeper = runtime.judge_for(TASK), "import time\ntime.sleep(1)\n" + SIMPLE
+    with deadline(lambda: 0.1), pytest.raises(OutOfTimeError):
+        judge.judge(sleeper)
+    assert judge.judge(sleeper).accepted
+
+
+@pytest.mark.parametrize(
+    ("sample", "is_said"),
+    [(Sample("def f(", Finish.CUT_OFF), True), ("I cannot help.", True), (TWO_LOOPS, False)],
+)
+def test_a_search_in_which_the_model_wrote_no_program_says_so(sample, is_said):
+    with Runtime(load_settings(refactor={"sources": "model"}), ScriptedEngine([sample])) as runtime:
+        assert (NO_ANSWER in refactor(Source(TWO_LOOPS), TASK, runtime).notes) == is_said
+
+
+def test_the_model_loads_while_the_rules_run_if_it_may_be_asked():
+    heard, engine = [], ScriptedEngine([SIMPLE])
+    engine.preload = lambda: heard.append("preload")
+    with Runtime(load_settings(), engine) as runtime:
+        refactor(Source("def f(xs):\n    return 2 * sum(xs)\n"), TASK, runtime, None, heard.append)
+        assert "preload" not in heard
+        refactor(Source(TWO_LOOPS), TASK, runtime, None, (heard := []).append)
+    assert heard[:2] == ["running the tests", "preload"]

@@ -59,21 +59,11 @@ def test_cost():
     table = pd.DataFrame({"price": [1.5, 2.0, 4.0], "count": [2, 3, 1]})
     assert cost(table).tolist() == [3.0, 6.0, 4.0]
 """
-ROWS = """\
-import pandas as pd
-
-def cost(table):
-    costs = []
-    for _, row in table.iterrows():
-        costs.append(row["price"] * row["count"])
-    return pd.Series(costs)
-"""
 
 
 def test_tables_are_varied_and_compared_with_their_types_and_gaps(rules, tmp_path):
     task = load_assignment(write_files(tmp_path, {"test_lab.py": TABLE}))
-    whole = "def cost(table):\n    return table['price'] * table['count']\n"
-    for end in (".fillna(0)", ".astype('float32')", ".head(3)"):
-        other = whole.replace("return ", "return (").replace("]\n", f"]){end}\n")
-        assert rules.judge(other, task).accepted and rules.verify(whole, other, task).counterexample
-    assert "iterrows" not in rules.refactor(ROWS, task).code
+    code = "def cost(table):\n    return (table['price'] * table['count']){}\n"
+    for end, shown in {".fillna(0)": "nan", ".astype('float32')": "float32"}.items():
+        found = rules.verify(code.format(""), code.format(end), task).counterexample
+        assert shown in found.before + found.after

@@ -6,7 +6,10 @@ import threading
 from tests.engine.mock_server import MockServer
 from tests.engine.tiny import random_model
 from tests.finetune.course import LOOP, write_course
-from tests.serving.school import TASK, open_school
+from tests.serving.school import FOR_MODEL, TASK, open_school
+from tests.support import ScriptedEngine
+from unknot.core.errors import EnginePausedError
+from unknot.serving.jobs.answers import MODEL_TRAINING
 from unknot.finetune import run, storing
 from unknot.finetune.job import JOB, TrainingSpec
 from unknot.finetune.training.loop import train
@@ -47,3 +50,13 @@ def test_a_course_trains_an_adapter_switches_to_it_and_learns_whose_work_is_in_i
         (kept,) = tmp_path.rglob("runs/**/README.md")  # a training run has no rows, and stays
         assert not re.search(r"\bann\b", kept.read_text(), re.I)
         vllm.shutdown()
+
+
+def test_while_the_model_is_lent_to_training_the_rules_answer_and_say_why(tmp_path):
+    def paused(_):
+        raise EnginePausedError("training")
+
+    with open_school(tmp_path, ScriptedEngine(paused), "rules,model") as school:
+        answer = school.post("ann", "/v1/refactor", FOR_MODEL).json()
+        assert answer["degraded"] and answer["steps"] and MODEL_TRAINING in answer["notes"]
+        assert school.get(None, "/readyz").is_success

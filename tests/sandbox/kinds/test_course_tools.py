@@ -130,7 +130,7 @@ def test_a_survey_finds_the_exercises_and_says_why_one_is_not_ready(runtime, tmp
     good, weak, needy = (readiness(each, runtime) for each in exercises(write_files(tmp_path, files)))
     assert (good.ready, good.program) == (True, "lab.py") and "checks.py" in good.left_out[0]
     assert not weak.ready and "empty program" in weak.reason
-    assert not needy.ready and "`sklearn`" in needy.reason and "unknot packages" in needy.reason
+    assert not needy.ready and "`scikit-learn`" in needy.reason and "unknot packages" in needy.reason
 
 
 def test_data_that_a_test_names_is_there_whatever_it_is_called(judge_of):
