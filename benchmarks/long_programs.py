@@ -59,8 +59,8 @@ def main() -> None:
             print(
                 f"{answer.before.loc} lines, {len(task.tests)} tests: {seconds:.1f} s, "
                 f"{seconds / (first := first or seconds):.1f} times the first; "
-                f"{cpu_seconds() - cpu:.1f} CPU seconds; CC {answer.before.cc} to {answer.after.cc} "
-                f"in {len(answer.steps)} steps",
+                f"{cpu_seconds() - cpu:.1f} CPU seconds; "
+                f"CC {answer.before.cc} to {answer.after.cc} in {len(answer.steps)} steps",
                 *answer.notes,
                 flush=True,
             )

@@ -39,7 +39,9 @@ def programs_for(folder: Path, task: Assignment, elsewhere: Path | None) -> Iter
         stem = Path(path).stem
         if elsewhere:
             named = sorted(p for p in elsewhere.rglob(f"{stem}.*") if p.suffix in (".py", ".ipynb"))
-            own = [each for each in named if each.parent.name in (folder.name, f"test_{folder.name}")]
+            own = [
+                each for each in named if each.parent.name in (folder.name, f"test_{folder.name}")
+            ]
             wanted = path == task.program_path or any(each.suffix == ".ipynb" for each in own)
             yield from [each for each in own if each.parent.name in (folder.name, stem)] * wanted
         else:
@@ -50,7 +52,9 @@ def with_slip(code: str) -> str | None:
     """One value that is returned or printed becomes None."""
     tree = parse(code) if compiles(code) else ast.Module([], [])
     values = [node.value for node in nodes_of(tree, ast.Return) if node.value]
-    values += [c.args[0] for c in nodes_of(tree, ast.Call) if c.args and ast.unparse(c.func) == "print"]
+    values += [
+        c.args[0] for c in nodes_of(tree, ast.Call) if c.args and ast.unparse(c.func) == "print"
+    ]
     if not values:
         return None
     return spliced(code, [(*Spans(code).of(random.Random(code).choice(values)), "None")])
@@ -75,7 +79,9 @@ def measured(given, runtime: Runtime, folder: Path, task: Assignment, file: Path
     for name, code in {"empty": markers, "wrong": with_slip(source.code)}.items():
         if code is not None and theirs:
             is_let_in = judge.judge(code).accepted
-            row[name] = "rejected" if not is_let_in else "both pass" if by_tool(code)[0] else "let in"
+            row[name] = (
+                "rejected" if not is_let_in else "both pass" if by_tool(code)[0] else "let in"
+            )
     if ours.accepted and given.suggest:
         row["loop"] = bool(nodes_of(parse(source.code), ast.For, ast.While))
         answer = refactor(source, own, runtime)
@@ -90,17 +96,24 @@ def report(rows: list[dict]) -> None:
         print(f"not read: {row['file']}: {row['error'][-300:]}")
     for row in judged:
         if row["ours"] != row["theirs"] or "let in" in (row.get("empty"), row.get("wrong")):
-            print(f"differs: {row['file']}: {row['message'][-400:]}\n  the tool: {row['said'][-300:]}")
+            print(
+                f"differs: {row['file']}: {row['message'][-400:]}\n  the tool: {row['said'][-300:]}"
+            )
     same = sum(row["ours"] == row["theirs"] for row in judged)
-    print(f"{same} of {len(judged)} as the tool judges, which accepts {sum(r['theirs'] for r in judged)}")
-    print(f"{len(unread)} exercises not read; {len(rows) - len(judged) - len(unread)} with no program")
+    print(
+        f"{same} of {len(judged)} as the tool judges; it accepts {sum(r['theirs'] for r in judged)}"
+    )
+    print(
+        f"{len(unread)} exercises not read; {len(rows) - len(judged) - len(unread)} with no program"
+    )
     for name in ("empty", "wrong"):
         fates = [row[name] for row in judged if name in row]
-        print(f"{name}: {({fate: fates.count(fate) for fate in sorted(set(fates))})}")
+        print(f"{name}: { ({fate: fates.count(fate) for fate in sorted(set(fates))}) }")
     tried = [row for row in judged if "steps" in row]
     for title, part in {"accepted": tried, "with a loop": [r for r in tried if r["loop"]]}.items():
+        steps = sum(bool(row["steps"]) for row in part)
         tips = sum(bool(row["steps"] or row["tips"]) for row in part)
-        print(f"{title}: {len(part)}; with a step: {sum(bool(r['steps']) for r in part)}; or a tip: {tips}")
+        print(f"{title}: {len(part)}; with a step: {steps}; or a tip: {tips}")
 
 
 def main() -> None:

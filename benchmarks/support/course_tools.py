@@ -72,9 +72,13 @@ def accepts(tools: Path, folder: Path, task: Assignment, file: Path, text: str) 
     said = done.stdout + done.stderr
     if tool == "check50":
         results = json.loads(done.stdout or "{}").get("results", [{"passed": False}])
-        return all(each["passed"] for each in results), str([r for r in results if not r["passed"]][:1])
+        return all(each["passed"] for each in results), str(
+            [r for r in results if not r["passed"]][:1]
+        )
     if tool == "ok":
-        return "No cases failed" in said and not re.search(r"Locked: [1-9]|still locked", said), said[-600:]
+        return "No cases failed" in said and not re.search(
+            r"Locked: [1-9]|still locked", said
+        ), said[-600:]
     return not done.returncode, said[-600:]
 
 
@@ -85,8 +89,24 @@ def _in_jail(tools: Path, work: Path, script: str, names: dict) -> subprocess.Co
     path = f"{tools}/bin{os.pathsep}/usr/bin{os.pathsep}/bin"
     names |= {"PATH": path, "HOME": "/tmp", "LC_ALL": "C.UTF-8", "MPLBACKEND": "Agg"}
     names |= {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1}
-    mounts = ["-B", f"{work}:/tmp", "-m", "none:/dev:tmpfs:mode=755", "-m", "devpts:/dev/pts:devpts:ptmxmode=666"]
-    mounts += ["-s", "pts/ptmx:/dev/ptmx", "-T", "/dev/shm", "-B", "/dev/null", "-R", "/dev/urandom"]
+    mounts = [
+        "-B",
+        f"{work}:/tmp",
+        "-m",
+        "none:/dev:tmpfs:mode=755",
+        "-m",
+        "devpts:/dev/pts:devpts:ptmxmode=666",
+    ]
+    mounts += [
+        "-s",
+        "pts/ptmx:/dev/ptmx",
+        "-T",
+        "/dev/shm",
+        "-B",
+        "/dev/null",
+        "-R",
+        "/dev/urandom",
+    ]
     command = [nsjail, "-Mo", "-Q", "--chroot", "/", *mounts, *users, "--cwd", "/tmp"]
     command += ["--disable_rlimits", "-t", str(_SECONDS), "--skip_setsid"]
     command += [f"--env={name}={value}" for name, value in names.items()]

@@ -26,7 +26,9 @@ def test_needs_come_from_lists_and_from_imports_that_are_well_known(tmp_path, fi
 def test_one_command_gives_the_jail_a_courses_packages(tmp_path):
     with zipfile.ZipFile(tmp_path / "tiny-2.0-py3-none-any.whl", "w") as wheel:
         wheel.writestr("tiny.py", "ONE = 1\n")
-        wheel.writestr("tiny-2.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 2.0\n")
+        wheel.writestr(
+            "tiny-2.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 2.0\n"
+        )
         wheel.writestr("tiny-2.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         wheel.writestr("tiny-2.0.dist-info/RECORD", "")
     files = {"requirements.txt": "tiny", "lab/1.call": "f()", "lab/1.out": "1"}

@@ -25,7 +25,9 @@ def test_a_folder_is_sent_with_only_the_modules_that_it_imports(command, live, t
     assert command("judge", folder / "main.py") == 0
     assert command("refactor", folder, "--sources", "rules", "--write") == 0
     assert [(folder / name).read_text() for name in ("main.py", "signs.py")] == [MAIN, SIMPLE]
-    job = live.client().submit("judge", {"code": MAIN, "assignment": "sign", "files": {"signs.py": ""}})
+    job = live.client().submit(
+        "judge", {"code": MAIN, "assignment": "sign", "files": {"signs.py": ""}}
+    )
     assert live.client().job(job.id, 30).result["verdict"] == "runtime_error"
 
 
@@ -59,10 +61,16 @@ def test_a_job_keeps_no_output_of_a_notebook(live):
 
 @pytest.mark.parametrize(
     ("name", "settings", "steps"),
-    [("open", "", 1), ("read", "review = true", 0), ("early", "release = 2999-01-01\nbefore_release = 'tips'", 0)],
+    [
+        ("open", "", 1),
+        ("read", "review = true", 0),
+        ("early", "release = 2999-01-01\nbefore_release = 'tips'", 0),
+    ],
 )
 def test_work_in_progress_gets_steps_within_the_courses_limits(live, name, settings, steps):
     live.assignment(name, settings, **{"tests/5.call": "g()", "tests/5.out": "1"})
-    answer = live.client().refactor(KNOTTED + "def g():\n    pass\n", **RULES | {"assignment": name})
+    answer = live.client().refactor(
+        KNOTTED + "def g():\n    pass\n", **RULES | {"assignment": name}
+    )
     assert (answer.status, len(answer.steps)) == ("input_fails", steps)
     assert ("return n > 0" in repr(answer)) == bool(steps)

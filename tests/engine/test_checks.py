@@ -6,8 +6,8 @@ import pytest
 
 from unknot.core.engine_settings import EngineSettings
 from unknot.engine import models
-from unknot.engine.remote import server as server_module
 from unknot.engine.checks import check_engine
+from unknot.engine.remote import server as server_module
 
 
 @pytest.fixture(autouse=True)

@@ -15,10 +15,10 @@ import pytest
 from tests.engine import mock_server
 from tests.engine.tiny import ask
 from unknot.core.errors import EngineError, EnginePausedError, UnknotError
-from unknot.serving.jobs.child import in_child
 from unknot.core.settings import load_settings
 from unknot.engine.adapters import read_adapter
 from unknot.engine.factory import open_engine
+from unknot.serving.jobs.child import in_child
 
 
 @pytest.fixture

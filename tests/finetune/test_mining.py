@@ -10,7 +10,6 @@ from tests.support import ScriptedEngine, rows, unknot, write_files
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
 from unknot.course.folder import as_submitted, load_assignment
-from unknot.peers import classmates_for
 from unknot.eval.programs import read_course
 from unknot.finetune.mining import mine
 from unknot.finetune.options import MiningOptions, TargetSource
@@ -18,6 +17,7 @@ from unknot.finetune.pairs import Pair, read_pairs, remove_author, write_pairs
 from unknot.finetune.prompting import exercises
 from unknot.finetune.splitting import Novelty, split
 from unknot.loop.runtime import Runtime
+from unknot.peers import classmates_for
 from unknot.program.metrics import measure
 
 

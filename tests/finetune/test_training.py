@@ -9,7 +9,6 @@ import transformers
 from safetensors.torch import load_file
 
 from tests.engine.tiny import random_model
-from unknot.engine.local.weights import FAMILIES
 from tests.finetune.course import COUNTING, LOOP, SUM, write_course
 from tests.support import SMALL_MODEL, ScriptedEngine
 from unknot.core.engine_settings import EngineSettings
@@ -21,6 +20,7 @@ from unknot.engine import models
 from unknot.engine.adapters import WEIGHTS, read_adapter
 from unknot.engine.base import Message, Request
 from unknot.engine.factory import open_engine
+from unknot.engine.local.weights import FAMILIES
 from unknot.finetune import catalogue, prompting, run, storing
 from unknot.finetune.job import ADAPTER, JOB, Exercise, TrainingSpec
 from unknot.finetune.options import MiningOptions, TuningOptions

@@ -7,17 +7,17 @@ import pytest
 
 from tests.support import ScriptedEngine, calls
 from unknot.core.deadline import OutOfTimeError, deadline
-from unknot.engine.base import Finish, Sample
-from unknot.refactor.results import NO_ANSWER
 from unknot.core.errors import SamplingStoppedError
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
+from unknot.engine.base import Finish, Sample
 from unknot.gate.gate import Decision, Gate, Ruling, each, policy_ruling
 from unknot.loop import budget
 from unknot.loop.runtime import Runtime
 from unknot.loop.search import OUT_OF_TIME
 from unknot.peers import Classmates, Peer
 from unknot.refactor.pipeline import refactor
+from unknot.refactor.results import NO_ANSWER
 from unknot.repair.pipeline import repair
 
 LOOP = "    {0} = 0\n    for x in xs:\n        {0} += x\n"

@@ -45,7 +45,9 @@ def test_write_changes_one_cell_of_a_notebook_with_magics_and_scratch_cells(tmp_
     task = shutil.copytree(CASES / "notebook/tests", tmp_path / "task")
     text = notebook("%matplotlib inline", "1 / 0", TOTAL, "total(", kernelspec={"name": "mine"})
     (file := tmp_path / "lab.ipynb").write_text(text)
-    (answer,) = rows(unknot("refactor", file, "-a", task, "--sources", "rules", "--write", "--json"))
+    (answer,) = rows(
+        unknot("refactor", file, "-a", task, "--sources", "rules", "--write", "--json")
+    )
     expected = json.loads(text)
     expected["cells"][2]["source"] = ["def total(xs):\n", "    return sum(xs)"]
     assert json.loads(file.read_text()) == expected and answer["steps"][0]["cell"] == 3

@@ -59,5 +59,7 @@ def test_a_python_that_fails_in_the_jail_is_not_blamed_on_the_machine(monkeypatc
 
 
 def test_a_python_without_pidfd_open_judges(monkeypatch):
-    monkeypatch.setattr(jail, "_BOOTSTRAP", "import os; vars(os).pop('pidfd_open', 0)" + jail._BOOTSTRAP)
+    monkeypatch.setattr(
+        jail, "_BOOTSTRAP", "import os; vars(os).pop('pidfd_open', 0)" + jail._BOOTSTRAP
+    )
     assert check_sandbox(SandboxSettings())[0].ok

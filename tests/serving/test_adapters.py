@@ -9,11 +9,11 @@ from tests.finetune.course import LOOP, write_course
 from tests.serving.school import FOR_MODEL, TASK, open_school
 from tests.support import ScriptedEngine
 from unknot.core.errors import EnginePausedError
-from unknot.serving.jobs.answers import MODEL_TRAINING
 from unknot.finetune import run, storing
 from unknot.finetune.job import JOB, TrainingSpec
 from unknot.finetune.training.loop import train
 from unknot.serving.jobs import runs
+from unknot.serving.jobs.answers import MODEL_TRAINING
 
 
 def train_here(recipe, folder, progress):

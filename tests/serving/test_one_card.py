@@ -10,7 +10,6 @@ from tests.engine.vllm_server import COMMAND, CPU_ARGUMENTS, CPU_ENVIRONMENT, SM
 from tests.finetune.course import LOOP, write_course
 from tests.serving.school import FOR_MODEL, open_school
 from unknot.core.settings import load_settings
-from unknot.engine.remote.supervisor import SupervisedEngine
 from unknot.selftest import selftest
 from unknot.serving.jobs.answers import MODEL_TRAINING
 
@@ -27,13 +26,13 @@ def own_vllm(monkeypatch):
         monkeypatch.setenv(key, value)
 
 
-def test_students_are_answered_while_two_courses_train_and_then_both_are_served(tmp_path, monkeypatch):
-    engines, ready = set(), SupervisedEngine.ready
-    monkeypatch.setattr(SupervisedEngine, "ready", lambda e, *more: engines.add(e) or ready(e, *more))
+def test_students_are_answered_while_two_courses_train_and_then_both_are_served(tmp_path):
     answers, courses = [], {"cs1": 1, "cs2": 2}
 
     def ask(course="cs1", user="ann"):
-        reply = school.post(user, "/v1/refactor", FOR_MODEL | {"course": course, "seed": len(answers)})
+        reply = school.post(
+            user, "/v1/refactor", FOR_MODEL | {"course": course, "seed": len(answers)}
+        )
         answers.append(reply.raise_for_status().json())
         assert answers[-1]["steps"]
         return answers[-1]
@@ -52,7 +51,7 @@ def test_students_are_answered_while_two_courses_train_and_then_both_are_served(
             choice = {"name": job["result"]["adapter"]}
             school.call("admin", "PUT", f"/v1/courses/{course}/adapter", choice).raise_for_status()
         assert any(MODEL_TRAINING in answer["notes"] for answer in answers)
-        server = ready(next(iter(engines))).server
+        server = school.service.runtime.engine.ready().server
         with ThreadPoolExecutor() as pool:
             for answer in pool.map(ask, courses, ["ann", "colleague"]):
                 assert not answer["degraded"]

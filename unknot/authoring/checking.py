@@ -8,14 +8,14 @@ from unknot.authoring.check_runs import Runs
 from unknot.authoring.check_tests import check_tests
 from unknot.authoring.findings import Flaw, Severity, error, warning
 from unknot.authoring.surveying import package_problem
-from unknot.sandbox.advice import PACKAGES_CURE
-from unknot.course.suites import functions
 from unknot.core.errors import InputError
 from unknot.course.folder import load_assignment
 from unknot.course.listing import entries
+from unknot.course.suites import functions
 from unknot.loop.runtime import Runtime
 from unknot.peers.consent import opt_out_problem
 from unknot.refactor.prompts import request_for
+from unknot.sandbox.advice import PACKAGES_CURE
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,9 @@ def check(folder: Path, runtime: Runtime) -> Review:
     tests, found = 0, list[Flaw]()
     try:
         assignment = runtime.judge_for(load_assignment(folder)).assignment
-        tests = sum(len(functions(test.given)) or 1 if test.path else 1 for test in assignment.tests)
+        tests = sum(
+            len(functions(test.given)) or 1 if test.path else 1 for test in assignment.tests
+        )
         cure = "If it is meant to be run, see docs/tests.md."
         found += (warning("not-run", f"Not run: {each}.", cure) for each in assignment.left_out)
         if problem := package_problem(runtime, assignment):

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from unknot.core.cache import digest
 from unknot.core.errors import InputError
 from unknot.core.settings import SandboxSettings
 from unknot.core.writing import locked
@@ -68,7 +67,9 @@ def _gather(command: list[str], wanted: Sequence[str]) -> list[str]:
     source = command[command.index("--no-index") :][:3] if "--no-index" in command else []
     probe = ["install", *source, "--dry-run", "--no-deps", "--ignore-installed"]
     options = ((each, _name(each)) for each in wanted)
-    had = [next((one for one in dict.fromkeys(both) if not _pip(probe, [one])), "") for both in options]
+    had = [
+        next((one for one in dict.fromkeys(both) if not _pip(probe, [one])), "") for both in options
+    ]
     for attempt in ([*filter(None, had)], [*map(_name, filter(None, had))]):
         if attempt and not _pip(command, attempt):
             return attempt
@@ -79,11 +80,13 @@ def _gather(command: list[str], wanted: Sequence[str]) -> list[str]:
 
 
 def _pip(command: list[str], wanted: Sequence[str]) -> str:
-    """What went wrong, if anything. Only wheels are taken, since building a package runs its code."""
+    """What went wrong, if anything. It takes only wheels: building a package runs its code."""
     options = ["--quiet", "--disable-pip-version-check", "--only-binary", ":all:"]
     full = [sys.executable, "-I", "-m", "pip", *command, *options, *wanted]
     done = subprocess.run(full, capture_output=True, text=True, errors="replace")
-    return "\n".join(done.stderr.strip().splitlines()[-6:]) or "it failed" if done.returncode else ""
+    return (
+        "\n".join(done.stderr.strip().splitlines()[-6:]) or "it failed" if done.returncode else ""
+    )
 
 
 def _open_to_all(folder: Path) -> None:
@@ -94,5 +97,3 @@ def _open_to_all(folder: Path) -> None:
 
 def _name(wanted: str) -> str:
     return found.name if (found := requirement(wanted)) else wanted
-
-

@@ -38,7 +38,9 @@ def exercises(folder: Path, depth: int = 0) -> Iterator[Path]:
         yield folder
         return
     for name, path in entries(folder).items() if depth < _DEEPEST else ():
-        if path.is_dir() and not (path.is_symlink() or is_litter(name) or (path / "pyvenv.cfg").exists()):
+        if path.is_dir() and not (
+            path.is_symlink() or is_litter(name) or (path / "pyvenv.cfg").exists()
+        ):
             yield from exercises(path, depth + 1)
 
 
@@ -46,9 +48,14 @@ def is_exercise(folder: Path) -> bool:
     there = entries(folder)
     files = {path.name: path for path in there.values() if path.is_file()}
     homes = [path for name, path in there.items() if _HOLDS_TESTS.fullmatch(name) and path.is_dir()]
-    if any(path.name == "submissions" or any(p.is_file() for p in entries(path).values()) for path in homes):
+    if any(
+        path.name == "submissions" or any(p.is_file() for p in entries(path).values())
+        for path in homes
+    ):
         return True
-    if any(SETTINGS.fullmatch(n) or is_named_as_suite(n) or n.endswith((".in", ".call")) for n in files):
+    if any(
+        SETTINGS.fullmatch(n) or is_named_as_suite(n) or n.endswith((".in", ".call")) for n in files
+    ):
         return True
     with suppress(InputError):
         return bool(check50.read_checks(files)) or is_graded_by_a_tool(folder)
@@ -61,13 +68,22 @@ def readiness(folder: Path, runtime: Runtime) -> Readiness:
         judge = runtime.judge_for(assignment := load_assignment(folder))
         reason = package_problem(runtime, assignment)
         reason += f" {PACKAGES_CURE}" if reason else ""
-        reason = reason or next((f"Not run: {each}." for each in assignment.left_out if each.endswith(OUTSIDE)), "")
+        reason = reason or next(
+            (f"Not run: {each}." for each in assignment.left_out if each.endswith(OUTSIDE)), ""
+        )
         if not reason and judge.judge("").accepted:
             reason = "An empty program passes every test."
     except InputError as error:
         return Readiness(str(folder), False, str(error))
     found = judge.assignment
-    return Readiness(str(folder), not reason, reason, found.program_path, len(found.tests), tuple(each for each in found.left_out if each not in reason))
+    return Readiness(
+        str(folder),
+        not reason,
+        reason,
+        found.program_path,
+        len(found.tests),
+        tuple(each for each in found.left_out if each not in reason),
+    )
 
 
 def package_problem(runtime: Runtime, assignment: Assignment) -> str:
@@ -75,7 +91,9 @@ def package_problem(runtime: Runtime, assignment: Assignment) -> str:
     judge = runtime.judge_for(assignment.unhidden())
     files = (file for test in judge.assignment.tests for file in test.files)
     own = next((file.data for file in files if file.path == judge.assignment.program_path), b"")
-    imports = re.findall(r"(?m)^(?:import \w[\w., ]*|from \w[\w.]* import \w+)", own.decode("latin-1"))
+    imports = re.findall(
+        r"(?m)^(?:import \w[\w., ]*|from \w[\w.]* import \w+)", own.decode("latin-1")
+    )
     for code in dict.fromkeys(["", "".join(f"{line.rstrip(', ')}\n" for line in imports)]):
         if name := missing_package(judge.judge(code).message):
             return f"The package `{name}` is not installed."

@@ -5,7 +5,17 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from unknot.cli.options import AsJson, Config, Exit, Profile, choice, open_runtime, option, say, say_json
+from unknot.cli.options import (
+    AsJson,
+    Config,
+    Exit,
+    Profile,
+    choice,
+    open_runtime,
+    option,
+    say,
+    say_json,
+)
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="An assignment.")]
 Folders = Annotated[list[Path], typer.Argument(metavar="DIR...", help="Assignments.")]
@@ -62,7 +72,9 @@ def init(
         say(f"Next: {first}unknot record {name} --input FILE   (or --call 'f(1, 2)')")
 
 
-def _survey(folders: list[Path], as_json: bool, profile: str | None, config: Path | None) -> NoReturn:
+def _survey(
+    folders: list[Path], as_json: bool, profile: str | None, config: Path | None
+) -> NoReturn:
     from textwrap import indent
 
     from unknot.authoring.surveying import readiness
@@ -70,7 +82,9 @@ def _survey(folders: list[Path], as_json: bool, profile: str | None, config: Pat
 
     ready = 0
     with open_runtime(profile, config) as runtime:
-        for found in in_order(lambda each: readiness(each, runtime), folders, runtime.settings.sandbox.workers):
+        for found in in_order(
+            lambda each: readiness(each, runtime), folders, runtime.settings.sandbox.workers
+        ):
             ready += found.ready
             if as_json:
                 say_json(found)

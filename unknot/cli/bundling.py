@@ -16,7 +16,8 @@ def bundle(
         list[str] | None, option("--extra", "NAME", "postgres or cluster. Repeatable.")
     ] = None,
     courses: Annotated[
-        list[Path] | None, option("--packages", "DIR", "A course whose packages to take. Repeatable.")
+        list[Path] | None,
+        option("--packages", "DIR", "A course whose packages to take. Repeatable."),
     ] = None,
     as_json: options.AsJson = False,
     *,

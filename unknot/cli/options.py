@@ -52,7 +52,8 @@ AsJson = Annotated[bool, option("--json", None, "Print one JSON object a line.")
 Profile = Annotated[str | None, option("--profile", "NAME", "cpu (default), gpu or gpu-small.")]
 Config = Annotated[Path | None, option("--config", "FILE", "A settings file.")]
 RecipeName = Annotated[
-    str | None, option("--recipe", "NAME", "cpu, gpu, multi-gpu or a file. By default, as the profile.")
+    str | None,
+    option("--recipe", "NAME", "cpu, gpu, multi-gpu or a file. By default, as the profile."),
 ]
 Model = Annotated[str | None, option("--model", "NAME", "A hub name or a folder.")]
 
@@ -170,7 +171,9 @@ def fault_report(error: Exception) -> str:
 
     said = f"a fault in Unknot itself ({type(error).__name__})"
     try:
-        with tempfile.NamedTemporaryFile("w", prefix="unknot-fault-", suffix=".txt", errors="replace", delete=False) as file:
+        with tempfile.NamedTemporaryFile(
+            "w", prefix="unknot-fault-", suffix=".txt", errors="replace", delete=False
+        ) as file:
             traceback.print_exception(error, file=file)
     except OSError:
         return said

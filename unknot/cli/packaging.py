@@ -22,8 +22,8 @@ def packages(
     config: options.Config = None,
 ) -> None:
     """Give the jail the packages that a course lists or imports, for all its assignments."""
-    from unknot.core.settings import load_settings
     from unknot.authoring.installing import install_packages
+    from unknot.core.settings import load_settings
 
     done = install_packages(course, load_settings(profile, config).sandbox, more or (), wheels)
     lines = {

@@ -78,7 +78,9 @@ class Client:
 
     def as_notebook(self, notebook: str, code: str) -> str:
         """The notebook's text with the cells of `code`, which is from an answer about it."""
-        return str(self._connection.call("v1/notebook", {"notebook": notebook, "code": code})["notebook"])
+        return str(
+            self._connection.call("v1/notebook", {"notebook": notebook, "code": code})["notebook"]
+        )
 
     def user(self) -> str:
         """Whose key this is."""

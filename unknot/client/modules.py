@@ -42,7 +42,11 @@ def _imported_by(folder: Path, entry: str) -> dict[str, ProgramFile]:
         with suppress(ClientError):
             found[name] = ProgramFile.read(folder / name)
             paths = dict.fromkeys(_paths(found[name].code, name))
-            own = (path for path in paths if (folder / path).is_file() and not (folder / path).is_symlink())
+            own = (
+                path
+                for path in paths
+                if (folder / path).is_file() and not (folder / path).is_symlink()
+            )
             waiting += [path for path in own if path not in waiting]
     return {name: file for name, file in found.items() if name != entry}
 

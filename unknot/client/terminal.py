@@ -129,7 +129,10 @@ def _one_program(client: Client, command: Command, path: Path) -> int:
     if not path.is_dir():
         return _one_file(client, command, path, modules.beside(path))
     names = [*modules.in_folder(path)][: 1 if command.kind == "judge" else None]
-    return max(_one_file(client, command, path / name, modules.among(name, modules.in_folder(path))) for name in names)
+    return max(
+        _one_file(client, command, path / name, modules.among(name, modules.in_folder(path)))
+        for name in names
+    )
 
 
 def _one_file(client: Client, command: Command, file: Path, beside: Mapping[str, object]) -> int:

@@ -16,13 +16,18 @@ def judgement(answer: Judgement) -> str:
     if failure := answer.failure:
         headline += f" on {'hidden test' if failure.hidden else 'test'} {failure.test}"
         details = _samples(input=failure.input, expected=failure.expected, got=failure.got)
-    return "\n".join(filter(None, [headline, *details, indent(answer.message, "  "), *_counts(answer)]))
+    return "\n".join(
+        filter(None, [headline, *details, indent(answer.message, "  "), *_counts(answer)])
+    )
 
 
 def refactoring(answer: Refactoring) -> str:
     if answer.passing:
         parts = [f"these pass their tests: {', '.join(answer.passing)}", *_advice(answer)]
-        parts += [f"\nThese must pass their tests first: {', '.join(answer.failing)}", judgement(answer)]
+        parts += [
+            f"\nThese must pass their tests first: {', '.join(answer.failing)}",
+            judgement(answer),
+        ]
         return "\n".join(filter(None, [*parts, *answer.notes]))
     if answer.status == "input_fails" or not (answer.before and answer.after):
         return f"must pass its tests first: {judgement(answer)}"

@@ -20,7 +20,9 @@ MAX_NOTEBOOK_BYTES = 32 * MIB
 MARKER = re.compile(r'^"Notebook cell (\d+)(?:: (test|locked) ([^"\\\n]*))?"$\n?', re.M)
 
 # `% 2` and `!= 0` continue an expression; `%time` and `!ls` are IPython's.
-_MAGIC = re.compile(r"^([ \t]*)((?:\w+ *= *)?(?:%%?[A-Za-z].*|![^=\n].*)|\??[\w.]+\?\??|\?[\w.]+)$", re.M)
+_MAGIC = re.compile(
+    r"^([ \t]*)((?:\w+ *= *)?(?:%%?[A-Za-z].*|![^=\n].*)|\??[\w.]+\?\??|\?[\w.]+)$", re.M
+)
 _TIMED = re.compile(r"^([ \t]*)%time +(.*)$", re.M)
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time\b|timeit\b|capture\b|prun\b|writefile \S+\.py\b)")
 _GRADER = re.compile(
@@ -86,7 +88,10 @@ class _Document(BaseModel):
 
 
 def is_notebook(text: str) -> bool:
-    return bool(re.match(r'\ufeff?\s*\{\s*"(cells|metadata|nbformat\w*)"\s*:', text)) and '"cells"' in text
+    return (
+        bool(re.match(r'\ufeff?\s*\{\s*"(cells|metadata|nbformat\w*)"\s*:', text))
+        and '"cells"' in text
+    )
 
 
 class Notebook:
@@ -135,7 +140,9 @@ class Notebook:
                 is_split = isinstance(cell["source"], list)
                 cell["source"] = re.findall(r".*\n|.+", text) if is_split else text
         indent = re.match(r"\s*\{\r?\n( *)", self._text)
-        written = json.dumps(document, ensure_ascii=False, indent=len(indent[1]) if indent else None)
+        written = json.dumps(
+            document, ensure_ascii=False, indent=len(indent[1]) if indent else None
+        )
         written += "\n" if self._text.endswith("\n") else ""
         return written.replace("\n", "\r\n") if "\r\n" in self._text else written
 

@@ -10,9 +10,8 @@ from typing import Any
 from unknot.core.errors import InputError, SourceError
 from unknot.core.files import read_text
 from unknot.core.notebooks import SUFFIX
-from unknot.course import check50
-from unknot.course.left_out import FoundTests, out_of_reach, unused_tests
 from unknot.core.source import Source, parse
+from unknot.course import check50
 from unknot.course.assignment import (
     Assignment,
     AssignmentSettings,
@@ -23,6 +22,7 @@ from unknot.course.assignment import (
     module_name,
 )
 from unknot.course.imports import read_code
+from unknot.course.left_out import FoundTests, out_of_reach, unused_tests
 from unknot.course.lessons import read_lessons
 from unknot.course.listing import (
     CODE,
@@ -46,7 +46,9 @@ _NAMES_A_PAIR = re.compile(r"""\.in["']""")
 _READS_FILES = re.compile(r"\b(open|i?glob|Path|listdir|walk)\b|\.txt\b")
 
 
-def load_assignment(folder: Path, tests: Sequence[Case] | None = None, seen: Sequence[str] = (), program: str = "") -> Assignment:
+def load_assignment(
+    folder: Path, tests: Sequence[Case] | None = None, seen: Sequence[str] = (), program: str = ""
+) -> Assignment:
     """`folder` is an assignment, a bare folder of tests, or a repository with test files.
 
     `tests` take the place of the folder's own. `seen` is as in `Project`. `program` is the path
@@ -60,7 +62,11 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None, seen: Seq
     found = read.tests
     if found and tests is None and (patterns := _meant_patterns(found, settings)):
         paired = (name for parts in grouped(folder, lenient=True) for name in parts.names)
-        names = [*(name for test in found for name in (test.name, test.name.partition(",")[0])), *paired, *project.names()]
+        names = [
+            *(name for test in found for name in (test.name, test.name.partition(",")[0])),
+            *paired,
+            *project.names(),
+        ]
         check_patterns(settings_path, patterns, names)
     if not (tests := tuple(found if tests is None else tests)):
         raise InputError(
@@ -76,7 +82,11 @@ def load_assignment(folder: Path, tests: Sequence[Case] | None = None, seen: Seq
     code["rules_off"] = tuple(sorted(set(read_lessons(code["in_course"].parent).off)))
     code |= {"left_out": tuple(read.left_out), "origins": tuple(sorted(read.read))}
     assignment = Assignment(tests, settings, home.name, examples=examples, folder=home, **code)
-    return placed(replace(assignment, files=tuple(data.values())), project, [program] if program else read.sources)
+    return placed(
+        replace(assignment, files=tuple(data.values())),
+        project,
+        [program] if program else read.sources,
+    )
 
 
 def _meant_patterns(tests: Sequence[Case], settings: AssignmentSettings) -> list[str]:
@@ -112,7 +122,9 @@ def read_tests(
     used = {module.path for test in tests for module in test.uses} | found.read | {*project.suites}
     used |= {file.path.removeprefix(check50.HOME) for test in tests for file in test.files}
     unused = sorted(unused_tests(project.files, used | OWN_CODE))
-    return replace(found, tests=tests, left_out=[*found.left_out, *unused, *out_of_reach(project.suites)]), project
+    return replace(
+        found, tests=tests, left_out=[*found.left_out, *unused, *out_of_reach(project.suites)]
+    ), project
 
 
 def is_graded_by_a_tool(folder: Path) -> bool:
@@ -132,7 +144,9 @@ def _of_other_tools(project: Project, settings: AssignmentSettings) -> FoundTest
     from unknot.course.ok import read_ok
 
     found = read_ok(project.files)
-    handed_in = [path for path in found.sources or notebooks_in(project.files) if path.endswith(SUFFIX)]
+    handed_in = [
+        path for path in found.sources or notebooks_in(project.files) if path.endswith(SUFFIX)
+    ]
     in_cells = read_notebook_tests(project.files, with_metadata=not found.tests)
     own = tuple(map(notebook_module, handed_in)) if len(handed_in) == 1 else ()
     tests = []
@@ -151,7 +165,9 @@ def _not_data(groups: list[Parts], test_code: str) -> list[Parts]:
     return usual if _READS_FILES.search(test_code) else groups
 
 
-def _project(folder: Path, groups: Sequence[Parts], settings: AssignmentSettings, seen: Sequence[str]) -> Project:
+def _project(
+    folder: Path, groups: Sequence[Parts], settings: AssignmentSettings, seen: Sequence[str]
+) -> Project:
     paired = [path for one in groups for path in one.values()]
     return Project(walk(folder, paired), settings.hidden, seen)
 
@@ -165,7 +181,9 @@ def submissions(assignment: Path) -> Iterator[Path]:
     folder = entries(assignment).get("submissions")
     for author in entries(folder).values() if folder else ():
         if author.is_dir():
-            yield from (path for name, path in entries(author).items() if name.endswith((".py", SUFFIX)))
+            yield from (
+                path for name, path in entries(author).items() if name.endswith((".py", SUFFIX))
+            )
 
 
 def folder_submissions(assignment: Path) -> Iterator[Path]:
@@ -187,7 +205,12 @@ def module_submissions(assignment: Path, name: str) -> Iterator[Path]:
 def as_submitted(assignment: Assignment, author: str, code: str) -> Assignment:
     """With the other modules of the author's attempt that holds `code`, if there is one."""
     everyone = inner(assignment.folder, "submissions") if assignment.folder else None
-    is_there = author and everyone and (everyone / author).parent == everyone and (everyone / author).is_dir()
+    is_there = (
+        author
+        and everyone
+        and (everyone / author).parent == everyone
+        and (everyone / author).is_dir()
+    )
     for attempt in entries(everyone / author).values() if everyone and is_there else ():
         with suppress(InputError):
             for one in programs(assignment, attempt) if attempt.is_dir() else ():

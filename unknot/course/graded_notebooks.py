@@ -1,4 +1,4 @@
-"""The tests in an assignment's notebooks: nbgrader's cells, and what otter keeps in the metadata."""
+"""The tests in an assignment's notebooks: nbgrader's cells, and otter's in the metadata."""
 
 import re
 from collections.abc import Mapping

@@ -22,7 +22,9 @@ _LIBRARIES = re.compile(
     r"|check50|otter|IPython|seaborn|statsmodels|lxml|nbformat"
     r"|requests|yaml|pylint|pycodestyle|flake8|python_ta|colorama|typing_extensions|six|__main__"
 )
-_SCRIPT = re.compile(r"(?<![\w*{}%./-])(?:/autograder/\w+/|\.{1,2}/|^/(?=[\w-]+\.py$))*((?:[\w-]+/)*[\w-]+\.py)\b")
+_SCRIPT = re.compile(
+    r"(?<![\w*{}%./-])(?:/autograder/\w+/|\.{1,2}/|^/(?=[\w-]+\.py$))*((?:[\w-]+/)*[\w-]+\.py)\b"
+)
 _DOTTED = re.compile(r"[A-Za-z_]\w*(\.\w+)+")
 TEST_FOLDER = re.compile(r"(^|/)(unit_?)?tests?/", re.I)
 _IMPORT_LINE = re.compile(r"^[ \t]*(?:import|from)\b.*", re.M)  # also where it does not compile

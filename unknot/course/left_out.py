@@ -14,7 +14,9 @@ OUTSIDE = "is outside the assignment; use the folder above as the assignment"
 _CHECKS = re.compile(
     rb"^[ \t]*(assert\b|(async )?def test|class \w+\(.*Test|test *= *\{|@check50|>>> )", re.M
 )
-_OTHER_KIND = re.compile(r"(.*/)?(tests?[^/]*|[^/]*[_.-]tests?)\.(sh|bats|js|java|ipynb|robot)", re.I)
+_OTHER_KIND = re.compile(
+    r"(.*/)?(tests?[^/]*|[^/]*[_.-]tests?)\.(sh|bats|js|java|ipynb|robot)", re.I
+)
 
 
 @dataclass

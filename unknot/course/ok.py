@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -69,7 +69,9 @@ def read_ok(files: Mapping[str, Path]) -> FoundTests:
                 found.left_out.append(f"{path} is not in tests/")
         return found
     try:
-        config = validated(_Config, json.loads(read_text(files[configs[0]])), str(files[configs[0]]))
+        config = validated(
+            _Config, json.loads(read_text(files[configs[0]])), str(files[configs[0]])
+        )
     except ValueError as error:
         raise InputError(f"{files[configs[0]]} is not valid JSON: {error}") from error
     found.sources = config.src
@@ -84,7 +86,9 @@ def read_ok(files: Mapping[str, Path]) -> FoundTests:
     return found
 
 
-def _offered(config: _Config, files: Mapping[str, Path], read: set[str]) -> Iterator[tuple[str, Any]]:
+def _offered(
+    config: _Config, files: Mapping[str, Path], read: set[str]
+) -> Iterator[tuple[str, Any]]:
     for pattern, kind in config.tests.items():
         pattern, _, only = pattern.removeprefix("./").partition(":")
         for path in sorted(path for path in files if fnmatchcase(path, pattern)):
@@ -96,7 +100,10 @@ def _offered(config: _Config, files: Mapping[str, Path], read: set[str]) -> Iter
             elif not path.endswith("__init__.py"):
                 read.add(path)
                 is_python = kind == "ok_test"
-                yield PurePosixPath(path).stem, is_python and literal_named(read_code(files[path]), "test")
+                yield (
+                    PurePosixPath(path).stem,
+                    is_python and literal_named(read_code(files[path]), "test"),
+                )
 
 
 def _examples_in(docstring: str) -> str:
@@ -145,7 +152,9 @@ def read_otter(name: str, written: object, found: FoundTests) -> None:
     earlier = ""
     for number, case in enumerate((case for suite in read.suites for case in suite.cases), 1):
         text = console_text("otter", ("setup", earlier), (f"case {name}", case.code))
-        found.tests.append(Case(f"{name}, case {number}", Kind.DOCTEST, text, "", case.hidden is not False))
+        found.tests.append(
+            Case(f"{name}, case {number}", Kind.DOCTEST, text, "", case.hidden is not False)
+        )
         if case.hidden is False:  # the cases share their variables
             earlier += _bindings(case.code)
 
@@ -172,7 +181,9 @@ def _test_functions(name: str, code: str) -> Iterator[Case]:
     shared = "".join(f"{unparse(node)}\n" for node in own)
     for node, mark in marked.items():
         node.decorator_list = []
-        given = ("globals()" if a.arg == "env" else f"globals().get({a.arg!r})" for a in node.args.args)
+        given = (
+            "globals()" if a.arg == "env" else f"globals().get({a.arg!r})" for a in node.args.args
+        )
         run = as_examples(f"{shared}{unparse(node)}\n{node.name}({', '.join(given)})\n")
         text = console_text("nbgrader", (f"case {name}", run))
         case = Case(f"{name}, {node.name}", Kind.DOCTEST, text, "")

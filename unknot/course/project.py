@@ -43,7 +43,9 @@ _DOCTEST_TEXT = re.compile(r"((doc)?tests?/.*|.*/.*test.*)\.(txt|rst|md)", re.I)
 
 
 class Project:
-    def __init__(self, files: Mapping[str, Path], hidden: Sequence[str], seen: Sequence[str] = ()) -> None:
+    def __init__(
+        self, files: Mapping[str, Path], hidden: Sequence[str], seen: Sequence[str] = ()
+    ) -> None:
         """`seen` has the names of modules that a run of the tests asked for."""
         self.files = files = {_as_meant(path, files): file for path, file in files.items()}
         self._hidden, self._seen = hidden, seen
@@ -196,7 +198,9 @@ class Project:
         tests = [test for test in tests if _brings_data(test)]
         modules = {file for test in tests for file in test.files if file.path.endswith(".py")}
         codes = [file.data.decode(errors="replace") for file in modules]
-        in_notebooks = any(test.given.startswith(("[otter]", "[nbgrader]", "[ok]\n[case ")) for test in tests)
+        in_notebooks = any(
+            test.given.startswith(("[otter]", "[nbgrader]", "[ok]\n[case ")) for test in tests
+        )
         words = set(
             re.findall(r"[\w-]+(?:\.[\w-]+)*", "\n".join([*codes, *(t.given for t in tests)]))
         )
@@ -229,7 +233,9 @@ def _brings_data(test: Case) -> bool:
     """The tools that run these start them in the assignment's own folder."""
     if test.path:
         return not check50.is_check50(test.given)
-    return test.kind is Kind.DOCTEST and test.given.startswith(("[ok]\n", "[otter]\n", "[nbgrader]\n"))
+    return test.kind is Kind.DOCTEST and test.given.startswith(
+        ("[ok]\n", "[otter]\n", "[nbgrader]\n")
+    )
 
 
 def _without_solutions(case: Case) -> Case:
@@ -269,7 +275,9 @@ def is_namesake(path: str, tests: Sequence[Case]) -> bool:
 def _is_support(module: Module) -> bool:
     path = module.path
     named = suites.is_named_as_suite(path) or path.endswith("conftest.py")
-    return named or path in OWN_CODE or bool(TEST_FOLDER.search(path) or re.match(r"(.*/)?tmc/", path))
+    return (
+        named or path in OWN_CODE or bool(TEST_FOLDER.search(path) or re.match(r"(.*/)?tmc/", path))
+    )
 
 
 def _is_doctest(name: str, path: Path) -> bool:

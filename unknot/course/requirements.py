@@ -14,7 +14,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from unknot.core.errors import InputError
-from unknot.core.files import read_text, read_toml
+from unknot.core.files import read_text
 from unknot.course.imports import read_code
 from unknot.course.known_packages import BY_IMPORT, HELPERS, NOT_FOR_PROGRAMS
 from unknot.course.listing import entries, is_litter
@@ -43,7 +43,10 @@ def needs_of(course: Path) -> Needs:
             listed.setdefault(canonicalize_name(helper), Requirement(helper))
     wanted = [str(one) for name, one in listed.items() if not NOT_FOR_PROGRAMS.fullmatch(name)]
     unknown = (n for n in imported - own - BY_IMPORT.keys() if canonicalize_name(n) not in listed)
-    return Needs(tuple(sorted(wanted)), tuple(sorted(n for n in unknown if not NOT_FOR_PROGRAMS.fullmatch(n))))
+    return Needs(
+        tuple(sorted(wanted)),
+        tuple(sorted(n for n in unknown if not NOT_FOR_PROGRAMS.fullmatch(n))),
+    )
 
 
 def requirement(line: str) -> Requirement | None:
@@ -67,7 +70,9 @@ def _files(folder: Path, depth: int) -> Iterator[Path]:
 
 def _listed(file: Path) -> Iterator[Requirement]:
     name, lines = file.name.lower(), list[Any]()
-    with suppress(InputError, yaml.YAMLError, tomllib.TOMLDecodeError, LookupError, TypeError, AttributeError):
+    with suppress(
+        InputError, yaml.YAMLError, tomllib.TOMLDecodeError, LookupError, TypeError, AttributeError
+    ):
         if re.fullmatch(r"requirements.*\.txt", name):
             lines = read_text(file).splitlines()
         elif re.fullmatch(r"environment\.ya?ml", name):
@@ -80,12 +85,14 @@ def _listed(file: Path) -> Iterator[Requirement]:
 
 
 def _from_conda(dependencies: list[Any]) -> Iterator[str]:
-    """conda also lists compilers and system libraries, so of its own names only known ones count."""
+    """conda also lists compilers and system libraries, so only known names count."""
     known = set(map(canonicalize_name, BY_IMPORT.values()))
     for each in dependencies:
         if isinstance(each, dict):
             yield from each.get("pip", ())
-        elif found := re.match(r"(?:.*::)?([\w.-]+?)(?:-base)?(?: *==?([\d.]*\d)|[ <>=]|$)", str(each)):
+        elif found := re.match(
+            r"(?:.*::)?([\w.-]+?)(?:-base)?(?: *==?([\d.]*\d)|[ <>=]|$)", str(each)
+        ):
             name, version = found.groups()
             if canonicalize_name(name) in known:
                 yield f"{name}=={version}.*" if version else name
@@ -93,5 +100,7 @@ def _from_conda(dependencies: list[Any]) -> Iterator[str]:
 
 def _imports(file: Path) -> Iterator[str]:
     with suppress(InputError):
-        for whole, several in _IMPORT.findall(read_code(file)) if file.suffix in (".py", ".ipynb") else ():
+        for whole, several in (
+            _IMPORT.findall(read_code(file)) if file.suffix in (".py", ".ipynb") else ()
+        ):
             yield from [whole] if whole else re.findall(r"(?:^|,) *(\w+)", several)

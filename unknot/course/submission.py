@@ -10,10 +10,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from unknot.core.errors import InputError
+from unknot.core.notebooks import SUFFIX
 from unknot.core.source import Source, parse
 from unknot.core.unparsing import unparse
-from unknot.course.assignment import Assignment, AssignmentSettings, Case, File, Kind, Module, module_name, module_path
-from unknot.core.notebooks import SUFFIX
+from unknot.course.assignment import (
+    Assignment,
+    Case,
+    File,
+    Kind,
+    Module,
+    module_name,
+    module_path,
+)
 from unknot.course.check50 import is_check50
 from unknot.course.imports import TEST_FOLDER, Tree, folders_above, home_of, read_code
 from unknot.course.listing import OWN_CODE, matches, read_file, walk
@@ -42,8 +50,12 @@ def placed(assignment: Assignment, project: Project, handed_in: Sequence[str] = 
     """
     wanted = sorted(under_test(assignment.tests), key=lambda one: one.path not in handed_in)
     is_open = any(test.path and not is_check50(test.given) for test in assignment.tests)
-    is_open &= len({home_of(test.path) for test in assignment.tests if test.path}) == 1  # one exercise
-    assignment = replace(assignment, module_in_doubt=is_open and len(wanted) != 1 and not _is_named(assignment))
+    is_open &= (
+        len({home_of(test.path) for test in assignment.tests if test.path}) == 1
+    )  # one exercise
+    assignment = replace(
+        assignment, module_in_doubt=is_open and len(wanted) != 1 and not _is_named(assignment)
+    )
     if _is_named(assignment):
         name = assignment.settings.module
         used = [module for test in assignment.tests for module in test.uses]
@@ -61,7 +73,11 @@ def _check_is_used(assignment: Assignment) -> None:
     name, tests = assignment.settings.module, assignment.tests
     there = {file.path for test in tests for file in test.files}
     own = [module.name for module in under_test(tests) if module.path in there]
-    if own and _is_named(assignment) and all(test.path and name.rpartition(".")[2] not in test.given for test in tests):
+    if (
+        own
+        and _is_named(assignment)
+        and all(test.path and name.rpartition(".")[2] not in test.given for test in tests)
+    ):
         raise InputError(
             f'assignment.toml has module = "{name}", but the tests use {", ".join(own[:5])}'
         )
@@ -86,7 +102,9 @@ def programs(assignment: Assignment, path: Path) -> list[SubmittedFile]:
     return [SubmittedFile(files[name], _standing_in(whole, places[name])) for name in order]
 
 
-def among_modules(assignment: Assignment, name: str | None, code: str, others: Mapping[str, str]) -> Assignment:
+def among_modules(
+    assignment: Assignment, name: str | None, code: str, others: Mapping[str, str]
+) -> Assignment:
     """For the module `name` of a program that comes as texts. With no name, it runs first."""
     name = name or assignment.program_path.rpartition("/")[2]
     if name in others:
@@ -104,7 +122,9 @@ def among_modules(assignment: Assignment, name: str | None, code: str, others: M
         except InputError as error:
             raise InputError(str(error).replace(str(folder), "the program")) from error
         if folder / name not in found:
-            raise InputError(f"{name} is no part of the program: no module that the tests use imports it")
+            raise InputError(
+                f"{name} is no part of the program: no module that the tests use imports it"
+            )
         return found[folder / name]
 
 
@@ -185,7 +205,11 @@ def _about(module: Module, assignment: Assignment) -> Assignment:
     tests = tuple(test for test in assignment.tests if _concerns(test, module, assignment))
     if others := [test.name for test in assignment.tests if test not in tests]:
         names = ", ".join(others[:5]) + (f" and {len(others) - 5} more" if others[5:] else "")
-        homes = tuple({home_of(test.path) for test in assignment.tests} - {home_of(test.path) for test in tests} - {""})
+        homes = tuple(
+            {home_of(test.path) for test in assignment.tests}
+            - {home_of(test.path) for test in tests}
+            - {""}
+        )
         near = (reason for reason in assignment.left_out if not reason.startswith(homes))
         assignment = replace(assignment, left_out=(*near, f"{names}: about other modules"))
     if assignment.folder and tests != assignment.tests and all(t.path for t in assignment.tests):
@@ -233,7 +257,11 @@ def _wanted_as(assignment: Assignment, file: Path) -> Module | None:
     """Of the modules that have this file's name, the one whose folders agree most with its own."""
 
     named = file.resolve()
-    named = named.with_name(re.sub(r"[^\w-]", "_", named.stem) + ".py") if named.suffix == SUFFIX else named
+    named = (
+        named.with_name(re.sub(r"[^\w-]", "_", named.stem) + ".py")
+        if named.suffix == SUFFIX
+        else named
+    )
 
     def agreement(module: Module) -> int:
         pairs = zip(reversed(module.path.split("/")), reversed(named.parts), strict=False)

@@ -17,7 +17,9 @@ from unknot.course.listing import matches
 from unknot.program.spans import line_range
 
 _NAME = re.compile(r"(?i:(unit_?)?test.*|.*[_.-]tests?)\.py|.*Tests?\.py")
-_HOLDS_CASES = re.compile(r"^[ \t]*(async +)?def +test|^class +\w+\(.*Test.*\):|^@check50\.check", re.M)
+_HOLDS_CASES = re.compile(
+    r"^[ \t]*(async +)?def +test|^class +\w+\(.*Test.*\):|^@check50\.check", re.M
+)
 _ASSERTS = re.compile(r"^[ \t]*assert\b", re.M)
 _USES_PYTEST = re.compile(r"^[ \t]*(import|from)\b.*\bpytest\b", re.M)
 
@@ -153,5 +155,5 @@ def source_of(code: str, function: WrittenCase) -> str:
 
 
 def is_for_learnpack(code: str) -> bool:
-    """LearnPack gives its tests the program `app.py` as a fixture, which no file of the course has."""
+    """LearnPack gives its tests the program `app.py` as a fixture, which the course lacks."""
     return "mark.it(" in code and bool(re.search(r"(?m)^def test\w*\(.*\bapp\b", code))

@@ -7,8 +7,8 @@ from importlib.util import decode_source
 
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import MIB
-from unknot.core.source import Source, plain_text
 from unknot.core.notebooks import is_notebook
+from unknot.core.source import Source, plain_text
 from unknot.explain.compare import compare
 from unknot.explain.findings import Explanation, Finding, RefactoringType, Skipped, finding
 from unknot.explain.matching.programs import Snapshot

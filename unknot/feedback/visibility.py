@@ -32,7 +32,9 @@ _WITHOUT_CODE = (Limit.NOTHING, Limit.TIPS)
 def visible(answer: Answer, source: Source, audience: Audience) -> Answer:
     """The whole `answer`, cut down to what `audience` may see, and in the course's words."""
     fails = answer.status is Status.INPUT_FAILS
-    if answer.status is RepairStatus.ALREADY_PASSES or (fails and not getattr(answer, "passing", ())):
+    if answer.status is RepairStatus.ALREADY_PASSES or (
+        fails and not getattr(answer, "passing", ())
+    ):
         return answer
     items = advice_items(answer, source)
     shown: Refactoring | Repair

@@ -35,7 +35,10 @@ def mine(
     root: Path, runtime: Runtime, options: MiningOptions, progress: Progress = lambda _: None
 ) -> Mined:
     """Splits the course, finds a target for each distinct accepted program, and counts the rest."""
-    course, seed = read_course(root, options.only, with_folders=True), runtime.settings.refactor.seed
+    course, seed = (
+        read_course(root, options.only, with_folders=True),
+        runtime.settings.refactor.seed,
+    )
     left_out = Counter[str]()
     pools = splitting.split(course, options, seed, left_out)
     most = options.most or splitting.balanced_size(pools)

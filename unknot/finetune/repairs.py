@@ -6,6 +6,7 @@ from itertools import islice
 
 from unknot.core.cache import digest
 from unknot.course.assignment import Assignment
+from unknot.course.folder import as_submitted
 from unknot.finetune.options import MiningOptions, TargetSource
 from unknot.finetune.pairs import Origin, Pair, Split, Task
 from unknot.finetune.splitting import SplitPrograms
@@ -20,7 +21,6 @@ from unknot.repair.pipeline import mend_logic, mend_syntax
 from unknot.repair.search import RepairSearch, open_search
 from unknot.repair.text.patch import Patch
 from unknot.sandbox.judge import Judge
-from unknot.course.folder import as_submitted
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,10 @@ def split(
         module = Path(program.name).name if program.attempt else ""
         pools[side, program.assignment, module].append(Peer(author, course.source(program).code))
     ordered = sorted(pools, key=lambda key: key[0] is Split.TEST)
-    return [SplitPrograms(name, side, tuple(pools[side, name, module])) for side, name, module in ordered]
+    return [
+        SplitPrograms(name, side, tuple(pools[side, name, module]))
+        for side, name, module in ordered
+    ]
 
 
 def held_out_authors(authors: set[str], share: float, seed: int) -> set[str]:

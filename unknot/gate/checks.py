@@ -49,7 +49,9 @@ class SameBehaviour:
     Without `own` it is someone else's program, so a candidate need not share its text.
     """
 
-    def __init__(self, judge: Judge, original: str, own: bool = True, must_reach: bool = True) -> None:
+    def __init__(
+        self, judge: Judge, original: str, own: bool = True, must_reach: bool = True
+    ) -> None:
         self._judge, self._original, self._own = judge, original, own
         self._must_reach = must_reach
         self._baseline: Baseline | None = None

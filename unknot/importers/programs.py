@@ -11,11 +11,10 @@ from pathlib import Path, PurePosixPath
 
 from unknot.core.errors import InputError, LimitError, SourceError
 from unknot.core.limits import KIB, MAX_SOURCE_BYTES, MIB
-from unknot.core.source import read_bytes
+from unknot.core.notebooks import MAX_NOTEBOOK_BYTES, Notebook
+from unknot.core.source import compiles, read_bytes
 from unknot.importers.archive import MAX_DEPTH, checked_zip, member_path
 from unknot.importers.export import Export, is_litter
-from unknot.core.notebooks import MAX_NOTEBOOK_BYTES, Notebook
-from unknot.core.source import compiles
 
 MAX_PROGRAM_FILES = 100
 MAX_UPLOAD_BYTES = 64 * MIB
@@ -133,7 +132,9 @@ def _readable(export: Export, sources: dict[str, Upload]) -> Iterator[tuple[str,
         try:
             data = upload.read()
             if upload.name.suffix.lower() == ".ipynb":
-                data = Notebook(data.decode(errors="replace"), compiles).program.encode(errors="replace")
+                data = Notebook(data.decode(errors="replace"), compiles).program.encode(
+                    errors="replace"
+                )
             if not decode_program(data)[0].strip():
                 raise InputError("holds no code")
         except InputError as error:

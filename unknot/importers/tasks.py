@@ -16,9 +16,8 @@ from unknot.core.errors import InputError
 from unknot.core.files import decode, read_text, validated
 from unknot.core.limits import MAX_SOURCE_BYTES, MAX_TEST_BYTES, MAX_TESTS
 from unknot.core.source import read_bytes
-from unknot.course import suites
+from unknot.course import check50, suites
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
-from unknot.course import check50
 from unknot.course.folder import is_graded_by_a_tool, load_assignment
 from unknot.course.listing import OWN_CODE, matches, names_below_home, own_file, walk
 from unknot.course.pairs import SUFFIXES, Parts, grouped, read_pairs

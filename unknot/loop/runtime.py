@@ -28,7 +28,9 @@ class Runtime:
         self.sandbox = Sandbox(settings.sandbox)
         self.cache = Cache(settings.cache_dir, settings.cache_size)
         judges = lru_cache(maxsize=16)(self._new_judge)
-        self.judge_for: Callable[[Assignment], Judge] = lambda task: judges(task, task.folder, task.left_out, task.module_in_doubt)
+        self.judge_for: Callable[[Assignment], Judge] = lambda task: judges(
+            task, task.folder, task.left_out, task.module_in_doubt
+        )
         self._engine = engine
         self._adapted: dict[str, Engine] = {}
         self._lock = threading.Lock()

@@ -28,10 +28,14 @@ def classmates_for(assignment: Assignment, settings: PeersSettings) -> Classmate
     folder = folder / assignment.name if (folder / assignment.name).is_dir() else folder
     if not (any(submissions(folder)) or any(module_submissions(folder, module))):
         raise InputError(f"{folder} holds no submissions/AUTHOR/01.py of {assignment.name}")
-    return load_classmates(folder, opted_out(assignment.folder.parent) if assignment.folder else (), module)
+    return load_classmates(
+        folder, opted_out(assignment.folder.parent) if assignment.folder else (), module
+    )
 
 
-def load_classmates(folder: Path, without: Iterable[str] = (), module: str = "main.py") -> Classmates:
+def load_classmates(
+    folder: Path, without: Iterable[str] = (), module: str = "main.py"
+) -> Classmates:
     """All attempts, but for those of authors who opted out. Read again once a file changes.
 
     Of an attempt of several files, only `module` counts.

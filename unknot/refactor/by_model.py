@@ -8,6 +8,7 @@ from itertools import islice
 
 from unknot.change.functions import splice
 from unknot.change.restore import restore
+from unknot.core.deadline import OutOfTimeError
 from unknot.core.errors import LimitError, SourceError
 from unknot.core.parallel import in_order
 from unknot.core.settings import RefactorSettings
@@ -15,7 +16,6 @@ from unknot.core.source import Source, parse
 from unknot.engine.base import Finish, Sample
 from unknot.gate.gate import Decision, Ruling
 from unknot.loop.sampling import extract_code
-from unknot.core.deadline import OutOfTimeError
 from unknot.loop.search import Candidate
 from unknot.refactor.prompts import request_for, untuned_request_for
 from unknot.refactor.rules.wrapping import with_long_lines_wrapped
@@ -64,7 +64,9 @@ def _answers(search: RefactorSearch, base: str, unit: Unit) -> Iterator[str | Ru
     yield from (read := [_read(search, each, base, unit) for each in first])
     if half and any(isinstance(code, str) and search.test(code).passed for code in read):
         with suppress(OutOfTimeError):
-            rest = settings.model_copy(update={"n": half, "seed": settings.seed + settings.n - half})
+            rest = settings.model_copy(
+                update={"n": half, "seed": settings.seed + settings.n - half}
+            )
             yield from (_read(search, each, base, unit) for each in _samples(search, unit, rest))
 
 

@@ -196,4 +196,6 @@ def _unannotated(node: ast.stmt) -> ast.stmt:
     """A function cannot annotate a global."""
     if not isinstance(node, ast.AnnAssign):
         return node
-    return ast.copy_location(ast.Assign([node.target], node.value) if node.value else ast.Pass(), node)
+    return ast.copy_location(
+        ast.Assign([node.target], node.value) if node.value else ast.Pass(), node
+    )

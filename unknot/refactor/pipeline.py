@@ -12,7 +12,6 @@ from unknot.change.sentences import text_of
 from unknot.core.cache import digest
 from unknot.core.errors import SourceError
 from unknot.core.notebooks import changed_cell
-from unknot.refactor.unfinished import PartialSearch, divide
 from unknot.core.settings import RefactorSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
@@ -26,16 +25,17 @@ from unknot.peers import Classmates, classmates_for
 from unknot.program.metrics import Metrics, measure, similarity
 from unknot.refactor import by_model, by_peers
 from unknot.refactor.by_excerpts import apply_rules_by_excerpts
-from unknot.refactor.excerpts import excerpts
 from unknot.refactor.by_extraction import extract_duplicates
 from unknot.refactor.by_rules import apply_rules
 from unknot.refactor.closeness import floor_for_model
+from unknot.refactor.excerpts import excerpts
 from unknot.refactor.prompts import when_tuned
 from unknot.refactor.results import NO_ANSWER, CandidateReport, Refactoring, Status, Step, Tip
 from unknot.refactor.salvage import combine
 from unknot.refactor.search import RefactorSearch, complexity
 from unknot.refactor.teaching import explained, teach
 from unknot.refactor.tips import tips
+from unknot.refactor.unfinished import PartialSearch, divide
 from unknot.refactor.units import units
 
 Early = Callable[[tuple[Step, ...]], None]
@@ -92,7 +92,11 @@ def refactor(
 
 
 def with_passing_parts(
-    answer: Refactoring, source: Source, assignment: Assignment, runtime: Runtime, settings: RefactorSettings | None = None
+    answer: Refactoring,
+    source: Source,
+    assignment: Assignment,
+    runtime: Runtime,
+    settings: RefactorSettings | None = None,
 ) -> Refactoring:
     """The answer to a failing program, with the rules' steps for the functions that pass."""
     settings = settings or runtime.settings.refactor
@@ -274,7 +278,17 @@ def _steps(search: RefactorSearch, best: Candidate, source: Source) -> Iterator[
         name, said = teach(before, after, new.lesson, named)
         change = complexity(after)[0] - complexity(before)[0]
         shown, saved = diff(old.code, new.code), source.as_saved(new.code)
-        yield Step(name, text_of(said), new.source, change, shown, saved, named, said, changed_cell(old.code, new.code))
+        yield Step(
+            name,
+            text_of(said),
+            new.source,
+            change,
+            shown,
+            saved,
+            named,
+            said,
+            changed_cell(old.code, new.code),
+        )
 
 
 def _metrics(code: str) -> Metrics | None:

@@ -39,6 +39,13 @@ def tips(search: RefactorSearch, best: Candidate) -> Iterator[Tip]:
             search.notes += ruling.evidence.notes if ruling.evidence else ()
             name, said = teach(best.code, code, lesson)
             told.add(name)
-            yield Tip(name, text_of(said), rewrite.line, diff(best.code, code), said, cell_at(best.code, rewrite.line))
+            yield Tip(
+                name,
+                text_of(said),
+                rewrite.line,
+                diff(best.code, code),
+                said,
+                cell_at(best.code, rewrite.line),
+            )
             if len(told) == _MOST_TIPS:
                 return

@@ -48,7 +48,9 @@ def divide(code: str, judge: Judge) -> Division | None:
 class PartialSearch(RefactorSearch):
     """It may change only the functions that pass."""
 
-    def __init__(self, code: str, settings: RefactorSettings, context: Context, passing: Sequence[str]) -> None:
+    def __init__(
+        self, code: str, settings: RefactorSettings, context: Context, passing: Sequence[str]
+    ) -> None:
         super().__init__(code, settings, context)
         self._passing = passing
         self._fixed = self._rest(code)
@@ -56,7 +58,9 @@ class PartialSearch(RefactorSearch):
     def check(self, code: str, source: ProposerName = "rules") -> Ruling:
         with suppress(InputError):
             if self._rest(code) != self._fixed:
-                return policy_ruling("The suggestion changes code that does not pass its tests yet.")
+                return policy_ruling(
+                    "The suggestion changes code that does not pass its tests yet."
+                )
         return super().check(code, source)
 
     def _rest(self, code: str) -> list[str]:
@@ -96,11 +100,15 @@ def _passing(test: Case, marks: Sequence[CaseVerdict]) -> Case | None:
         return None
     cut = [*filter(None, cases)]
     files = tuple(
-        replace(file, data=_without(file.data.decode(), failed).encode()) if file.path == test.path else file
+        replace(file, data=_without(file.data.decode(), failed).encode())
+        if file.path == test.path
+        else file
         for file in test.files
     )
     return replace(test, given=suites.without(test.given, cut), files=files)
 
 
 def _without(code: str, names: Sequence[str]) -> str:
-    return suites.without(code, [*filter(None, (suites.function_for(code, name) for name in names))])
+    return suites.without(
+        code, [*filter(None, (suites.function_for(code, name) for name in names))]
+    )

@@ -9,6 +9,7 @@ from itertools import chain
 from rapidfuzz.distance import Indel
 
 from unknot.change.minimise import minimise
+from unknot.core.deadline import OutOfTimeError
 from unknot.core.settings import RepairSettings
 from unknot.core.source import parse
 from unknot.gate.checks import SameBehaviour, compiles
@@ -16,7 +17,6 @@ from unknot.gate.gate import Gate, Ruling, each, policy_ruling
 from unknot.gate.policy.constraints import Constraints, uses_what_is_asked
 from unknot.gate.policy.disclosure import Disclosure
 from unknot.gate.policy.memorised import is_memorised
-from unknot.core.deadline import OutOfTimeError
 from unknot.loop.search import Candidate, Context, Search
 from unknot.repair.hinting import is_rewrite
 from unknot.repair.text.outline import flaws, outline

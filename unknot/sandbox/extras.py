@@ -49,7 +49,9 @@ def jail_extras(assignment: Assignment, interpreter: Interpreter) -> JailExtras:
     texts += [test.code.encode() for test in assignment.tests]
     early = frozenset({"random"} if any(b"random" in text for text in texts) else ())
     own = {assignment.program_path}
-    public = (f.data.decode("latin-1") for f in modules if f.path[-3:] == ".py" and f.path not in own)
+    public = (
+        f.data.decode("latin-1") for f in modules if f.path[-3:] == ".py" and f.path not in own
+    )
     for text in {*public, *(test.code for test in assignment.tests)} if packages else ():
         with suppress(SourceError):
             early |= set(filter(_SLOW.match, _imports(text)))

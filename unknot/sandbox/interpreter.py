@@ -46,7 +46,14 @@ class Interpreter:
         system = multiarch if multiarch.is_dir() else Path("/usr/lib")
         libraries = [system, Path("/", *system.parts[2:]), Path("/lib64"), Path("/usr/lib64")]
         own = self.stdlib if self.prefix == Path("/usr") else self.stdlib.parent
-        paths = [*libraries, *Path("/lib").glob("ld-*"), _LOCALES, own, self.executable, *self.packages]
+        paths = [
+            *libraries,
+            *Path("/lib").glob("ld-*"),
+            _LOCALES,
+            own,
+            self.executable,
+            *self.packages,
+        ]
         return [path for path in dict.fromkeys(paths) if path.exists()]
 
     @property

@@ -14,7 +14,18 @@ from pathlib import Path
 
 from unknot.core.errors import SandboxError, SourceError
 
-_MODULES = ("arrays", "values", "confine", "scratch", "cells", "runner", "probes", "traces", "watcher", "batch")
+_MODULES = (
+    "arrays",
+    "values",
+    "confine",
+    "scratch",
+    "cells",
+    "runner",
+    "probes",
+    "traces",
+    "watcher",
+    "batch",
+)
 _REPLY = struct.Struct("=id??III")
 _PATIENCE = 60  # seconds for the harness's own work
 

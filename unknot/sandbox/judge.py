@@ -15,8 +15,8 @@ from unknot.sandbox.checker import Checker
 from unknot.sandbox.disclosure import disclosed, findings
 from unknot.sandbox.marking import Marker
 from unknot.sandbox.sandbox import Sandbox
-from unknot.sandbox.watching import with_watched_module
 from unknot.sandbox.verdicts import SHOWN, CaseVerdict, Failure, Judgement, Verdict, clip, line_in
+from unknot.sandbox.watching import with_watched_module
 
 __all__ = ["SHOWN", "CaseVerdict", "Failure", "Judge", "Judgement", "Verdict"]
 

@@ -46,7 +46,11 @@ def _evidence(sandbox: Sandbox, placing: Assignment) -> tuple[bool, bool, bool]:
     events = _events(sandbox, placing)
     failing = any(name and event in ("failed", "error") for event, name in events)
     is_missing = not (placing.folder and (placing.folder / placing.program_path).exists())
-    return is_namesake(placing.program_path, placing.tests) and len(placing.tests) == 1, is_missing, failing
+    return (
+        is_namesake(placing.program_path, placing.tests) and len(placing.tests) == 1,
+        is_missing,
+        failing,
+    )
 
 
 def _events(sandbox: Sandbox, assignment: Assignment) -> list[tuple[str, str]]:

@@ -73,7 +73,9 @@ class TaskBody(RequestBody):
     time_limit: float | None = Field(default=None, gt=0, description="Can only lower the limit.")
     memory_limit: int | None = Field(default=None, ge=32, description="Can only lower the limit.")
     files: Files | None = Field(default=None, description="The program's other modules, by path.")
-    file: Text | None = Field(default=None, description="The path of the module to work on, among those.")
+    file: Text | None = Field(
+        default=None, description="The path of the module to work on, among those."
+    )
 
     @property
     @abstractmethod

@@ -2,12 +2,12 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import Field, model_validator
 
 from unknot import clones, explain, slim
-from unknot.core.source import Source, plain_text
+from unknot.core.source import Source
 from unknot.program.metrics import Metrics, measure
 from unknot.serving.bodies import EXAMPLE, Files, RequestBody, Text
 
@@ -46,7 +46,12 @@ class ExplainBody(ReadingBody):
 
     def answer(self) -> explain.Explanation:
         if isinstance(self.before, dict) and isinstance(self.after, dict):
-            return explain.explain(*({name: _code(text) for name, text in side.items()} for side in (self.before, self.after)))
+            return explain.explain(
+                *(
+                    {name: _code(text) for name, text in side.items()}
+                    for side in (self.before, self.after)
+                )
+            )
         return explain.explain_texts(_code(str(self.before)), _code(str(self.after)), self.language)
 
 

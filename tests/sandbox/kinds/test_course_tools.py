@@ -127,10 +127,14 @@ def test_a_survey_finds_the_exercises_and_says_why_one_is_not_ready(runtime, tmp
         "week2/needy/test_lab.py": "import sklearn\n" + test.format("half(2) == 5"),
         "notes/README.md": "",
     }
-    good, weak, needy = (readiness(each, runtime) for each in exercises(write_files(tmp_path, files)))
+    good, weak, needy = (
+        readiness(each, runtime) for each in exercises(write_files(tmp_path, files))
+    )
     assert (good.ready, good.program) == (True, "lab.py") and "checks.py" in good.left_out[0]
     assert not weak.ready and "empty program" in weak.reason
-    assert not needy.ready and "`scikit-learn`" in needy.reason and "unknot packages" in needy.reason
+    assert (
+        not needy.ready and "`scikit-learn`" in needy.reason and "unknot packages" in needy.reason
+    )
 
 
 def test_data_that_a_test_names_is_there_whatever_it_is_called(judge_of):
@@ -145,7 +149,11 @@ def test_data_that_a_test_names_is_there_whatever_it_is_called(judge_of):
 )
 def test_nothing_else_that_is_named_is_taken_for_the_students_module(judge_of, line):
     test = "from lab import half\ndef test_it():\n    assert half(2) == 5\n"
-    judge = judge_of({"test_lab.py": test, "lab.py": f"{line}\n{HALF}"} if "%" not in line else {"test.py": f"{test}{line}\n", "lab.py": HALF})
+    judge = judge_of(
+        {"test_lab.py": test, "lab.py": f"{line}\n{HALF}"}
+        if "%" not in line
+        else {"test.py": f"{test}{line}\n", "lab.py": HALF}
+    )
     assert judge.assignment.program_path == "lab.py"
 
 
@@ -166,8 +174,12 @@ def test_data_above_an_exercise_is_named_and_comes_with_the_folder_above(runtime
     test = "from lab import read\ndef test_it():\n    assert read('../inputs/a.txt') == 'a'\n"
     code = "def read(path):\n    return open(path).read()\n"
     files = {"one/test.py": test, "one/lab.py": code, "inputs/a.txt": "a", "two/test_x.sh": ""}
-    write_files(tmp_path, files | {"two/test.py": "import other\ndef test_it():\n    assert other.x\n"})
+    write_files(
+        tmp_path, files | {"two/test.py": "import other\ndef test_it():\n    assert other.x\n"}
+    )
     alone = readiness(tmp_path / "one", runtime)
     assert not alone.ready and "../inputs/a.txt, which is outside the assignment" in alone.reason
-    judgement = runtime.judge_for(fitted(load_assignment(tmp_path), tmp_path / "one/lab.py")).judge(code)
+    judgement = runtime.judge_for(fitted(load_assignment(tmp_path), tmp_path / "one/lab.py")).judge(
+        code
+    )
     assert judgement.accepted and judgement.left_out == ("two/test.py: about other modules",)

@@ -68,7 +68,13 @@ class _Projection:
 
 
 class Decoder:
-    def __init__(self, weights: Weights, arithmetic: Arithmetic, slots: int, tick: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        weights: Weights,
+        arithmetic: Arithmetic,
+        slots: int,
+        tick: Callable[[], None] = lambda: None,
+    ) -> None:
         """Takes the matrices out of `weights` as the kernel lays them out, to free their memory."""
         self._sizes = sizes = weights.architecture
         self._device, self._dtype = arithmetic.device, arithmetic.dtype

@@ -87,7 +87,9 @@ def load(
     return model
 
 
-def _converted(folder: Path, arithmetic: kernels.Arithmetic, cache: Path | None, tick: Callable[[], None]) -> weights.Weights:
+def _converted(
+    folder: Path, arithmetic: kernels.Arithmetic, cache: Path | None, tick: Callable[[], None]
+) -> weights.Weights:
     def convert() -> weights.Weights:
         return weights.convert(_network(folder, None, "auto"), arithmetic, tick)
 

@@ -187,7 +187,9 @@ class LlamaDialect(Dialect):
     def __init__(self, connection: Connection, model: str, waiting: Waiting) -> None:
         super().__init__(connection, model)
         self._query = urlencode({"model": model})  # for a server that has several
-        has = connection.read(_Properties, connection.call(f"../props?{self._query}", None, waiting))
+        has = connection.read(
+            _Properties, connection.call(f"../props?{self._query}", None, waiting)
+        )
         self.most, self._context = has.total_slots, has.default_generation_settings.n_ctx
         self._adapter: Adapter | None = None
 
@@ -203,12 +205,16 @@ class LlamaDialect(Dialect):
         prompt += request.answer_start
         more: Body = {"prompt": prompt, "stop": _stops(request)}
         more |= {"top_k": 0, "min_p": 0, "repeat_penalty": 1, "lora": self._scales(waiting)}
-        choices = self._complete("completions", self._fitted(request, prompt, waiting), more, waiting)
+        choices = self._complete(
+            "completions", self._fitted(request, prompt, waiting), more, waiting
+        )
         return [Sample(each.content, each.finish) for each in choices]
 
     def _fitted(self, request: Request, prompt: str, waiting: Waiting) -> Request:
         """Slots may share one context. With `n` above 1, a prompt past it aborts the server."""
-        reply = self._connection.call("../tokenize", {"model": self.model, "content": prompt}, waiting)
+        reply = self._connection.call(
+            "../tokenize", {"model": self.model, "content": prompt}, waiting
+        )
         room = self._context - len(self._connection.read(_Tokens, reply).tokens)
         if room < MIN_ANSWER_TOKENS:
             raise PromptTooLongError(f"the prompt is too long for a context of {self._context}")

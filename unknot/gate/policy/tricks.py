@@ -205,7 +205,9 @@ def _masks(nodes: Collection[ast.AST]) -> Iterator[ast.AST]:
         return
     for node in nodes:
         match node:
-            case ast.Subscript(value, key) if not isinstance(value, (*_DISPLAYS, ast.Dict, ast.Constant)):
+            case ast.Subscript(value, key) if not isinstance(
+                value, (*_DISPLAYS, ast.Dict, ast.Constant)
+            ):
                 yield from (node, *nodes_of(key, ast.BinOp, ast.UnaryOp))
             case ast.Call(ast.Attribute(attr="where"), [key, *_]) | ast.Attribute(key, "sum"):
                 yield from nodes_of(key, ast.BinOp, ast.UnaryOp)

@@ -9,9 +9,8 @@ from unknot.refactor.rules.brackets import grouped
 from unknot.refactor.rules.patterns import occurrences
 from unknot.refactor.rules.subject import Subject
 
-_ELEMENTWISE = frozenset(
-    "sqrt exp log log2 log10 sin cos tan floor ceil square absolute sign isnan radians degrees".split()  # noqa: SIM905
-)
+_ELEMENTWISE = {"sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan", "floor", "ceil"}
+_ELEMENTWISE |= {"square", "absolute", "sign", "isnan", "radians", "degrees"}
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 
 
@@ -88,7 +87,9 @@ class Sweep:
         while isinstance(node, ast.Subscript) and len(places) < len(wanted):
             places[:0] = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
             node = node.value
-        fits = self.index and [*map(ast.dump, places)] == [ast.dump(each) for each in wanted if each]
+        fits = self.index and [*map(ast.dump, places)] == [
+            ast.dump(each) for each in wanted if each
+        ]
         return node if fits and not names(node) & self.variables else None
 
 
@@ -100,7 +101,9 @@ def sweep_of(program: Subject, loops: list[ast.For] | list[ast.comprehension]) -
     if loops[1:]:
         return None
     match first.target, first.iter:
-        case ast.Tuple([ast.Name(label), ast.Name(row)]), ast.Call(ast.Attribute(table, "iterrows")):
+        case ast.Tuple([ast.Name(label), ast.Name(row)]), ast.Call(
+            ast.Attribute(table, "iterrows")
+        ):
             return Sweep(program, {}, ast.Name(label, ast.Load()), table, row)
         case ast.Name(row), ast.Call(ast.Attribute(table, "itertuples")):
             return Sweep(program, {}, None, table, row)
@@ -132,5 +135,7 @@ def _operands(node: ast.expr) -> list[ast.expr]:
             return [test, body, orelse]
         case ast.Call(function, [argument], []):
             is_known = isinstance(function, ast.Attribute) and called(node) in _ELEMENTWISE
-            return [argument] if is_known or ast.dump(function) == "Name(id='abs', ctx=Load())" else []
+            return (
+                [argument] if is_known or ast.dump(function) == "Name(id='abs', ctx=Load())" else []
+            )
     return []

@@ -26,12 +26,17 @@ def split(code: str, path: str) -> list[tuple[str, CodeType]]:
             groups.append((text.partition(": ")[2].partition(" ")[2], []))
         else:
             groups[-1][1].append(node)
-    compiled = [(name, compile(type(tree)(body, []), path, "exec", 0, True)) for name, body in groups]
+    compiled = [
+        (name, compile(type(tree)(body, []), path, "exec", 0, True)) for name, body in groups
+    ]
     return compiled if groups[1:] else []
 
 
 def run(
-    cells: list[tuple[str, CodeType]], namespace: dict[str, Any], given: Mapping[str, str], until: str
+    cells: list[tuple[str, CodeType]],
+    namespace: dict[str, Any],
+    given: Mapping[str, str],
+    until: str,
 ) -> None:
     """`given` has the instructor's code for some cells. Those that are gone run at the end."""
     vars(builtins)["display"] = print

@@ -113,7 +113,9 @@ class run:
         self._unread, self._sent, self._taken, self._ended = b"", 0, -1, False
         _STARTED.append(self)
 
-    def stdin(self, line: Any, str_line: Any = None, prompt: bool = True, timeout: float = 3) -> run:
+    def stdin(
+        self, line: Any, str_line: Any = None, prompt: bool = True, timeout: float = 3
+    ) -> run:
         if prompt:
             self._read_until(lambda: False, timeout)
             if not self._unread:
@@ -128,7 +130,12 @@ class run:
         return self
 
     def stdout(
-        self, output: Any = None, str_output: Any = None, regex: bool = True, timeout: float = 3, **_: Any
+        self,
+        output: Any = None,
+        str_output: Any = None,
+        regex: bool = True,
+        timeout: float = 3,
+        **_: Any,
     ) -> Any:
         if output is None or output is EOF:
             self._wait(timeout)
@@ -137,7 +144,13 @@ class run:
             return self if output else self._printed.lstrip("\n")
         output = output.read() if hasattr(output, "read") else output
         text = str(output).replace("\n", "\r\n")
-        wanted = _decimal(output) if isinstance(output, int | float) else text if regex else re.escape(text)
+        wanted = (
+            _decimal(output)
+            if isinstance(output, int | float)
+            else text
+            if regex
+            else re.escape(text)
+        )
         pattern = re.compile(wanted, re.DOTALL)
         self._read_until(lambda: bool(pattern.search(self._as_on_a_terminal)), timeout)
         if not (found := pattern.search(self._as_on_a_terminal)):

@@ -8,7 +8,9 @@ import sys
 from . import runner
 
 
-def run(program: runner.LoadedProgram, job: runner.Plain, namespace: dict[str, runner.Plain]) -> None:
+def run(
+    program: runner.LoadedProgram, job: runner.Plain, namespace: dict[str, runner.Plain]
+) -> None:
     if job["imports_it"] and not program.cells:
         del sys.modules[program.module]
         program.hook_prelude()

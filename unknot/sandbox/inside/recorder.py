@@ -277,7 +277,9 @@ def _table(value: Any, is_series: bool) -> str:
     is_numbered = index.tolist() == [*range(len(index))] and index.name is None
     if is_series and is_numbered:
         items = _plain(value.tolist())
-        return f"__import__('pandas').Series({items}{_typed(value.dtype)}, name={_text(value.name)})"
+        return (
+            f"__import__('pandas').Series({items}{_typed(value.dtype)}, name={_text(value.name)})"
+        )
     table = value.to_frame("values") if is_series else value
     labels = [] if is_numbered else [f"index {level}" for level in range(index.nlevels)]
     table = table.rename_axis(labels).reset_index() if labels else table

@@ -92,14 +92,18 @@ class LoadedProgram:
             loader.exec_module = exec_module
 
 
-def grant_stack_requests(stack_size: Plain = _thread.stack_size, limit: Plain = resource.setrlimit) -> None:
+def grant_stack_requests(
+    stack_size: Plain = _thread.stack_size, limit: Plain = resource.setrlimit
+) -> None:
     """A program that asks for more stack than the jail has gets what there is, and no error."""
 
     def thread_stack(size: int = 0) -> Plain:
         return stack_size(min(size, resource.getrlimit(resource.RLIMIT_AS)[0] >> 22 << 20))
 
     vars(_thread)["stack_size"] = thread_stack
-    vars(resource)["setrlimit"] = lambda kind, to: None if kind == resource.RLIMIT_STACK else limit(kind, to)
+    vars(resource)["setrlimit"] = lambda kind, to: (
+        None if kind == resource.RLIMIT_STACK else limit(kind, to)
+    )
 
 
 KINDS: dict[str, Plain] = {}

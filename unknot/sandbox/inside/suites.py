@@ -88,7 +88,9 @@ class _Wanted:
 
     def find_spec(self, name: str, *_: object) -> None:
         frame: Any = sys._getframe(1)
-        while any(part in frame.f_code.co_filename for part in ("importlib", "runpy", "pkgutil", "mock")):
+        while any(
+            part in frame.f_code.co_filename for part in ("importlib", "runpy", "pkgutil", "mock")
+        ):
             frame = frame.f_back
         if frame.f_code.co_filename.startswith("/tmp/"):
             self._reporter.tell("wanted", name)

@@ -42,11 +42,8 @@ def run(
 
 
 def _own_vllm(runtime: Runtime) -> SupervisedEngine | None:
-    if "model" in runtime.settings.refactor.sources and isinstance(
-        runtime.engine, SupervisedEngine
-    ):
-        return runtime.engine
-    return None
+    engine = runtime.engine if "model" in runtime.settings.refactor.sources else None
+    return engine if isinstance(engine, SupervisedEngine) else None
 
 
 def _evaluate(

@@ -30,7 +30,9 @@ def main(pipe: Connection, lifeline: Connection, settings: Settings, adaptable: 
         return work.answer(order, sources)
 
     channel = Channel(pipe, {"answer": answer})
-    engine = (AdaptableSharedEngine if adaptable else SharedEngine)(channel, settings.engine.requests_at_once)
+    engine = (AdaptableSharedEngine if adaptable else SharedEngine)(
+        channel, settings.engine.requests_at_once
+    )
     try:
         runtime, catalog = Runtime(settings, engine), Catalog(settings.server)
         work = Work(runtime, catalog, lambda text: channel.notify("progress", text))

@@ -77,7 +77,9 @@ def _converted(sent: bytes) -> NotebookText:
     try:
         body = NotebookBody.model_validate_json(sent)
     except ValueError as error:
-        raise InputError("give a JSON object with the texts `notebook` and, to write it, `code`") from error
+        raise InputError(
+            "give a JSON object with the texts `notebook` and, to write it, `code`"
+        ) from error
     read = Notebook(body.notebook, compiles)
     if body.code is None:
         return NotebookText(Source(read.program).code, None)

@@ -75,7 +75,9 @@ def _assignment(sweep: Sweep, statement: ast.stmt, test: ast.expr | None) -> str
     if not isinstance(statement, ast.Assign | ast.AugAssign):
         return None
     target = statement.target if isinstance(statement, ast.AugAssign) else statement.targets[-1]
-    sign = program.written(statement)[len(program.written(target)) :].partition("=")[0].strip() + "="
+    sign = (
+        program.written(statement)[len(program.written(target)) :].partition("=")[0].strip() + "="
+    )
     mask = sweep.whole(test) if test else ":"
     value = sweep.value(statement.value)
     if not (mask and value) or len(sign) > 3 or (test and sweep.whole(statement.value)):
