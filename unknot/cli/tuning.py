@@ -240,7 +240,7 @@ def forget(
 
 
 def _course(path: Path) -> Path:
-    from unknot.finetune.splitting import course_folder
+    from unknot.eval.programs import course_folder
 
     if not path.is_dir():
         raise InputError(f"there is no course at {path}")

@@ -1,6 +1,7 @@
 """The programs of a course, and the paper's way to prepare a sample of them."""
 
 import hashlib
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -12,6 +13,7 @@ from unknot.core.cache import digest
 from unknot.core.errors import InputError
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
+from unknot.course.collected import collected
 from unknot.course.folder import (
     assignment_folders,
     folder_submissions,
@@ -64,7 +66,9 @@ class CourseListing:
 
     def add(self, name: str, path: Path, assignment: Assignment) -> None:
         """Each module of an attempt that is a folder counts as a program."""
-        inside = str(path.relative_to(self.root))
+        # What an assignment has collected lies in its course.
+        base = self.root if path.is_relative_to(self.root) else self.root.resolve()
+        inside = os.path.relpath(path, base)
         try:
             if not path.is_dir():
                 self.programs.append(ListedProgram(inside, name, source_digest(Source.read(path))))
@@ -86,6 +90,7 @@ def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False
         try:
             assignment = load_assignment(folder)
             paths = [*submissions(folder), *(folder_submissions(folder) if with_folders else ())]
+            paths += collected(folder)
         except InputError as error:
             course.skipped[name] = str(error)
             continue
@@ -142,7 +147,8 @@ def course_folder(root: Path) -> Path:
 
 def _has_submissions(folder: Path) -> bool:
     try:
-        return any(each.name.lower() == "submissions" for each in assignment_folders(folder))
+        handed_in = any(each.name.lower() == "submissions" for each in assignment_folders(folder))
+        return handed_in or bool(collected(folder))
     except InputError:
         return True  # loading it names the cause
 

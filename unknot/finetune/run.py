@@ -13,11 +13,13 @@ from unknot.core.cache import digest
 from unknot.core.errors import InputError, SourceError
 from unknot.core.writing import private_folder
 from unknot.course.assignment import Assignment
+from unknot.course.collected import collected
 from unknot.course.folder import assignment_folders, load_assignment
 from unknot.engine import models
 from unknot.engine.gpus import visible_gpus
 from unknot.engine.registry import AdapterRegistry
 from unknot.engine.remote.supervisor import SupervisedEngine
+from unknot.eval.programs import course_folder
 from unknot.eval.store import open_store
 from unknot.finetune import prompting, storing
 from unknot.finetune.card import PLOT, AdapterCard, read_adapter_card, write_adapter_card
@@ -44,7 +46,7 @@ from unknot.finetune.pairs import (
     write_pairs,
 )
 from unknot.finetune.recipes import load_recipe
-from unknot.finetune.splitting import course_folder, refused_authors
+from unknot.finetune.splitting import refused_authors
 from unknot.finetune.trial import run_trial
 from unknot.finetune.workspace import workspace, workspace_of
 from unknot.loop.runtime import Runtime
@@ -114,7 +116,7 @@ def finetune(
         if (card := read_adapter_card(place)) and not workspace_of(place).exists():
             return Tuned(place, card, registered_in)
     if given is None:
-        write_pairs(_pairs_file(place), pairs, mined.card)
+        write_pairs(_pairs_file(place), _lasting(pairs, assignments), mined.card)
     given_to = (pairs, assignments, options.trial_size, runtime, progress, pause or nullcontext)
     return Tuned(place, _make(place, job, *given_to), registered_in)
 
@@ -199,6 +201,13 @@ def _asked_place(options: TuningOptions, course: Path | None) -> Path | None:
     if options.data.is_dir():
         check_pairs_output(_pairs_file(place))
     return place
+
+
+def _lasting(pairs: Sequence[Pair], assignments: Mapping[str, Assignment]) -> list[Pair]:
+    """A pairs file stays, so it holds none that may be from collected work, which expires."""
+    folders = {name: each.in_course for name, each in assignments.items() if each.in_course}
+    sent = {(name, file.parent.name) for name in folders for file in collected(folders[name])}
+    return [p for p in pairs if not any((p.assignment, author) in sent for author in p.authors)]
 
 
 def _pairs_file(place: Path) -> Path:

@@ -10,7 +10,7 @@ from statistics import median
 
 from unknot.core.cache import digest
 from unknot.core.errors import InputError, SourceError
-from unknot.eval.programs import CourseListing, matching
+from unknot.eval.programs import CourseListing, course_folder, matching
 from unknot.finetune.options import MiningOptions
 from unknot.finetune.pairs import Split
 from unknot.peers import Peer, opted_out
@@ -63,12 +63,6 @@ class SplitPrograms:
         for attempt in self.attempts:
             found[attempt.author].append(attempt)
         return found
-
-
-def course_folder(path: Path) -> Path:
-    """`path` is a course, or one of its assignments."""
-    is_assignment = any(each.name.lower() == "submissions" for each in path.glob("*"))
-    return path.resolve().parent if is_assignment else path.resolve()
 
 
 def refused_authors(

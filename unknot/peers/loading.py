@@ -10,9 +10,10 @@ from unknot.core.errors import InputError
 from unknot.core.settings import PeersSettings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
+from unknot.course.collected import collected
 from unknot.course.folder import module_submissions, submissions
 from unknot.peers.classmates import Classmates, Peer
-from unknot.peers.consent import among, opted_out
+from unknot.peers.consent import among, opt_out_problem, opted_out
 
 _LOADING = threading.Lock()
 
@@ -41,6 +42,8 @@ def load_classmates(
     Of an attempt of several files, only `module` counts.
     """
     paths = [*submissions(folder), *module_submissions(folder, module)]
+    if (sent := collected(folder)) and not opt_out_problem(folder.resolve().parent):
+        paths += sent
     refused = [*without, *opted_out(folder.resolve().parent)]
     with _LOADING:
         everyone = _indexed(tuple(_stamps(paths)))

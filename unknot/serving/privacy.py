@@ -9,6 +9,7 @@ from unknot.core.errors import InputError
 from unknot.peers.consent import opt_in, opt_out_account, read_opt_outs
 from unknot.peers.identities import plain
 from unknot.serving.access.people import Member
+from unknot.serving.collecting import Collector
 from unknot.serving.courses.catalog import Course
 from unknot.serving.data import ServerData
 from unknot.serving.editing import versions
@@ -23,12 +24,14 @@ _DAY = 86400
 class Privacy:
     def __init__(self, data: ServerData, cache: Cache) -> None:
         self._data, self._cache = data, cache
+        self.collector = Collector(data)
 
     def leave_out(self, course: Course, member: Member, out: bool) -> None:
         if not out:
             opt_in(course.folder, *member.names)
             return
         opt_out_account(course.folder, member.names)
+        self.collector.tidy(course)
         links = self._data.links(course)
         # Without the keys nobody's work is used, so the choice holds.
         if links.doubt(member) and not links.missing_keys:
@@ -48,6 +51,7 @@ class Privacy:
         self._clear_cache_if_due(oldest)
         for course in self._data.catalog.courses.values():
             with suppress(InputError):  # such as a course that may only be read
+                self.collector.tidy(course, oldest)
                 versions.expire(course.folder)
                 self._mark_accounts_without_work(course)
 

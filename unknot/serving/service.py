@@ -14,10 +14,10 @@ from unknot.serving.access.authenticator import Authenticator
 from unknot.serving.access.people import Caller
 from unknot.serving.data import ServerData
 from unknot.serving.jobs.executor import JobExecutor
-from unknot.serving.jobs.kinds import JobBody
+from unknot.serving.jobs.kinds import JobBody, ProgramJob
 from unknot.serving.jobs.orders import order_for
 from unknot.serving.jobs.queue import Queue
-from unknot.serving.jobs.records import Job, Lane
+from unknot.serving.jobs.records import Job, Lane, Order
 from unknot.serving.jobs.sharing import Capacity
 from unknot.serving.jobs.watch import Watch
 from unknot.serving.jobs.workers import Workers
@@ -86,7 +86,16 @@ class Service(ServerData):
             self._writable_until = 0
             raise
         self.workers.wake()
+        if new and isinstance(body, ProgramJob) and body.collect:
+            self._collect(order, caller)
         return self.history.get(job_id), new
+
+    def _collect(self, order: Order, caller: Caller) -> None:
+        """Only a program of one file, for one of the course's assignments."""
+        member, code = caller.memberships.get(order.course or ""), order.request.get("code")
+        if member and order.assignment and code and not order.request.get("files"):
+            course = self.catalog.courses[member.course]
+            self.privacy.collector.add(course, order.assignment, member, code)
 
     def readiness(self) -> Readiness:
         if not self._jail_works or time.monotonic() > self._jail_checked + _JAIL_CHECK_SECONDS:

@@ -1,7 +1,6 @@
 """Taking a deleted student's code out of other people's jobs in one course."""
 
 import json
-import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from unknot.peers.consent import among
 from unknot.serving.courses.catalog import Course
 from unknot.serving.data import ServerData
 from unknot.serving.jobs.answers import ADVISING
-from unknot.serving.jobs.records import Json, Lane, State
+from unknot.serving.jobs.records import Json, State
 from unknot.serving.refusals import ConflictError, Problem
 from unknot.serving.store.tables import jobs
 
@@ -34,8 +33,7 @@ class Withdrawal:
     """Those in which the authors have submissions."""
 
     def check_no_run_is_going(self) -> None:
-        going = jobs.c.lane == Lane.BATCH, jobs.c.state == State.RUNNING, jobs.c.lease > time.time()
-        if self.assignments and self.data.history.ids(*going, jobs.c.course == self.course.name):
+        if self.assignments and self.data.history.has_run_going(self.course.name):
             raise ConflictError(
                 f"a run is reading the submissions of {self.course.name}; cancel it, or wait for it"
             )

@@ -1,6 +1,7 @@
 """Looking jobs up, and deleting them with their files."""
 
 import shutil
+import time
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -82,6 +83,10 @@ class History:
             shutil.rmtree(self.folder(job_id), ignore_errors=True)
         if ids:
             self._database.forget_deleted()
+
+    def has_run_going(self, course: str) -> bool:
+        going = jobs.c.lane == Lane.BATCH, jobs.c.state == State.RUNNING, jobs.c.lease > time.time()
+        return bool(self.ids(*going, jobs.c.course == course))
 
     def disown(self, user: str) -> None:
         """The runs that a deleted instructor started stay with their course."""

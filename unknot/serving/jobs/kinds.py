@@ -41,6 +41,9 @@ class ProgramJob(RequestBody):
 
     kind: str
     background: bool = Field(default=False, description="Batch work, which waits for the rest.")
+    collect: bool = Field(
+        default=False, description="The student has been told that the course collects programs."
+    )
 
 
 class RunJob(RequestBody):

@@ -6,12 +6,14 @@ from unknot.core.errors import InputError
 from unknot.core.settings import Settings
 from unknot.core.source import Source
 from unknot.course.assignment import Assignment
+from unknot.course.collected import collected, is_collecting
+from unknot.course.folder import folder_submissions, submissions
 from unknot.course.release import Limit
 from unknot.feedback.audience import Audience, audience_for, strictest
 from unknot.serving import bodies
 from unknot.serving.access.people import Caller
 from unknot.serving.courses.catalog import Catalog, Course
-from unknot.serving.jobs.kinds import JobBody, RunJob
+from unknot.serving.jobs.kinds import FeedbackJob, JobBody, RunJob
 from unknot.serving.jobs.records import Allowance, Lane, Order
 from unknot.serving.logs import request_id
 from unknot.serving.refusals import ForbiddenError
@@ -62,7 +64,25 @@ def _course_of_run(body: RunJob, caller: Caller, catalog: Catalog, settings: Set
             raise InputError(fault)
     if isinstance(body, bodies.Simplifying):
         body.settings(settings)
+    _check_has_work(body, course)
     return course
+
+
+def _check_has_work(body: RunJob, course: Course) -> None:
+    """Feedback is on what was handed in. Other runs also take what was collected."""
+    folders = [*map(course.folder_of, body.assignments)] or course.assignment_folders().values()
+    takes_collected = not isinstance(body, FeedbackJob)
+    for folder in folders:
+        if any(submissions(folder)) or any(folder_submissions(folder)):
+            return
+        if takes_collected and collected(folder):
+            return
+    cure = "import your course system's export with `unknot import`"
+    if takes_collected and is_collecting(course.folder):
+        cure = f"wait until students have sent some from the page, or {cure}"
+    elif takes_collected:
+        cure = f"switch on collection on the Runs page, or {cure}"
+    raise InputError(f"there are no students' programs to work on; {cure}")
 
 
 def _for_assignment(caller: Caller, course: Course, assignment: Assignment) -> Allowance:

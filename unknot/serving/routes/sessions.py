@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from unknot.core.errors import InputError
 from unknot.core.settings import ProposerName
 from unknot.core.translation import messages, translator
+from unknot.course.collected import is_collecting
 from unknot.course.lessons import read_lessons
 from unknot.peers.consent import read_opt_outs
 from unknot.serving.access.accounts import SESSION_SECONDS
@@ -28,6 +29,8 @@ class MyCourse:
     role: Role
     left_out: bool
     language: str | None
+    collects: bool
+    """It keeps the programs that students send from the page."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,13 @@ def start_session(key_id: str, service: Service, request: Request, response: Res
 
 def _me(caller: Caller, via: Via, service: Service) -> Me:
     courses = [
-        MyCourse(course.name, role, _is_left_out(caller, course), _language(course))
+        MyCourse(
+            course.name,
+            role,
+            _is_left_out(caller, course),
+            _language(course),
+            is_collecting(course.folder),
+        )
         for course in service.catalog.courses.values()
         if (role := caller.role_in(course.name))
     ]

@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from unknot.core.translation import LANGUAGES
+from unknot.course.collected import is_collecting
 from unknot.course.lessons import MAX_WORDING, read_lessons
 from unknot.feedback import wording
 from unknot.serving.access.people import Name
@@ -40,6 +41,30 @@ class LessonChange(RequestBody):
 
 class LanguageChoice(RequestBody):
     language: Name | None = Field(description="`null` leaves it to each student's browser.")
+
+
+class CollectionChoice(RequestBody):
+    on: bool = Field(description="`false` also deletes what was collected.")
+
+
+@dataclass(frozen=True)
+class Collection:
+    on: bool
+    programs: int
+    retention_days: float
+
+
+@router.get("/collection")
+def get_collection(taught: TaughtCourse, service: TheService) -> Collection:
+    count = service.privacy.collector.count(taught)
+    return Collection(is_collecting(taught.folder), count, service.settings.retention_days)
+
+
+@router.put("/collection")
+def set_collection(taught: TaughtCourse, body: CollectionChoice, service: TheService) -> Collection:
+    """Whether programs from the page are kept for evaluation, tuning and classmates."""
+    service.privacy.collector.switch(taught, body.on)
+    return get_collection(taught, service)
 
 
 @router.get("/overview")

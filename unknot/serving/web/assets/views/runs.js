@@ -54,6 +54,26 @@ function Train(given) {
   <//>`;
 }
 
+function Collection({ course }) {
+  const url = path`v1/courses/${course}/collection`;
+  const collection = useLoad(() => get(url), []);
+  const action = useAction();
+  const set = (on) => action.run(async () => {
+    const { programs } = await get(url);
+    const agreed = on || !programs || confirm(`Stop collecting, and delete the ${count(programs, "program")} collected so far?`);
+    await (agreed ? call("PUT", url, { on }) : Promise.resolve()).finally(collection.reload);
+  })();
+  return html`<section class="card stack tight">
+    <h2>Programs from this page</h2>
+    <${Loaded} from=${collection}>${({ on, programs, retention_days: days }) => html`
+      <${Check} label="Collect the programs that students send" checked=${on} set=${set} />
+      <p class="quiet">Evaluations, training and classmates' suggestions then use them. Students are told, and can opt out.
+        Each program is kept for ${count(days, "day")}. ${on && `The course holds ${count(programs, "program")}.`}</p>`}
+    <//>
+    <${Problem} error=${action.error} />
+  </section>`;
+}
+
 function Adapter({ course, made }) {
   const adapters = useLoad(() => get(path`v1/courses/${course}/adapters`), [made]);
   const action = useAction();
@@ -131,6 +151,7 @@ function All({ course }) {
     <section class="card"><${Loaded} from=${runs}>${(found) => html`
       <${Table} label="Runs" columns=${["Run", "Started", "By", "State"]} rows=${found.map(row)} empty="No run has been started yet." />`}
     <//></section>
+    <${Collection} course=${course} />
     <${Adapter} course=${course} made=${runs.value?.filter(hasEnded).length} />`;
 }
 

@@ -7,7 +7,7 @@ import { FileButton, readText, save } from "../parts/files.js";
 import { Markdown } from "../parts/markdown.js";
 import { Progress } from "../parts/progress.js";
 import { BLANK_TEST, Example, fromRow, refuseBlank, TestRows, TestsRun, toRow } from "../parts/tests.js";
-import { go } from "../route.js";
+import { go, link } from "../route.js";
 import { useEffect } from "../vendor/libraries.js";
 import { Answer, PassingParts } from "./answer.js";
 import { Failing } from "./failing.js";
@@ -78,8 +78,10 @@ const Offer = ({ children, label, take }) => html`<div class="notice row">
   <p>${children}</p><button type="button" class="plain end" onClick=${take}>${label}</button>
 </div>`;
 
-function Workspace({ course, name, chooser, route, staff }) {
+function Workspace({ me, course, name, chooser, route, staff }) {
   const own = name === OWN_TESTS;
+  const mine = me.courses.find((each) => each.name === course);
+  const isCollected = Boolean(mine?.collects) && !mine.left_out && !staff && !own;
   const assignment = useLoad(() => (own ? null : get(path`v1/courses/${course}/assignments/${name}`)), [name]);
   const program = useProgram(["program", course, name], assignment.value?.starter ?? "");
   const { code, rows } = program;
@@ -96,7 +98,7 @@ function Workspace({ course, name, chooser, route, staff }) {
     if (own) refuseBlank(rows);
     if (text !== code) program.load({ code: text, files: null, ...modules });
     const task = own ? { tests: rows.map(fromRow) } : { course, assignment: name };
-    const { id } = await submit({ kind: "refactor", code: text, ...modules, ...task });
+    const { id } = await submit({ kind: "refactor", code: text, ...modules, ...task, collect: isCollected || undefined });
     program.update({ job: id, copied: textOf({ code: text, rows, ...modules }) });
     go("simplify", { course, assignment: name, job: id });
   }
@@ -138,6 +140,10 @@ function Workspace({ course, name, chooser, route, staff }) {
           <button class="primary" aria-busy=${action.busy} disabled=${assignment.value?.limit === "nothing"}>${t("Simplify")}</button>
           <${FileButton} label=${t("Open a file…")} accept=".py,.txt,.ipynb" multiple take=${open} />
         </div>
+        ${isCollected && html`<p class="quiet">
+          ${t("This course keeps the programs that you send here, to evaluate and tune its model and to suggest ideas to classmates.")}
+          ${" "}<a href=${link("history", { course })}>${t("You can opt out.")}</a>
+        </p>`}
       </form>
     </div>
     ${route.job && html`<${Arrival} key=${route.job} label=${t("The answer")}>
@@ -155,7 +161,7 @@ function Workspace({ course, name, chooser, route, staff }) {
     <//>`}`;
 }
 
-export function Simplify({ course, staff, route }) {
+export function Simplify({ me, course, staff, route }) {
   const listed = useLoad(() => (course ? get(path`v1/courses/${course}/assignments`) : []), [course]);
   const typedIn = t("Tests that I type in");
   return html`<h1 class="spoken">${t("Simplify a program")}</h1><${Loaded} from=${listed}>${(assignments) => {
@@ -164,6 +170,6 @@ export function Simplify({ course, staff, route }) {
     const name = route.assignment ?? options[0][0];
     const chooser = html`<${Choice} label=${t("Assignment")} options=${options} value=${name} class="large"
       set=${(assignment) => go("simplify", { course, assignment })} />`;
-    return html`<${Workspace} course=${course} name=${name} chooser=${chooser} staff=${staff} route=${route} />`;
+    return html`<${Workspace} me=${me} course=${course} name=${name} chooser=${chooser} staff=${staff} route=${route} />`;
   }}<//>`;
 }
