@@ -2,7 +2,7 @@
 
 import re
 
-MARKER = re.compile(r"zq\w+", re.I)
+MARKER = re.compile(r"zq\w{3,}", re.I)  # a shorter one can be in any bytecode
 MAIN = '\n\nif __name__ == "__main__":\n    print(shout(input()))\n'
 RIGHT = "def shout(word):\n    return word.upper() + '!'\n" + MAIN
 WRONG = RIGHT.replace("!", "?")

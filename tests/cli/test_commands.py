@@ -64,6 +64,7 @@ def test_judge_shows_the_first_failing_test(folder):
         "  input     -3",
         "  expected  False é",
         "  got       True é",
+        "  Tests run: 2.",
     ]
 
 

@@ -175,7 +175,7 @@ def test_the_full_command_line_needs_no_jail_with_a_server(live, tmp_path, monke
 
     (row,) = rows(unknot("refactor", "sign/a.py", "-a", "sign", "--json", "--server", live.url))
     assert (row["file"], row["code"]) == ("sign/a.py", SIMPLE) and SECRET not in str(row)
-    assert run("judge", "b.py", "-a", "own").stdout == "b.py: accepted\n"
+    assert run("judge", "b.py", "-a", "own").stdout == "b.py: accepted\nTests run: 1.\n"
     differ = run("verify", "sign/a.py", "b.py", "-a", "sign")
     assert differ.exit_code == 1 and differ.stdout.startswith("they differ")
     write_files(tmp_path, {"own/tests/1.args": "--loud"})

@@ -52,4 +52,7 @@ def test_size_is_limited():
 def test_the_host_parses_in_one_place_since_the_parser_is_not_thread_safe():
     root = Path(unknot.__file__).parent
     users = {str(f.relative_to(root)) for f in root.rglob("*.py") if "ast.parse(" in f.read_text()}
-    assert {name for name in users if "inside" not in name} == {"core/source.py"}
+    assert {name for name in users if "inside" not in name} == {
+        "core/source.py",
+        "client/modules.py",  # it ships alone, and has one thread
+    }

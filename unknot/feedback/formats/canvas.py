@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
+from unknot.core.notebooks import cells_of
 from unknot.core.source import BOM, lines
 from unknot.feedback.formats.packing import OutputFile, encoded, zipped
 from unknot.feedback.formats.text import changes, opening, wrapped
@@ -39,8 +40,9 @@ def _attachments(sheet: AdviceSheet) -> Iterator[OutputFile]:
 def _in_kind(name: str, sheet: AdviceSheet, file: FileAdvice) -> bytes:
     code = _annotated(sheet, file)
     if PurePosixPath(name).suffix.lower() == ".ipynb":
-        cell = {"cell_type": "code", "source": code, "metadata": {}, "outputs": []}
-        notebook = {"cells": [cell | {"execution_count": None}], "metadata": {}}
+        cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+        texts = [text for _, text in cells_of(code) if text.strip()] or [code]
+        notebook = {"cells": [cell | {"source": text} for text in texts], "metadata": {}}
         return encoded(json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 4}, indent=1))
     saved = file.source.as_saved(code)
     try:
