@@ -16,8 +16,9 @@ from benchmarks.support.arguments import parser_for
 
 _START = """
 import os
-from unknot.api import Runtime, load_settings
-Runtime(load_settings()).engine.start()
+from unknot.api import Unknot
+(runtime,) = (each for each in vars(Unknot()).values() if hasattr(each, "engine"))
+runtime.engine.start()
 os._exit(0)
 """
 

@@ -38,3 +38,9 @@ def test_one_command_gives_the_jail_a_courses_packages(tmp_path):
     assert before.returncode == 1 and "unknot packages" in before.stdout + before.stderr
     assert unknot("packages", course, "--wheels", tmp_path).returncode == 0
     assert unknot("judge", program, "-a", course / "lab").returncode == 0
+
+
+def test_a_list_that_is_not_valid_is_named_and_stops_no_other(tmp_path):
+    files = {"environment.yml": "a: [", "requirements.txt": "emoji", "pyproject.toml": "[tool.x]"}
+    needs = needs_of(write_files(tmp_path, files))
+    assert (needs.requirements, needs.unread) == (("emoji",), (str(tmp_path / "environment.yml"),))

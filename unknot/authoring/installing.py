@@ -24,6 +24,7 @@ class Installed:
     failed: tuple[str, ...]
     unknown: tuple[str, ...]
     """Imports that nothing was installed for."""
+    unread: tuple[str, ...]
 
 
 def install_packages(
@@ -46,7 +47,9 @@ def install_packages(
             draft.rename(place)
     failed = [each for each in wanted if not {each, _name(each)} & {*got}]
     unpinned = [each for each in wanted if each not in got and each not in failed]
-    return Installed(str(place), tuple(got), tuple(unpinned), tuple(failed), needs.unknown)
+    return Installed(
+        str(place), tuple(got), tuple(unpinned), tuple(failed), needs.unknown, needs.unread
+    )
 
 
 def download_packages(course: Path, folder: Path) -> None:

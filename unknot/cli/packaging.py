@@ -29,6 +29,7 @@ def packages(
     lines = {
         f"Installed for {course}": done.packages,
         "This Python has no wheels of these versions, so it got the newest": done.unpinned,
+        "These lists of packages are not valid, and were not used": done.unread,
         "pip could not get": done.failed,
         "Also imported, and installed only with --add NAME": done.unknown,
     }
@@ -37,4 +38,4 @@ def packages(
     else:
         said = [f"{title}: {', '.join(names)}" for title, names in lines.items() if names]
         say("\n".join(said) or f"{course} needs no package.")
-    raise typer.Exit(Exit.NO if done.failed else Exit.DONE)
+    raise typer.Exit(Exit.NO if done.failed or done.unread else Exit.DONE)

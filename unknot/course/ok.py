@@ -76,6 +76,11 @@ def read_ok(files: Mapping[str, Path]) -> FoundTests:
         raise InputError(f"{files[configs[0]]} is not valid JSON: {error}") from error
     found.sources = config.src
     found.left_out += [f"{path} is a second .ok file" for path in configs[1:]]
+    for pattern in config.tests:
+        if not any(
+            fnmatchcase(path, pattern.removeprefix("./").partition(":")[0]) for path in files
+        ):
+            found.left_out.append(f"{pattern}, which {configs[0]} names, matches no file")
     offered = dict(_offered(config, files, found.read))
     for name in config.default_tests or offered:
         _add(name, offered.get(name), any(each.endswith(".ipynb") for each in config.src), found)

@@ -2,7 +2,6 @@
 
 import re
 import sys
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from unknot.core.errors import InputError
-from unknot.core.files import read_text
+from unknot.core.files import read_text, read_toml
 from unknot.course.imports import read_code
 from unknot.course.known_packages import BY_IMPORT, HELPERS, NOT_FOR_PROGRAMS
 from unknot.course.listing import entries, is_litter
@@ -29,11 +28,14 @@ class Needs:
     """With the versions that the course asks for."""
     unknown: tuple[str, ...]
     """Imports that are neither the course's own nor well known. A name alone installs nothing."""
+    unread: tuple[str, ...]
+    """Lists of packages that are not valid."""
 
 
 def needs_of(course: Path) -> Needs:
     files = [*_files(course, 0)]
-    listed = {canonicalize_name(one.name): one for file in files for one in _listed(file)}
+    lists = {file: _listed(file) for file in files}
+    listed = {canonicalize_name(one.name): one for each in lists.values() for one in each or ()}
     own = {part.removesuffix(".py") for file in files for part in file.relative_to(course).parts}
     imported = {name for file in files for name in _imports(file)} - {*sys.stdlib_module_names}
     for name in sorted(imported & BY_IMPORT.keys() - {file.stem for file in files}):
@@ -43,10 +45,9 @@ def needs_of(course: Path) -> Needs:
             listed.setdefault(canonicalize_name(helper), Requirement(helper))
     wanted = [str(one) for name, one in listed.items() if not NOT_FOR_PROGRAMS.fullmatch(name)]
     unknown = (n for n in imported - own - BY_IMPORT.keys() if canonicalize_name(n) not in listed)
-    return Needs(
-        tuple(sorted(wanted)),
-        tuple(sorted(n for n in unknown if not NOT_FOR_PROGRAMS.fullmatch(n))),
-    )
+    unknown = (name for name in unknown if not NOT_FOR_PROGRAMS.fullmatch(name))
+    unread = (str(file) for file, each in lists.items() if each is None)
+    return Needs(tuple(sorted(wanted)), tuple(sorted(unknown)), tuple(unread))
 
 
 def requirement(line: str) -> Requirement | None:
@@ -68,20 +69,22 @@ def _files(folder: Path, depth: int) -> Iterator[Path]:
             yield from _files(path, depth + 1)
 
 
-def _listed(file: Path) -> Iterator[Requirement]:
+def _listed(file: Path) -> list[Requirement] | None:
+    """None for a list of packages that cannot be read."""
     name, lines = file.name.lower(), list[Any]()
-    with suppress(
-        InputError, yaml.YAMLError, tomllib.TOMLDecodeError, LookupError, TypeError, AttributeError
-    ):
+    try:
         if re.fullmatch(r"requirements.*\.txt", name):
             lines = read_text(file).splitlines()
         elif re.fullmatch(r"environment\.ya?ml", name):
             lines = [*_from_conda(yaml.safe_load(read_text(file))["dependencies"])]
         elif name.startswith(".cs50."):
-            lines = [*yaml.load(read_text(file), yaml.BaseLoader)["check50"]["dependencies"]]
+            own = yaml.load(read_text(file), yaml.BaseLoader).get("check50")
+            lines = [*own.get("dependencies", ())] if isinstance(own, dict) else []
         elif name == "pyproject.toml":
-            lines = [*tomllib.loads(read_text(file))["project"]["dependencies"]]
-    yield from filter(None, (requirement(line) for line in lines if isinstance(line, str)))
+            lines = [*read_toml(file).get("project", {}).get("dependencies", ())]
+    except (InputError, yaml.YAMLError, LookupError, TypeError, AttributeError):
+        return None
+    return [*filter(None, (requirement(line) for line in lines if isinstance(line, str)))]
 
 
 def _from_conda(dependencies: list[Any]) -> Iterator[str]:

@@ -46,6 +46,7 @@ def ok_test(*cases, kind="doctest", setup=">>> from lab import *", **case):
 
 def test_ok_runs_its_default_tests_in_its_own_notation_and_names_the_rest(judge_of):
     config = {"src": ["lab.py"], "tests": {"tests/*.py": "ok_test"}, "default_tests": [*"abc"]}
+    config["tests"]["Lab.py"] = "doctest"
     judge = judge_of(
         {
             "lab.ok": json.dumps(config),
@@ -58,7 +59,7 @@ def test_ok_runs_its_default_tests_in_its_own_notation_and_names_the_rest(judge_
     )
     judgement = judge.judge(HALF.replace("    return", "    print('DEBUG:', n)\n    return"))
     assert judgement.accepted and judgement.tests_run == 2
-    assert [reason.split()[0] for reason in judgement.left_out] == ["b", "c", "extra:"]
+    assert [reason.split()[0] for reason in judgement.left_out] == ["Lab.py,", "b", "c", "extra:"]
     assert judge.judge(HALF.replace("// n", "// (n or 1)")).failure.test == "a, case 1"
 
 
