@@ -235,7 +235,9 @@ def _options():
     parser.add_argument("--min-bytes", type=int, default=100)
     parser.add_argument("--max-bytes", type=int, default=1000)
     parser.add_argument("-n", type=int, default=10)
-    parser.add_argument("--llama", default="-c 8192 --kv-unified", help="llama-server's arguments")
+    parser.add_argument(
+        "--llama", default="-c 8192 --kv-unified -fa off", help="llama-server's arguments"
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--contenders", nargs="+", choices=CONTENDERS, default=["unknot", "vllm", "generate"]
