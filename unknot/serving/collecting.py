@@ -37,7 +37,8 @@ class Collector:
         home = collection_of(course.folder)
         with locked(course.folder / _LOCK):
             if on:
-                private_folder(home)
+                # A backup would not keep an empty folder.
+                write_file(private_folder(home) / "version", "1\n", private=True)
             elif self._data.history.has_run_going(course.name) and home.exists():
                 raise ConflictError("a run is reading the programs; cancel it, or wait for it")
             elif home.exists():
