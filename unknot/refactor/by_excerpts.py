@@ -50,6 +50,8 @@ def apply_rules_by_excerpts(search: RefactorSearch, excerpts: Sequence[Excerpt])
 
     workers = search.runtime.settings.sandbox.workers
     parts = [*filter(None, in_order(simplified, excerpts, workers))]
+    if search.budget.left <= reserve:  # without this one check, there is no answer at all
+        search.budget.allow_overtime()
     whole = refactoring_gate(search.judge, search.original.code, must_reach=False)
     whole.repeatable = search.gate.repeatable
     if parts := _passing(search, whole, [], parts):
