@@ -1,7 +1,7 @@
 """Code that does one line for each value of a subject: `elif`s, a row of `if`s, or a `match`."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -18,6 +18,7 @@ from unknot.refactor.rules.subject import REACH, Subject
 class KeyedLine:
     keys: list[ast.expr]
     line: ast.stmt
+    link: ast.If | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,20 @@ def switch_of(program: Subject, node: ast.If | ast.Match) -> Switch | None:
     if not switch or not all(map(is_literal, values)) or not program.is_pure(switch.subject):
         return None
     return switch if len({*map(ast.literal_eval, values)}) == len(keys) else None
+
+
+def alike_runs(program: Subject, switch: Switch) -> Iterator[Switch]:
+    """The longest stretches of `if`s whose lines differ in one value, beside cases that do not."""
+    runs: list[list[KeyedLine]] = []
+    for case in switch.cases:
+        if runs and varying([each.line for each in (*runs[-1], case)]):
+            runs[-1].append(case)
+        else:
+            runs.append([case])
+    for run in runs if runs[1:] else ():
+        if links := [case.link for case in run if case.link]:
+            statements = statements_of(program, links)
+            yield Switch(switch.subject, run, links[-1].orelse, statements, switch.safety)
 
 
 def _from_match(node: ast.Match) -> Switch | None:
@@ -92,7 +107,7 @@ def _case(link: ast.AST | None, subject: ast.expr, first: ast.If) -> KeyedLine |
     found = comparison(link.test) if type(link.body[0]) is type(first.body[0]) else None
     for side in found.sides() if found else ():
         if same(side.left, subject) and side.sign == "==":
-            return KeyedLine([side.right], link.body[0])
+            return KeyedLine([side.right], link.body[0], link)
     return None
 
 

@@ -33,3 +33,12 @@ def total(s, n):
         if step in operations:
             result = operations[step](result, n)
     return result
+
+
+def beside_other_cases(n, xs):
+    table = {1: 5, 2: 0, 3: 1}
+    if n == 0:
+        found = len(xs)
+    else:
+        found = xs.count(table.get(n, 2))
+    return found

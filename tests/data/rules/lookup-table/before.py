@@ -53,3 +53,17 @@ def total(s, n):
         elif step == "B":
             result *= n
     return result
+
+
+def beside_other_cases(n, xs):
+    if n == 0:
+        found = len(xs)
+    elif n == 1:
+        found = xs.count(5)
+    elif n == 2:
+        found = xs.count(0)
+    elif n == 3:
+        found = xs.count(1)
+    else:
+        found = xs.count(2)
+    return found

@@ -13,7 +13,7 @@ from unknot.refactor.rules.edits import Block, Edit, Import, Part, Replace, Safe
 from unknot.refactor.rules.patterns import same
 from unknot.refactor.rules.preconditions import eager, of_kind, proven_if, unless
 from unknot.refactor.rules.subject import Subject
-from unknot.refactor.rules.switches import Switch, switch_of, varying
+from unknot.refactor.rules.switches import Switch, alike_runs, switch_of, varying
 
 _WORTH_IT = 3
 _OPERATORS: dict[type, str] = {
@@ -39,10 +39,16 @@ class _Table:
 
 
 def find(program: Subject, branch: ast.If | ast.Match) -> Iterator[Edit]:
-    switch = switch_of(program, branch)
-    if not switch or len(switch.cases) < _WORTH_IT:
+    if not (switch := switch_of(program, branch)) or len(switch.cases) < _WORTH_IT:
         return
-    subject = program.text(switch.subject)
+    whole = [*_edits(program, switch)]
+    yield from whole
+    for run in () if whole else alike_runs(program, switch):
+        yield from _edits(program, run) if len(run.cases) >= _WORTH_IT else ()
+
+
+def _edits(program: Subject, switch: Switch) -> Iterator[Edit]:
+    subject, branch = program.text(switch.subject), switch.statements[0]
     for table in _tables(program, switch):
         name = program.fresh(table.name, "table", "lookup", near=branch)
         entries = zip(switch.cases, table.values, strict=True)
