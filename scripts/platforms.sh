@@ -23,9 +23,10 @@ conda() {
 # The SQLite of RHEL and Rocky 9, under everything that has a database.
 sqlite() (
     from_conda sqlite sqlite=3.34
-    mkdir -p "$HERE/sqlite/only"
-    cp "$HERE/sqlite/lib/libsqlite3.so.0" "$HERE/sqlite/only/"
-    export LD_LIBRARY_PATH="$HERE/sqlite/only"
+    # Python's module also wants functions that 3.34 lacks. Nothing calls them; its own has them.
+    module=$(.venv/bin/python -c 'import _sqlite3; print(_sqlite3.__file__)')
+    own=$(ldd "$module" | awk '/libsqlite3/ { print $3 }')
+    export LD_PRELOAD="$HERE/sqlite/lib/libsqlite3.so.0 $own"
     .venv/bin/python -c 'import sqlite3; assert sqlite3.sqlite_version_info[:2] == (3, 34)'
     $PYTEST tests/serving tests/importers tests/feedback tests/eval tests/released tests/core
 )

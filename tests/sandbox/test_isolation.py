@@ -89,9 +89,9 @@ print(
     works(lambda: resource.prlimit(1, resource.RLIMIT_NOFILE, (0, 0))),
     works(lambda: os.setpriority(os.PRIO_PROCESS, 1, 19)),
     works(lambda: resource.setrlimit(resource.RLIMIT_AS, (-1, -1))),
-    works(lambda: os.memfd_create("uncounted")),
+    ctypes.CDLL(None).memfd_create(b"uncounted", 0),
 )"""
-    assert printed(code, ["", ""]) == ["-1 False False False False"] * 2
+    assert printed(code, ["", ""]) == ["-1 False False False -1"] * 2
 
 
 def test_threads_are_allowed_and_bounded_and_processes_are_not(printed):

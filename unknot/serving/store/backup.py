@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from alembic.migration import MigrationContext
@@ -126,10 +127,13 @@ def _write_tables(database: Database, archive: zipfile.ZipFile) -> str:
 
 def _snapshot(file: Path) -> bytes:
     """A plain copy of a database that is being written may be half old and half new."""
-    with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", 60, uri=True)) as database:
-        database.execute("BEGIN")
-        has_tables = database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
-        return database.serialize() if has_tables else b""
+    with TemporaryDirectory() as scratch:
+        with (
+            closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", 60, uri=True)) as live,
+            closing(sqlite3.connect(copy := Path(scratch, "copy"))) as target,
+        ):
+            live.backup(target)  # `serialize` needs SQLite 3.36
+        return copy.read_bytes()
 
 
 def _write_folder(folder: Path, name: str, archive: zipfile.ZipFile) -> None:

@@ -10,7 +10,7 @@ def g(pairs):
 
 
 def h(xs, pairs):
-    sizes = {x * x for x in xs}
+    sizes = {len(str(x)) for x in xs}
     table = {b: a for a, b in pairs}
     both = [(first, pair) for first, pair in zip(xs, pairs)]
     return sorted(sizes), table, both

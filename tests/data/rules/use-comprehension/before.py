@@ -17,7 +17,7 @@ def g(pairs):
 def h(xs, pairs):
     sizes = set()
     for x in xs:
-        sizes.add(x * x)
+        sizes.add(len(str(x)))
     table = {}
     for a, b in pairs:
         table[b] = a
