@@ -85,7 +85,8 @@ def show_refactoring(file: Path, answer: Refactoring, shown: Sequence[Step] = ()
         is_kept = [*answer.steps[: len(shown)]] == [*shown]
         _show_steps(screen, answer.steps, len(shown) if is_kept else 0)
         screen.console.print("", _table(answer))
-        tried = f" and behaves as the original on {answer.inputs_tried} inputs"
+        inputs = "one input" if answer.inputs_tried == 1 else f"{answer.inputs_tried} inputs"
+        tried = f" and behaves as the original on {inputs}"
         write(f"It passes the tests{tried}." if answer.inputs_tried else "It passes the tests.")
     _show_tips(screen, answer.tips)
     for note in (*answer.notes, *tests_text(answer)):

@@ -210,9 +210,9 @@ def _learnpack() -> object:
                 has_functions = any(line.lstrip().startswith(b"def ") for line in file)
             if not has_functions:
                 return lambda: runpy.run_path(os.path.abspath("app.py"), run_name="cached_app")
-            module = type(sys)("cached_app")
-            vars(module).update(runpy.run_path(os.path.abspath("app.py"), run_name="cached_app"))
-            return module
+            sys.modules.pop("app", None)
+            __import__("app")
+            return sys.modules.pop("app")  # a test that imports it expects it to run again
 
     return LearnPack()
 
