@@ -100,7 +100,7 @@ def test_it_refuses_another_address_without_authentication(tmp_path):
 def test_the_gpu_profile_serves_through_a_real_vllm_and_stops_it(tmp_path):
     config = tmp_path / "cpu-vllm.toml"
     config.write_text(
-        "[refactor]\nrounds = 1\n[engine]\ncontext = 2048\n"
+        "[refactor]\nrounds = 1\ntime_budget = 280\n[engine]\ncontext = 2048\n"
         f"[engine.vllm]\ncommand = '{COMMAND}'\narguments = {list(CPU_ARGUMENTS)}\n"
     )
     options = ("--profile", "gpu", "--config", config, "--model", SMALL_MODEL)
