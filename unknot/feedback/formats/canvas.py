@@ -40,7 +40,8 @@ def _attachments(sheet: AdviceSheet) -> Iterator[OutputFile]:
 def _in_kind(name: str, sheet: AdviceSheet, file: FileAdvice) -> bytes:
     code = _annotated(sheet, file)
     if PurePosixPath(name).suffix.lower() == ".ipynb":
-        cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+        cell: dict[str, object] = {"cell_type": "code", "metadata": {}, "outputs": []}
+        cell["execution_count"] = None
         texts = [text for _, text in cells_of(code) if text.strip()] or [code]
         notebook = {"cells": [cell | {"source": text} for text in texts], "metadata": {}}
         return encoded(json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 4}, indent=1))
