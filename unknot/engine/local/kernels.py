@@ -33,7 +33,7 @@ class Arithmetic:
         """Tokens that are worth running in vain to save one pass. Where a CPU has no instructions
         for the products, a pass of more than four tokens costs in proportion to its width."""
         slow = not _has_vnni() if self.int8 else self.dtype == torch.float32
-        return 3 if slow and self.device == "cpu" else 10
+        return 6 if slow and self.device == "cpu" else 10
 
     def linear(self, weights: list[Tensor]) -> Linear:
         """`x @ cat(weights).T`. It keeps its own copy, so the caller can drop `weights`."""
