@@ -164,6 +164,11 @@ class Notebook:
         return f'"Notebook cell {number}{role}"\n', code
 
 
+def module_stem(stem: str) -> str:
+    """The name of the module that stands for a notebook of this name."""
+    return re.sub(r"[^\w-]", "_", stem)
+
+
 def cells_of(code: str) -> Iterator[tuple[int, str]]:
     """Each cell's number and text. Whatever stands before the first goes with it."""
     markers = [*MARKER.finditer(code)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from unknot.core.errors import InputError, SourceError
-from unknot.core.notebooks import SUFFIX, Cell, Notebook
+from unknot.core.notebooks import SUFFIX, Cell, Notebook, module_stem
 from unknot.core.source import read_notebook
 from unknot.course.assignment import Case, Kind, Module
 from unknot.course.consoles import as_examples, console_text
@@ -19,7 +19,7 @@ _GENERATED = re.compile(r"(?m)^#+ *(HASHED )?AUTOTEST\b")
 
 
 def notebook_module(path: str) -> Module:
-    stem = re.sub(r"[^\w-]", "_", path.rpartition("/")[2].removesuffix(SUFFIX))
+    stem = module_stem(path.rpartition("/")[2].removesuffix(SUFFIX))
     return Module(stem, f"{stem}.py")
 
 

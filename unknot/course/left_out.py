@@ -36,12 +36,15 @@ def unused_tests(files: Mapping[str, Path], used: Collection[str]) -> Iterator[s
         elif path.endswith(".py") and not path.endswith(("conftest.py", "__init__.py")):
             is_named = is_named_as_suite(path)
             may_be = is_named or TEST_FOLDER.search(path) or re.search("test|check|grade", path)
-            with files[path].open("rb") as file:
-                start = file.read(1 << 16) if may_be else b""
             if is_named and not re.search("util|help|run", path):
                 yield f"{path} has no test case"
-            elif _CHECKS.search(start):
+            elif may_be and _has_checks(files[path]):
                 yield f"{path} is not named as a test file is, such as test_NAME.py"
+
+
+def _has_checks(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(_CHECKS.search(file.read(1 << 16)))
 
 
 def out_of_reach(suites: Mapping[str, str]) -> Iterator[str]:

@@ -50,7 +50,7 @@ class _Test(BaseModel):
     suites: list[_Suite]
 
 
-def is_ok_test(path: str, code: str) -> bool:
+def _is_ok_test(code: str) -> bool:
     return bool(_DEFINES_TEST.search(code)) and ("suites" in code or "OK_FORMAT" in code)
 
 
@@ -58,7 +58,7 @@ def read_ok(files: Mapping[str, Path]) -> FoundTests:
     """Those that `ok` runs when it is given no question. With no `.ok` file, otter's."""
     found = FoundTests()
     paths = [p for p in files if p.endswith(".py") and re.match(r"[^/]*test[^/]*/", p.lower())]
-    codes = {path: code for path in paths if is_ok_test(path, code := read_code(files[path]))}
+    codes = {path: code for path in paths if _is_ok_test(code := read_code(files[path]))}
     configs = [path for path in files if re.fullmatch(r"[^/]+\.ok", path)]
     found.read = {*codes, *configs}
     if not configs:

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from unknot.core.errors import InputError
-from unknot.core.notebooks import SUFFIX
-from unknot.core.source import Source, parse
+from unknot.core.notebooks import SUFFIX, module_stem
+from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.course.assignment import (
     Assignment,
@@ -30,8 +29,6 @@ from unknot.course.project import Project, under_test
 from unknot.program.nodes import FUNCTIONS, is_prose
 
 _WITHHELD = re.compile(r"(^|/)(tests?/|submissions/|test_|conftest\.)|(^|[/_])tests?\.py$", re.I)
-_MODULE_PATH = re.compile(r"(?:\w[\w-]{0,60}/){0,8}\w[\w -]{0,60}\.py")
-_CODING = re.compile(r"\A((?:.*\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 _PLACEHOLDER = re.compile(r"pass|\.{3}|raise NotImplemented.*|return( None| 0| ''| \[])?")
 
 
@@ -100,32 +97,6 @@ def programs(assignment: Assignment, path: Path) -> list[SubmittedFile]:
     whole = _with_files(whole, [read_file(place, files[name]) for name, place in places.items()])
     order = dict.fromkeys([*entries, *places])
     return [SubmittedFile(files[name], _standing_in(whole, places[name])) for name in order]
-
-
-def among_modules(
-    assignment: Assignment, name: str | None, code: str, others: Mapping[str, str]
-) -> Assignment:
-    """For the module `name` of a program that comes as texts. With no name, it runs first."""
-    name = name or assignment.program_path.rpartition("/")[2]
-    if name in others:
-        raise InputError(f"{name} is given twice: as the code, and among the other files")
-    texts = {name: code, **others}
-    if not all(map(_MODULE_PATH.fullmatch, texts)):
-        raise InputError("a file's name is not a module's path, such as shapes.py or lib/shapes.py")
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch, "program")
-        for each, text in texts.items():
-            (folder / each).parent.mkdir(parents=True, exist_ok=True)
-            (folder / each).write_text(_CODING.sub(r"\1utf-8", Source(text).code), "utf-8")
-        try:
-            found = by_file(assignment, [folder])
-        except InputError as error:
-            raise InputError(str(error).replace(str(folder), "the program")) from error
-        if folder / name not in found:
-            raise InputError(
-                f"{name} is no part of the program: no module that the tests use imports it"
-            )
-        return found[folder / name]
 
 
 def by_file(assignment: Assignment, paths: Iterable[Path]) -> dict[Path, Assignment]:
@@ -257,11 +228,8 @@ def _wanted_as(assignment: Assignment, file: Path) -> Module | None:
     """Of the modules that have this file's name, the one whose folders agree most with its own."""
 
     named = file.resolve()
-    named = (
-        named.with_name(re.sub(r"[^\w-]", "_", named.stem) + ".py")
-        if named.suffix == SUFFIX
-        else named
-    )
+    if named.suffix == SUFFIX:
+        named = named.with_name(f"{module_stem(named.stem)}.py")
 
     def agreement(module: Module) -> int:
         pairs = zip(reversed(module.path.split("/")), reversed(named.parts), strict=False)

@@ -16,6 +16,7 @@ from unknot.gate.policy.bugs import LikelyBug
 from unknot.program.metrics import measure, similarity
 from unknot.refactor.results import Refactoring, Status, Step, Tip
 from unknot.repair.results import Repair, RepairStatus, for_student, up_to
+from unknot.sandbox.verdicts import TOLD_IN_ANSWERS
 
 Answer = TypeVar("Answer", bound=Refactoring | Repair)
 
@@ -25,7 +26,7 @@ BEFORE_RELEASE = {
     Limit.TIPS: "Until the release date you get tips, and no code.",
     Limit.RULES: "Until the release date only the rules make suggestions.",
 }
-_OF_THE_TESTS = ("verdict", "message", "failure", "tests_run", "left_out", "passing", "failing")
+_OF_THE_TESTS = (*TOLD_IN_ANSWERS, "passing", "failing")
 _WITHOUT_CODE = (Limit.NOTHING, Limit.TIPS)
 
 

@@ -37,6 +37,7 @@ from unknot.refactor.teaching import explained, teach
 from unknot.refactor.tips import tips
 from unknot.refactor.unfinished import PartialSearch, divide
 from unknot.refactor.units import units
+from unknot.sandbox.verdicts import TOLD_IN_ANSWERS
 
 Early = Callable[[tuple[Step, ...]], None]
 
@@ -110,8 +111,7 @@ def with_passing_parts(
     context = Context(runtime, judge, lambda _: None, Classmates())
     search = PartialSearch(source.code, settings, context, parts.passing)
     search.run(apply_rules)
-    of_tests = ("status", "verdict", "message", "failure", "tests_run", "left_out")
-    told = {name: getattr(answer, name) for name in of_tests}
+    told = {name: getattr(answer, name) for name in ("status", *TOLD_IN_ANSWERS)}
     return replace(_present(search, source), passing=parts.passing, failing=parts.failing, **told)
 
 

@@ -45,7 +45,7 @@ class Step:
     sentences: tuple[Sentence, ...] = ()
     """`lesson` in parts. The one whose id is `name` holds nothing of the student's."""
     cell: int | None = None
-    """In a notebook, the first cell that it changes, counted from 1 among all cells."""
+    """In a notebook, the cell that it changes most, counted from 1 among all cells."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 Answer = TypeVar("Answer", bound="DataclassInstance")
+TOLD_IN_ANSWERS = ("verdict", "message", "failure", "tests_run", "left_out")
+"""The fields of a `Judgement` that a refactoring and a repair have too."""
 SHOWN = 2000  # characters of an input or output that a failure keeps
 _FOLDER = re.compile(
     r"""(?<=["'(])/[^\n"'()]{0,300}?/(python3[.\w]*/((site|dist)-packages/)?|(site|dist)-packages/)"""
@@ -74,8 +76,7 @@ class Judgement:
 
     def told_in(self, answer: Answer) -> Answer:
         """An answer about the program, with this result of its tests."""
-        shared = ("verdict", "message", "failure", "tests_run", "left_out")
-        return replace(answer, **{name: getattr(self, name) for name in shared})
+        return replace(answer, **{name: getattr(self, name) for name in TOLD_IN_ANSWERS})
 
 
 @dataclass(frozen=True)

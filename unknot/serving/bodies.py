@@ -13,8 +13,8 @@ from unknot.core.settings import ProposerName, RefactorSettings, RepairSettings,
 from unknot.core.source import plain_text
 from unknot.course import hints
 from unknot.course.assignment import Assignment, AssignmentSettings, Case, Kind
+from unknot.course.module_texts import among_modules
 from unknot.course.rules import CourseRules
-from unknot.course.submission import among_modules
 from unknot.serving.courses.catalog import Course
 
 

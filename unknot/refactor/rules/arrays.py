@@ -38,18 +38,15 @@ class Sweep:
 
     def whole(self, node: ast.expr) -> str | None:
         """None unless it depends on the element, and only in ways that arrays have too."""
-        return self._text(node) if names(node) & self.variables else None
+        return self.value(node) if names(node) & self.variables else None
 
     def value(self, node: ast.expr) -> str | None:
         """As `whole`, or one value for all elements."""
-        return self._text(node)
-
-    def _text(self, node: ast.expr) -> str | None:
         if not names(node) & self.variables:
             return self.program.text(node) if self.program.is_pure(node) else None
         if (element := self._element(node)) or not (parts := _operands(node)):
             return element
-        texts = [self._text(part) for part in parts]
+        texts = [self.value(part) for part in parts]
         if None in texts:
             return None
         return self._joined(node, dict(zip(parts, map(str, texts), strict=True)))
