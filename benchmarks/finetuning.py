@@ -1,226 +1,136 @@
-"""Rebuilds the adapter and the figures on tuning and classmates.
+"""Rebuilds the adapters and the figures on tuning, from an empty folder.
 
-python -m benchmarks finetuning REFACTORY ITP1 OUT [STAGE...]
+python -m benchmarks finetuning EXERCISM ASIDE ITP1 REFACTORY OUT [STAGE...]
 
-All STAGES run by default, and each goes on from what OUT holds. `arms:itp1` runs a stage for one
-course. base, untuned and examples need no adapter, so a second core can run them beside train.
-One adapter learns from both courses, since neither gives many pairs here.
+EXERCISM has the exercises that may be read, with their histories, and ASIDE has the others. All
+stages run by default, and each goes on from what OUT holds. A stage is `mine`, `train`, `run` or
+`report`. `mine:itp1`, `train:360m` or `run:everything` is one part of it, for a second core.
 """
 
 import os
-from dataclasses import asdict, replace
-from functools import cache
+import time
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from benchmarks.support.arguments import parser_for
 from benchmarks.support.finetuning_report import report
 from benchmarks.support.saved_rows import append, read
-from unknot.change.functions import splice
+from benchmarks.support.tuning_data import MINING, TuningData
 from unknot.cli.display import progress_line
-from unknot.core.errors import InputError
+from unknot.core.engine_settings import EngineSettings
 from unknot.core.settings import load_settings
-from unknot.core.source import Source
-from unknot.course.folder import assignment_folders, load_assignment
-from unknot.engine.adapters import NO_ADAPTER
-from unknot.eval.scoring import score
-from unknot.finetune.mining import mine
-from unknot.finetune.options import MiningOptions, TuningOptions
-from unknot.finetune.pairs import Pair, Split, read_pairs, write_pairs
+from unknot.engine.base import AnswerForm
+from unknot.finetune.options import TuningOptions
+from unknot.finetune.pairs import Origin, Pair, Split, write_pairs
 from unknot.finetune.run import finetune
-from unknot.finetune.trial import TrialAttempt, held_out
 from unknot.loop.runtime import Runtime
-from unknot.loop.sampling import extract_code, sample
+from unknot.loop.sampling import Progress
 from unknot.peers import load_classmates
-from unknot.program.metrics import similarity
 from unknot.refactor.pipeline import refactor
-from unknot.refactor.prompts import request_for
-from unknot.refactor.search import complexity
-from unknot.refactor.units import units
 
-MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-MINING = {
-    "refactory": MiningOptions(hold_out=("question_2",), most=80, test_share=0.25),
-    "itp1": MiningOptions(hold_out=("ITP1_[258]_C", "ITP1_10_B"), most=8, test_share=0.35),
+TINY, SMALL = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
+DEFAULT = EngineSettings().model
+RECIPE = {"epochs": 1, "max_tokens": 448}
+
+
+@dataclass(frozen=True)
+class AdapterPlan:
+    model: str
+    recipe: dict = field(default_factory=dict)
+    without: tuple[Origin, ...] = ()
+    has_steps: bool = True
+    options: dict = field(default_factory=dict)
+
+    def pairs(self, every: list[Pair]) -> list[Pair]:
+        kept = [p for p in every if p.split is Split.TEST or p.source not in self.without]
+        return kept if self.has_steps else [p.model_copy(update={"between": ()}) for p in kept]
+
+
+@dataclass(frozen=True)
+class Arm:
+    programs: str
+    model: str
+    adapter: str | None = None
+    settings: dict = field(default_factory=dict)
+    """Of `[refactor]`. An arm with the default ones is timed, so it has no cache."""
+
+
+BRIEF = {"steps": 120}
+ABLATIONS = {
+    "all": AdapterPlan(TINY, BRIEF),
+    "no-backwards": AdapterPlan(TINY, BRIEF, (Origin.BACKWARDS,)),
+    "only-backwards": AdapterPlan(TINY, BRIEF, (Origin.RULES, Origin.PEERS, Origin.HISTORY)),
+    "no-steps": AdapterPlan(TINY, BRIEF, has_steps=False),
+    "programs": AdapterPlan(TINY, BRIEF, options={"answers": AnswerForm.PROGRAMS}),
 }
-RECIPE = {"epochs": 1.5, "batch_size": 2, "max_tokens": 512}
-STAGES = ("mine", "train", "trial", "base", "untuned", "examples", "arms", "ten", "report")
-BRIEF = {"n": 3, "rounds": 1}  # for the model alone; the arms have the default settings
-# Held-out programs of a course: for the arms and pass@10, for the trial, for --peers.
-COUNTED, IN_TRIAL, WITH_EXAMPLES = {"refactory": 60, "itp1": 100}, {"refactory": 60, "itp1": 60}, 40
-UNSEEN = 8  # more of a course in the trial, from assignments that gave no training pair
-LOWER_FLOOR = 0.4
+ADAPTERS = {"360m": AdapterPlan(SMALL), "1.7b": AdapterPlan(DEFAULT, {"steps": 100}), **ABLATIONS}
+ALONE = {"sources": "model", "n": 4, "rounds": 1, "time_budget": 10**6}
 ARMS = {
-    "adapter": "model",
-    "rules": "rules",
-    "rules + classmates": "rules peers",
-    "rules + adapter": "rules model",
-    "everything": "rules peers model",
+    "360m-base": Arm("unseen", SMALL, None, ALONE),
+    "360m-alone": Arm("unseen", SMALL, "360m", ALONE),
+    "default": Arm("headline", DEFAULT),
+    "360m": Arm("headline", SMALL, "360m"),
+    "1.7b": Arm("aside", DEFAULT, "1.7b"),
+    "everything": Arm("held-out", SMALL, "360m", {"sources": "rules,peers,model"}),
+    **{name: Arm("choices", TINY, name, ALONE) for name in ABLATIONS},
 }
 
 
-_load, _read = cache(load_assignment), cache(read_pairs)
-
-
-def _spliced(drawn, program, function):
-    try:
-        code = splice(program, function, extract_code(drawn.text)) if function else drawn.text
-    except InputError:
-        code = None
-    return replace(drawn, text=code or "")
-
-
+@dataclass(frozen=True)
 class Stages:
-    only = ""
+    data: TuningData
+    progress: Progress
 
-    def __init__(self, courses, out, runtime, progress):
-        self.courses, self.out, self.runtime, self.progress = courses, out, runtime, progress
+    def mine(self, name: str) -> None:
+        self.data.mine(name, self.progress)
 
-    def mine(self, **changes):
-        for name, course in self.courses.items():
-            if not (file := self.out / f"{name}.jsonl").exists() and self.only in ("", name):
-                options = replace(MINING[name], test_targets=False, **changes)
-                mined = mine(course, self.runtime, options, self.progress)
-                write_pairs(file, mined.pairs, mined.card)
+    def train(self, name: str) -> None:
+        plan, out = ADAPTERS[name], self.data.out
+        if not (out / name).exists():
+            write_pairs(file := out / f"{name}.pairs.jsonl", plan.pairs(self.data.pairs()))
+            given = {"changes": RECIPE | plan.recipe, "trial_size": 0} | plan.options
+            options = TuningOptions(file, out / name, course=self.data.joined(), **given)
+            with self._runtime(plan.model, refactor={"n": 4}) as runtime:
+                finetune(options, runtime, self.progress)
 
-    def train(self, **changes):
-        write_pairs(file := self.out / "pairs.jsonl", [p for c in MINING for p in self.pairs(c)])
-        if not (adapter := self.out / "adapter").exists():
-            order = TuningOptions(
-                file, adapter, course=self.both(), changes=RECIPE | changes, trial_size=0
-            )
-            finetune(order, self.runtime, self.progress)
+    def run(self, name: str) -> None:
+        arm, results = ARMS[name], self.data.out / f"{name}.rows.jsonl"
+        done = {row["file"] for row in read(results)}
+        programs = [each for each in self.data.programs(arm.programs) if str(each[0]) not in done]
+        adapter = arm.adapter and str(self.data.out / arm.adapter)
+        changes = {"refactor": arm.settings} if arm.settings else {"cache_size": 0}
+        with self._runtime(arm.model, adapter, **changes) as runtime:
+            for number, (file, source, assignment) in enumerate(programs):
+                self.progress(f"{name}, {number} of {len(programs)}")
+                runtime.engine.start()
+                others = load_classmates(assignment.folder).without([file.parent.name])
+                started = time.perf_counter()
+                answer = asdict(refactor(source, assignment, runtime, classmates=others))
+                row = {"file": str(file), "seconds": time.perf_counter() - started}
+                append(results, row | answer)
 
-    def trial(self):
-        tuned = self.tuned()
-        for course, pair, assignment, save in self.to_do("trial.jsonl", self.in_trial()):
-            arms = {"adapter": self.attempt(tuned, "model", assignment, pair, **BRIEF)}
-            save({"seen": pair.assignment in self.taught(course), "arms": arms})
+    def report(self, _: str) -> None:
+        report(self.data, list(ABLATIONS))
 
-    def arms(self):
-        tuned = self.tuned()
-        for _, pair, assignment, save in self.to_do("arms.jsonl", self.counted()):
-            arms = {
-                name: self.attempt(tuned, used, assignment, pair) for name, used in ARMS.items()
-            }
-            lower = self.attempt(tuned, "rules peers", assignment, pair, min_similarity=LOWER_FLOOR)
-            arms["rules + further classmates"] = lower
-            save({"arms": arms})
-
-    def base(self):
-        """Bans change the prompt, so those go together: the ten examples stay in the cache."""
-        runtime = self.runtime.with_adapter(NO_ADAPTER)
-        programs = sorted(self.in_trial(), key=lambda each: not each[2].settings.forbid)
-        for _, pair, assignment, save in self.to_do("base.jsonl", programs):
-            save(
-                {
-                    "arms": {
-                        "base": self.attempt(runtime, "model", assignment, pair, shots=10, **BRIEF)
-                    }
-                }
-            )
-
-    def untuned(self):
-        """The base model as one more arm, with the default settings."""
-        runtime = self.runtime.with_adapter(NO_ADAPTER)
-        for _, pair, assignment, save in self.to_do("untuned.jsonl", self.counted()):
-            save({"arms": {"base": self.attempt(runtime, "model", assignment, pair)}})
-
-    def ten(self):
-        tuned = self.tuned()
-        for _, pair, assignment, save in self.to_do("ten.jsonl", self.counted()):
-            save(self.passing(tuned, pair, assignment, 10))
-
-    def examples(self):
-        """The base model with `--peers`: the three nearest mined pairs are its examples."""
-        runtime = self.runtime.with_adapter(NO_ADAPTER)
-        peers = runtime.settings.peers.model_copy(update={"folder": self.both()})
-        runtime.settings = runtime.settings.model_copy(update={"peers": peers})
-        programs = [each for each in self.in_trial() if each[0] == "refactory"][:WITH_EXAMPLES]
-        for _, pair, assignment, save in self.to_do("examples.jsonl", programs):
-            save({"arms": {"examples": self.attempt(runtime, "model", assignment, pair, **BRIEF)}})
-
-    def report(self):
-        report(self.out)
-
-    def attempt(self, runtime, sources, assignment, pair, **changes):
-        settings = self.settings(sources, **changes)
-        classmates = load_classmates(assignment.folder).without(pair.authors[:1])
-        source = Source(pair.before)
-        code = refactor(source, assignment, runtime, settings, classmates=classmates).code
-        before, after = complexity(pair.before)[0], complexity(code)[0]
-        near = similarity(pair.before, code) if code != pair.before else None
-        return asdict(TrialAttempt(after < before, before, after, near)) | {"code": code}
-
-    def passing(self, tuned, pair, assignment, n):
-        """Where a program goes a function at a time, its most complex function's samples count."""
-        unit, settings = units(pair.before)[0], self.settings("model", shots=0, n=n)
-        drawn = sample(tuned, request_for(unit.code, settings, assignment), lambda _: None)
-        whole = [_spliced(each, pair.before, unit.function) for each in drawn]
-        scored = score(pair.before, whole, tuned.judge_for(assignment))
-        return {"passing": len(scored.passing), "rewrites": scored.rewrites}
-
-    def both(self):
-        (both := self.out / "course").mkdir(exist_ok=True)
-        for folder in (f for course in self.courses.values() for f in assignment_folders(course)):
-            if not (both / folder.name).exists():
-                (both / folder.name).symlink_to(folder.resolve())
-        return both
-
-    def to_do(self, name, programs):
-        file = self.out / name
-        done = {(row["assignment"], row["before"]) for row in read(file)}
-        for place, (course, pair, assignment) in enumerate(programs):
-            known = {"course": course, "assignment": pair.assignment, "before": pair.before}
-
-            def save(row, known=known):
-                append(file, known | row)
-
-            if (pair.assignment, pair.before) not in done and self.only in ("", course):
-                self.progress(f"{name}, {place} of {len(programs)}")
-                yield course, pair, assignment, save
-
-    def counted(self):
-        return [each for course in self.courses for each in self.first(course, COUNTED[course])]
-
-    def in_trial(self):
-        found = []
-        for course in self.courses:
-            every, taught = self.first(course, 10**6), self.taught(course)
-            found += [each for each in every if each[1].assignment in taught][: IN_TRIAL[course]]
-            found += [each for each in every if each[1].assignment not in taught][:UNSEEN]
-        return found
-
-    def first(self, course, count):
-        chosen = held_out(self.pairs(course), count)
-        return [(course, pair, _load(self.courses[course] / pair.assignment)) for pair in chosen]
-
-    def taught(self, course):
-        return {pair.assignment for pair in self.pairs(course, Split.TRAIN)}
-
-    def pairs(self, course, split=None) -> list[Pair]:
-        return [p for p in _read(self.out / f"{course}.jsonl") if split in (None, p.split)]
-
-    def tuned(self):
-        return self.runtime.with_adapter(str(self.out / "adapter"))
-
-    def settings(self, sources, **changes):
-        asked = {"sources": frozenset(sources.split()), "time_budget": 10**6}
-        return self.runtime.settings.refactor.model_copy(update=asked | changes)
+    def _runtime(self, model: str, adapter: str | None = None, **changes: object) -> Runtime:
+        engine = {"model": model, "adapter": adapter}
+        return Runtime(load_settings(engine=engine, cache_dir=self.data.out / "cache", **changes))
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("refactory", type=Path)
-    parser.add_argument("itp1", type=Path)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("stages", nargs="*", default=STAGES)
+    parser, courses = parser_for(__doc__), ("exercism", "aside", "itp1", "refactory")
+    parts = {"mine": MINING, "train": ADAPTERS, "run": ARMS, "report": [""]}
+    for name in (*courses, "out"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("stages", nargs="*", default=list(parts))
     given = parser.parse_args()
-    refactory, itp1, out = given.refactory, given.itp1, given.out
-    settings = load_settings(engine={"model": MODEL}, cache_dir=out / "cache")
+    given.out.mkdir(parents=True, exist_ok=True)
+    settings = load_settings(cache_dir=given.out / "cache")
     with Runtime(settings) as runtime, progress_line() as progress:
-        stages = Stages({"refactory": refactory, "itp1": itp1}, out, runtime, progress)
-        for stage in given.stages:
-            started = sum(os.times()[:4])
-            name, _, stages.only = stage.partition(":")
-            getattr(stages, name)()
-            print(f"{stage}: {(sum(os.times()[:4]) - started) / 60:.1f} CPU-minutes", flush=True)
+        data = TuningData({name: vars(given)[name] for name in courses}, given.out, runtime)
+        for stage, _, only in (each.partition(":") for each in given.stages):
+            for part in [only] if only else parts[stage]:
+                started = sum(os.times()[:4])
+                getattr(Stages(data, progress), stage)(part)
+                minutes = (sum(os.times()[:4]) - started) / 60
+                print(f"{stage} {part}: {minutes:.1f} CPU-minutes", flush=True)

@@ -1,61 +1,101 @@
 """The tables of finetuning.py, from the rows that it has saved."""
 
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
+from statistics import mean, median
 
+from benchmarks.refactoring import without_model
+from benchmarks.support.cuts import cut_in_cc
 from benchmarks.support.saved_rows import read
+from benchmarks.support.tuning_data import TuningData
+from unknot.core.errors import SourceError
+from unknot.core.source import Source
 from unknot.eval import stats
-from unknot.finetune.trial import TrialAttempt, score
+from unknot.finetune.card import read_adapter_card
+from unknot.finetune.pairs import Split
+from unknot.peers import load_classmates
+from unknot.program.shapes import tree_key
 
 
-def report(out: Path) -> None:
-    tried = _joined(out, "trial", "base", "examples")
-    tried = [row for row in tried if {"base", "adapter"} <= row["arms"].keys()]
-    seen, unseen = ([row for row in tried if row["seen"] is wanted] for wanted in (True, False))
-    print("The model alone: programs with lower CC")
-    _compare("assignments that it trained on", seen, "adapter")
-    for course in ("refactory", "itp1"):
-        _compare(f"  {course}", [row for row in seen if row["course"] == course], "adapter")
-    _compare("assignments that it never saw", unseen, "adapter")
-    both = [row for row in tried if "examples" in row["arms"]]
-    _compare("the base with classmates' examples", both, "examples")
-    for course in ("refactory", "itp1"):
-        if own := [row for row in _joined(out, "untuned", "arms") if row["course"] == course]:
-            _arms(course, own)
-        ten = [row for row in read(out / "ten.jsonl") if row["course"] == course]
-        for title, key in (("with copies", "passing"), ("without copies", "rewrites")):
-            found = shown(stats.mean([row[key] > 0 for row in ten]))
-            print(f"the adapter's pass@10 {title}, on {len(ten)} programs: {found}")
+def report(data: TuningData, ablations: list[str]) -> None:
+    def rows(arm: str, course: str = "") -> list[dict]:
+        found = read(data.out / f"{arm}.rows.jsonl")
+        root = data.courses[course].resolve() if course else Path("/")
+        return [row for row in found if Path(row["file"]).is_relative_to(root)]
+
+    taught = [pair for pair in data.pairs() if pair.split is Split.TRAIN]
+    print("Training pairs:", dict(Counter(pair.source.value for pair in taught)))
+    for folder in sorted(data.out.iterdir()):
+        if folder.is_dir() and (card := read_adapter_card(folder)):
+            done = card.training
+            size = f"{done.examples} examples ({done.too_long} too long), {len(done.losses)} steps"
+            print(f"{folder.name}: {size}, {done.seconds / 60:.0f} minutes", *card.rounds)
+    print("\nThe model alone, on assignments that it never saw")
+    for course in ("", "aside", "itp1", "refactory"):
+        _improved(course or "all", rows("360m-base", course), rows("360m-alone", course))
+    print("\nVariants, against the first")
+    for name in ablations:
+        _improved(name, rows(ablations[0]), rows(name))
+    for course in ("aside", "itp1", "refactory"):
+        print(f"\n{course}")
+        for arm in ("default", "360m", "1.7b", "everything"):
+            _cut(arm, rows(arm, course))
+        for arm in ("360m", "1.7b"):
+            _further(arm, rows("default", course), rows(arm, course))
+    known = {(pair.assignment, tree_key(pair.after)) for pair in taught}
+    for arm in ("360m", "everything"):
+        _recited(arm, rows(arm), {pair.assignment for pair in taught}, known)
 
 
-def _joined(out: Path, *stages: str) -> list[dict]:
-    """A row for each program, with the arms of all these stages."""
-    known: dict[tuple[str, str], dict] = {}
-    for row in (row for stage in stages for row in read(out / f"{stage}.jsonl")):
-        known.setdefault((row["assignment"], row["before"]), row)["arms"].update(row["arms"])
-    return list(known.values())
+def _improved(title: str, first: list[dict], second: list[dict]) -> None:
+    if both := _paired(first, second):
+        old, new = ([_fall(row) > 0 for row in side] for side in zip(*both, strict=True))
+        gain = _shown(stats.mean([b - a for a, b in zip(old, new, strict=True)]))
+        seconds = " and ".join(f"{mean(r['seconds'] for r in s):.1f}" for s in (first, second))
+        print(f"{title}: {sum(old)} and {sum(new)} of {len(both)}, gain {gain}, {seconds} s")
 
 
-def _compare(title: str, rows: list[dict], arm: str) -> None:
+def _cut(arm: str, rows: list[dict]) -> None:
     if rows:
-        found = score([(_attempt(row, "base"), _attempt(row, arm)) for row in rows])
-        print(f"{title}: {str(found).replace('adapter', arm)}; p = {found.p:.2g}")
-        print(f"    base: {found.base}; {arm}: {found.adapter}")
+        near = mean([row["similarity"] for row in rows if row["steps"]] or [1])
+        seconds = [row["seconds"] for row in rows]
+        print(
+            f"{arm}: {len(rows)} programs, CC cut {cut_in_cc(rows)}, before the model's first step "
+            f"{cut_in_cc([*map(without_model, rows)])}, similarity {near:.2f}, "
+            f"median {median(seconds):.1f} s, longest {max(seconds):.0f} s"
+        )
 
 
-def _arms(course: str, rows: list[dict]) -> None:
-    print(f"\n{course}: {len(rows)} programs")
-    for arm in dict.fromkeys(arm for row in rows for arm in row["arms"]):
-        tried = [_attempt(row, arm) for row in rows if arm in row["arms"]]
-        falls = [each.cc_before - each.cc_after for each in tried]
-        fall = stats.ratio(falls, [each.cc_before for each in tried])
-        near = stats.mean([each.similarity for each in tried if each.similarity is not None])
-        helped = f"{sum(each.helped for each in tried)} of {len(tried)}"
-        print(f"{arm:26} lower {helped:8}  CC falls {shown(fall)}  similarity {shown(near)}")
+def _further(arm: str, default: list[dict], tuned: list[dict]) -> None:
+    if both := _paired(default, tuned):
+        more = [_fall(new) - _fall(old) for old, new in both]
+        gain = stats.ratio(more, [old["before"]["cc"] for old, _ in both])
+        print(f"{arm} cuts {_shown(gain)} more than the default, on {len(both)} programs")
 
 
-def _attempt(row: dict, arm: str) -> TrialAttempt:
-    return TrialAttempt(**{key: value for key, value in row["arms"][arm].items() if key != "code"})
+def _recited(arm: str, rows: list[dict], taught: set[str], targets: set[tuple[str, str]]) -> None:
+    """On the assignments that it learnt from: answers that are a classmate's but for names."""
+    own = [row for row in rows if Path(row["file"]).parents[2].name in taught]
+    written = [row for row in own if any(step["source"] == "model" for step in row["steps"])]
+    recited = 0
+    for row in written:
+        file, trees = Path(row["file"]), set(targets)
+        for peer in load_classmates(folder := file.parents[2]).without([file.parent.name]).peers:
+            with suppress(SourceError):
+                trees.add((folder.name, tree_key(peer.code)))
+        recited += (folder.name, tree_key(Source(row["code"]).code)) in trees
+    print(f"{arm}: of {len(own)} answers the model had a part in {len(written)}; {recited} recited")
 
 
-def shown(found: stats.Estimate | None) -> str:
-    return f"{found.value:.3f} ({found.low:.3f} to {found.high:.3f})" if found else "none"
+def _paired(first: list[dict], second: list[dict]) -> list[tuple[dict, dict]]:
+    others = {row["file"]: row for row in second}
+    return [(row, others[row["file"]]) for row in first if row["file"] in others]
+
+
+def _fall(row: dict) -> int:
+    return row["before"]["cc"] - row["after"]["cc"]
+
+
+def _shown(found: stats.Estimate | None) -> str:
+    return f"{found.value:+.1%} ({found.low:+.1%} to {found.high:+.1%})" if found else "none"

@@ -1,7 +1,7 @@
 """A seeded choice of a course's programs, spread over its assignments."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
@@ -22,7 +22,11 @@ def chosen_programs(
 
 
 def programs_in_turn(
-    runtime: Runtime, course: Path, seed: int = 0, accepted: bool = True
+    runtime: Runtime,
+    course: Path,
+    seed: int = 0,
+    accepted: bool = True,
+    without: Collection[str] = (),
 ) -> Iterator[Program]:
     """One from each assignment, then another from each. A program is judged when it is reached."""
 
@@ -37,7 +41,7 @@ def programs_in_turn(
             if runtime.judge_for(assignment).judge(source.code).accepted == accepted:
                 yield file.resolve(), source, assignment
 
-    folders = assignment_folders(course)
+    folders = [each for each in assignment_folders(course) if each.name not in without]
     random.Random(seed).shuffle(folders)
     in_turn = chain.from_iterable(zip_longest(*map(suitable, folders)))
     return filter(None, in_turn)

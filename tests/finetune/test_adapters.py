@@ -119,6 +119,6 @@ def test_a_merged_model_writes_what_the_adapter_does_and_is_known_as_tuned(
     merge(registry.folder("first"), merged := tmp_path / "merged")
     assert alone(merged) == alone(llama, registry.folder("first")) != alone(llama)
     with Runtime(load_settings(engine={"model": str(merged)})) as runtime:
-        assert runtime.is_tuned(load_assignment(registry.course / "dots"))
+        assert runtime.tuning_for(load_assignment(registry.course / "dots"))
     with pytest.raises(InputError, match="exists already"):
         merge(registry.folder("second"), merged)

@@ -10,6 +10,7 @@ from tests.support import ScriptedEngine, rows, unknot, write_files
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
 from unknot.course.folder import as_submitted, load_assignment
+from unknot.engine.base import AnswerForm
 from unknot.eval.programs import read_course
 from unknot.finetune.mining import mine
 from unknot.finetune.options import MiningOptions, TargetSource
@@ -22,7 +23,8 @@ from unknot.program.metrics import measure
 
 
 def mined(course, runtime, **options):
-    return mine(course, runtime, MiningOptions(**{"test_share": 0, "simple_share": 0} | options))
+    forwards = MiningOptions.sources - {TargetSource.BACKWARDS}
+    return mine(course, runtime, MiningOptions(**{"test_share": 0, "sources": forwards} | options))
 
 
 def test_a_classmates_program_comes_in_the_students_names_and_comments(tmp_path, runtime):
@@ -84,6 +86,27 @@ def test_an_author_is_on_one_side_in_every_assignment(tmp_path):
         split(course, MiningOptions(hold_out=("dost",)), 0, Counter())
 
 
+def test_a_fifth_of_the_assignments_is_held_out_unless_some_are_named(tmp_path):
+    for number in range(5):
+        write_course(tmp_path / "c", total={"al": SUM})
+        (tmp_path / "c" / "total").rename(tmp_path / "c" / f"a{number}")
+
+    def held(**options):
+        course, asked = read_course(tmp_path / "c"), MiningOptions(test_share=0, **options)
+        return [p.assignment for p in split(course, asked, 0, Counter()) if p.split == "test"]
+
+    assert len(held()) == 1 and held(assignment_share=0) == []
+    assert held(hold_out=("a[12]",)) == ["a1", "a2"]
+
+
+def test_a_pair_keeps_the_steps_that_led_to_its_target(tmp_path, runtime):
+    clumsy = LOOP.replace(
+        "list(map(int, input().split()))", "[w for w in map(int, input().split())]"
+    )
+    [pair] = mined(write_course(tmp_path, total={"al": clumsy}), runtime).pairs
+    assert [measure(code).cc for code in (pair.before, *pair.between, pair.after)] == [3, 2, 1]
+
+
 def test_those_who_opted_out_lend_nothing(tmp_path, runtime):
     course = write_course(tmp_path, dots={"al": COUNTING, "bo": FORMULA, "cy": FORMULA})
     (course / "opt-out.txt").write_bytes(b"\xef\xbb\xbfBO # asked\r\n\r\n")
@@ -101,7 +124,7 @@ def test_near_duplicates_are_told_apart_from_other_programs():
 def test_the_command_writes_rows_and_a_card_that_accounts_for_every_program(tmp_path):
     programs = {"al": LOOP, "bo": SUM, "cy": "print(6)\n", "di": LOOP, "ed": "print(\n"}
     course, file = write_course(tmp_path / "c", total=programs), tmp_path / "new" / "pairs.jsonl"
-    shares = ("--test-share", 0, "--simple-share", 0.5)
+    shares = ("--test-share", 0, "--simple-share", 0.5, "--sources", "rules")
     [card] = rows(unknot("mine", course, "-o", file, "--json", *shares))
     changed, same = map(json.loads, file.read_text().splitlines())
     assert (changed["assignment"], changed["before"], changed["split"]) == ("total", LOOP, "train")
@@ -135,7 +158,7 @@ def test_a_failing_attempt_is_paired_with_its_own_fix_or_with_a_repair(tmp_path,
     found = {pair.before: (pair.after, pair.source) for pair in fixes}
     assert found == {own: (SUM, "history"), lonely: (LOOP, "rules")}
     for pair in fixes:
-        [taught] = exercises(pair, load_assignment(course / "total"), runtime)
+        [taught] = exercises(pair, load_assignment(course / "total"), runtime, AnswerForm.EDITS)
         assert pair.before in taught.request.messages[-1].content
         assert taught.answer == pair.after + "```"
 

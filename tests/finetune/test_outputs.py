@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 from tests.eval.course import CLUMSY, run, write_course
 from unknot.cli import app
 from unknot.core.errors import InputError
-from unknot.engine.adapters import CARD, copy_card
+from unknot.engine.adapters import copy_card
+from unknot.engine.tuning import CARD
 from unknot.finetune import storing
 from unknot.finetune.card import AdapterCard, read_adapter_card, remove_from_card
 from unknot.finetune.job import TrainingRecord

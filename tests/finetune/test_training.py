@@ -18,10 +18,10 @@ from unknot.core.source import Source
 from unknot.course.folder import load_assignment
 from unknot.engine import models
 from unknot.engine.adapters import WEIGHTS, read_adapter
-from unknot.engine.base import Message, Request
+from unknot.engine.base import AnswerForm, Message, Request
 from unknot.engine.factory import open_engine
 from unknot.engine.local.weights import FAMILIES
-from unknot.finetune import catalogue, prompting, run, storing
+from unknot.finetune import catalogue, making, prompting, run, storing
 from unknot.finetune.job import ADAPTER, JOB, Exercise, TrainingSpec
 from unknot.finetune.options import MiningOptions, TuningOptions
 from unknot.finetune.pairs import Pair, write_pairs
@@ -29,7 +29,6 @@ from unknot.finetune.recipes import Recipe, load_recipe
 from unknot.finetune.training import memory, network
 from unknot.finetune.training.batches import TokenisedExample, rows
 from unknot.finetune.training.loop import train
-from unknot.finetune.trial import TrialAttempt, TrialResult, score
 from unknot.loop.runtime import Runtime
 from unknot.refactor.pipeline import refactor
 
@@ -63,6 +62,7 @@ def in_process(monkeypatch):
         train(storing.load(TrainingSpec, folder / JOB), folder, lambda event: progress("training"))
 
     monkeypatch.setattr(run, "launch", launch)
+    monkeypatch.setattr(making, "launch", launch)
 
 
 @pytest.mark.parametrize("four_bit", [False, True])
@@ -137,28 +137,46 @@ def test_a_run_that_cannot_fit_is_refused_before_mining(tmp_path, llama, monkeyp
         run.finetune(TuningOptions(write_course(tmp_path, total={"al": LOOP})), runtime)
 
 
+@pytest.mark.parametrize("form", AnswerForm)
 @pytest.mark.parametrize("long", [False, True])
-def test_training_uses_the_prompts_that_serving_sends(tmp_path, lora, long):
-    helpers = "".join(
-        f"def f{n}(x):\n    if x:\n        return {n}\n    return 0\n" for n in range(4)
-    )
-    before = helpers * long + LOOP
+def test_a_model_that_writes_what_it_was_taught_gives_the_target(tmp_path, form, long):
+    helpers = "".join(f"def f{n}(x):\n    x += {n}\n    x *= 2\n    return x\n" for n in range(4))
+    added = "    total = 0\n    for x in xs:\n        total += x\n    return total\n"
+    frame = "def add(xs):\n    # all\n{}print(add(list(map(int, input().split()))))\n"
+    before, after = LOOP, SUM
+    if long:
+        before, after = (helpers + frame.format(x) for x in (added, "    return sum(xs)\n"))
     task = load_assignment(write_course(tmp_path, total={}) / "total")
-    (tmp_path / "unknot.json").write_text('{"tasks": ["refactor"]}')
-    engine = ScriptedEngine([])
-    settings = load_settings(engine={"model": str(tmp_path)}, refactor={"sources": "model"})
-    with Runtime(settings, engine) as runtime:
-        refactor(Source(before), task, runtime)
-        pair = Pair(assignment="total", before=before, after=helpers * long + SUM)
-        taught = list(prompting.exercises(pair, task, runtime))
-    assert [each.request for each in taught] == engine.requests and len(taught) == (
-        4 if long else 1
-    )
+    (tmp_path / "unknot.json").write_text(json.dumps({"tasks": ["refactor"], "answers": form}))
+    asked = {"sources": "model", "n": 1}
+    with Runtime(load_settings(engine={"model": str(tmp_path)}, refactor=asked)) as runtime:
+        pair = Pair(assignment="total", before=before, after=after)
+        [taught] = prompting.exercises(pair, task, runtime, form)
+        engine = ScriptedEngine([taught.answer.removesuffix("```")])
+        answer = refactor(Source(before), task, runtime.with_engine(engine))
+    assert engine.requests == [taught.request] and answer.code == after
+
+
+def test_each_step_of_a_pair_is_an_example_too(runtime):
+    clumsy = LOOP.replace("list(map(int, input().split()))", "[int(w) for w in input().split()]")
+    pair = Pair(assignment="total", before=clumsy, between=(LOOP,), after=SUM)
+    whole, *steps = prompting.exercises(pair, None, runtime, AnswerForm.EDITS)
+    assert "map(" in whole.answer and "sum(" in whole.answer
+    assert [("map(" in x.answer, "sum(" in x.answer) for x in steps] == [(1, 0), (0, 1)]
+
+
+def test_training_can_go_on_from_an_adapter(tmp_path, llama):
+    job = job_for(llama, steps=3, batch_size=1, learning_rate=1e-2)
+    first, second = [], []
+    train(job, tmp_path, first.append)
+    (again := tmp_path / "again").mkdir()
+    train(job.model_copy(update={"start": tmp_path / ADAPTER}), again, second.append)
+    assert second[0].loss < first[-1].loss < first[0].loss
 
 
 def test_a_course_becomes_an_adapter_with_a_card_and_a_trial(tmp_path, llama, in_process):
     course = write_course(tmp_path, total={"al": LOOP}, dots={"bo": COUNTING})
-    mining = MiningOptions(hold_out=("dots",), test_share=0)
+    mining = MiningOptions(frozenset(), hold_out=("dots",), test_share=0)
     order = TuningOptions(course, name="autumn", changes={"steps": 2}, mining=mining)
     settings = load_settings(engine={"model": str(llama)}, refactor={"n": 1})
 
@@ -195,22 +213,6 @@ def test_a_pairs_file_is_trained_on_in_a_process_of_its_own(tmp_path, llama):
     assert any("step 2 of 2" in text for text in said) and "no trial" in tuned.card.verdict
     assert json.loads((output / "adapter_config.json").read_text())["peft_type"] == "LORA"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "p.jsonl"]
-
-
-@pytest.mark.parametrize(
-    ("wins", "losses", "word"),
-    [(12, 1, "is better"), (2, 0, "not clearly"), (9, 7, "not clearly"), (0, 9, "is worse")],
-)
-def test_the_verdict_needs_more_than_chance(wins, losses, word):
-    yes, no = TrialAttempt(True, 4, 2, 0.6), TrialAttempt(False, 4, 4)
-    overall = score([(no, yes)] * wins + [(yes, no)] * losses)
-    assert word in TrialResult(n=5, overall=overall, parts={}).verdict
-
-
-def test_programs_that_all_agree_give_no_interval():
-    yes, no = TrialAttempt(True, 4, 2, 0.6), TrialAttempt(False, 4, 4)
-    assert str(score([(no, no)])).endswith("helped 0 and its base 0 (+0%)")
-    assert "95% interval +0% to +100%" in str(score([(no, no), (no, yes)]))
 
 
 def test_the_shipped_recipes_load_and_a_slip_in_ones_own_is_named(tmp_path):

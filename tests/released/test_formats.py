@@ -135,7 +135,7 @@ def test_an_adapter_keeps_its_card_and_stays_chosen():
     folder = Path("cs1/.adapters/autumn")
     card = read_adapter_card(folder).model_dump(mode="json")
     assert json.loads((folder / "unknot.json").read_text()).items() <= card.items()
-    assert set(read_adapter(str(folder)).tasks) == {"refactor"}
+    assert set(read_adapter(str(folder)).tuning.tasks) == {"refactor"}
     [listed] = rows(succeeds("adapters", "list", "cs1", "--json"))
     assert (listed["name"], listed["chosen"], listed["pairs"]) == ("autumn", True, 1)
 

@@ -8,6 +8,7 @@ import pytest
 from tests.support import ScriptedEngine, calls
 from unknot.core.settings import load_settings
 from unknot.core.source import Source
+from unknot.engine.tuning import Tuning
 from unknot.gate.policy.disclosure import HIDDEN_VALUE, PERSONAL, Disclosure
 from unknot.loop.runtime import Runtime
 from unknot.peers import Classmates, Peer
@@ -156,5 +157,5 @@ def test_a_tuned_model_recites_no_name_even_while_it_mends_syntax(monkeypatch):
     broken = "def total(xs):\n    return sum(xs\n"
     recited = ["def total(xs):\n    return sum(xs) + len('Kim Park') - 8\n"]
     assert not names_nobody(ask(repair, broken, SUMS, (), recited, sources="model", trim=False)[0])
-    monkeypatch.setattr(Runtime, "is_tuned", lambda *_: True)
+    monkeypatch.setattr(Runtime, "tuning_for", lambda *_: Tuning(tasks=("repair",)))
     assert names_nobody(ask(repair, broken, SUMS, (), recited, sources="model", trim=False)[0])

@@ -10,6 +10,7 @@ import typer
 from unknot.cli import options
 from unknot.cli.options import complain, expanded, option, say, say_json
 from unknot.core.errors import InputError
+from unknot.engine.base import AnswerForm
 from unknot.finetune.options import MiningOptions, TargetSource, TuningOptions
 
 adapters = typer.Typer(
@@ -23,7 +24,7 @@ adapters = typer.Typer(
 class MiningFlags(options.Flags):
     sources: Annotated[
         str | None,
-        option("--sources", "LIST", "Of targets: history,peers,rules by default; model."),
+        option("--sources", "LIST", "Of targets: history,peers,rules,backwards by default; model."),
     ] = None
     only: options.Only = None
     hold_out: Annotated[
@@ -36,8 +37,14 @@ class MiningFlags(options.Flags):
     test_share: Annotated[
         float, option("--test-share", "X", "Authors held out: 0.15 by default.")
     ] = MiningOptions.test_share
+    assignment_share: Annotated[
+        float, option("--assignment-share", "X", "Assignments held out: 0.2 by default.")
+    ] = MiningOptions.assignment_share
+    variants: Annotated[
+        int, option("--variants", "N", "Clumsier versions of each program: 1 by default.", min=1)
+    ] = MiningOptions.variants
     simple_share: Annotated[
-        float, option("--simple-share", "X", "Pairs that change nothing: at most 0.1 by default.")
+        float, option("--simple-share", "X", "Pairs that change nothing: none by default.")
     ] = MiningOptions.simple_share
     most: Annotated[
         int | None, option("--most", "N", "Training programs from one assignment.", min=1)
@@ -115,12 +122,21 @@ def finetune(
     trial: Annotated[
         int, option("--trial", "N", "Programs in the trial: 100 by default; 0 for none.", min=0)
     ] = TuningOptions.trial_size,
+    answers: Annotated[
+        str, option("--answers", "FORM", "What it learns to write: edits by default, or programs.")
+    ] = TuningOptions.answers,
+    self_train: Annotated[
+        int, option("--self-train", "N", "Rounds of learning from its own best samples.", min=0)
+    ] = TuningOptions.rounds,
+    round_size: Annotated[
+        int, option("--round-size", "N", "Programs sampled in a round: 200 by default.", min=1)
+    ] = TuningOptions.round_size,
     as_json: options.AsJson = False,
     *,
     pairing: MiningFlags,
     flags: options.SamplingFlags,
 ) -> None:
-    """Train a LoRA adapter on a course, and try it against its base on held-out programs.
+    """Train a LoRA adapter on a course, and try Unknot with and without it on held-out programs.
 
     If it is stopped, the same command goes on where it was.
     """
@@ -132,7 +148,8 @@ def finetune(
     if data.is_file() and asked != MiningOptions(without=asked.without):
         raise InputError("a pairs file is mined already; give these options to `unknot mine`")
     changes = {"four_bit": four_bit, "epochs": epochs, "steps": steps, "seed": flags.seed}
-    tuning = TuningOptions(data, output, name, course, recipe, changes, asked, trial)
+    learning = options.choice(AnswerForm, answers, "form of answer"), self_train, round_size
+    tuning = TuningOptions(data, output, name, course, recipe, changes, asked, trial, *learning)
     with Runtime(flags.settings()) as runtime, progress_line() as progress:
         tuned = run.finetune(tuning, runtime, progress)
     if as_json:
@@ -177,7 +194,7 @@ def use(
     engine = flags.settings().engine
     chosen = None if name == NO_ADAPTER else name
     catalogue.choose(_course(course), chosen, flags.model if engine.url else engine.model)
-    _say_choice(chosen)
+    _say_choice(_course(course), chosen)
 
 
 @adapters.command("rollback")
@@ -185,7 +202,7 @@ def roll_back(course: options.CourseFolder) -> None:
     """Return to the adapter that the course served before."""
     from unknot.engine.registry import AdapterRegistry
 
-    _say_choice(AdapterRegistry(_course(course)).roll_back())
+    _say_choice(folder := _course(course), AdapterRegistry(folder).roll_back())
 
 
 @adapters.command("merge")
@@ -247,5 +264,10 @@ def _course(path: Path) -> Path:
     return course_folder(path)
 
 
-def _say_choice(name: str | None) -> None:
-    say(f"The course now serves {name or 'the base model'}.")
+def _say_choice(course: Path, name: str | None) -> None:
+    from unknot.finetune.catalogue import listing
+
+    say(f"The course has now chosen {name or 'the base model'}.")
+    for each in listing(course):
+        if each.name == name:
+            say(each.verdict)

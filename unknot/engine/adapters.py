@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,10 +13,10 @@ from unknot.core.cache import digest
 from unknot.core.errors import EngineError, InputError
 from unknot.core.writing import write_file
 from unknot.engine import models
+from unknot.engine.tuning import CARD, Tuning, tuning_of
 
 CONFIG = "adapter_config.json"
 WEIGHTS = "adapter_model.safetensors"
-CARD = "unknot.json"
 NO_ADAPTER = "none"
 """In place of a folder, it asks for the base model even where a course has chosen an adapter."""
 NAME_PREFIX = "unknot-"
@@ -32,8 +31,7 @@ class Adapter:
     base: str
     rank: int
     shapes: dict[str, list[int]]
-    tasks: frozenset[str] = frozenset()
-    """What `unknot finetune` trained it for. It needs no worked examples there."""
+    tuning: Tuning = field(default_factory=Tuning)
 
     def check_base(self, model: str, folder: Path | None) -> None:
         """Refuses another base. A folder can have any name, so there the shapes decide."""
@@ -66,7 +64,7 @@ def read_adapter(path: str | None) -> Adapter | None:
             content = hashlib.file_digest(file, "sha256").hexdigest()
         with safe_open(folder / WEIGHTS, "numpy") as weights:
             shapes = {key: weights.get_slice(key).get_shape() for key in list(weights.keys())}
-        tasks = tasks_of(folder)
+        tuning = tuning_of(folder)
     except (EngineError, OSError, RuntimeError, SafetensorError) as error:
         raise InputError(
             f"{path} is not a peft adapter, a folder with {CONFIG} and {WEIGHTS} ({error})"
@@ -76,14 +74,7 @@ def read_adapter(path: str | None) -> Adapter | None:
         raise InputError(f"the adapter {folder} is not plain LoRA, the only kind that Unknot loads")
     name = NAME_PREFIX + digest(config, content)[:16]
     base = str(config.get("base_model_name_or_path") or "")
-    return Adapter(folder, name, base, max(ranks), shapes, tasks)
-
-
-def tasks_of(folder: Path) -> frozenset[str]:
-    """What the card in an adapter's or a merged model's folder says that it was trained for."""
-    card = os.path.expanduser(folder / CARD)  # noqa: PTH111 - these never raise
-    found = models.read_json(Path(card)).get("tasks") if os.path.isfile(card) else None  # noqa: PTH113
-    return frozenset(map(str, found if isinstance(found, list) else ()))
+    return Adapter(folder, name, base, max(ranks), shapes, tuning)
 
 
 def copy_card(source: Path, target: Path) -> None:
@@ -94,16 +85,17 @@ def copy_card(source: Path, target: Path) -> None:
 
 
 def current_adapter(path: str) -> Adapter | None:
-    """As `read_adapter`, but the weights are hashed again only once they have changed."""
+    """As `read_adapter`, but the weights are hashed again only once they or the card change."""
     try:
-        status = (Path(path).expanduser() / WEIGHTS).stat()
+        files = [Path(path).expanduser() / name for name in (WEIGHTS, CARD)]
+        found = [file.stat() for file in files if file.name == WEIGHTS or file.exists()]
     except (OSError, RuntimeError):
         return read_adapter(path)
-    return _unchanged(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+    return _unchanged(path, *((each.st_ino, each.st_mtime_ns, each.st_size) for each in found))
 
 
 @lru_cache(maxsize=32)
-def _unchanged(path: str, stamp: tuple[int, int, int]) -> Adapter | None:
+def _unchanged(path: str, *stamps: tuple[int, int, int]) -> Adapter | None:
     return read_adapter(path)
 
 

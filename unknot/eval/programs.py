@@ -20,6 +20,7 @@ from unknot.course.folder import (
     load_assignment,
     submissions,
 )
+from unknot.course.listing import entries
 from unknot.course.submission import by_file
 from unknot.peers.identities import plain
 
@@ -83,10 +84,15 @@ class CourseListing:
             self.skipped[inside] = str(error)
 
 
-def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False) -> CourseListing:
-    """`root` may also be one assignment. What cannot be read is noted, and stops nothing."""
+def read_course(
+    root: Path, only: Sequence[str] = (), with_folders: bool = False, with_references: bool = False
+) -> CourseListing:
+    """`root` may also be one assignment. What cannot be read is noted, and stops nothing.
+
+    `with_references` also lists the assignments that have nothing but a reference solution.
+    """
     course = CourseListing(root)
-    for name, folder in chosen_assignments(root, only).items():
+    for name, folder in chosen_assignments(root, only, with_references).items():
         try:
             assignment = load_assignment(folder)
             paths = [*submissions(folder), *(folder_submissions(folder) if with_folders else ())]
@@ -97,7 +103,8 @@ def read_course(root: Path, only: Sequence[str] = (), with_folders: bool = False
         course.folders[name] = folder
         for path in paths:
             course.add(name, path, assignment)
-    if not course.programs:
+    references = with_references and any(map(has_reference, course.folders.values()))
+    if not (course.programs or references):
         reason = next(iter(course.skipped.values()), "ASSIGNMENT/submissions/AUTHOR/01.py")
         raise InputError(f"{root} holds no program to evaluate ({reason})")
     return course
@@ -153,8 +160,18 @@ def _has_submissions(folder: Path) -> bool:
         return True  # loading it names the cause
 
 
-def chosen_assignments(root: Path, only: Sequence[str]) -> dict[str, Path]:
-    inside = {path.name: path for path in assignment_folders(root) if _has_submissions(path)}
+def has_reference(folder: Path) -> bool:
+    return "reference.py" in entries(folder)
+
+
+def chosen_assignments(
+    root: Path, only: Sequence[str], with_references: bool = False
+) -> dict[str, Path]:
+    inside = {
+        path.name: path
+        for path in assignment_folders(root)
+        if _has_submissions(path) or (with_references and has_reference(path))
+    }
     every = {root.resolve().name: root} if _has_submissions(root) else inside
     chosen = matching(every, only, root) if only else every
     return {name: folder for name, folder in every.items() if name in chosen}

@@ -7,13 +7,15 @@ from statistics import fmean
 from typing import Literal
 
 from unknot.core.writing import write_file
-from unknot.engine.adapters import CARD
+from unknot.engine.base import AnswerForm
+from unknot.engine.tuning import CARD
 from unknot.finetune import storing
 from unknot.finetune.job import TrainingRecord
 from unknot.finetune.pairs import Task
 from unknot.finetune.recipes import Recipe
+from unknot.finetune.scores import PART_NAMES, TrialResult
+from unknot.finetune.self_training import RoundRecord
 from unknot.finetune.storing import Record
-from unknot.finetune.trial import TrialResult
 from unknot.peers.consent import among
 
 PLOT = "loss.png"
@@ -25,6 +27,7 @@ class AdapterCard(Record):
     base: str
     created: datetime
     tasks: tuple[Task, ...]
+    answers: AnswerForm = AnswerForm.PROGRAMS
     data_hash: str
     pairs: int
     assignments: tuple[str, ...]
@@ -34,11 +37,21 @@ class AdapterCard(Record):
     """How many more it learnt from, whose names have since been deleted."""
     recipe: Recipe
     training: TrainingRecord
+    rounds: tuple[RoundRecord, ...] = ()
     trial: TrialResult | None = None
+    serves: tuple[str, ...] | None = None
+    """As in `Tuning`."""
 
     @property
     def verdict(self) -> str:
-        return self.trial.verdict if self.trial else NO_TRIAL
+        if self.serves is None:
+            return self.trial.verdict if self.trial else NO_TRIAL
+        if not self.trial:
+            return "Its trial has not finished, so a course that chooses it gets the base model."
+        if not self.serves:
+            return f"{self.trial.verdict} A course that chooses it still gets the base model."
+        uses = " and for ".join(PART_NAMES[name] for name in self.serves)
+        return f"{self.trial.verdict} A course that chooses it uses it for {uses}."
 
 
 def read_adapter_card(folder: Path) -> AdapterCard | None:
@@ -66,19 +79,20 @@ def _readme(card: AdapterCard) -> str:
     facts = {
         "Base model": card.base,
         "Tasks": ", ".join(card.tasks),
+        "Writes": card.answers,
         "Made": f"{card.created:%Y-%m-%d %H:%M} UTC",
         "Data": f"{card.pairs} pairs from {len(card.assignments)} assignments",
         "Data hash": card.data_hash,
         "Steps": len(card.training.losses),
         "Recipe": ", ".join(f"{key} = {value}" for key, value in card.recipe if value is not None),
     }
-    parts = card.trial.parts.items() if card.trial else ()
     paragraphs = [
         "---\nlibrary_name: peft\n---\n# A LoRA adapter made by `unknot finetune`",
         "It learnt from students' programs and can repeat them. Share it only as you would those.",
         "\n".join(f"- {name}: {fact}" for name, fact in facts.items()),
         f"## Trial\n\n{card.verdict}",
-        *(f"- {name}: {part}" for name, part in parts if len(parts) > 1),
+        *(f"- {line}" for line in (card.trial.details() if card.trial else ())),
+        *(f"- Self-training, round {n}: {each}" for n, each in enumerate(card.rounds, 1)),
         f"![The training loss]({PLOT})",
     ]
     return "\n\n".join(paragraphs) + "\n"

@@ -25,6 +25,8 @@ class TrainingSpec(Record):
     folder: Path
     """Of the base model."""
     recipe: Recipe
+    start: Path | None = None
+    """An adapter to go on from."""
     exercises: tuple[Exercise, ...] = ()
     """With none, the process only checks that the run would fit."""
 

@@ -13,7 +13,8 @@ from unknot.course.assignment import Assignment
 from unknot.course.folder import as_submitted, load_assignment
 from unknot.eval.programs import read_course
 from unknot.finetune import splitting
-from unknot.finetune.options import MiningOptions
+from unknot.finetune.backwards import BackwardsMiner
+from unknot.finetune.options import MiningOptions, TargetSource
 from unknot.finetune.pairs import DataCard, Origin, Pair, Split
 from unknot.finetune.repairs import RepairMiner
 from unknot.finetune.splitting import Novelty, Reason, SplitPrograms
@@ -23,6 +24,8 @@ from unknot.loop.sampling import Progress
 from unknot.peers import Classmates, Peer
 from unknot.program.shapes import tree_key
 from unknot.refactor.search import complexity
+
+_FOR_REFERENCE = 2
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,9 @@ def mine(
     root: Path, runtime: Runtime, options: MiningOptions, progress: Progress = lambda _: None
 ) -> Mined:
     """Splits the course, finds a target for each distinct accepted program, and counts the rest."""
+    backwards = TargetSource.BACKWARDS in options.sources
     course, seed = (
-        read_course(root, options.only, with_folders=True),
+        read_course(root, options.only, with_folders=True, with_references=backwards),
         runtime.settings.refactor.seed,
     )
     left_out = Counter[str]()
@@ -44,6 +48,10 @@ def mine(
     most = options.most or splitting.balanced_size(pools)
     miner = _RefactoringMiner(runtime, options, most, progress, left_out)
     pairs, failing = list[Pair](), set[str]()
+    unseen = splitting.held_out_assignments(course, options, seed)
+    for name in course.folders if backwards else ():
+        if name not in unseen:
+            pairs += miner.from_reference(name, load_assignment(course.folders[name]))
     for pool in pools:
         pairs += miner.pairs(pool, assignment := load_assignment(course.folders[pool.assignment]))
         if options.repairs:
@@ -83,12 +91,44 @@ class _RefactoringMiner:
             return [target.pair(pool, program) for program, target in found]
         pairs = [target.pair(pool, program) for program, target in found if target.code]
         pairs += self._already_simple(pool, found, pairs)
+        if TargetSource.BACKWARDS in self.options.sources:
+            simplest = [target.pair(pool, program) for program, target in found]
+            pairs += self._backwards(simplest, assignment, self.options.variants)
         authors = {author for pair in pairs for author in pair.authors}
         used = (each.code for each in pool.attempts if each.author in authors)
         for code in [*used, *(pair.after for pair in pairs)]:
             with suppress(SourceError):
                 self.trained_on.add(tree_key(code))
         return pairs
+
+    def from_reference(self, name: str, assignment: Assignment) -> list[Pair]:
+        """There is only one, so it gives more versions than a student's program."""
+        code = assignment.reference
+        if not (code and self.runtime.judge_for(assignment).screen(code).accepted):
+            return []
+        self.progress(f"mining {name} (reference)")
+        miner = Miner(self.runtime, assignment, frozenset(), Classmates(), self._check_open)
+        code = miner.target(Peer("", code), []).code or code
+        self.trained_on.add(tree_key(code))
+        pair = Pair(assignment=name, before=code, after=code)
+        return list(self._backwards([pair], assignment, _FOR_REFERENCE * self.options.variants))
+
+    def _backwards(self, simple: list[Pair], assignment: Assignment, tries: int) -> Iterator[Pair]:
+        """Other ways to the target of each of these pairs."""
+
+        def work(pair: Pair) -> list[list[str]]:
+            own = as_submitted(assignment, pair.author, pair.before) if pair.author else assignment
+            return BackwardsMiner(self.runtime, own).trails(pair.after, tries)
+
+        trails = in_order(work, simple, self.runtime.settings.sandbox.workers)
+        for done, (pair, found) in enumerate(zip(simple, trails, strict=True), 1):
+            self.progress(f"mining {pair.assignment} (backwards), {done} of {len(simple)}")
+            for before, *between in found:
+                invented = {"before": before, "between": tuple(between), "source": Origin.BACKWARDS}
+                yield pair.model_copy(update=invented)
+
+    def _check_open(self, _: str) -> None:
+        self.runtime.check_open()
 
     def limit(self, pool: SplitPrograms) -> int:
         share = self.options.test_share
@@ -104,10 +144,10 @@ class _RefactoringMiner:
             if pool.split is Split.TEST and not self.options.test_targets:
                 return Target(source=Origin.NOT_SOUGHT)
             own = as_submitted(assignment, program.author, program.code)
-            miner = Miner(self.runtime, own, self.options.sources, classmates, alive)
+            miner = Miner(self.runtime, own, self.options.sources, classmates, self._check_open)
             return miner.target(program, pool.after(program))
 
-        classmates, alive = Classmates(pool.attempts), lambda _: self.runtime.check_open()
+        classmates = Classmates(pool.attempts)
         targets = in_order(work, programs, self.runtime.settings.sandbox.workers)
         for done, (program, target) in enumerate(zip(programs, targets, strict=True), 1):
             self.progress(f"mining {pool.assignment} ({pool.split}), {done} of {len(programs)}")

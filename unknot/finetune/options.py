@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from unknot.core.errors import InputError
+from unknot.engine.base import AnswerForm
 
 
 class TargetSource(StrEnum):
@@ -15,20 +16,24 @@ class TargetSource(StrEnum):
     PEERS = "peers"
     RULES = "rules"
     MODEL = "model"
+    BACKWARDS = "backwards"
+    """An accepted program is the target, and a clumsier version of it is invented."""
 
 
 @dataclass(frozen=True)
 class MiningOptions:
-    sources: frozenset[TargetSource] = frozenset(
-        {TargetSource.HISTORY, TargetSource.PEERS, TargetSource.RULES}
-    )
+    sources: frozenset[TargetSource] = frozenset(TargetSource) - {TargetSource.MODEL}
     only: tuple[str, ...] = ()
     """Names of assignments, or patterns."""
     hold_out: tuple[str, ...] = ()
     """The same, for assignments that go to the test split whole."""
     test_share: float = 0.15
     """Of the authors."""
-    simple_share: float = 0.1
+    assignment_share: float = 0.2
+    """Of the assignments, those that are held out where `hold_out` names none. Rounded down."""
+    variants: int = 1
+    """Tries at a clumsier version of each training program."""
+    simple_share: float = 0
     """Of the training pairs, the most that map an already simple program to itself."""
     most: int | None = None
     """Training programs of one assignment. By default, three times the usual assignment's."""
@@ -39,7 +44,8 @@ class MiningOptions:
     """Authors to leave out, beside those in the course's opt-out file."""
 
     def __post_init__(self) -> None:
-        if not (0 <= self.test_share < 1 and 0 <= self.simple_share < 1):
+        shares = self.test_share, self.assignment_share, self.simple_share
+        if not all(0 <= share < 1 for share in shares):
             raise InputError("a share is at least 0 and less than 1")
 
 
@@ -59,3 +65,8 @@ class TuningOptions:
     mining: MiningOptions = MiningOptions()
     trial_size: int = 100
     """The most held-out programs in the trial. 0 skips it."""
+    answers: AnswerForm = AnswerForm.EDITS
+    rounds: int = 0
+    """Of self-training."""
+    round_size: int = 200
+    """The most programs that one round samples."""

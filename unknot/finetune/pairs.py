@@ -40,6 +40,8 @@ class Origin(StrEnum):
     PEERS = "peers"
     HISTORY = "history"
     RULES = "rules"
+    BACKWARDS = "backwards"
+    """The target is an accepted program, and `before` is invented."""
     ITSELF = "itself"
     NOT_SOUGHT = "not_sought"
     """The program is held out for a trial, and no target was looked for."""
@@ -57,6 +59,13 @@ class Pair(Record):
     source: Origin = Origin.GIVEN
     authors: tuple[str, ...] = ()
     """Who wrote `before`, and then each classmate whose code is in `after`."""
+    between: tuple[str, ...] = ()
+    """The versions on the way to `after`, each simpler than the last."""
+
+    @property
+    def author(self) -> str:
+        """Empty if the row names none."""
+        return "".join(self.authors[:1])
 
     @model_validator(mode="before")
     @classmethod
@@ -76,6 +85,11 @@ class Pair(Record):
             return Source(code).code
         except InputError as error:
             raise ValueError(str(error)) from error
+
+    @field_validator("between")
+    @classmethod
+    def _all_plain(cls, codes: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(cls._plain, codes))
 
 
 class DataCard(Record):

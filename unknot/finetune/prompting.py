@@ -1,55 +1,76 @@
 """A pair as the prompts that serving would send for it, each with the answer to learn."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from unknot.change.functions import functions, splice
 from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment
-from unknot.engine.base import Request
+from unknot.engine.base import AnswerForm, Request
 from unknot.finetune.job import Exercise
 from unknot.finetune.pairs import Pair, Task
 from unknot.loop.runtime import Runtime
-from unknot.refactor.prompts import request_for, when_tuned
+from unknot.refactor.prompts import answer_for, tuned_request_for, when_tuned
+from unknot.refactor.search import complexity
 from unknot.refactor.units import Unit, units
 from unknot.repair import training
 
 
-def exercises(pair: Pair, assignment: Assignment | None, runtime: Runtime) -> Iterator[Exercise]:
-    """Raises `SourceError` for a pair that does not compile."""
+def all_exercises(
+    pairs: Sequence[Pair], assignments: Mapping[str, Assignment], runtime: Runtime, form: AnswerForm
+) -> tuple[Exercise, ...]:
+    """Each once, though a pair and its steps may give the same for a function."""
+    found: list[Exercise] = []
+    for number, pair in enumerate(pairs, 1):
+        try:
+            found += exercises(pair, assignments.get(pair.assignment), runtime, form)
+        except SourceError as error:
+            raise InputError(f"training pair {number}, of {pair.assignment}: {error}") from error
+    return tuple(dict.fromkeys(found))
+
+
+def exercises(
+    pair: Pair, assignment: Assignment | None, runtime: Runtime, form: AnswerForm
+) -> Iterator[Exercise]:
+    """The whole change, and each of its steps. Raises `SourceError` if it does not compile."""
     parse(pair.after)
     if pair.task is Task.REPAIR:
         if assignment is None:
             raise InputError(f"a repair pair needs the tests of {pair.assignment}; give --course")
         taught = training.exercises(pair.before, pair.after, assignment, runtime)
-        yield from (_exercise(request, code) for request, code in taught)
+        yield from (_exercise(request, code.strip()) for request, code in taught)
         return
     settings = when_tuned(runtime.settings.refactor)
-    for unit in units(pair.before):  # a long program is served a function at a time
-        if answer := _answer(unit, pair):
-            yield _exercise(request_for(unit.code, settings, assignment), answer)
+    steps = pairwise([pair.before, *pair.between, pair.after])
+    for before, after in dict.fromkeys([(pair.before, pair.after), *steps]):
+        for unit in units(before):  # a long program is served a function at a time
+            code = _new_version(unit, before, after)
+            if code and (before == after or complexity(code) < complexity(unit.code)):
+                request = tuned_request_for(unit, form, settings, assignment)
+                yield _exercise(request, answer_for(unit, form, code))
 
 
-def _exercise(request: Request, code: str) -> Exercise:
-    return Exercise(request=request, answer=f"{code.strip()}\n{request.stop}")
+def _exercise(request: Request, answer: str) -> Exercise:
+    return Exercise(request=request, answer=f"{answer}\n{request.stop}".lstrip("\n"))
 
 
-def _answer(unit: Unit, pair: Pair) -> str | None:
-    """A function's new version comes with the imports and helpers that the program lacked."""
+def _new_version(unit: Unit, before: str, after: str) -> str | None:
+    """A function's comes with the imports, constants and helpers that the program lacked."""
     if unit.function is None:
-        return pair.after
+        return after
     with suppress(SourceError):
-        if spliced := splice(pair.before, unit.function, pair.after):
-            had = {each.name for each in functions(pair.before)} - {unit.function}
+        if spliced := splice(before, unit.function, after):
+            had = {each.name for each in functions(before)} - {unit.function}
             new = [each.code for each in functions(spliced) if each.name not in had]
-            imports = [line for line in _imports(spliced) if line not in _imports(pair.before)]
-            return "".join(imports) + "\n".join(new)
+            given = [line for line in _preamble(spliced) if line not in _preamble(before)]
+            return "".join(given) + "\n".join(new)
     return None
 
 
-def _imports(code: str) -> list[str]:
-    found = (node for node in parse(code).body if isinstance(node, ast.Import | ast.ImportFrom))
-    return [unparse(node) + "\n" for node in found]
+def _preamble(code: str) -> list[str]:
+    kinds = ast.Import | ast.ImportFrom | ast.Assign
+    return [unparse(node) + "\n" for node in parse(code).body if isinstance(node, kinds)]

@@ -22,6 +22,8 @@ from unknot.repair.search import RepairSearch, open_search
 from unknot.repair.text.patch import Patch
 from unknot.sandbox.judge import Judge
 
+_PROPOSERS = {TargetSource.PEERS, TargetSource.MODEL}
+
 
 @dataclass(frozen=True)
 class RepairMiner:
@@ -55,7 +57,7 @@ class RepairMiner:
     def _fix(self, wrong: Peer, later: list[Peer], classmates: Classmates) -> Target:
         """The author's own later fix if it passes the gate, or else what `repair` would find."""
         sources = self.options.sources
-        proposers = frozenset({"rules", *map(str, sources - {TargetSource.HISTORY})})
+        proposers = frozenset({"rules", *map(str, sources & _PROPOSERS)})
         settings = self.runtime.settings.repair.model_copy(update={"sources": proposers})
         context = Context(self.runtime, self._judge(wrong), lambda _: None, classmates)
         with open_search(wrong.code, settings, context) as search:

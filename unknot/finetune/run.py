@@ -2,16 +2,14 @@
 
 import shlex
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from unknot.core.cache import digest
-from unknot.core.errors import InputError, SourceError
-from unknot.core.writing import private_folder
+from unknot.core.errors import InputError
 from unknot.course.assignment import Assignment
 from unknot.course.collected import collected
 from unknot.course.folder import assignment_folders, load_assignment
@@ -20,40 +18,33 @@ from unknot.engine.gpus import visible_gpus
 from unknot.engine.registry import AdapterRegistry
 from unknot.engine.remote.supervisor import SupervisedEngine
 from unknot.eval.programs import course_folder
-from unknot.eval.store import open_store
-from unknot.finetune import prompting, storing
-from unknot.finetune.card import PLOT, AdapterCard, read_adapter_card, write_adapter_card
+from unknot.finetune import storing
+from unknot.finetune.card import PLOT, AdapterCard, read_adapter_card
 from unknot.finetune.job import (
-    ADAPTER,
     JOB,
     OUTCOME,
     WHOLE_CARD,
-    Exercise,
-    TrainingRecord,
     TrainingSpec,
 )
 from unknot.finetune.launching import launch
+from unknot.finetune.making import AdapterMaker, Pause
 from unknot.finetune.mining import mine
 from unknot.finetune.options import TuningOptions
 from unknot.finetune.pairs import (
     Pair,
     Split,
     check_pairs_output,
-    data_hash,
     read_card,
     read_pairs,
     without_authors,
     write_pairs,
 )
+from unknot.finetune.prompting import all_exercises
 from unknot.finetune.recipes import load_recipe
 from unknot.finetune.splitting import refused_authors
-from unknot.finetune.trial import run_trial
-from unknot.finetune.workspace import workspace, workspace_of
+from unknot.finetune.workspace import workspace_of
 from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import Progress
-
-Pause = Callable[[], AbstractContextManager[object]]
-"""In its block, the vLLM that serves the model has left the GPU."""
 
 
 @dataclass(frozen=True)
@@ -66,14 +57,14 @@ class Tuned:
     def summary(self) -> Iterator[str]:
         card, training = self.card, self.card.training
         yield (
-            f"Trained on {card.pairs} pairs: {len(training.losses)} steps in "
-            f"{training.seconds / 60:.1f} minutes."
+            f"Trained on {training.examples} examples from {card.pairs} pairs: "
+            f"{len(training.losses)} steps in {training.seconds / 60:.1f} minutes."
         )
         if training.too_long:
             yield f"{training.too_long} examples were longer than max_tokens, and were left out."
+        yield from (f"Round {number}: {each}" for number, each in enumerate(card.rounds, 1))
         yield card.verdict
-        if card.trial and len(card.trial.parts) > 1:
-            yield from (f"  {name}: {part}" for name, part in card.trial.parts.items())
+        yield from (f"  {line}" for line in (card.trial.details() if card.trial else ()))
         yield f"The adapter, its card and {PLOT} are in {self.folder}"
         if self.course and (card.trial is None or card.trial.better):
             words = ["use", str(self.course), self.folder.name, "--model", card.base]
@@ -106,19 +97,23 @@ def finetune(
     refused = refused_authors(course, options.mining.without, known)  # mining can take an hour
     pairs = without_authors(mined.pairs if given is None else given, refused)
     assignments = _assignments(course, pairs)
-    job = job.model_copy(update={"exercises": tuple(_exercises(pairs, assignments, runtime))})
+    taught = [pair for pair in pairs if pair.split is Split.TRAIN]
+    exercises = all_exercises(taught, assignments, runtime, options.answers)
+    job = job.model_copy(update={"exercises": exercises})
     if not job.exercises:
         raise InputError(f"{options.data} gives no pair to train on")
     registered_in = course if options.output is None else None
     if place is None:
         assert course
-        place = AdapterRegistry(course).folder(f"tuned-{digest(job.model_dump_json())[:8]}")
+        made_from = digest(job.model_dump_json(), options.rounds, options.round_size)
+        place = AdapterRegistry(course).folder(f"tuned-{made_from[:8]}")
         if (card := read_adapter_card(place)) and not workspace_of(place).exists():
             return Tuned(place, card, registered_in)
     if given is None:
         write_pairs(_pairs_file(place), _lasting(pairs, assignments), mined.card)
-    given_to = (pairs, assignments, options.trial_size, runtime, progress, pause or nullcontext)
-    return Tuned(place, _make(place, job, *given_to), registered_in)
+    pause = pause or nullcontext
+    maker = AdapterMaker(job, pairs, assignments, options, runtime, progress, pause)
+    return Tuned(place, maker.make(place), registered_in)
 
 
 @contextmanager
@@ -127,47 +122,6 @@ def _paused(engine: SupervisedEngine) -> Iterator[None]:
         yield
     if was_running:
         engine.start()
-
-
-def _make(
-    place: Path,
-    job: TrainingSpec,
-    pairs: Sequence[Pair],
-    assignments: Mapping[str, Assignment],
-    trial_size: int,
-    runtime: Runtime,
-    progress: Progress,
-    pause: Pause,
-) -> AdapterCard:
-    """The adapter is in its place before the trial starts, so a trial that fails loses nothing."""
-    taught = [pair for pair in pairs if pair.split is Split.TRAIN]
-    authors = sorted({author for pair in taught for author in pair.authors})
-    with workspace(place, job, {author for pair in pairs for author in pair.authors}) as folder:
-        made = (folder / ADAPTER).exists() or place.exists()
-        if not (made and (folder / OUTCOME).exists()):
-            storing.check_vacant(place)
-            with pause():
-                launch(job.recipe, folder, progress)
-        card = AdapterCard(
-            base=job.base,
-            created=datetime.now(UTC).replace(microsecond=0),
-            tasks=tuple(sorted({pair.task for pair in taught})),
-            data_hash=data_hash(taught),
-            pairs=len(taught),
-            assignments=tuple(sorted({pair.assignment for pair in taught})),
-            authors=tuple(authors),
-            recipe=job.recipe,
-            training=storing.load(TrainingRecord, folder / OUTCOME),
-        )
-        if (folder / ADAPTER).exists():
-            write_adapter_card(folder / ADAPTER, card)
-            private_folder(folder / ADAPTER)  # its weights can repeat students' code
-            storing.move(folder / ADAPTER, place)
-        with open_store(folder / "trial") as store:
-            trial = run_trial(place, pairs, trial_size, assignments, runtime, store, progress)
-        if trial:
-            write_adapter_card(place, card := card.model_copy(update={"trial": trial}))
-    return card
 
 
 def _course(options: TuningOptions) -> Path | None:
@@ -227,14 +181,3 @@ def _assignments(course: Path | None, pairs: Sequence[Pair]) -> dict[str, Assign
     names = {pair.assignment for pair in pairs}
     folders = assignment_folders(course) if course else []
     return {folder.name: load_assignment(folder) for folder in folders if folder.name in names}
-
-
-def _exercises(
-    pairs: Sequence[Pair], assignments: Mapping[str, Assignment], runtime: Runtime
-) -> Iterator[Exercise]:
-    for number, pair in enumerate(pairs, 1):
-        try:
-            if pair.split is Split.TRAIN:
-                yield from prompting.exercises(pair, assignments.get(pair.assignment), runtime)
-        except SourceError as error:
-            raise InputError(f"pair {number}, of {pair.assignment}: {error}") from error

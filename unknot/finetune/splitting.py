@@ -91,8 +91,8 @@ def split(
     authors = {program.author for program in course.programs}
     refused = refused_authors(course_folder(course.root), options.without)
     gone = among(authors, refused)
-    held = held_out_authors(authors, options.test_share, seed)
-    unseen = matching(course.folders, options.hold_out, course.root)
+    held = _drawn(authors, round(options.test_share * len(authors)), seed)
+    unseen = held_out_assignments(course, options, seed)
     pools: dict[tuple[Split, str, str], list[Peer]] = defaultdict(list)
     for program in course.programs:
         if (author := program.author) in gone:
@@ -108,9 +108,15 @@ def split(
     ]
 
 
-def held_out_authors(authors: set[str], share: float, seed: int) -> set[str]:
-    drawn = sorted(authors, key=lambda author: digest(seed, author))
-    return set(drawn[: round(share * len(drawn))])
+def held_out_assignments(course: CourseListing, options: MiningOptions, seed: int) -> set[str]:
+    if options.hold_out:
+        return matching(course.folders, options.hold_out, course.root)
+    names = {program.assignment for program in course.programs}
+    return _drawn(names, int(options.assignment_share * len(names)), seed)
+
+
+def _drawn(names: set[str], count: int, seed: int) -> set[str]:
+    return set(sorted(names, key=lambda name: digest(seed, name))[:count])
 
 
 def balanced_size(pools: Sequence[SplitPrograms]) -> int:

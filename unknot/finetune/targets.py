@@ -19,13 +19,13 @@ from unknot.loop.search import Candidate, Context, Proposer
 from unknot.peers import Classmates, Peer
 from unknot.refactor import pipeline
 from unknot.refactor.by_rules import apply_rules
-from unknot.refactor.closeness import rewritten
 from unknot.refactor.search import TOO_FAR, RefactorSearch, complexity
 
 
 class Target(Record):
     code: str | None = None
     source: Origin = Origin.ITSELF
+    between: tuple[str, ...] = ()
     lenders: tuple[str, ...] = ()
     simple: bool = False
     """No proposer could do anything for the program."""
@@ -40,6 +40,7 @@ class Target(Record):
             task=task,
             source=self.source,
             authors=(program.author, *self.lenders),
+            between=self.between,
         )
 
 
@@ -58,13 +59,15 @@ class Miner:
         model = (
             TargetSource.MODEL in self.sources and self.runtime.engine_for(self.assignment).identity
         )
-        asked = (sorted(self.sources), settings.model_dump(exclude={"sources"}), model)
+        sources = sorted(self.sources - {TargetSource.BACKWARDS})
+        asked = (sources, settings.model_dump(exclude={"sources"}), model)
         given = (vars(program), [each.code for each in later], self.classmates.digest)
         key = digest("target", judge.identity, asked, given)
         if row := self.runtime.cache.get(key):
             return Target.model_validate(row)
         context = Context(self.runtime, judge, self.progress, Classmates())
         search = RefactorSearch(program.code, settings, context)
+        search.for_student = True
         search.run(*self._proposers(program, later))
         found = _best(search, program.author)
         if search.repeatable:
@@ -75,20 +78,11 @@ class Miner:
         # The author's own attempt goes first: until it is tidied, it may not beat the rules.
         if TargetSource.HISTORY in self.sources and later:
             yield partial(pipeline.borrow, classmates=Classmates(later))
-        yield _all_rules
+        yield apply_rules
         if TargetSource.PEERS in self.sources:
             yield partial(pipeline.borrow, classmates=self.classmates.without([program.author]))
         if TargetSource.MODEL in self.sources:
             yield pipeline.ask_the_model
-
-
-def _all_rules(search: RefactorSearch) -> None:
-    """A target needs no steps, so one check may do for all the rewrites."""
-    code = rewritten(search, search.original.code)
-    if code != search.original.code and search.check(code).passed:
-        search.offer([Candidate(code, "rules", search.original)])
-    else:
-        apply_rules(search)
 
 
 def _best(search: RefactorSearch, author: str) -> Target:
@@ -100,7 +94,7 @@ def _best(search: RefactorSearch, author: str) -> Target:
         for version in search.kept
         if version not in untidy
         and complexity(version.code)[0] < before
-        and not search.too_far(version.code, *version.sources)
+        and not search.is_barred(version)
     ]
     rejected = Counter(
         "too_far" if each.detail == TOO_FAR.detail else each.decision.value
@@ -114,4 +108,12 @@ def _best(search: RefactorSearch, author: str) -> Target:
     source = Origin(min(best.sources))
     source = Origin.HISTORY if source is Origin.PEERS and lenders == {author} else source
     others = tuple(sorted(lenders - {author}))
-    return Target(code=best.code, source=source, lenders=others, rejected=rejected)
+    steps = tuple(_between(best))
+    return Target(code=best.code, source=source, between=steps, lenders=others, rejected=rejected)
+
+
+def _between(target: Candidate) -> Iterator[str]:
+    """Of the versions that have the same CC, the last is the tidiest."""
+    last = {complexity(version.code)[0]: version.code for version in target.trail}
+    highest, lowest = (complexity(target.trail[end].code)[0] for end in (0, -1))
+    return (code for cc, code in last.items() if lowest < cc < highest)

@@ -18,6 +18,7 @@ from unknot.sandbox.sandbox import Sandbox
 
 if TYPE_CHECKING:
     from unknot.engine.adapters import Adapter
+    from unknot.engine.tuning import Tuning
 
 
 class Runtime:
@@ -47,14 +48,20 @@ class Runtime:
             return self._engine
 
     def adapter_for(self, assignment: Assignment, task: str = "refactor") -> "Adapter | None":
-        """The one in the settings, or else the course's choice, unless it learnt another task."""
+        """The one in the settings, or else the course's choice where its trial supports it.
+
+        Until an assignment is released, an adapter that learnt its answers could give one away.
+        """
         from unknot.engine.adapters import current_adapter
 
         if given := self.settings.engine.adapter:
             return current_adapter(given)
         folder = self._chosen(assignment)
-        adapter = current_adapter(str(folder)) if folder else None
-        return adapter if adapter and task in (adapter.tasks or {task}) else None
+        if not (adapter := current_adapter(str(folder)) if folder else None):
+            return None
+        knows_answers = assignment.name in adapter.tuning.assignments
+        is_early = knows_answers and not assignment.settings.released()
+        return adapter if adapter.tuning.suits(task, assignment.name) and not is_early else None
 
     def engine_for(self, assignment: Assignment, task: str = "refactor") -> Engine:
         engine = self.engine
@@ -66,12 +73,13 @@ class Runtime:
                 self._adapted[adapter.name] = engine.with_adapter(adapter)
             return self._adapted[adapter.name]
 
-    def is_tuned(self, assignment: Assignment, task: str = "refactor") -> bool:
-        """Whether the model learnt this task from a course, in an adapter or merged with one."""
-        from unknot.engine.adapters import tasks_of
+    def tuning_for(self, assignment: Assignment, task: str = "refactor") -> "Tuning | None":
+        """If the model learnt this task from a course, in an adapter or merged with one."""
+        from unknot.engine.tuning import tuning_of
 
         adapter = self.adapter_for(assignment, task)
-        return task in (adapter.tasks if adapter else tasks_of(Path(self.settings.engine.model)))
+        tuning = adapter.tuning if adapter else tuning_of(Path(self.settings.engine.model))
+        return tuning if task in tuning.tasks else None
 
     def with_adapter(self, adapter: str) -> Self:
         """A view with this as its `engine.adapter`. Close this runtime, and not the view."""

@@ -158,7 +158,7 @@ class Search:
         if not self.budget.allows_sampling:
             self.notes.append(OUT_OF_TIME)
             raise OutOfTimeError
-        tuned = (self.runtime.is_tuned(self.assignment, each) for each in ("refactor", "repair"))
+        tuned = (self.runtime.tuning_for(self.assignment, each) for each in ("refactor", "repair"))
         if self.examples_by or any(tuned):
             self._borrowers.add("model")
         engine = self.runtime.engine_for(self.assignment, task)

@@ -177,7 +177,7 @@ def _classmates(
 
 def _prepare_prompts(search: RefactorSearch) -> None:
     """A model that has seen classmates' code, in training or in its prompt, may recite it."""
-    if tuned := search.runtime.is_tuned(search.assignment):
+    if tuned := search.runtime.tuning_for(search.assignment):
         search.settings = when_tuned(search.settings)
     if search.runtime.settings.peers.folder and search.classmates:
         nearest = islice(_nearest_pairs(search), search.settings.shots)

@@ -66,7 +66,7 @@ class RefactorSearch(Search):
     @property
     def best(self) -> Candidate:
         best = super().best
-        return self.original if self._is_barred(best) else best
+        return self.original if self.is_barred(best) else best
 
     @property
     def repeatable(self) -> bool:
@@ -112,9 +112,9 @@ class RefactorSearch(Search):
         return complexity(candidate.code), *_distances(self.original.code, candidate.code)
 
     def _rank(self, candidate: Candidate) -> tuple[bool, Complexity, int, float]:
-        return self._is_barred(candidate), *self.merit(candidate)
+        return self.is_barred(candidate), *self.merit(candidate)
 
-    def _is_barred(self, candidate: Candidate) -> bool:
+    def is_barred(self, candidate: Candidate) -> bool:
         """It has passed the gate, and cannot be the answer as it stands."""
         steps = pairwise(candidate.trail)
         borrowed = ((old, new) for old, new in steps if self.for_student and new.source != "rules")

@@ -28,11 +28,8 @@ class Unit:
     @property
     def without_prose(self) -> str:
         """Long comments and docstrings take the model time to copy, and are put back anyway."""
-        code = bare(self.code) + "\n"
-        with suppress(SourceError, ValueError):
-            if len(code) < _MOSTLY_CODE * len(self.code) and meaning(code) == meaning(self.code):
-                return code
-        return self.code
+        code = without_comments(self.code)
+        return code if len(code) < _MOSTLY_CODE * len(self.code) else self.code
 
     @property
     def opening(self) -> str:
@@ -42,6 +39,14 @@ class Unit:
     def whole(self, sample: str) -> str:
         """With the opening, unless the engine could not be made to go on from there."""
         return self.opening + sample if re.match(r" \w+\(", sample) else sample
+
+
+def without_comments(code: str) -> str:
+    """And without docstrings and blank lines, unless that would change the program."""
+    with suppress(SourceError, ValueError):
+        if meaning(plain := bare(code) + "\n") == meaning(code):
+            return plain
+    return code
 
 
 def units(code: str) -> list[Unit]:

@@ -1,11 +1,13 @@
-"""The base model with a fresh adapter on it."""
+"""The base model with an adapter on it."""
 
 from typing import Any
 
 import torch
 import transformers
-from peft import LoraConfig, get_peft_model
+from peft import LoraConfig, get_peft_model, set_peft_model_state_dict
+from safetensors.torch import load_file
 
+from unknot.engine.adapters import WEIGHTS
 from unknot.engine.local.kernels import cpu_has, has_int8
 from unknot.engine.local.weights import covers
 from unknot.finetune.job import TrainingSpec
@@ -55,6 +57,8 @@ def load(job: TrainingSpec, device: torch.device) -> Any:
         target_modules="all-linear",
     )
     model = get_peft_model(base, lora)
+    if job.start:
+        set_peft_model_state_dict(model, load_file(job.start / WEIGHTS))
     lora.base_model_name_or_path = job.base  # a hub name, and not its place in this cache
     plain = recipe.device == "cpu" and not recipe.four_bit and dtype == torch.float32
     if recipe.int8 and plain and has_int8():

@@ -9,11 +9,12 @@ from unknot.course.assignment import Assignment
 from unknot.course.collected import collected, is_collecting
 from unknot.course.folder import folder_submissions, submissions
 from unknot.course.release import Limit
+from unknot.eval.programs import has_reference
 from unknot.feedback.audience import Audience, audience_for, strictest
 from unknot.serving import bodies
 from unknot.serving.access.people import Caller
 from unknot.serving.courses.catalog import Catalog, Course
-from unknot.serving.jobs.kinds import FeedbackJob, JobBody, RunJob
+from unknot.serving.jobs.kinds import FeedbackJob, JobBody, RunJob, TrainingJob
 from unknot.serving.jobs.records import Allowance, Lane, Order
 from unknot.serving.logs import request_id
 from unknot.serving.refusals import ForbiddenError
@@ -69,13 +70,15 @@ def _course_of_run(body: RunJob, caller: Caller, catalog: Catalog, settings: Set
 
 
 def _check_has_work(body: RunJob, course: Course) -> None:
-    """Feedback is on what was handed in. Other runs also take what was collected."""
+    """Feedback is on what was handed in. Others also take what was collected, or references."""
     folders = [*map(course.folder_of, body.assignments)] or course.assignment_folders().values()
     takes_collected = not isinstance(body, FeedbackJob)
     for folder in folders:
         if any(submissions(folder)) or any(folder_submissions(folder)):
             return
         if takes_collected and collected(folder):
+            return
+        if isinstance(body, TrainingJob) and has_reference(folder):
             return
     cure = "import your course system's export with `unknot import`"
     if takes_collected and is_collecting(course.folder):

@@ -1,0 +1,74 @@
+"""An answer that gives only the edit: each passage as it stands, and what takes its place.
+
+    if total > 10:
+        return True
+    return False
+# becomes
+    return total > 10
+
+`# and` stands between two passages. The code that the model is shown has no comments.
+"""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+_BECOMES, _AND = "# becomes", "# and"
+_GAP = 1  # unchanged lines that may lie inside one passage
+
+
+def as_edits(before: str, after: str) -> str:
+    """`with_edits` undoes it. Empty if the two have the same lines."""
+    old, new = _lines(before), _lines(after)
+    passages = (
+        [*old[start:end], _BECOMES, *new[first:last]]
+        for start, end, first, last in _passages(old, new)
+    )
+    return f"\n{_AND}\n".join(map("\n".join, passages))
+
+
+def with_edits(code: str, answer: str) -> str | None:
+    """None unless the answer is empty, or one of its passages stands in `code`."""
+    lines, done, found = _lines(code), 0, not answer.strip()
+    for passage in _split(_lines(answer), _AND):
+        if len(sides := _split(passage, _BECOMES)) == 2:
+            old, new = sides
+            if (at := _find(lines, old, done)) is not None:
+                lines[at : at + len(old)] = new
+                done, found = at + len(new), True
+    return "\n".join(lines) + "\n" if found else None
+
+
+def _passages(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Each is widened until it is the first of its kind after the one before."""
+    merged: list[tuple[int, int, int, int]] = []
+    for tag, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
+        if tag == "equal":
+            continue
+        if start == end == 0:  # nothing stands above it to be quoted
+            end, last = 1, last + 1
+        done = merged[-1][1] if merged else 0
+        while start > done and _find(old, old[start:end], done) != start:
+            start, first = start - 1, first - 1
+        if merged and start - done <= _GAP:
+            start, _, first, _ = merged.pop()
+        merged.append((start, end, first, last))
+    yield from merged
+
+
+def _find(lines: Sequence[str], passage: Sequence[str], start: int) -> int | None:
+    places = range(start, len(lines)) if passage else ()
+    return next((at for at in places if lines[at : at + len(passage)] == passage), None)
+
+
+def _split(lines: Sequence[str], mark: str) -> list[list[str]]:
+    parts: list[list[str]] = [[]]
+    for line in lines:
+        if line.strip() == mark:
+            parts.append([])
+        else:
+            parts[-1].append(line)
+    return parts
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n") if line.strip()]
