@@ -30,7 +30,7 @@ from unknot.refactor.pipeline import refactor
 
 TINY, SMALL = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
 DEFAULT = EngineSettings().model
-RECIPE = {"epochs": 1, "max_tokens": 448}
+RECIPE = {"epochs": 1, "max_tokens": 320}
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Arm:
     """Of `[refactor]`. An arm with the default ones is timed, so it has no cache."""
 
 
-BRIEF = {"steps": 120}
+BRIEF = {"steps": 60}
 ABLATIONS = {
     "all": AdapterPlan(TINY, BRIEF),
     "no-backwards": AdapterPlan(TINY, BRIEF, (Origin.BACKWARDS,)),
@@ -63,7 +63,7 @@ ABLATIONS = {
     "no-steps": AdapterPlan(TINY, BRIEF, has_steps=False),
     "programs": AdapterPlan(TINY, BRIEF, options={"answers": AnswerForm.PROGRAMS}),
 }
-ADAPTERS = {"360m": AdapterPlan(SMALL), "1.7b": AdapterPlan(DEFAULT, {"steps": 100}), **ABLATIONS}
+ADAPTERS = {"360m": AdapterPlan(SMALL), "1.7b": AdapterPlan(DEFAULT, {"steps": 50}), **ABLATIONS}
 ALONE = {"sources": "model", "n": 4, "rounds": 1, "time_budget": 10**6}
 ARMS = {
     "360m-base": Arm("unseen", SMALL, None, ALONE),

@@ -1,11 +1,14 @@
 """The pairs that finetuning.py trains on, and the programs that it measures on."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from benchmarks.support.programs import Program, programs_in_turn
+from unknot.core.cache import digest
 from unknot.core.source import Source
 from unknot.course.folder import assignment_folders, load_assignment, submissions
 from unknot.finetune.mining import mine
@@ -31,6 +34,8 @@ UNSEEN = {"itp1": 25, "refactory": 15}
 FOR_CHOICES = {"itp1": 45, "refactory": 35}
 """Others from those assignments, on which variants are compared."""
 HELD_OUT = 60
+MOST_PAIRS = 24
+"""From one assignment, or Refactory's four would be half of the training."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +57,7 @@ class TuningData:
         return [
             pair
             for name in MINING
-            for pair in self._mined(name)
+            for pair in _balanced(self._mined(name))
             if pair.split is Split.TEST
             or not (
                 any((pair.assignment, author) in authors for author in pair.authors)
@@ -106,3 +111,11 @@ class TuningData:
 
     def _mined(self, course: str) -> list[Pair]:
         return read_pairs(self.out / f"{course}.jsonl")
+
+
+def _balanced(pairs: list[Pair]) -> Iterator[Pair]:
+    counts = Counter[tuple[str, Split]]()
+    for pair in sorted(pairs, key=lambda each: digest(each.before)):
+        counts[pair.assignment, pair.split] += 1
+        if counts[pair.assignment, pair.split] <= MOST_PAIRS:
+            yield pair

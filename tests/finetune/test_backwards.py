@@ -9,6 +9,7 @@ import pytest
 
 from tests.finetune.course import SUM, write_course
 from tests.support import write_files
+from unknot.core.errors import InputError
 from unknot.course.folder import load_assignment
 from unknot.finetune import backwards
 from unknot.finetune.backwards import BackwardsMiner
@@ -98,6 +99,8 @@ def test_a_course_with_no_submissions_is_mined_from_its_references(tmp_path, run
     for pair in pairs:
         steps = pairwise(map(complexity, [pair.before, *pair.between, pair.after]))
         assert all(old > new for old, new in steps)
+    with pytest.raises(InputError, match="holds no program"):
+        mine(tmp_path, runtime, MiningOptions(repairs=True))
 
 
 def test_a_version_that_only_passes_the_tests_is_not_kept(tmp_path, runtime, monkeypatch):

@@ -9,7 +9,7 @@ from tests.finetune.course import LOOP, write_course
 from tests.serving.school import FOR_MODEL, TASK, open_school
 from tests.support import ScriptedEngine
 from unknot.core.errors import EnginePausedError
-from unknot.finetune import run, storing
+from unknot.finetune import making, run, storing
 from unknot.finetune.job import JOB, TrainingSpec
 from unknot.finetune.training.loop import train
 from unknot.serving.jobs import runs
@@ -24,7 +24,8 @@ def test_a_course_trains_an_adapter_switches_to_it_and_learns_whose_work_is_in_i
     tmp_path, monkeypatch
 ):
     monkeypatch.setattr(runs, "in_child", lambda work, progress, _: work(progress))
-    monkeypatch.setattr(run, "launch", train_here)  # each process would import torch again
+    for module in (run, making):  # each process would import torch again
+        monkeypatch.setattr(module, "launch", train_here)
     threading.Thread(target=(vllm := MockServer()).serve_forever, daemon=True).start()
     vllm.cards[0]["root"] = model = str(random_model(tmp_path / "model", "llama"))
     monkeypatch.setenv("UNKNOT_ENGINE__MODEL", model)
@@ -46,7 +47,7 @@ def test_a_course_trains_an_adapter_switches_to_it_and_learns_whose_work_is_in_i
         assert listed["active"] and asked_for("cs1").startswith("unknot-")
         assert asked_for("cs2") == "served"
         gone = school.call("admin", "DELETE", "/v1/users/ann").json()
-        assert (gone["pairs"], gone["runs"], gone["adapters"]) == (1, 0, [f"cs1/{listed['name']}"])
+        assert (gone["pairs"], gone["runs"], gone["adapters"]) == (2, 0, [f"cs1/{listed['name']}"])
         (kept,) = tmp_path.rglob("runs/**/README.md")  # a training run has no rows, and stays
         assert not re.search(r"\bann\b", kept.read_text(), re.I)
         vllm.shutdown()

@@ -39,8 +39,9 @@ def mine(
 ) -> Mined:
     """Splits the course, finds a target for each distinct accepted program, and counts the rest."""
     backwards = TargetSource.BACKWARDS in options.sources
+    references = backwards and not options.repairs  # no repair may draw on the solution
     course, seed = (
-        read_course(root, options.only, with_folders=True, with_references=backwards),
+        read_course(root, options.only, with_folders=True, with_references=references),
         runtime.settings.refactor.seed,
     )
     left_out = Counter[str]()
@@ -49,7 +50,7 @@ def mine(
     miner = _RefactoringMiner(runtime, options, most, progress, left_out)
     pairs, failing = list[Pair](), set[str]()
     unseen = splitting.held_out_assignments(course, options, seed)
-    for name in course.folders if backwards else ():
+    for name in course.folders if references else ():
         if name not in unseen:
             pairs += miner.from_reference(name, load_assignment(course.folders[name]))
     for pool in pools:

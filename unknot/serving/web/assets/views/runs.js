@@ -80,13 +80,13 @@ function Adapter({ course, made }) {
   const row = ({ name, active, verdict, opted_out: gone }) => {
     const choose = action.run(async () => {
       await call("PUT", path`v1/courses/${course}/adapter`, { name }).finally(adapters.reload);
-      return `The course now uses ${name ?? "the base model"}.`;
+      return `The course has now chosen ${name ?? "the base model"}.`;
     });
     return [
       name ?? "The base model",
       html`${verdict}${gone > 0 && html` <${Badge} tone="warn">Learned from ${count(gone, "student")} now left out<//>`}`,
       active
-        ? html`<${Badge} tone="good">In use<//>`
+        ? html`<${Badge} tone="good">Chosen<//>`
         : html`<button type="button" class="plain" aria-label="Use ${name ?? "the base model"}" onClick=${choose}>Use</button>`,
     ];
   };
