@@ -3,8 +3,8 @@
 python -m benchmarks finetuning EXERCISM ASIDE ITP1 REFACTORY OUT [STAGE...]
 
 EXERCISM has the exercises that may be read, with their histories, and ASIDE has the others. All
-stages run by default, and each goes on from what OUT holds. A stage is `mine`, `train`, `run` or
-`report`. `mine:itp1`, `train:360m` or `run:everything` is one part of it, for a second core.
+stages run by default, and each goes on from what OUT holds. A stage is `mine`, `train`, `run`,
+`loss`, `round` or `report`. `mine:itp1` or `train:360m` is one part of it, for a second core.
 """
 
 import os
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from benchmarks.support.arguments import parser_for
 from benchmarks.support.finetuning_report import report
+from benchmarks.support.further_training import one_round
 from benchmarks.support.saved_rows import append, read
 from benchmarks.support.tuning_data import MINING, TuningData
 from unknot.cli.display import progress_line
@@ -63,7 +64,7 @@ ABLATIONS = {
     "no-steps": AdapterPlan(TINY, BRIEF, has_steps=False),
     "programs": AdapterPlan(TINY, BRIEF, options={"answers": AnswerForm.PROGRAMS}),
 }
-ADAPTERS = {"360m": AdapterPlan(SMALL), "1.7b": AdapterPlan(DEFAULT, {"steps": 50}), **ABLATIONS}
+ADAPTERS = {"360m": AdapterPlan(SMALL), "1.7b": AdapterPlan(DEFAULT, {"steps": 30}), **ABLATIONS}
 ALONE = {"sources": "model", "n": 4, "rounds": 1, "time_budget": 10**6}
 ARMS = {
     "360m-base": Arm("unseen", SMALL, None, ALONE),
@@ -90,7 +91,7 @@ class Stages:
             write_pairs(file := out / f"{name}.pairs.jsonl", plan.pairs(self.data.pairs()))
             given = {"changes": RECIPE | plan.recipe, "trial_size": 0} | plan.options
             options = TuningOptions(file, out / name, course=self.data.joined(), **given)
-            with self._runtime(plan.model, refactor={"n": 4}) as runtime:
+            with self._runtime(plan.model) as runtime:
                 finetune(options, runtime, self.progress)
 
     def run(self, name: str) -> None:
@@ -109,6 +110,20 @@ class Stages:
                 row = {"file": str(file), "seconds": time.perf_counter() - started}
                 append(results, row | answer)
 
+    def round(self, name: str) -> None:
+        with self._runtime(ADAPTERS[name].model, refactor=ALONE) as runtime:
+            print(
+                "Self-training:", one_round(self.data, self.data.out / name, runtime, self.progress)
+            )
+
+    def loss(self, name: str) -> None:
+        from benchmarks.support.held_out_loss import losses  # it imports torch
+
+        data, plan = self.data, ADAPTERS[name]
+        if not (results := data.out / f"{name}.losses.jsonl").exists():
+            for row in losses(data.programs("choices"), plan.model, data.out / name, data.runtime):
+                append(results, row)
+
     def report(self, _: str) -> None:
         report(self.data, list(ABLATIONS))
 
@@ -119,7 +134,15 @@ class Stages:
 
 def main() -> None:
     parser, courses = parser_for(__doc__), ("exercism", "aside", "itp1", "refactory")
-    parts = {"mine": MINING, "train": ADAPTERS, "run": ARMS, "report": [""]}
+    with_edits = [name for name, plan in ABLATIONS.items() if not plan.options]
+    parts = {
+        "mine": MINING,
+        "train": ADAPTERS,
+        "run": ARMS,
+        "loss": with_edits,
+        "round": ["360m"],
+        "report": [""],
+    }
     for name in (*courses, "out"):
         parser.add_argument(name, type=Path)
     parser.add_argument("stages", nargs="*", default=list(parts))

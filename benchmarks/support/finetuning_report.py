@@ -30,13 +30,14 @@ def report(data: TuningData, ablations: list[str]) -> None:
         if folder.is_dir() and (card := read_adapter_card(folder)):
             done = card.training
             size = f"{done.examples} examples ({done.too_long} too long), {len(done.losses)} steps"
-            print(f"{folder.name}: {size}, {done.seconds / 60:.0f} minutes", *card.rounds)
+            print(f"{folder.name}: {size}, {done.seconds / 60:.0f} minutes")
     print("\nThe model alone, on assignments that it never saw")
     for course in ("", "aside", "itp1", "refactory"):
         _improved(course or "all", rows("360m-base", course), rows("360m-alone", course))
     print("\nVariants, against the first")
     for name in ablations:
         _improved(name, rows(ablations[0]), rows(name))
+        _loss(*(read(data.out / f"{each}.losses.jsonl") for each in (ablations[0], name)))
     for course in ("aside", "itp1", "refactory"):
         print(f"\n{course}")
         for arm in ("default", "360m", "1.7b", "everything"):
@@ -54,6 +55,14 @@ def _improved(title: str, first: list[dict], second: list[dict]) -> None:
         gain = _shown(stats.mean([b - a for a, b in zip(old, new, strict=True)]))
         seconds = " and ".join(f"{mean(r['seconds'] for r in s):.1f}" for s in (first, second))
         print(f"{title}: {sum(old)} and {sum(new)} of {len(both)}, gain {gain}, {seconds} s")
+
+
+def _loss(first: list[dict], second: list[dict]) -> None:
+    if both := _paired(first, second):
+        rise = [new["loss"] - old["loss"] for old, new in both]
+        change = _shown(stats.ratio(rise, [old["loss"] for old, _ in both]))
+        loss = sum(row["loss"] for row in second) / sum(row["tokens"] for row in second)
+        print(f"    loss {loss:.3f} on {len(both)} programs, {change}")
 
 
 def _cut(arm: str, rows: list[dict]) -> None:

@@ -27,11 +27,12 @@ def test_any_change_comes_back_from_its_edits():
     ("answer", "expected"),
     [
         ("", BEFORE),
+        ("if n > 9:\n    return True\nreturn False\n# becomes\nreturn n > 9\n# becomes\n", AFTER),
         ("    if m > 9:\n# becomes\n    if m:", None),
         ("    return n > 9", None),
         ("# becomes\nimport os", None),
         (f"x = 1\n# becomes\n# and\n{as_edits(BEFORE, AFTER)}\n", AFTER),
     ],
 )
-def test_a_passage_that_the_program_lacks_is_passed_over(answer, expected):
+def test_a_passage_is_found_at_any_depth_and_one_that_is_not_there_is_passed_over(answer, expected):
     assert with_edits(BEFORE, answer) == expected

@@ -12,6 +12,8 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from unknot.program.pieces import indent_of
+
 _BECOMES, _AND = "# becomes", "# and"
 _GAP = 1  # unchanged lines that may lie inside one passage
 
@@ -30,12 +32,23 @@ def with_edits(code: str, answer: str) -> str | None:
     """None unless the answer is empty, or one of its passages stands in `code`."""
     lines, done, found = _lines(code), 0, not answer.strip()
     for passage in _split(_lines(answer), _AND):
-        if len(sides := _split(passage, _BECOMES)) == 2:
-            old, new = sides
-            if (at := _find(lines, old, done)) is not None:
-                lines[at : at + len(old)] = new
-                done, found = at + len(new), True
+        old, *others = _split(passage, _BECOMES)
+        if others and (at := _place(lines, old, done)) is not None:
+            new = _moved(others[0], indent_of(old[0]), indent_of(lines[at]))
+            lines[at : at + len(old)] = new
+            done, found = at + len(new), True
     return "\n".join(lines) + "\n" if found else None
+
+
+def _place(lines: list[str], passage: list[str], start: int) -> int | None:
+    """A small model often quotes a passage at the wrong depth."""
+    if (at := _find(lines, passage, start)) is not None:
+        return at
+    return _find([*map(str.strip, lines)], [*map(str.strip, passage)], start)
+
+
+def _moved(lines: list[str], quoted: str, real: str) -> list[str]:
+    return [real + line.removeprefix(quoted) if line.startswith(quoted) else line for line in lines]
 
 
 def _passages(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
