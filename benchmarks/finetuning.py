@@ -57,18 +57,25 @@ class Arm:
 
 
 BRIEF = {"steps": 60}
+WHOLE = {"answers": AnswerForm.PROGRAMS}
 ABLATIONS = {
     "all": AdapterPlan(TINY, BRIEF),
     "no-backwards": AdapterPlan(TINY, BRIEF, (Origin.BACKWARDS,)),
     "only-backwards": AdapterPlan(TINY, BRIEF, (Origin.RULES, Origin.PEERS, Origin.HISTORY)),
     "no-steps": AdapterPlan(TINY, BRIEF, has_steps=False),
-    "programs": AdapterPlan(TINY, BRIEF, options={"answers": AnswerForm.PROGRAMS}),
+    "programs": AdapterPlan(TINY, BRIEF, options=WHOLE),
 }
-ADAPTERS = {"360m": AdapterPlan(SMALL), "1.7b": AdapterPlan(DEFAULT, {"steps": 30}), **ABLATIONS}
+ADAPTERS = {
+    "360m": AdapterPlan(SMALL),
+    "360m-programs": AdapterPlan(SMALL, {"steps": 140}, options=WHOLE),
+    "1.7b": AdapterPlan(DEFAULT, {"steps": 30}),
+    **ABLATIONS,
+}
 ALONE = {"sources": "model", "n": 4, "rounds": 1, "time_budget": 10**6}
 ARMS = {
     "360m-base": Arm("unseen", SMALL, None, ALONE),
     "360m-alone": Arm("unseen", SMALL, "360m", ALONE),
+    "360m-programs": Arm("unseen", SMALL, "360m-programs", ALONE),
     "default": Arm("headline", DEFAULT),
     "360m": Arm("headline", SMALL, "360m"),
     "1.7b": Arm("aside", DEFAULT, "1.7b"),

@@ -23,15 +23,20 @@ from unknot.peers import Classmates, Peer
 
 
 def losses(programs: list[Program], model: str, adapter: Path, runtime: Runtime) -> list[dict]:
-    """For each program that the rules change: the summed loss of its edits, and their tokens."""
+    """For each program that the rules change: the summed loss of its examples, and their size."""
     job = TrainingSpec(base=model, folder=models.fetch(model), recipe=Recipe(), start=adapter)
     tuned = network.load(job, cpu := torch.device("cpu"))
     tokenizer, found = transformers.AutoTokenizer.from_pretrained(job.folder), []
     for file, source, assignment in programs:
         miner = Miner(runtime, assignment, frozenset(), Classmates(), lambda _: None)
-        if not (code := miner.target(Peer("", source.code), []).code):
+        if not (target := miner.target(Peer("", source.code), [])).code:
             continue
-        pair = Pair(assignment=assignment.name, before=source.code, after=code)
+        pair = Pair(
+            assignment=assignment.name,
+            before=source.code,
+            after=target.code,
+            between=target.between,
+        )
         taught = exercises(pair, assignment, runtime, AnswerForm.EDITS)
         if examples := [tokenise(each, tokenizer) for each in taught]:
             with torch.no_grad():

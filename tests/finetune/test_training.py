@@ -148,7 +148,7 @@ def test_a_model_that_writes_what_it_was_taught_gives_the_target(tmp_path, form,
         before, after = (helpers + frame.format(x) for x in (added, "    return sum(xs)\n"))
     task = load_assignment(write_course(tmp_path, total={}) / "total")
     (tmp_path / "unknot.json").write_text(json.dumps({"tasks": ["refactor"], "answers": form}))
-    asked = {"sources": "model", "n": 1}
+    asked = {"sources": "model", "n": 1, "min_similarity": 0}
     with Runtime(load_settings(engine={"model": str(tmp_path)}, refactor=asked)) as runtime:
         pair = Pair(assignment="total", before=before, after=after)
         [taught] = prompting.exercises(pair, task, runtime, form)

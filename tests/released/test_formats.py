@@ -133,9 +133,10 @@ def test_pairs_keep_every_value():
 
 def test_an_adapter_keeps_its_card_and_stays_chosen():
     folder = Path("cs1/.adapters/autumn")
-    card = read_adapter_card(folder).model_dump(mode="json")
+    card = read_adapter_card(folder).model_dump(mode="json", exclude_unset=True)
     assert json.loads((folder / "unknot.json").read_text()).items() <= card.items()
-    assert set(read_adapter(str(folder)).tuning.tasks) == {"refactor"}
+    tuning = read_adapter(str(folder)).tuning
+    assert (tuning.tasks, tuning.answers, tuning.serves) == (("refactor",), "programs", None)
     [listed] = rows(succeeds("adapters", "list", "cs1", "--json"))
     assert (listed["name"], listed["chosen"], listed["pairs"]) == ("autumn", True, 1)
 

@@ -62,7 +62,7 @@ def test_classmates_and_mining_use_it_and_no_pairs_file_keeps_it(school):
         listing = read_course(root)
         assert [listing.source(each).code for each in listing.programs] == [MARKED]
         pairs = mine(root, school.service.runtime, MiningOptions(test_share=0)).pairs
-        assert [(pair.before, pair.authors) for pair in pairs] == [(MARKED, ("Ann",))]
+        assert pairs[0].before == MARKED and {pair.authors for pair in pairs} == {("Ann",)}
     assert _lasting(pairs, {"sign": load_assignment(sign)}) == []
 
 
