@@ -13,7 +13,7 @@ from unknot.finetune import storing
 from unknot.finetune.job import TrainingRecord
 from unknot.finetune.pairs import Task
 from unknot.finetune.recipes import Recipe
-from unknot.finetune.scores import PART_NAMES, TrialResult
+from unknot.finetune.scores import TrialResult, part_name
 from unknot.finetune.self_training import RoundRecord
 from unknot.finetune.storing import Record
 from unknot.peers.consent import among
@@ -50,7 +50,7 @@ class AdapterCard(Record):
             return "Its trial has not finished, so a course that chooses it gets the base model."
         if not self.serves:
             return f"{self.trial.verdict} A course that chooses it still gets the base model."
-        uses = " and for ".join(PART_NAMES[name] for name in self.serves)
+        uses = " and for ".join(map(part_name, self.serves))
         return f"{self.trial.verdict} A course that chooses it uses it for {uses}."
 
 

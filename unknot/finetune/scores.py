@@ -13,7 +13,7 @@ from unknot.finetune.pairs import Task
 from unknot.finetune.storing import Record
 
 _CHANCE = 0.05
-PART_NAMES = {
+_PART_NAMES = {
     trial_part(task, is_new): f"{doing} on {where}"
     for task, doing in ((Task.REFACTOR, "refactoring"), (Task.REPAIR, "repair"))
     for is_new, where in ((False, "the assignments that it learnt from"), (True, "new assignments"))
@@ -100,11 +100,15 @@ class TrialResult(Record):
 
     @property
     def verdict(self) -> str:
-        said = (f"{part.word} for {PART_NAMES[name]}" for name, part in self.parts.items())
+        said = (f"{part.word} for {part_name(name)}" for name, part in self.parts.items())
         return f"The adapter is {', and '.join(said)}."
 
     def details(self) -> Iterator[str]:
-        return (f"{PART_NAMES[name].capitalize()}: {part}" for name, part in self.parts.items())
+        return (f"{part_name(name).capitalize()}: {part}" for name, part in self.parts.items())
+
+
+def part_name(key: str) -> str:
+    return _PART_NAMES.get(key, key)
 
 
 def score(paired: Sequence[tuple[TrialAttempt, TrialAttempt]]) -> PairedScore:

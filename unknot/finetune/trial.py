@@ -69,7 +69,7 @@ class Trial:
         BatchRunner(self.store, pipeline, self.progress).run(label, jobs, task)
         found = (TrialAttempt(**self.store.row(key) or {}) for key in keys)
         return [
-            replace(each, recited=each.tree in self._known_to_others(pair))
+            replace(each, recited=bool(each.tree) and each.tree in self._known_to_others(pair))
             for pair, each in zip(programs, found, strict=True)
         ]
 
