@@ -9,9 +9,8 @@ from pathlib import Path
 from random import Random
 from textwrap import dedent, indent
 
-from unknot.core.errors import SourceError
 from unknot.core.files import read_toml
-from unknot.core.source import parse
+from unknot.core.source import compiles
 from unknot.program.layout import usual_step
 from unknot.program.nodes import COMPREHENSIONS, JUMPS, blocks, names
 from unknot.program.pieces import read
@@ -55,7 +54,7 @@ def complicated(code: str, chance: Random) -> Iterator[str]:
         # A rule's chance to come first follows its weight, at however many places it fits.
         drawn += [(chance.expovariate(rule.weight / len(ways)), *way) for way in ways]
     for _, site, long in sorted(drawn, key=lambda each: each[0]):
-        if (found := site.spelt(long, chance)) and _compiles(found):
+        if (found := site.spelt(long, chance)) and compiles(found):
             yield found
 
 
@@ -192,11 +191,3 @@ def _filled(template: str, texts: dict[str, str]) -> str | None:
     if not set(_HOLE.findall(template)) <= texts.keys():
         return None
     return _HOLE.sub(lambda hole: texts[hole[0]], template)
-
-
-def _compiles(code: str) -> bool:
-    try:
-        parse(code)
-    except SourceError:
-        return False
-    return True
