@@ -20,7 +20,6 @@ from benchmarks.support.tuning_data import MINING, TuningData
 from unknot.cli.display import progress_line
 from unknot.core.engine_settings import EngineSettings
 from unknot.core.settings import load_settings
-from unknot.engine.base import AnswerForm
 from unknot.finetune.options import TuningOptions
 from unknot.finetune.pairs import Origin, Pair, Split, write_pairs
 from unknot.finetune.run import finetune
@@ -31,7 +30,7 @@ from unknot.refactor.pipeline import refactor
 
 TINY, SMALL = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
 DEFAULT = EngineSettings().model
-RECIPE = {"epochs": 1, "max_tokens": 320}
+RECIPE = {"epochs": 1, "max_tokens": 640}
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,6 @@ class AdapterPlan:
     recipe: dict = field(default_factory=dict)
     without: tuple[Origin, ...] = ()
     has_steps: bool = True
-    options: dict = field(default_factory=dict)
 
     def pairs(self, every: list[Pair]) -> list[Pair]:
         kept = [p for p in every if p.split is Split.TEST or p.source not in self.without]
@@ -56,26 +54,23 @@ class Arm:
     """Of `[refactor]`. An arm with the default ones is timed, so it has no cache."""
 
 
-BRIEF = {"steps": 60}
-WHOLE = {"answers": AnswerForm.PROGRAMS}
+BRIEF = {"steps": 40}
 ABLATIONS = {
     "all": AdapterPlan(TINY, BRIEF),
     "no-backwards": AdapterPlan(TINY, BRIEF, (Origin.BACKWARDS,)),
-    "only-backwards": AdapterPlan(TINY, BRIEF, (Origin.RULES, Origin.PEERS, Origin.HISTORY)),
+    "no-rules": AdapterPlan(TINY, BRIEF, (Origin.RULES,)),
+    "no-peers-or-history": AdapterPlan(TINY, BRIEF, (Origin.PEERS, Origin.HISTORY)),
     "no-steps": AdapterPlan(TINY, BRIEF, has_steps=False),
-    "programs": AdapterPlan(TINY, BRIEF, options=WHOLE),
 }
 ADAPTERS = {
     "360m": AdapterPlan(SMALL),
-    "360m-programs": AdapterPlan(SMALL, {"steps": 140}, options=WHOLE),
-    "1.7b": AdapterPlan(DEFAULT, {"steps": 30}),
+    "1.7b": AdapterPlan(DEFAULT, {"steps": 50}),
     **ABLATIONS,
 }
 ALONE = {"sources": "model", "n": 4, "rounds": 1, "time_budget": 10**6}
 ARMS = {
     "360m-base": Arm("unseen", SMALL, None, ALONE),
     "360m-alone": Arm("unseen", SMALL, "360m", ALONE),
-    "360m-programs": Arm("unseen", SMALL, "360m-programs", ALONE),
     "default": Arm("headline", DEFAULT),
     "360m": Arm("headline", SMALL, "360m"),
     "1.7b": Arm("aside", DEFAULT, "1.7b"),
@@ -96,7 +91,7 @@ class Stages:
         plan, out = ADAPTERS[name], self.data.out
         if not (out / name).exists():
             write_pairs(file := out / f"{name}.pairs.jsonl", plan.pairs(self.data.pairs()))
-            given = {"changes": RECIPE | plan.recipe, "trial_size": 0} | plan.options
+            given = {"changes": RECIPE | plan.recipe, "trial_size": 0}
             options = TuningOptions(file, out / name, course=self.data.joined(), **given)
             with self._runtime(plan.model) as runtime:
                 finetune(options, runtime, self.progress)
@@ -141,12 +136,11 @@ class Stages:
 
 def main() -> None:
     parser, courses = parser_for(__doc__), ("exercism", "aside", "itp1", "refactory")
-    with_edits = [name for name, plan in ABLATIONS.items() if not plan.options]
     parts = {
         "mine": MINING,
         "train": ADAPTERS,
         "run": ARMS,
-        "loss": with_edits,
+        "loss": ABLATIONS,
         "round": ["360m"],
         "report": [""],
     }

@@ -33,8 +33,7 @@ def report(data: TuningData, ablations: list[str]) -> None:
             print(f"{folder.name}: {size}, {done.seconds / 60:.0f} minutes")
     print("\nThe model alone, on assignments that it never saw")
     for course in ("", "aside", "itp1", "refactory"):
-        for arm in ("360m-alone", "360m-programs"):
-            _improved(f"{arm} {course}", rows("360m-base", course), rows(arm, course))
+        _improved(course or "all", rows("360m-base", course), rows("360m-alone", course))
     print("\nVariants, against the first")
     for name in ablations:
         _improved(name, rows(ablations[0]), rows(name))

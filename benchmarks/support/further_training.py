@@ -32,7 +32,7 @@ def one_round(data: TuningData, adapter: Path, runtime: Runtime, progress: Progr
         base=card.base,
         folder=models.fetch(card.base),
         recipe=card.recipe,
-        exercises=all_exercises(taught, tasks, runtime, card.answers),
+        exercises=all_exercises(taught, tasks, runtime),
     )
     new = (pair for pair in held_out(pairs) if pair.assignment not in taught_in(pairs))
     choosing = [pair for pair in new if units(pair.before)][:FOR_CHOOSING]

@@ -10,7 +10,6 @@ import transformers
 
 from benchmarks.support.programs import Program
 from unknot.engine import models
-from unknot.engine.base import AnswerForm
 from unknot.finetune.job import TrainingSpec
 from unknot.finetune.pairs import Pair
 from unknot.finetune.prompting import exercises
@@ -37,7 +36,7 @@ def losses(programs: list[Program], model: str, adapter: Path, runtime: Runtime)
             after=target.code,
             between=target.between,
         )
-        taught = exercises(pair, assignment, runtime, AnswerForm.EDITS)
+        taught = exercises(pair, assignment, runtime)
         if examples := [tokenise(each, tokenizer) for each in taught]:
             with torch.no_grad():
                 loss = sum(float(network.summed_loss(tuned, row, cpu)) for row in rows(examples, 0))

@@ -10,7 +10,6 @@ from tests.support import ScriptedEngine, rows, unknot, write_files
 from unknot.core.errors import InputError
 from unknot.core.settings import load_settings
 from unknot.course.folder import as_submitted, load_assignment
-from unknot.engine.base import AnswerForm
 from unknot.eval.programs import read_course
 from unknot.finetune.mining import mine
 from unknot.finetune.options import MiningOptions, TargetSource
@@ -158,7 +157,7 @@ def test_a_failing_attempt_is_paired_with_its_own_fix_or_with_a_repair(tmp_path,
     found = {pair.before: (pair.after, pair.source) for pair in fixes}
     assert found == {own: (SUM, "history"), lonely: (LOOP, "rules")}
     for pair in fixes:
-        [taught] = exercises(pair, load_assignment(course / "total"), runtime, AnswerForm.EDITS)
+        [taught] = exercises(pair, load_assignment(course / "total"), runtime)
         assert pair.before in taught.request.messages[-1].content
         assert taught.answer == pair.after + "```"
 

@@ -18,7 +18,7 @@ from unknot.core.source import Source
 from unknot.course.folder import load_assignment
 from unknot.engine import models
 from unknot.engine.adapters import WEIGHTS, read_adapter
-from unknot.engine.base import AnswerForm, Message, Request
+from unknot.engine.base import Message, Request
 from unknot.engine.factory import open_engine
 from unknot.engine.local.weights import FAMILIES
 from unknot.finetune import catalogue, making, prompting, run, storing
@@ -137,9 +137,8 @@ def test_a_run_that_cannot_fit_is_refused_before_mining(tmp_path, llama, monkeyp
         run.finetune(TuningOptions(write_course(tmp_path, total={"al": LOOP})), runtime)
 
 
-@pytest.mark.parametrize("form", AnswerForm)
 @pytest.mark.parametrize("long", [False, True])
-def test_a_model_that_writes_what_it_was_taught_gives_the_target(tmp_path, form, long):
+def test_a_model_that_writes_what_it_was_taught_gives_the_target(tmp_path, long):
     helpers = "".join(f"def f{n}(x):\n    x += {n}\n    x *= 2\n    return x\n" for n in range(4))
     added = "    total = 0\n    for x in xs:\n        total += x\n    return total\n"
     frame = "def add(xs):\n    # all\n{}print(add(list(map(int, input().split()))))\n"
@@ -147,11 +146,11 @@ def test_a_model_that_writes_what_it_was_taught_gives_the_target(tmp_path, form,
     if long:
         before, after = (helpers + frame.format(x) for x in (added, "    return sum(xs)\n"))
     task = load_assignment(write_course(tmp_path, total={}) / "total")
-    (tmp_path / "unknot.json").write_text(json.dumps({"tasks": ["refactor"], "answers": form}))
+    (tmp_path / "unknot.json").write_text(json.dumps({"tasks": ["refactor"]}))
     asked = {"sources": "model", "n": 1, "min_similarity": 0}
     with Runtime(load_settings(engine={"model": str(tmp_path)}, refactor=asked)) as runtime:
         pair = Pair(assignment="total", before=before, after=after)
-        [taught] = prompting.exercises(pair, task, runtime, form)
+        [taught] = prompting.exercises(pair, task, runtime)
         engine = ScriptedEngine([taught.answer.removesuffix("```")])
         answer = refactor(Source(before), task, runtime.with_engine(engine))
     assert engine.requests == [taught.request] and answer.code == after
@@ -160,9 +159,15 @@ def test_a_model_that_writes_what_it_was_taught_gives_the_target(tmp_path, form,
 def test_each_step_of_a_pair_is_an_example_too(runtime):
     clumsy = LOOP.replace("list(map(int, input().split()))", "[int(w) for w in input().split()]")
     pair = Pair(assignment="total", before=clumsy, between=(LOOP,), after=SUM)
-    whole, *steps = prompting.exercises(pair, None, runtime, AnswerForm.EDITS)
-    assert "map(" in whole.answer and "sum(" in whole.answer
-    assert [("map(" in x.answer, "sum(" in x.answer) for x in steps] == [(1, 0), (0, 1)]
+    taught = [each.answer for each in prompting.exercises(pair, None, runtime)]
+    assert taught == [f"{code}```" for code in (SUM, LOOP, SUM)]
+
+
+def test_long_comments_are_in_neither_the_prompt_nor_the_answer(runtime):
+    prose = "# This program reads a line of whole numbers, and adds up all of them.\n"
+    pair = Pair(assignment="total", before=prose + LOOP, after=prose + SUM)
+    [taught] = prompting.exercises(pair, None, runtime)
+    assert "#" not in taught.request.messages[-1].content and taught.answer == f"{SUM}```"
 
 
 def test_training_can_go_on_from_an_adapter(tmp_path, llama):

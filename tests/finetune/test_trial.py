@@ -20,9 +20,9 @@ from unknot.finetune.scores import TrialAttempt, TrialResult, score
 from unknot.loop.runtime import Runtime
 
 YES, NO = TrialAttempt(True, 4, 2, 0.6), TrialAttempt(False, 4, 4)
-EDIT = (
-    "dots = 0\nfor row in range(1, size + 1):\n    dots = dots + row * 1 + 0\n"
-    "# becomes\ndots = max(size, 0) * (size + 1) // 2\n"
+SIMPLER = COUNTING.replace(
+    "dots = 0\nfor row in range(1, size + 1):\n    dots = dots + row * 1 + 0\n",
+    "dots = max(size, 0) * (size + 1) // 2\n",
 )
 NEW = "refactor, unseen assignments"
 
@@ -95,7 +95,7 @@ class Learner:
 
         def sample(request, tick=None):
             can = adapter and self.knows(made_in["revision"], request.messages[-1].content)
-            return ScriptedEngine([EDIT if can else ""]).sample(request)
+            return ScriptedEngine([SIMPLER if can else COUNTING]).sample(request)
 
         engine.sample = sample
         return engine
@@ -152,7 +152,7 @@ def test_a_round_of_self_training_is_kept_only_if_it_helps_and_a_stopped_one_goe
     card = tune(tmp_path, llama, learner, monkeypatch, pairs, rounds=2)
     assert [(each.winners, each.kept) for each in card.rounds] == [(1, round_helps), (1, False)]
     _, first, second = learner.jobs
-    assert first.exercises[0].answer == f"{EDIT}```"
+    assert first.exercises[0].answer == f"{SIMPLER}```"
     assert (second.start.parent.name == "round-1") is round_helps
     assert card.trial.overall.adapter.helped == round_helps and card.trial.overall.programs == 1
 

@@ -8,7 +8,6 @@ from tests.engine.vllm_server import SMALL_MODEL, vllm_server  # noqa: F401
 from tests.finetune.course import LOOP, write_course
 from unknot.core.settings import load_settings
 from unknot.course.folder import load_assignment
-from unknot.engine.base import AnswerForm
 from unknot.engine.registry import AdapterRegistry
 from unknot.finetune.options import MiningOptions, TuningOptions
 from unknot.finetune.pairs import read_pairs
@@ -31,9 +30,9 @@ def test_a_running_server_takes_up_a_trained_adapter_and_drops_it(tmp_path, requ
     server, task = request.getfixturevalue("vllm_server"), load_assignment(course / "total")
     engine = {"url": server.url, "api_key": server.api_key}
     with Runtime(load_settings(engine=engine)) as runtime:
-        [taught] = exercises(pair, task, runtime, AnswerForm.EDITS)
-        greedy, edit = replace(taught.request, n=1, temperature=0), taught.answer.strip("`")
+        [taught] = exercises(pair, task, runtime)
+        greedy, target = replace(taught.request, n=1, temperature=0), taught.answer.strip("`")
         AdapterRegistry(course).choose("first")
-        assert runtime.engine_for(task).sample(greedy)[0].text == edit
+        assert runtime.engine_for(task).sample(greedy)[0].text == target
         AdapterRegistry(course).roll_back()
-        assert runtime.engine_for(task).sample(greedy)[0].text != edit
+        assert runtime.engine_for(task).sample(greedy)[0].text != target

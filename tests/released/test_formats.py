@@ -136,7 +136,7 @@ def test_an_adapter_keeps_its_card_and_stays_chosen():
     card = read_adapter_card(folder).model_dump(mode="json", exclude_unset=True)
     assert json.loads((folder / "unknot.json").read_text()).items() <= card.items()
     tuning = read_adapter(str(folder)).tuning
-    assert (tuning.tasks, tuning.answers, tuning.serves) == (("refactor",), "programs", None)
+    assert (tuning.tasks, tuning.serves) == (("refactor",), None)
     [listed] = rows(succeeds("adapters", "list", "cs1", "--json"))
     assert (listed["name"], listed["chosen"], listed["pairs"]) == ("autumn", True, 1)
 

@@ -10,7 +10,6 @@ import typer
 from unknot.cli import options
 from unknot.cli.options import complain, expanded, option, say, say_json
 from unknot.core.errors import InputError
-from unknot.engine.base import AnswerForm
 from unknot.finetune.options import MiningOptions, TargetSource, TuningOptions
 
 adapters = typer.Typer(
@@ -122,9 +121,6 @@ def finetune(
     trial: Annotated[
         int, option("--trial", "N", "Programs in the trial: 100 by default; 0 for none.", min=0)
     ] = TuningOptions.trial_size,
-    answers: Annotated[
-        str, option("--answers", "FORM", "What it learns to write: edits by default, or programs.")
-    ] = TuningOptions.answers,
     self_train: Annotated[
         int, option("--self-train", "N", "Rounds of learning from its own best samples.", min=0)
     ] = TuningOptions.rounds,
@@ -148,8 +144,9 @@ def finetune(
     if data.is_file() and asked != MiningOptions(without=asked.without):
         raise InputError("a pairs file is mined already; give these options to `unknot mine`")
     changes = {"four_bit": four_bit, "epochs": epochs, "steps": steps, "seed": flags.seed}
-    learning = options.choice(AnswerForm, answers, "form of answer"), self_train, round_size
-    tuning = TuningOptions(data, output, name, course, recipe, changes, asked, trial, *learning)
+    tuning = TuningOptions(
+        data, output, name, course, recipe, changes, asked, trial, self_train, round_size
+    )
     with Runtime(flags.settings()) as runtime, progress_line() as progress:
         tuned = run.finetune(tuning, runtime, progress)
     if as_json:

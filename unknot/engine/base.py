@@ -28,13 +28,6 @@ class Request:
     stop: str = "```"
 
 
-class AnswerForm(StrEnum):
-    """How a model writes a refactoring."""
-
-    EDITS = "edits"
-    PROGRAMS = "programs"
-
-
 class Finish(StrEnum):
     STOP = "stop"
     CUT_OFF = "cut_off"

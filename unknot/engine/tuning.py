@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict
 
 from unknot.core.files import validated
 from unknot.engine import models
-from unknot.engine.base import AnswerForm
 
 CARD = "unknot.json"
 
@@ -18,7 +17,6 @@ class Tuning(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     tasks: tuple[str, ...] = ()
-    answers: AnswerForm = AnswerForm.PROGRAMS
     assignments: tuple[str, ...] = ()
     """Those that it learnt from."""
     serves: tuple[str, ...] | None = None

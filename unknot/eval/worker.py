@@ -21,7 +21,7 @@ from unknot.loop.runtime import Runtime
 from unknot.loop.sampling import sample
 from unknot.peers import Classmates
 from unknot.refactor.pipeline import refactor
-from unknot.refactor.prompts import code_in, request_for, tuned_request_for, when_tuned
+from unknot.refactor.prompts import request_for, tuned_request_for, when_tuned
 from unknot.refactor.results import Status
 from unknot.refactor.units import Unit, units
 from unknot.repair.pipeline import repair
@@ -136,17 +136,13 @@ def _samples(task: WorkItem, runtime: Runtime) -> dict[str, Any] | None:
     settings, code = runtime.settings.refactor, task.source.code
     if task.stage is EvalStage.FIRST_ROUND and Unit(None, code) not in units(code):
         return None
-    settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
-    unit, request = Unit(None, code), request_for(code, settings, task.assignment)
-    tuning = runtime.tuning_for(task.assignment) if task.stage is EvalStage.FIRST_ROUND else None
-    if tuning:
-        request = tuned_request_for(unit, tuning.answers, when_tuned(settings), task.assignment)
+    if task.stage is EvalStage.FIRST_ROUND and runtime.tuning_for(task.assignment):
+        request = tuned_request_for(Unit(None, code), when_tuned(settings), task.assignment)
+    else:
+        settings = settings.model_copy(update={"shots": _SHOTS.get(task.stage, settings.shots)})
+        request = request_for(code, settings, task.assignment)
     scored = ScoredSamples((ScoredSample(),) * settings.n)
     with suppress(PromptTooLongError):
         samples = sample(runtime, request, lambda _: None)
-        if tuning:
-            samples = [
-                replace(s, text=code_in(s.text, unit, tuning.answers) or "") for s in samples
-            ]
-        scored = score(code, samples, runtime.judge_for(task.assignment))
+        scored = score(task.source.code, samples, runtime.judge_for(task.assignment))
     return asdict(scored) if scored.samples else None

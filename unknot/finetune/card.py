@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Literal
 
 from unknot.core.writing import write_file
-from unknot.engine.base import AnswerForm
 from unknot.engine.tuning import CARD
 from unknot.finetune import storing
 from unknot.finetune.job import TrainingRecord
@@ -27,7 +26,6 @@ class AdapterCard(Record):
     base: str
     created: datetime
     tasks: tuple[Task, ...]
-    answers: AnswerForm = AnswerForm.PROGRAMS
     data_hash: str
     pairs: int
     assignments: tuple[str, ...]
@@ -79,7 +77,6 @@ def _readme(card: AdapterCard) -> str:
     facts = {
         "Base model": card.base,
         "Tasks": ", ".join(card.tasks),
-        "Writes": card.answers,
         "Made": f"{card.created:%Y-%m-%d %H:%M} UTC",
         "Data": f"{card.pairs} pairs from {len(card.assignments)} assignments",
         "Data hash": card.data_hash,

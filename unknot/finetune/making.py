@@ -78,7 +78,6 @@ class AdapterMaker:
             base=self.job.base,
             created=datetime.now(UTC).replace(microsecond=0),
             tasks=tuple(sorted({pair.task for pair in taught})),
-            answers=self.options.answers,
             data_hash=data_hash(taught),
             pairs=len(taught),
             assignments=tuple(sorted(taught_in(taught))),
@@ -86,7 +85,7 @@ class AdapterMaker:
             recipe=self.job.recipe,
             training=storing.load(TrainingRecord, folder / OUTCOME),
         )
-        tuning = Tuning(tasks=card.tasks, answers=card.answers)
+        tuning = Tuning(tasks=card.tasks)
         rounds = SelfTraining(self.job, tuning, trial, choosing, self._train)
         best, records = rounds.run(folder, self.options.rounds, self.options.round_size)
         return best, card.model_copy(update={"rounds": tuple(records)})

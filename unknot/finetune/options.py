@@ -6,7 +6,6 @@ from enum import StrEnum
 from pathlib import Path
 
 from unknot.core.errors import InputError
-from unknot.engine.base import AnswerForm
 
 
 class TargetSource(StrEnum):
@@ -65,7 +64,6 @@ class TuningOptions:
     mining: MiningOptions = MiningOptions()
     trial_size: int = 100
     """The most held-out programs in the trial. 0 skips it."""
-    answers: AnswerForm = AnswerForm.EDITS
     rounds: int = 0
     """Of self-training."""
     round_size: int = 200

@@ -10,32 +10,30 @@ from unknot.core.errors import InputError, SourceError
 from unknot.core.source import parse
 from unknot.core.unparsing import unparse
 from unknot.course.assignment import Assignment
-from unknot.engine.base import AnswerForm, Request
+from unknot.engine.base import Request
 from unknot.finetune.job import Exercise
 from unknot.finetune.pairs import Pair, Task
 from unknot.loop.runtime import Runtime
-from unknot.refactor.prompts import answer_for, tuned_request_for, when_tuned
+from unknot.refactor.prompts import tuned_request_for, when_tuned
 from unknot.refactor.search import complexity
-from unknot.refactor.units import Unit, units
+from unknot.refactor.units import Unit, units, without_comments
 from unknot.repair import training
 
 
 def all_exercises(
-    pairs: Sequence[Pair], assignments: Mapping[str, Assignment], runtime: Runtime, form: AnswerForm
+    pairs: Sequence[Pair], assignments: Mapping[str, Assignment], runtime: Runtime
 ) -> tuple[Exercise, ...]:
     """Each once, though a pair and its steps may give the same for a function."""
     found: list[Exercise] = []
     for number, pair in enumerate(pairs, 1):
         try:
-            found += exercises(pair, assignments.get(pair.assignment), runtime, form)
+            found += exercises(pair, assignments.get(pair.assignment), runtime)
         except SourceError as error:
             raise InputError(f"training pair {number}, of {pair.assignment}: {error}") from error
     return tuple(dict.fromkeys(found))
 
 
-def exercises(
-    pair: Pair, assignment: Assignment | None, runtime: Runtime, form: AnswerForm
-) -> Iterator[Exercise]:
+def exercises(pair: Pair, assignment: Assignment | None, runtime: Runtime) -> Iterator[Exercise]:
     """The whole change, and each of its steps. Raises `SourceError` if it does not compile."""
     parse(pair.after)
     if pair.task is Task.REPAIR:
@@ -50,12 +48,12 @@ def exercises(
         for unit in units(before):  # a long program is served a function at a time
             code = _new_version(unit, before, after)
             if code and (before == after or complexity(code) < complexity(unit.code)):
-                request = tuned_request_for(unit, form, settings, assignment)
-                yield _exercise(request, answer_for(unit, form, code))
+                answer = code if unit.without_prose == unit.code else without_comments(code)
+                yield _exercise(tuned_request_for(unit, settings, assignment), answer.strip())
 
 
 def _exercise(request: Request, answer: str) -> Exercise:
-    return Exercise(request=request, answer=f"{answer}\n{request.stop}".lstrip("\n"))
+    return Exercise(request=request, answer=f"{answer}\n{request.stop}")
 
 
 def _new_version(unit: Unit, before: str, after: str) -> str | None:

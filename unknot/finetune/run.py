@@ -98,7 +98,7 @@ def finetune(
     pairs = without_authors(mined.pairs if given is None else given, refused)
     assignments = _assignments(course, pairs)
     taught = [pair for pair in pairs if pair.split is Split.TRAIN]
-    exercises = all_exercises(taught, assignments, runtime, options.answers)
+    exercises = all_exercises(taught, assignments, runtime)
     job = job.model_copy(update={"exercises": exercises})
     if not job.exercises:
         raise InputError(f"{options.data} gives no pair to train on")

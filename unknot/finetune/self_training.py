@@ -108,7 +108,7 @@ class SelfTraining:
 
     def _exercises(self, winners: Sequence[Pair], number: int) -> tuple[Exercise, ...]:
         trial, known = self.trial, self.job.exercises
-        new = all_exercises(winners, trial.assignments, trial.runtime, self.tuning.answers)
+        new = all_exercises(winners, trial.assignments, trial.runtime)
         return (*new, *self._chance(number).sample(known, min(len(known), _REVISED * len(new))))
 
     def _prepare(self, folder: Path, start: Path, exercises: tuple[Exercise, ...]) -> None:

@@ -13,10 +13,11 @@ from unknot.core.errors import LimitError, SourceError
 from unknot.core.parallel import in_order
 from unknot.core.settings import RefactorSettings
 from unknot.core.source import Source, parse
-from unknot.engine.base import AnswerForm, Finish, Sample
+from unknot.engine.base import Finish, Sample
 from unknot.gate.gate import Decision, Ruling
+from unknot.loop.sampling import extract_code
 from unknot.loop.search import Candidate
-from unknot.refactor.prompts import code_in, tuned_request_for, untuned_request_for
+from unknot.refactor.prompts import tuned_request_for, untuned_request_for
 from unknot.refactor.rules.wrapping import with_long_lines_wrapped
 from unknot.refactor.salvage import salvage, trimmed
 from unknot.refactor.search import RefactorSearch, complexity
@@ -70,14 +71,10 @@ def _answers(search: RefactorSearch, base: str, unit: Unit) -> Iterator[str | Ru
 
 
 def _samples(search: RefactorSearch, unit: Unit, settings: RefactorSettings) -> list[Sample]:
-    tuning, given = (
-        search.runtime.tuning_for(search.assignment),
-        (search.assignment, search.examples),
-    )
+    is_tuned = search.runtime.tuning_for(search.assignment) is not None
+    asking = tuned_request_for if is_tuned else untuned_request_for
     requests = (
-        tuned_request_for(unit, tuning.answers, each, *given)
-        if tuning
-        else untuned_request_for(unit, each, *given)
+        asking(unit, each, search.assignment, search.examples)
         for each in (settings, settings.model_copy(update={"shots": 0}))
     )
     samples = search.ask_model(dict.fromkeys(requests), "refactor")
@@ -90,12 +87,8 @@ def _read(search: RefactorSearch, each: Sample, base: str, unit: Unit) -> str | 
     """The whole program that a sample stands for, in the student's style, or why there is none."""
     if each.finish is Finish.CUT_OFF:
         return Ruling(Decision.CUT_OFF)
-    tuning = search.runtime.tuning_for(search.assignment)
-    written = code_in(each.text, unit, tuning.answers if tuning else AnswerForm.PROGRAMS)
-    if written is None:
-        return Ruling(Decision.SYNTAX_ERROR, "It edits lines that the program does not have.")
     try:
-        answer = search.anonymous(Source(written).code, "model")
+        answer = search.anonymous(Source(extract_code(unit.whole(each.text))).code, "model")
         if not parse(answer).body:
             return Ruling(Decision.SYNTAX_ERROR, "There is no code in it.")
         code = splice(base, unit.function, answer) if unit.function else answer

@@ -10,14 +10,13 @@ from unknot.core.files import read_toml
 from unknot.core.settings import RefactorSettings
 from unknot.course.assignment import Assignment
 from unknot.course.rules import CourseRules, Level
-from unknot.engine.base import AnswerForm, Request
+from unknot.engine.base import Request
 from unknot.gate.policy.constraints import Constraints, allowed_imports, losses, offences
 from unknot.gate.policy.levels import in_words
 from unknot.gate.policy.starter import fixed_lines
 from unknot.gate.policy.usage import usage
-from unknot.loop.sampling import Example, chat, extract_code, fenced
-from unknot.refactor.edit_answers import as_edits, with_edits
-from unknot.refactor.units import Unit, without_comments
+from unknot.loop.sampling import Example, chat, fenced
+from unknot.refactor.units import Unit
 
 _DATA = read_toml(Path(__file__).with_name("prompts.toml"))
 _COURSE = read_toml(Path(__file__).with_name("prompts_course.toml"))
@@ -31,7 +30,6 @@ def request_for(
     settings: RefactorSettings,
     assignment: Assignment | None = None,
     nearest: Sequence[Example] = (),
-    form: AnswerForm = AnswerForm.PROGRAMS,
 ) -> Request:
     """Shows `settings.shots` examples: `nearest`, those that the assignment names, then others."""
     rules = assignment.settings if assignment else CourseRules()
@@ -41,8 +39,7 @@ def request_for(
     )
     remarks = _remarks(code, assignment) if assignment else ()
     question = "\n".join([*remarks, fenced(code.lstrip())])
-    shown = [_in_form(each, form) for each in islice(examples, settings.shots)]
-    messages = chat(" ".join(_instruction(rules, form)), shown, question)
+    messages = chat(" ".join(_instruction(rules)), islice(examples, settings.shots), question)
     # Code takes about a token for three bytes. An answer far longer than that is no simpler.
     max_tokens = 64 + len(code.encode()) * 2 // 3
     return Request(messages, settings.n, settings.temperature, settings.seed, max_tokens)
@@ -57,40 +54,17 @@ def untuned_request_for(
 
 def tuned_request_for(
     unit: Unit,
-    form: AnswerForm,
     settings: RefactorSettings,
     assignment: Assignment | None,
     nearest: Sequence[Example] = (),
 ) -> Request:
-    """The same in training as in serving."""
-    code = without_comments(unit.code) if form is AnswerForm.EDITS else unit.code
-    return request_for(code, settings, assignment, nearest, form)
-
-
-def answer_for(unit: Unit, form: AnswerForm, code: str) -> str:
-    """What a tuned model should write, for `code` to be the unit's new version."""
-    if form is AnswerForm.EDITS:
-        return as_edits(without_comments(unit.code), without_comments(code))
-    return code.strip()
-
-
-def code_in(sample: str, unit: Unit, form: AnswerForm) -> str | None:
-    """The unit's new version. None for edits of lines that it does not have."""
-    if form is AnswerForm.EDITS:
-        return with_edits(without_comments(unit.code), extract_code(sample))
-    return extract_code(unit.whole(sample))
+    """The same in training as in serving. The answer may start with an import, so it is free."""
+    return request_for(unit.without_prose, settings, assignment, nearest)
 
 
 def when_tuned(settings: RefactorSettings) -> RefactorSettings:
     """Training, serving and evaluation must show a tuned model the same number of examples."""
     return settings.model_copy(update={"shots": settings.tuned_shots})
-
-
-def _in_form(example: Example, form: AnswerForm) -> Example:
-    if form is AnswerForm.PROGRAMS:
-        return example
-    edits = answer_for(Unit(None, example.before), form, example.after)
-    return Example(example.name, without_comments(example.before), edits)
 
 
 def _general(chosen: Sequence[str], rules: CourseRules) -> list[Example]:
@@ -116,11 +90,8 @@ def _obeys(example: Example, rules: CourseRules) -> bool:
     return next(broken, None) is None
 
 
-def _instruction(rules: CourseRules, form: AnswerForm) -> Iterator[str]:
-    if form is AnswerForm.EDITS:
-        yield _DATA["edit_instruction"]
-    else:
-        yield _COURSE["plain_instruction"] if rules.level is Level.LOOPS_AND_IFS else INSTRUCTION
+def _instruction(rules: CourseRules) -> Iterator[str]:
+    yield _COURSE["plain_instruction"] if rules.level is Level.LOOPS_AND_IFS else INSTRUCTION
     if rules.level is not Level.ANYTHING:
         yield _COURSE["levels"][rules.level]
         yield from _sentence("allow", map(in_words, rules.allow))
