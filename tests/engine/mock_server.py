@@ -26,6 +26,11 @@ class MockServer(ThreadingHTTPServer):
         """Replies to the next POSTs: a status and a body, or a function of the handler."""
         self.posts = []
         self.keys = []
+        self.connections = 0
+
+    def verify_request(self, *_):
+        self.connections += 1
+        return True
 
     def answer(self, handler, body):
         self.posts.append((handler.path, body))

@@ -1,11 +1,14 @@
 """Choosing, rolling back and merging adapters, and serving each course its own."""
 
 import json
+import os
 import shutil
+import threading
 from contextlib import closing
 
 import pytest
 
+from tests.engine.mock_server import MockServer
 from tests.engine.tiny import ask, random_adapter
 from tests.finetune.course import COUNTING, FORMULA, write_course
 from tests.support import ScriptedEngine, rows, unknot
@@ -110,6 +113,16 @@ def test_an_adapter_for_another_base_cannot_be_chosen(registry):
     with pytest.raises(InputError, match="was made for a/b, not c/d"):
         catalogue.choose(registry.course, "first", "c/d")
     assert registry.chosen() is None
+
+
+def test_putting_an_adapter_on_a_model_asks_nothing_of_the_hub(tmp_path, llama, lora):
+    """On a CPU with bfloat16, bitsandbytes looks there for code as soon as it is imported."""
+    command = ["adapters", "merge", lora, "-o", tmp_path / "merged", "--model", llama]
+    with MockServer() as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        done = unknot(*command, env=os.environ | {"HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": "0"})
+        hub.shutdown()
+    assert (done.returncode, hub.connections) == (0, 0) and "kernel" not in done.stderr
 
 
 def test_a_merged_model_writes_what_the_adapter_does_and_is_known_as_tuned(

@@ -12,6 +12,7 @@ from unknot.core.cache import digest
 from unknot.core.errors import EngineError
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the hub's client is imported
+os.environ.setdefault("USE_HUB_KERNELS", "0")  # or transformers fetches code for some families
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _SNAPSHOT = re.compile(r"/models--([^/]+)/snapshots/[^/]+/?$")

@@ -1,7 +1,6 @@
 """An adapter folded into its base, as one model folder for servers that take no adapters."""
 
 from pathlib import Path
-from typing import Any
 
 from unknot.core.errors import EngineError, InputError
 from unknot.engine import models
@@ -28,7 +27,8 @@ def adapter_and_base(adapter_folder: Path, model: str | None) -> tuple[Adapter, 
 def _write(base: Path, adapter: Adapter, folder: Path) -> None:
     import torch
     import transformers
-    from peft import PeftModel
+
+    from unknot.engine.local.peft_loading import with_peft
 
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
@@ -36,8 +36,7 @@ def _write(base: Path, adapter: Adapter, folder: Path) -> None:
         network = transformers.AutoModelForCausalLM.from_pretrained(
             base, dtype=torch.float16, trust_remote_code=False, use_safetensors=True
         )
-        tuned: Any = PeftModel.from_pretrained(network, adapter.folder, torch_device="cpu")
-        merged = tuned.merge_and_unload(safe_merge=True)
+        merged = with_peft(network, adapter.folder, "cpu").merge_and_unload(safe_merge=True)
     except (RuntimeError, ValueError, KeyError) as error:
         raise EngineError(f"cannot merge the adapter: {models.gist(error)}") from error
     merged.save_pretrained(folder)

@@ -17,6 +17,7 @@ from unknot.engine.base import Request, Sample, Tick
 from unknot.engine.local import kernels, lora, plain, weight_cache, weights
 from unknot.engine.local.answers import TokenisedRequest
 from unknot.engine.local.decoder import Decoder
+from unknot.engine.local.peft_loading import with_peft
 from unknot.engine.local.sampler import ANSWER_SLOTS, Sampler
 from unknot.engine.models import gist
 
@@ -106,7 +107,5 @@ def _network(folder: Path, adapter: Adapter | None, dtype: torch.dtype | str) ->
     if report["missing_keys"]:  # transformers has filled them with random numbers
         raise ValueError(f"its weights lack {min(report['missing_keys'])}")
     if adapter:
-        from peft import PeftModel
-
-        network = PeftModel.from_pretrained(network, adapter.folder).get_base_model()
+        network = with_peft(network, adapter.folder).get_base_model()
     return network.eval().requires_grad_(False)
