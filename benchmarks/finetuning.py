@@ -64,6 +64,7 @@ ABLATIONS = {
 }
 ADAPTERS = {
     "360m": AdapterPlan(SMALL),
+    "360m-mined": AdapterPlan(SMALL, without=(Origin.BACKWARDS,)),
     "1.7b": AdapterPlan(DEFAULT, {"steps": 50}),
     **ABLATIONS,
 }
@@ -71,11 +72,11 @@ ALONE = {"sources": "model", "n": 4, "rounds": 1, "time_budget": 10**6}
 ARMS = {
     "360m-base": Arm("unseen", SMALL, None, ALONE),
     "360m-alone": Arm("unseen", SMALL, "360m", ALONE),
+    "360m-mined": Arm("unseen", SMALL, "360m-mined", ALONE),
     "default": Arm("headline", DEFAULT),
     "360m": Arm("headline", SMALL, "360m"),
     "1.7b": Arm("aside", DEFAULT, "1.7b"),
     "everything": Arm("held-out", SMALL, "360m", {"sources": "rules,peers,model"}),
-    **{name: Arm("choices", TINY, name, ALONE) for name in ABLATIONS},
 }
 
 

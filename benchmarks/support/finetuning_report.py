@@ -33,11 +33,12 @@ def report(data: TuningData, ablations: list[str]) -> None:
             print(f"{folder.name}: {size}, {done.seconds / 60:.0f} minutes")
     print("\nThe model alone, on assignments that it never saw")
     for course in ("", "aside", "itp1", "refactory"):
-        _improved(course or "all", rows("360m-base", course), rows("360m-alone", course))
+        for arm in ("360m-alone", "360m-mined"):
+            _improved(f"{arm} {course}", rows("360m-base", course), rows(arm, course))
+    _improved("What backward pairs add", rows("360m-mined"), rows("360m-alone"))
     print("\nVariants, against the first")
     for name in ablations:
-        _improved(name, rows(ablations[0]), rows(name))
-        _loss(*(read(data.out / f"{each}.losses.jsonl") for each in (ablations[0], name)))
+        _loss(name, *(read(data.out / f"{each}.losses.jsonl") for each in (ablations[0], name)))
     for course in ("aside", "itp1", "refactory"):
         print(f"\n{course}")
         for arm in ("default", "360m", "1.7b", "everything"):
@@ -57,12 +58,12 @@ def _improved(title: str, first: list[dict], second: list[dict]) -> None:
         print(f"{title}: {sum(old)} and {sum(new)} of {len(both)}, gain {gain}, {seconds} s")
 
 
-def _loss(first: list[dict], second: list[dict]) -> None:
+def _loss(title: str, first: list[dict], second: list[dict]) -> None:
     if both := _paired(first, second):
         rise = [new["loss"] - old["loss"] for old, new in both]
         change = _shown(stats.ratio(rise, [old["loss"] for old, _ in both]))
         loss = sum(row["loss"] for row in second) / sum(row["tokens"] for row in second)
-        print(f"    loss {loss:.3f} on {len(both)} programs, {change}")
+        print(f"{title}: loss {loss:.3f} on {len(both)} programs, {change}")
 
 
 def _cut(arm: str, rows: list[dict]) -> None:
