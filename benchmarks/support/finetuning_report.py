@@ -26,11 +26,7 @@ def report(data: TuningData, ablations: list[str]) -> None:
 
     taught = [pair for pair in data.pairs() if pair.split is Split.TRAIN]
     print("Training pairs:", dict(Counter(pair.source.value for pair in taught)))
-    for folder in sorted(data.out.iterdir()):
-        if folder.is_dir() and (card := read_adapter_card(folder)):
-            done = card.training
-            size = f"{done.examples} examples ({done.too_long} too long), {len(done.losses)} steps"
-            print(f"{folder.name}: {size}, {done.seconds / 60:.0f} minutes")
+    _trainings(data.out)
     print("\nThe model alone, on assignments that it never saw")
     for course in ("", "aside", "itp1", "refactory"):
         for arm in ("360m-alone", "360m-mined"):
@@ -48,6 +44,14 @@ def report(data: TuningData, ablations: list[str]) -> None:
     known = {(pair.assignment, tree_key(pair.after)) for pair in taught}
     for arm in ("360m", "everything"):
         _recited(arm, rows(arm), {pair.assignment for pair in taught}, known)
+
+
+def _trainings(out: Path) -> None:
+    for folder in sorted(out.iterdir()):
+        if folder.is_dir() and (card := read_adapter_card(folder)):
+            done = card.training
+            size = f"{done.examples} examples ({done.too_long} too long), {len(done.losses)} steps"
+            print(f"{folder.name}: {size}, {done.seconds / 60:.0f} minutes")
 
 
 def _improved(title: str, first: list[dict], second: list[dict]) -> None:
