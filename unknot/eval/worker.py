@@ -144,5 +144,5 @@ def _samples(task: WorkItem, runtime: Runtime) -> dict[str, Any] | None:
     scored = ScoredSamples((ScoredSample(),) * settings.n)
     with suppress(PromptTooLongError):
         samples = sample(runtime, request, lambda _: None)
-        scored = score(task.source.code, samples, runtime.judge_for(task.assignment))
+        scored = score(code, samples, runtime.judge_for(task.assignment))
     return asdict(scored) if scored.samples else None
